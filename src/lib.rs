@@ -1,0 +1,14 @@
+//! Turns glTF scenes into line drawings, with exact hidden lines and cast shadows.
+
+mod geom;
+mod layer;
+mod pipeline;
+mod plan;
+mod scene;
+mod tracing;
+mod view;
+
+pub use layer::Layer;
+pub use plan::{Lighting, Shading};
+pub use scene::Scene;
+pub use tracing::StageReport;

@@ -1,0 +1,77 @@
+//! What the engine is asked to find, with every choice already made.
+
+use crate::layer::Layers;
+
+/// Which lines to keep, by the light that falls on them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Lighting {
+    /// Every line.
+    #[default]
+    All,
+    /// Lines of which the camera sees a lit face, and cast shadows.
+    Lit,
+    /// The other lines, and cast shadows.
+    Shaded,
+    /// Only the boundary of the lit area.
+    Enclosed,
+    /// Lit and shaded lines, in separate layers.
+    Split,
+}
+
+/// What the light follows on a curved mesh.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shading {
+    /// The file's vertex normals, where it has them.
+    #[default]
+    Smooth,
+    /// The facets.
+    Flat,
+}
+
+/// Lengths on the page are in pixels, and angles in radians. With no light in the view, whatever
+/// needs one is left out.
+#[derive(Clone)]
+pub(crate) struct Plan {
+    pub layers: Layers,
+    pub lighting: Lighting,
+    pub shading: Shading,
+    pub crease_angle: f64,
+    /// The silhouette group of each of the scene's objects.
+    pub groups: Vec<u32>,
+    /// Leave out whatever is a silhouette, in any layer.
+    pub inner_only: bool,
+    /// In scene units.
+    pub shadow_bias: f64,
+    pub hatch: Hatching,
+    pub bands: Bands,
+    pub tone: Tone,
+    /// End strokes where the object changes, so that each has one.
+    pub by_object: bool,
+    /// End strokes where light turns to shade, and say which each is, even within one layer.
+    pub label_lighting: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Hatching {
+    pub spacing: f64,
+    /// Anticlockwise from the horizontal.
+    pub angle: f64,
+    pub levels: u8,
+}
+
+/// The flat bands of light in `fill`.
+#[derive(Clone, Copy)]
+pub(crate) struct Bands {
+    /// Two or more. Band 0 is the surface that is not lit.
+    pub count: u8,
+    /// Adds a band, numbered `count`, where the surface mirrors the light.
+    pub specular: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tone {
+    /// Scales how faint a fold or gleam still gets a line: 1 by default, and more gives more lines.
+    pub detail: f64,
+}

@@ -1,0 +1,107 @@
+//! A posed scene: objects, their meshes and materials, cameras and lights.
+
+mod mesh;
+
+use std::sync::Arc;
+
+use glam::DAffine3;
+
+pub(crate) use mesh::{Geometry, Mesh, Part};
+
+/// An sRGB colour.
+pub(crate) type Rgb = [u8; 3];
+
+/// A model at one instant, ready to draw.
+#[derive(Clone, Default)]
+pub struct Scene {
+    /// Parents come before their children.
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) objects: Vec<Object>,
+    /// Never empty once there is an object: faces without a material get a default one.
+    pub(crate) materials: Vec<Material>,
+    /// In the order of a depth-first walk of the scene.
+    pub(crate) cameras: Vec<SceneCamera>,
+    /// In the order of a depth-first walk of the scene.
+    pub(crate) lights: Vec<SceneLight>,
+    /// What the user should know about the file, such as points that were skipped.
+    pub(crate) notes: Vec<String>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Node {
+    pub name: String,
+    pub parent: Option<u32>,
+    pub to_world: DAffine3,
+}
+
+/// One node's instance of a mesh.
+#[derive(Clone)]
+pub(crate) struct Object {
+    pub node: u32,
+    /// Shared between instances and between frames, so that it is prepared once.
+    pub mesh: Arc<Mesh>,
+    /// Finite, but it may be mirrored, uneven or singular.
+    pub to_world: DAffine3,
+    /// The length, in world units, of the node's own translation. Its rounding is part of the
+    /// object's tolerance; that of its ancestors moves everything together, and is not.
+    pub own_offset: f64,
+    /// Drawn, but hides nothing and casts no shadow.
+    pub see_through: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Material {
+    pub name: String,
+    /// The base colour factor.
+    pub color: Rgb,
+    /// Blended, masked or transmissive in the file. It draws as solid all the same.
+    pub transparent: bool,
+    /// Drawn, but hides nothing and casts no shadow.
+    pub see_through: bool,
+}
+
+/// It looks along its -z axis, with +y up.
+#[derive(Clone)]
+pub(crate) struct SceneCamera {
+    /// Its number in the file's list of cameras.
+    pub index: usize,
+    pub name: String,
+    pub node: u32,
+    pub lens: Lens,
+    pub near: f64,
+    /// Infinite where the file sets no limit.
+    pub far: f64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Lens {
+    /// The vertical field of view is in radians.
+    Perspective {
+        yfov: f64,
+        aspect: Option<f64>,
+    },
+    Orthographic {
+        half_width: f64,
+        half_height: f64,
+    },
+}
+
+/// It shines along its -z axis.
+#[derive(Clone)]
+pub(crate) struct SceneLight {
+    /// Its number in the file's list of lights.
+    pub index: usize,
+    pub name: String,
+    pub node: u32,
+    pub kind: LightKind,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum LightKind {
+    Directional,
+    Point,
+    /// From the axis to the outer cone, in radians.
+    Spot {
+        half_angle: f64,
+    },
+}

@@ -1,0 +1,66 @@
+//! What the engine found, on the page but not yet styled.
+
+use std::time::Duration;
+
+use crate::geom::Point;
+use crate::layer::Layer;
+use crate::scene::Rgb;
+
+#[derive(Default)]
+pub(crate) struct Tracing {
+    /// In the order of their layers, and cut to the frame.
+    pub strokes: Vec<Stroke>,
+    pub areas: Vec<Area>,
+    /// The main colour of each of the scene's objects.
+    pub object_colors: Vec<Rgb>,
+    pub stages: Vec<StageReport>,
+}
+
+/// One line from where the pen goes down to where it lifts.
+#[derive(Clone)]
+pub(crate) struct Stroke {
+    pub layer: Layer,
+    /// Whether it is lit, where the plan asked for that and the layer has an answer.
+    pub lit: Option<bool>,
+    /// Its index among the scene's objects, where the plan asked for that and it has one.
+    pub object: Option<u32>,
+    /// Two or more. A closed stroke does not repeat its first point.
+    pub points: Vec<Point>,
+    /// How far ahead of the camera each point lies; empty for hatching, which has no depth.
+    pub depths: Vec<f32>,
+    pub closed: bool,
+}
+
+/// A shape to fill by the even-odd rule. The areas of one layer do not overlap.
+#[derive(Clone)]
+pub(crate) struct Area {
+    pub layer: Layer,
+    /// Its index among the scene's objects, where the plan asked for that and it has one.
+    pub object: Option<u32>,
+    /// For `fill` only.
+    pub paint: Option<Paint>,
+    /// A ring does not repeat its first point.
+    pub rings: Vec<Vec<Point>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Paint {
+    /// The surface's base colour.
+    pub color: Rgb,
+    /// From 0, not lit, upwards; see [`crate::plan::Bands`].
+    pub band: u8,
+}
+
+/// What one stage of a drawing cost and produced.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StageReport {
+    /// Such as `light buffer`.
+    pub name: &'static str,
+    /// Wall-clock time.
+    pub time: Duration,
+    /// How many things it produced.
+    pub count: usize,
+    /// What those things are, in the plural.
+    pub unit: &'static str,
+}

@@ -1,0 +1,54 @@
+//! A camera placed in the scene and on the page.
+
+use glam::DVec3;
+use kurbo::Rect;
+
+use crate::geom::Point;
+
+/// `right`, `up` and `back` are orthonormal, and the camera looks along `-back`.
+#[derive(Clone, Copy)]
+pub(crate) struct Camera {
+    pub eye: DVec3,
+    pub right: DVec3,
+    pub up: DVec3,
+    pub back: DVec3,
+    pub perspective: bool,
+    /// Pixels for each scene unit; in perspective, at a depth of 1.
+    pub focal: f64,
+    /// Where the camera's axis meets the page.
+    pub centre: Point,
+    /// The part of the page that is drawn on.
+    pub frame: Rect,
+    /// The nearest depth that is seen: finite, and positive in perspective.
+    pub near: f64,
+    /// The farthest depth that is seen, which may be infinite.
+    pub far: f64,
+}
+
+impl Camera {
+    /// How far ahead of the eye a point lies.
+    pub fn depth(&self, point: DVec3) -> f64 {
+        (self.eye - point).dot(self.back)
+    }
+
+    /// Where a point ahead of the camera falls on the page.
+    pub fn project(&self, point: DVec3) -> Point {
+        let offset = point - self.eye;
+        let scale = if self.perspective {
+            self.focal / self.depth(point)
+        } else {
+            self.focal
+        };
+        Point::new(
+            self.centre.x + offset.dot(self.right) * scale,
+            self.centre.y - offset.dot(self.up) * scale,
+        )
+    }
+
+    /// The point at `depth` that falls on `pixel`.
+    pub fn unproject(&self, pixel: Point, depth: f64) -> DVec3 {
+        let scale = if self.perspective { depth } else { 1.0 } / self.focal;
+        let across = self.right * (pixel.x - self.centre.x) - self.up * (pixel.y - self.centre.y);
+        self.eye + across * scale - self.back * depth
+    }
+}

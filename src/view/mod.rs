@@ -1,0 +1,18 @@
+//! Where the scene is seen from and lit from.
+
+mod camera;
+mod light;
+
+pub(crate) use camera::Camera;
+pub(crate) use light::Light;
+
+/// Everything about one picture's point of view, in world space.
+#[derive(Clone)]
+pub(crate) struct View {
+    pub camera: Camera,
+    pub light: Option<Light>,
+    /// The height of the endless ground plane, if there is one.
+    pub ground: Option<f64>,
+    /// The direction towards the sun that shades bands and tone lines, if not the light.
+    pub tone_sun: Option<glam::DVec3>,
+}

@@ -1,6 +1,7 @@
 //! Turns glTF scenes into line drawings, with exact hidden lines and cast shadows.
 
 mod geom;
+mod import;
 mod layer;
 mod pipeline;
 mod plan;
@@ -8,6 +9,7 @@ mod scene;
 mod tracing;
 mod view;
 
+pub use import::{Entry, ImportError, ImportOptions, Info, Model, ObjectInfo, Pose};
 pub use layer::Layer;
 pub use plan::{Lighting, Shading};
 pub use scene::Scene;

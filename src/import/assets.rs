@@ -1,0 +1,155 @@
+//! The buffers and images that a file refers to, read only from below the asset root.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use percent_encoding::percent_decode_str;
+
+use super::bytes::Bytes;
+use super::error::{ImportError, Result, refuse};
+use super::schema::Buffer;
+
+/// How many of a model's buffer files stay open. Some have thousands, more than a process may hold.
+const OPEN_FILES: usize = 4;
+
+pub struct Assets {
+    /// What relative names start from.
+    folder: PathBuf,
+    root: PathBuf,
+}
+
+impl Assets {
+    pub fn new(model: &Path, root: Option<&Path>) -> Self {
+        let folder = model.parent().filter(|folder| *folder != Path::new(""));
+        let folder = folder.unwrap_or(Path::new("."));
+        Self {
+            folder: folder.to_owned(),
+            root: root.unwrap_or(folder).to_owned(),
+        }
+    }
+
+    /// A buffer that cannot be had is an error only once something needs it: it may hold nothing
+    /// but images, or the fallback for compressed data.
+    pub fn buffers(&self, buffers: Vec<Buffer>, mut binary: Option<Bytes>) -> Vec<Result<Bytes>> {
+        let load = |(index, buffer): (usize, Buffer)| {
+            let uri = buffer.uri.as_deref().filter(|uri| !uri.is_empty());
+            let name = match uri {
+                Some(uri) if after_scheme(uri, "data:").is_none() => format!("buffer \"{uri}\""),
+                _ => format!("buffer {index}"),
+            };
+            let bytes = match uri {
+                Some(uri) => self.fetch(uri, index < OPEN_FILES),
+                None => binary
+                    .take()
+                    .ok_or_else(|| ImportError::new("it has neither a uri nor a binary chunk")),
+            };
+            let bytes = bytes.map_err(|cause| cause.within(&name))?;
+            let (len, wanted) = (bytes.len(), buffer.byte_length.0);
+            // The length may count padding that was never written.
+            if len.next_multiple_of(4) < wanted {
+                refuse!(
+                    "{name} is truncated: it has {len} bytes of {wanted}; copy or export it again"
+                );
+            }
+            Ok(bytes)
+        };
+        buffers.into_iter().enumerate().map(load).collect()
+    }
+
+    pub fn fetch(&self, uri: &str, keep_open: bool) -> Result<Bytes> {
+        if let Some(data) = after_scheme(uri, "data:") {
+            return embedded(data).map(Bytes::in_memory);
+        }
+        let path = self.resolve(uri)?;
+        let unreadable = |cause| ImportError::new(format_args!("cannot read it: {cause}"));
+        let metadata = fs::metadata(&path).map_err(unreadable)?;
+        // Opening a pipe or a device could wait for ever.
+        if !metadata.is_file() {
+            refuse!("it is not a regular file");
+        }
+        let file = File::open(&path).map_err(unreadable)?;
+        Ok(if keep_open {
+            Bytes::in_file(file, metadata.len())
+        } else {
+            Bytes::at_path(path, metadata.len())
+        })
+    }
+
+    /// The real path, with every link followed, of a file below the root.
+    fn resolve(&self, uri: &str) -> Result<PathBuf> {
+        let local = after_scheme(uri, "file://").filter(|path| path.starts_with('/'));
+        let raw = local.unwrap_or(uri).replace('\\', "/");
+        let decoded = percent_decode_str(&raw)
+            .decode_utf8_lossy()
+            .replace('\\', "/");
+        if decoded.contains("://") || decoded.starts_with("//") {
+            refuse!(
+                "nothing is read from the network; save it beside the model and refer to it by name"
+            );
+        }
+        let root = self.root.canonicalize().map_err(|cause| {
+            ImportError::new(format_args!(
+                "cannot read the asset root {}: {cause}",
+                self.root.display()
+            ))
+        })?;
+        let exact = |name: &str| self.folder.join(name).canonicalize().ok();
+        let found = exact(&decoded).or_else(|| exact(&raw));
+        let Some(path) = found.or_else(|| self.in_any_case(&decoded, &root)) else {
+            refuse!("there is no such file; keep a model together with the files exported with it");
+        };
+        if !path.starts_with(&root) {
+            refuse!(
+                "it lies outside {}; to allow it, pass a folder that holds it to --asset-root",
+                root.display()
+            );
+        }
+        Ok(path)
+    }
+
+    /// Models made where file names ignore case often spell them differently.
+    fn in_any_case(&self, name: &str, root: &Path) -> Option<PathBuf> {
+        name.split('/')
+            .try_fold(self.folder.canonicalize().ok()?, |folder, part| {
+                if let Ok(exact) = folder.join(part).canonicalize() {
+                    return Some(exact);
+                }
+                let part = part.to_lowercase();
+                let entries =
+                    fs::read_dir(Some(&folder).filter(|it| it.starts_with(root))?).ok()?;
+                let mut alike = entries
+                    .flatten()
+                    .filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == part);
+                let only = alike.next().filter(|_| alike.next().is_none())?;
+                only.path().canonicalize().ok()
+            })
+    }
+}
+
+fn after_scheme<'a>(uri: &'a str, scheme: &str) -> Option<&'a str> {
+    let (start, rest) = uri.split_at_checked(scheme.len())?;
+    start.eq_ignore_ascii_case(scheme).then_some(rest)
+}
+
+/// The content of a data URI (RFC 2397).
+fn embedded(data: &str) -> Result<Vec<u8>> {
+    let Some((kind, content)) = data.split_once(',') else {
+        refuse!("its data URI has no comma");
+    };
+    if !kind.to_ascii_lowercase().ends_with(";base64") {
+        return Ok(percent_decode_str(content).collect());
+    }
+    let decode = |text: &str| STANDARD_NO_PAD.decode(text.trim_end_matches('='));
+    // Wrapped lines and escapes are allowed, but too rare to make every file pay for a second copy.
+    let tidied = || {
+        percent_decode_str(content)
+            .decode_utf8_lossy()
+            .split_ascii_whitespace()
+            .collect::<String>()
+    };
+    decode(content)
+        .or_else(|_| decode(&tidied()))
+        .map_err(|cause| ImportError::new(format_args!("its base64 data is damaged: {cause}")))
+}

@@ -1,0 +1,87 @@
+//! Buffer views, with meshopt compression undone.
+
+use std::sync::OnceLock;
+
+use meshoptimizer_rs::{Limits, Workspace, codec};
+
+use super::bytes::Bytes;
+use super::error::{Result, decode, item, refuse};
+use super::limits::{self, Budget};
+use super::schema::{Document, Meshopt};
+use super::values::Whole;
+
+/// Reads a model's binary data. What it unpacks lives as long as it does, which is for one scene.
+pub struct Data<'m> {
+    pub document: &'m Document,
+    pub budget: Budget,
+    buffers: &'m [Result<Bytes>],
+    unpacked: Vec<OnceLock<Result<Bytes>>>,
+}
+
+impl<'m> Data<'m> {
+    pub fn new(document: &'m Document, buffers: &'m [Result<Bytes>]) -> Self {
+        Self {
+            document,
+            budget: Budget::default(),
+            buffers,
+            unpacked: document
+                .buffer_views
+                .iter()
+                .map(|_| OnceLock::new())
+                .collect(),
+        }
+    }
+
+    pub fn view(&self, index: usize) -> Result<Bytes> {
+        let view = item(&self.document.buffer_views, index, "buffer view")?;
+        let range = |buffer: Whole, start: Whole, len: Whole| {
+            let bytes = item(self.buffers, buffer.0, "buffer")?
+                .as_ref()
+                .map_err(Clone::clone)?;
+            match bytes.part(start.0, len.0) {
+                Some(part) => Ok(part),
+                None => refuse!(
+                    "buffer view {index} runs past the end of buffer {}",
+                    buffer.0
+                ),
+            }
+        };
+        let Some(packed) = view.meshopt() else {
+            return range(view.buffer, view.byte_offset, view.byte_length);
+        };
+        let unpack = || {
+            let source = range(packed.buffer, packed.byte_offset, packed.byte_length)?;
+            self.unpack(packed, &source)
+                .map_err(|cause| cause.within(format_args!("buffer view {index}")))
+        };
+        self.unpacked[index].get_or_init(unpack).clone()
+    }
+
+    fn unpack(&self, packed: &Meshopt, source: &Bytes) -> Result<Bytes> {
+        let (count, stride) = (packed.count.0, packed.byte_stride.0);
+        let codec = match packed.mode.as_str() {
+            "ATTRIBUTES" => codec::decode_vertex_buffer,
+            "TRIANGLES" => codec::decode_index_buffer,
+            "INDICES" => codec::decode_index_sequence,
+            other => refuse!("\"{other}\" is not a meshopt mode"),
+        };
+        let filter = match packed.filter.as_deref().unwrap_or("NONE") {
+            "NONE" => |_: &mut [u8], _, _, _: &mut Workspace| Ok(()),
+            "OCTAHEDRAL" => codec::decode_filter_oct,
+            "QUATERNION" => codec::decode_filter_quat,
+            "EXPONENTIAL" => codec::decode_filter_exp,
+            "COLOR" => codec::decode_filter_color,
+            other => refuse!("\"{other}\" is not a meshopt filter"),
+        };
+        self.budget.spend(count, stride)?;
+        let source = source.to_vec()?;
+        let mut workspace = Workspace::new(Limits {
+            max_bytes: limits::DECODED_BYTES.try_into().unwrap_or(usize::MAX),
+            max_work: u64::MAX,
+        });
+        decode("meshopt", || {
+            let mut bytes = codec(count, stride, &source, &mut workspace)?;
+            filter(&mut bytes, count, stride, &mut workspace).map(|()| Bytes::in_memory(bytes))
+        })
+    }
+}

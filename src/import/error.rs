@@ -1,0 +1,103 @@
+//! Why a file could not be read.
+
+use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub(super) type Result<T> = std::result::Result<T, ImportError>;
+
+/// Why a model could not be opened or posed. It prints as one line that is safe for a terminal,
+/// and leaves it to the caller to name the model.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct ImportError {
+    message: String,
+}
+
+impl ImportError {
+    pub(super) fn new(message: impl Display) -> Self {
+        // A message may quote the file, where one string can be megabytes long.
+        const KEPT_AT_EACH_END: usize = 400;
+        let mut message = message.to_string();
+        let head = message.char_indices().nth(KEPT_AT_EACH_END);
+        let tail = message.char_indices().nth_back(KEPT_AT_EACH_END);
+        if let (Some((head, _)), Some((tail, _))) = (head, tail)
+            && head < tail
+        {
+            message.replace_range(head..tail, "...");
+        }
+        Self {
+            message: printable(&message),
+        }
+    }
+
+    /// Says which part of the file the error is about.
+    pub(super) fn within(self, part: impl Display) -> Self {
+        Self::new(format_args!("{part}: {self}"))
+    }
+}
+
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::import::ImportError::new(format_args!($($message)*)))
+    };
+}
+pub(super) use refuse;
+
+/// Escapes whatever would move a terminal's cursor or reorder its line.
+pub(super) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// Follows a reference into one of the file's lists.
+pub(super) fn item<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T> {
+    match list.get(index) {
+        Some(found) => Ok(found),
+        None => refuse!(
+            "{kind} {index} does not exist (the file has {})",
+            list.len()
+        ),
+    }
+}
+
+/// Runs another crate's decoder on bytes that may be damaged.
+pub(super) fn decode<T, E: Display>(
+    format: &str,
+    decoder: impl FnOnce() -> std::result::Result<T, E>,
+) -> Result<T> {
+    match catch_unwind(AssertUnwindSafe(decoder)) {
+        Ok(Ok(decoded)) => Ok(decoded),
+        Ok(Err(cause)) => refuse!("its {format} data cannot be decoded ({cause})"),
+        Err(_) => refuse!("its {format} data is damaged, and stopped the decoder"),
+    }
+}
+
+/// Runs jobs in parallel and reports the first failure in their order, whichever came first in time.
+pub(super) fn in_order<T: Send>(
+    jobs: impl rayon::iter::IndexedParallelIterator<Item = Result<T>>,
+) -> Result<Vec<T>> {
+    jobs.collect::<Vec<_>>().into_iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decoder_panic_becomes_an_error() {
+        let result = decode("Draco", || -> std::result::Result<(), String> { panic!() });
+        assert!(
+            result
+                .unwrap_err()
+                .to_string()
+                .contains("Draco data is damaged")
+        );
+    }
+}

@@ -1,0 +1,65 @@
+//! How much a file may ask for. `docs/input.md` lists the same figures.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::error::{Result, refuse};
+
+/// What is held in memory whole: JSON, an image, or a model from a pipe. A `.glb` cannot be longer.
+pub const FILE_BYTES: u64 = 4 << 30;
+/// All that is unpacked for one scene; 50 million unwelded triangles with normals take 4.2 GB.
+pub const DECODED_BYTES: u64 = 16 << 30;
+/// Triangles and line segments after instancing: four times the largest models that we expect,
+/// and few enough to number their corners in 32 bits.
+pub const TRIANGLES: u64 = 200_000_000;
+/// Meshes placed in the scene, with each GPU instance counted.
+pub const OBJECTS: u64 = 10_000_000;
+/// Elements of an accessor that has no buffer view, and so costs the file nothing to claim.
+pub const UNBACKED_ELEMENTS: usize = 1 << 24;
+/// No exporter nests its JSON nearly this deep.
+pub const JSON_DEPTH: usize = 128;
+
+pub fn check(count: u64, limit: u64, what: &str) -> Result<()> {
+    if count > limit {
+        refuse!("it has {count} {what}, and the limit is {limit}");
+    }
+    Ok(())
+}
+
+/// Counts the bytes that are unpacked for one scene.
+#[derive(Default)]
+pub struct Budget(AtomicU64);
+
+impl Budget {
+    /// Call before making room for `count` items of `size` bytes.
+    pub fn spend(&self, count: usize, size: usize) -> Result<()> {
+        // An allocation that fails would abort the process, so large ones are tried first.
+        const LARGE: u64 = 64 << 20;
+        let bytes = (count as u64).saturating_mul(size as u64);
+        if bytes > DECODED_BYTES
+            || self.0.fetch_add(bytes, Ordering::Relaxed) + bytes > DECODED_BYTES
+        {
+            refuse!(
+                "it unpacks to more than the limit of {} GiB",
+                DECODED_BYTES >> 30
+            );
+        }
+        if bytes > LARGE {
+            let mut trial = Vec::<u8>::new();
+            let fits = trial.try_reserve_exact(count.saturating_mul(size)).is_ok();
+            std::hint::black_box(&trial);
+            if !fits {
+                refuse!(
+                    "there is not enough memory to unpack {} MiB of it",
+                    bytes >> 20
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Zeroed pages cost nothing until they are written, which then happens on every core.
+    pub fn zeroed<T: Clone + Default, const N: usize>(&self, count: usize) -> Result<Vec<[T; N]>> {
+        self.spend(count, size_of::<[T; N]>())?;
+        Ok(vec![std::array::from_fn(|_| T::default()); count])
+    }
+}

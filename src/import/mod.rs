@@ -1,0 +1,232 @@
+//! Reads glTF into a [`Scene`]. No glTF type gets past this module.
+
+mod accessor;
+mod animation;
+mod assemble;
+mod assets;
+mod bytes;
+mod color;
+mod container;
+mod data;
+mod deform;
+mod error;
+mod info;
+mod limits;
+mod mesh;
+mod nodes;
+mod optics;
+mod primitive;
+mod schema;
+mod values;
+
+use std::path::{Path, PathBuf};
+
+pub use error::ImportError;
+pub use info::{Entry, Info, ObjectInfo};
+
+use crate::scene::Scene;
+use animation::{Instant, Property};
+use assemble::{Assembly, Cache};
+use assets::Assets;
+use bytes::Bytes;
+use color::Palette;
+use data::Data;
+use error::{Result, item, refuse};
+use nodes::Tree;
+use schema::Document;
+
+/// How to open a model.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// Buffers and images are read only from below this folder. By default it is the model's own.
+    pub asset_root: Option<PathBuf>,
+    /// Whether to read textures and vertex colours, which only coloured styles need.
+    pub colors: bool,
+}
+
+/// Which scene of a model to take, and at what instant. The default is the file's own scene at rest.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Pose {
+    /// A scene's name, or its number from 0.
+    pub scene: Option<String>,
+    /// An animation's name, or its number from 0.
+    pub animation: Option<String>,
+    /// In seconds; 0 where only an animation is given. A time alone plays the first animation, and
+    /// each later one that moves only other nodes.
+    pub time: Option<f64>,
+}
+
+/// An open glTF file. Its geometry is read when a scene first needs it.
+pub struct Model {
+    document: Document,
+    tree: Tree,
+    buffers: Vec<Result<Bytes>>,
+    /// Where images come from, if colours are wanted.
+    images: Option<Assets>,
+    cache: Cache,
+}
+
+impl Model {
+    /// Opens a `.glb` or `.gltf` file, whatever its name ends in.
+    pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
+        let path = path.as_ref();
+        let (mut document, binary) = container::open(path)?;
+        let assets = Assets::new(path, options.asset_root.as_deref());
+        let buffers = assets.buffers(std::mem::take(&mut document.buffers), binary);
+        if !options.colors {
+            document.images = Default::default();
+        }
+        Ok(Self {
+            tree: Tree::new(&document.nodes)?,
+            document,
+            buffers,
+            images: options.colors.then_some(assets),
+            cache: Cache::default(),
+        })
+    }
+
+    /// The model in one pose. Meshes that keep their shape are shared between the scenes of a model.
+    pub fn scene(&self, pose: &Pose) -> Result<Scene> {
+        let (data, index) = (self.data(), self.scene_index(pose)?);
+        let instant = match (pose.time, &pose.animation) {
+            (None, None) => Instant::default(),
+            (Some(time), _) if !time.is_finite() => {
+                refuse!("the time must be a finite number of seconds")
+            }
+            (time, _) => Instant::new(&data, &self.playing(pose)?, time.unwrap_or(0.0))?,
+        };
+        let assembly = Assembly {
+            data: &data,
+            tree: &self.tree,
+            cache: &self.cache,
+            palette: self
+                .images
+                .as_ref()
+                .map(|assets| Palette::new(&self.document, assets)),
+            instant,
+        };
+        let mut scene = assembly.scene(index)?;
+        if pose.time.is_some_and(|time| time != 0.0) && self.document.animations.is_empty() {
+            scene
+                .notes
+                .push("the file has no animation, so the time changes nothing".to_owned());
+        }
+        Ok(scene)
+    }
+
+    /// The length in seconds of what the pose plays once it has a time; `None` for a file with no
+    /// animation.
+    pub fn duration(&self, pose: &Pose) -> Result<Option<f64>> {
+        let data = self.data();
+        let each = self
+            .playing(pose)?
+            .into_iter()
+            .map(|index| animation::duration(&data, index));
+        Ok(each
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .reduce(f64::max))
+    }
+
+    /// Whether what the pose plays once it has a time can change any surface. If not, only cameras
+    /// and lights differ between its scenes.
+    pub fn moves_geometry(&self, pose: &Pose) -> Result<bool> {
+        let Document {
+            nodes,
+            skins,
+            animations,
+            ..
+        } = &self.document;
+        let mut carries: Vec<bool> = nodes.iter().map(|node| node.mesh.is_some()).collect();
+        for joint in skins.iter().flat_map(|skin| &skin.joints) {
+            if let Some(carries) = carries.get_mut(joint.0) {
+                *carries = true;
+            }
+        }
+        for node in self.tree.downwards().rev() {
+            if let Some(parent) = self.tree.parent(node) {
+                carries[parent] |= carries[node];
+            }
+        }
+        let driven = self
+            .playing(pose)?
+            .into_iter()
+            .flat_map(|index| animation::properties(&animations[index]));
+        Ok(driven
+            .filter_map(Property::node)
+            .any(|node| carries.get(node) == Some(&true)))
+    }
+
+    /// Describes the model, and one scene of it.
+    pub fn info(&self, scene: &Scene) -> Info {
+        let data = self.data();
+        let scenes = self.document.scenes.iter().enumerate();
+        let scenes = scenes.map(|(index, scene)| Entry::new(index, scene.name.as_deref()));
+        let animations = self.document.animations.iter().enumerate();
+        let animations = animations.map(|(index, animation)| Entry {
+            duration: animation::duration(&data, index).ok(),
+            ..Entry::new(index, animation.name.as_deref())
+        });
+        Info::new(scene, scenes.collect(), animations.collect())
+    }
+
+    fn data(&self) -> Data<'_> {
+        Data::new(&self.document, &self.buffers)
+    }
+
+    fn scene_index(&self, pose: &Pose) -> Result<Option<usize>> {
+        let scenes = &self.document.scenes;
+        if let Some(wanted) = &pose.scene {
+            return choose(
+                "scene",
+                wanted,
+                scenes.iter().map(|scene| scene.name.as_deref()),
+            )
+            .map(Some);
+        }
+        if scenes.is_empty() {
+            return Ok(None);
+        }
+        let index = self.document.scene.unwrap_or_default().0;
+        item(scenes, index, "scene").map(|_| Some(index))
+    }
+
+    fn playing(&self, pose: &Pose) -> Result<Vec<usize>> {
+        let names = self
+            .document
+            .animations
+            .iter()
+            .map(|animation| animation.name.as_deref());
+        match &pose.animation {
+            Some(wanted) => Ok(vec![choose("animation", wanted, names)?]),
+            None => Ok(animation::compatible(&self.document)),
+        }
+    }
+}
+
+/// Finds an entry by its name, else by its number.
+fn choose<'a>(
+    kind: &str,
+    wanted: &str,
+    names: impl Iterator<Item = Option<&'a str>>,
+) -> Result<usize> {
+    let names: Vec<_> = names.collect();
+    let named = names.iter().position(|&name| name == Some(wanted));
+    if let Some(index) = named.or_else(|| wanted.parse().ok().filter(|&index| index < names.len()))
+    {
+        return Ok(index);
+    }
+    if names.is_empty() {
+        refuse!("there is no {kind} \"{wanted}\"; the file has none");
+    }
+    let listed = names.iter().enumerate().map(|(index, name)| match name {
+        Some(name) => format!("{index} \"{name}\""),
+        None => index.to_string(),
+    });
+    refuse!(
+        "there is no {kind} \"{wanted}\"; the file has {}",
+        listed.collect::<Vec<_>>().join(", ")
+    )
+}

@@ -1,0 +1,217 @@
+//! The node tree. It is walked without recursion, so it may be of any depth.
+
+use glam::{DAffine3, DMat4, DVec3, DVec4};
+
+use super::accessor::{Accessor, Rows};
+use super::animation::{Instant, Property, rotation};
+use super::data::Data;
+use super::error::{Result, item, refuse};
+use super::schema::{Document, Node};
+
+/// The file's nodes, known to form trees.
+pub struct Tree {
+    parents: Vec<Option<u32>>,
+    /// Depth first, so parents come before their children.
+    order: Vec<u32>,
+}
+
+/// A node as one scene holds it.
+pub struct Visit {
+    pub node: usize,
+    /// An index into the visits.
+    pub parent: Option<u32>,
+    pub visible: bool,
+}
+
+impl Tree {
+    pub fn new(nodes: &[Node]) -> Result<Self> {
+        let mut parents = vec![None; nodes.len()];
+        for (index, node) in nodes.iter().enumerate() {
+            for child in &node.children {
+                item(nodes, child.0, "node")
+                    .map_err(|cause| cause.within(format_args!("children of node {index}")))?;
+                if let Some(other) = parents[child.0]
+                    .replace(index as u32)
+                    .filter(|&other| other as usize != index)
+                {
+                    refuse!(
+                        "node {} is a child of both node {other} and node {index}; nodes must form trees",
+                        child.0
+                    );
+                }
+            }
+        }
+        let (mut order, mut seen) = (Vec::with_capacity(nodes.len()), vec![false; nodes.len()]);
+        let mut stack: Vec<_> = (0..nodes.len())
+            .rev()
+            .filter(|&node| parents[node].is_none())
+            .collect();
+        while let Some(node) = stack.pop() {
+            if !std::mem::replace(&mut seen[node], true) {
+                order.push(node as u32);
+                stack.extend(nodes[node].children.iter().rev().map(|child| child.0));
+            }
+        }
+        if let Some(lost) = seen.iter().position(|seen| !seen) {
+            // Enough steps upwards from a node below a cycle end on the cycle.
+            let node =
+                (0..nodes.len()).fold(lost, |node, _| parents[node].map_or(node, |up| up as usize));
+            refuse!("node {node} is its own ancestor; nodes must form trees");
+        }
+        Ok(Self { parents, order })
+    }
+
+    pub fn parent(&self, node: usize) -> Option<usize> {
+        self.parents[node].map(|parent| parent as usize)
+    }
+
+    /// Parents before their children.
+    pub fn downwards(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.order.iter().map(|&node| node as usize)
+    }
+
+    /// The place of every node, since a skin's joints need not be in the scene that is drawn.
+    pub fn to_world(&self, nodes: &[Node], instant: &Instant) -> Vec<DAffine3> {
+        let mut to_world = vec![DAffine3::IDENTITY; nodes.len()];
+        for node in self.downwards() {
+            let local = local(&nodes[node], node, instant);
+            to_world[node] = self
+                .parent(node)
+                .map_or(local, |parent| to_world[parent] * local);
+        }
+        to_world
+    }
+
+    /// The nodes of a scene, depth first; of the whole file, where it has no scenes.
+    pub fn visit(
+        &self,
+        document: &Document,
+        scene: Option<usize>,
+        instant: &Instant,
+    ) -> Result<Vec<Visit>> {
+        let nodes = &document.nodes;
+        let mut roots: Vec<usize> = match scene {
+            Some(scene) => document.scenes[scene]
+                .nodes
+                .iter()
+                .map(|root| root.0)
+                .collect(),
+            None => self.downwards().collect(),
+        };
+        // Some exporters list children as roots too. Each is drawn once, under its parent.
+        let mut covered = vec![false; nodes.len()];
+        for &root in &roots {
+            item(nodes, root, "node").map_err(|cause| cause.within("the scene's nodes"))?;
+            covered[root] = true;
+        }
+        for node in self.downwards() {
+            covered[node] |= self.parent(node).is_some_and(|parent| covered[parent]);
+        }
+        roots.retain(|&root| self.parent(root).is_none_or(|parent| !covered[parent]));
+
+        let mut visits = Vec::<Visit>::with_capacity(nodes.len());
+        let mut stack = Vec::new();
+        for root in roots {
+            stack.push((root, None));
+            while let Some((node, parent)) = stack.pop() {
+                if !std::mem::take(&mut covered[node]) {
+                    continue;
+                }
+                let animated = instant
+                    .number(Property::Visible(node))
+                    .map(|value| value != 0.0);
+                let own = animated.or_else(|| nodes[node].extensions.as_ref()?.visibility.visible);
+                let visible = own != Some(false)
+                    && parent.is_none_or(|parent: u32| visits[parent as usize].visible);
+                stack.extend(
+                    nodes[node]
+                        .children
+                        .iter()
+                        .rev()
+                        .map(|child| (child.0, Some(visits.len() as u32))),
+                );
+                visits.push(Visit {
+                    node,
+                    parent,
+                    visible,
+                });
+            }
+        }
+        Ok(visits)
+    }
+}
+
+fn local(node: &Node, index: usize, instant: &Instant) -> DAffine3 {
+    let translation = instant.array(Property::Translation(index));
+    let turn = instant.array(Property::Rotation(index));
+    let scale = instant.array(Property::Scale(index));
+    let Some(matrix) = &node.matrix else {
+        return compose(
+            translation.or(node.translation),
+            turn.or(node.rotation),
+            scale.or(node.scale),
+        );
+    };
+    let matrix = DAffine3::from_mat4(DMat4::from_cols_array(matrix));
+    if translation.is_none() && turn.is_none() && scale.is_none() {
+        return matrix;
+    }
+    // The specification forbids animating a node that has a matrix, but viewers play it.
+    let rest = matrix.to_scale_rotation_translation();
+    compose(
+        translation.or(Some(rest.2.into())),
+        turn.or(Some(rest.1.into())),
+        scale.or(Some(rest.0.into())),
+    )
+}
+
+fn compose(
+    translation: Option<[f64; 3]>,
+    turn: Option<[f64; 4]>,
+    scale: Option<[f64; 3]>,
+) -> DAffine3 {
+    DAffine3::from_scale_rotation_translation(
+        scale.map_or(DVec3::ONE, DVec3::from),
+        turn.map(|xyzw| rotation(DVec4::from(xyzw)))
+            .unwrap_or_default(),
+        translation.map_or(DVec3::ZERO, DVec3::from),
+    )
+}
+
+/// How many copies `EXT_mesh_gpu_instancing` makes of a node's mesh, if the node uses it.
+pub fn instance_count(document: &Document, node: &Node) -> Result<Option<usize>> {
+    let attributes = node
+        .extensions
+        .as_ref()
+        .map(|all| &all.instancing.attributes);
+    let first = attributes.and_then(|attributes| attributes.values().next());
+    first
+        .map(|accessor| Ok(item(&document.accessors, accessor.0, "accessor")?.count.0))
+        .transpose()
+}
+
+/// Where each of those copies lies within the node.
+pub fn instances(data: &Data, node: &Node, count: usize) -> Result<impl Iterator<Item = DAffine3>> {
+    fn read<const N: usize>(
+        data: &Data,
+        node: &Node,
+        name: &str,
+        count: usize,
+    ) -> Result<impl Fn(usize) -> Option<[f64; N]> + use<N>> {
+        let mut values = Vec::new();
+        if let Some(accessor) = node
+            .extensions
+            .as_ref()
+            .and_then(|all| all.instancing.attributes.get(name))
+        {
+            let accessor = Accessor::open(data, accessor.0)?;
+            values = data.budget.zeroed::<f32, N>(count)?;
+            accessor.read(&Rows::Range(0..count), &mut values)?;
+        }
+        Ok(move |i: usize| values.get(i).map(|value| value.map(f64::from)))
+    }
+    let translation = read(data, node, "TRANSLATION", count)?;
+    let turn = read(data, node, "ROTATION", count)?;
+    let scale = read(data, node, "SCALE", count)?;
+    Ok((0..count).map(move |i| compose(translation(i), turn(i), scale(i))))
+}

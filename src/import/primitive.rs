@@ -1,0 +1,227 @@
+//! One primitive of a mesh, plain or compressed with Draco.
+
+use draco_core::{DataType, DecodeLimits, DecoderBuffer, MeshDecoder};
+use gltf::json::mesh::{self as gl, Mode};
+use rayon::prelude::*;
+
+use super::accessor::{Accessor, BATCH, Format, Rows, Scalar};
+use super::data::Data;
+use super::error::{Result, decode, item, refuse};
+use super::limits;
+use super::schema::{self, Document};
+use super::values::Semantic;
+
+/// What a primitive draws, by its own account.
+#[derive(Clone, Copy)]
+pub struct Topology {
+    pub mode: Mode,
+    /// Its indices, or its vertices where it has none.
+    pub corners: usize,
+}
+
+impl Topology {
+    /// A primitive without positions draws nothing.
+    pub fn of(document: &Document, json: &schema::Primitive) -> Result<Option<Self>> {
+        let Some(positions) = json.attributes.get(Semantic::Position) else {
+            return Ok(None);
+        };
+        let code = json.mode.map_or(gl::TRIANGLES as usize, |mode| mode.0);
+        let mode = match code.try_into() {
+            Ok(gl::POINTS) => Mode::Points,
+            Ok(gl::LINES) => Mode::Lines,
+            Ok(gl::LINE_LOOP) => Mode::LineLoop,
+            Ok(gl::LINE_STRIP) => Mode::LineStrip,
+            Ok(gl::TRIANGLES) => Mode::Triangles,
+            Ok(gl::TRIANGLE_STRIP) => Mode::TriangleStrip,
+            Ok(gl::TRIANGLE_FAN) => Mode::TriangleFan,
+            _ => refuse!("{code} is not a primitive mode"),
+        };
+        let counted = json.indices.map_or(positions, |indices| indices.0);
+        let corners = item(&document.accessors, counted, "accessor")?.count.0;
+        Ok(Some(Self { mode, corners }))
+    }
+
+    pub fn triangles(self) -> usize {
+        match self.mode {
+            Mode::Triangles => self.corners / 3,
+            Mode::TriangleStrip | Mode::TriangleFan => self.corners.saturating_sub(2),
+            _ => 0,
+        }
+    }
+
+    pub fn lines(self) -> usize {
+        match self.mode {
+            Mode::Lines => self.corners / 2,
+            Mode::LineLoop if self.corners > 2 => self.corners,
+            Mode::LineLoop | Mode::LineStrip => self.corners.saturating_sub(1),
+            _ => 0,
+        }
+    }
+
+    /// Which of the file's corners becomes corner `k` of the list of triangles or lines.
+    fn source(self, k: usize) -> usize {
+        match (self.mode, k / 3, k % 3) {
+            (Mode::TriangleStrip, i, corner) if i % 2 == 1 => i + [0, 2, 1][corner],
+            (Mode::TriangleStrip, i, corner) => i + corner,
+            (Mode::TriangleFan, i, corner) => [i + 1, i + 2, 0][corner],
+            (Mode::LineStrip | Mode::LineLoop, ..) => k.div_ceil(2) % self.corners,
+            _ => k,
+        }
+    }
+}
+
+pub struct Primitive<'m> {
+    /// Its place in its mesh.
+    pub index: usize,
+    pub json: &'m schema::Primitive,
+    pub topology: Topology,
+    pub vertices: usize,
+    indices: Option<Accessor>,
+    draco: Option<Box<draco_core::Mesh>>,
+}
+
+impl<'m> Primitive<'m> {
+    /// `None` where it has neither a triangle nor a line.
+    pub fn open(data: &Data, index: usize, json: &'m schema::Primitive) -> Result<Option<Self>> {
+        let (Some(mut topology), Some(positions)) = (
+            Topology::of(data.document, json)?,
+            json.attributes.get(Semantic::Position),
+        ) else {
+            return Ok(None);
+        };
+        if topology.mode == Mode::Points {
+            return Ok(None);
+        }
+        let draco = json
+            .draco()
+            .map(|draco| decode_draco(data, draco))
+            .transpose()?;
+        let (vertices, indices) = if let Some(mesh) = &draco {
+            // The stream has the last word: Draco splits vertices and unrolls strips.
+            topology = Topology {
+                mode: Mode::Triangles,
+                corners: mesh.num_faces() * 3,
+            };
+            (mesh.num_points(), None)
+        } else {
+            let indices = json.indices.map(|indices| Accessor::open(data, indices.0));
+            (Accessor::open(data, positions)?.count, indices.transpose()?)
+        };
+        let drawn = topology.triangles() + topology.lines() > 0;
+        Ok(drawn.then_some(Self {
+            index,
+            json,
+            topology,
+            vertices,
+            indices,
+            draco,
+        }))
+    }
+
+    pub fn has(&self, semantic: Semantic) -> bool {
+        self.json.attributes.get(semantic).is_some()
+    }
+
+    /// Writes the corners of its triangles or lines, and returns the least and greatest of them.
+    pub fn read_corners(&self, data: &Data, out: &mut [u32]) -> Result<(u32, u32)> {
+        let listed = matches!(self.topology.mode, Mode::Triangles | Mode::Lines);
+        let each = |out: &mut [u32], vertex: &(dyn Fn(usize) -> u32 + Sync)| {
+            let slots = out.par_iter_mut().enumerate().with_min_len(BATCH);
+            slots.for_each(|(k, slot)| *slot = vertex(self.topology.source(k)));
+        };
+        match (&self.draco, &self.indices) {
+            (Some(mesh), _) => each(out, &|k| mesh.faces()[k / 3][k % 3].0),
+            (None, None) => each(out, &|k| k as u32),
+            (None, Some(indices)) if listed => {
+                indices.read(&Rows::Range(0..out.len()), out.as_chunks_mut::<1>().0)?;
+            }
+            (None, Some(indices)) => {
+                let indices = indices.all::<u32, 1>(&data.budget)?;
+                each(out, &|k| indices[k][0]);
+            }
+        }
+        let (none, both) = ((u32::MAX, 0), |a: (u32, u32), b: (u32, u32)| {
+            (a.0.min(b.0), a.1.max(b.1))
+        });
+        let spans = out
+            .par_chunks(4 * BATCH)
+            .map(|batch| batch.iter().fold(none, |span, &i| both(span, (i, i))));
+        let (least, greatest) = spans.reduce(|| none, both);
+        if greatest as usize >= self.vertices {
+            refuse!(
+                "it uses index {greatest}, but has only {} vertices",
+                self.vertices
+            );
+        }
+        Ok((least, greatest))
+    }
+
+    /// Fills `out` with an attribute of some of its vertices, if it has that attribute.
+    pub fn read<const N: usize>(
+        &self,
+        data: &Data,
+        semantic: Semantic,
+        rows: &Rows,
+        out: &mut [[f32; N]],
+    ) -> Result<()> {
+        let Some(accessor) = self.json.attributes.get(semantic) else {
+            return Ok(());
+        };
+        let id = self
+            .json
+            .draco()
+            .and_then(|draco| draco.attributes.get(semantic));
+        let (Some(mesh), Some(id)) = (&self.draco, id) else {
+            return Accessor::open(data, accessor)?.read(rows, out);
+        };
+        let Some(attribute) = id
+            .try_into()
+            .ok()
+            .and_then(|id| mesh.attribute_by_unique_id(id))
+        else {
+            refuse!("its Draco data has no attribute {id}");
+        };
+        let format = Format::of(item(&data.document.accessors, accessor, "accessor")?)?;
+        data.budget.spend(rows.end(), size_of::<[f32; N]>())?;
+        let values = attribute.read_f32s(rows.end(), N);
+        let values = values.as_chunks::<N>().0;
+        match rows {
+            Rows::Range(range) => out.copy_from_slice(&values[range.clone()]),
+            Rows::Picked(rows) => out
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(slot, &row)| *slot = values[row as usize]),
+        }
+        if format.unit.is_some() && attribute.data_type() != DataType::Float32 {
+            for value in out.as_flattened_mut() {
+                *value = f32::from_integer(*value as i64, format.unit);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn values<const N: usize>(
+        &self,
+        data: &Data,
+        semantic: Semantic,
+        rows: &Rows,
+    ) -> Result<Vec<[f32; N]>> {
+        let mut values = data.budget.zeroed(rows.len())?;
+        self.read(data, semantic, rows, &mut values)?;
+        Ok(values)
+    }
+}
+
+fn decode_draco(data: &Data, draco: &schema::Draco) -> Result<Box<draco_core::Mesh>> {
+    let stream = data.view(draco.buffer_view.0)?.to_vec()?;
+    let limits = DecodeLimits::default()
+        .with_max_faces(limits::TRIANGLES)
+        .with_max_decoded_bytes(limits::DECODED_BYTES);
+    let mut mesh = Box::new(draco_core::Mesh::new());
+    let mut stream = DecoderBuffer::new(&stream).with_limits(limits);
+    decode("Draco", || {
+        MeshDecoder::new().decode(&mut stream, &mut mesh)
+    })?;
+    data.budget.spend(mesh.num_faces(), size_of::<[u32; 3]>())?;
+    Ok(mesh)
+}

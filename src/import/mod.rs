@@ -17,6 +17,8 @@ mod nodes;
 mod optics;
 mod primitive;
 mod schema;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::path::{Path, PathBuf};

@@ -94,7 +94,7 @@ impl<'m> Primitive<'m> {
         }
         let draco = json
             .draco()
-            .map(|draco| decode_draco(data, draco))
+            .map(|draco| decode_draco(data, draco, topology.corners))
             .transpose()?;
         let (vertices, indices) = if let Some(mesh) = &draco {
             // The stream has the last word: Draco splits vertices and unrolls strips.
@@ -212,11 +212,20 @@ impl<'m> Primitive<'m> {
     }
 }
 
-fn decode_draco(data: &Data, draco: &schema::Draco) -> Result<Box<draco_core::Mesh>> {
+/// The scene's limits were checked against the `corners` that the accessors claim, so the stream is
+/// held to that claim, loosely enough for exporters that count vertices or a strip instead.
+fn decode_draco(
+    data: &Data,
+    draco: &schema::Draco,
+    corners: usize,
+) -> Result<Box<draco_core::Mesh>> {
+    const SPARE_FACES: u64 = 1024;
+    const BYTES_PER_FACE: u64 = 1024;
     let stream = data.view(draco.buffer_view.0)?.to_vec()?;
+    let faces = (corners as u64).saturating_mul(2).min(limits::TRIANGLES) + SPARE_FACES;
     let limits = DecodeLimits::default()
-        .with_max_faces(limits::TRIANGLES)
-        .with_max_decoded_bytes(limits::DECODED_BYTES);
+        .with_max_faces(faces)
+        .with_max_decoded_bytes(limits::DECODED_BYTES.min(faces * BYTES_PER_FACE));
     let mut mesh = Box::new(draco_core::Mesh::new());
     let mut stream = DecoderBuffer::new(&stream).with_limits(limits);
     decode("Draco", || {

@@ -1,0 +1,267 @@
+//! What a scene holds beyond the figures in [`Info`]. The other tests are in `tests/import`.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use glam::Vec3;
+use image::ImageFormat;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::scene::{Lens, Rgb};
+
+const CORNERS: [f32; 9] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+/// Top left, top right, bottom left, bottom right.
+const SWATCHES: [Rgb; 4] = [[201, 13, 77], [3, 180, 40], [20, 30, 250], [128, 128, 1]];
+
+fn data_uri(bytes: &[u8]) -> String {
+    format!("data:;base64,{}", STANDARD.encode(bytes))
+}
+
+/// A model with an accessor for each list of floats, in elements of the given width.
+fn open(mut document: Value, arrays: &[(usize, &[f32])], colors: bool) -> Model {
+    let each = |make: &dyn Fn(usize, usize, &[f32]) -> Value| -> Value {
+        arrays
+            .iter()
+            .enumerate()
+            .map(|(i, &(width, values))| make(i, width, values))
+            .collect()
+    };
+    let types = ["SCALAR", "VEC2", "VEC3", "VEC4"];
+    document["buffers"] =
+        each(&|_, _, values| json!({ "uri": data_uri(bytemuck::cast_slice(values)) }));
+    document["bufferViews"] =
+        each(&|i, _, values| json!({ "buffer": i, "byteLength": values.len() * 4 }));
+    document["accessors"] = each(
+        &|i, width, values| json!({ "bufferView": i, "componentType": 5126, "type": types[width - 1], "count": values.len() / width }),
+    );
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, document.to_string()).unwrap();
+    Model::open(
+        &file,
+        &ImportOptions {
+            asset_root: None,
+            colors,
+        },
+    )
+    .unwrap()
+}
+
+fn one_mesh(primitives: Value) -> Value {
+    json!({ "asset": {}, "nodes": [{ "mesh": 0 }], "meshes": [{ "primitives": primitives }] })
+}
+
+fn first_mesh(model: &Model) -> Arc<crate::scene::Mesh> {
+    model.scene(&Pose::default()).unwrap().objects[0]
+        .mesh
+        .clone()
+}
+
+fn palette(format: ImageFormat) -> Value {
+    let image = image::RgbImage::from_fn(2, 2, |x, y| SWATCHES[(x + 2 * y) as usize].into());
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image.write_to(&mut bytes, format).unwrap();
+    json!({ "uri": data_uri(bytes.get_ref()) })
+}
+
+/// A triangle whose set 0 of texture coordinates is all at `place`, and set 1 in the last swatch.
+fn colors(place: [f32; 2], wanted: bool, edit: impl FnOnce(&mut Value)) -> Vec<Rgb> {
+    let attributes = json!({ "POSITION": 0, "TEXCOORD_0": 1, "TEXCOORD_1": 2 });
+    let mut document = one_mesh(json!([{ "attributes": attributes, "material": 0 }]));
+    document["materials"] =
+        json!([{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }]);
+    document["textures"] = json!([{ "source": 0, "sampler": 0 }]);
+    document["samplers"] = json!([{}]);
+    document["images"] = json!([palette(ImageFormat::Png)]);
+    edit(&mut document);
+    let arrays: [(_, &[_]); _] = [
+        (3, &CORNERS),
+        (2, &place.repeat(3)),
+        (2, &[0.75; 6]),
+        (3, &[0.5; 9]),
+    ];
+    first_mesh(&open(document, &arrays, wanted))
+        .geometry
+        .colors
+        .clone()
+}
+
+fn texture_use(document: &mut Value) -> &mut Value {
+    &mut document["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]
+}
+
+#[test]
+fn palette_texture_keeps_its_exact_colours() {
+    for (place, swatch) in [[0.2, 0.2], [0.7, 0.2], [0.2, 0.7], [0.7, 0.7]]
+        .into_iter()
+        .zip(SWATCHES)
+    {
+        assert_eq!(colors(place, true, |_| {}), [swatch]);
+    }
+}
+
+#[test]
+fn colours_stay_empty_when_unwanted_or_unreadable() {
+    assert!(colors([0.2; 2], false, |_| {}).is_empty());
+    assert!(
+        colors([0.2; 2], true, |file| file["images"][0]["uri"] =
+            json!("gone.png"))
+        .is_empty()
+    );
+}
+
+#[test]
+fn wrap_modes_repeat_clamp_and_mirror() {
+    for (mode, expected) in [(10497, [0, 1]), (33071, [1, 1]), (33648, [1, 0])] {
+        let at = |u| {
+            colors([u, 0.2], true, |file| {
+                file["samplers"][0]["wrapS"] = json!(mode)
+            })[0]
+        };
+        assert_eq!([1.2, 1.7].map(at), expected.map(|i| SWATCHES[i]), "{mode}");
+    }
+}
+
+#[test]
+fn texture_coordinates_are_chosen_and_transformed() {
+    assert_eq!(
+        colors([0.2; 2], true, |file| texture_use(file)["texCoord"] =
+            json!(1)),
+        [SWATCHES[3]]
+    );
+    let moved = |transform: Value| {
+        colors([0.2; 2], true, |file| {
+            texture_use(file)["extensions"] = json!({ "KHR_texture_transform": transform })
+        })
+    };
+    assert_eq!(moved(json!({ "offset": [0.5, 0] })), [SWATCHES[1]]);
+    assert_eq!(moved(json!({ "scale": [1, 3] })), [SWATCHES[2]]);
+    // A quarter turn takes (0.2, 0.2) to (0.2, -0.2).
+    assert_eq!(
+        moved(json!({ "rotation": std::f32::consts::FRAC_PI_2 })),
+        [SWATCHES[2]]
+    );
+}
+
+#[test]
+fn diffuse_webp_texture_is_read() {
+    let found = colors([0.2; 2], true, |file| {
+        let diffuse = json!({ "diffuseTexture": { "index": 0 } });
+        file["materials"][0] =
+            json!({ "extensions": { "KHR_materials_pbrSpecularGlossiness": diffuse } });
+        file["textures"][0] = json!({ "extensions": { "EXT_texture_webp": { "source": 0 } } });
+        file["images"][0] = palette(ImageFormat::WebP);
+    });
+    assert_eq!(found, [SWATCHES[0]]);
+}
+
+#[test]
+fn factor_and_vertex_colour_multiply_in_linear_light() {
+    let found = colors([0.2; 2], true, |file| {
+        file["materials"][0]["pbrMetallicRoughness"] = json!({ "baseColorFactor": [1, 0.5, 0, 1] });
+        file["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = json!(3);
+    });
+    assert_eq!(found, [[188, 137, 0]]);
+}
+
+#[test]
+fn strips_fans_and_loops_share_one_list_of_vertices() {
+    let primitives = [5, 6, 2].map(|mode| json!({ "attributes": { "POSITION": 0 }, "mode": mode }));
+    let mesh = first_mesh(&open(
+        one_mesh(json!(primitives)),
+        &[(3, &[0.0; 12])],
+        false,
+    ));
+    assert_eq!(mesh.geometry.positions.len(), 4);
+    assert_eq!(
+        mesh.geometry.triangles,
+        [[0, 1, 2], [1, 3, 2], [1, 2, 0], [2, 3, 0]]
+    );
+    assert_eq!(mesh.geometry.lines, [[0, 1], [1, 2], [2, 3], [3, 0]]);
+}
+
+#[test]
+fn skipped_triangles_leave_the_materials_in_step() {
+    let primitives =
+        [0, 1, 2].map(|i| json!({ "attributes": { "POSITION": i % 2 }, "material": i }));
+    let mut document = one_mesh(json!(primitives));
+    document["materials"] = json!([{}, {}, {}]);
+    let mesh = first_mesh(&open(
+        document,
+        &[(3, &CORNERS), (3, &[f32::NAN; 9])],
+        false,
+    ));
+    let parts: Vec<_> = mesh
+        .geometry
+        .parts
+        .iter()
+        .map(|part| (part.first_triangle, part.material))
+        .collect();
+    assert_eq!(parts, [(0, 0), (1, 2)]);
+    assert!(
+        mesh.geometry
+            .positions
+            .iter()
+            .all(|position| position.is_finite())
+    );
+}
+
+#[test]
+fn rigid_mesh_is_shared_between_instances_and_scenes() {
+    let mut document = one_mesh(json!([{ "attributes": { "POSITION": 0 } }]));
+    document["nodes"] = json!([
+        { "mesh": 0, "children": [1], "translation": [100, 0, 0], "scale": [2, 2, 2] },
+        { "mesh": 0, "translation": [3, 4, 0] },
+    ]);
+    let model = open(document, &[(3, &CORNERS)], false);
+    let child = &model.scene(&Pose::default()).unwrap().objects[1];
+    assert!(Arc::ptr_eq(&first_mesh(&model), &child.mesh));
+    assert_eq!(child.own_offset, 10.0);
+}
+
+#[test]
+fn skin_turns_normals() {
+    let attributes = json!({ "POSITION": 0, "NORMAL": 1, "JOINTS_0": 2, "WEIGHTS_0": 3 });
+    let mut document = one_mesh(json!([{ "attributes": attributes }]));
+    document["nodes"] =
+        json!([{ "mesh": 0, "skin": 0 }, { "rotation": [0, 1, 0, 1], "scale": [2, 3, 4] }]);
+    document["skins"] = json!([{ "joints": [1] }]);
+    let arrays: [(_, &[_]); _] = [
+        (3, &CORNERS),
+        (3, &[0.0, 0.0, 1.0].repeat(3)),
+        (4, &[0.0; 12]),
+        (4, &[0.25; 12]),
+    ];
+    let mesh = first_mesh(&open(document, &arrays, false));
+    assert!(mesh.geometry.normals[2].abs_diff_eq(Vec3::X, 1e-6));
+}
+
+#[test]
+fn animated_camera_moves_and_zooms() {
+    let zoom = json!({ "KHR_animation_pointer": { "pointer": "/cameras/0/perspective/yfov" } });
+    let document = json!({
+        "asset": {},
+        "nodes": [{ "camera": 0 }],
+        "cameras": [{ "type": "perspective", "perspective": { "yfov": 2, "znear": 0.1 } }],
+        "animations": [{
+            "samplers": [{ "input": 0, "output": 0 }, { "input": 0, "output": 1 }],
+            "channels": [
+                { "sampler": 0, "target": { "path": "pointer", "extensions": zoom } },
+                { "sampler": 1, "target": { "path": "translation", "node": 0 } },
+            ],
+        }],
+    });
+    let model = open(document, &[(1, &[0.0, 1.0]), (3, &CORNERS[..6])], false);
+    let scene = model
+        .scene(&Pose {
+            time: Some(0.5),
+            ..Pose::default()
+        })
+        .unwrap();
+    assert!(matches!(
+        scene.cameras[0].lens,
+        Lens::Perspective { yfov: 0.5, .. }
+    ));
+    assert_eq!(scene.nodes[0].to_world.translation.x, 0.5);
+}

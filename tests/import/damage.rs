@@ -1,0 +1,152 @@
+//! Damaged models give a scene or a one-line error, and never a panic.
+
+use std::sync::LazyLock;
+
+use lineart::Pose;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+use crate::generator::{Gltf, Node, Shape};
+use crate::samples;
+use crate::support::*;
+
+static MODELS: LazyLock<Vec<Gltf>> = LazyLock::new(|| {
+    let mut staged = Gltf::new();
+    let paint = staged.material("paint", [200, 30, 30]);
+    let cube = staged.painted_object("cube", &Shape::cuboid([1.0; 3]), paint);
+    staged.object(
+        "wire",
+        &Shape::polyline(&[[0.0; 3], [1.0; 3], [2.0, 0.0, 0.0]]),
+    );
+    staged.add(
+        Node::new("eye")
+            .under(cube)
+            .perspective(40.0)
+            .at([0.0, 0.0, 5.0]),
+    );
+    staged.add(Node::new("spot").spot(30.0));
+    animate(
+        &mut staged,
+        json!({ "node": 0, "path": "rotation" }),
+        "CUBICSPLINE",
+        &[0.0, 1.0],
+        &[[0.5; 4]; 6],
+    );
+    vec![
+        staged,
+        samples::draco(),
+        samples::meshopt("KHR_meshopt_compression", 1),
+        samples::sparse(),
+        samples::instanced(),
+        samples::morphed(),
+        samples::skinned(),
+        samples::textured(),
+    ]
+});
+
+fn check(bytes: &[u8]) {
+    for pose in [Pose::default(), at(0.4)] {
+        match read_bytes(bytes, &pose) {
+            Ok(info) => assert!(
+                info.bounds
+                    .iter()
+                    .flatten()
+                    .flatten()
+                    .all(|x| x.is_finite())
+            ),
+            Err(error) => assert!(!error.to_string().contains(char::is_control)),
+        }
+    }
+}
+
+/// The JSON pointer of every value below this one.
+fn pointers(value: &Value, path: &str, all: &mut Vec<String>) {
+    let below: Vec<(String, &Value)> = match value {
+        Value::Array(list) => list
+            .iter()
+            .enumerate()
+            .map(|(i, item)| (i.to_string(), item))
+            .collect(),
+        Value::Object(map) => map.iter().map(|(key, item)| (key.clone(), item)).collect(),
+        _ => Vec::new(),
+    };
+    for (key, item) in below {
+        let path = format!("{path}/{key}");
+        pointers(item, &path, all);
+        all.push(path);
+    }
+}
+
+fn replacement() -> impl Strategy<Value = Value> {
+    let odd = json!([
+        null,
+        true,
+        -1,
+        0.5,
+        255,
+        65536,
+        5120,
+        5123,
+        5125,
+        5126,
+        u32::MAX,
+        u64::MAX,
+        1e38,
+        -1e308,
+        "",
+        "\n",
+        "SCALAR",
+        "VEC4",
+        "MAT4",
+        "STEP",
+        "CUBICSPLINE",
+        "weights",
+        [],
+        [0],
+        [0, 0, 0],
+        {}
+    ]);
+    prop_oneof![
+        (0..8).prop_map(|small| json!(small)),
+        select(odd.as_array().unwrap().clone())
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn damaged_json(model: Index, edits in vec((any::<Index>(), replacement()), 1..4)) {
+        let mut file = model.get(&MODELS).clone();
+        for (place, value) in edits {
+            let mut all = Vec::new();
+            pointers(&file.json, "", &mut all);
+            *file.json.pointer_mut(place.get::<String>(&all)).unwrap() = value;
+        }
+        check(&file.glb());
+    }
+
+    #[test]
+    fn damaged_buffer(model: Index, edits in vec(any::<(Index, u8)>(), 1..6)) {
+        let mut file = model.get(&MODELS).clone();
+        for (place, byte) in edits {
+            *place.get_mut(&mut file.buffer) = byte;
+        }
+        check(&file.glb());
+    }
+
+    #[test]
+    fn damaged_file(model: Index, edit: (Index, u8), end: Option<Index>) {
+        let mut bytes = model.get(&MODELS).glb();
+        *edit.0.get_mut(&mut bytes) = edit.1;
+        check(&bytes[..end.map_or(bytes.len(), |end| end.index(bytes.len()))]);
+    }
+}

@@ -1,0 +1,12 @@
+//! Reading glTF, through the library's public face.
+
+#[path = "../../fixtures/generator/mod.rs"]
+mod generator;
+
+mod damage;
+mod files;
+mod geometry;
+mod limits;
+mod poses;
+mod samples;
+mod support;

@@ -3,14 +3,17 @@
 mod geom;
 mod import;
 mod layer;
+mod output;
 mod pipeline;
 mod plan;
 mod scene;
+mod strokes;
 mod tracing;
 mod view;
 
 pub use import::{Entry, ImportError, ImportOptions, Info, Model, ObjectInfo, Pose};
 pub use layer::Layer;
+pub use output::{Color, Drawing, Format, Length, PageSize, Style, StyleError};
 pub use plan::{Lighting, Shading};
 pub use scene::Scene;
 pub use tracing::StageReport;

@@ -1,0 +1,160 @@
+//! The colours of cel shading, mixed in Oklab (Ottosson, 2020), where lightness, chroma and hue
+//! can each change without the others seeming to.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DMat3, DVec2, DVec3};
+
+use super::color::Color;
+use crate::scene::Rgb;
+use crate::tracing::Paint;
+
+/// How far full shade turns a hue towards the tint's, in radians. Painters turn yellow to orange
+/// and green to teal, where only darkening gives mud.
+const HUE_TURN: f64 = 0.3;
+/// The share of the tint's chroma that a grey takes on in full shade.
+const TINT_SHARE: f64 = 0.36;
+/// The chroma from which a colour keeps to its own hue and takes none of the tint's.
+const VIVID: f64 = 0.12;
+/// How far the specular band goes towards white.
+const GLEAM: f64 = 0.55;
+/// The share of full shade that the dimmest lit band can approach. The step into shade stays the
+/// largest, so that shadows read as shapes.
+const LIT_RANGE: f64 = 0.7;
+
+/// How `fill` turns a base colour and a band into a colour.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Palette {
+    pub bands: u8,
+    pub specular: bool,
+    /// The share of its lightness that a colour loses in full shade.
+    pub contrast: f64,
+    pub shade_tint: Color,
+    pub min_lightness: f64,
+}
+
+impl Default for Palette {
+    fn default() -> Self {
+        Self {
+            bands: 3,
+            specular: false,
+            contrast: 0.26,
+            shade_tint: Color::opaque([0x5a, 0x58, 0xc8]),
+            min_lightness: 0.0,
+        }
+    }
+}
+
+impl Palette {
+    /// The brightest band is the base colour itself.
+    pub fn paint(&self, paint: Paint) -> Rgb {
+        let mut base = Oklab::from(paint.color);
+        base.lightness = base.lightness.max(self.min_lightness);
+        let top = self.bands - 1;
+        match paint.band {
+            0 => self.shaded(base, 1.0, self.contrast),
+            band if band <= top => {
+                let depth = LIT_RANGE * f64::from(top - band) / f64::from(top);
+                self.shaded(base, depth, self.contrast)
+            }
+            _ => Oklab {
+                lightness: base.lightness + (1.0 - base.lightness) * GLEAM * base.lightness.sqrt(),
+                tint: base.tint * (1.0 - GLEAM * GLEAM),
+            },
+        }
+        .into()
+    }
+
+    /// A darker tone of an object's colour, for its lines.
+    pub fn outline(&self, color: Rgb, darken: f64) -> Rgb {
+        self.shaded(color.into(), 1.0, darken).into()
+    }
+
+    fn shaded(&self, base: Oklab, depth: f64, contrast: f64) -> Oklab {
+        let cool = Oklab::from(self.shade_tint.rgb).tint * self.shade_tint.opacity();
+        let apart = (cool.to_angle() - base.tint.to_angle() + PI).rem_euclid(TAU) - PI;
+        let reach = HUE_TURN * depth * (cool.length() / VIVID).min(1.0);
+        let own = DVec2::from_angle(apart.clamp(-reach, reach)).rotate(base.tint);
+        let greyness = 1.0 - (base.tint.length() / VIVID).min(1.0);
+        let lightness = base.lightness * (1.0 - contrast * depth);
+        let taken = TINT_SHARE * depth * greyness * lightness.sqrt();
+        Oklab {
+            lightness,
+            tint: own + cool * taken,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Oklab {
+    lightness: f64,
+    /// The a and b axes: its length is the chroma, and its angle the hue.
+    tint: DVec2,
+}
+
+/// From linear sRGB to cone responses, and from their cube roots to Oklab.
+const TO_CONES: DMat3 = DMat3::from_cols_array(&[
+    0.4122214708,
+    0.2119034982,
+    0.0883024619,
+    0.5363325363,
+    0.6806995451,
+    0.2817188376,
+    0.0514459929,
+    0.1073969566,
+    0.6299787005,
+]);
+const TO_LAB: DMat3 = DMat3::from_cols_array(&[
+    0.2104542553,
+    1.9779984951,
+    0.0259040371,
+    0.7936177850,
+    -2.4285922050,
+    0.7827717662,
+    -0.0040720468,
+    0.4505937099,
+    -0.8086757660,
+]);
+
+impl From<Rgb> for Oklab {
+    fn from(rgb: Rgb) -> Self {
+        let linear = rgb.map(|byte| match f64::from(byte) / 255.0 {
+            dark if dark <= 0.04045 => dark / 12.92,
+            value => ((value + 0.055) / 1.055).powf(2.4),
+        });
+        let lab = TO_LAB * (TO_CONES * DVec3::from(linear)).map(f64::cbrt);
+        Self {
+            lightness: lab.x,
+            tint: DVec2::new(lab.y, lab.z),
+        }
+    }
+}
+
+impl From<Oklab> for Rgb {
+    /// A colour outside sRGB gives up chroma, and keeps its lightness and hue.
+    fn from(color: Oklab) -> Self {
+        const STEPS: u32 = 24;
+        /// Less than rounding to bytes can show.
+        const SLACK: f64 = 1e-4;
+        let (from_lab, from_cones) = (TO_LAB.inverse(), TO_CONES.inverse());
+        let at = |step: u32| {
+            let tint = color.tint * f64::from(step) / f64::from(STEPS);
+            let roots = from_lab * DVec3::new(color.lightness, tint.x, tint.y);
+            from_cones * (roots * roots * roots)
+        };
+        let fits = |rgb: &DVec3| rgb.min_element() > -SLACK && rgb.max_element() < 1.0 + SLACK;
+        let linear = (1..=STEPS)
+            .rev()
+            .map(at)
+            .find(fits)
+            .unwrap_or_else(|| at(0));
+        linear.to_array().map(|value| {
+            let encoded = if value <= 0.0031308 {
+                value * 12.92
+            } else {
+                1.055 * value.powf(1.0 / 2.4) - 0.055
+            };
+            (encoded * 255.0).round() as u8
+        })
+    }
+}

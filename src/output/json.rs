@@ -1,0 +1,125 @@
+//! The JSON writer. `docs/formats.md` describes the keys; each keeps its meaning for good.
+
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+
+use super::color::Hex;
+use super::drawing::Drawing;
+use super::path_data::hundredths;
+use crate::geom::Point;
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    width: f64,
+    height: f64,
+    paper: bool,
+    frame: [f64; 4],
+    background: Option<String>,
+    layers: Vec<Layer>,
+    strokes: Vec<Stroke<'a>>,
+    areas: Vec<Area<'a>>,
+}
+
+#[derive(Serialize)]
+struct Layer {
+    id: String,
+    number: u32,
+    opacity: f64,
+    width: Option<f64>,
+    dashes: Vec<f64>,
+}
+
+#[derive(Serialize)]
+struct Stroke<'a> {
+    layer: &'a str,
+    object: Option<&'a str>,
+    object_index: Option<u32>,
+    lighting: Option<&'static str>,
+    color: String,
+    closed: bool,
+    points: Points<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    widths: Vec<f64>,
+}
+
+#[derive(Serialize)]
+struct Area<'a> {
+    layer: &'a str,
+    object: Option<&'a str>,
+    object_index: Option<u32>,
+    color: String,
+    band: Option<u8>,
+    rings: Vec<Points<'a>>,
+}
+
+struct Points<'a>(&'a [Point]);
+
+impl Serialize for Points<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let rounded = |&point| hundredths(point).map(|n| f64::from(n) / 100.0);
+        serializer.collect_seq(self.0.iter().map(rounded))
+    }
+}
+
+fn round(px: f64) -> f64 {
+    (px * 100.0).round() / 100.0
+}
+
+pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
+    let (size, frame) = (drawing.page.size(), drawing.page.frame());
+    let background = drawing.background.filter(|color| color.alpha > 0);
+    let mut document = Document {
+        version: VERSION,
+        width: round(size.width),
+        height: round(size.height),
+        paper: drawing.page.is_paper(),
+        frame: [frame.x0, frame.y0, frame.x1, frame.y1].map(round),
+        background: background.map(|color| Hex(color.rgb).to_string()),
+        layers: Vec::new(),
+        strokes: Vec::new(),
+        areas: Vec::new(),
+    };
+    let ids: Vec<_> = drawing.sheets.iter().map(|sheet| sheet.id()).collect();
+    let name = |object: Option<u32>| object.map(|object| drawing.name(object));
+    for (sheet, id) in drawing.sheets.iter().zip(&ids) {
+        document.layers.push(Layer {
+            id: id.clone(),
+            number: sheet.number(),
+            opacity: round(sheet.opacity),
+            width: sheet.patches.is_empty().then(|| round(sheet.width)),
+            dashes: sheet.dashes.iter().copied().map(round).collect(),
+        });
+        document.strokes.extend(sheet.marks.iter().map(|mark| {
+            Stroke {
+                layer: id,
+                object: name(mark.object),
+                object_index: mark.object,
+                lighting: mark.lit.map(|lit| if lit { "lit" } else { "shaded" }),
+                color: Hex(mark.color).to_string(),
+                closed: mark.closed,
+                points: Points(&mark.points),
+                widths: mark
+                    .widths
+                    .iter()
+                    .map(|&width| round(width.into()))
+                    .collect(),
+            }
+        }));
+        document
+            .areas
+            .extend(sheet.patches.iter().map(|patch| Area {
+                layer: id,
+                object: name(patch.object),
+                object_index: patch.object,
+                color: Hex(patch.color).to_string(),
+                band: patch.band,
+                rings: patch.rings.iter().map(|ring| Points(ring)).collect(),
+            }));
+    }
+    serde_json::to_writer(&mut *out, &document)?;
+    writeln!(out)
+}

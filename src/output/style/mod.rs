@@ -1,0 +1,277 @@
+//! How each layer looks.
+
+mod file;
+mod value;
+
+use super::cel::Palette;
+use super::color::Color;
+use super::length::Length;
+use super::page::Page;
+use crate::layer::{Layer, Layers};
+use crate::plan::{Bands, Hatching, Tone};
+use crate::strokes::Motif;
+
+pub use value::StyleError;
+
+const BUILT_IN: [&str; 5] = [
+    include_str!("built_in/ink.toml"),
+    include_str!("built_in/technical.toml"),
+    include_str!("built_in/plotter.toml"),
+    include_str!("built_in/sketch.toml"),
+    include_str!("built_in/toon.toml"),
+];
+
+pub(super) const AREAS: Layers = Layers::of(&[Layer::Shade, Layer::Cast, Layer::Fill]);
+
+/// The layers that are never split into a lit and a shaded part.
+pub(super) const WHOLE: Layers = AREAS
+    .with(Layer::Shadow)
+    .with(Layer::Hidden)
+    .with(Layer::Hatch);
+
+/// Closer hatching is a flat tone that `shade` gives for far less work.
+const MIN_HATCH_SPACING: f64 = 0.25;
+
+/// Which layers a drawing has and how each looks. The default is `ink`.
+///
+/// ```
+/// let style = lineart::Style::from_toml("base = 'technical'\n[hidden]\ncolor = 'teal'")?;
+/// assert!(style.layers().any(|layer| layer == lineart::Layer::Hidden));
+/// # Ok::<(), lineart::StyleError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Style {
+    layers: Layers,
+    pub(super) background: Option<Color>,
+    pub(super) seed: u64,
+    /// Strokes only, with real dashes, joined and ordered for a pen.
+    pub(super) plotter: bool,
+    /// For each layer: the whole, its lit part and its shaded part. An area has only a colour and
+    /// an opacity.
+    pens: Vec<[Pen; 3]>,
+    /// The contour's width, where the caller has set it.
+    line_width: Option<Length>,
+    hatch_spacing: Measure,
+    hatch_degrees: f64,
+    hatch_levels: u8,
+    pub(super) palette: Palette,
+    tone_detail: f64,
+}
+
+/// A length in a style.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Measure {
+    Px(f64),
+    /// In the page's own unit; see [`Page::unit`].
+    Units(f64),
+}
+
+impl Measure {
+    const ZERO: Self = Self::Px(0.0);
+
+    pub fn px(self, unit: f64) -> f64 {
+        match self {
+            Self::Px(px) => px,
+            Self::Units(units) => units * unit,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cap {
+    Round,
+    Butt,
+    Square,
+}
+
+/// One layer's look. `docs/styles.md` says what each field does.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Pen {
+    pub color: Color,
+    pub opacity: f64,
+    pub object_color: bool,
+    pub darken: f64,
+    pub width: Measure,
+    pub cap: Cap,
+    pub dashes: Vec<Measure>,
+    pub min_length: Measure,
+    pub taper: Measure,
+    pub thinning: f64,
+    pub pressure: f64,
+    pub wobble: Measure,
+    pub wavelength: Measure,
+    pub overshoot: Measure,
+    pub passes: u8,
+    pub motif: Option<Motif>,
+    pub motif_length: Measure,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        file::read(BUILT_IN[0], Self::blank).expect("the built-in styles are valid")
+    }
+}
+
+impl Style {
+    /// The names of the built-in styles.
+    pub const NAMES: &'static [&'static str] = &["ink", "technical", "plotter", "sketch", "toon"];
+
+    /// The built-in style of this name.
+    pub fn built_in(name: &str) -> Option<Self> {
+        let text = Self::built_in_toml(name)?;
+        if name.eq_ignore_ascii_case(Self::NAMES[0]) {
+            return Some(Self::default());
+        }
+        Some(Self::from_toml(text).expect("the built-in styles are valid"))
+    }
+
+    /// The style file of the built-in style of this name.
+    pub fn built_in_toml(name: &str) -> Option<&'static str> {
+        let index = Self::NAMES
+            .iter()
+            .position(|known| known.eq_ignore_ascii_case(name))?;
+        Some(BUILT_IN[index])
+    }
+
+    /// Reads the text of a style file.
+    pub fn from_toml(text: &str) -> Result<Self, StyleError> {
+        file::read(text, Self::default)
+    }
+
+    /// The layers that it draws, in order.
+    pub fn layers(&self) -> impl Iterator<Item = Layer> + use<> {
+        let layers = self.layers;
+        Layer::ALL
+            .iter()
+            .copied()
+            .filter(move |&layer| layers.has(layer))
+    }
+
+    /// Draws these layers and no others.
+    pub fn set_layers(&mut self, layers: impl IntoIterator<Item = Layer>) {
+        self.layers = layers.into_iter().collect();
+    }
+
+    /// Sets the width of `contour`, and of the other lines in proportion.
+    pub fn set_line_width(&mut self, width: Length) {
+        self.line_width = Some(width);
+    }
+
+    /// Gives every line this colour, except for `highlight`, which has to stay light.
+    pub fn set_color(&mut self, color: Color) {
+        for &layer in Layer::ALL {
+            if !AREAS.with(Layer::Highlight).has(layer) {
+                for pen in &mut self.pens[layer as usize] {
+                    (pen.color, pen.object_color) = (color, false);
+                }
+            }
+        }
+    }
+
+    /// Sets the colour of the paper. With a transparent one, a PNG is transparent too.
+    pub fn set_background(&mut self, color: Color) {
+        self.background = Some(color);
+    }
+
+    /// Sets the distance between the lines of one level of hatching, at least a quarter pixel.
+    pub fn set_hatch_spacing(&mut self, spacing: Length) {
+        self.hatch_spacing = Measure::Px(spacing.px());
+    }
+
+    /// Sets the direction of hatching, in degrees anticlockwise from the horizontal.
+    pub fn set_hatch_angle(&mut self, degrees: f64) {
+        self.hatch_degrees = if degrees.is_finite() { degrees } else { 0.0 };
+    }
+
+    /// Sets how many levels of hatching build the tone, from 1 to 8.
+    pub fn set_hatch_levels(&mut self, levels: u8) {
+        self.hatch_levels = levels.clamp(1, file::MAX_LEVELS);
+    }
+
+    pub(crate) fn layer_set(&self) -> Layers {
+        self.layers
+    }
+
+    pub(crate) fn hatching(&self, page: &Page) -> Hatching {
+        Hatching {
+            spacing: self.hatch_spacing.px(page.unit()).max(MIN_HATCH_SPACING),
+            angle: self.hatch_degrees.to_radians(),
+            levels: self.hatch_levels,
+        }
+    }
+
+    pub(crate) fn bands(&self) -> Bands {
+        Bands {
+            count: self.palette.bands,
+            specular: self.palette.specular,
+        }
+    }
+
+    pub(crate) fn tone(&self) -> Tone {
+        Tone {
+            detail: self.tone_detail,
+        }
+    }
+
+    /// Whether one of these layers takes its colour from each stroke's object.
+    pub(crate) fn needs_objects(&self, layers: Layers) -> bool {
+        let drawn = Layer::ALL.iter().filter(|&&layer| layers.has(layer));
+        drawn
+            .flat_map(|&layer| &self.pens[layer as usize])
+            .any(|pen| pen.object_color)
+    }
+
+    /// Whether drawing these layers in this style needs the colours in the model's textures.
+    pub fn needs_colors(&self, layers: impl IntoIterator<Item = Layer>) -> bool {
+        let layers: Layers = layers.into_iter().collect();
+        layers.has(Layer::Fill) || self.needs_objects(layers)
+    }
+
+    pub(super) fn pen(&self, layer: Layer, lit: Option<bool>) -> &Pen {
+        &self.pens[layer as usize][lit.map_or(0, |lit| if lit { 1 } else { 2 })]
+    }
+
+    /// The width of a pen in pixels, and the factor by which the caller's line width changed it.
+    pub(super) fn width(&self, pen: &Pen, page: &Page) -> (f64, f64) {
+        let px = |pen: &Pen| pen.width.px(page.unit());
+        let contour = px(self.pen(Layer::Contour, None));
+        let factor = self.line_width.map_or(1.0, |width| width.px() / contour);
+        (px(pen) * factor, factor)
+    }
+
+    /// What `ink` is written over.
+    fn blank() -> Self {
+        let pen = Pen {
+            color: Color::opaque([0; 3]),
+            opacity: 1.0,
+            object_color: false,
+            darken: 0.6,
+            width: Measure::Units(1.0),
+            cap: Cap::Round,
+            dashes: Vec::new(),
+            min_length: Measure::ZERO,
+            taper: Measure::ZERO,
+            thinning: 0.0,
+            pressure: 0.0,
+            wobble: Measure::ZERO,
+            wavelength: Measure::Units(80.0),
+            overshoot: Measure::ZERO,
+            passes: 1,
+            motif: None,
+            motif_length: Measure::Units(12.0),
+        };
+        Self {
+            layers: Layers::NONE,
+            background: None,
+            seed: 0,
+            plotter: false,
+            pens: vec![[pen.clone(), pen.clone(), pen]; Layer::ALL.len()],
+            line_width: None,
+            hatch_spacing: Measure::Units(6.0),
+            hatch_degrees: 45.0,
+            hatch_levels: 1,
+            palette: Palette::default(),
+            tone_detail: 1.0,
+        }
+    }
+}

@@ -1,0 +1,384 @@
+//! What makes a stroke look drawn: overshoot, wobble, changing width, dashes and motifs.
+
+use kurbo::{Rect, Vec2};
+use rayon::prelude::*;
+
+use super::dash::dashes;
+use super::mark::{Mark, length};
+use super::motif::Motif;
+use super::noise::{Noise, Wave};
+use super::track::Track;
+use crate::geom::Point;
+use crate::layer::Layer;
+use crate::scene::Rgb;
+use crate::tracing::Stroke;
+
+/// The most points that dashes, motifs or sampling may add to a layer. Past it they grow coarser,
+/// so that no value in a style can exhaust the memory.
+const MAX_ADDED_POINTS: f64 = 2e6;
+/// In pixels: the finest pattern or sampling that can be seen.
+const FINEST: f64 = 0.5;
+const SAMPLES_PER_WAVE: f64 = 8.0;
+const SAMPLES_PER_TAPER: f64 = 3.0;
+/// A tapered end keeps this share of the width, so that it still reaches the line that it meets.
+const TIP: f64 = 0.15;
+/// The cosine of the least turn that is a corner: 40 degrees.
+const CORNER: f64 = 0.766;
+/// A side overshoots by no more than this share of its length, so that small details stay legible.
+const MAX_OVERSHOOT: f64 = 0.15;
+/// Each pass after the first is this much lighter, and strays this much further.
+const RESTATED_WEIGHT: f64 = 0.45;
+const RESTATED_WOBBLE: f64 = 2.2;
+/// An end this near the frame, in pixels, was cut by it. The line goes on unseen, so it is no end.
+const ON_FRAME: f64 = 0.02;
+
+/// The depths between which lines thin.
+#[derive(Clone, Copy)]
+pub(crate) struct DepthRange {
+    near: f32,
+    far: f32,
+}
+
+impl DepthRange {
+    /// The range of most of the model's lines. The outliers are left out, since a floor or a
+    /// shadow may reach the horizon.
+    pub fn of(strokes: &[Stroke]) -> Option<Self> {
+        const OUTLIERS: usize = 20;
+        let lines = strokes
+            .iter()
+            .filter(|stroke| stroke.layer != Layer::Shadow);
+        let mut depths: Vec<f32> = lines.flat_map(|stroke| &stroke.depths).copied().collect();
+        let (last, cut) = (depths.len().checked_sub(1)?, depths.len() / OUTLIERS);
+        let near = *depths.select_nth_unstable_by(cut, f32::total_cmp).1;
+        let far = *depths.select_nth_unstable_by(last - cut, f32::total_cmp).1;
+        // A flat thing that faces the camera has a range of mere rounding.
+        let far = far.max(near + near.abs() * 0.01);
+        (far > near).then_some(Self { near, far })
+    }
+
+    fn share(self, depth: f32) -> f64 {
+        ((depth - self.near) / (self.far - self.near))
+            .clamp(0.0, 1.0)
+            .into()
+    }
+}
+
+/// A pen's settings, with lengths in pixels. `docs/styles.md` says what each does.
+#[derive(Clone)]
+pub(crate) struct Character<'a> {
+    pub width: f64,
+    /// An even number of lengths.
+    pub dashes: Vec<f64>,
+    pub min_length: f64,
+    pub taper: f64,
+    pub thinning: f64,
+    pub pressure: f64,
+    pub wobble: f64,
+    pub wavelength: f64,
+    pub overshoot: f64,
+    pub passes: u8,
+    pub motif: Option<&'a Motif>,
+    pub motif_length: f64,
+    /// A plotter's pen has one width, and cannot be left to make its own dashes.
+    pub plotted: bool,
+    pub seed: u64,
+    pub frame: Rect,
+    pub depths: Option<DepthRange>,
+}
+
+impl Character<'_> {
+    /// Coarsens whatever would add too many points to these strokes.
+    pub fn bounded(mut self, strokes: &[Stroke]) -> Self {
+        if self.is_plain() && self.dashes.is_empty() {
+            return self;
+        }
+        let drawn = |stroke: &Stroke| length(&stroke.points, stroke.closed);
+        let mut ink = strokes.iter().map(drawn).sum::<f64>() * f64::from(self.passes);
+        let finest = (ink / MAX_ADDED_POINTS).max(FINEST);
+        self.wavelength = self.wavelength.max(finest * SAMPLES_PER_WAVE);
+        // Any steeper and the line is a scribble, many times its own length.
+        self.wobble = self.wobble.min(self.wavelength / 2.0);
+        if self.taper > 0.0 {
+            self.taper = self.taper.max(finest * SAMPLES_PER_TAPER);
+        }
+        if let Some(motif) = self.motif {
+            let least = ink / MAX_ADDED_POINTS * motif.point_count() as f64;
+            self.motif_length = self.motif_length.max(least).max(FINEST);
+            ink = 0.0;
+            self.dashes.clear();
+        }
+        let period: f64 = self.dashes.iter().sum();
+        let least = (2.0 * ink / MAX_ADDED_POINTS).max(FINEST) * self.dashes.len() as f64;
+        if period < least {
+            let total = period.max(f64::MIN_POSITIVE);
+            self.dashes
+                .iter_mut()
+                .for_each(|dash| *dash = *dash / total * least);
+        }
+        if self.dashes.iter().all(|&dash| dash == 0.0) {
+            self.dashes.clear();
+        }
+        self
+    }
+
+    fn is_shaped(&self) -> bool {
+        let varies = self.taper > 0.0 || self.thinning > 0.0 || self.pressure > 0.0;
+        (varies || self.passes > 1) && !self.plotted
+    }
+
+    fn cuts_dashes(&self) -> bool {
+        !self.dashes.is_empty() && (self.plotted || self.is_shaped())
+    }
+
+    fn is_plain(&self) -> bool {
+        let moves = self.wobble > 0.0 || self.overshoot > 0.0 || self.motif.is_some();
+        !(moves || self.passes > 1 || self.is_shaped() || self.cuts_dashes())
+    }
+
+    /// The dashes that [`Self::draw`] leaves to the renderer.
+    pub fn uncut_dashes(&self) -> &[f64] {
+        if self.cuts_dashes() {
+            &[]
+        } else {
+            &self.dashes
+        }
+    }
+
+    pub fn draw(&self, mut strokes: Vec<Stroke>, color: Rgb) -> Vec<Mark> {
+        if self.min_length > 0.0 {
+            strokes.retain(|stroke| length(&stroke.points, stroke.closed) >= self.min_length);
+        }
+        if !self.is_plain() {
+            return strokes
+                .par_iter()
+                .flat_map_iter(|stroke| self.marks(stroke, color))
+                .collect();
+        }
+        let plain = |Stroke {
+                         points,
+                         depths: mut widths,
+                         closed,
+                         lit,
+                         object,
+                         ..
+                     }| {
+            // Emptied and kept, since freeing each would take longer than all else here.
+            widths.clear();
+            Mark {
+                points,
+                widths,
+                closed,
+                lit,
+                object,
+                color,
+            }
+        };
+        strokes.into_iter().map(plain).collect()
+    }
+
+    fn marks(&self, stroke: &Stroke, color: Rgb) -> Vec<Mark> {
+        let count = stroke.points.len();
+        let weighted = (0..count + usize::from(stroke.closed)).map(|i| {
+            let depth = self.depths.zip(stroke.depths.get(i % count));
+            let far = depth.map_or(0.0, |(range, &depth)| range.share(depth));
+            (stroke.points[i % count], 1.0 - self.thinning * far)
+        });
+        let Some(track) = Track::new(weighted, stroke.closed) else {
+            return Vec::new();
+        };
+        // Whole pixels, so that a line that stays put in an animation keeps its shape.
+        let place = |noise: Noise, point: Point| noise.fork(point.x as u64).fork(point.y as u64);
+        let noise = track
+            .ends()
+            .iter()
+            .map(|end| end.point)
+            .fold(Noise(self.seed), place);
+
+        let mut marks = Vec::new();
+        let mut add = |track: &Track| marks.push(self.mark(track, stroke, color));
+        for (index, side) in self.sides(track).into_iter().enumerate() {
+            // Going over a small detail again would only blot it.
+            let passes = if side.length() > self.wavelength / 2.0 {
+                self.passes
+            } else {
+                1
+            };
+            for pass in 0..passes {
+                let noise = noise.fork(index as u64).fork(pass.into());
+                let line = self.overshot(&side, noise.fork(0));
+                let line = line.as_ref().unwrap_or(&side);
+                let Some(line) = self.by_hand(line, noise.fork(1), pass > 0) else {
+                    continue;
+                };
+                if let Some(motif) = self.motif {
+                    motif
+                        .along(&line, self.motif_length)
+                        .iter()
+                        .for_each(&mut add);
+                } else if self.cuts_dashes() {
+                    let cut = |(from, to)| Track::new(line.between(from, to), false);
+                    dashes(&self.dashes, &line)
+                        .filter_map(cut)
+                        .for_each(|dash| add(&dash));
+                } else {
+                    add(&line);
+                }
+            }
+        }
+        marks
+    }
+
+    /// Parts a track at the corners that overshoot. A corner must turn both at its vertex and over
+    /// a stretch on either side, so that neither a jagged line nor a tight curve has any.
+    fn sides(&self, track: Track) -> Vec<Track> {
+        if self.overshoot == 0.0 {
+            return vec![track];
+        }
+        let (length, room) = (track.length(), 2.0 * self.overshoot);
+        let mut cuts: Vec<f64> = if track.closed { Vec::new() } else { vec![0.0] };
+        for station in &track.stations[..track.stations.len() - 1] {
+            let along = station.along;
+            let turns = |reach: f64| {
+                track
+                    .heading(along - reach, along)
+                    .dot(track.heading(along, along + reach))
+                    < CORNER
+            };
+            let end = if track.closed {
+                length + cuts.first().unwrap_or(&along)
+            } else {
+                length
+            };
+            let spaced = cuts.last().is_none_or(|last| along - last >= room) && end - along >= room;
+            if spaced && turns(FINEST) && turns(room) {
+                cuts.push(along);
+            }
+        }
+        let Some(&first) = cuts.first() else {
+            return vec![track];
+        };
+        cuts.push(first + length);
+        cuts.windows(2)
+            .filter_map(|cut| Track::new(track.between(cut[0], cut[1]), false))
+            .collect()
+    }
+
+    /// Carries an open track on past its ends, as far as the frame allows.
+    fn overshot(&self, track: &Track, noise: Noise) -> Option<Track> {
+        if self.overshoot == 0.0 || track.closed {
+            return None;
+        }
+        let (length, [first, last]) = (track.length(), track.ends());
+        let most = self.overshoot.min(length * MAX_OVERSHOOT);
+        let beyond = |end: Point, heading: Vec2, key| {
+            let reach = most * (0.7 + 0.3 * noise.value(key));
+            end + heading * reach.min(self.room(end))
+        };
+        let before = (
+            beyond(first.point, track.heading(most, 0.0), 0),
+            first.weight,
+        );
+        let after = (
+            beyond(last.point, track.heading(length - most, length), 1),
+            last.weight,
+        );
+        Track::new(
+            [before]
+                .into_iter()
+                .chain(track.between(0.0, length))
+                .chain([after]),
+            false,
+        )
+    }
+
+    /// The distance to the nearest side of the frame.
+    fn room(&self, point: Point) -> f64 {
+        let Rect { x0, y0, x1, y1 } = self.frame;
+        (point.x - x0)
+            .min(x1 - point.x)
+            .min(point.y - y0)
+            .min(y1 - point.y)
+            .max(0.0)
+    }
+
+    /// Adds wobble, pressure and taper.
+    fn by_hand(&self, track: &Track, noise: Noise, restated: bool) -> Option<Track> {
+        let length = track.length();
+        let (pressure, taper) = if self.plotted {
+            (0.0, 0.0)
+        } else {
+            (self.pressure, self.taper)
+        };
+        let taper = if track.closed {
+            0.0
+        } else {
+            taper.min(length / 2.0)
+        };
+        let mut step = f64::INFINITY;
+        if self.wobble > 0.0 || pressure > 0.0 {
+            step = self.wavelength / SAMPLES_PER_WAVE;
+        }
+        if taper > 0.0 {
+            step = step.min(taper / SAMPLES_PER_TAPER).max(FINEST);
+        }
+        let [x, y, press] =
+            [0, 1, 2].map(|key| Wave::new(noise.fork(key), self.wavelength, length, track.closed));
+        // A hand is steadier over a short stroke.
+        let wobble = self.wobble * (length / self.wavelength).min(1.0);
+        let (wobble, weight) = if restated {
+            (wobble * RESTATED_WOBBLE, RESTATED_WEIGHT)
+        } else {
+            (wobble, 1.0)
+        };
+        let free = track
+            .ends()
+            .map(|end| taper > 0.0 && self.room(end.point) > ON_FRAME);
+        let drawn = track.refined(step).map(|station| {
+            let along = station.along;
+            let mut weight = weight * station.weight;
+            for (free, from_end) in free.into_iter().zip([along, length - along]) {
+                if free && from_end < taper {
+                    weight *= 1.0 - (1.0 - TIP) * (1.0 - from_end / taper).powi(2);
+                }
+            }
+            if pressure > 0.0 {
+                weight *= 1.0 + pressure * press.at(along);
+            }
+            // The offset is a vector and not a distance along the normal, so corners cannot tear.
+            let stray = if wobble > 0.0 {
+                Vec2::new(x.at(along), y.at(along))
+            } else {
+                Vec2::ZERO
+            };
+            (station.point + stray * wobble, weight)
+        });
+        Track::new(drawn, track.closed)
+    }
+
+    fn mark(&self, track: &Track, stroke: &Stroke, color: Rgb) -> Mark {
+        let stations = &track.stations[..track.stations.len() - usize::from(track.closed)];
+        let shaped = if self.is_shaped() { stations } else { &[] };
+        Mark {
+            points: stations
+                .iter()
+                .map(|station| within(self.frame, station.point))
+                .collect(),
+            widths: shaped
+                .iter()
+                .map(|station| (station.weight * self.width) as f32)
+                .collect(),
+            closed: track.closed,
+            lit: stroke.lit,
+            object: stroke.object,
+            color,
+        }
+    }
+}
+
+/// The nearest point inside the frame.
+pub(super) fn within(frame: Rect, point: Point) -> Point {
+    Point::new(
+        point.x.clamp(frame.x0, frame.x1),
+        point.y.clamp(frame.y0, frame.y1),
+    )
+}

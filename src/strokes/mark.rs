@@ -1,0 +1,56 @@
+//! A stroke as the pen draws it.
+
+use crate::geom::Point;
+use crate::scene::Rgb;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Mark {
+    /// Its centre line. A closed mark does not repeat its first point.
+    pub points: Vec<Point>,
+    /// Its width at each point; empty where it has its layer's width throughout.
+    pub widths: Vec<f32>,
+    pub closed: bool,
+    pub lit: Option<bool>,
+    pub object: Option<u32>,
+    pub color: Rgb,
+}
+
+impl Mark {
+    /// Whether its width varies, so that it has to be drawn as a filled outline.
+    pub fn is_shaped(&self) -> bool {
+        !self.widths.is_empty()
+    }
+
+    pub fn length(&self) -> f64 {
+        length(&self.points, self.closed)
+    }
+
+    /// Where the pen goes down, and where it lifts.
+    pub(super) fn ends(&self) -> [Point; 2] {
+        let last = if self.closed {
+            0
+        } else {
+            self.points.len() - 1
+        };
+        [self.points[0], self.points[last]]
+    }
+
+    /// Swaps its ends. A loop's are one point, so it stays as it is.
+    pub(super) fn reverse(&mut self) {
+        if !self.closed {
+            self.points.reverse();
+            self.widths.reverse();
+        }
+    }
+}
+
+pub(super) fn length(points: &[Point], closed: bool) -> f64 {
+    let open: f64 = points
+        .windows(2)
+        .map(|pair| pair[0].distance(pair[1]))
+        .sum();
+    match points {
+        [first, .., last] if closed => open + first.distance(*last),
+        _ => open,
+    }
+}

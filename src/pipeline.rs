@@ -1,25 +1,246 @@
 //! The stages in order.
 
-use crate::plan::Plan;
+mod clock;
+mod needs;
+mod prepared;
+
+use rayon::prelude::*;
+
+use crate::edges::{Sought, mesh_edges};
+use crate::layer::{Layer, Layers};
+use crate::plan::{Plan, Shading};
+use crate::regions::{Regions, object_colors};
 use crate::scene::Scene;
+use crate::stages::{self, Illumination, Selection};
+use crate::strokes;
 use crate::tracing::Tracing;
 use crate::view::View;
+use crate::visibility::{Batches, Frustum, Line, Viewpoint};
+use clock::{Clock, total};
+use needs::Needs;
+use prepared::{Prepared, Store};
 
 /// Draws one scene from any number of views, preparing what they share once.
-pub(crate) struct Engine<'s> {
-    scene: &'s Scene,
-}
+pub(crate) struct Engine<'s>(Store<'s>);
 
 impl<'s> Engine<'s> {
     pub fn new(scene: &'s Scene) -> Self {
-        Self { scene }
+        Self(Store::new(scene))
     }
 
     /// Runs the stages that the plan needs, and tells `on_stage` the name of each as it starts.
-    pub fn trace(&self, _view: &View, _plan: &Plan, _on_stage: &(dyn Fn(&str) + Sync)) -> Tracing {
-        Tracing {
-            object_colors: vec![[200; 3]; self.scene.objects.len()],
+    pub fn trace(&self, view: &View, plan: &Plan, on_stage: &(dyn Fn(&str) + Sync)) -> Tracing {
+        let (scene, needs) = (self.0.scene, &Needs::of(plan, view.light.is_some()));
+        let mut clock = Clock {
+            on_stage,
+            reports: Vec::new(),
+        };
+        let (prepared, local) = clock.run(
+            "prepare",
+            "objects",
+            |made: &(std::sync::Arc<Prepared>, _)| made.0.world.bodies.len(),
+            || self.0.prepare(view, needs.light()),
+        );
+        let (world, camera) = (&prepared.world, &local.camera);
+        let (frustum, eye) = (Frustum::new(camera), Viewpoint::of_camera(camera));
+        let light = local.light.filter(|_| needs.light());
+
+        let mut lines = model_lines(
+            &prepared,
+            &frustum,
+            &eye,
+            light.map(|light| Viewpoint::of_light(&light)),
+            plan,
+            needs,
+            &mut clock,
+        );
+        let smooth = plan.shading == Shading::Smooth;
+        let lit = light.map(|light| {
+            clock.run(
+                "shading",
+                "lights",
+                |_| 1,
+                || Illumination::new(world, eye, &light, smooth),
+            )
+        });
+        let light_lines = lit.as_ref().map_or(Vec::new(), |lit| {
+            light_lines(lit, &frustum, &mut lines, needs, &mut clock)
+        });
+
+        let frame = if needs.areas {
+            stages::frame_lines(world, camera)
+        } else {
+            Vec::new()
+        };
+        let mut seen = clock.run(
+            "camera pass",
+            "stretches",
+            |seen: &stages::Seen| total(&seen.visible),
+            || {
+                let pass =
+                    |lines, want| stages::camera_pass(world, camera, lines, want, needs.dashed);
+                let (mut seen, more) = rayon::join(
+                    || pass(&lines, needs.wants()[0]),
+                    || pass(&light_lines, needs.wants()[1]),
+                );
+                seen.add(more);
+                seen.visible
+                    .extend(stages::frame_pass(world, camera, &frame));
+                seen
+            },
+        );
+        if let (Some(lit), Some(sides)) = (&lit, needs.sides) {
+            clock.run(
+                "lighting",
+                "stretches",
+                |&count| count,
+                || {
+                    stages::light_surfaces(lit, &mut seen.visible, sides);
+                    stages::light_lines(lit, &mut seen.visible);
+                    total(&seen.visible)
+                },
+            );
+        }
+
+        let selection = Selection {
+            world,
+            camera,
+            plan,
+            layers: needs.layers,
+            lighting: needs.lighting,
+            lit: needs.sides.is_some(),
+        };
+        let segments = clock.batches(
+            if needs.silhouettes {
+                "silhouette"
+            } else {
+                "selection"
+            },
+            "segments",
+            || selection.segments(&seen),
+        );
+        let mut tracing = Tracing {
+            strokes: clock.list("strokes", "strokes", || {
+                strokes::merge(&segments, camera.frame)
+            }),
             ..Tracing::default()
+        };
+
+        let regions = Regions {
+            scene,
+            world,
+            camera,
+            plan,
+            lit: lit.as_ref(),
+            outlines: &seen.visible,
+        };
+        let tone_sun = view.tone_sun.map(|v| Viewpoint { v, w: 0.0 });
+        for &layer in Layer::ALL.iter().filter(|&&layer| needs.layers.has(layer)) {
+            match (layer, &lit) {
+                (Layer::Hatch, Some(lit)) => {
+                    tracing
+                        .strokes
+                        .extend(clock.list("hatch", "strokes", || regions.hatch(lit)))
+                }
+                (Layer::Shade, _) => tracing
+                    .areas
+                    .extend(clock.list("shade", "areas", || regions.shade())),
+                (Layer::Cast, Some(lit)) => {
+                    tracing
+                        .areas
+                        .extend(clock.list("cast", "areas", || regions.cast(lit.light)))
+                }
+                (Layer::Fill, _) => tracing
+                    .areas
+                    .extend(clock.list("fill", "areas", || regions.fill(tone_sun))),
+                _ => {}
+            }
+        }
+        if plan.by_object {
+            tracing.object_colors = object_colors(scene, world);
+        }
+        Tracing {
+            stages: clock.reports,
+            ..tracing
         }
     }
+}
+
+/// The edges and intersections that are lines. Light contours are among them, reached or not.
+fn model_lines(
+    prepared: &Prepared,
+    frustum: &Frustum,
+    eye: &Viewpoint,
+    light: Option<Viewpoint>,
+    plan: &Plan,
+    needs: &Needs,
+    clock: &mut Clock,
+) -> Batches<Line> {
+    let kinds = needs.edge_kinds();
+    let creases = || {
+        kinds
+            .has(Layer::Crease)
+            .then(|| prepared.creases(plan.crease_angle))
+    };
+    let mut lines = clock.batches("edges", "lines", || {
+        let light = light.as_ref().filter(|_| kinds.has(Layer::LightContour));
+        mesh_edges(
+            &prepared.world,
+            &Sought {
+                kinds,
+                frustum,
+                eye,
+                light,
+                creases: creases().as_deref(),
+            },
+        )
+    });
+    if kinds.has(Layer::Intersection) {
+        lines.extend(clock.batches("intersections", "lines", || {
+            let before = needs.before(Layer::Intersection);
+            let creases = creases().filter(|_| before.has(Layer::Crease));
+            prepared.crossings(frustum).lines(
+                &prepared.world,
+                before.has(Layer::Border),
+                creases.as_deref(),
+            )
+        }));
+    }
+    lines
+}
+
+/// Takes the light contours out of `lines`, and returns the stretches that the light reaches,
+/// with their shadows.
+fn light_lines(
+    lit: &Illumination,
+    frustum: &Frustum,
+    lines: &mut Batches<Line>,
+    needs: &Needs,
+    clock: &mut Clock,
+) -> Batches<Line> {
+    let (mut found, shadows) = (Vec::new(), needs.kinds.has(Layer::Shadow));
+    if !needs.edge_kinds().has(Layer::LightContour) {
+        return found;
+    }
+    let reached = clock.batches("light buffer", "stretches", || {
+        let reached = stages::light_buffer(lit, frustum, lines, shadows);
+        if needs.kinds.has(Layer::LightContour) {
+            found = stages::light_contours(lit, &reached, needs.before(Layer::LightContour));
+            found.extend(stages::smooth_contours(lit, frustum));
+        }
+        reached
+    });
+    if shadows {
+        found.extend(clock.batches("shadow cast", "lines", || {
+            stages::shadow_cast(lit, &reached)
+        }));
+    }
+    drop(reached);
+    lines.par_iter_mut().for_each(|lines| {
+        lines.retain(|line| line.kinds != Layers::of(&[Layer::LightContour]));
+        lines
+            .iter_mut()
+            .for_each(|line| line.kinds = line.kinds.without(Layer::LightContour));
+    });
+    found
 }

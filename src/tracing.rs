@@ -31,6 +31,35 @@ pub(crate) struct Stroke {
     pub closed: bool,
 }
 
+/// A straight piece of line on the page, before overlaps are removed and strokes are formed.
+#[derive(Clone, Copy)]
+pub(crate) struct Segment {
+    pub ends: [Point; 2],
+    pub depths: [f32; 2],
+    /// With none, it only keeps later segments from being inked in its place.
+    pub pen: Option<Pen>,
+    pub rank: Rank,
+}
+
+/// Segments with one pen can join in a stroke. The fields are those of [`Stroke`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Pen {
+    pub layer: Layer,
+    pub lit: Option<bool>,
+    pub object: Option<u32>,
+}
+
+/// Where segments coincide, the first by rank keeps the place.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Rank {
+    Layer(Layer),
+    /// Lit where shaded lines were asked for, or the reverse.
+    OtherLighting,
+    /// The camera sees no face of it, so a coinciding line knows better whether it is lit.
+    FacesUnseen(Layer),
+    Hidden,
+}
+
 /// A shape to fill by the even-odd rule. The areas of one layer do not overlap.
 #[derive(Clone)]
 pub(crate) struct Area {

@@ -1,5 +1,20 @@
 //! Geometry that knows nothing of scenes or drawings.
 
+mod bounds;
+mod junctions;
+pub(crate) mod lanes;
+mod overlaps;
+mod simplify;
+mod spans;
+pub(crate) mod tolerance;
+pub(crate) mod tree;
+
+pub(crate) use bounds::Bounds;
+pub(crate) use junctions::Junctions;
+pub(crate) use overlaps::{Likeness, Run, uncovered};
+pub(crate) use simplify::simplify;
+pub(crate) use spans::{Span, Spans};
+
 /// A place on the page, in pixels (1/96 inch on paper), with y running down. Places in the scene
 /// are `glam` vectors, so the two cannot be mixed up.
 pub(crate) type Point = kurbo::Point;

@@ -1,12 +1,13 @@
 //! A posed scene: objects, their meshes and materials, cameras and lights.
 
 mod mesh;
+pub(crate) mod surface;
 
 use std::sync::Arc;
 
 use glam::DAffine3;
 
-pub(crate) use mesh::{Geometry, Mesh, Part};
+pub(crate) use mesh::{Geometry, Mesh, Part, once};
 
 /// An sRGB colour.
 pub(crate) type Rgb = [u8; 3];

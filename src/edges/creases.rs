@@ -1,0 +1,135 @@
+//! Which edges are sharp.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use fearless_simd::{f32x8, prelude::*};
+use glam::{Affine3A, DMat3, Vec3A};
+use rayon::prelude::*;
+
+use crate::geom::lanes::{WIDTH, wide};
+use crate::scene::surface::{LEAVES_A_TASK, Leaf, Links, Surface};
+use crate::visibility::{Body, World};
+
+/// Axes that differ by less than this, in length or from square, leave angles as they are.
+const EVEN: f64 = 1e-5;
+/// The cosine of the least angle that rounding cannot put between two faces in one plane.
+const LEAST_BEND: f32 = 1.0 - 1e-6;
+
+/// For each face of each body, a bit for each sharp side.
+pub(crate) struct Creases {
+    pub angle: f64,
+    tables: Vec<Vec<u8>>,
+    table_of: Vec<u32>,
+}
+
+impl Creases {
+    /// Instances share a table, unless an uneven scale bends their angles.
+    pub fn new(world: &World, angle: f64) -> Self {
+        let (mut jobs, mut shared) = (Vec::new(), HashMap::new());
+        let mut assign = |body: &'_ Body, index: usize| {
+            let mut add = |uneven: bool| {
+                jobs.push((index, uneven));
+                jobs.len() as u32 - 1
+            };
+            if is_even(&body.place.to_world.matrix3) {
+                *shared
+                    .entry(Arc::as_ptr(&body.surface))
+                    .or_insert_with(|| add(false))
+            } else {
+                add(true)
+            }
+        };
+        let table_of = world
+            .bodies
+            .iter()
+            .zip(0..)
+            .map(|(body, index)| assign(body, index))
+            .collect();
+        let table = |(index, uneven): (usize, bool)| {
+            let body = &world.bodies[index];
+            let m = body.to_local.matrix3.transpose();
+            let largest = m
+                .to_cols_array()
+                .into_iter()
+                .map(f64::abs)
+                .fold(0.0, f64::max);
+            let bend = uneven.then(|| Affine3A::from_mat3((m / largest).as_mat3()));
+            sharp_sides(&body.surface, bend, (angle.cos() as f32).min(LEAST_BEND))
+        };
+        Self {
+            angle,
+            tables: jobs.into_par_iter().map(table).collect(),
+            table_of,
+        }
+    }
+
+    pub fn of(&self, body: u32) -> &[u8] {
+        &self.tables[self.table_of[body as usize] as usize]
+    }
+}
+
+fn is_even(m: &DMat3) -> bool {
+    let gram = m.transpose() * *m;
+    (gram / gram.x_axis.x).abs_diff_eq(DMat3::IDENTITY, EVEN)
+}
+
+/// `bend` turns the mesh's normals into the scene's.
+fn sharp_sides(surface: &Surface, bend: Option<Affine3A>, cosine: f32) -> Vec<u8> {
+    let normals_of = |leaf: &Leaf| -> [Vec3A; WIDTH] {
+        let points = wide!(simd => {
+            let (normal, _) = leaf.shapes(simd, surface.to_unit);
+            let normal = match &bend {
+                Some(bend) => normal.transformed(bend),
+                None => normal,
+            };
+            normal.scaled(f32x8::splat(simd, 1.0) / normal.dot(normal).sqrt()).store()
+        });
+        std::array::from_fn(|lane| points.get(lane))
+    };
+    let small = surface.leaves.len() <= LEAVES_A_TASK;
+    let mut normals: Vec<_> = if small {
+        surface.leaves.iter().map(normals_of).collect()
+    } else {
+        surface
+            .leaves
+            .par_iter()
+            .with_min_len(LEAVES_A_TASK)
+            .map(normals_of)
+            .collect()
+    };
+    let normals = normals.as_flattened_mut();
+    for sliver in &surface.slivers {
+        normals[sliver.face as usize] =
+            normals[sliver.stand_in as usize] * if sliver.flipped { -1.0 } else { 1.0 };
+    }
+    let normals = &*normals;
+    let sides = |(links, own): (&Links, &Vec3A)| {
+        let agreement = |side: usize| own.dot(normals[links.next[side].face() as usize]);
+        let bits = |sharp: &dyn Fn(usize) -> bool| {
+            u8::from(sharp(0)) | u8::from(sharp(1)) << 1 | u8::from(sharp(2)) << 2
+        };
+        if links.is_plain() {
+            return bits(&|side| agreement(side) < cosine);
+        }
+        bits(&|side| {
+            let agreement = if links.is_flipped(side) {
+                -agreement(side)
+            } else {
+                agreement(side)
+            };
+            links.is_many(side) || links.is_pair(side) && agreement < cosine
+        })
+    };
+    if small {
+        surface.links.iter().zip(normals).map(sides).collect()
+    } else {
+        surface
+            .links
+            .par_iter()
+            .zip(normals)
+            .with_min_len(LEAVES_A_TASK * WIDTH)
+            .map(sides)
+            .collect()
+    }
+}

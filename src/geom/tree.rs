@@ -1,0 +1,291 @@
+//! A tree of boxes, eight to a node.
+//!
+//! A drawing asks a tree few questions for its size, so building it must be cheap: items are
+//! halved at the middle of their centres' box, with no search for a better split.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use glam::Vec3A;
+
+use super::Bounds;
+use super::lanes::{Mask, Points, WIDTH, Wide, wide};
+
+/// Fewer items than this are not worth another thread.
+const PARALLEL: usize = 2048;
+/// Past this depth items are halved by count, which bounds the depth whatever their spread.
+const DEEPEST_SPATIAL_SPLIT: u32 = 48;
+/// An item this large, against the whole, would swell every box above it.
+const BULKY: f32 = 0.3;
+
+/// Something to place in a tree.
+#[derive(Clone, Copy)]
+pub(crate) struct Item {
+    centre: [f32; 3],
+    tag: u32,
+}
+
+impl Item {
+    const BULKY: u32 = 1 << 31;
+
+    #[inline]
+    pub fn new(id: u32, bounds: Bounds, whole: &Bounds) -> Self {
+        let size = |b: &Bounds| (b.max - b.min).max_element();
+        let bulky = size(&bounds) > BULKY * size(whole);
+        Self {
+            centre: bounds.centre().to_array(),
+            tag: id | if bulky { Self::BULKY } else { 0 },
+        }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.tag & !Self::BULKY
+    }
+}
+
+/// A node or a leaf, by number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Child(u32);
+
+impl Child {
+    pub const ROOT: Self = Self(0);
+    const LEAF: u32 = 1 << 31;
+
+    #[inline(always)]
+    pub fn is_leaf(self) -> bool {
+        self.0 & Self::LEAF != 0
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        (self.0 & !Self::LEAF) as usize
+    }
+}
+
+#[derive(Clone)]
+#[repr(C, align(64))]
+pub(crate) struct Node {
+    pub centres: Points,
+    pub halves: Points,
+    pub children: [Child; WIDTH],
+    pub count: u32,
+    /// Leaves are numbered from left to right, so those below a node are a range.
+    pub leaves: Range<u32>,
+}
+
+impl Node {
+    /// The children whose boxes meet the given one.
+    #[inline(always)]
+    pub fn overlapping<S: Simd>(&self, simd: S, centre: Vec3A, half: Vec3A) -> Mask {
+        let apart = self.centres.load(simd) - Wide::splat(simd, centre);
+        (Wide(apart.0.abs(), apart.1.abs(), apart.2.abs()) - self.halves.load(simd))
+            .all_below(Wide::splat(simd, half))
+    }
+}
+
+/// Parents come before their children, and there is always a root.
+pub(crate) struct Tree {
+    pub nodes: Vec<Node>,
+}
+
+impl Tree {
+    /// Orders the items, and returns a tree that is yet to be [`fitted`](Self::fit), with the
+    /// range of items in each leaf.
+    pub fn arrange(items: &mut [Item], leaf_size: usize) -> (Self, Vec<Range<u32>>) {
+        let bulky = partition(items, |item| item.tag & Item::BULKY != 0);
+        let shape = if bulky > 0 && bulky < items.len() / 2 {
+            Shape::fork(items, bulky, leaf_size, 0)
+        } else {
+            Shape::of(items, leaf_size, 0)
+        };
+        let leaves = Vec::with_capacity(items.len() * 5 / 4 / leaf_size + 1);
+        let nodes = Vec::with_capacity(leaves.capacity() / 4 + 1);
+        let mut layout = Layout {
+            nodes,
+            leaves,
+            leaf_size,
+        };
+        layout.node(&shape);
+        (
+            Self {
+                nodes: layout.nodes,
+            },
+            layout.leaves,
+        )
+    }
+
+    /// Sets every box from those of the leaves.
+    pub fn fit(&mut self, leaves: &[Bounds]) {
+        let mut whole = vec![Bounds::EMPTY; self.nodes.len()];
+        for (index, node) in self.nodes.iter_mut().enumerate().rev() {
+            for (lane, child) in node.children[..node.count as usize].iter().enumerate() {
+                let bounds = if child.is_leaf() {
+                    leaves[child.index()]
+                } else {
+                    whole[child.index()]
+                };
+                if !bounds.is_empty() {
+                    node.centres.set(lane, bounds.centre());
+                    node.halves.set(lane, bounds.half());
+                    whole[index] = whole[index].union(bounds);
+                }
+            }
+        }
+    }
+
+    /// Visits the leaves whose boxes meet the given one.
+    pub fn overlapping(&self, bounds: &Bounds, mut visit: impl FnMut(usize)) {
+        let mut stack = vec![Child::ROOT];
+        wide!(simd => while let Some(child) = stack.pop() {
+            if child.is_leaf() {
+                visit(child.index());
+            } else {
+                let node = &self.nodes[child.index()];
+                stack.extend(node.overlapping(simd, bounds.centre(), bounds.half()).map(|lane| node.children[lane]));
+            }
+        });
+    }
+
+    /// The leaves at or below a child.
+    pub fn leaves(&self, child: Child) -> Range<usize> {
+        if child.is_leaf() {
+            return child.index()..child.index() + 1;
+        }
+        let leaves = &self.nodes[child.index()].leaves;
+        leaves.start as usize..leaves.end as usize
+    }
+}
+
+/// How the items were halved, down to clusters that fill one node.
+struct Shape {
+    count: usize,
+    halves: Option<Box<(Shape, Shape)>>,
+}
+
+impl Shape {
+    fn of(items: &mut [Item], leaf_size: usize, depth: u32) -> Self {
+        if items.len() <= leaf_size * WIDTH {
+            fill_leaves(items, leaf_size);
+            return Self {
+                count: items.len(),
+                halves: None,
+            };
+        }
+        let (axis, middle) = widest_axis(items);
+        let mut split = partition(items, |item| item.centre[axis] < middle);
+        if split == 0 || split == items.len() || depth > DEEPEST_SPATIAL_SPLIT {
+            split = items.len() / 2;
+            select(items, split, axis);
+        }
+        Self::fork(items, split, leaf_size, depth)
+    }
+
+    fn fork(items: &mut [Item], split: usize, leaf_size: usize, depth: u32) -> Self {
+        let count = items.len();
+        let (left, right) = items.split_at_mut(split);
+        let half = |items| Self::of(items, leaf_size, depth + 1);
+        let halves = if count > PARALLEL {
+            rayon::join(|| half(left), || half(right))
+        } else {
+            (half(left), half(right))
+        };
+        Self {
+            count,
+            halves: Some(Box::new(halves)),
+        }
+    }
+}
+
+/// Orders a cluster so that every run of `leaf_size` items is compact.
+fn fill_leaves(items: &mut [Item], leaf_size: usize) {
+    if items.len() > leaf_size && leaf_size > 1 {
+        let split = items.len().div_ceil(leaf_size) / 2 * leaf_size;
+        select(items, split, widest_axis(items).0);
+        let (left, right) = items.split_at_mut(split);
+        fill_leaves(left, leaf_size);
+        fill_leaves(right, leaf_size);
+    }
+}
+
+fn select(items: &mut [Item], split: usize, axis: usize) {
+    items.select_nth_unstable_by(split, |a, b| a.centre[axis].total_cmp(&b.centre[axis]));
+}
+
+fn widest_axis(items: &[Item]) -> (usize, f32) {
+    let bounds = Bounds::around(items.iter().map(|item| Vec3A::from(item.centre)));
+    let axis = (bounds.max - bounds.min).max_position();
+    (axis, bounds.centre()[axis])
+}
+
+/// Moves the chosen items to the front, with no branch to mispredict, and counts them.
+fn partition(items: &mut [Item], chosen: impl Fn(&Item) -> bool) -> usize {
+    let mut count = 0;
+    for i in 0..items.len() {
+        let keep = chosen(&items[i]);
+        items.swap(i, count);
+        count += usize::from(keep);
+    }
+    count
+}
+
+struct Layout {
+    nodes: Vec<Node>,
+    leaves: Vec<Range<u32>>,
+    leaf_size: usize,
+}
+
+impl Layout {
+    fn node(&mut self, shape: &Shape) -> Child {
+        let (index, first) = (self.nodes.len(), self.leaves.len() as u32);
+        let mut node = Node {
+            centres: Points::UNUSED,
+            halves: Points::UNUSED,
+            children: [Child::ROOT; WIDTH],
+            count: 0,
+            leaves: first..first,
+        };
+        self.nodes.push(node.clone());
+        let mut add = |child| {
+            node.children[node.count as usize] = child;
+            node.count += 1;
+        };
+        if shape.halves.is_none() {
+            for start in (0..shape.count).step_by(self.leaf_size) {
+                add(self.leaf(self.leaf_size.min(shape.count - start)));
+            }
+        } else {
+            let (parts, count) = widen(shape);
+            for part in &parts[..count] {
+                add(if part.count <= self.leaf_size {
+                    self.leaf(part.count)
+                } else {
+                    self.node(part)
+                });
+            }
+        }
+        node.leaves.end = self.leaves.len() as u32;
+        self.nodes[index] = node;
+        Child(index as u32)
+    }
+
+    fn leaf(&mut self, count: usize) -> Child {
+        let start = self.leaves.last().map_or(0, |leaf| leaf.end);
+        self.leaves.push(start..start + count as u32);
+        Child((self.leaves.len() - 1) as u32 | Child::LEAF)
+    }
+}
+
+/// Opens the largest forks until a node is full.
+fn widen(shape: &Shape) -> ([&Shape; WIDTH], usize) {
+    let (mut parts, mut count) = ([shape; WIDTH], 1);
+    while count < WIDTH {
+        let forks = (0..count).filter_map(|i| Some((i, parts[i].halves.as_deref()?)));
+        let Some((i, (left, right))) = forks.max_by_key(|&(i, _)| parts[i].count) else {
+            break;
+        };
+        parts.copy_within(i + 1..count, i + 2);
+        (parts[i], parts[i + 1]) = (left, right);
+        count += 1;
+    }
+    (parts, count)
+}

@@ -1,0 +1,184 @@
+//! The flat colours of a scene.
+//!
+//! A material with one colour keeps it. Where colours vary from triangle to triangle, near ones
+//! become one, so that a textured surface is a few calm shapes and not a mosaic.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use glam::{Vec3, Vec3A};
+use rayon::prelude::*;
+
+use crate::scene::surface::Surface;
+use crate::scene::{Geometry, Rgb, Scene};
+use crate::visibility::{Body, FaceId, World};
+
+/// Colours of one material nearer than this in Oklab become one. Lightness counts for half,
+/// since textures often have shading painted in.
+const ALIKE: f32 = 0.05;
+/// A mesh has at most this many colours. Past that, each takes the nearest.
+const MOST_COLORS: usize = 256;
+
+pub(super) struct Palette {
+    meshes: Vec<MeshColors>,
+    mesh_of: Vec<u32>,
+}
+
+struct MeshColors {
+    colors: Vec<Rgb>,
+    /// For each face, its place in `colors`.
+    faces: Vec<u8>,
+}
+
+impl Palette {
+    pub fn new(scene: &Scene, world: &World) -> Self {
+        let (mut distinct, mut numbers) = (Vec::new(), HashMap::new());
+        let number = |body: &Body| {
+            *numbers
+                .entry(Arc::as_ptr(&body.surface))
+                .or_insert_with(|| {
+                    distinct.push((body.place.mesh.clone(), body.surface.clone()));
+                    distinct.len() as u32 - 1
+                })
+        };
+        let mesh_of = world.bodies.iter().map(number).collect();
+        let meshes = distinct
+            .par_iter()
+            .map(|(mesh, surface)| MeshColors::new(scene, &mesh.geometry, surface))
+            .collect();
+        Self { meshes, mesh_of }
+    }
+
+    pub fn color(&self, face: FaceId) -> Rgb {
+        let mesh = &self.meshes[self.mesh_of[face.body as usize] as usize];
+        mesh.colors[usize::from(mesh.faces[face.index as usize])]
+    }
+
+    /// A body's colour numbers by face, unless it has just one.
+    pub fn varied(&self, body: u32) -> Option<&[u8]> {
+        let mesh = &self.meshes[self.mesh_of[body as usize] as usize];
+        (mesh.colors.len() > 1).then_some(&mesh.faces)
+    }
+
+    /// The colour that covers most of a body.
+    pub fn main_color(&self, body: u32) -> Option<Rgb> {
+        self.meshes[self.mesh_of[body as usize] as usize]
+            .colors
+            .first()
+            .copied()
+    }
+}
+
+impl MeshColors {
+    fn new(scene: &Scene, geometry: &Geometry, surface: &Surface) -> Self {
+        let given = |source: u32| {
+            let material = geometry.material(source);
+            let factor = || {
+                scene
+                    .materials
+                    .get(material as usize)
+                    .map_or([u8::MAX; 3], |material| material.color)
+            };
+            (
+                material,
+                geometry
+                    .colors
+                    .get(source as usize)
+                    .copied()
+                    .unwrap_or_else(factor),
+            )
+        };
+        // Colours are counted in coarse bins, by area.
+        let bin = |(material, color): (u32, Rgb)| (material, color.map(|channel| channel >> 3));
+        let used = || {
+            surface
+                .faces()
+                .iter()
+                .zip(0..)
+                .filter(|(face, _)| face.is_used())
+        };
+        let mut bins: BTreeMap<(u32, Rgb), Swatch> = BTreeMap::new();
+        for (face, index) in used() {
+            let [a, b, c] = surface
+                .corners(index)
+                .map(|corner| corner * surface.to_unit);
+            let (color, area) = (
+                given(face.source),
+                f64::from((b - a).cross(c - a).length()).max(f64::MIN_POSITIVE.sqrt()),
+            );
+            bins.entry(bin(color)).or_default().add(&Swatch {
+                sum: glam::DVec3::from(color.1.map(f64::from)) * area,
+                area,
+            });
+        }
+        let mut order: Vec<_> = bins.into_iter().collect();
+        order.sort_by(|a, b| b.1.area.total_cmp(&a.1.area));
+
+        let (mut groups, mut group_of) = (Vec::<(u32, Vec3A, Swatch)>::new(), BTreeMap::new());
+        for (key, swatch) in order {
+            let (place, full) = (oklab(swatch.color()), groups.len() == MOST_COLORS);
+            let candidates = groups
+                .iter()
+                .enumerate()
+                .filter(|(_, group)| full || group.0 == key.0);
+            let nearest = candidates
+                .map(|(index, group)| (index, group.1.distance(place)))
+                .min_by(|a, b| a.1.total_cmp(&b.1));
+            let index = nearest
+                .filter(|&(_, distance)| full || distance < ALIKE)
+                .map_or(groups.len(), |(index, _)| index);
+            if index == groups.len() {
+                groups.push((key.0, place, Swatch::default()));
+            }
+            groups[index].2.add(&swatch);
+            group_of.insert(key, index as u8);
+        }
+        let mut faces = vec![0; surface.faces().len()];
+        if groups.len() > 1 {
+            used().for_each(|(face, index)| {
+                faces[index as usize] = group_of[&bin(given(face.source))]
+            });
+        }
+        Self {
+            colors: groups.iter().map(|group| group.2.color()).collect(),
+            faces,
+        }
+    }
+}
+
+/// Colours summed by the area that they cover.
+#[derive(Default)]
+struct Swatch {
+    sum: glam::DVec3,
+    area: f64,
+}
+
+impl Swatch {
+    fn add(&mut self, other: &Self) {
+        self.sum += other.sum;
+        self.area += other.area;
+    }
+
+    fn color(&self) -> Rgb {
+        (self.sum / self.area)
+            .to_array()
+            .map(|channel| channel.round() as u8)
+    }
+}
+
+/// Oklab (Ottosson, 2020), with lightness halved.
+fn oklab(color: Rgb) -> Vec3A {
+    let linear = Vec3::from(color.map(|channel| (f32::from(channel) / 255.0).powf(2.2)));
+    let cones = [
+        [0.4122, 0.5363, 0.0514],
+        [0.2119, 0.6807, 0.1074],
+        [0.0883, 0.2817, 0.6300],
+    ];
+    let cones = Vec3::from(cones.map(|row| Vec3::from(row).dot(linear).cbrt()));
+    let axes = [
+        [0.2105, 0.7936, -0.0041],
+        [1.9780, -2.4286, 0.4506],
+        [0.0259, 0.7828, -0.8087],
+    ];
+    Vec3A::from(axes.map(|row| Vec3::from(row).dot(cones))) * Vec3A::new(0.5, 1.0, 1.0)
+}

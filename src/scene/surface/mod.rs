@@ -1,0 +1,285 @@
+//! A mesh made ready for drawing: welded, connected and ordered in a tree. It lies in the mesh's
+//! own space, so every instance and every frame shares it.
+
+mod connect;
+mod shading;
+mod weld;
+
+use std::sync::{Arc, OnceLock};
+
+use fearless_simd::{f32x8, prelude::*};
+use glam::{DVec3, Vec3A};
+use rayon::prelude::*;
+
+use super::Geometry;
+use super::mesh::once;
+use crate::geom::lanes::{Mask, Points, WIDTH, Wide, wide};
+use crate::geom::tree::{Item, Tree};
+use crate::geom::{Bounds, tolerance};
+pub(crate) use connect::{Edge, Links};
+pub(crate) use shading::{Shading, ShadingVertex};
+
+/// Leaves in one thread's share of a pass over a surface.
+pub(crate) const LEAVES_A_TASK: usize = 256;
+/// How many slivers in a row are crossed in search of a face with a usable normal.
+const SLIVER_STEPS: usize = 8;
+
+/// Faces are numbered by leaf and lane, so some numbers are unused.
+pub(crate) struct Surface {
+    pub tree: Tree,
+    pub leaves: Vec<Leaf>,
+    faces: Vec<[Face; WIDTH]>,
+    pub links: Vec<Links>,
+    pub slivers: Vec<Sliver>,
+    pub bounds: Bounds,
+    /// In the mesh's own units.
+    pub tolerance: f64,
+    /// A power of two that brings the mesh to about unit size, so that products of four or six
+    /// lengths stay within `f32`.
+    pub to_unit: f32,
+    /// Where the surface cuts through itself, once that has been asked.
+    pub self_crossings: OnceLock<Vec<Crossing>>,
+    /// Flat, and smooth.
+    shadings: [OnceLock<Arc<Shading>>; 2],
+}
+
+/// The corners of eight faces.
+#[derive(Clone, Copy)]
+pub(crate) struct Leaf(pub [Points; 3]);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Face {
+    /// Welded: for each corner, the first of the mesh's positions that equals it.
+    pub vertices: [u32; 3],
+    /// The triangle of the mesh that this is.
+    pub source: u32,
+}
+
+/// A face too thin to have a direction, and the neighbour that lends it one.
+#[derive(Clone, Copy)]
+pub(crate) struct Sliver {
+    pub face: u32,
+    pub stand_in: u32,
+    pub flipped: bool,
+}
+
+/// A segment along which two faces meet.
+#[derive(Clone, Copy)]
+pub(crate) struct Crossing {
+    pub ends: [DVec3; 2],
+    pub faces: [u32; 2],
+    /// For each face, the edge of it that the segment runs along, if any.
+    pub along: [Option<u8>; 2],
+}
+
+impl Face {
+    const UNUSED: Self = Self {
+        vertices: [u32::MAX; 3],
+        source: u32::MAX,
+    };
+
+    pub fn is_used(&self) -> bool {
+        self.source != u32::MAX
+    }
+}
+
+impl Leaf {
+    #[inline(always)]
+    pub fn corners(&self, lane: usize) -> [Vec3A; 3] {
+        [
+            self.0[0].get(lane),
+            self.0[1].get(lane),
+            self.0[2].get(lane),
+        ]
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> [Wide<S>; 3] {
+        [
+            self.0[0].load(simd),
+            self.0[1].load(simd),
+            self.0[2].load(simd),
+        ]
+    }
+
+    /// Each face's normal, as long as twice its area, and the square of its longest edge, after
+    /// scaling by `to_unit`.
+    #[inline(always)]
+    pub fn shapes<S: Simd>(&self, simd: S, to_unit: f32) -> (Wide<S>, f32x8<S>) {
+        let ([a, b, c], scale) = (self.load(simd), f32x8::splat(simd, to_unit));
+        let (ab, ac, bc) = (
+            (b - a).scaled(scale),
+            (c - a).scaled(scale),
+            (c - b).scaled(scale),
+        );
+        (ab.cross(ac), ab.dot(ab).max(ac.dot(ac)).max(bc.dot(bc)))
+    }
+}
+
+impl Surface {
+    pub fn new(geometry: &Geometry, bounds: Bounds) -> Self {
+        let corner = |v: u32| Vec3A::from(geometry.positions[v as usize]);
+        let arrange = || {
+            let triangles = geometry
+                .triangles
+                .par_iter()
+                .enumerate()
+                .with_min_len(LEAVES_A_TASK * WIDTH);
+            let item = |(i, &[a, b, c]): (usize, &[u32; 3])| {
+                Item::new(
+                    i as u32,
+                    Bounds::around([corner(a), corner(b), corner(c)]),
+                    &bounds,
+                )
+            };
+            let mut items: Vec<Item> = triangles.map(item).collect();
+            let (tree, ranges) = Tree::arrange(&mut items, WIDTH);
+            (items, tree, ranges)
+        };
+        let ((items, mut tree, ranges), welded) =
+            rayon::join(arrange, || weld::weld(&geometry.positions));
+
+        let faces_of = |range: &std::ops::Range<u32>| {
+            let mut faces = [Face::UNUSED; WIDTH];
+            for (face, item) in faces
+                .iter_mut()
+                .zip(&items[range.start as usize..range.end as usize])
+            {
+                let [a, b, c] = geometry.triangles[item.id() as usize];
+                let [a, b, c] = [welded[a as usize], welded[b as usize], welded[c as usize]];
+                if a != b && b != c && c != a {
+                    *face = Face {
+                        vertices: [a, b, c],
+                        source: item.id(),
+                    };
+                }
+            }
+            faces
+        };
+        let mut faces: Vec<_> = ranges
+            .par_iter()
+            .with_min_len(LEAVES_A_TASK)
+            .map(faces_of)
+            .collect();
+        drop((items, welded));
+        let links = connect::connect(faces.as_flattened_mut(), geometry);
+
+        let leaf_of = |faces: &[Face; WIDTH]| {
+            let (mut leaf, mut bounds) = (Leaf([Points::UNUSED; 3]), Bounds::EMPTY);
+            for (lane, face) in faces.iter().enumerate().filter(|(_, face)| face.is_used()) {
+                for (points, vertex) in leaf.0.iter_mut().zip(face.vertices) {
+                    let point = corner(vertex);
+                    points.set(lane, point);
+                    bounds = bounds.union(Bounds {
+                        min: point,
+                        max: point,
+                    });
+                }
+            }
+            (leaf, bounds)
+        };
+        let (mut leaves, mut boxes) = (Vec::new(), Vec::new());
+        faces
+            .par_iter()
+            .with_min_len(LEAVES_A_TASK)
+            .map(leaf_of)
+            .unzip_into_vecs(&mut leaves, &mut boxes);
+        tree.fit(&boxes);
+
+        let size = magnitude(&bounds);
+        let mut surface = Self {
+            tree,
+            leaves,
+            faces,
+            links,
+            slivers: Vec::new(),
+            bounds,
+            tolerance: tolerance::of(size),
+            to_unit: (-size.log2().round().clamp(-120.0, 120.0)).exp2() as f32,
+            self_crossings: OnceLock::new(),
+            shadings: Default::default(),
+        };
+        surface.slivers = surface.find_slivers();
+        surface
+    }
+
+    #[inline(always)]
+    pub fn faces(&self) -> &[Face] {
+        self.faces.as_flattened()
+    }
+
+    #[inline(always)]
+    pub fn corners(&self, face: u32) -> [Vec3A; 3] {
+        self.leaves[face as usize / WIDTH].corners(face as usize % WIDTH)
+    }
+
+    /// The next use of an edge by a face: itself on a border, and otherwise round a ring.
+    #[inline(always)]
+    pub fn next(&self, edge: Edge) -> Edge {
+        self.links[edge.face() as usize].next[edge.side()]
+    }
+
+    /// The normals of the facets, or if given its geometry, those of the vertices.
+    pub fn shading(&self, smooth: Option<&Geometry>) -> Arc<Shading> {
+        let make = || {
+            Arc::new(smooth.map_or_else(
+                || Shading::flat(self),
+                |geometry| Shading::smooth(self, geometry),
+            ))
+        };
+        once(&self.shadings[usize::from(smooth.is_some())], make).clone()
+    }
+
+    fn find_slivers(&self) -> Vec<Sliver> {
+        let height = self.tolerance as f32 * self.to_unit;
+        let thin_in = |leaf: &Leaf| {
+            wide!(simd => {
+                let (normal, longest) = leaf.shapes(simd, self.to_unit);
+                Mask::of(normal.dot(normal).simd_le(longest * (height * height))).0 as u8
+            })
+        };
+        let thin: Vec<u8> = self
+            .leaves
+            .par_iter()
+            .with_min_len(LEAVES_A_TASK)
+            .map(thin_in)
+            .collect();
+        let is_thin = |face: u32| thin[face as usize / WIDTH] >> (face as usize % WIDTH) & 1 != 0;
+        let resolve = |face: u32| {
+            let (mut at, mut from, mut flipped) = (face, face, false);
+            for _ in 0..SLIVER_STEPS {
+                let (links, corners) = (&self.links[at as usize], self.corners(at));
+                let length = |side: usize| corners[side].distance_squared(corners[(side + 1) % 3]);
+                let exits =
+                    (0..3).filter(|&side| links.is_pair(side) && links.next[side].face() != from);
+                let side = exits.max_by(|&a, &b| length(a).total_cmp(&length(b)))?;
+                (from, at, flipped) = (
+                    at,
+                    links.next[side].face(),
+                    flipped ^ links.is_flipped(side),
+                );
+                if !is_thin(at) {
+                    return Some(Sliver {
+                        face,
+                        stand_in: at,
+                        flipped,
+                    });
+                }
+            }
+            None
+        };
+        let lanes = |(leaf, &mask): (usize, &u8)| {
+            Mask(mask.into()).map(move |lane| (leaf * WIDTH + lane) as u32)
+        };
+        thin.iter()
+            .enumerate()
+            .flat_map(lanes)
+            .filter_map(resolve)
+            .collect()
+    }
+}
+
+/// How large a mesh's coordinates are: its size, or its distance from its origin if that is more.
+pub(crate) fn magnitude(bounds: &Bounds) -> f64 {
+    bounds.diagonal().max(bounds.reach().max_element().into())
+}

@@ -1,0 +1,196 @@
+//! The normals that light follows over a surface.
+
+use glam::Vec3A;
+
+use super::Surface;
+use crate::scene::Geometry;
+
+/// Normals closer than this cosine (about 2°) are one: exporters round the two sides of a seam apart.
+const SAME_NORMAL: f32 = 0.9994;
+/// How many normals at one position are compared before another is taken to be new.
+const MOST_NORMALS_COMPARED: usize = 16;
+/// A face whose vertex normals are all this near its own (about 0.8°) is flat.
+const FLAT: f32 = 0.9999;
+/// Rounds of averaging. They calm the edge of the light on an irregular mesh.
+const CALMING: usize = 2;
+/// The margin for each unit of the sine by which normals stray from their faces, and its limit.
+const MARGIN_FOR_STRAY: f32 = 1.25;
+const WIDEST_MARGIN: f32 = 0.22;
+
+/// A vertex here is one position with one normal.
+pub(crate) struct Shading {
+    /// For each face, its vertices.
+    pub corners: Vec<[u32; 3]>,
+    /// For each face, whether its normals point against its winding.
+    pub reversed: Vec<bool>,
+    pub vertices: Vec<ShadingVertex>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ShadingVertex {
+    pub position: glam::Vec3,
+    pub normal: glam::Vec3,
+    /// By how much light ends early here, so that its edge stays clear of the facets' sawtooth.
+    pub margin: f32,
+}
+
+impl Shading {
+    /// Each face with its own normal.
+    pub fn flat(surface: &Surface) -> Self {
+        Self::gather(surface, |_, _| None).0
+    }
+
+    pub fn smooth(surface: &Surface, geometry: &Geometry) -> Self {
+        let given = |source: u32, corner: usize| {
+            let normal = geometry.normals[geometry.triangles[source as usize][corner] as usize];
+            (normal != glam::Vec3::ZERO).then_some(normal.into())
+        };
+        let (mut shading, facets) = Self::gather(surface, given);
+        let faces = || {
+            shading
+                .corners
+                .iter()
+                .zip(&facets)
+                .filter(|(_, facet)| **facet != Vec3A::ZERO)
+        };
+        let mut normals: Vec<Vec3A> = shading
+            .vertices
+            .iter()
+            .map(|vertex| vertex.normal.into())
+            .collect();
+
+        let mut pinned = vec![false; normals.len()];
+        for (corners, facet) in faces() {
+            if corners
+                .iter()
+                .all(|&v| normals[v as usize].dot(*facet) > FLAT)
+            {
+                corners.iter().for_each(|&v| pinned[v as usize] = true);
+            }
+        }
+        // Sums over the faces round each vertex, with their number in the last place.
+        let average = |values: &[Vec3A]| {
+            let mut sums = vec![glam::Vec4::ZERO; values.len()];
+            for (corners, _) in faces() {
+                let sum = corners
+                    .iter()
+                    .map(|&v| values[v as usize])
+                    .sum::<Vec3A>()
+                    .extend(3.0);
+                corners.iter().for_each(|&v| sums[v as usize] += sum);
+            }
+            let mean = |(i, sum): (usize, glam::Vec4)| {
+                if pinned[i] || sum.w == 0.0 {
+                    values[i]
+                } else {
+                    Vec3A::from_vec4(sum) / sum.w
+                }
+            };
+            sums.into_iter().enumerate().map(mean).collect::<Vec<_>>()
+        };
+        for _ in 0..CALMING {
+            normals = average(&normals)
+                .into_iter()
+                .zip(normals)
+                .map(|(mean, old)| mean.normalize_or(old))
+                .collect();
+        }
+
+        let mut agreement = vec![1.0_f32; normals.len()];
+        for (corners, facet) in faces() {
+            for v in corners.map(|v| v as usize) {
+                agreement[v] = agreement[v].min(normals[v].dot(*facet).max(0.0));
+            }
+        }
+        let margin = |(&cosine, &pinned): (&f32, &bool)| {
+            let stray = if pinned {
+                0.0
+            } else {
+                (1.0 - cosine * cosine).sqrt()
+            };
+            Vec3A::splat((stray * MARGIN_FOR_STRAY).min(WIDEST_MARGIN))
+        };
+        let mut margins: Vec<Vec3A> = agreement.iter().zip(&pinned).map(margin).collect();
+        for _ in 0..CALMING {
+            margins = average(&margins);
+        }
+        for (vertex, (normal, margin)) in
+            shading.vertices.iter_mut().zip(normals.iter().zip(margins))
+        {
+            (vertex.normal, vertex.margin) = ((*normal).into(), margin.x);
+        }
+        shading
+    }
+
+    /// Also returns each face's unit normal, turned to agree with its vertices; zero for a face
+    /// that has none.
+    fn gather(
+        surface: &Surface,
+        given: impl Fn(u32, usize) -> Option<Vec3A>,
+    ) -> (Self, Vec<Vec3A>) {
+        const NONE: u32 = u32::MAX;
+        let faces = surface.faces();
+        let facet = |face: usize| {
+            let [a, b, c] = surface
+                .corners(face as u32)
+                .map(|corner| corner * surface.to_unit);
+            (b - a).cross(c - a).normalize_or_zero()
+        };
+        let mut facets: Vec<Vec3A> = (0..faces.len()).map(facet).collect();
+        for sliver in &surface.slivers {
+            facets[sliver.face as usize] =
+                facets[sliver.stand_in as usize] * if sliver.flipped { -1.0 } else { 1.0 };
+        }
+
+        let mut shading = Self {
+            corners: vec![[0; 3]; faces.len()],
+            reversed: vec![false; faces.len()],
+            vertices: Vec::new(),
+        };
+        // A list for each position of the vertices there.
+        let positions = faces
+            .iter()
+            .filter(|face| face.is_used())
+            .flat_map(|face| face.vertices)
+            .max()
+            .unwrap_or(0);
+        let (mut latest, mut earlier) = (vec![NONE; positions as usize + 1], Vec::new());
+        for (index, face) in faces.iter().enumerate().filter(|(_, face)| face.is_used()) {
+            let mut sum = Vec3A::ZERO;
+            for (corner, &welded) in face.vertices.iter().enumerate() {
+                let given = given(face.source, corner);
+                let normal = given.unwrap_or(facets[index]);
+                sum += normal;
+                let some = |vertex: u32| (vertex != NONE).then_some(vertex);
+                let here = std::iter::successors(some(latest[welded as usize]), |&vertex| {
+                    some(earlier[vertex as usize])
+                });
+                let same = if given.is_some() {
+                    SAME_NORMAL
+                } else {
+                    1.0 - f32::EPSILON
+                };
+                let found = here
+                    .take(MOST_NORMALS_COMPARED)
+                    .find(|&v| normal.dot(shading.vertices[v as usize].normal.into()) >= same);
+                shading.corners[index][corner] = found.unwrap_or_else(|| {
+                    let position = surface.corners(index as u32)[corner].into();
+                    earlier.push(std::mem::replace(
+                        &mut latest[welded as usize],
+                        shading.vertices.len() as u32,
+                    ));
+                    shading.vertices.push(ShadingVertex {
+                        position,
+                        normal: normal.into(),
+                        margin: 0.0,
+                    });
+                    latest[welded as usize]
+                });
+            }
+            if sum.dot(facets[index]) < 0.0 {
+                (shading.reversed[index], facets[index]) = (true, -facets[index]);
+            }
+        }
+        (shading, facets)
+    }
+}

@@ -1,0 +1,116 @@
+//! The light buffer: which light contours the light reaches.
+
+use rayon::prelude::*;
+
+use super::Illumination;
+use crate::layer::{Layer, Layers};
+use crate::visibility::{Batches, Contact, Frustum, Line, Slicer, Stretch, Want};
+
+const LIGHT_CONTOUR: Layers = Layers::of(&[Layer::LightContour]);
+
+/// The stretches of the light contours that the light reaches, and what it sees beside them.
+/// Those are left out that can put nothing in the frame: no shadow, if `shadows`, and no line.
+pub(crate) fn light_buffer<'l>(
+    lit: &Illumination,
+    frustum: &Frustum,
+    lines: &'l [Vec<Line>],
+    shadows: bool,
+) -> Batches<Stretch<'l>> {
+    let want = if shadows || lit.field.is_some() {
+        Want::Beside
+    } else {
+        Want::Cover
+    };
+    let survey = |slicer: &mut Slicer, lines: &'l Vec<Line>| {
+        let (slicer, mut reached) = (slicer.afresh(), Vec::new());
+        for line in lines
+            .iter()
+            .filter(|line| line.kinds.has(Layer::LightContour))
+        {
+            let (centre, half) = (line.at(0.5), (line.ends[1] - line.ends[0]).abs() / 2.0);
+            if frustum.may_show(centre, half, shadows.then_some(&lit.light))
+                && let Some(part) = lit.in_beam(line.ends, 0)
+            {
+                slicer.survey(line, part, want, &mut reached);
+            }
+        }
+        reached
+    };
+    lines
+        .par_iter()
+        .map_init(|| Slicer::new(lit.world, lit.light), survey)
+        .collect()
+}
+
+/// The reached stretches as lines, less those that are lines of a kind in `drawn` anyway, and less
+/// the parts that smooth shading has already put in the dark.
+pub(crate) fn light_contours(
+    lit: &Illumination,
+    reached: &Batches<Stretch>,
+    drawn: Layers,
+) -> Batches<Line> {
+    let in_light = |stretch: &Stretch| {
+        let line = Line {
+            ends: stretch.ends,
+            kinds: LIGHT_CONTOUR,
+            ..*stretch.line
+        };
+        let Some(side) = (0..2).find(|&side| stretch.beside[side].contact == Contact::Own) else {
+            return Some(line);
+        };
+        lit.before_terminator(stretch.beside[side].face, stretch.ends, side)
+            .map(|span| line.part(span))
+    };
+    let lines_of = |stretches: &Vec<Stretch>| {
+        rejoined(
+            stretches
+                .iter()
+                .filter(|stretch| !stretch.line.kinds.meets(drawn))
+                .filter_map(in_light),
+        )
+    };
+    reached.par_iter().map(lines_of).collect()
+}
+
+/// The curves along which smooth shading ends the light, where the light reaches them.
+pub(crate) fn smooth_contours(lit: &Illumination, frustum: &Frustum) -> Batches<Line> {
+    let Some(field) = &lit.field else {
+        return Vec::new();
+    };
+    let lines = field.level_lines(0.0, &lit.light, LIGHT_CONTOUR);
+    let reached = light_buffer(lit, frustum, &lines, false);
+    reached
+        .par_iter()
+        .map(|stretches| {
+            rejoined(stretches.iter().map(|stretch| Line {
+                ends: stretch.ends,
+                ..*stretch.line
+            }))
+        })
+        .collect()
+}
+
+/// Undoes the cuts that only mark a change in what lies behind a line.
+fn rejoined(parts: impl Iterator<Item = Line>) -> Vec<Line> {
+    let mut lines: Vec<Line> = Vec::new();
+    for part in parts {
+        match lines.last_mut() {
+            Some(last)
+                if last.ends[1] == part.ends[0]
+                    && last.faces == part.faces
+                    && runs_on(last, &part) =>
+            {
+                last.ends[1] = part.ends[1]
+            }
+            _ => lines.push(part),
+        }
+    }
+    lines
+}
+
+/// Two borders of one face share their faces too, but turn a corner.
+fn runs_on(first: &Line, second: &Line) -> bool {
+    let whole = second.ends[1] - first.ends[0];
+    let offset = whole.cross(first.ends[1] - first.ends[0]).length_squared();
+    offset <= (f64::from(first.tolerance) / 16.0).powi(2) * whole.length_squared()
+}

@@ -1,0 +1,19 @@
+//! The stages of a drawing. Each asks the slice from one viewpoint, and keeps what it needs.
+
+mod camera_pass;
+mod cast;
+mod cone;
+mod illumination;
+mod light_buffer;
+mod lighting;
+mod refine;
+mod selection;
+mod shadow_cast;
+
+pub(crate) use camera_pass::{Seen, camera_pass, frame_lines, frame_pass};
+pub(crate) use cast::Casters;
+pub(crate) use illumination::Illumination;
+pub(crate) use light_buffer::{light_buffer, light_contours, smooth_contours};
+pub(crate) use lighting::{Sides, grade, light_lines, light_surfaces};
+pub(crate) use selection::Selection;
+pub(crate) use shadow_cast::shadow_cast;

@@ -1,0 +1,66 @@
+//! The part of space that the camera takes in.
+
+use glam::DVec3;
+
+use super::Viewpoint;
+use crate::geom::Span;
+use crate::view::Camera;
+
+pub(crate) struct Frustum {
+    eye: DVec3,
+    /// Inward normals and offsets, about the eye.
+    walls: [(DVec3, f64); 6],
+}
+
+impl Frustum {
+    pub fn new(camera: &Camera) -> Self {
+        let wall = |inward: DVec3, pixels: f64| {
+            let reach = pixels / camera.focal;
+            if camera.perspective {
+                (inward - camera.back * reach, 0.0)
+            } else {
+                (inward, reach)
+            }
+        };
+        let (frame, centre) = (camera.frame, camera.centre);
+        let walls = [
+            wall(camera.right, centre.x - frame.x0),
+            wall(-camera.right, frame.x1 - centre.x),
+            wall(-camera.up, centre.y - frame.y0),
+            wall(camera.up, frame.y1 - centre.y),
+            (-camera.back, -camera.near),
+            (camera.back, camera.far),
+        ];
+        Self {
+            eye: camera.eye,
+            walls,
+        }
+    }
+
+    /// The part of a segment that is inside.
+    #[inline]
+    pub fn clip(&self, ends: [DVec3; 2]) -> Option<Span> {
+        let (a, b) = (ends[0] - self.eye, ends[1] - self.eye);
+        let mut inside = Span::WHOLE;
+        for &(normal, offset) in &self.walls {
+            let heights = [normal.dot(a) + offset, normal.dot(b) + offset];
+            if heights[0] < 0.0 || heights[1] < 0.0 {
+                inside = inside.overlap(Span::WHOLE.where_positive(heights)?)?;
+            }
+        }
+        Some(inside)
+    }
+
+    /// Whether a box may reach inside, or, given a light, its shadow may.
+    #[inline]
+    pub fn may_show(&self, centre: DVec3, half: DVec3, light: Option<&Viewpoint>) -> bool {
+        self.walls.iter().all(|&(normal, offset)| {
+            let height = normal.dot(centre - self.eye) + normal.abs().dot(half) + offset;
+            // A shadow only heads inwards from a light that is farther out than its caster.
+            height >= 0.0
+                || light.is_some_and(|light| {
+                    normal.dot(light.from(centre)) < light.w * normal.abs().dot(half)
+                })
+        })
+    }
+}

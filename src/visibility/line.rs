@@ -1,0 +1,193 @@
+//! Lines in the scene, and what is seen beside them.
+
+use glam::DVec3;
+
+use crate::geom::Span;
+use crate::layer::Layers;
+use crate::view::{Camera, Light};
+
+/// A list in the pieces that threads made it in. Their order never depends on the threads.
+pub(crate) type Batches<T> = Vec<Vec<T>>;
+
+/// A point (w = 1) or a direction (w = 0), so that a lamp, a sun and both cameras share one code.
+#[derive(Clone, Copy)]
+pub(crate) struct Viewpoint {
+    pub v: DVec3,
+    pub w: f64,
+}
+
+impl Viewpoint {
+    pub fn of_camera(camera: &Camera) -> Self {
+        if camera.perspective {
+            Self {
+                v: camera.eye,
+                w: 1.0,
+            }
+        } else {
+            Self {
+                v: camera.back,
+                w: 0.0,
+            }
+        }
+    }
+
+    pub fn of_light(light: &Light) -> Self {
+        match *light {
+            Light::Sun { towards } => Self { v: towards, w: 0.0 },
+            Light::Lamp { at } | Light::Spot { at, .. } => Self { v: at, w: 1.0 },
+        }
+    }
+
+    /// The way from a point to the viewpoint; not of unit length.
+    #[inline(always)]
+    pub fn from(&self, point: DVec3) -> DVec3 {
+        self.v - point * self.w
+    }
+
+    /// The point on the same ray as `point`, at a slice's `depth` from it.
+    pub fn at_depth(&self, point: DVec3, depth: f64) -> DVec3 {
+        point + self.from(point) * (depth / (1.0 + self.w * depth))
+    }
+}
+
+/// A face of a body of the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct FaceId {
+    pub body: u32,
+    pub index: u32,
+}
+
+impl FaceId {
+    pub const NONE: Self = Self {
+        body: u32::MAX,
+        index: u32::MAX,
+    };
+
+    /// No face, but of a body: for loose lines.
+    pub fn none_of(body: u32) -> Self {
+        Self {
+            body,
+            index: u32::MAX,
+        }
+    }
+
+    pub fn is_some(self) -> bool {
+        self.index != u32::MAX
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Line {
+    pub ends: [DVec3; 2],
+    /// The faces that it lies on; the same one twice if there is only one.
+    pub faces: [FaceId; 2],
+    pub tolerance: f32,
+    /// Every layer that it could go in. With none, it only bounds areas.
+    pub kinds: Layers,
+}
+
+impl Line {
+    #[inline(always)]
+    pub fn at(&self, t: f64) -> DVec3 {
+        between(self.ends, t)
+    }
+
+    pub fn part(&self, span: Span) -> Self {
+        Self {
+            ends: [self.at(span.from), self.at(span.to)],
+            ..*self
+        }
+    }
+}
+
+/// Exact at both ends, so that lines which meet still do.
+#[inline(always)]
+fn between([a, b]: [DVec3; 2], t: f64) -> DVec3 {
+    a * (1.0 - t) + b * t
+}
+
+/// Where the surface that is seen beside a line lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Contact {
+    /// It is one of the line's own faces, or flush with one.
+    Own,
+    /// It is another face that holds the line.
+    Touching,
+    /// It is in front of the line or behind it, or there is none.
+    Apart,
+}
+
+/// What is seen just to one side of a stretch.
+#[derive(Clone, Copy)]
+pub(crate) struct Beside {
+    pub face: FaceId,
+    /// At the stretch's two ends: positive in front of it, and linear along it.
+    pub depths: [f64; 2],
+    pub contact: Contact,
+    // The later stages fill in the rest.
+    pub lit: bool,
+    /// Something blocks the light, whichever way the face is turned.
+    pub cast: bool,
+    /// How many levels of brightness the light passes.
+    pub level: u8,
+    /// It mirrors the light.
+    pub gleams: bool,
+}
+
+impl Beside {
+    pub const NOTHING: Self = Self {
+        face: FaceId::NONE,
+        depths: [0.0; 2],
+        contact: Contact::Apart,
+        lit: false,
+        cast: false,
+        level: 0,
+        gleams: false,
+    };
+}
+
+/// A part of a line along which the same things are seen on its left and on its right.
+#[derive(Clone, Copy)]
+pub(crate) struct Stretch<'l> {
+    pub line: &'l Line,
+    pub ends: [DVec3; 2],
+    pub beside: [Beside; 2],
+    /// The light falls on it. Only lines without faces are asked.
+    pub reached: bool,
+}
+
+impl<'l> Stretch<'l> {
+    /// A part of a line, with no word of what is beside it.
+    pub fn plain(line: &'l Line, ends: [DVec3; 2]) -> Self {
+        Self {
+            line,
+            ends,
+            beside: [Beside::NOTHING; 2],
+            reached: false,
+        }
+    }
+
+    pub fn part(&self, span: Span) -> Self {
+        let mut part = *self;
+        part.ends = [between(self.ends, span.from), between(self.ends, span.to)];
+        for beside in &mut part.beside {
+            let depths = Span::new(beside.depths[0], beside.depths[1]);
+            beside.depths = [depths.at(span.from), depths.at(span.to)];
+        }
+        part
+    }
+
+    /// The segment of the surface that is seen on one side.
+    pub fn seen(&self, side: usize, viewpoint: &Viewpoint) -> [DVec3; 2] {
+        [0, 1].map(|end| viewpoint.at_depth(self.ends[end], self.beside[side].depths[end]))
+    }
+
+    /// The part of this stretch that lies over a part of [`seen`](Self::seen).
+    pub fn over(&self, side: usize, viewpoint: &Viewpoint, seen: Span) -> Span {
+        let [near, far] = self.beside[side]
+            .depths
+            .map(|depth| 1.0 + viewpoint.w * depth);
+        let along = |u: f64| u * near / (u * near + (1.0 - u) * far);
+        Span::new(along(seen.from), along(seen.to))
+    }
+}

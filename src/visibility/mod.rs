@@ -1,0 +1,14 @@
+//! The one question that every stage asks: what does a viewpoint see along a line?
+
+mod chord;
+mod envelope;
+mod frustum;
+mod line;
+mod slice;
+mod walk;
+mod world;
+
+pub(crate) use frustum::Frustum;
+pub(crate) use line::{Batches, Beside, Contact, FaceId, Line, Stretch, Viewpoint};
+pub(crate) use slice::{Slicer, Want};
+pub(crate) use world::{Body, Placement, World};

@@ -1,0 +1,330 @@
+//! The objects of a scene, placed and gathered in one tree.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::{FaceId, Line, Viewpoint};
+use crate::geom::Bounds;
+use crate::geom::tolerance::{self, STEEPEST_GRAZE};
+use crate::geom::tree::{Item, Tree};
+use crate::scene::surface::{Surface, magnitude};
+use crate::scene::{Geometry, Mesh, Object, Part, Scene};
+
+/// How many times the model's size the ground reaches: to within a pixel of the horizon.
+const GROUND_REACH: f64 = 1e4;
+/// A transform that flattens an object by more than this has no inverse worth using.
+const FLATTEST: f64 = 1e-7;
+
+/// An object's place in the world.
+#[derive(Clone)]
+pub(crate) struct Placement {
+    /// Its index in the scene. The ground has none.
+    pub object: Option<u32>,
+    pub mesh: Arc<Mesh>,
+    /// Invertible.
+    pub to_world: DAffine3,
+    pub tolerance: f64,
+    pub see_through: bool,
+    /// The centre and half extents of its box, tolerance included.
+    pub extent: (DVec3, DVec3),
+}
+
+impl Placement {
+    fn new(object: Option<u32>, mesh: Arc<Mesh>, to_world: DAffine3, tolerance: f64) -> Self {
+        let (centre, half) = mesh.bounds().placed(&to_world);
+        Self {
+            object,
+            mesh,
+            to_world,
+            tolerance,
+            see_through: false,
+            extent: (centre, half + tolerance),
+        }
+    }
+
+    /// The scene's objects, less those that are empty or exactly repeat an earlier one, and the
+    /// origin that they are placed about. It lies among them, which keeps coordinates small.
+    pub fn all(scene: &Scene) -> (Vec<Self>, DVec3) {
+        let objects = scene
+            .objects
+            .iter()
+            .enumerate()
+            .filter(|(_, object)| !object.mesh.bounds().is_empty());
+        let centre = |object: &Object| object.mesh.bounds().placed(&object.to_world).0;
+        let mut centres: Vec<DVec3> = objects.clone().map(|(_, object)| centre(object)).collect();
+        if centres.is_empty() {
+            return (Vec::new(), DVec3::ZERO);
+        }
+        let middle = centres.len() / 2;
+        let origin = DVec3::from([0, 1, 2].map(|k| {
+            centres
+                .select_nth_unstable_by(middle, |a, b| a[k].total_cmp(&b[k]))
+                .1[k]
+        }));
+        let mut placements: Vec<Self> = objects
+            .filter_map(|(i, object)| Self::of(i as u32, object, origin))
+            .collect();
+        drop_repeats(&mut placements);
+        (placements, origin)
+    }
+
+    fn of(index: u32, object: &Object, origin: DVec3) -> Option<Self> {
+        let (mut mesh, mut to_world) = (object.mesh.clone(), object.to_world);
+        to_world.translation -= origin;
+        let m = to_world.matrix3;
+        let scales = DVec3::new(m.x_axis.length(), m.y_axis.length(), m.z_axis.length());
+        let bounds = mesh.bounds();
+        let extent = (bounds.max - bounds.min)
+            .as_dvec3()
+            .max(bounds.reach().as_dvec3());
+        let tolerance = tolerance::of((extent * scales).length() + object.own_offset);
+        if m.determinant().abs() <= FLATTEST * scales.element_product()
+            || scales.min_element() <= FLATTEST * scales.max_element()
+        {
+            let mut geometry = mesh.geometry.clone();
+            geometry
+                .positions
+                .iter_mut()
+                .for_each(|p| *p = (m * p.as_dvec3()).as_vec3());
+            geometry.normals.clear();
+            if !geometry.positions.iter().all(|p| p.is_finite()) {
+                return None;
+            }
+            (mesh, to_world.matrix3) = (Arc::new(Mesh::new(geometry)), DMat3::IDENTITY);
+        }
+        let placement = Self {
+            see_through: object.see_through,
+            ..Self::new(Some(index), mesh, to_world, tolerance)
+        };
+        let (centre, half) = placement.extent;
+        let fits = (centre.abs() + half).max_element() < f64::from(f32::MAX) / GROUND_REACH / 16.0;
+        (fits && magnitude(&placement.mesh.bounds()) > 0.0).then_some(placement)
+    }
+
+    /// A square under the others that is, to the eye, endless.
+    pub fn ground(height: f64, under: &[Self]) -> Self {
+        let reach = under
+            .iter()
+            .map(|p| (p.extent.0.abs() + p.extent.1).max_element())
+            .fold(0.0, f64::max);
+        let tolerance = under
+            .iter()
+            .map(|p| p.tolerance)
+            .fold(f64::INFINITY, f64::min);
+        let square = Geometry {
+            positions: [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)]
+                .map(|(x, z)| Vec3::new(x, 0.0, z))
+                .into(),
+            triangles: vec![[0, 1, 2], [0, 2, 3]],
+            parts: vec![Part {
+                first_triangle: 0,
+                material: 0,
+            }],
+            ..Geometry::default()
+        };
+        let to_world = DAffine3::from_translation(DVec3::Y * height)
+            * DAffine3::from_scale(DVec3::splat(reach * GROUND_REACH));
+        Self::new(None, Arc::new(Mesh::new(square)), to_world, tolerance)
+    }
+
+    /// The same object, farther from a light by `distance`.
+    pub fn moved_from(&self, light: &Viewpoint, distance: f64) -> Self {
+        let (mut mesh, mut to_world) = (self.mesh.clone(), self.to_world);
+        if light.w == 0.0 {
+            to_world.translation -= light.v * distance;
+        } else {
+            let (mut geometry, to_local) = (mesh.geometry.clone(), to_world.matrix3.inverse());
+            for position in &mut geometry.positions {
+                let towards = light
+                    .from(to_world.transform_point3(position.as_dvec3()))
+                    .normalize_or_zero();
+                *position -= (to_local * towards * distance).as_vec3();
+            }
+            mesh = Arc::new(Mesh::new(geometry));
+        }
+        Self {
+            see_through: self.see_through,
+            ..Self::new(self.object, mesh, to_world, self.tolerance)
+        }
+    }
+}
+
+/// Copies in one place would each touch all the others, and add nothing to the drawing.
+fn drop_repeats(placements: &mut Vec<Placement>) {
+    let key = |p: &Placement| {
+        let numbers = p
+            .extent
+            .0
+            .to_array()
+            .into_iter()
+            .chain(p.extent.1.to_array());
+        numbers.fold(0u64, |hash, x| {
+            (hash.rotate_left(23) ^ x.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        })
+    };
+    let mut keys: Vec<(u64, usize)> = placements.iter().map(key).zip(0..).collect();
+    keys.sort_unstable();
+    let mut keep = vec![true; placements.len()];
+    for alike in keys.chunk_by(|a, b| a.0 == b.0) {
+        let first = &placements[alike[0].1];
+        for &(_, index) in &alike[1..] {
+            let other = &placements[index];
+            let same_mesh = Arc::ptr_eq(&first.mesh, &other.mesh)
+                || first.mesh.geometry.same_shape(&other.mesh.geometry);
+            keep[index] = !(first.to_world == other.to_world
+                && first.see_through == other.see_through
+                && same_mesh);
+        }
+    }
+    let mut keep = keep.into_iter();
+    placements.retain(|_| keep.next() == Some(true));
+}
+
+/// A placed object that is ready to be sliced.
+pub(crate) struct Body {
+    pub place: Placement,
+    pub surface: Arc<Surface>,
+    pub to_local: DAffine3,
+    /// Some of its materials are see-through.
+    has_clear_parts: bool,
+}
+
+impl Body {
+    #[inline(always)]
+    pub fn corners(&self, face: u32) -> [DVec3; 3] {
+        let [a, b, c] = self.surface.corners(face);
+        let to_world = &self.place.to_world;
+        [
+            to_world.transform_point3(a.as_dvec3()),
+            to_world.transform_point3(b.as_dvec3()),
+            to_world.transform_point3(c.as_dvec3()),
+        ]
+    }
+
+    pub fn is_ground(&self) -> bool {
+        self.place.object.is_none()
+    }
+}
+
+pub(crate) struct World {
+    pub bodies: Vec<Body>,
+    /// Each leaf is one body, which `leaf_bodies` names.
+    pub tree: Tree,
+    pub leaf_bodies: Vec<u32>,
+    pub least_tolerance: f64,
+    clear_materials: Vec<bool>,
+}
+
+impl World {
+    pub fn new(scene: &Scene, placements: Vec<Placement>) -> Self {
+        let mut meshes: Vec<&Mesh> = placements.iter().map(|place| &*place.mesh).collect();
+        meshes.sort_unstable_by_key(|&mesh| {
+            (
+                std::cmp::Reverse(mesh.geometry.triangles.len()),
+                std::ptr::from_ref(mesh),
+            )
+        });
+        meshes.dedup_by_key(|&mut mesh| std::ptr::from_ref(mesh));
+        let prepare = || {
+            meshes
+                .par_iter()
+                .with_max_len(1)
+                .for_each(|mesh| drop(mesh.surface()))
+        };
+        let gather = || {
+            let boxes: Vec<Bounds> = placements
+                .iter()
+                .map(|p| Bounds::holding(p.extent.0, p.extent.1))
+                .collect();
+            let whole = boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+            let mut items: Vec<Item> = boxes
+                .iter()
+                .zip(0..)
+                .map(|(&bounds, i)| Item::new(i, bounds, &whole))
+                .collect();
+            let (mut tree, _) = Tree::arrange(&mut items, 1);
+            tree.fit(
+                &items
+                    .iter()
+                    .map(|item| boxes[item.id() as usize])
+                    .collect::<Vec<_>>(),
+            );
+            (tree, items.iter().map(Item::id).collect())
+        };
+        let ((), (tree, leaf_bodies)) = rayon::join(prepare, gather);
+
+        let clear_materials: Vec<bool> = scene
+            .materials
+            .iter()
+            .map(|material| material.see_through)
+            .collect();
+        let body = |place: Placement| {
+            let is_clear = |part: &Part| clear_materials[part.material as usize];
+            Body {
+                surface: place.mesh.surface(),
+                to_local: place.to_world.inverse(),
+                has_clear_parts: place.object.is_some()
+                    && place.mesh.geometry.parts.iter().any(is_clear),
+                place,
+            }
+        };
+        let least_tolerance = placements
+            .iter()
+            .map(|place| place.tolerance)
+            .fold(f64::INFINITY, f64::min);
+        Self {
+            least_tolerance,
+            bodies: placements.into_iter().map(body).collect(),
+            tree,
+            leaf_bodies,
+            clear_materials,
+        }
+    }
+
+    #[inline(always)]
+    pub fn body(&self, face: FaceId) -> &Body {
+        &self.bodies[face.body as usize]
+    }
+
+    /// The scene's object that a face belongs to, unless it is the ground's or none.
+    pub fn object(&self, face: FaceId) -> Option<u32> {
+        self.bodies.get(face.body as usize)?.place.object
+    }
+
+    /// Whether sight and light pass through a face.
+    #[inline(always)]
+    pub fn is_clear(&self, face: FaceId) -> bool {
+        let body = self.body(face);
+        body.place.see_through
+            || body.has_clear_parts && face.is_some() && {
+                let source = body.surface.faces()[face.index as usize].source;
+                self.clear_materials[body.place.mesh.geometry.material(source) as usize]
+            }
+    }
+
+    /// Whether a line has no face that can be seen: it is loose, or on something see-through.
+    pub fn is_faceless(&self, line: &Line) -> bool {
+        line.faces
+            .iter()
+            .any(|&face| face != FaceId::NONE && (!face.is_some() || self.is_clear(face)))
+    }
+
+    /// A face's unit normal on the side of `light`, if that is also the side of `eye` and the light
+    /// does more than graze it.
+    pub fn lit_normal(&self, face: FaceId, eye: &Viewpoint, light: &Viewpoint) -> Option<DVec3> {
+        let body = self.body(face);
+        let [a, b, c] = body.corners(face.index);
+        let normal = (b - a).cross(c - a);
+        let (area, to_light) = (normal.length(), light.from(a));
+        let longest = a
+            .distance_squared(b)
+            .max(b.distance_squared(c))
+            .max(c.distance_squared(a))
+            .sqrt();
+        let graze = (body.place.tolerance * longest).min(STEEPEST_GRAZE * area) * to_light.length();
+        let side = normal.dot(eye.from(a)).signum();
+        (normal.dot(to_light) * side > graze).then(|| normal * (side / area))
+    }
+}

@@ -1,23 +1,59 @@
 //! Turns glTF scenes into line drawings, with exact hidden lines and cast shadows.
+//!
+//! Open a [`Model`], take a [`Scene`] from it, [`render`] that with [`Options`], and write the
+//! [`Drawing`]:
+//!
+//! ```
+//! use lineart::{Format, ImportOptions, LightSource, Model, Options, Pose, Side, Viewpoint};
+//!
+//! let model = Model::open("fixtures/cube.glb", &ImportOptions::default())?;
+//! let scene = model.scene(&Pose::default())?;
+//!
+//! let mut options = Options::default();
+//! options.camera.viewpoint = Viewpoint::Side(Side::Iso);
+//! options.light.source = LightSource::Sun([-40.0, 50.0]);
+//! options.light.ground = true;
+//! options.page.size = Some("a4".parse()?);
+//!
+//! let mut svg = Vec::new();
+//! lineart::render(&scene, &options)?.write(Format::Svg, &mut svg)?;
+//! assert!(String::from_utf8(svg)?.contains(r#"width="210mm""#));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`Selection`] picks objects by name, a [`Renderer`] draws one scene many times, and a
+//! [`Sequence`] draws the frames of an animation, a turntable or a flight. The work runs on the
+//! current `rayon` pool, and its result is the same on any number of threads.
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
 mod edges;
+mod error;
 mod geom;
 mod import;
 mod layer;
+mod options;
 mod output;
 mod pipeline;
 mod plan;
 mod regions;
+mod render;
 mod scene;
+mod sequence;
 mod stages;
 mod strokes;
 mod tracing;
 mod view;
 mod visibility;
 
+pub use error::RenderError;
 pub use import::{Entry, ImportError, ImportOptions, Info, Model, ObjectInfo, Pose};
 pub use layer::Layer;
+pub use options::{Options, PageOptions};
 pub use output::{Color, Drawing, Format, Length, PageSize, Style, StyleError};
 pub use plan::{Lighting, Shading};
-pub use scene::Scene;
+pub use render::{Renderer, render};
+pub use scene::{Scene, Selection, SilhouetteOptions};
+pub use sequence::{Motion, Sequence};
 pub use tracing::StageReport;
+pub use view::{CameraOptions, LightOptions, LightSource, Side, Target, Viewpoint};

@@ -1,6 +1,7 @@
 //! A posed scene: objects, their meshes and materials, cameras and lights.
 
 mod mesh;
+mod select;
 pub(crate) mod surface;
 
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 use glam::DAffine3;
 
 pub(crate) use mesh::{Geometry, Mesh, Part, once};
+pub use select::{Selection, SilhouetteOptions};
 
 /// An sRGB colour.
 pub(crate) type Rgb = [u8; 3];
@@ -26,6 +28,14 @@ pub struct Scene {
     pub(crate) lights: Vec<SceneLight>,
     /// What the user should know about the file, such as points that were skipped.
     pub(crate) notes: Vec<String>,
+}
+
+impl Scene {
+    /// How many triangles its objects have, as the file gives them.
+    pub fn triangles(&self) -> usize {
+        let each = self.objects.iter().map(|o| o.mesh.geometry.triangles.len());
+        each.sum()
+    }
 }
 
 #[derive(Clone)]

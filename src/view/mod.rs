@@ -1,10 +1,21 @@
 //! Where the scene is seen from and lit from.
 
+mod axes;
+mod blank;
 mod camera;
+mod cloud;
+mod find;
+mod fit;
+mod lens;
 mod light;
+mod options;
+mod rig;
 
+pub(crate) use blank::why_blank;
 pub(crate) use camera::Camera;
 pub(crate) use light::Light;
+pub use options::{CameraOptions, LightOptions, LightSource, Side, Target, Viewpoint};
+pub(crate) use rig::{Brief, Progress, Rig, Survey};
 
 /// Everything about one picture's point of view, in world space.
 #[derive(Clone)]

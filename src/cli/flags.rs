@@ -1,0 +1,286 @@
+//! The command line as it is typed. The comments here are the text of `--help`.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, Subcommand, ValueHint};
+use lineart::{Color, Format, Layer, Length, Lighting, PageSize, Shading, Side, Style, Target};
+
+use super::values::{self, Globs};
+
+const EXAMPLES: &str = "\
+Examples:
+  lineart render scene.glb -o out.svg
+  lineart render chair.glb --view iso --sun -40,50 --ground --with hatch
+  lineart render models --out-dir drawings --style technical --size a4
+  lineart render ship.glb --turntable 48 --out-dir frames --format png
+  lineart info scene.glb";
+
+const RENDER_NOTES: &str = "\
+Layers: silhouette, contour, border, crease, material, intersection, loose, light-contour, shadow,
+hidden, hatch, tone, highlight, shade, cast, fill. LEN takes px, mm, cm, in or pt. Angles are in
+degrees; y is up; azimuth 0 is +z and 90 is +x.";
+
+/// Turns glTF scenes into line drawings, with exact hidden lines and cast shadows.
+#[derive(Parser)]
+#[command(name = "lineart", version, max_term_width = 100, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Draw models as SVG, PNG, PDF or JSON
+    #[command(after_help = format!("{RENDER_NOTES}\n\n{EXAMPLES}"), args_override_self = true)]
+    Render(Box<RenderFlags>),
+    /// List a model's objects, cameras, lights, animations and bounds
+    Info(InfoFlags),
+    /// Print a built-in style as TOML, to start your own from
+    Style {
+        /// The style to print
+        #[arg(value_parser = PossibleValuesParser::new(Style::NAMES), ignore_case = true)]
+        name: String,
+    },
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct InfoFlags {
+    /// A .glb or .gltf file
+    pub file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub scene: SceneFlags,
+}
+
+#[derive(Args)]
+pub struct RenderFlags {
+    /// .glb or .gltf files, or folders of them
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub output: OutputFlags,
+    #[command(flatten)]
+    pub scene: SceneFlags,
+    #[command(flatten)]
+    pub camera: CameraFlags,
+    #[command(flatten)]
+    pub light: LightFlags,
+    #[command(flatten)]
+    pub lines: LineFlags,
+    #[command(flatten)]
+    pub page: PageFlags,
+    #[command(flatten)]
+    pub sequence: SequenceFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// Where to write, or - for standard output [default: NAME.svg]
+    #[arg(short, long, value_name = "FILE", conflicts_with = "out_dir")]
+    pub output: Option<PathBuf>,
+    /// The folder for several drawings or frames
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub out_dir: Option<PathBuf>,
+    /// svg, png, pdf or json [default: by extension]
+    #[arg(long, value_parser = values::formats(), ignore_case = true, hide_possible_values = true)]
+    pub format: Option<Format>,
+    /// No notes or progress
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Report the time and counts of each stage
+    #[arg(long)]
+    pub stats: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Scene")]
+pub struct SceneFlags {
+    /// A scene of the file [default: its own, else the first]
+    #[arg(long, value_name = "NAME|N")]
+    pub scene: Option<String>,
+    /// Only these nodes and their descendants; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub only: Vec<String>,
+    /// Leave out these nodes and their descendants; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+    /// Nodes or materials that hide nothing and cast no shadow
+    #[arg(long, value_name = "GLOB")]
+    pub see_through: Vec<String>,
+    /// The animation to pose by [default: the rest pose]
+    #[arg(long, value_name = "NAME|N")]
+    pub animation: Option<String>,
+    /// The instant of the animation, in seconds
+    #[arg(long, value_name = "S", value_parser = values::number, allow_hyphen_values = true)]
+    pub time: Option<f64>,
+    /// Read buffers and images only below it [default: the model's folder]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub asset_root: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Camera")]
+pub struct CameraFlags {
+    /// A camera of the file [default: the first, else a fitted view]
+    #[arg(long, value_name = "NAME|N", group = "viewpoint")]
+    pub camera: Option<String>,
+    /// Orthographic: front, back, left, right, top, bottom or iso
+    #[arg(long, value_name = "SIDE", group = "viewpoint")]
+    #[arg(value_parser = values::choice(values::SIDES), ignore_case = true, hide_possible_values = true)]
+    pub view: Option<Side>,
+    /// Fit the model, seen from this azimuth and elevation
+    #[arg(long, value_name = "AZ,EL", group = "viewpoint")]
+    #[arg(value_parser = values::numbers::<2>, allow_hyphen_values = true)]
+    pub orbit: Option<[f64; 2]>,
+    /// Look from this point
+    #[arg(long, value_name = "X,Y,Z", group = "viewpoint")]
+    #[arg(value_parser = values::numbers::<3>, allow_hyphen_values = true)]
+    pub eye: Option<[f64; 3]>,
+    /// Look at this point, or follow this node
+    #[arg(long, value_name = "X,Y,Z|NODE", value_parser = values::target, allow_hyphen_values = true)]
+    pub target: Option<Target>,
+    /// The direction that points up the page [default: 0,1,0]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
+    pub up: Option<[f64; 3]>,
+    /// Vertical field of view [default: the camera's, else 30]
+    #[arg(long, value_name = "DEG", value_parser = values::number, allow_hyphen_values = true)]
+    pub fov: Option<f64>,
+    /// Parallel projection
+    #[arg(long)]
+    pub ortho: bool,
+    /// True scale, such as 1:50, for an orthographic view on paper
+    #[arg(long, value_name = "A:B", value_parser = values::ratio)]
+    pub scale: Option<f64>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Light")]
+pub struct LightFlags {
+    /// A light of the file [default: the first sun, else the first]
+    #[arg(long, value_name = "NAME|N", group = "source")]
+    pub light: Option<String>,
+    /// A sun at this azimuth and elevation instead
+    #[arg(long, value_name = "AZ,EL", group = "source")]
+    #[arg(value_parser = values::numbers::<2>, allow_hyphen_values = true)]
+    pub sun: Option<[f64; 2]>,
+    /// A point light here instead
+    #[arg(long, value_name = "X,Y,Z", group = "source")]
+    #[arg(value_parser = values::numbers::<3>, allow_hyphen_values = true)]
+    pub lamp: Option<[f64; 3]>,
+    /// An endless plane under the model, to take its shadow
+    #[arg(long)]
+    pub ground: bool,
+    /// Light follows the normals (smooth, the default) or facets (flat)
+    #[arg(long, value_name = "MODE")]
+    #[arg(value_parser = values::choice(values::SHADINGS), ignore_case = true, hide_possible_values = true)]
+    pub shading: Option<Shading>,
+    /// Shade fill, tone and highlight from another direction
+    #[arg(long, value_name = "AZ,EL", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
+    pub tone_sun: Option<[f64; 2]>,
+    /// For cast: ignore nearer casters [default: 2% of the model's size]
+    #[arg(long, value_name = "D", value_parser = values::number, allow_hyphen_values = true)]
+    pub shadow_bias: Option<f64>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Lines")]
+pub struct LineFlags {
+    /// The layers to draw [default: the style's]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::layer)]
+    pub layers: Vec<Layer>,
+    /// Add layers
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::layer)]
+    pub with: Vec<Layer>,
+    /// Drop layers
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::layer)]
+    pub without: Vec<Layer>,
+    /// Keep lines by light: all (default), lit, shaded, enclosed or split
+    #[arg(long, value_name = "MODE")]
+    #[arg(value_parser = values::choice(values::LIGHTINGS), ignore_case = true, hide_possible_values = true)]
+    pub lighting: Option<Lighting>,
+    /// Outline each object (default) or the whole scene
+    #[arg(long = "silhouette", value_name = "object|scene")]
+    #[arg(value_parser = values::choice(&[("object", false), ("scene", true)]), ignore_case = true, hide_possible_values = true)]
+    pub whole_scene: Option<bool>,
+    /// These nodes share one outline; repeatable
+    #[arg(long, value_name = "GLOBS", value_parser = values::globs)]
+    pub silhouette_group: Vec<Globs>,
+    /// Drop the silhouette and keep the lines inside it
+    #[arg(long)]
+    pub inner_only: bool,
+    /// Sharper edges are creases [default: 40]
+    #[arg(long, value_name = "DEG", value_parser = values::number, allow_hyphen_values = true)]
+    pub crease_angle: Option<f64>,
+    /// The distance between hatch lines
+    #[arg(long, value_name = "LEN", value_parser = values::positive_length)]
+    pub hatch_spacing: Option<Length>,
+    /// Their direction, anticlockwise from the horizontal
+    #[arg(long, value_name = "DEG", value_parser = values::number, allow_hyphen_values = true)]
+    pub hatch_angle: Option<f64>,
+    /// Levels of tone in the hatching, from 1 to 8
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=8))]
+    pub hatch_levels: Option<u8>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Page")]
+pub struct PageFlags {
+    /// 1600x1200, 297x210mm, a4, a4-landscape, letter [default: 1600 px]
+    #[arg(long)]
+    pub size: Option<PageSize>,
+    /// [default: 0 in pixels, 10mm on paper]
+    #[arg(long, value_name = "LEN")]
+    pub margin: Option<Length>,
+    /// For a PNG of a paper size [default: 300]
+    #[arg(long, value_name = "N", value_parser = values::number)]
+    pub dpi: Option<f64>,
+    /// ink (default), technical, plotter, sketch, toon or FILE.toml
+    #[arg(long)]
+    pub style: Option<PathBuf>,
+    /// The contour's width; the other lines follow in proportion
+    #[arg(long, value_name = "LEN", value_parser = values::positive_length)]
+    pub line_width: Option<Length>,
+    /// One colour for all lines, such as navy or '#1a2b3c'
+    #[arg(long, value_name = "C")]
+    pub color: Option<Color>,
+    /// The paper's colour
+    #[arg(long, value_name = "C")]
+    pub background: Option<Color>,
+    /// With object, each layer nests a named group for each object
+    #[arg(long = "group-by", value_name = "layer|object")]
+    #[arg(value_parser = values::choice(&[("layer", false), ("object", true)]), ignore_case = true, hide_possible_values = true)]
+    pub group_by_object: Option<bool>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Sequence (files are numbered NAME-0001.svg and on)")]
+pub struct SequenceFlags {
+    /// Play the animation
+    #[arg(long)]
+    pub animate: bool,
+    /// Circle the model in N frames
+    #[arg(long, value_name = "N", conflicts_with_all = ["fly_to", "duration"])]
+    pub turntable: Option<u32>,
+    /// Move to this camera of the file
+    #[arg(long, value_name = "CAMERA")]
+    pub fly_to: Option<String>,
+    /// Frames a second [default: 24]
+    #[arg(long, value_name = "N", value_parser = values::number)]
+    pub fps: Option<f64>,
+    /// In seconds [default: the animation's, else 2]
+    #[arg(long, value_name = "S", value_parser = values::number)]
+    pub duration: Option<f64>,
+    /// Only these frames, ends included; alone, it implies --animate
+    #[arg(long, value_name = "A..B", value_parser = values::frames)]
+    pub frames: Option<RangeInclusive<u32>>,
+}

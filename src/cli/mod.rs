@@ -1,0 +1,88 @@
+//! Reads the command line, runs the command and turns its outcome into an exit code.
+
+mod console;
+mod flags;
+mod jobs;
+mod render;
+mod resolve;
+mod save;
+mod stats;
+mod values;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
+use lineart::{Model, RenderError, Style};
+
+use flags::{Cli, Command, InfoFlags};
+
+/// A command line that no input could make right.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+macro_rules! usage {
+    ($($message:tt)*) => {
+        anyhow::bail!($crate::cli::Usage(format!($($message)*)))
+    };
+}
+use usage;
+
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Render(flags) => render::run(*flags),
+        Command::Info(flags) => info(&flags),
+        Command::Style { name } => print(|out| {
+            let text = Style::built_in_toml(&name).expect("the parser knows the names");
+            out.write_all(text.as_bytes())
+        }),
+        Command::Completions { shell } => print(|out| {
+            // The generator panics on a write that fails.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "lineart", &mut script);
+            out.write_all(&script)
+        }),
+    };
+    let Err(error) = outcome else {
+        return ExitCode::SUCCESS;
+    };
+    let io_error = error.downcast_ref::<io::Error>();
+    if io_error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    console::error(&error);
+    let wrong_options = matches!(error.downcast_ref(), Some(RenderError::Options(_)));
+    ExitCode::from(if wrong_options || error.is::<Usage>() {
+        2
+    } else {
+        1
+    })
+}
+
+fn info(flags: &InfoFlags) -> Result<()> {
+    let describe = || -> Result<_> {
+        let model = Model::open(&flags.file, &flags.scene.import(false))?;
+        let scene = model.scene(&flags.scene.pose())?;
+        Ok(model.info(&flags.scene.selection(false).apply(scene)?))
+    };
+    let name = flags.file.display();
+    let info = describe().with_context(|| name.to_string())?;
+    if flags.json {
+        return print(|out| {
+            serde_json::to_writer_pretty(&mut *out, &info)?;
+            writeln!(out)
+        });
+    }
+    for note in &info.notes {
+        console::note(&format!("{name}: {note}"));
+    }
+    print(|out| write!(out, "{info}"))
+}
+
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let written = write(&mut out).and_then(|()| out.flush());
+    written.context("cannot write to standard output")
+}

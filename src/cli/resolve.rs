@@ -1,0 +1,245 @@
+//! Turns flags into the library's options, and refuses those that contradict each other.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use lineart::{
+    CameraOptions, Format, ImportOptions, Layer, LightOptions, LightSource, Motion, Options,
+    PageSize, Pose, Selection, Style, Viewpoint,
+};
+
+use super::flags::{CameraFlags, LightFlags, LineFlags, RenderFlags, SceneFlags, SequenceFlags};
+use super::usage;
+
+const MAX_STYLE_BYTES: u64 = 1 << 20;
+
+impl SceneFlags {
+    pub fn import(&self, colors: bool) -> ImportOptions {
+        let mut options = ImportOptions::default();
+        options.asset_root.clone_from(&self.asset_root);
+        options.colors = colors;
+        options
+    }
+
+    pub fn pose(&self) -> Pose {
+        let mut pose = Pose::default();
+        pose.scene.clone_from(&self.scene);
+        pose.animation.clone_from(&self.animation);
+        pose.time = self.time;
+        pose
+    }
+
+    pub fn selection(&self, batch: bool) -> Selection {
+        let mut selection = Selection::default();
+        selection.only.clone_from(&self.only);
+        selection.exclude.clone_from(&self.exclude);
+        selection.see_through.clone_from(&self.see_through);
+        selection.lenient = batch;
+        selection
+    }
+}
+
+impl SequenceFlags {
+    /// `None` for a single drawing.
+    pub fn motion(&self) -> Result<Option<Motion>> {
+        let camera_moves = self.turntable.is_some() || self.fly_to.is_some();
+        let mut motion = Motion::default();
+        motion.animate = self.animate || self.frames.is_some() && !camera_moves;
+        if !motion.animate && !camera_moves {
+            if self.fps.is_some() || self.duration.is_some() {
+                usage!("--fps and --duration time a sequence: add --animate or --fly-to");
+            }
+            return Ok(None);
+        }
+        motion.turntable = self.turntable;
+        motion.fly_to.clone_from(&self.fly_to);
+        motion.fps = self.fps.unwrap_or(motion.fps);
+        motion.duration = self.duration;
+        motion.check()?;
+        Ok(Some(motion))
+    }
+}
+
+impl RenderFlags {
+    pub fn options(&self, format: Format, batch: bool) -> Result<Options> {
+        let (lines, page) = (&self.lines, &self.page);
+        let mut options = Options::new(self.style()?);
+        options.camera = self.camera.options();
+        options.light = self.light.options();
+        options.light.required = lines.names(Layer::LightContour) || lines.names(Layer::Shadow);
+        options.shading = self.light.shading.unwrap_or_default();
+        options.lighting = lines.lighting.unwrap_or_default();
+        options.crease_angle = lines.crease_angle.unwrap_or(options.crease_angle);
+        let groups = lines.silhouette_group.iter().map(|globs| globs.0.clone());
+        options.silhouette.groups = groups.collect();
+        options.silhouette.whole_scene = lines.whole_scene.unwrap_or(false);
+        options.silhouette.inner_only = lines.inner_only;
+        options.silhouette.lenient = batch;
+        (options.page.size, options.page.margin, options.page.dpi) =
+            (page.size, page.margin, page.dpi);
+        options.group_by_object = page.group_by_object.unwrap_or(false);
+        options.label_strokes = format == Format::Json;
+        options.check()?;
+        Ok(options)
+    }
+
+    /// A note for each flag that these options leave with nothing to do.
+    pub fn idle(&self, options: &Options, format: Format) -> impl Iterator<Item = &'static str> {
+        let (lines, light) = (&self.lines, &self.light);
+        let lacks = |layers: &[Layer]| !options.style.layers().any(|layer| layers.contains(&layer));
+        let hatch = lines.hatch_spacing.is_some()
+            || lines.hatch_angle.is_some()
+            || lines.hatch_levels.is_some();
+        let groups = lines.whole_scene.is_some() || !lines.silhouette_group.is_empty();
+        let printed = format == Format::Png && options.page.size.is_some_and(PageSize::is_paper);
+        let cases = [
+            (
+                hatch && lacks(&[Layer::Hatch]),
+                "the hatch flags do nothing without --with hatch",
+            ),
+            (
+                groups && !lines.inner_only && lacks(&[Layer::Silhouette]),
+                "the silhouette flags do nothing without --with silhouette",
+            ),
+            (
+                light.shadow_bias.is_some() && lacks(&[Layer::Cast]),
+                "--shadow-bias does nothing without --with cast",
+            ),
+            (
+                light.tone_sun.is_some() && lacks(&[Layer::Fill, Layer::Tone, Layer::Highlight]),
+                "--tone-sun does nothing without the fill, tone or highlight layer",
+            ),
+            (
+                self.page.dpi.is_some() && !printed,
+                "--dpi applies only to a PNG of a paper size, such as --size a4",
+            ),
+        ];
+        cases
+            .into_iter()
+            .filter_map(|(idle, note)| idle.then_some(note))
+    }
+
+    fn style(&self) -> Result<Style> {
+        let (lines, page) = (&self.lines, &self.page);
+        let mut style = page
+            .style
+            .as_deref()
+            .map_or_else(|| Ok(Style::default()), load_style)?;
+        style.set_layers(lines.layers(&style)?);
+        if let Some(width) = page.line_width {
+            style.set_line_width(width);
+        }
+        if let Some(color) = page.color {
+            style.set_color(color);
+        }
+        if let Some(color) = page.background {
+            style.set_background(color);
+        }
+        if let Some(spacing) = lines.hatch_spacing {
+            style.set_hatch_spacing(spacing);
+        }
+        if let Some(degrees) = lines.hatch_angle {
+            style.set_hatch_angle(degrees);
+        }
+        if let Some(levels) = lines.hatch_levels {
+            style.set_hatch_levels(levels);
+        }
+        Ok(style)
+    }
+}
+
+/// A built-in style by its name, else a style file.
+fn load_style(path: &Path) -> Result<Style> {
+    if let Some(style) = path.to_str().and_then(Style::built_in) {
+        return Ok(style);
+    }
+    if path.extension().is_none() && path.iter().count() <= 1 && !path.is_file() {
+        let names = Style::NAMES.join(", ");
+        bail!("no style is called {path:?}; there are {names}, or give a FILE.toml");
+    }
+    let read = || {
+        let mut bytes = Vec::new();
+        File::open(path)?
+            .take(MAX_STYLE_BYTES + 1)
+            .read_to_end(&mut bytes)?;
+        ensure!(
+            bytes.len() as u64 <= MAX_STYLE_BYTES,
+            "a style file is at most 1 MiB"
+        );
+        Ok(Style::from_toml(&decode(&bytes))?)
+    };
+    read().with_context(|| path.display().to_string())
+}
+
+/// Windows PowerShell saves `lineart style ink > my.toml` as UTF-16.
+fn decode(bytes: &[u8]) -> String {
+    let Some(wide) = bytes.strip_prefix(b"\xff\xfe") else {
+        return String::from_utf8_lossy(bytes).into_owned();
+    };
+    let units = wide
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&pair| u16::from_le_bytes(pair));
+    String::from_utf16_lossy(&units.collect::<Vec<_>>())
+}
+
+impl CameraFlags {
+    fn options(&self) -> CameraOptions {
+        let mut options = CameraOptions::default();
+        options.viewpoint = (self.camera.clone().map(Viewpoint::Camera))
+            .or(self.view.map(Viewpoint::Side))
+            .or(self.orbit.map(Viewpoint::Orbit))
+            .or(self.eye.map(Viewpoint::Eye))
+            .unwrap_or_default();
+        options.target.clone_from(&self.target);
+        options.up = self.up;
+        options.fov = self.fov;
+        options.orthographic = self.ortho;
+        options.scale = self.scale;
+        options
+    }
+}
+
+impl LightFlags {
+    fn options(&self) -> LightOptions {
+        let mut options = LightOptions::default();
+        options.source = (self.light.clone().map(LightSource::Light))
+            .or(self.sun.map(LightSource::Sun))
+            .or(self.lamp.map(LightSource::Lamp))
+            .unwrap_or_default();
+        options.ground = self.ground;
+        options.tone_sun = self.tone_sun;
+        options.shadow_bias = self.shadow_bias;
+        options
+    }
+}
+
+impl LineFlags {
+    /// Whether a flag asks for the layer by name.
+    fn names(&self, layer: Layer) -> bool {
+        let listed = self.layers.contains(&layer) && !self.without.contains(&layer);
+        listed || self.with.contains(&layer)
+    }
+
+    fn layers(&self, style: &Style) -> Result<Vec<Layer>> {
+        if let Some(layer) = self.with.iter().find(|layer| self.without.contains(layer)) {
+            usage!("--with and --without both name {layer}");
+        }
+        if self.inner_only && self.names(Layer::Silhouette) {
+            usage!("--inner-only drops the silhouette, which --layers or --with asks for");
+        }
+        let mut layers = self.layers.clone();
+        if layers.is_empty() {
+            layers.extend(style.layers());
+        }
+        layers.extend(&self.with);
+        layers.retain(|layer| !self.without.contains(layer));
+        if layers.is_empty() {
+            usage!("no layer is left to draw; name one with --with");
+        }
+        Ok(layers)
+    }
+}

@@ -1,0 +1,107 @@
+//! Everything that can be asked of one drawing.
+
+use crate::error::{RenderError, require};
+use crate::layer::{Layer, Layers};
+use crate::output::{Length, Page, PageSize, Style};
+use crate::plan::{Lighting, Shading};
+use crate::scene::SilhouetteOptions;
+use crate::view::{CameraOptions, LightOptions};
+
+/// The layers that would be empty without a light. The light's own lines are merely left out.
+const NEED_LIGHT: Layers = Layers::of(&[Layer::Hatch, Layer::Shade, Layer::Cast, Layer::Fill]);
+
+/// How to draw a scene. The default is what `lineart render` does with no flag.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Where the scene is seen from.
+    pub camera: CameraOptions,
+    /// What lights it.
+    pub light: LightOptions,
+    /// Which layers are drawn, and how each looks.
+    pub style: Style,
+    /// Which lines to keep, by the light that falls on them.
+    pub lighting: Lighting,
+    /// What the light follows on a curved mesh.
+    pub shading: Shading,
+    /// Which objects share an outline.
+    pub silhouette: SilhouetteOptions,
+    /// An edge that is sharper than this, in degrees, is a crease.
+    pub crease_angle: f64,
+    /// What the drawing is put on.
+    pub page: PageOptions,
+    /// Nests a named group for each object inside each layer.
+    pub group_by_object: bool,
+    /// Finds each stroke's object and lighting, which JSON reports. Strokes then end where either
+    /// changes.
+    pub label_strokes: bool,
+}
+
+/// What a drawing is put on.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct PageOptions {
+    /// By default 1600 px on the long side, in the camera's aspect, else 4:3.
+    pub size: Option<PageSize>,
+    /// By default none in pixels, and 10 mm on paper.
+    pub margin: Option<Length>,
+    /// For a PNG of a paper size; 300 by default.
+    pub dpi: Option<f64>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new(Style::default())
+    }
+}
+
+impl Options {
+    /// The default options, in this style.
+    pub fn new(style: Style) -> Self {
+        Self {
+            camera: CameraOptions::default(),
+            light: LightOptions::default(),
+            style,
+            lighting: Lighting::default(),
+            shading: Shading::default(),
+            silhouette: SilhouetteOptions::default(),
+            crease_angle: 40.0,
+            page: PageOptions::default(),
+            group_by_object: false,
+            label_strokes: false,
+        }
+    }
+
+    /// Finds the faults that no scene could mend. Drawing checks them too.
+    ///
+    /// # Errors
+    ///
+    /// If an option is out of range, or contradicts another.
+    pub fn check(&self) -> Result<(), RenderError> {
+        self.camera.check()?;
+        self.light.check()?;
+        require(
+            (0.0..=180.0).contains(&self.crease_angle),
+            "--crease-angle must be from 0 to 180 degrees",
+        )?;
+        let on_paper = self.page.size.is_some_and(PageSize::is_paper);
+        require(
+            self.camera.scale.is_none() || on_paper,
+            "--scale needs a page in real units: add --size a4, for example",
+        )?;
+        self.page.resolve(None).map(drop)
+    }
+
+    pub(crate) fn needs_light(&self) -> bool {
+        self.light.required
+            || self.light.ground
+            || self.lighting != Lighting::All
+            || self.style.layer_set().meets(NEED_LIGHT)
+    }
+}
+
+impl PageOptions {
+    pub(crate) fn resolve(self, camera_aspect: Option<f64>) -> Result<Page, RenderError> {
+        Page::new(self.size, self.margin, self.dpi, camera_aspect).map_err(RenderError::Options)
+    }
+}

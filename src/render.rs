@@ -1,0 +1,189 @@
+//! From a scene and options to a drawing.
+
+use std::time::Instant;
+
+use crate::error::{RenderError, listed};
+use crate::layer::Layer;
+use crate::options::Options;
+use crate::output::{Drawing, Page};
+use crate::pipeline::Engine;
+use crate::plan::{Lighting, Plan};
+use crate::scene::Scene;
+use crate::tracing::StageReport;
+use crate::view::{Brief, Progress, Rig, Survey, View, why_blank};
+
+/// The default shadow bias, as a share of the model's size.
+const SHADOW_BIAS: f64 = 0.02;
+
+/// Is told the name of each stage as it starts.
+pub(crate) type OnStage<'a> = &'a (dyn Fn(&str) + Sync);
+
+/// Draws a scene once. To draw it several times, keep a [`Renderer`].
+///
+/// # Errors
+///
+/// If the options contradict each other, or name something that the scene lacks.
+pub fn render(scene: &Scene, options: &Options) -> Result<Drawing, RenderError> {
+    Renderer::new(scene).render(options)
+}
+
+/// Draws one scene any number of times, and prepares what the drawings share only once.
+pub struct Renderer<'s> {
+    scene: &'s Scene,
+    engine: Engine<'s>,
+    on_stage: OnStage<'s>,
+}
+
+impl<'s> Renderer<'s> {
+    /// A renderer of this scene.
+    pub fn new(scene: &'s Scene) -> Self {
+        Self {
+            scene,
+            engine: Engine::new(scene),
+            on_stage: &|_| {},
+        }
+    }
+
+    /// Tells `listener` the name of each stage as it starts.
+    #[must_use]
+    pub fn on_stage(mut self, listener: &'s (dyn Fn(&str) + Sync)) -> Self {
+        self.on_stage = listener;
+        self
+    }
+
+    /// Draws the scene.
+    ///
+    /// # Errors
+    ///
+    /// If the options contradict each other, or name something that the scene lacks.
+    pub fn render(&self, options: &Options) -> Result<Drawing, RenderError> {
+        let (page, mut survey) = Setup::begin(self.scene, options, false, None)?;
+        survey.add(self.scene, Progress::default())?;
+        let setup = Setup::new(options, page, survey)?;
+        self.draw(&setup, &setup.rig.view(self.scene, Progress::default())?)
+    }
+
+    pub(crate) fn draw(&self, setup: &Setup, view: &View) -> Result<Drawing, RenderError> {
+        let (scene, options) = (self.scene, setup.options);
+        let mut notes = [&scene.notes[..], &setup.rig.notes].concat();
+        let plan = setup.plan(scene, view, &mut notes)?;
+        notes.extend(transparency_note(scene));
+        let tracing = self.engine.trace(view, &plan, self.on_stage);
+
+        (self.on_stage)("style");
+        let (start, count) = (Instant::now(), tracing.strokes.len());
+        let named = scene.objects.iter().take_while(|_| plan.by_object);
+        let names = named.map(|object| scene.nodes[object.node as usize].name.clone());
+        let mut drawing = Drawing::compose(
+            tracing,
+            &options.style,
+            &setup.page,
+            names.collect(),
+            options.lighting == Lighting::Split,
+            options.group_by_object,
+        );
+        drawing.stages.push(StageReport {
+            name: "style",
+            time: start.elapsed(),
+            count,
+            unit: "strokes",
+        });
+        if drawing.is_empty() {
+            notes.push(format!(
+                "the page is blank: {}",
+                why_blank(scene, &view.camera)
+            ));
+        }
+        drawing.notes.splice(..0, notes);
+        Ok(drawing)
+    }
+}
+
+/// What all the frames of a sequence share. A single drawing is a sequence of one.
+pub(crate) struct Setup<'o> {
+    options: &'o Options,
+    page: Page,
+    pub rig: Rig<'o>,
+}
+
+impl<'o> Setup<'o> {
+    /// The page for the first frame's scene, and a survey that has yet to see any frame.
+    pub fn begin(
+        scene: &Scene,
+        options: &'o Options,
+        circles: bool,
+        fly_to: Option<&'o str>,
+    ) -> Result<(Page, Survey<'o>), RenderError> {
+        options.check()?;
+        let has_cast = options.style.layer_set().has(Layer::Cast);
+        let brief = Brief {
+            camera: &options.camera,
+            light: &options.light,
+            needs_light: options.needs_light(),
+            needs_size: has_cast && options.light.shadow_bias.is_none(),
+            circles,
+            fly_to,
+        };
+        let page = options.page.resolve(brief.aspect(scene)?)?;
+        Ok((page, Survey::new(brief, page.frame())))
+    }
+
+    pub fn new(options: &'o Options, page: Page, survey: Survey<'o>) -> Result<Self, RenderError> {
+        let rig = survey.finish()?;
+        Ok(Self { options, page, rig })
+    }
+
+    fn plan(
+        &self,
+        scene: &Scene,
+        view: &View,
+        notes: &mut Vec<String>,
+    ) -> Result<Plan, RenderError> {
+        let (options, style) = (self.options, &self.options.style);
+        let layers = style.layer_set();
+        let default_bias = SHADOW_BIAS * self.rig.model_size();
+        Ok(Plan {
+            layers,
+            lighting: options.lighting,
+            shading: options.shading,
+            crease_angle: options.crease_angle.to_radians(),
+            groups: options.silhouette.assign(scene, notes)?,
+            inner_only: options.silhouette.inner_only,
+            shadow_bias: options.light.shadow_bias.unwrap_or(default_bias),
+            hatch: style.hatching(&self.page),
+            bands: style.bands(),
+            tone: style.tone(),
+            by_object: options.group_by_object
+                || options.label_strokes
+                || style.needs_objects(layers),
+            label_lighting: options.label_strokes && view.light.is_some(),
+        })
+    }
+}
+
+/// Names the materials that the file shows things through, and the drawing does not.
+fn transparency_note(scene: &Scene) -> Option<String> {
+    let surprising = |index: usize| {
+        let material = &scene.materials[index];
+        material.transparent && !material.see_through
+    };
+    (0..scene.materials.len()).find(|&index| surprising(index))?;
+    let mut used = vec![false; scene.materials.len()];
+    for object in scene.objects.iter().filter(|object| !object.see_through) {
+        for part in &object.mesh.geometry.parts {
+            used[part.material as usize] = true;
+        }
+    }
+    let solid = (0..used.len()).filter(|&index| used[index] && surprising(index));
+    let mut names = solid
+        .map(|index| match &*scene.materials[index].name {
+            "" => "one with no name".to_owned(),
+            name => format!("{name:?}"),
+        })
+        .peekable();
+    names.peek()?;
+    Some(format!(
+        "transparent materials are drawn solid: {}; --see-through NAME shows what lies behind one",
+        listed(names)
+    ))
+}

@@ -1,0 +1,187 @@
+//! Picks objects by the names of their nodes and materials.
+
+use globset::{GlobBuilder, GlobSet};
+use rayon::prelude::*;
+
+use super::Scene;
+use crate::error::{RenderError, listed_names};
+
+/// Patterns are compiled this many at a time, which keeps each automaton small and fast.
+const PATTERNS_PER_SET: usize = 128;
+
+/// Which objects are drawn, and which of them hide nothing.
+///
+/// A pattern is a name as it stands, or a glob with `*`, `?`, `[a-z]` and `{a,b}`. One that matches
+/// a node applies to its descendants too.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Selection {
+    /// If not empty, the nodes to draw.
+    pub only: Vec<String>,
+    /// Nodes to leave out, even those that `only` names.
+    pub exclude: Vec<String>,
+    /// Nodes or materials that are drawn, but hide nothing and cast no shadow.
+    pub see_through: Vec<String>,
+    /// Makes a pattern that matches nothing a note, and not an error.
+    pub lenient: bool,
+}
+
+/// Which objects share an outline in the `silhouette` layer. By default each has its own.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SilhouetteOptions {
+    /// Each list of patterns, as in a [`Selection`], makes one group of the objects that match.
+    pub groups: Vec<Vec<String>>,
+    /// Makes one group of all the other objects.
+    pub whole_scene: bool,
+    /// Drops the silhouette, and keeps the lines inside it.
+    pub inner_only: bool,
+    /// Makes a pattern that matches nothing a note, and not an error.
+    pub lenient: bool,
+}
+
+impl Selection {
+    /// The part of the scene that is selected.
+    ///
+    /// # Errors
+    ///
+    /// If a pattern matches nothing, or no object is left, unless the selection is `lenient`.
+    pub fn apply(&self, mut scene: Scene) -> Result<Scene, RenderError> {
+        if self.only.is_empty() && self.exclude.is_empty() && self.see_through.is_empty() {
+            return Ok(scene);
+        }
+        let mut notes = Vec::new();
+        let mut find = |flag, patterns: &[String], materials| {
+            let patterns: Vec<_> = patterns.iter().map(String::as_str).collect();
+            find(
+                &scene,
+                flag,
+                &patterns,
+                materials,
+                self.lenient.then_some(&mut notes),
+            )
+        };
+        let only = find("--only", &self.only, false)?;
+        let exclude = find("--exclude", &self.exclude, false)?;
+        let see_through = find("--see-through", &self.see_through, true)?;
+        scene.notes.extend(notes);
+
+        scene.objects.retain_mut(|object| {
+            let node = object.node as usize;
+            object.see_through |= see_through[node].is_some();
+            (self.only.is_empty() || only[node].is_some()) && exclude[node].is_none()
+        });
+        let materials = &see_through[scene.nodes.len()..];
+        for (material, found) in scene.materials.iter_mut().zip(materials) {
+            material.see_through |= found.is_some();
+        }
+        if scene.objects.is_empty() && !self.lenient {
+            let message = "nothing to draw: --only and --exclude leave no object";
+            return Err(RenderError::Scene(message.to_owned()));
+        }
+        Ok(scene)
+    }
+}
+
+impl SilhouetteOptions {
+    /// The group of each object.
+    pub(crate) fn assign(
+        &self,
+        scene: &Scene,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<u32>, RenderError> {
+        let (owners, patterns): (Vec<u32>, Vec<&str>) = (0..)
+            .zip(&self.groups)
+            .flat_map(|(group, patterns)| patterns.iter().map(move |p| (group, p.as_str())))
+            .unzip();
+        let notes = self.lenient.then_some(notes);
+        let found = find(scene, "--silhouette-group", &patterns, false, notes)?;
+        let first_free = self.groups.len() as u32;
+        let objects = (first_free..).zip(&scene.objects);
+        let groups = objects.map(|(own, object)| match found[object.node as usize] {
+            Some(pattern) => owners[pattern],
+            None if self.whole_scene => first_free,
+            None => own,
+        });
+        Ok(groups.collect())
+    }
+}
+
+/// For each node, the first pattern that matches it or else its nearest ancestor with a match. With
+/// `materials`, the same follows for each material. With no `notes` to take it, a miss is an error.
+fn find(
+    scene: &Scene,
+    flag: &str,
+    patterns: &[&str],
+    materials: bool,
+    mut notes: Option<&mut Vec<String>>,
+) -> Result<Vec<Option<usize>>, RenderError> {
+    let mut names: Vec<_> = scene.nodes.iter().map(|node| &*node.name).collect();
+    if materials {
+        names.extend(scene.materials.iter().map(|material| &*material.name));
+    }
+    let (mut found, used) = match_names(patterns, &names)
+        .map_err(|error| RenderError::Options(format!("{flag}: {error}")))?;
+    for (pattern, _) in patterns.iter().zip(used).filter(|(_, used)| !used) {
+        let kind = if materials {
+            "node or material"
+        } else {
+            "node"
+        };
+        let miss = format!("{flag} {pattern:?} matches no {kind}");
+        let Some(notes) = &mut notes else {
+            let names = listed_names(names.iter().copied());
+            return Err(RenderError::Scene(format!("{miss}; there are: {names}")));
+        };
+        notes.push(miss);
+    }
+    for (index, node) in scene.nodes.iter().enumerate() {
+        found[index] = found[index].or_else(|| found[node.parent? as usize]);
+    }
+    Ok(found)
+}
+
+type Matches = (Vec<Option<usize>>, Vec<bool>);
+
+/// The first pattern that each name matches, and whether each pattern matched any name.
+fn match_names(patterns: &[&str], names: &[&str]) -> Result<Matches, globset::Error> {
+    let batches = patterns.par_chunks(PATTERNS_PER_SET).enumerate();
+    let batches = batches.map(|(batch, patterns)| {
+        let (set, owners) = compile(patterns)?;
+        let (mut found, mut used) = (vec![None; names.len()], vec![false; patterns.len()]);
+        let mut hits = Vec::new();
+        for (name, found) in names.iter().zip(&mut found) {
+            set.matches_into(name, &mut hits);
+            hits.iter().for_each(|&hit| used[owners[hit]] = true);
+            *found = hits
+                .first()
+                .map(|&hit| batch * PATTERNS_PER_SET + owners[hit]);
+        }
+        Ok((found, used))
+    });
+    batches.try_reduce(
+        || (vec![None; names.len()], Vec::new()),
+        |(mut found, mut used), (later, more)| {
+            for (first, later) in found.iter_mut().zip(later) {
+                *first = first.or(later);
+            }
+            used.extend(more);
+            Ok((found, used))
+        },
+    )
+}
+
+/// The patterns as one set, and the pattern that each of its globs came from. Names such as
+/// `Bolt [M6]` are common, so each pattern also stands for itself, and needs no escaping.
+fn compile(patterns: &[&str]) -> Result<(GlobSet, Vec<usize>), globset::Error> {
+    let (mut set, mut owners) = (GlobSet::builder(), Vec::new());
+    for (index, pattern) in patterns.iter().enumerate() {
+        let readings = [(&*globset::escape(pattern), false), (*pattern, true)]
+            .map(|(text, escapes)| GlobBuilder::new(text).backslash_escape(escapes).build());
+        for glob in readings.into_iter().flatten() {
+            set.add(glob);
+            owners.push(index);
+        }
+    }
+    Ok((set.build()?, owners))
+}

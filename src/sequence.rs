@@ -1,0 +1,215 @@
+//! Draws the frames of an animation, a turntable or a flight.
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
+use crate::error::{RenderError, require};
+use crate::import::{Model, Pose};
+use crate::options::Options;
+use crate::output::Drawing;
+use crate::render::{Renderer, Setup};
+use crate::scene::{Scene, Selection};
+use crate::view::Progress;
+
+/// In seconds, where no animation gives one.
+const DEFAULT_DURATION: f64 = 2.0;
+/// Over eleven hours at 24 frames a second.
+const MAX_FRAMES: u32 = 1_000_000;
+/// The framing is fitted to at most this many frames, evenly spread, so that drawing a part of a
+/// long sequence does not cost as much as the whole.
+const SURVEYED: u32 = 120;
+
+/// What changes from frame to frame.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Motion {
+    /// Plays the pose's animation, from the pose's time.
+    pub animate: bool,
+    /// Takes the camera once round the model, in this many frames.
+    pub turntable: Option<u32>,
+    /// Takes the camera to this camera of the file, by name or number.
+    pub fly_to: Option<String>,
+    /// Frames a second; 24 by default.
+    pub fps: f64,
+    /// In seconds; by default what is left of the animation, else 2. A turntable has its own length.
+    pub duration: Option<f64>,
+}
+
+impl Default for Motion {
+    fn default() -> Self {
+        Self {
+            animate: false,
+            turntable: None,
+            fly_to: None,
+            fps: 24.0,
+            duration: None,
+        }
+    }
+}
+
+impl Motion {
+    /// Finds the faults that no model could mend. [`Sequence::new`] checks them too.
+    ///
+    /// # Errors
+    ///
+    /// If a number is out of range.
+    pub fn check(&self) -> Result<(), RenderError> {
+        let positive = |x: f64| x > 0.0 && x.is_finite();
+        require(positive(self.fps), "--fps must be above 0")?;
+        require(
+            self.duration.is_none_or(positive),
+            "--duration must be above 0 seconds",
+        )?;
+        require(
+            self.turntable != Some(0),
+            "--turntable needs at least 1 frame",
+        )?;
+        let asked = self.frames(self.duration.unwrap_or(0.0));
+        asked.map(drop).map_err(RenderError::Options)
+    }
+
+    fn frames(&self, seconds: f64) -> Result<u32, String> {
+        // A flight needs a frame for each of its ends.
+        let fewest = if self.fly_to.is_some() { 2.0 } else { 1.0 };
+        let timed = (seconds * self.fps).round().max(fewest);
+        let count = self.turntable.map_or(timed, f64::from);
+        if count > f64::from(MAX_FRAMES) {
+            return Err(format!(
+                "a sequence has at most {MAX_FRAMES} frames, and this one has more"
+            ));
+        }
+        Ok(count as u32)
+    }
+}
+
+/// Frames, numbered from 1, that share one framing. Each is the same whichever others are drawn.
+pub struct Sequence<'a> {
+    timeline: Timeline<'a>,
+    setup: Setup<'a>,
+    first: Scene,
+}
+
+impl<'a> Sequence<'a> {
+    /// Finds the framing that suits every frame.
+    ///
+    /// # Errors
+    ///
+    /// If the model cannot be posed, or lacks something that the other arguments ask for.
+    pub fn new(
+        model: &'a Model,
+        pose: &'a Pose,
+        selection: &'a Selection,
+        options: &'a Options,
+        motion: &'a Motion,
+    ) -> Result<Self, RenderError> {
+        motion.check()?;
+        let frames = motion.frames(duration(model, pose, motion)?);
+        let frames = frames.map_err(RenderError::Scene)?;
+        let timeline = Timeline {
+            model,
+            pose,
+            selection,
+            motion,
+            frames,
+        };
+        let first = timeline.scene(0)?;
+        let (circles, fly_to) = (motion.turntable.is_some(), motion.fly_to.as_deref());
+        let (page, mut survey) = Setup::begin(&first, options, circles, fly_to)?;
+        let samples = frames.min(SURVEYED);
+        for sample in 0..samples {
+            let index = sample * (frames - 1) / (samples - 1).max(1);
+            let scene = timeline.scene_or(&first, index)?;
+            if !survey.add(&scene, timeline.progress(index))? {
+                break;
+            }
+        }
+        let setup = Setup::new(options, page, survey)?;
+        Ok(Self {
+            timeline,
+            setup,
+            first,
+        })
+    }
+
+    /// The numbers of all its frames.
+    pub fn frames(&self) -> RangeInclusive<u32> {
+        1..=self.timeline.frames
+    }
+
+    /// Draws those of these frames that it has, one at a time, each with its number.
+    pub fn draw(
+        &self,
+        frames: RangeInclusive<u32>,
+    ) -> impl Iterator<Item = (u32, Result<Drawing, RenderError>)> {
+        let Timeline {
+            model,
+            pose,
+            motion,
+            ..
+        } = self.timeline;
+        let moves = motion.animate && model.moves_geometry(pose).unwrap_or(true);
+        let still = (!moves).then(|| Renderer::new(&self.first));
+        let draw = move |index| {
+            let scene = self.timeline.scene_or(&self.first, index)?;
+            let view = self.setup.rig.view(&scene, self.timeline.progress(index))?;
+            match &still {
+                Some(renderer) => renderer.draw(&self.setup, &view),
+                None => Renderer::new(&scene).draw(&self.setup, &view),
+            }
+        };
+        let frames = *frames.start().max(&1)..=*frames.end().min(&self.timeline.frames);
+        frames.map(move |frame| (frame, draw(frame - 1)))
+    }
+}
+
+fn duration(model: &Model, pose: &Pose, motion: &Motion) -> Result<f64, RenderError> {
+    let mut left = DEFAULT_DURATION;
+    if motion.animate {
+        let cause = "the file has no animation to play; --turntable N moves the camera instead";
+        let length = model.duration(pose)?;
+        let length = length.ok_or_else(|| RenderError::Scene(cause.to_owned()))?;
+        left = length - pose.time.unwrap_or(0.0);
+    }
+    Ok(motion.duration.unwrap_or(left))
+}
+
+/// The scene and the camera's progress in each frame, counted from 0.
+struct Timeline<'a> {
+    model: &'a Model,
+    pose: &'a Pose,
+    selection: &'a Selection,
+    motion: &'a Motion,
+    frames: u32,
+}
+
+impl Timeline<'_> {
+    fn scene(&self, index: u32) -> Result<Scene, RenderError> {
+        let mut pose = self.pose.clone();
+        if self.motion.animate {
+            pose.time = Some(pose.time.unwrap_or(0.0) + f64::from(index) / self.motion.fps);
+        }
+        // An animation may hide for a while what a pattern matched at the start.
+        let mut selection = self.selection.clone();
+        selection.lenient |= index > 0;
+        selection.apply(self.model.scene(&pose)?)
+    }
+
+    fn scene_or<'s>(&self, first: &'s Scene, index: u32) -> Result<Cow<'s, Scene>, RenderError> {
+        if index == 0 || !self.motion.animate {
+            return Ok(Cow::Borrowed(first));
+        }
+        self.scene(index).map(Cow::Owned)
+    }
+
+    /// A turntable stops one step short of its start, so that it loops. A flight arrives.
+    fn progress(&self, index: u32) -> Progress {
+        let (index, frames) = (f64::from(index), f64::from(self.frames));
+        Progress {
+            turn: self
+                .motion
+                .turntable
+                .map_or(0.0, |_| 360.0 * index / frames),
+            flight: index / (frames - 1.0).max(1.0),
+        }
+    }
+}

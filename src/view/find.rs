@@ -1,0 +1,116 @@
+//! Looks up the camera, light and target that the options name, in a scene at one instant.
+
+use glam::DVec3;
+
+use super::cloud::Clouds;
+use super::{Light, LightSource, Target, Viewpoint, axes};
+use crate::error::{RenderError, listed, listed_names};
+use crate::scene::{LightKind, Scene, SceneCamera, SceneLight};
+
+/// The camera of the file that the viewpoint means, if it means one.
+pub(super) fn camera<'s>(
+    scene: &'s Scene,
+    viewpoint: &Viewpoint,
+) -> Result<Option<&'s SceneCamera>, RenderError> {
+    match viewpoint {
+        Viewpoint::Auto => Ok(scene.cameras.first()),
+        Viewpoint::Camera(wanted) => named_camera(scene, wanted).map(Some),
+        _ => Ok(None),
+    }
+}
+
+pub(super) fn named_camera<'s>(
+    scene: &'s Scene,
+    wanted: &str,
+) -> Result<&'s SceneCamera, RenderError> {
+    by_name_or_number(scene, &scene.cameras, "camera", wanted, |camera| {
+        (camera.index, &camera.name, camera.node)
+    })
+}
+
+pub(super) fn light(scene: &Scene, source: &LightSource) -> Result<Option<Light>, RenderError> {
+    let light = match source {
+        LightSource::Sun(angles) => return Ok(Some(sun(*angles))),
+        LightSource::Lamp(at) => return Ok(Some(Light::Lamp { at: (*at).into() })),
+        LightSource::Light(wanted) => {
+            let found = by_name_or_number(scene, &scene.lights, "light", wanted, |light| {
+                (light.index, &light.name, light.node)
+            });
+            Some(found?)
+        }
+        LightSource::Auto => {
+            let is_sun = |light: &&SceneLight| matches!(light.kind, LightKind::Directional);
+            scene.lights.iter().find(is_sun).or(scene.lights.first())
+        }
+    };
+    Ok(light.map(|light| {
+        let to_world = scene.nodes[light.node as usize].to_world;
+        let at = to_world.translation;
+        let towards = to_world.matrix3.z_axis.normalize_or(DVec3::Z);
+        match light.kind {
+            LightKind::Directional => Light::Sun { towards },
+            LightKind::Point => Light::Lamp { at },
+            LightKind::Spot { half_angle } => Light::Spot {
+                at,
+                axis: -towards,
+                half_angle,
+            },
+        }
+    }))
+}
+
+pub(super) fn sun(angles: [f64; 2]) -> Light {
+    let towards = axes::from_angles(angles).z_axis;
+    Light::Sun { towards }
+}
+
+/// A node is aimed at by the middle of its objects, since its origin may lie far from them.
+pub(super) fn target(scene: &Scene, target: &Target) -> Result<DVec3, RenderError> {
+    let wanted = match target {
+        Target::Point(point) => return Ok((*point).into()),
+        Target::Node(name) => name,
+    };
+    let names = || scene.nodes.iter().map(|node| &*node.name);
+    let Some(root) = names().position(|name| name == wanted) else {
+        return Err(RenderError::Scene(format!(
+            "--target {wanted:?} is neither a point X,Y,Z nor a node; there are: {}",
+            listed_names(names())
+        )));
+    };
+    let mut below = vec![false; scene.nodes.len()];
+    for (index, node) in scene.nodes.iter().enumerate().skip(root) {
+        below[index] = index == root || node.parent.is_some_and(|parent| below[parent as usize]);
+    }
+    let objects = scene.objects.iter().filter(|o| below[o.node as usize]);
+    let bounds = Clouds::default().of(objects).bounds();
+    Ok(bounds.or(scene.nodes[root].to_world.translation).centre())
+}
+
+/// Cameras and lights answer to their node's name, which is the one that editors show, to their
+/// own, and to their number.
+fn by_name_or_number<'s, T>(
+    scene: &Scene,
+    items: &'s [T],
+    kind: &str,
+    wanted: &str,
+    describe: fn(&T) -> (usize, &str, u32),
+) -> Result<&'s T, RenderError> {
+    let described = || {
+        items.iter().map(|item| {
+            let (index, name, node) = describe(item);
+            (item, index, name, &*scene.nodes[node as usize].name)
+        })
+    };
+    let found = (described().find(|&(.., node)| node == wanted))
+        .or_else(|| described().find(|&(_, _, name, _)| name == wanted))
+        .or_else(|| described().find(|&(_, index, ..)| wanted.parse() == Ok(index)));
+    found.map(|(item, ..)| item).ok_or_else(|| {
+        let all = listed(described().map(|(_, index, name, node)| {
+            let name = if node.is_empty() { name } else { node };
+            format!("{index} {name:?}")
+        }));
+        RenderError::Scene(format!(
+            "no {kind} is called {wanted:?}; the scene has: {all}"
+        ))
+    })
+}

@@ -1,0 +1,198 @@
+//! What can be asked of the camera and the light.
+
+use crate::error::{RenderError, require};
+
+/// Where the picture is seen from. Angles are in degrees, and y is up.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CameraOptions {
+    /// Where the camera stands.
+    pub viewpoint: Viewpoint,
+    /// What it aims at, in the middle of the page.
+    pub target: Option<Target>,
+    /// The direction that points up the page, and about which a turntable turns.
+    pub up: Option<[f64; 3]>,
+    /// The vertical field of view, in perspective.
+    pub fov: Option<f64>,
+    /// Parallel projection, whatever the viewpoint.
+    pub orthographic: bool,
+    /// Length on paper over true length, so 0.02 for 1:50. A scene unit is a metre.
+    pub scale: Option<f64>,
+}
+
+/// Where the camera stands.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub enum Viewpoint {
+    /// The scene's first camera or, with none, a three-quarter view that fits the model.
+    #[default]
+    Auto,
+    /// A camera of the file, by name or number.
+    Camera(String),
+    /// An orthographic view that fits the model.
+    Side(Side),
+    /// An azimuth and an elevation, from which the model is fitted. Azimuth 0 looks from +z, and
+    /// 90 from +x.
+    Orbit([f64; 2]),
+    /// A point, from which the camera looks at the target or else at the middle of the model.
+    Eye([f64; 3]),
+}
+
+/// A standard direction to look from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Side {
+    /// From +z.
+    Front,
+    /// From -z.
+    Back,
+    /// From -x.
+    Left,
+    /// From +x.
+    Right,
+    /// From +y, with -z up the page.
+    Top,
+    /// From -y, with +z up the page.
+    Bottom,
+    /// From +x, +y and +z alike.
+    Iso,
+}
+
+/// What a camera aims at.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Target {
+    /// A point of the scene.
+    Point([f64; 3]),
+    /// The middle of the node of this name and its descendants, wherever they move.
+    Node(String),
+}
+
+/// What lights the picture, and what its shadows fall on.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LightOptions {
+    /// The one light.
+    pub source: LightSource,
+    /// Gives a scene without a light the default sun, even if only `light-contour` and `shadow`
+    /// would show it.
+    pub required: bool,
+    /// Puts an endless plane under the model, to take shadows.
+    pub ground: bool,
+    /// The azimuth and elevation from which `fill`, `tone` and `highlight` are shaded, if not the
+    /// light's.
+    pub tone_sun: Option<[f64; 2]>,
+    /// For `cast`: casters nearer than this, in scene units, do not count. By default, 2% of the
+    /// model's size.
+    pub shadow_bias: Option<f64>,
+}
+
+/// Where the light comes from.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub enum LightSource {
+    /// The scene's first directional light, else its first of any kind. With none, a drawing that
+    /// needs a light gets a sun at the viewer's upper left.
+    #[default]
+    Auto,
+    /// A light of the file, by name or number.
+    Light(String),
+    /// A sun at this azimuth and elevation, in degrees.
+    Sun([f64; 2]),
+    /// A point light here.
+    Lamp([f64; 3]),
+}
+
+impl Side {
+    pub(super) fn angles(self) -> [f64; 2] {
+        match self {
+            Self::Front => [0.0, 0.0],
+            Self::Back => [180.0, 0.0],
+            Self::Left => [-90.0, 0.0],
+            Self::Right => [90.0, 0.0],
+            Self::Top => [0.0, 90.0],
+            Self::Bottom => [0.0, -90.0],
+            Self::Iso => [45.0, 0.5f64.sqrt().atan().to_degrees()],
+        }
+    }
+}
+
+impl CameraOptions {
+    /// Whether the options alone make the view orthographic.
+    pub(super) fn is_parallel(&self) -> bool {
+        self.orthographic || matches!(self.viewpoint, Viewpoint::Side(_))
+    }
+
+    pub(crate) fn check(&self) -> Result<(), RenderError> {
+        match self.viewpoint {
+            Viewpoint::Orbit(angles) => check_angles("--orbit", angles)?,
+            Viewpoint::Eye(eye) => check_point("--eye", eye)?,
+            _ => {}
+        }
+        if let Some(Target::Point(target)) = self.target {
+            check_point("--target", target)?;
+        }
+        if let Some(up) = self.up {
+            check_point("--up", up)?;
+            require(up != [0.0; 3], "--up must be a direction, and not 0,0,0")?;
+        }
+        if let Some(fov) = self.fov {
+            require(
+                (FOV_LIMIT..=180.0 - FOV_LIMIT).contains(&fov),
+                "--fov must lie between 0 and 180 degrees",
+            )?;
+            require(
+                !self.is_parallel(),
+                "--fov has no meaning in the orthographic view of --ortho or --view",
+            )?;
+        }
+        if let Some(scale) = self.scale {
+            require(
+                scale > 0.0 && (scale as f32).is_normal(),
+                "--scale must be a positive ratio, such as 1:50",
+            )?;
+            let placed = matches!(self.viewpoint, Viewpoint::Orbit(_) | Viewpoint::Eye(_));
+            let perspective = self.fov.is_some() || placed && !self.orthographic;
+            require(!perspective, SCALE_NEEDS_PARALLEL)?;
+        }
+        Ok(())
+    }
+}
+
+impl LightOptions {
+    pub(crate) fn check(&self) -> Result<(), RenderError> {
+        match self.source {
+            LightSource::Sun(angles) => check_angles("--sun", angles)?,
+            LightSource::Lamp(at) => check_point("--lamp", at)?,
+            _ => {}
+        }
+        if let Some(angles) = self.tone_sun {
+            check_angles("--tone-sun", angles)?;
+        }
+        require(
+            self.shadow_bias.is_none_or(|d| d >= 0.0 && d.is_finite()),
+            "--shadow-bias must be a distance of 0 or more",
+        )
+    }
+}
+
+/// A field of view this close, in degrees, to 0 or 180 leaves no precision in the picture.
+const FOV_LIMIT: f64 = 0.001;
+
+pub(super) const SCALE_NEEDS_PARALLEL: &str =
+    "--scale needs an orthographic view: add --view or --ortho";
+
+/// A scene's own coordinates are `f32`, so a point beyond that range has no place in it.
+fn check_point(flag: &str, point: [f64; 3]) -> Result<(), RenderError> {
+    require(
+        point.iter().all(|&x| (x as f32).is_finite()),
+        &format!("{flag} needs three finite numbers, each below 1e38"),
+    )
+}
+
+fn check_angles(flag: &str, [azimuth, elevation]: [f64; 2]) -> Result<(), RenderError> {
+    require(
+        azimuth.is_finite() && elevation.abs() <= 90.0,
+        &format!("{flag} needs an azimuth, and an elevation from -90 to 90 degrees"),
+    )
+}

@@ -1,0 +1,376 @@
+//! Turns the camera and light options into a view, for one picture or each frame of a sequence.
+
+use glam::{DMat3, DVec3};
+use kurbo::Rect;
+
+use super::cloud::{Bounds, Cloud, Clouds};
+use super::fit::{self, Fit, GroundShadow, Shot};
+use super::options::SCALE_NEEDS_PARALLEL;
+use super::{Camera, CameraOptions, Light, LightOptions, View, Viewpoint, axes, find, lens};
+use crate::error::{RenderError, require};
+use crate::scene::Scene;
+
+/// The azimuth and elevation of the default view: three faces of a box, each a different size.
+const THREE_QUARTERS: [f64; 2] = [35.0, 22.0];
+/// In degrees. A longish lens keeps uprights nearly upright.
+const DEFAULT_FOV: f64 = 30.0;
+/// From the viewer's azimuth, and above the horizon: the draughtsman's light from the upper left,
+/// far enough round to leave one side of a box dark and to show the shadow on the ground.
+const DEFAULT_SUN: [f64; 2] = [-65.0, 48.0];
+/// Our own perspective cameras see from this share of the way to what they look at.
+const NEAR: f64 = 1e-4;
+/// An orthographic camera backs away from the ground in its frame by at most this many model sizes.
+const GROUND_REACH: f64 = 100.0;
+const PIXELS_PER_METRE: f64 = 96.0 / 0.0254;
+
+/// What is asked of a rig.
+#[derive(Clone, Copy)]
+pub(crate) struct Brief<'o> {
+    pub camera: &'o CameraOptions,
+    pub light: &'o LightOptions,
+    /// A scene without a light gets a default sun.
+    pub needs_light: bool,
+    /// [`Rig::model_size`] will be asked for.
+    pub needs_size: bool,
+    pub circles: bool,
+    pub fly_to: Option<&'o str>,
+}
+
+/// How far the camera has come in a sequence.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Progress {
+    /// Round the model, in degrees.
+    pub turn: f64,
+    /// Towards the other camera, from 0 to 1.
+    pub flight: f64,
+}
+
+/// The frames that the framing has to suit, of which the first is the sequence's first.
+pub(crate) struct Survey<'o> {
+    brief: Brief<'o>,
+    frame: Rect,
+    clouds: Clouds,
+    frames: Vec<(Moment, Cloud)>,
+}
+
+/// Gives the view of any frame. Its framing, ground and default sun are the same for all of them.
+pub(crate) struct Rig<'o> {
+    brief: Brief<'o>,
+    frame: Rect,
+    /// Of the model in all frames; just the origin if nothing depends on it.
+    bounds: Bounds,
+    fit: Option<Fit>,
+    default_sun: Option<[f64; 2]>,
+    pub notes: Vec<String>,
+}
+
+/// What the options mean in one frame.
+struct Moment {
+    file_camera: Option<Camera>,
+    target: Option<DVec3>,
+    light: Option<Light>,
+    turn: f64,
+}
+
+impl Brief<'_> {
+    /// The shape of the picture, if a camera of the file sets it.
+    pub fn aspect(&self, scene: &Scene) -> Result<Option<f64>, RenderError> {
+        Ok(find::camera(scene, &self.camera.viewpoint)?.and_then(lens::aspect))
+    }
+
+    fn moment(&self, scene: &Scene, frame: Rect, turn: f64) -> Result<Moment, RenderError> {
+        let camera = find::camera(scene, &self.camera.viewpoint)?;
+        let target = self.camera.target.as_ref();
+        Ok(Moment {
+            file_camera: (camera.map(|c| Camera::of_file(scene, c, frame))).transpose()?,
+            target: target.map(|t| find::target(scene, t)).transpose()?,
+            light: find::light(scene, &self.light.source)?,
+            turn,
+        })
+    }
+
+    /// Whether the camera backs away or zooms to hold the model.
+    fn fits(&self, moment: &Moment) -> bool {
+        match (&self.camera.viewpoint, moment.file_camera) {
+            (_, Some(_)) => false,
+            (Viewpoint::Eye(_), _) => self.camera.orthographic,
+            _ => true,
+        }
+    }
+
+    /// Whether anything depends on where the model is. Reading its vertices takes time.
+    fn needs_bounds(&self, moment: &Moment) -> bool {
+        let as_in_file = moment.file_camera.is_some()
+            && !self.circles
+            && !self.camera.orthographic
+            && self.camera.fov.is_none()
+            && self.camera.scale.is_none();
+        !as_in_file || self.light.ground || self.needs_size
+    }
+}
+
+impl<'o> Survey<'o> {
+    pub fn new(brief: Brief<'o>, frame: Rect) -> Self {
+        Self {
+            brief,
+            frame,
+            clouds: Clouds::default(),
+            frames: Vec::new(),
+        }
+    }
+
+    /// Takes in one frame, and says whether others could change the result.
+    pub fn add(&mut self, scene: &Scene, progress: Progress) -> Result<bool, RenderError> {
+        let moment = self.brief.moment(scene, self.frame, progress.turn)?;
+        let needed = self.brief.needs_bounds(&moment);
+        let objects = if needed { &scene.objects[..] } else { &[] };
+        self.frames.push((moment, self.clouds.of(objects)));
+        Ok(needed)
+    }
+
+    /// Needs at least one frame.
+    pub fn finish(self) -> Result<Rig<'o>, RenderError> {
+        let Self { brief, frames, .. } = self;
+        let each = frames.iter().map(|(_, cloud)| cloud.bounds());
+        let mut rig = Rig {
+            brief,
+            frame: self.frame,
+            bounds: each.fold(Bounds::EMPTY, Bounds::union).or(DVec3::ZERO),
+            fit: None,
+            default_sun: None,
+            notes: Vec::new(),
+        };
+        let first = &frames[0].0;
+        if brief.needs_light && first.light.is_none() {
+            rig.add_default_sun(first)?;
+        }
+        if brief.fits(first) || brief.camera.scale.is_some() {
+            rig.fit = Some(rig.fit(&frames)?);
+        }
+        Ok(rig)
+    }
+}
+
+impl Rig<'_> {
+    /// The diagonal of the model's bounds, if the brief asked for it.
+    pub fn model_size(&self) -> f64 {
+        self.bounds.size()
+    }
+
+    pub fn view(&self, scene: &Scene, progress: Progress) -> Result<View, RenderError> {
+        let moment = self.brief.moment(scene, self.frame, progress.turn)?;
+        let mut camera = self.camera(&moment)?;
+        if let Some(name) = self.brief.fly_to {
+            let end = Camera::of_file(scene, find::named_camera(scene, name)?, self.frame)?;
+            if end.perspective != camera.perspective {
+                let cause = "cannot fly between a perspective and an orthographic camera";
+                return Err(RenderError::Scene(format!("--fly-to {name:?}: {cause}")));
+            }
+            camera = camera.towards(end, progress.flight);
+            if let Some(target) = moment.target {
+                camera = camera.placed(camera.eye, self.aim(camera.eye - target)?);
+            }
+        }
+        let tone_sun = self.brief.light.tone_sun;
+        Ok(View {
+            camera,
+            light: self.light(&moment),
+            ground: self.ground(),
+            tone_sun: tone_sun.map(|angles| axes::from_angles(angles).z_axis),
+        })
+    }
+
+    fn ground(&self) -> Option<f64> {
+        self.brief.light.ground.then(|| self.bounds.min().y)
+    }
+
+    /// The default sun goes round with a turntable's camera, so that no frame is all shade.
+    fn light(&self, moment: &Moment) -> Option<Light> {
+        moment.light.or_else(|| {
+            let towards = self.turn(moment) * axes::from_angles(self.default_sun?).z_axis;
+            Some(Light::Sun { towards })
+        })
+    }
+
+    fn add_default_sun(&mut self, first: &Moment) -> Result<(), RenderError> {
+        let (_, axes) = self.stand(first)?;
+        let azimuth = (-axes.x_axis.z).atan2(axes.x_axis.x).to_degrees();
+        let [aside, elevation] = DEFAULT_SUN;
+        // Whole degrees, so that the note gives the very flag that repeats it.
+        let azimuth = (azimuth.round() + aside + 180.0).rem_euclid(360.0) - 180.0;
+        let from_below = axes.z_axis.y < -axes.y_axis.y.abs() && !self.brief.light.ground;
+        let elevation = if from_below { -elevation } else { elevation };
+        self.default_sun = Some([azimuth, elevation]);
+        self.notes.push(format!(
+            "the scene has no light, so a default sun is used: --sun {azimuth},{elevation}"
+        ));
+        Ok(())
+    }
+
+    fn pivot(&self, moment: &Moment) -> DVec3 {
+        moment.target.unwrap_or(self.bounds.centre())
+    }
+
+    fn up(&self) -> Option<DVec3> {
+        self.brief.camera.up.map(DVec3::from)
+    }
+
+    fn turn(&self, moment: &Moment) -> DMat3 {
+        let axis = self.up().and_then(DVec3::try_normalize);
+        axes::turn(axis.unwrap_or(DVec3::Y), moment.turn)
+    }
+
+    /// Looking against `back`. Straight up or down, the page lies as in a bottom or top view.
+    fn aim(&self, back: DVec3) -> Result<DMat3, RenderError> {
+        require(
+            back != DVec3::ZERO,
+            "the camera stands on its target; move --eye or --target",
+        )?;
+        let aimed = match self.up() {
+            Some(up) => axes::looking(back, up),
+            None => axes::looking(back, DVec3::Y).or(axes::looking(back, DVec3::Z * -back.y)),
+        };
+        let cause = "--up lies along the line of sight, so it cannot point up the page";
+        aimed.ok_or_else(|| RenderError::Options(cause.to_owned()))
+    }
+
+    /// The eye, or the point that a fitted camera backs away from, and the camera's axes.
+    fn stand(&self, moment: &Moment) -> Result<(DVec3, DMat3), RenderError> {
+        let pivot = self.pivot(moment);
+        let (origin, mut axes) = match (moment.file_camera, &self.brief.camera.viewpoint) {
+            (Some(camera), _) if moment.target.is_none() => (camera.eye, camera.axes()),
+            (Some(camera), _) => (camera.eye, self.aim(camera.eye - pivot)?),
+            (_, &Viewpoint::Eye(eye)) => (eye.into(), self.aim(DVec3::from(eye) - pivot)?),
+            (_, Viewpoint::Side(side)) => (pivot, axes::from_angles(side.angles())),
+            (_, &Viewpoint::Orbit(angles)) => (pivot, axes::from_angles(angles)),
+            _ => (pivot, axes::from_angles(THREE_QUARTERS)),
+        };
+        if self.up().is_some() {
+            axes = self.aim(axes.z_axis)?;
+        }
+        if moment.turn == 0.0 {
+            return Ok((origin, axes));
+        }
+        let turn = self.turn(moment);
+        Ok((pivot + turn * (origin - pivot), turn * axes))
+    }
+
+    fn focal_length(&self, frame: Rect) -> f64 {
+        let fov = self.brief.camera.fov.unwrap_or(DEFAULT_FOV);
+        lens::focal_length(fov.to_radians(), frame)
+    }
+
+    fn fit(&mut self, frames: &[(Moment, Cloud)]) -> Result<Fit, RenderError> {
+        let (options, first) = (self.brief.camera, &frames[0].0);
+        let shots = frames
+            .iter()
+            .map(|(moment, cloud)| self.shot(moment, cloud));
+        let shots = shots.collect::<Result<Vec<_>, _>>()?;
+        let aimed = first.target.is_some() || first.file_camera.is_some();
+        if !options.is_parallel() && first.file_camera.is_none_or(|camera| camera.perspective) {
+            require(options.scale.is_none(), SCALE_NEEDS_PARALLEL)?;
+            let focal = self.focal_length(self.frame);
+            return Ok(fit::perspective(&shots, self.frame.size(), focal, aimed));
+        }
+        let (mut fit, greatest) = fit::orthographic(&shots, self.frame.size(), aimed);
+        if matches!(options.viewpoint, Viewpoint::Eye(_)) {
+            fit.eye.z = 0.0;
+        }
+        if let Some(scale) = options.scale {
+            fit.focal = scale * PIXELS_PER_METRE;
+            self.notes
+                .extend(scale_note(scale, greatest / PIXELS_PER_METRE));
+        }
+        Ok(fit)
+    }
+
+    fn shot<'c>(&self, moment: &Moment, cloud: &'c Cloud) -> Result<Shot<'c>, RenderError> {
+        let (origin, axes) = self.stand(moment)?;
+        let room = axes.z_axis.y > 0.0 && self.brief.camera.scale.is_none();
+        let lit_ground = self.light(moment).zip(self.ground()).filter(|_| room);
+        Ok(Shot {
+            cloud,
+            axes,
+            origin,
+            shadow: lit_ground.map(|(light, height)| GroundShadow {
+                light,
+                height,
+                reach: self.bounds.size(),
+            }),
+        })
+    }
+
+    fn camera(&self, moment: &Moment) -> Result<Camera, RenderError> {
+        let (origin, axes) = self.stand(moment)?;
+        if let Some(camera) = moment.file_camera {
+            return Ok(self.refocused(camera.placed(origin, axes), moment));
+        }
+        let fit = self.fit.unwrap_or(Fit {
+            eye: DVec3::ZERO,
+            focal: self.focal_length(self.frame),
+            shift: kurbo::Vec2::ZERO,
+        });
+        let mut camera = Camera::new(origin + axes * fit.eye, axes, fit.focal, self.frame);
+        camera.centre += fit.shift;
+        if !self.brief.camera.is_parallel() {
+            camera.perspective = true;
+            camera.near = self.near(&camera, moment);
+        } else if fit.eye.z != 0.0 {
+            camera.eye += camera.back * self.ground_behind(&camera);
+        }
+        Ok(camera)
+    }
+
+    fn near(&self, camera: &Camera, moment: &Moment) -> f64 {
+        let distance = camera.eye.distance(self.pivot(moment));
+        NEAR * distance.min(self.bounds.size()).max(NEAR * distance)
+    }
+
+    /// How far behind an orthographic camera the ground in its frame reaches.
+    fn ground_behind(&self, camera: &Camera) -> f64 {
+        let Some(ground) = self.ground().filter(|_| camera.back.y > 0.0) else {
+            return 0.0;
+        };
+        let Rect { x0, y0, x1, y1 } = camera.frame;
+        let behind = [(x0, y0), (x1, y0), (x0, y1), (x1, y1)]
+            .map(|corner| (ground - camera.unproject(corner.into(), 0.0).y) / camera.back.y);
+        (behind.into_iter().fold(0.0, f64::max)).min(GROUND_REACH * self.bounds.size())
+    }
+
+    /// A camera of the file with the lens that the options ask for.
+    fn refocused(&self, mut camera: Camera, moment: &Moment) -> Camera {
+        if self.brief.camera.fov.is_some() {
+            camera.perspective = true;
+            camera.focal = self.focal_length(camera.frame);
+            if camera.near <= 0.0 {
+                camera.near = self.near(&camera, moment);
+            }
+        } else if self.brief.camera.orthographic && camera.perspective {
+            // What the camera looks at keeps its size.
+            camera.perspective = false;
+            camera.focal /= camera.depth(self.pivot(moment)).abs().max(camera.near);
+        }
+        if let Some(fit) = self.fit {
+            (camera.focal, camera.frame) = (fit.focal, self.frame);
+        }
+        camera
+    }
+}
+
+/// Says so if a scale is larger than the greatest that fits, which it rounds down to two figures.
+fn scale_note(scale: f64, greatest: f64) -> Option<String> {
+    // The model's coordinates are `f32`, so an exact fit may miss by their rounding.
+    let greatest = greatest * (1.0 + f64::from(f32::EPSILON));
+    let two_figures = |x: f64, round: fn(f64) -> f64| {
+        let unit = 10f64.powi(x.log10().floor() as i32);
+        round(x / unit * 10.0) * unit / 10.0
+    };
+    (scale > greatest).then(|| {
+        let ratio = if greatest < 1.0 {
+            format!("1:{}", two_figures(greatest.recip(), f64::ceil))
+        } else {
+            format!("{}:1", two_figures(greatest, f64::floor))
+        };
+        format!("the model does not fit the page at this scale; --scale {ratio} would")
+    })
+}

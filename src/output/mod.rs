@@ -11,6 +11,8 @@ mod path_data;
 mod print;
 mod style;
 mod svg;
+#[cfg(test)]
+mod tests;
 
 pub use color::Color;
 pub use drawing::{Drawing, Format};

@@ -1,10 +1,12 @@
 //! The SVG writer. Every look is a presentation attribute, since plotter software ignores style
 //! sheets, transforms and clipping.
 
-use std::fmt::{self, Write as _};
 use std::io::{self, Write};
 
 use rayon::prelude::*;
+use svg::node::Blob;
+use svg::node::element::{Group, Rectangle};
+use svg::{Document, Node};
 
 use super::color::Hex;
 use super::drawing::{Drawing, Patch, Sheet};
@@ -17,6 +19,7 @@ use crate::strokes::{Mark, fit_dashes, outline};
 /// A path takes no more strokes once it has this many points, some 50 kB. Few elements keep editors
 /// quick, but XML parsers limit an attribute's size, and renderers slow down on huge paths.
 const POINTS_PER_PATH: usize = 4096;
+const BYTES_PER_POINT: usize = 16;
 
 /// Antialiasing lets the paper show between two fills that only touch. Each is stroked in its own
 /// colour, this wide, so that they overlap.
@@ -27,139 +30,137 @@ const ID_NAME_LENGTH: usize = 48;
 
 pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     let size = drawing.page.size();
-    let (scale, unit) = if drawing.page.is_paper() {
-        (PX_PER_MM, "mm")
-    } else {
-        (1.0, "")
+    let side = |px: f64| match drawing.page.is_paper() {
+        true => format!("{}mm", round(px / PX_PER_MM)),
+        false => round(px).to_string(),
     };
-    let (width, height) = (Number(size.width), Number(size.height));
-    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(
-        out,
-        r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape" width="{}{unit}" height="{}{unit}" viewBox="0 0 {width} {height}">"#,
-        Number(size.width / scale),
-        Number(size.height / scale),
-    )?;
+    let (width, height) = (round(size.width), round(size.height));
+    let mut document = Document::new()
+        .set(
+            "xmlns:inkscape",
+            "http://www.inkscape.org/namespaces/inkscape",
+        )
+        .set("width", side(size.width))
+        .set("height", side(size.height))
+        .set("viewBox", (0, 0, width, height));
     if let Some(color) = drawing.background.filter(|color| color.alpha > 0) {
-        let (fill, opacity) = (Hex(color.rgb), Opacity("fill-opacity", color.opacity()));
-        writeln!(
-            out,
-            r#"<rect id="background" width="{width}" height="{height}" fill="{fill}"{opacity}/>"#
-        )?;
+        let mut paper = Rectangle::new()
+            .set("id", "background")
+            .set("width", width)
+            .set("height", height)
+            .set("fill", Hex(color.rgb).to_string());
+        set_opacity(&mut paper, "fill-opacity", color.opacity());
+        document.append(paper);
     }
-    let elements: Vec<_> = drawing
+    let layers: Vec<_> = drawing
         .sheets
         .par_iter()
-        .map(|sheet| paths(drawing, sheet))
+        .map(|sheet| layer(drawing, sheet))
         .collect();
-    for (sheet, paths) in drawing.sheets.iter().zip(elements) {
-        write_layer(drawing, sheet, &paths?, out)?;
-    }
-    writeln!(out, "</svg>")
+    layers.into_iter().for_each(|layer| document.append(layer));
+    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+    writeln!(out, "{document}")
 }
 
-/// A `<path>` element, and the object whose group it goes into.
-struct Element {
-    group: Option<u32>,
-    text: Vec<u8>,
-}
-
-fn write_layer(
-    drawing: &Drawing,
-    sheet: &Sheet,
-    paths: &[Element],
-    out: &mut impl Write,
-) -> io::Result<()> {
-    let (id, number) = (sheet.id(), sheet.number());
-    write!(
-        out,
-        r#"<g id="{id}" inkscape:groupmode="layer" inkscape:label="{number} {id}""#
-    )?;
-    write_look(sheet, out)?;
-    writeln!(out, ">")?;
-    for paths in paths.chunk_by(|a, b| a.group == b.group) {
-        let group = paths[0].group;
-        if let Some(object) = group {
-            let name = drawing.name(object);
-            // Some editors show a group's id and not its label, so the id carries the name too.
-            let plain = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
-            let hint: String = name.chars().take(ID_NAME_LENGTH).map(plain).collect();
-            writeln!(
-                out,
-                r#"<g id="{id}-{object}-{hint}" inkscape:label="{}">"#,
-                Text(name)
-            )?;
+fn layer(drawing: &Drawing, sheet: &Sheet) -> Group {
+    let id = sheet.id();
+    let mut layer = look(sheet)
+        .set("id", id.as_str())
+        .set("inkscape:groupmode", "layer")
+        .set("inkscape:label", format!("{} {id}", sheet.number()));
+    let mut paths = paths(drawing, sheet).into_iter().peekable();
+    while let Some((object, path)) = paths.next() {
+        let Some(index) = object else {
+            layer.append(path);
+            continue;
+        };
+        let mut group = object_group(&id, index, drawing.name(index)).add(path);
+        while let Some((_, path)) = paths.next_if(|next| next.0 == object) {
+            group.append(path);
         }
-        paths
-            .iter()
-            .try_for_each(|path| out.write_all(&path.text))?;
-        if group.is_some() {
-            writeln!(out, "</g>")?;
-        }
+        layer.append(group);
     }
-    writeln!(out, "</g>")
+    layer
 }
 
-/// The attributes that a layer's paths inherit.
-fn write_look(sheet: &Sheet, out: &mut impl Write) -> io::Result<()> {
-    let color = Hex(sheet.color);
-    let fill_opacity = Opacity("fill-opacity", sheet.opacity);
-    if sheet.layer == Layer::Fill {
-        let opacity = Opacity("opacity", sheet.opacity);
-        return write!(
-            out,
-            r#" fill-rule="evenodd" stroke-width="{SEAM_WIDTH}" stroke-linejoin="round"{opacity}"#
-        );
-    }
-    if !sheet.patches.is_empty() {
-        return write!(
-            out,
-            r#" fill="{color}"{fill_opacity} fill-rule="evenodd" stroke="none""#
-        );
-    }
-    if sheet.marks.iter().all(Mark::is_shaped) {
-        return write!(out, r#" fill="{color}"{fill_opacity} stroke="none""#);
-    }
-    let (width, opacity) = (
-        Number(sheet.width),
-        Opacity("stroke-opacity", sheet.opacity),
+fn object_group(layer: &str, index: u32, name: &str) -> Group {
+    // Some editors show a group's id and not its label, so the id carries the name too.
+    let plain = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
+    let hint: String = name.chars().take(ID_NAME_LENGTH).map(plain).collect();
+    // XML has no way to hold most of these, even escaped.
+    let label = name.replace(
+        |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'),
+        " ",
     );
-    let cap = match sheet.cap {
-        Cap::Round => "round",
-        Cap::Butt => "butt",
-        Cap::Square => "square",
-    };
-    write!(
-        out,
-        r#" fill="none" stroke="{color}"{opacity} stroke-width="{width}" stroke-linecap="{cap}" stroke-linejoin="round""#
-    )?;
-    write_dashes(&sheet.dashes, 1.0, out)
+    Group::new()
+        .set("id", format!("{layer}-{index}-{hint}"))
+        .set("inkscape:label", label)
 }
 
-fn write_dashes(dashes: &[f64], scale: f64, out: &mut impl Write) -> io::Result<()> {
-    if dashes.is_empty() {
-        return Ok(());
+/// A group with the attributes that a layer's paths inherit.
+fn look(sheet: &Sheet) -> Group {
+    let color = Hex(sheet.color).to_string();
+    let (mut group, opacity) = if sheet.layer == Layer::Fill {
+        let seams = Group::new()
+            .set("stroke-width", SEAM_WIDTH)
+            .set("stroke-linejoin", "round");
+        (seams, "opacity")
+    } else if sheet.marks.iter().all(Mark::is_shaped) {
+        (
+            Group::new().set("fill", color).set("stroke", "none"),
+            "fill-opacity",
+        )
+    } else {
+        let cap = match sheet.cap {
+            Cap::Round => "round",
+            Cap::Butt => "butt",
+            Cap::Square => "square",
+        };
+        let pen = Group::new()
+            .set("fill", "none")
+            .set("stroke", color)
+            .set("stroke-width", round(sheet.width))
+            .set("stroke-linecap", cap)
+            .set("stroke-linejoin", "round");
+        (pen, "stroke-opacity")
+    };
+    set_opacity(&mut group, opacity, sheet.opacity);
+    if !sheet.patches.is_empty() {
+        group.assign("fill-rule", "evenodd");
     }
+    if !sheet.dashes.is_empty() {
+        group.assign("stroke-dasharray", dash_array(&sheet.dashes, 1.0));
+    }
+    group
+}
+
+fn set_opacity(node: &mut impl Node, attribute: &str, opacity: f64) {
+    if opacity < 1.0 {
+        node.assign(attribute, round(opacity));
+    }
+}
+
+fn dash_array(dashes: &[f64], scale: f64) -> String {
     let lengths: Vec<_> = dashes
         .iter()
-        .map(|dash| Number(dash * scale).to_string())
+        .map(|dash| round(dash * scale).to_string())
         .collect();
-    write!(out, r#" stroke-dasharray="{}""#, lengths.join(" "))
+    lengths.join(" ")
 }
 
-fn paths(drawing: &Drawing, sheet: &Sheet) -> io::Result<Vec<Element>> {
+fn round(number: f64) -> f64 {
+    (number * 1e4).round() / 1e4
+}
+
+/// Each `<path>`, with the object whose group it goes into.
+fn paths(drawing: &Drawing, sheet: &Sheet) -> Vec<(Option<u32>, Blob)> {
     let group = |object: Option<u32>| object.filter(|_| drawing.grouped);
     if !sheet.patches.is_empty() {
         let size = |patch: &Patch| patch.rings.iter().map(Vec::len).sum();
         let alike = |a: &Patch, b: &Patch| (group(a.object), a.color) == (group(b.object), b.color);
         let runs = runs(&sheet.patches, size, alike).into_par_iter();
         return runs
-            .map(|run| {
-                Ok(Element {
-                    group: group(run[0].object),
-                    text: area_path(sheet, run)?,
-                })
-            })
+            .map(|run| (group(run[0].object), area_path(sheet, run)))
             .collect();
     }
     // A dashed loop has a pattern of its own, and so a path of its own.
@@ -168,13 +169,8 @@ fn paths(drawing: &Drawing, sheet: &Sheet) -> io::Result<Vec<Element>> {
         (group(a.object), a.color) == (group(b.object), b.color) && shares(a) && shares(b)
     };
     let runs = runs(&sheet.marks, |mark| mark.points.len(), alike).into_par_iter();
-    runs.map(|run| {
-        Ok(Element {
-            group: group(run[0].object),
-            text: line_path(drawing, sheet, run)?,
-        })
-    })
-    .collect()
+    runs.map(|run| (group(run[0].object), line_path(drawing, sheet, run)))
+        .collect()
 }
 
 /// Cuts the items into the runs that share one path.
@@ -189,86 +185,51 @@ fn runs<T>(items: &[T], size: impl Fn(&T) -> usize, alike: impl Fn(&T, &T) -> bo
     items.chunk_by(together).collect()
 }
 
-fn area_path(sheet: &Sheet, patches: &[Patch]) -> io::Result<Vec<u8>> {
-    let mut text = b"<path".to_vec();
-    if sheet.layer == Layer::Fill {
-        write!(text, r#" fill="{0}" stroke="{0}""#, Hex(patches[0].color))?;
-    }
-    text.extend(b" d=\"");
-    for ring in patches.iter().flat_map(|patch| &patch.rings) {
-        push_subpath(&mut text, ring, true);
-    }
-    text.extend(b"\"/>\n");
-    Ok(text)
+fn area_path(sheet: &Sheet, patches: &[Patch]) -> Blob {
+    let attributes = match sheet.layer {
+        Layer::Fill => format!(r#" fill="{0}" stroke="{0}""#, Hex(patches[0].color)),
+        _ => String::new(),
+    };
+    path(&attributes, |data| {
+        for ring in patches.iter().flat_map(|patch| &patch.rings) {
+            push_subpath(data, ring, true);
+        }
+    })
 }
 
-fn line_path(drawing: &Drawing, sheet: &Sheet, marks: &[Mark]) -> io::Result<Vec<u8>> {
-    const BYTES_PER_POINT: usize = 16;
-    let first = &marks[0];
-    let points: usize = marks.iter().map(|mark| mark.points.len() + 1).sum();
-    let mut text = Vec::with_capacity(points * BYTES_PER_POINT);
-    text.extend(b"<path");
+fn line_path(drawing: &Drawing, sheet: &Sheet, marks: &[Mark]) -> Blob {
+    let (first, mut attributes) = (&marks[0], String::new());
     if first.color != sheet.color {
         let paint = if first.is_shaped() { "fill" } else { "stroke" };
-        write!(text, r#" {paint}="{}""#, Hex(first.color))?;
+        attributes += &format!(r#" {paint}="{}""#, Hex(first.color));
     }
     if first.closed && !sheet.dashes.is_empty() {
-        write_dashes(
-            &sheet.dashes,
-            fit_dashes(&sheet.dashes, first.length(), true),
-            &mut text,
-        )?;
+        let scale = fit_dashes(&sheet.dashes, first.length(), true);
+        attributes += &format!(
+            r#" stroke-dasharray="{}""#,
+            dash_array(&sheet.dashes, scale)
+        );
     }
-    text.extend(b" d=\"");
-    for mark in marks {
-        if mark.is_shaped() {
-            for ring in outline(mark, drawing.page.frame()) {
-                push_subpath(&mut text, &ring, true);
+    path(&attributes, |data| {
+        let points: usize = marks.iter().map(|mark| mark.points.len() + 1).sum();
+        data.reserve(points * BYTES_PER_POINT);
+        for mark in marks {
+            if mark.is_shaped() {
+                for ring in outline(mark, drawing.page.frame()) {
+                    push_subpath(data, &ring, true);
+                }
+            } else {
+                push_subpath(data, &mark.points, mark.closed);
             }
-        } else {
-            push_subpath(&mut text, &mark.points, mark.closed);
         }
-    }
-    text.extend(b"\"/>\n");
-    Ok(text)
+    })
 }
 
-/// Shows a number to four places, without needless zeros.
-struct Number(f64);
-
-impl fmt::Display for Number {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        ((self.0 * 1e4).round() / 1e4).fmt(f)
-    }
-}
-
-/// Shows an attribute of this name, unless its value is 1.
-struct Opacity(&'static str, f64);
-
-impl fmt::Display for Opacity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.1 < 1.0 {
-            write!(f, r#" {}="{}""#, self.0, Number(self.1))
-        } else {
-            Ok(())
-        }
-    }
-}
-
-/// Shows any text as the value of an attribute. XML has no way to hold most control characters,
-/// so they become U+FFFD.
-struct Text<'a>(&'a str);
-
-impl fmt::Display for Text<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|c| match c {
-            '&' => f.write_str("&amp;"),
-            '<' => f.write_str("&lt;"),
-            '>' => f.write_str("&gt;"),
-            '"' => f.write_str("&quot;"),
-            '\t' | '\n' | '\r' => write!(f, "&#{};", c as u32),
-            c if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => f.write_char('\u{fffd}'),
-            c => f.write_char(c),
-        })
-    }
+/// Paths are nearly all of a drawing's bytes and hold no text of the user's, so they go in as they
+/// are. As elements, they would be copied once for each character that can need escaping.
+fn path(attributes: &str, push_data: impl FnOnce(&mut Vec<u8>)) -> Blob {
+    let mut text = format!(r#"<path{attributes} d=""#).into_bytes();
+    push_data(&mut text);
+    text.extend(br#""/>"#);
+    Blob::new(String::from_utf8(text).expect("path data is ASCII"))
 }

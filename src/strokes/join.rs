@@ -31,13 +31,13 @@ impl Ends {
     /// The ends that are left, nearest first.
     pub fn around(&self, place: Point) -> impl Iterator<Item = usize> {
         self.tree
-            .nearest_neighbor_iter(&[place.x, place.y])
+            .nearest_neighbor_iter([place.x, place.y])
             .map(|entry| entry.data)
     }
 
     pub fn nearest(&self, place: Point) -> Option<usize> {
         self.tree
-            .nearest_neighbor(&[place.x, place.y])
+            .nearest_neighbor([place.x, place.y])
             .map(|entry| entry.data)
     }
 

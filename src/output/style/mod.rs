@@ -138,6 +138,11 @@ impl Style {
         file::read(text, Self::default)
     }
 
+    /// Reads a style file as an editor saved it: UTF-8, or UTF-16 with a byte order mark.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, StyleError> {
+        Self::from_toml(&encoding_rs::UTF_8.decode(bytes).0)
+    }
+
     /// The layers that it draws, in order.
     pub fn layers(&self) -> impl Iterator<Item = Layer> + use<> {
         let layers = self.layers;

@@ -1,0 +1,92 @@
+use super::*;
+use crate::output::cel::Palette;
+use crate::tracing::Paint;
+
+fn brightness(rgb: [u8; 3]) -> u32 {
+    rgb.iter()
+        .zip([2, 7, 1])
+        .map(|(&channel, weight)| u32::from(channel) * weight)
+        .sum()
+}
+
+#[test]
+fn bands_rise_to_the_base_colour_and_the_gleam_passes_it() {
+    let palette = Palette {
+        bands: 4,
+        ..Palette::default()
+    };
+    for color in [
+        [200, 30, 30],
+        [250, 220, 40],
+        [20, 90, 200],
+        [128; 3],
+        [40, 140, 60],
+    ] {
+        let bands = [0, 1, 2, 3, 4].map(|band| palette.paint(Paint { color, band }));
+        assert_eq!(bands[3], color);
+        assert!(
+            bands.is_sorted_by(|a, b| brightness(*a) < brightness(*b)),
+            "{bands:?}"
+        );
+    }
+}
+
+#[test]
+fn neighbouring_fills_leave_no_hairline() {
+    let halves = [
+        ([0, 0, 120], [(0.0, 0.0), (100.0, 0.0), (100.0, 77.0)]),
+        ([0, 120, 0], [(0.0, 0.0), (100.0, 77.0), (0.0, 77.0)]),
+    ];
+    let areas = halves.map(|(color, points)| Area {
+        paint: Some(Paint { color, band: 2 }),
+        ..area(Layer::Fill, &points)
+    });
+    let image = png(&compose(
+        Vec::new(),
+        areas.into(),
+        &Style::default(),
+        "100x77",
+    ));
+    // Neither fill has any red, so all of it is paper that shows through.
+    let paper = image.pixels().iter().map(|pixel| pixel.red()).max();
+    assert!(paper < Some(12), "{paper:?}");
+}
+
+#[test]
+fn an_outline_is_a_darker_tone_of_its_object() {
+    let strokes = [Some(0), Some(1), None].map(|object| Stroke {
+        object,
+        ..circle(Layer::Contour, 50.0)
+    });
+    let object_colors = vec![[230, 40, 40], [40, 200, 60]];
+    let tracing = Tracing {
+        strokes: strokes.into(),
+        object_colors,
+        ..Tracing::default()
+    };
+    let style = style("[lines]\ncolor = 'blue'\nobject-color = true");
+    assert!(
+        style.needs_colors([Layer::Contour]) && !Style::default().needs_colors([Layer::Contour])
+    );
+    let drawing = Drawing::compose(tracing, &style, &page("a4"), Vec::new(), false, false);
+    let color = |object| {
+        drawing.sheets[0]
+            .marks
+            .iter()
+            .find(|mark| mark.object == object)
+            .unwrap()
+            .color
+    };
+    assert!(
+        matches!(color(Some(0)), [50..=115, 0..=25, 0..=40]),
+        "{:?}",
+        color(Some(0))
+    );
+    assert!(
+        matches!(color(Some(1)), [0..=25, 50..=100, 0..=50]),
+        "{:?}",
+        color(Some(1))
+    );
+    assert_eq!(color(None), [0, 0, 255]);
+    assert_eq!(svg(&drawing).matches("<path").count(), 3);
+}

@@ -1,0 +1,277 @@
+use std::io::{self, Write};
+
+use serde_json::json;
+
+use super::*;
+
+const TRIANGLE: [(f64, f64); 3] = [(10.0, 10.0), (90.0, 10.0), (10.0, 90.0)];
+
+/// A stroke in each of two layers for each name.
+fn named(names: &[&str], grouped: bool) -> Drawing {
+    let strokes = [Layer::Contour, Layer::Crease]
+        .into_iter()
+        .flat_map(|layer| {
+            (0..names.len() as u32).rev().map(move |index| Stroke {
+                object: Some(index),
+                ..ring(layer, &TRIANGLE)
+            })
+        });
+    let tracing = Tracing {
+        strokes: strokes.collect(),
+        ..Tracing::default()
+    };
+    let names = names.iter().map(|&name| name.to_owned()).collect();
+    Drawing::compose(
+        tracing,
+        &Style::default(),
+        &page("100x100"),
+        names,
+        false,
+        grouped,
+    )
+}
+
+fn labels(parent: Node) -> Vec<String> {
+    let labels = parent
+        .children()
+        .filter_map(|node| node.attribute((INKSCAPE, "label")));
+    labels.map(str::to_owned).collect()
+}
+
+#[test]
+fn layers_have_fixed_numbers_and_fills_lie_under_strokes() {
+    let (areas, lines): (Vec<_>, Vec<_>) =
+        Layer::ALL.iter().partition(|&&layer| layer >= Layer::Shade);
+    let strokes = lines.iter().map(|&layer| line(layer, &TRIANGLE)).collect();
+    let areas = areas.iter().map(|&layer| area(layer, &TRIANGLE)).collect();
+    let text = svg(&compose(strokes, areas, &Style::default(), "100x100"));
+    assert_eq!(
+        labels(Document::parse(&text).unwrap().root_element()).join(", "),
+        "16 fill, 14 shade, 15 cast, 11 hatch, 13 highlight, 12 tone, 10 hidden, 9 shadow, \
+         8 light-contour, 7 loose, 6 intersection, 5 material, 4 crease, 3 border, 2 contour, \
+         1 silhouette"
+    );
+    assert_eq!(text.matches(r#"inkscape:groupmode="layer""#).count(), 16);
+    for banned in ["transform", "style", "clip", "<rect"] {
+        assert!(!text.contains(banned), "{banned}");
+    }
+}
+
+#[test]
+fn split_lighting_parts_lines_but_not_shadows() {
+    let strokes = [Layer::Contour, Layer::Shadow]
+        .into_iter()
+        .flat_map(|layer| {
+            [true, false].map(|lit| Stroke {
+                lit: Some(lit),
+                ..line(layer, &TRIANGLE)
+            })
+        });
+    let tracing = Tracing {
+        strokes: strokes.collect(),
+        ..Tracing::default()
+    };
+    let style = style("[contour-shaded]\ncolor = 'blue'\n[contour]\ncolor = 'red'");
+    let text = svg(&Drawing::compose(
+        tracing,
+        &style,
+        &page("a4"),
+        Vec::new(),
+        true,
+        false,
+    ));
+    let document = Document::parse(&text).unwrap();
+    let expected = ["9 shadow", "202 contour-shaded", "102 contour-lit"];
+    assert_eq!(labels(document.root_element()), expected);
+    assert_eq!(
+        by_id(&document, "contour-lit").attribute("stroke"),
+        Some("#ff0000")
+    );
+    assert_eq!(
+        by_id(&document, "contour-shaded").attribute("stroke"),
+        Some("#0000ff")
+    );
+}
+
+#[test]
+fn paper_is_sized_in_millimetres_and_pixels_are_not() {
+    for (size, expected) in [
+        ("a4", ["210mm", "297mm", "0 0 793.7008 1122.5197"]),
+        ("640x480", ["640", "480", "0 0 640 480"]),
+    ] {
+        let text = svg(&compose(Vec::new(), Vec::new(), &Style::default(), size));
+        let document = Document::parse(&text).unwrap();
+        let root = document.root_element();
+        assert_eq!(
+            ["width", "height", "viewBox"].map(|key| root.attribute(key).unwrap()),
+            expected
+        );
+    }
+}
+
+#[test]
+fn line_width_sets_the_contour_and_the_others_in_proportion() {
+    let mut style = style("[contour]\nwidth = 2\n[crease]\nwidth = 1");
+    style.set_line_width("5".parse().unwrap());
+    let strokes = vec![
+        line(Layer::Contour, &TRIANGLE),
+        line(Layer::Crease, &TRIANGLE),
+    ];
+    let text = svg(&compose(strokes, Vec::new(), &style, "a3"));
+    let document = Document::parse(&text).unwrap();
+    assert_eq!(
+        by_id(&document, "contour").attribute("stroke-width"),
+        Some("5")
+    );
+    assert_eq!(
+        by_id(&document, "crease").attribute("stroke-width"),
+        Some("2.5")
+    );
+}
+
+#[test]
+fn names_stay_text() {
+    let names = [
+        r#""/><script>alert(1)</script>"#,
+        "a & b's ]]> <!--",
+        "椅子 🪑",
+        "",
+        "x",
+        "x",
+    ];
+    let drawing = named(&[&names[..], &["nul\0\u{1b}[2J\n\u{ffff}"]].concat(), true);
+    let text = svg(&drawing);
+    let document = Document::parse(&text).unwrap();
+    let found = labels(by_id(&document, "crease"));
+    assert_eq!(found, [&names[..], &["nul  [2J  "]].concat());
+    assert!(!text.contains("<script"));
+
+    let ids: Vec<_> = document
+        .descendants()
+        .filter_map(|node| node.attribute("id"))
+        .collect();
+    assert_eq!(
+        ids.iter().collect::<std::collections::BTreeSet<_>>().len(),
+        2 + 2 * 7
+    );
+    assert_eq!(json(&drawing)["strokes"][0]["object"], names[0]);
+    assert_eq!(png(&drawing), png(&named(&["x"; 7], true)));
+    assert!(bytes(&drawing, Format::Pdf).starts_with(b"%PDF-"));
+}
+
+#[test]
+fn objects_are_grouped_only_on_request() {
+    assert!(!svg(&named(&["lid", "pot"], false)).contains("lid"));
+}
+
+#[test]
+fn json_has_the_documented_keys() {
+    let stroke = Stroke {
+        object: Some(0),
+        lit: Some(false),
+        ..ring(Layer::Hidden, &TRIANGLE)
+    };
+    let tracing = Tracing {
+        strokes: vec![stroke],
+        areas: vec![area(Layer::Shade, &[(0.0, 0.0), (1.234, 0.0), (0.0, 5.0)])],
+        ..Tracing::default()
+    };
+    let style = style(
+        "background = 'white'\nlines = { color = 'red', width = 2, dashes = [3] }\n\
+         shade = { color = 'blue', opacity = 0.5 }",
+    );
+    let drawing = Drawing::compose(
+        tracing,
+        &style,
+        &page("200x100"),
+        vec!["pot".into()],
+        false,
+        false,
+    );
+    let expected = json!({
+        "version": 1, "width": 200.0, "height": 100.0, "paper": false,
+        "frame": [0.0, 0.0, 200.0, 100.0], "background": "#ffffff",
+        "layers": [
+            { "id": "shade", "number": 14, "opacity": 0.5, "width": null, "dashes": [] },
+            { "id": "hidden", "number": 10, "opacity": 1.0, "width": 2.0, "dashes": [3.0, 3.0] },
+        ],
+        "strokes": [{
+            "layer": "hidden", "object": "pot", "object_index": 0, "lighting": "shaded",
+            "color": "#ff0000", "closed": true, "points": [[10.0, 10.0], [90.0, 10.0], [10.0, 90.0]],
+        }],
+        "areas": [{
+            "layer": "shade", "object": null, "object_index": null, "color": "#0000ff", "band": null,
+            "rings": [[[0.0, 0.0], [1.23, 0.0], [0.0, 5.0]]],
+        }],
+    });
+    assert_eq!(json(&drawing), expected);
+}
+
+#[test]
+fn a_png_is_on_white_unless_the_style_has_a_background() {
+    let image = |background: &str| {
+        let style = style(&format!("{background}\n[lines]\ncolor = 'red'\nwidth = 4"));
+        png(&compose(
+            vec![line(Layer::Contour, &TRIANGLE)],
+            Vec::new(),
+            &style,
+            "100x120",
+        ))
+    };
+    assert_eq!((image("").width(), image("").height()), (100, 120));
+    assert_eq!(rgb(&image(""), 50, 10), [255, 0, 0]);
+    assert_eq!(rgb(&image(""), 99, 119), [255; 3]);
+    assert_eq!(rgb(&image("background = 'navy'"), 99, 119), [0, 0, 128]);
+    assert_eq!(
+        image("background = 'none'").pixel(99, 119).unwrap().alpha(),
+        0
+    );
+}
+
+#[test]
+fn a_failed_write_keeps_its_kind() {
+    struct Closed;
+    impl Write for Closed {
+        fn write(&mut self, _: &[u8]) -> io::Result<usize> {
+            Err(io::ErrorKind::BrokenPipe.into())
+        }
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    // Large enough in every format to fail before the last flush.
+    let circles = (1..60)
+        .map(|i| circle(Layer::Contour, 6.5 * f64::from(i)))
+        .collect();
+    let drawing = compose(circles, Vec::new(), &Style::default(), "800x800");
+    for &format in Format::ALL {
+        let error = drawing.write(format, Closed).unwrap_err();
+        assert_eq!(error.kind(), io::ErrorKind::BrokenPipe, "{format}");
+    }
+}
+
+#[test]
+fn every_style_gives_the_same_bytes_on_any_number_of_threads() {
+    let written = |name, threads| {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        pool.install(|| {
+            let layers = [Layer::Silhouette, Layer::Hidden, Layer::Tone];
+            let circles = (1..90)
+                .map(|i| circle(layers[i % 3], 2.0 * i as f64))
+                .collect();
+            let drawing = compose(
+                circles,
+                Vec::new(),
+                &Style::built_in(name).unwrap(),
+                "600x600",
+            );
+            [Format::Svg, Format::Json, Format::Pdf].map(|format| bytes(&drawing, format))
+        })
+    };
+    for name in Style::NAMES {
+        assert!(written(name, 1) == written(name, 3), "{name}");
+    }
+}

@@ -1,0 +1,137 @@
+//! Drawings composed from tracings made by hand, and read back as a client would read them.
+
+mod character;
+mod colors;
+mod formats;
+mod pages;
+mod plotting;
+mod style_files;
+
+use std::f64::consts::TAU;
+
+use resvg::tiny_skia::Pixmap;
+use resvg::usvg::roxmltree::{Document, Node};
+use svgtypes::{SimplePathSegment, SimplifyingPathParser};
+
+use super::{Drawing, Format, Page, Style};
+use crate::geom::Point;
+use crate::layer::Layer;
+use crate::tracing::{Area, Stroke, Tracing};
+
+const INKSCAPE: &str = "http://www.inkscape.org/namespaces/inkscape";
+
+fn page(size: &str) -> Page {
+    Page::new(Some(size.parse().unwrap()), None, None, None).unwrap()
+}
+
+fn style(toml: &str) -> Style {
+    Style::from_toml(toml).unwrap()
+}
+
+fn line(layer: Layer, points: &[(f64, f64)]) -> Stroke {
+    Stroke {
+        layer,
+        lit: None,
+        object: None,
+        points: points.iter().map(|&point| point.into()).collect(),
+        depths: vec![1.0; points.len()],
+        closed: false,
+    }
+}
+
+fn ring(layer: Layer, points: &[(f64, f64)]) -> Stroke {
+    Stroke {
+        closed: true,
+        ..line(layer, points)
+    }
+}
+
+/// Round (400, 400), with sides of uneven length.
+fn circle(layer: Layer, radius: f64) -> Stroke {
+    let angles = (0..200).map(|i| TAU * (f64::from(i) / 200.0).powf(1.3));
+    let at = |angle: f64| (400.0 + radius * angle.cos(), 400.0 + radius * angle.sin());
+    ring(layer, &angles.map(at).collect::<Vec<_>>())
+}
+
+fn area(layer: Layer, points: &[(f64, f64)]) -> Area {
+    Area {
+        layer,
+        object: None,
+        paint: None,
+        rings: vec![line(layer, points).points],
+    }
+}
+
+fn compose(strokes: Vec<Stroke>, areas: Vec<Area>, style: &Style, size: &str) -> Drawing {
+    let tracing = Tracing {
+        strokes,
+        areas,
+        ..Tracing::default()
+    };
+    Drawing::compose(tracing, style, &page(size), Vec::new(), false, false)
+}
+
+/// On the default page, where a style's `u` is one pixel.
+fn draw(strokes: Vec<Stroke>, toml: &str) -> Drawing {
+    compose(strokes, Vec::new(), &style(toml), "1600x1200")
+}
+
+fn bytes(drawing: &Drawing, format: Format) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    drawing.write(format, &mut bytes).unwrap();
+    bytes
+}
+
+fn svg(drawing: &Drawing) -> String {
+    String::from_utf8(bytes(drawing, Format::Svg)).unwrap()
+}
+
+fn json(drawing: &Drawing) -> serde_json::Value {
+    serde_json::from_slice(&bytes(drawing, Format::Json)).unwrap()
+}
+
+fn png(drawing: &Drawing) -> Pixmap {
+    Pixmap::decode_png(&bytes(drawing, Format::Png)).unwrap()
+}
+
+fn rgb(image: &Pixmap, x: u32, y: u32) -> [u8; 3] {
+    let pixel = image.pixel(x, y).unwrap();
+    [pixel.red(), pixel.green(), pixel.blue()]
+}
+
+fn by_id<'a>(document: &'a Document, id: &str) -> Node<'a, 'a> {
+    document
+        .descendants()
+        .find(|node| node.attribute("id") == Some(id))
+        .unwrap()
+}
+
+/// Every subpath of the SVG, in order. A closed one ends with its first point again.
+fn subpaths(drawing: &Drawing) -> Vec<Vec<Point>> {
+    let (text, mut lines) = (svg(drawing), Vec::<Vec<Point>>::new());
+    let document = Document::parse(&text).unwrap();
+    let data = document
+        .descendants()
+        .filter_map(|node| node.attribute("d"));
+    for segment in data.flat_map(SimplifyingPathParser::from) {
+        match (segment.unwrap(), lines.last_mut()) {
+            (SimplePathSegment::MoveTo { x, y }, _) => lines.push(vec![Point::new(x, y)]),
+            (SimplePathSegment::LineTo { x, y }, Some(line)) => line.push(Point::new(x, y)),
+            (SimplePathSegment::ClosePath, Some(line)) => line.push(line[0]),
+            (other, _) => panic!("a plotter cannot be given {other:?}"),
+        }
+    }
+    lines
+}
+
+fn length(line: &[Point]) -> f64 {
+    line.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
+}
+
+#[track_caller]
+fn assert_near(value: f64, expected: f64, tolerance: f64) {
+    assert!(
+        (value - expected).abs() <= tolerance,
+        "{value} is not {expected} ± {tolerance}"
+    );
+}

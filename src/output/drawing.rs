@@ -7,7 +7,7 @@ use std::str::FromStr;
 use super::color::Color;
 use super::page::Page;
 use super::style::Cap;
-use super::{json, print, svg};
+use super::{json, pdf, png, svg};
 use crate::geom::Point;
 use crate::layer::Layer;
 use crate::scene::Rgb;
@@ -122,8 +122,8 @@ impl Drawing {
         let mut out = BufWriter::with_capacity(1 << 16, out);
         match format {
             Format::Svg => svg::write(self, &mut out),
-            Format::Png => print::png(self, &mut out),
-            Format::Pdf => print::pdf(self, &mut out),
+            Format::Png => png::write(self, &mut out),
+            Format::Pdf => pdf::write(self, &mut out),
             Format::Json => json::write(self, &mut out),
         }?;
         out.flush()

@@ -8,7 +8,8 @@ mod json;
 mod length;
 mod page;
 mod path_data;
-mod print;
+mod pdf;
+mod png;
 mod style;
 mod svg;
 #[cfg(test)]

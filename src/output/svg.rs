@@ -4,6 +4,7 @@
 use std::io::{self, Write};
 
 use rayon::prelude::*;
+use resvg::usvg;
 use svg::node::Blob;
 use svg::node::element::{Group, Rectangle};
 use svg::{Document, Node};
@@ -60,6 +61,13 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     layers.into_iter().for_each(|layer| document.append(layer));
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, "{document}")
+}
+
+/// The SVG as a renderer sees it. PNG and PDF are made from this, so all three show one picture.
+pub(super) fn tree(drawing: &Drawing) -> io::Result<usvg::Tree> {
+    let mut text = Vec::new();
+    write(drawing, &mut text)?;
+    usvg::Tree::from_data(&text, &usvg::Options::default()).map_err(io::Error::other)
 }
 
 fn layer(drawing: &Drawing, sheet: &Sheet) -> Group {

@@ -5,7 +5,7 @@ use crate::tracing::Paint;
 fn brightness(rgb: [u8; 3]) -> u32 {
     rgb.iter()
         .zip([2, 7, 1])
-        .map(|(&channel, weight)| u32::from(channel) * weight)
+        .map(|(&channel, weight)| u32::from(channel).pow(2) * weight)
         .sum()
 }
 

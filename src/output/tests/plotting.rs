@@ -79,16 +79,12 @@ fn hatching_is_drawn_to_and_fro() {
 
 #[test]
 fn a_loop_starts_where_the_pen_passes() {
-    let lines = plot(
-        (1..=5)
-            .map(|i| {
-                let mut stroke = circle(Layer::Contour, 10.0 * f64::from(i));
-                stroke.points.rotate_left(37 * i as usize);
-                stroke
-            })
-            .collect(),
+    let above = line(Layer::Contour, &[(400.0, 10.0), (400.0, 290.0)]);
+    assert_near(
+        travel(&plot(vec![above, circle(Layer::Contour, 100.0)])),
+        10.0,
+        0.5,
     );
-    assert_near(travel(&lines), 40.0, 4.0);
 }
 
 proptest! {

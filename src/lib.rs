@@ -42,6 +42,7 @@ mod scene;
 mod sequence;
 mod stages;
 mod strokes;
+mod tone;
 mod tracing;
 mod view;
 mod visibility;

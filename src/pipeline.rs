@@ -13,6 +13,7 @@ use crate::regions::{Regions, object_colors};
 use crate::scene::Scene;
 use crate::stages::{self, Illumination, Selection};
 use crate::strokes;
+use crate::tone;
 use crate::tracing::Tracing;
 use crate::view::View;
 use crate::visibility::{Batches, Frustum, Line, Viewpoint};
@@ -155,6 +156,12 @@ impl<'s> Engine<'s> {
                     .extend(clock.list("fill", "areas", || regions.fill(tone_sun))),
                 _ => {}
             }
+        }
+        if plan.layers.meets(tone::LAYERS) {
+            let lines = clock.list("tone", "strokes", || {
+                tone::trace(scene, view, plan, &tracing.strokes)
+            });
+            tracing.strokes.extend(lines);
         }
         if plan.by_object {
             tracing.object_colors = object_colors(scene, world);

@@ -1,0 +1,132 @@
+//! The samples that the tone images are made of, and how the camera sees them.
+
+use glam::{DAffine3, DMat3, DVec3, Vec2};
+use kurbo::Rect;
+
+use crate::geom::Point;
+use crate::scene::{Object, Scene};
+use crate::view::Camera;
+
+/// Samples along the frame's long side.
+const RESOLUTION: f64 = 1333.0;
+/// Samples all round the part that is searched, so that no filter reaches past the image.
+pub const MARGIN: usize = 16;
+
+/// Covers the part of the frame where there may be a surface. Samples lie at whole coordinates.
+pub struct Grid {
+    pub camera: Camera,
+    pub width: usize,
+    pub height: usize,
+    /// Where sample (0, 0) lies on the page, and the pixels from one to the next.
+    origin: Point,
+    pitch: f64,
+}
+
+impl Grid {
+    /// `None` if nothing is in the frame.
+    pub fn around(scene: &Scene, camera: &Camera) -> Option<Self> {
+        let frame = camera.frame;
+        let covered = scene
+            .objects
+            .iter()
+            .filter_map(|object| extent(object, camera));
+        let covered = covered.reduce(|a, b| a.union(b))?.intersect(frame);
+        let pitch = frame.size().max_side() / RESOLUTION;
+        // The samples keep their places in the frame, wherever the model is.
+        let first = ((covered.origin() - frame.origin()) / pitch).ceil();
+        let last = ((Point::new(covered.x1, covered.y1) - frame.origin()) / pitch).floor();
+        let (size, margin) = (last - first, MARGIN as f64);
+        (size.x > 0.0 && size.y > 0.0).then(|| Self {
+            camera: *camera,
+            width: size.x as usize + 1 + 2 * MARGIN,
+            height: size.y as usize + 1 + 2 * MARGIN,
+            origin: frame.origin() + (first - kurbo::Vec2::splat(margin)) * pitch,
+            pitch,
+        })
+    }
+
+    /// Every `step`th sample of the part that is searched.
+    pub fn coarser(&self, step: usize) -> Self {
+        let size = |size: usize| (size - 2 * MARGIN).div_ceil(step) + 2 * MARGIN;
+        Self {
+            camera: self.camera,
+            width: size(self.width),
+            height: size(self.height),
+            origin: self.to_page(Vec2::splat(MARGIN as f32 * (1.0 - step as f32))),
+            pitch: self.pitch * step as f64,
+        }
+    }
+
+    /// The sample nearest a point of the page, among those that are searched.
+    pub fn nearest(&self, point: Point) -> (usize, usize) {
+        let at = self.place(point) + 0.5;
+        let within = |at: f32, size: usize| (at as usize).clamp(MARGIN, size - 1 - MARGIN);
+        (within(at.x, self.width), within(at.y, self.height))
+    }
+
+    /// Whether a place is in the part that is searched.
+    pub fn holds(&self, at: Vec2) -> bool {
+        let within =
+            |at: f32, size: usize| (MARGIN as f32..=(size - 1 - MARGIN) as f32).contains(&at);
+        within(at.x, self.width) && within(at.y, self.height)
+    }
+
+    pub fn to_page(&self, at: Vec2) -> Point {
+        self.origin + kurbo::Vec2::new(at.x.into(), at.y.into()) * self.pitch
+    }
+
+    pub fn place(&self, point: Point) -> Vec2 {
+        let at = (point - self.origin) / self.pitch;
+        Vec2::new(at.x as f32, at.y as f32)
+    }
+
+    /// From the world's directions to the camera's: right, up, and back towards the viewer.
+    pub fn turn(&self) -> DMat3 {
+        DMat3::from_cols(self.camera.right, self.camera.up, self.camera.back).transpose()
+    }
+
+    /// From the camera's space to (x·w, y·w, depth), where w is the depth in perspective, else 1.
+    pub fn lens(&self) -> DAffine3 {
+        let centre = (self.camera.centre - self.origin) / self.pitch;
+        let (centre, focal) = (
+            DVec3::new(centre.x, centre.y, 0.0),
+            self.camera.focal / self.pitch,
+        );
+        let (by_depth, fixed) = if self.camera.perspective {
+            (centre, DVec3::ZERO)
+        } else {
+            (DVec3::ZERO, centre)
+        };
+        DAffine3::from_cols(
+            DVec3::X * focal,
+            DVec3::NEG_Y * focal,
+            DVec3::NEG_Z - by_depth,
+            fixed,
+        )
+    }
+}
+
+/// A rectangle of the page that holds the object, unless it is behind the camera.
+fn extent(object: &Object, camera: &Camera) -> Option<Rect> {
+    let bounds = Some(object.mesh.bounds()).filter(|bounds| !bounds.is_empty())?;
+    let corners: [DVec3; 8] = std::array::from_fn(|i| {
+        let pick = |axis: usize| [bounds.min, bounds.max][i >> axis & 1][axis].into();
+        object
+            .to_world
+            .transform_point3(DVec3::new(pick(0), pick(1), pick(2)))
+    });
+    match corners
+        .iter()
+        .filter(|&&corner| camera.depth(corner) >= camera.near)
+        .count()
+    {
+        0 => None,
+        8 => {
+            let points = corners.into_iter().map(|corner| camera.project(corner));
+            points
+                .map(|point| Rect::from_points(point, point))
+                .reduce(|a, b| a.union(b))
+        }
+        _ => Some(camera.frame),
+    }
+}

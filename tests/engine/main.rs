@@ -1,0 +1,12 @@
+//! What the engine draws, held against answers worked out on paper and against plain rays.
+
+#[path = "../../fixtures/generator/mod.rs"]
+mod generator;
+
+mod areas;
+mod lattice;
+mod light;
+mod page;
+mod paper;
+mod rays;
+mod silhouettes;

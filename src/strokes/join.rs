@@ -10,6 +10,7 @@ use crate::geom::Point;
 const TOUCHING: f64 = 0.21;
 
 /// The ends of marks, by place. End `2i` is where mark `i` starts, and `2i + 1` where it stops.
+#[derive(Clone)]
 pub(super) struct Ends {
     pub places: Vec<Point>,
     tree: RTree<GeomWithData<[f64; 2], usize>>,

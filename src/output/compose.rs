@@ -10,7 +10,7 @@ use super::path_data::has_extent;
 use super::style::{AREAS, Pen, Style, WHOLE};
 use crate::layer::Layer;
 use crate::scene::Rgb;
-use crate::strokes::{Character, DepthRange, Mark, order_for_pen};
+use crate::strokes::{Character, DepthRange, Mark, order_for_pen, smooth_rings};
 use crate::tracing::{Area, Stroke, Tracing};
 
 /// From the bottom up: fills, then shading, then lines from the lightest to the heaviest.
@@ -169,6 +169,7 @@ impl Painter<'_> {
                 .map(|dash| dash.px(unit * widened.max(1.0)))
                 .collect(),
             min_length: pen.min_length.px(unit),
+            smoothing: pen.smoothing.px(unit),
             taper: pen.taper.px(unit),
             thinning: pen.thinning,
             pressure: pen.pressure,
@@ -219,7 +220,14 @@ impl Painter<'_> {
         sizes.into_iter().flat_map(ordered).collect()
     }
 
-    fn patches(&self, pen: &Pen, areas: Vec<Area>) -> Vec<Patch> {
+    fn patches(&self, pen: &Pen, mut areas: Vec<Area>) -> Vec<Patch> {
+        let smoothing = pen.smoothing.px(self.page.unit());
+        if smoothing > 0.0 {
+            smooth_rings(
+                areas.iter_mut().flat_map(|area| &mut area.rings).collect(),
+                smoothing,
+            );
+        }
         let mut colors = BTreeMap::new();
         let mut patches = Vec::with_capacity(areas.len());
         for Area {

@@ -7,6 +7,7 @@ use super::dash::dashes;
 use super::mark::{Mark, length};
 use super::motif::Motif;
 use super::noise::{Noise, Wave};
+use super::smooth::smooth;
 use super::track::Track;
 use crate::geom::Point;
 use crate::layer::Layer;
@@ -70,6 +71,7 @@ pub(crate) struct Character<'a> {
     /// An even number of lengths.
     pub dashes: Vec<f64>,
     pub min_length: f64,
+    pub smoothing: f64,
     pub taper: f64,
     pub thinning: f64,
     pub pressure: f64,
@@ -131,7 +133,7 @@ impl Character<'_> {
     }
 
     fn is_plain(&self) -> bool {
-        let moves = self.wobble > 0.0 || self.overshoot > 0.0 || self.motif.is_some();
+        let moves = self.smoothing + self.wobble + self.overshoot > 0.0 || self.motif.is_some();
         !(moves || self.passes > 1 || self.is_shaped() || self.cuts_dashes())
     }
 
@@ -177,12 +179,16 @@ impl Character<'_> {
     }
 
     fn marks(&self, stroke: &Stroke, color: Rgb) -> Vec<Mark> {
-        let count = stroke.points.len();
-        let weighted = (0..count + usize::from(stroke.closed)).map(|i| {
-            let depth = self.depths.zip(stroke.depths.get(i % count));
+        let weighted = stroke.points.iter().enumerate().map(|(i, &point)| {
+            let depth = self.depths.zip(stroke.depths.get(i));
             let far = depth.map_or(0.0, |(range, &depth)| range.share(depth));
-            (stroke.points[i % count], 1.0 - self.thinning * far)
+            (point, 1.0 - self.thinning * far)
         });
+        let mut weighted: Vec<_> = weighted.collect();
+        if self.smoothing > 0.0 {
+            weighted = smooth(&weighted, stroke.closed, self.smoothing);
+        }
+        weighted.extend(weighted.first().copied().filter(|_| stroke.closed));
         let Some(track) = Track::new(weighted, stroke.closed) else {
             return Vec::new();
         };

@@ -10,6 +10,7 @@ mod motif;
 mod noise;
 mod order;
 mod outline;
+mod smooth;
 mod track;
 
 pub(crate) use character::{Character, DepthRange};
@@ -19,3 +20,4 @@ pub(crate) use merge::merge;
 pub(crate) use motif::Motif;
 pub(crate) use order::order_for_pen;
 pub(crate) use outline::outline;
+pub(crate) use smooth::smooth_rings;

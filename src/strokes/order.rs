@@ -22,7 +22,10 @@ pub(crate) fn order_for_pen(marks: Vec<Mark>) -> Vec<Mark> {
     let marks = join(marks);
     let ends = Ends::of(&marks);
     let near = |(end, &place)| {
-        ends.around(place).filter(|other| other / 2 != end / 2).take(NEIGHBOURS).collect()
+        ends.around(place)
+            .filter(|other| other / 2 != end / 2)
+            .take(NEIGHBOURS)
+            .collect()
     };
     let neighbours: Vec<Vec<usize>> = ends.places.par_iter().enumerate().map(near).collect();
     let mut tour = Tour::greedy(&ends, &neighbours, ends.nearest(Point::ORIGIN));
@@ -90,14 +93,24 @@ impl<'a> Tour<'a> {
             left.remove_mark(end);
             (rank[end], rank[end ^ 1]) = (order.len(), order.len() + 1);
             order.extend([end, end ^ 1]);
-            let near = neighbours[end ^ 1].iter().find(|&&near| rank[near] == UNVISITED);
+            let near = neighbours[end ^ 1]
+                .iter()
+                .find(|&&near| rank[near] == UNVISITED);
             next = near.copied().or_else(|| left.nearest(places[end ^ 1]));
         }
-        Self { places, neighbours, order, rank }
+        Self {
+            places,
+            neighbours,
+            order,
+            rank,
+        }
     }
 
     fn travel(&self) -> f64 {
-        (0..self.order.len()).step_by(2).map(|link| self.link_cost(link)).sum()
+        (0..self.order.len())
+            .step_by(2)
+            .map(|link| self.link_cost(link))
+            .sum()
     }
 
     fn improve(&mut self) {
@@ -111,7 +124,11 @@ impl<'a> Tour<'a> {
     /// new links.
     fn relink(&mut self, end: usize) -> Option<Vec<usize>> {
         let own = self.link_at(end);
-        let partner = self.link(own).into_iter().flatten().find(|&other| other != end)?;
+        let partner = self
+            .link(own)
+            .into_iter()
+            .flatten()
+            .find(|&other| other != end)?;
         for other in self.candidates(own, end, self.link_cost(own)) {
             if let Some(ends) = self.two_opt(own, other) {
                 return Some(ends);
@@ -129,8 +146,12 @@ impl<'a> Tour<'a> {
     fn candidates(&self, own: usize, end: usize, reach: f64) -> Vec<usize> {
         let near = self.neighbours[end].iter();
         let near = near.take_while(|&&other| self.cost(Some(end), Some(other)) < reach);
-        let links = near.map(|&other| self.link_at(other)).chain([0, self.order.len()]);
-        links.filter(|&link| (1..=MAX_SHIFT).contains(&link.abs_diff(own))).collect()
+        let links = near
+            .map(|&other| self.link_at(other))
+            .chain([0, self.order.len()]);
+        links
+            .filter(|&link| (1..=MAX_SHIFT).contains(&link.abs_diff(own)))
+            .collect()
     }
 
     fn link_cost(&self, link: usize) -> f64 {
@@ -184,8 +205,12 @@ impl<'a> Tour<'a> {
             ([(a, e), (d, b), (c, f)], &[first, both]),
         ];
         let now = cost([(a, b), (c, d), (e, f)]);
-        let (_, reversals) = moves.into_iter().find(|(new, _)| now - cost(*new) > MIN_GAIN)?;
-        reversals.iter().for_each(|&(from, to)| self.reverse(from, to));
+        let (_, reversals) = moves
+            .into_iter()
+            .find(|(new, _)| now - cost(*new) > MIN_GAIN)?;
+        reversals
+            .iter()
+            .for_each(|&(from, to)| self.reverse(from, to));
         Some([a, b, c, d, e, f].into_iter().flatten().collect())
     }
 

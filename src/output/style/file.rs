@@ -14,7 +14,8 @@ const MAX_DASHES: usize = 32;
 
 const TOP_KEYS: &str = "version, base, layers, background, seed, plotter";
 const PEN_KEYS: &str = "color, opacity, object-color, darken, width, cap, dashes, min-length, \
-    taper, thinning, pressure, wobble, wavelength, overshoot, passes, motif, motif-length";
+    smoothing, taper, thinning, pressure, wobble, wavelength, overshoot, passes, motif, \
+    motif-length";
 
 type Result<T> = std::result::Result<T, StyleError>;
 
@@ -108,9 +109,9 @@ fn set_top(style: &mut Style, entry: Entry) -> Result<()> {
 fn keys(layer: Layer, part: Option<usize>) -> String {
     match (layer, part) {
         (Layer::Fill, _) => {
-            "opacity, bands, specular, contrast, shade-tint, min-lightness".to_owned()
+            "opacity, smoothing, bands, specular, contrast, shade-tint, min-lightness".to_owned()
         }
-        (Layer::Shade | Layer::Cast, _) => "color, opacity".to_owned(),
+        (Layer::Shade | Layer::Cast, _) => "color, opacity, smoothing".to_owned(),
         (Layer::Hatch, _) => format!("spacing, angle, levels, {PEN_KEYS}"),
         (Layer::Tone, None) => format!("detail, {PEN_KEYS}"),
         _ => PEN_KEYS.to_owned(),
@@ -133,7 +134,9 @@ fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry)
         (Layer::Fill, "shade-tint") => palette.shade_tint = entry.parsed()?,
         (Layer::Fill, "min-lightness") => palette.min_lightness = entry.share()?,
         (Layer::Fill, "color") => return Ok(false),
-        (_, key) if AREAS.has(layer) && !matches!(key, "color" | "opacity") => return Ok(false),
+        (_, key) if AREAS.has(layer) && !matches!(key, "color" | "opacity" | "smoothing") => {
+            return Ok(false);
+        }
         _ => {
             let pens = &mut style.pens[layer as usize][part.map_or(0..3, |index| index..index + 1)];
             return set_pens(&mut pens.iter_mut().collect::<Vec<_>>(), entry);
@@ -172,6 +175,7 @@ fn set_pens(pens: &mut [&mut Pen], entry: Entry) -> Result<bool> {
             set(pens, dashes, |pen| &mut pen.dashes);
         }
         "min-length" => set(pens, entry.measure()?, |pen| &mut pen.min_length),
+        "smoothing" => set(pens, entry.measure()?, |pen| &mut pen.smoothing),
         "taper" => set(pens, entry.measure()?, |pen| &mut pen.taper),
         "thinning" => set(pens, entry.share()?, |pen| &mut pen.thinning),
         "pressure" => set(pens, entry.share()?, |pen| &mut pen.pressure),

@@ -46,8 +46,8 @@ pub struct Style {
     pub(super) seed: u64,
     /// Strokes only, with real dashes, joined and ordered for a pen.
     pub(super) plotter: bool,
-    /// For each layer: the whole, its lit part and its shaded part. An area has only a colour and
-    /// an opacity.
+    /// For each layer: the whole, its lit part and its shaded part. An area has only a colour, an
+    /// opacity and smoothing.
     pens: Vec<[Pen; 3]>,
     /// The contour's width, where the caller has set it.
     line_width: Option<Length>,
@@ -95,6 +95,7 @@ pub(super) struct Pen {
     pub cap: Cap,
     pub dashes: Vec<Measure>,
     pub min_length: Measure,
+    pub smoothing: Measure,
     pub taper: Measure,
     pub thinning: f64,
     pub pressure: f64,
@@ -255,6 +256,7 @@ impl Style {
             cap: Cap::Round,
             dashes: Vec::new(),
             min_length: Measure::ZERO,
+            smoothing: Measure::ZERO,
             taper: Measure::ZERO,
             thinning: 0.0,
             pressure: 0.0,

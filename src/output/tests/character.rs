@@ -174,6 +174,28 @@ fn a_motif_bends_round_a_circle_and_closes() {
 }
 
 #[test]
+fn smoothing_rounds_facets_and_keeps_corners() {
+    let smoothed = |sides: u32, depth| {
+        let corners = (0..sides).map(|i| TAU * f64::from(i) / f64::from(sides));
+        let points: Vec<_> = corners
+            .map(|angle| (400.0 + 200.0 * angle.cos(), 400.0 + 200.0 * angle.sin()))
+            .collect();
+        let lines = subpaths(&draw(
+            vec![ring(Layer::Contour, &points)],
+            &format!("[lines]\nsmoothing = {depth}"),
+        ));
+        let radii = lines[0]
+            .iter()
+            .map(|point| point.distance((400.0, 400.0).into()));
+        radii.fold(0.0, f64::max)
+    };
+    // The middles of a 16-gon's sides lie 196.16 px out.
+    assert_near(smoothed(16, 10), 196.2, 0.1);
+    assert_near(smoothed(16, 1), 199.0, 0.1);
+    assert_near(smoothed(4, 10), 200.0, 0.01);
+}
+
+#[test]
 fn min_length_drops_crumbs() {
     let crumb = line(Layer::Contour, &[(10.0, 10.0), (14.0, 10.0)]);
     assert_eq!(

@@ -53,6 +53,50 @@ fn neighbouring_fills_leave_no_hairline() {
 }
 
 #[test]
+fn smoothed_fills_still_meet() {
+    // The two lower shapes meet at a bend of the upper one.
+    let shapes: [&[_]; 3] = [
+        &[
+            (0.0, 0.0),
+            (200.0, 0.0),
+            (200.0, 50.0),
+            (150.0, 70.0),
+            (100.0, 50.0),
+            (50.0, 70.0),
+            (0.0, 50.0),
+        ],
+        &[
+            (0.0, 50.0),
+            (50.0, 70.0),
+            (100.0, 50.0),
+            (100.0, 100.0),
+            (0.0, 100.0),
+        ],
+        &[
+            (100.0, 50.0),
+            (150.0, 70.0),
+            (200.0, 50.0),
+            (200.0, 100.0),
+            (100.0, 100.0),
+        ],
+    ];
+    let colors = [[0, 0, 120], [0, 120, 0], [0, 60, 60]];
+    let fill = |(points, color)| Area {
+        paint: Some(Paint { color, band: 2 }),
+        ..area(Layer::Fill, points)
+    };
+    let areas = shapes.into_iter().zip(colors).map(fill).collect();
+    let image = png(&compose(
+        Vec::new(),
+        areas,
+        &style("[fill]\nsmoothing = 5"),
+        "200x100",
+    ));
+    assert!(image.pixels().iter().all(|pixel| pixel.red() < 12));
+    assert_eq!(rgb(&image, 50, 67), colors[1]);
+}
+
+#[test]
 fn an_outline_is_a_darker_tone_of_its_object() {
     let strokes = [Some(0), Some(1), None].map(|object| Stroke {
         object,

@@ -50,6 +50,8 @@ fn a_version_1_file_keeps_its_meaning() {
         [1.0, 3.0]
     );
 
+    assert_eq!(px(&pen.smoothing), 2.0);
+
     let hatch = style.hatching(&page);
     assert_eq!(
         (hatch.spacing, hatch.angle, hatch.levels),

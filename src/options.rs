@@ -2,7 +2,7 @@
 
 use crate::error::{RenderError, require};
 use crate::layer::{Layer, Layers};
-use crate::output::{Length, Page, PageSize, Style};
+use crate::output::{Format, Length, Page, PageSize, Style};
 use crate::plan::{Lighting, Shading};
 use crate::scene::SilhouetteOptions;
 use crate::view::{CameraOptions, LightOptions};
@@ -32,9 +32,9 @@ pub struct Options {
     pub page: PageOptions,
     /// Nests a named group for each object inside each layer.
     pub group_by_object: bool,
-    /// Finds each stroke's object and lighting, which JSON reports. Strokes then end where either
-    /// changes.
-    pub label_strokes: bool,
+    /// The format that the drawing is meant for. JSON needs each stroke's object and lighting, so
+    /// strokes then end where either changes, and a PNG has a limit on its size.
+    pub format: Format,
 }
 
 /// What a drawing is put on.
@@ -68,7 +68,7 @@ impl Options {
             crease_angle: 40.0,
             page: PageOptions::default(),
             group_by_object: false,
-            label_strokes: false,
+            format: Format::default(),
         }
     }
 
@@ -89,7 +89,7 @@ impl Options {
             self.camera.scale.is_none() || on_paper,
             "--scale needs a page in real units: add --size a4, for example",
         )?;
-        self.page.resolve(None).map(drop)
+        self.page(None).map(drop)
     }
 
     pub(crate) fn needs_light(&self) -> bool {
@@ -98,10 +98,13 @@ impl Options {
             || self.lighting != Lighting::All
             || self.style.layer_set().meets(NEED_LIGHT)
     }
-}
 
-impl PageOptions {
-    pub(crate) fn resolve(self, camera_aspect: Option<f64>) -> Result<Page, RenderError> {
-        Page::new(self.size, self.margin, self.dpi, camera_aspect).map_err(RenderError::Options)
+    pub(crate) fn page(&self, camera_aspect: Option<f64>) -> Result<Page, RenderError> {
+        let PageOptions { size, margin, dpi } = self.page;
+        let page = Page::new(size, margin, dpi, camera_aspect).map_err(RenderError::Options)?;
+        if self.format == Format::Png {
+            page.raster_size().map_err(RenderError::Options)?;
+        }
+        Ok(page)
     }
 }

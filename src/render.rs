@@ -5,7 +5,7 @@ use std::time::Instant;
 use crate::error::{RenderError, listed};
 use crate::layer::Layer;
 use crate::options::Options;
-use crate::output::{Drawing, Page};
+use crate::output::{Drawing, Format, Page};
 use crate::pipeline::Engine;
 use crate::plan::{Lighting, Plan};
 use crate::scene::Scene;
@@ -16,7 +16,7 @@ use crate::view::{Brief, Progress, Rig, Survey, View, why_blank};
 const SHADOW_BIAS: f64 = 0.02;
 
 /// Is told the name of each stage as it starts.
-pub(crate) type OnStage<'a> = &'a (dyn Fn(&str) + Sync);
+type OnStage<'a> = &'a (dyn Fn(&str) + Sync);
 
 /// Draws a scene once. To draw it several times, keep a [`Renderer`].
 ///
@@ -124,7 +124,7 @@ impl<'o> Setup<'o> {
             circles,
             fly_to,
         };
-        let page = options.page.resolve(brief.aspect(scene)?)?;
+        let page = options.page(brief.aspect(scene)?)?;
         Ok((page, Survey::new(brief, page.frame())))
     }
 
@@ -141,6 +141,7 @@ impl<'o> Setup<'o> {
     ) -> Result<Plan, RenderError> {
         let (options, style) = (self.options, &self.options.style);
         let layers = style.layer_set();
+        let labelled = options.format == Format::Json;
         let default_bias = SHADOW_BIAS * self.rig.model_size();
         Ok(Plan {
             layers,
@@ -153,10 +154,8 @@ impl<'o> Setup<'o> {
             hatch: style.hatching(&self.page),
             bands: style.bands(),
             tone: style.tone(),
-            by_object: options.group_by_object
-                || options.label_strokes
-                || style.needs_objects(layers),
-            label_lighting: options.label_strokes && view.light.is_some(),
+            by_object: options.group_by_object || labelled || style.needs_objects(layers),
+            label_lighting: labelled && view.light.is_some(),
         })
     }
 }

@@ -204,7 +204,7 @@ pub struct LineFlags {
     /// Drop layers
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::layer)]
     pub without: Vec<Layer>,
-    /// Keep lines by light: all (default), lit, shaded, enclosed or split
+    /// By light: all (default), lit, shaded, enclosed or split
     #[arg(long, value_name = "MODE")]
     #[arg(value_parser = values::choice(values::LIGHTINGS), ignore_case = true, hide_possible_values = true)]
     pub lighting: Option<Lighting>,
@@ -238,7 +238,7 @@ pub struct PageFlags {
     /// 1600x1200, 297x210mm, a4, a4-landscape, letter [default: 1600 px]
     #[arg(long)]
     pub size: Option<PageSize>,
-    /// [default: 0 in pixels, 10mm on paper]
+    /// Blank space round the picture [default: 0 in pixels, 10mm on paper]
     #[arg(long, value_name = "LEN")]
     pub margin: Option<Length>,
     /// For a PNG of a paper size [default: 300]

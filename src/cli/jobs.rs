@@ -192,7 +192,7 @@ fn format(flags: &OutputFlags) -> Result<Format> {
 }
 
 fn named_output(output: &Path, format: Format, sequence: bool) -> Result<Option<PathBuf>> {
-    if output == Path::new("-") {
+    if output == Path::new("-") || output == Path::new("/dev/stdout") {
         if sequence {
             usage!("a sequence is several files, so it cannot go to -o -; use --out-dir");
         }

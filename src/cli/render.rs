@@ -31,7 +31,7 @@ pub fn run(flags: RenderFlags) -> Result<()> {
     let jobs = Jobs::new(&flags.inputs, &flags.output, motion.is_some())?;
     let options = flags.options(jobs.format, jobs.batch)?;
     if !flags.output.quiet {
-        flags.idle(&options, jobs.format).for_each(console::note);
+        flags.idle(&options).for_each(console::note);
     }
     let run = Run {
         pose: flags.scene.pose(),

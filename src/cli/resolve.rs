@@ -80,20 +80,21 @@ impl RenderFlags {
         (options.page.size, options.page.margin, options.page.dpi) =
             (page.size, page.margin, page.dpi);
         options.group_by_object = page.group_by_object.unwrap_or(false);
-        options.label_strokes = format == Format::Json;
+        options.format = format;
         options.check()?;
         Ok(options)
     }
 
     /// A note for each flag that these options leave with nothing to do.
-    pub fn idle(&self, options: &Options, format: Format) -> impl Iterator<Item = &'static str> {
+    pub fn idle(&self, options: &Options) -> impl Iterator<Item = &'static str> {
         let (lines, light) = (&self.lines, &self.light);
         let lacks = |layers: &[Layer]| !options.style.layers().any(|layer| layers.contains(&layer));
         let hatch = lines.hatch_spacing.is_some()
             || lines.hatch_angle.is_some()
             || lines.hatch_levels.is_some();
         let groups = lines.whole_scene.is_some() || !lines.silhouette_group.is_empty();
-        let printed = format == Format::Png && options.page.size.is_some_and(PageSize::is_paper);
+        let printed =
+            options.format == Format::Png && options.page.size.is_some_and(PageSize::is_paper);
         let cases = [
             (
                 hatch && lacks(&[Layer::Hatch]),
@@ -168,22 +169,9 @@ fn load_style(path: &Path) -> Result<Style> {
             bytes.len() as u64 <= MAX_STYLE_BYTES,
             "a style file is at most 1 MiB"
         );
-        Ok(Style::from_toml(&decode(&bytes))?)
+        Ok(Style::from_bytes(&bytes)?)
     };
     read().with_context(|| path.display().to_string())
-}
-
-/// Windows PowerShell saves `lineart style ink > my.toml` as UTF-16.
-fn decode(bytes: &[u8]) -> String {
-    let Some(wide) = bytes.strip_prefix(b"\xff\xfe") else {
-        return String::from_utf8_lossy(bytes).into_owned();
-    };
-    let units = wide
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&pair| u16::from_le_bytes(pair));
-    String::from_utf16_lossy(&units.collect::<Vec<_>>())
 }
 
 impl CameraFlags {

@@ -46,17 +46,17 @@ impl Saver {
 }
 
 fn replace(path: &Path, old: Option<fs::Metadata>, bytes: &[u8]) -> io::Result<()> {
-    // The file that a link points at is replaced, and not the link.
-    let path = if old.is_some() {
-        &path.canonicalize()?
-    } else {
-        path
-    };
+    let mut path = path.to_owned();
+    if old.is_some() {
+        // A rename would ignore the file's protection, and would replace a link, not its target.
+        OpenOptions::new().write(true).open(&path)?;
+        path = path.canonicalize()?;
+    }
     // Opened here so that it gets a new file's usual permissions, and not a temporary file's.
     let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
     let mut file = tempfile::Builder::new()
         .prefix(".lineart-")
-        .make_in(folder_of(path), create)?;
+        .make_in(folder_of(&path), create)?;
     file.as_file_mut().write_all(bytes)?;
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;

@@ -1,0 +1,103 @@
+//! Several inputs, and folders of them.
+
+use crate::support::{Desk, fixture};
+
+#[test]
+fn a_folder_is_mirrored_and_a_file_keeps_just_its_name() {
+    let desk = Desk::new();
+    for name in [
+        "in/a.glb",
+        "in/a.gltf",
+        "in/b.GLB",
+        "in/deep/a.glb",
+        "in/x.glb/c.1.glb",
+        "far/d.glb",
+    ] {
+        desk.write(name, fixture("cube"));
+    }
+    desk.write("in/notes.txt", "not a model");
+    desk.write("in/._a.glb", "attributes");
+    let outcome = desk.ok("render in far/d.glb ./far/d.glb --out-dir new/out");
+    assert_eq!(outcome.err, "drew 6 of 6\n");
+    let expected = [
+        "a.glb.svg",
+        "a.gltf.svg",
+        "b.svg",
+        "d.svg",
+        "deep/a.svg",
+        "x.glb/c.1.svg",
+    ];
+    assert_eq!(desk.files("new/out"), expected);
+    assert_eq!(
+        desk.svg("new/out/deep/a.svg").text,
+        desk.draw("cube.glb").text
+    );
+}
+
+#[test]
+fn a_bad_file_does_not_stop_the_rest() {
+    let desk = Desk::new();
+    desk.write("bad.glb", "");
+    desk.write("empty/notes.txt", "");
+    let line = "render bad.glb cube.glb gone.glb empty orrery.glb --out-dir out --format json -q";
+    desk.fails(
+        line,
+        1,
+        &["bad.glb:", "gone.glb:", "empty:", "drew 2 of 5; 3 failed"],
+    );
+    assert_eq!(desk.files("out"), ["cube.json", "orrery.json"]);
+}
+
+#[test]
+fn two_inputs_of_one_name_are_refused_before_anything_is_drawn() {
+    let desk = Desk::new();
+    for name in ["x/a.glb", "y/a.glb", "z/a.gltf"] {
+        desk.write(name, fixture("cube"));
+    }
+    for inputs in ["cube.glb x/a.glb y/a.glb", "x y", "x/a.glb z/a.gltf"] {
+        desk.fails(
+            &format!("render {inputs} --out-dir out"),
+            2,
+            &["a.glb and", "a.svg"],
+        );
+        assert!(!desk.path("out").exists());
+    }
+}
+
+#[test]
+fn no_output_overwrites_an_input() {
+    let desk = Desk::new();
+    desk.write("model.json", fixture("cube"));
+    desk.write("cube-0002.svg", fixture("cube"));
+    for flags in [
+        "model.json --format json",
+        "cube.glb -o ./cube.glb --format svg",
+        "cube.glb model.json --out-dir . --format json",
+    ] {
+        desk.fails(&format!("render {flags}"), 2, &["is an input"]);
+    }
+    desk.fails(
+        "render cube.glb cube-0002.svg --turntable 2",
+        1,
+        &["is an input"],
+    );
+    for name in ["model.json", "cube.glb", "cube-0002.svg"] {
+        assert_eq!(desk.read(name), fixture("cube"));
+    }
+}
+
+#[test]
+fn a_pattern_that_misses_one_file_is_only_a_note() {
+    let desk = Desk::new();
+    let outcome =
+        desk.ok("render cube.glb orrery.glb --exclude moon --silhouette-group star --out-dir out");
+    outcome.says(&[
+        r#"note: cube.glb: --exclude "moon""#,
+        "note: cube.glb: --silhouette-group",
+        "drew 2 of 2",
+    ]);
+    assert!(!outcome.err.contains("orrery"));
+    desk.ok("render cube.glb orrery.glb --only moon --ground --out-dir out")
+        .says(&["no object is selected"]);
+    assert_eq!(desk.svg("out/cube.svg").layers(), [""; 0]);
+}

@@ -1,0 +1,14 @@
+//! The `lineart` command, called as users call it.
+
+#[path = "../../fixtures/generator/mod.rs"]
+mod generator;
+
+mod batch;
+mod commands;
+mod conduct;
+mod fixtures;
+mod flags;
+mod sequences;
+mod support;
+mod usage;
+mod views;

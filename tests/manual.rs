@@ -1,0 +1,107 @@
+//! Runs the commands in the README and the docs as they are written, and checks their links.
+//!
+//! Each picture on a page is made by a command on that page. To make them all anew:
+//! `UPDATE_PICTURES=1 cargo test --test manual`.
+#![cfg(unix)]
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+/// The same program, as a fresh clone starts it.
+const FROM_SOURCE: &str = "cargo run --release -- ";
+
+fn pages() -> Vec<PathBuf> {
+    let docs = fs::read_dir(Path::new(ROOT).join("docs")).unwrap();
+    let paths = docs.map(|entry| entry.unwrap().path());
+    let pages = paths.filter(|path| path.extension().is_some_and(|end| end == "md"));
+    pages.chain([Path::new(ROOT).join("README.md")]).collect()
+}
+
+/// The language and the text of each fenced block.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.map(|block| block.split_once('\n').unwrap())
+}
+
+/// What each link or picture outside the fenced blocks points at, within the project.
+fn links(page: &str) -> impl Iterator<Item = &str> {
+    let prose = page.split("```").step_by(2);
+    let targets = prose.flat_map(|text| text.split("](").skip(1));
+    let paths = targets.map(|rest| rest.split([')', '#']).next().unwrap());
+    paths.filter(|path| !path.is_empty() && !path.contains("://"))
+}
+
+/// Holds the fixtures, and a model under each name that stands for the reader's own.
+fn readers_folder() -> TempDir {
+    let (folder, fixtures) = (TempDir::new().unwrap(), Path::new(ROOT).join("fixtures"));
+    std::os::unix::fs::symlink(&fixtures, folder.path().join("fixtures")).unwrap();
+    fs::create_dir(folder.path().join("models")).unwrap();
+    for name in ["scene.glb", "model.glb", "models/a.glb", "models/b.glb"] {
+        fs::copy(fixtures.join("orrery.glb"), folder.path().join(name)).unwrap();
+    }
+    folder
+}
+
+/// Runs the lines that call `lineart` and no program that may be missing, and counts them.
+fn run_commands(page: &str, folder: &Path) -> usize {
+    let programs = Path::new(env!("CARGO_BIN_EXE_lineart")).parent().unwrap();
+    let path = format!("{}:{}", programs.display(), env::var("PATH").unwrap());
+    let mut count = 0;
+    for (language, text) in blocks(page) {
+        let title = text.lines().next().and_then(|line| line.strip_prefix("# "));
+        if let ("toml", Some(name)) = (language, title.filter(|name| name.ends_with(".toml"))) {
+            fs::write(folder.join(name), text).unwrap();
+        }
+        let script = text.replace("\\\n", "").replace(FROM_SOURCE, "lineart ");
+        let ours = |line: &&str| line.starts_with("lineart ") && !line.contains(" | ");
+        for line in script.lines().filter(|_| language == "sh").filter(ours) {
+            let mut shell = Command::new("sh");
+            shell
+                .args(["-c", line])
+                .current_dir(folder)
+                .env("PATH", &path)
+                .env("HOME", folder);
+            let output = shell.output().unwrap();
+            assert!(
+                output.status.success(),
+                "{line}\n{}",
+                String::from_utf8_lossy(&output.stderr)
+            );
+            count += 1;
+        }
+    }
+    count
+}
+
+#[test]
+fn the_commands_run_and_make_the_pictures_and_the_links_lead_somewhere() {
+    let mut commands = 0;
+    for path in pages() {
+        let (page, folder) = (fs::read_to_string(&path).unwrap(), readers_folder());
+        commands += run_commands(&page, folder.path());
+        for link in links(&page) {
+            let target = path.with_file_name(link);
+            if target.parent().unwrap().ends_with("pictures") {
+                let made = folder.path().join(target.file_name().unwrap());
+                assert!(
+                    made.exists(),
+                    "no command in {} makes {link}",
+                    path.display()
+                );
+                if env::var_os("UPDATE_PICTURES").is_some() {
+                    fs::copy(made, &target).unwrap();
+                }
+            }
+            assert!(
+                target.exists(),
+                "{} links to the missing {link}",
+                path.display()
+            );
+        }
+    }
+    assert!(commands > 0);
+}

@@ -6,7 +6,7 @@ mod prepared;
 
 use rayon::prelude::*;
 
-use crate::edges::{Sought, mesh_edges};
+use crate::edges::{Sought, mesh_edges, sections};
 use crate::layer::{Layer, Layers};
 use crate::plan::{Plan, Shading};
 use crate::regions::{Regions, object_colors};
@@ -69,6 +69,7 @@ impl<'s> Engine<'s> {
         });
 
         let frame = if needs.areas {
+ lines.extend(sections(world, camera));
             stages::frame_lines(world, camera)
         } else {
             Vec::new()

@@ -18,7 +18,6 @@ const LEAST_BEND: f32 = 1.0 - 1e-6;
 
 /// For each face of each body, a bit for each sharp side.
 pub(crate) struct Creases {
-    pub angle: f64,
     tables: Vec<Vec<u8>>,
     table_of: Vec<u32>,
 }
@@ -57,9 +56,7 @@ impl Creases {
             let bend = uneven.then(|| Affine3A::from_mat3((m / largest).as_mat3()));
             sharp_sides(&body.surface, bend, (angle.cos() as f32).min(LEAST_BEND))
         };
-        Self {
-            angle,
-            tables: jobs.into_par_iter().map(table).collect(),
+        Self { tables: jobs.into_par_iter().map(table).collect(),
             table_of,
         }
     }

@@ -241,7 +241,7 @@ impl<'w> Field<'w> {
 }
 
 /// Where a linear function is zero in a triangle.
-fn zero_line(corners: [DVec3; 3], values: [f64; 3]) -> Option<[DVec3; 2]> {
+pub(super) fn zero_line(corners: [DVec3; 3], values: [f64; 3]) -> Option<[DVec3; 2]> {
     let mut ends = (0..3).filter_map(|k| {
         let next = (k + 1) % 3;
         let (from, to) = if values[k] > 0.0 {

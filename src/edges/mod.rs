@@ -8,6 +8,7 @@ mod field;
 mod meet;
 mod mesh_edges;
 mod pairs;
+mod sections;
 mod sheet;
 
 pub(crate) use color_edges::color_edges;
@@ -15,6 +16,7 @@ pub(crate) use creases::Creases;
 pub(crate) use crossings::{Crossings, crossings_between};
 pub(crate) use field::{Field, Gleam};
 pub(crate) use mesh_edges::{Sought, mesh_edges};
+pub(crate) use sections::sections;
 
 use std::ops::Range;
 

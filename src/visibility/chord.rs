@@ -78,6 +78,8 @@ pub(super) struct Plane {
     /// The greatest and least depths that count, at the line's two ends.
     pub ceiling: Option<[f64; 2]>,
     pub floor: Option<[f64; 2]>,
+    /// If the line lies in the near or the far plane: that plane's tilt, and whether it is the near.
+    pub section: Option<(Tilt, bool)>,
 }
 
 /// How steeply a face climbs towards the viewpoint on the left of the line: from -1 to 1, in step
@@ -152,7 +154,7 @@ impl Plane {
             along: d.dot(e) * per_length,
             across: area * per_length,
             ceiling: None,
-            floor: None,
+            floor: None, section: None,
         })
     }
 
@@ -233,9 +235,7 @@ impl Plane {
         if ranked || nearby[0] || nearby[1] {
             self.measure(&mut chord, points, tolerance, nearby, own);
         }
-        if chord.touches {
-            Some(chord)
-        } else {
+        if chord.touches { self.short_of_section(chord) } else {
             self.within_limits(chord)
         }
     }
@@ -290,8 +290,17 @@ impl Plane {
         )
     }
 
+    /// A face that a limit cuts along the line is gone from the side on which it passes that limit.
     #[inline(always)]
-    fn within_limits(&self, mut chord: Chord) -> Option<Chord> {
+    fn short_of_section(&self, mut chord: Chord) -> Option<Chord> {
+        if let Some((limit, near)) = self.section {
+            let (high, low) = if near { (chord.tilt, limit) } else { (limit, chord.tilt) };
+            chord.sides &= !(u8::from(high.tops(low, 0)) | u8::from(high.tops(low, 1)) << 1);
+        }
+        (chord.sides != 0).then_some(chord)
+    }
+
+    #[inline(always)] fn within_limits(&self, mut chord: Chord) -> Option<Chord> {
         for (limit, sign) in [(self.ceiling, 1.0), (self.floor, -1.0)] {
             let Some([start, end]) = limit else { continue };
             let room = |t: f64, depth: f64| (Span::new(start, end).at(t) - depth) * sign;

@@ -69,7 +69,7 @@ impl<'s> Engine<'s> {
         });
 
         let frame = if needs.areas {
- lines.extend(sections(world, camera));
+            lines.extend(sections(world, camera));
             stages::frame_lines(world, camera)
         } else {
             Vec::new()

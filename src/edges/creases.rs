@@ -56,7 +56,8 @@ impl Creases {
             let bend = uneven.then(|| Affine3A::from_mat3((m / largest).as_mat3()));
             sharp_sides(&body.surface, bend, (angle.cos() as f32).min(LEAST_BEND))
         };
-        Self { tables: jobs.into_par_iter().map(table).collect(),
+        Self {
+            tables: jobs.into_par_iter().map(table).collect(),
             table_of,
         }
     }

@@ -23,12 +23,18 @@ pub(crate) fn sections(world: &World, camera: &Camera) -> Batches<Line> {
                 let corners = body.corners(face);
                 lines.extend(zero_line(corners, corners.map(height)).map(|ends| Line {
                     ends,
-                    faces: [FaceId { body: index, index: face }; 2],
+                    faces: [FaceId {
+                        body: index,
+                        index: face,
+                    }; 2],
                     tolerance: tolerance as f32,
                     kinds: Layers::NONE,
                 }));
             }
         })
     };
-    [(camera.near, 1.0), (camera.far, -1.0)].into_iter().flat_map(along).collect()
+    [(camera.near, 1.0), (camera.far, -1.0)]
+        .into_iter()
+        .flat_map(along)
+        .collect()
 }

@@ -154,7 +154,8 @@ impl Plane {
             along: d.dot(e) * per_length,
             across: area * per_length,
             ceiling: None,
-            floor: None, section: None,
+            floor: None,
+            section: None,
         })
     }
 
@@ -235,7 +236,9 @@ impl Plane {
         if ranked || nearby[0] || nearby[1] {
             self.measure(&mut chord, points, tolerance, nearby, own);
         }
-        if chord.touches { self.short_of_section(chord) } else {
+        if chord.touches {
+            self.short_of_section(chord)
+        } else {
             self.within_limits(chord)
         }
     }
@@ -294,13 +297,18 @@ impl Plane {
     #[inline(always)]
     fn short_of_section(&self, mut chord: Chord) -> Option<Chord> {
         if let Some((limit, near)) = self.section {
-            let (high, low) = if near { (chord.tilt, limit) } else { (limit, chord.tilt) };
+            let (high, low) = if near {
+                (chord.tilt, limit)
+            } else {
+                (limit, chord.tilt)
+            };
             chord.sides &= !(u8::from(high.tops(low, 0)) | u8::from(high.tops(low, 1)) << 1);
         }
         (chord.sides != 0).then_some(chord)
     }
 
-    #[inline(always)] fn within_limits(&self, mut chord: Chord) -> Option<Chord> {
+    #[inline(always)]
+    fn within_limits(&self, mut chord: Chord) -> Option<Chord> {
         for (limit, sign) in [(self.ceiling, 1.0), (self.floor, -1.0)] {
             let Some([start, end]) = limit else { continue };
             let room = |t: f64, depth: f64| (Span::new(start, end).at(t) - depth) * sign;

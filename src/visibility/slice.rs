@@ -140,8 +140,13 @@ impl<'w> Slicer<'w> {
             plane.ceiling = Some(level(camera.near));
             plane.floor =
                 (want != Want::Cover && camera.far.is_finite()).then(|| level(camera.far));
-            let holds = |limit: f64| depths.iter().all(|depth| (depth - limit).abs() <= line.tolerance.into());
-            plane.section = (holds(camera.near) || holds(camera.far)).then(|| (plane.tilt_of(camera.back), holds(camera.near)));
+            let holds = |limit: f64| {
+                depths
+                    .iter()
+                    .all(|depth| (depth - limit).abs() <= line.tolerance.into())
+            };
+            plane.section = (holds(camera.near) || holds(camera.far))
+                .then(|| (plane.tilt_of(camera.back), holds(camera.near)));
         }
         self.findings.start(plane, line, want, sides, surface);
         self.walker.walk(&mut self.findings);

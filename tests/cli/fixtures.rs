@@ -1,9 +1,8 @@
 //! The committed fixtures are what the generator makes.
 
-#[path = "../../fixtures/scenes/mod.rs"]
-mod scenes;
-
 use serde_json::Value;
+
+use crate::scenes;
 
 use crate::support::fixture;
 

@@ -2,6 +2,8 @@
 
 #[path = "../../fixtures/generator/mod.rs"]
 mod generator;
+#[path = "../../fixtures/scenes/mod.rs"]
+mod scenes;
 
 mod batch;
 mod commands;

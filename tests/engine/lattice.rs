@@ -21,7 +21,11 @@ impl Piece {
     fn shape(self) -> Shape {
         let Self { kind, low, high } = self;
         match kind {
-            0 => Shape::prism(&[[low.x, low.y], [high.x, low.y], [low.x, high.y]], low.z, high.z),
+            0 => Shape::prism(
+                &[[low.x, low.y], [high.x, low.y], [low.x, high.y]],
+                low.z,
+                high.z,
+            ),
             1 => Shape::quad([low, low.with_y(high.y), high, high.with_y(low.y)]),
             _ => Shape::block(low, high),
         }
@@ -29,39 +33,80 @@ impl Piece {
 
     /// The edges of a box.
     fn edges(self) -> impl Iterator<Item = [DVec3; 2]> {
-        let corner = move |bits: usize| DVec3::from([0, 1, 2].map(|k| f64::from(if bits >> k & 1 == 0 { self.low[k] } else { self.high[k] })));
+        let corner = move |bits: usize| {
+            DVec3::from([0, 1, 2].map(|k| {
+                f64::from(if bits >> k & 1 == 0 {
+                    self.low[k]
+                } else {
+                    self.high[k]
+                })
+            }))
+        };
         let pairs = (0..8).flat_map(|bits| [1, 2, 4].map(|axis| [bits, bits | axis]));
-        pairs.filter(|[a, b]| a != b).map(move |pair| pair.map(corner))
+        pairs
+            .filter(|[a, b]| a != b)
+            .map(move |pair| pair.map(corner))
     }
 }
 
 fn pieces() -> impl Strategy<Value = Vec<Piece>> {
-    let piece = (0..5_u8, [-4..3, 0..3, -4..3], [1..4, 1..4, 1..4]).prop_map(|(kind, low, size): (u8, [i32; 3], [i32; 3])| {
-        let [low, size] = [low, size].map(|v| Vec3::from(v.map(|c| c as f32 / 2.0)));
-        Piece { kind, low, high: low + size }
-    });
+    let piece = (0..5_u8, [-4..3, 0..3, -4..3], [1..4, 1..4, 1..4]).prop_map(
+        |(kind, low, size): (u8, [i32; 3], [i32; 3])| {
+            let [low, size] = [low, size].map(|v| Vec3::from(v.map(|c| c as f32 / 2.0)));
+            Piece {
+                kind,
+                low,
+                high: low + size,
+            }
+        },
+    );
     prop::collection::vec(piece, 1..9)
 }
 
 fn cameras() -> impl Strategy<Value = Camera> {
-    let eyes = vec![[8.0, 8.0, 8.0], [0.0, 0.0, 9.0], [0.0, 9.0, 0.0], [0.0, 7.0, 7.0], [-6.1, 4.3, 7.7], [1.9, 2.1, -4.3]];
-    (prop::sample::select(eyes), any::<bool>()).prop_map(|(eye, perspective)| Camera { eye: eye.into(), perspective })
+    let eyes = vec![
+        [8.0, 8.0, 8.0],
+        [0.0, 0.0, 9.0],
+        [0.0, 9.0, 0.0],
+        [0.0, 7.0, 7.0],
+        [-6.1, 4.3, 7.7],
+        [1.9, 2.1, -4.3],
+    ];
+    (prop::sample::select(eyes), any::<bool>()).prop_map(|(eye, perspective)| Camera {
+        eye: eye.into(),
+        perspective,
+    })
 }
 
 fn lights() -> impl Strategy<Value = Light> {
-    let suns = [[-1.0, 1.0, 1.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0], [1.0, 1.0, 1.0], [-0.7, 0.9, 0.23]].map(|v| Light::Sun(v.into()));
-    let lamps = [[0.0, 3.0, 0.0], [-2.5, 1.0, 2.5], [0.31, 2.77, 1.13]].map(|v| Light::Lamp(v.into()));
+    let suns = [
+        [-1.0, 1.0, 1.0],
+        [1.0, 1.0, 0.0],
+        [0.0, 1.0, 0.0],
+        [1.0, 1.0, 1.0],
+        [-0.7, 0.9, 0.23],
+    ]
+    .map(|v| Light::Sun(v.into()));
+    let lamps =
+        [[0.0, 3.0, 0.0], [-2.5, 1.0, 2.5], [0.31, 2.77, 1.13]].map(|v| Light::Lamp(v.into()));
     prop::sample::select([&suns[..], &lamps].concat())
 }
 
 fn stage(pieces: &[Piece], camera: Camera, light: Light) -> Oracle {
-    let shapes: Vec<Shape> = pieces.iter().map(|piece| piece.shape()).chain([Shape::floor(6.0)]).collect();
+    let shapes: Vec<Shape> = pieces
+        .iter()
+        .map(|piece| piece.shape())
+        .chain([Shape::floor(6.0)])
+        .collect();
     Oracle::new(&shapes, camera, light)
 }
 
 /// Pixels that fall on no round number.
 fn grid() -> impl Iterator<Item = Point> {
-    (0..53).flat_map(|x| (0..40).map(move |y| Point::new(f64::from(x) * 14.913 + 3.171, f64::from(y) * 14.737 + 2.593)))
+    (0..53).flat_map(|x| {
+        (0..40)
+            .map(move |y| Point::new(f64::from(x) * 14.913 + 3.171, f64::from(y) * 14.737 + 2.593))
+    })
 }
 
 /// The label at a pixel, if it is the same all round.
@@ -79,14 +124,25 @@ fn assert_outlines<L: PartialEq>(page: &Page, label: impl Fn(Point) -> L + Copy)
         }
         for _ in 0..12 {
             let middle = a.midpoint(b);
-            *(if label(middle) == start { &mut a } else { &mut b }) = middle;
+            *(if label(middle) == start {
+                &mut a
+            } else {
+                &mut b
+            }) = middle;
         }
         assert!(page.distance(a) < 0.3, "no line at {a}");
     }
-    for (point, segment) in page.samples(20.0).filter(|&(point, _)| FRAME.inset(-1.0).contains(point)) {
+    for (point, segment) in page
+        .samples(20.0)
+        .filter(|&(point, _)| FRAME.inset(-1.0).contains(point))
+    {
         let across = (segment.p1 - segment.p0).normalize().turn_90();
-        let labels = [-0.3, -0.1, -0.03, -0.01, 0.01, 0.03, 0.1, 0.3].map(|offset| label(point + across * offset));
-        assert!(labels.iter().any(|other| *other != labels[0]), "a false line at {point}");
+        let labels = [-0.3, -0.1, -0.03, -0.01, 0.01, 0.03, 0.1, 0.3]
+            .map(|offset| label(point + across * offset));
+        assert!(
+            labels.iter().any(|other| *other != labels[0]),
+            "a false line at {point}"
+        );
     }
     assert_eq!(page.inked_twice(), None);
 }

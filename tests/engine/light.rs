@@ -12,9 +12,23 @@ pub fn still_life() -> Gltf {
     file.object("floor", &Shape::floor(9.0));
     file.object("crate", &Shape::block([0.5, 0.0, -1.5], [2.0, 1.5, 0.0]));
     file.object("ball", &Shape::sphere(0.8, 32).moved([-0.4, 0.8, 1.0]));
-    file.object("ring", &Shape::torus(1.0, 0.3, 40, 20).turned([1.0, 0.0, 0.3], 70.0).moved([-1.5, 1.2, -0.8]));
-    file.object("rod", &Shape::cylinder(0.15, 3.5, 16).turned([0.2, 0.0, 1.0], -65.0).moved([-1.0, 0.2, -0.5]));
-    file.add(Node::new("camera").perspective(35.0).look([3.0, 4.5, 8.0], [0.0, 0.6, 0.0]));
+    file.object(
+        "ring",
+        &Shape::torus(1.0, 0.3, 40, 20)
+            .turned([1.0, 0.0, 0.3], 70.0)
+            .moved([-1.5, 1.2, -0.8]),
+    );
+    file.object(
+        "rod",
+        &Shape::cylinder(0.15, 3.5, 16)
+            .turned([0.2, 0.0, 1.0], -65.0)
+            .moved([-1.0, 0.2, -0.5]),
+    );
+    file.add(
+        Node::new("camera")
+            .perspective(35.0)
+            .look([3.0, 4.5, 8.0], [0.0, 0.6, 0.0]),
+    );
     sun(&mut file, [-1.0, 1.0, 0.5]);
     file
 }
@@ -22,13 +36,20 @@ pub fn still_life() -> Gltf {
 #[test]
 fn lit_and_shaded_make_the_whole_and_share_only_shadows() {
     let file = still_life();
-    let [all, lit, shaded, split] = ["all", "lit", "shaded", "split"].map(|mode| draw(&file, &format!("--lighting {mode}")));
+    let [all, lit, shaded, split] =
+        ["all", "lit", "shaded", "split"].map(|mode| draw(&file, &format!("--lighting {mode}")));
     assert_same_ink(&all, &lit.and(&shaded));
     assert_same_ink(&lit.layer("shadow"), &shaded.layer("shadow"));
     let shared = lit.length() + shaded.length() - all.length();
     assert_near(shared, all.layer("shadow").length(), 3.0);
-    assert_same_ink(&lit, &split.only(|stroke| !stroke.layer.ends_with("-shaded")));
-    assert_same_ink(&shaded, &split.only(|stroke| !stroke.layer.ends_with("-lit")));
+    assert_same_ink(
+        &lit,
+        &split.only(|stroke| !stroke.layer.ends_with("-shaded")),
+    );
+    assert_same_ink(
+        &shaded,
+        &split.only(|stroke| !stroke.layer.ends_with("-lit")),
+    );
 }
 
 #[test]
@@ -45,7 +66,12 @@ fn contour_seen_from_its_dark_face_is_shaded() {
 
 #[test]
 fn enclosed_shapes_close_under_both_shadings() {
-    for flags in ["--shading flat", "--shading smooth", "--lamp 1,3,2", "--sun 150,25"] {
+    for flags in [
+        "--shading flat",
+        "--shading smooth",
+        "--lamp 1,3,2",
+        "--sun 150,25",
+    ] {
         let page = draw(&still_life(), &format!("--lighting enclosed {flags}"));
         assert!(page.length() > 2000.0);
         assert_eq!(page.loose_ends(), [], "{flags}");
@@ -59,29 +85,64 @@ fn light_ends_on_a_smooth_sphere_in_one_calm_stroke() {
     let mut file = Gltf::new();
     file.object("ball", &Shape::sphere(RADIUS, 32));
     look_square(&mut file, [0.0, 0.0, 9.0]);
-    for (azimuth, elevation) in [(30.0, 0.0), (0.0, 30.0), (-40.0, 50.0), (75.0, 20.0), (-100.0, -35.0), (150.0, 0.0), (180.0, 30.0), (20.0, 85.0_f32)] {
-        let page = draw(&file, &format!("--layers contour,light-contour --sun {azimuth},{elevation}")).layer("light-contour");
+    for (azimuth, elevation) in [
+        (30.0, 0.0),
+        (0.0, 30.0),
+        (-40.0, 50.0),
+        (75.0, 20.0),
+        (-100.0, -35.0),
+        (150.0, 0.0),
+        (180.0, 30.0),
+        (20.0, 85.0_f32),
+    ] {
+        let page = draw(
+            &file,
+            &format!("--layers contour,light-contour --sun {azimuth},{elevation}"),
+        )
+        .layer("light-contour");
         assert_eq!(page.strokes.len(), 1, "{azimuth},{elevation}");
         let points = &page.strokes[0].points;
 
         let (a, e) = (f32::to_radians(azimuth), elevation.to_radians());
-        let (x, y) = Vec3::new(a.sin() * e.cos(), e.sin(), a.cos() * e.cos()).any_orthonormal_pair();
-        let circle = (0..720).map(|k| (k as f32 / 2.0).to_radians()).map(|t| (x * t.cos() + y * t.sin()) * RADIUS);
-        let circle: Vec<Point> = circle.filter(|p| p.z >= 0.0).map(|p| FRAME.center() + (f64::from(p.x) * SCALE, f64::from(-p.y) * SCALE)).collect();
-        assert!(points.iter().all(|point| circle.iter().any(|on| on.distance(*point) < 2.0 * facet)));
+        let (x, y) =
+            Vec3::new(a.sin() * e.cos(), e.sin(), a.cos() * e.cos()).any_orthonormal_pair();
+        let circle = (0..720)
+            .map(|k| (k as f32 / 2.0).to_radians())
+            .map(|t| (x * t.cos() + y * t.sin()) * RADIUS);
+        let circle: Vec<Point> = circle
+            .filter(|p| p.z >= 0.0)
+            .map(|p| FRAME.center() + (f64::from(p.x) * SCALE, f64::from(-p.y) * SCALE))
+            .collect();
+        assert!(
+            points
+                .iter()
+                .all(|point| circle.iter().any(|on| on.distance(*point) < 2.0 * facet))
+        );
 
         let chord = points[0].distance(points[points.len() - 1]);
         let arc = hull_perimeter(points) - chord;
-        assert!(page.length() < 1.03 * arc, "{azimuth},{elevation}: {} against {arc}", page.length());
+        assert!(
+            page.length() < 1.03 * arc,
+            "{azimuth},{elevation}: {} against {arc}",
+            page.length()
+        );
     }
-    let sawtooth = draw(&file, "--layers contour,light-contour --sun -40,50 --shading flat").layer("light-contour");
+    let sawtooth = draw(
+        &file,
+        "--layers contour,light-contour --sun -40,50 --shading flat",
+    )
+    .layer("light-contour");
     assert!(sawtooth.length() > 1.1 * draw(&file, "--layers light-contour --sun -40,50").length());
 }
 
 /// By Cauchy's formula: π times the mean width.
 fn hull_perimeter(points: &[Point]) -> f64 {
     let width = |degrees: u32| {
-        let heights = points.iter().map(|point| point.to_vec2().dot(kurbo::Vec2::from_angle(f64::from(degrees).to_radians())));
+        let heights = points.iter().map(|point| {
+            point
+                .to_vec2()
+                .dot(kurbo::Vec2::from_angle(f64::from(degrees).to_radians()))
+        });
         heights.clone().fold(f64::MIN, f64::max) - heights.fold(f64::MAX, f64::min)
     };
     (0..180).map(width).sum::<f64>().to_radians()
@@ -94,7 +155,8 @@ fn smooth_shading_leaves_flat_faces_as_they_are() {
     file.object("prism", &Shape::cylinder(1.0, 1.5, 7).with_flat_normals());
     look_square(&mut file, [5.0, 6.0, 7.0]);
     sun(&mut file, [-1.0, 0.15, 0.3]);
-    let [smooth, flat] = ["smooth", "flat"].map(|shading| draw(&file, &format!("--with shade --shading {shading}")));
+    let [smooth, flat] =
+        ["smooth", "flat"].map(|shading| draw(&file, &format!("--with shade --shading {shading}")));
     assert_same_ink(&smooth, &flat);
 }
 
@@ -112,14 +174,23 @@ fn spot_light_draws_the_ellipse_that_geometry_predicts() {
 
     for flags in ["", "--lighting enclosed"] {
         let page = draw(&file, flags);
-        assert!(page.strokes.len() == 1 && page.strokes[0].is_closed() && page.strokes[0].layer == "shadow");
+        assert!(
+            page.strokes.len() == 1
+                && page.strokes[0].is_closed()
+                && page.strokes[0].layer == "shadow"
+        );
         for (sin, cos) in (0..360).map(|degrees| f64::from(degrees).to_radians().sin_cos()) {
-            let point = FRAME.center() + ((near + major + major * cos) * SCALE, minor * sin * SCALE);
+            let point =
+                FRAME.center() + ((near + major + major * cos) * SCALE, minor * sin * SCALE);
             assert_near(page.distance(point), 0.0, 0.06);
         }
     }
     let ellipse = std::f64::consts::PI * major * minor * SCALE * SCALE;
-    assert_near(draw(&file, "--layers shade").area(), FRAME.area() - ellipse, 50.0);
+    assert_near(
+        draw(&file, "--layers shade").area(),
+        FRAME.area() - ellipse,
+        50.0,
+    );
 }
 
 #[test]
@@ -128,16 +199,25 @@ fn light_stages_run_only_for_light_layers() {
         let log = draw(&still_life(), &format!("--stats {flags}")).log;
         ["light buffer", "shadow cast", "lighting", "camera pass"].map(|stage| log.contains(stage))
     };
-    assert_eq!(ran("--without light-contour,shadow"), [false, false, false, true]);
+    assert_eq!(
+        ran("--without light-contour,shadow"),
+        [false, false, false, true]
+    );
     assert_eq!(ran("--without shadow"), [true, false, false, true]);
-    assert_eq!(ran("--layers contour --lighting lit"), [false, false, true, true]);
+    assert_eq!(
+        ran("--layers contour --lighting lit"),
+        [false, false, true, true]
+    );
     assert_eq!(ran("--lighting enclosed"), [true; 4]);
 }
 
 #[test]
 fn bytes_are_the_same_on_any_number_of_threads() {
     let mut file = still_life();
-    file.object("knot", &Shape::knot(1.3, 0.45, 400, 40).moved([1.0, 1.5, 1.0]));
+    file.object(
+        "knot",
+        &Shape::knot(1.3, 0.45, 400, 40).moved([1.0, 1.5, 1.0]),
+    );
     let flags = "--with hidden,hatch,shade,cast,fill --lighting split --hatch-levels 3";
     let [one, two, five] = [1, 2, 5].map(|threads| draw_on(threads, &file, flags).svg);
     assert!(one == two && one == five);

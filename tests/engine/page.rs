@@ -13,7 +13,11 @@ pub const SCALE: f64 = 100.0;
 
 /// Adds an orthographic camera that looks at the origin.
 pub fn look_square(file: &mut Gltf, from: [f32; 3]) {
-    file.add(Node::new("camera").orthographic(4.0, 3.0).look(from, [0.0; 3]));
+    file.add(
+        Node::new("camera")
+            .orthographic(4.0, 3.0)
+            .look(from, [0.0; 3]),
+    );
 }
 
 pub fn sun(file: &mut Gltf, towards: [f32; 3]) {
@@ -45,7 +49,11 @@ pub fn draw_on(threads: usize, file: &Gltf, flags: &str) -> Page {
     file.save(&path);
     let mut command = assert_cmd::cargo::cargo_bin_cmd!("lineart");
     command.env("RAYON_NUM_THREADS", threads.to_string());
-    command.arg("render").arg(&path).args(["-o", "-", "--size", "800x600"]).args(flags.split_whitespace());
+    command
+        .arg("render")
+        .arg(&path)
+        .args(["-o", "-", "--size", "800x600"])
+        .args(flags.split_whitespace());
     let output = command.assert().success().get_output().clone();
     let svg = String::from_utf8(output.stdout).unwrap();
 
@@ -55,15 +63,26 @@ pub fn draw_on(threads: usize, file: &Gltf, flags: &str) -> Page {
         for path in group.descendants().filter(|node| node.has_attribute("d")) {
             for element in BezPath::from_svg(path.attribute("d").unwrap()).unwrap() {
                 if let PathEl::MoveTo(_) = element {
-                    let (layer, fill) = (group.attribute("id").unwrap().into(), path.attribute("fill").map(Into::into));
-                    strokes.push(Stroke { layer, fill, points: Vec::new() });
+                    let (layer, fill) = (
+                        group.attribute("id").unwrap().into(),
+                        path.attribute("fill").map(Into::into),
+                    );
+                    strokes.push(Stroke {
+                        layer,
+                        fill,
+                        points: Vec::new(),
+                    });
                 }
                 let points = &mut strokes.last_mut().unwrap().points;
                 points.push(element.end_point().unwrap_or_else(|| points[0]));
             }
         }
     }
-    Page { strokes, log: String::from_utf8(output.stderr).unwrap(), svg }
+    Page {
+        strokes,
+        log: String::from_utf8(output.stderr).unwrap(),
+        svg,
+    }
 }
 
 impl Stroke {
@@ -72,13 +91,23 @@ impl Stroke {
     }
 
     pub fn segments(&self) -> impl Iterator<Item = Line> {
-        self.points.windows(2).map(|pair| Line::new(pair[0], pair[1]))
+        self.points
+            .windows(2)
+            .map(|pair| Line::new(pair[0], pair[1]))
     }
 }
 
 impl Page {
     pub fn only(&self, keep: impl Fn(&Stroke) -> bool) -> Self {
-        Self { strokes: self.strokes.iter().filter(|stroke| keep(stroke)).cloned().collect(), ..Self::default() }
+        Self {
+            strokes: self
+                .strokes
+                .iter()
+                .filter(|stroke| keep(stroke))
+                .cloned()
+                .collect(),
+            ..Self::default()
+        }
     }
 
     pub fn layer(&self, id: &str) -> Self {
@@ -86,7 +115,10 @@ impl Page {
     }
 
     pub fn and(&self, other: &Self) -> Self {
-        Self { strokes: [&self.strokes[..], &other.strokes].concat(), ..Self::default() }
+        Self {
+            strokes: [&self.strokes[..], &other.strokes].concat(),
+            ..Self::default()
+        }
     }
 
     pub fn segments(&self) -> impl Iterator<Item = Line> {
@@ -98,19 +130,37 @@ impl Page {
     }
 
     pub fn lengths(&self) -> BTreeMap<&str, f64> {
-        self.strokes.iter().map(|stroke| (stroke.layer.as_str(), self.layer(&stroke.layer).length().round())).collect()
+        self.strokes
+            .iter()
+            .map(|stroke| {
+                (
+                    stroke.layer.as_str(),
+                    self.layer(&stroke.layer).length().round(),
+                )
+            })
+            .collect()
     }
 
     /// To the nearest ink.
     pub fn distance(&self, point: Point) -> f64 {
-        self.segments().map(|segment| segment.nearest(point, 0.0).distance_sq).fold(f64::INFINITY, f64::min).sqrt()
+        self.segments()
+            .map(|segment| segment.nearest(point, 0.0).distance_sq)
+            .fold(f64::INFINITY, f64::min)
+            .sqrt()
     }
 
     /// Points along the ink, at most `spacing` apart, each with its segment.
     pub fn samples(&self, spacing: f64) -> impl Iterator<Item = (Point, Line)> {
         self.segments().flat_map(move |segment| {
             let count = (segment.length() / spacing).ceil() as usize;
-            (0..count).map(move |k| (segment.p0.lerp(segment.p1, (k as f64 + 0.4817) / count as f64), segment))
+            (0..count).map(move |k| {
+                (
+                    segment
+                        .p0
+                        .lerp(segment.p1, (k as f64 + 0.4817) / count as f64),
+                    segment,
+                )
+            })
         })
     }
 
@@ -130,19 +180,29 @@ impl Page {
     }
 
     fn crossings(&self, y: f64) -> impl Iterator<Item = f64> {
-        let crossing = self.segments().filter(move |segment| (segment.p0.y < y) != (segment.p1.y < y));
+        let crossing = self
+            .segments()
+            .filter(move |segment| (segment.p0.y < y) != (segment.p1.y < y));
         crossing.map(move |Line { p0, p1 }| p0.x + (p1.x - p0.x) * (y - p0.y) / (p1.y - p0.y))
     }
 
     /// The ends of open strokes that meet neither the frame nor another stroke.
     pub fn loose_ends(&self) -> Vec<Point> {
         let mut loose = Vec::new();
-        for (index, stroke) in self.strokes.iter().enumerate().filter(|(_, stroke)| !stroke.is_closed()) {
+        for (index, stroke) in self
+            .strokes
+            .iter()
+            .enumerate()
+            .filter(|(_, stroke)| !stroke.is_closed())
+        {
             let mut others = self.only(|_| true);
             others.strokes.remove(index);
             let ends = [stroke.points[0], stroke.points[stroke.points.len() - 1]];
             let meets = |end: Point| others.distance(end) < 0.6 || ends[0].distance(ends[1]) < 0.6;
-            loose.extend(ends.into_iter().filter(|&end| FRAME.inset(-0.1).contains(end) && !meets(end)));
+            loose.extend(
+                ends.into_iter()
+                    .filter(|&end| FRAME.inset(-0.1).contains(end) && !meets(end)),
+            );
         }
         loose
     }
@@ -154,23 +214,36 @@ impl Page {
             let along = (a.p1 - a.p0) / a.length();
             let [from, to] = [b.p0, b.p1].map(|end| (end - a.p0).dot(along));
             let shared = from.max(to).min(a.length()) - from.min(to).max(0.0);
-            shared > 1.0 && [b.p0, b.p1].iter().all(|&end| (end - a.p0).cross(along).abs() < 0.02)
+            shared > 1.0
+                && [b.p0, b.p1]
+                    .iter()
+                    .all(|&end| (end - a.p0).cross(along).abs() < 0.02)
         };
-        let twice = |(index, a): (usize, &Line)| segments[..index].iter().any(|b| runs_along(a, b)).then_some(a.midpoint());
+        let twice = |(index, a): (usize, &Line)| {
+            segments[..index]
+                .iter()
+                .any(|b| runs_along(a, b))
+                .then_some(a.midpoint())
+        };
         segments.iter().enumerate().find_map(twice)
     }
 }
 
 #[track_caller]
 pub fn assert_near(found: f64, expected: f64, within: f64) {
-    assert!((found - expected).abs() <= within, "found {found}, expected {expected}");
+    assert!(
+        (found - expected).abs() <= within,
+        "found {found}, expected {expected}"
+    );
 }
 
 #[track_caller]
 pub fn assert_same_ink(one: &Page, other: &Page) {
     assert!(one.length() > 100.0, "next to nothing is drawn");
     for (page, against) in [(one, other), (other, one)] {
-        let stray = page.samples(3.0).find(|&(point, _)| against.distance(point) > 0.5);
+        let stray = page
+            .samples(3.0)
+            .find(|&(point, _)| against.distance(point) > 0.5);
         assert_eq!(stray, None);
     }
 }

@@ -55,7 +55,12 @@ fn cube_casts_a_square_under_a_sun_at_45_degrees() {
     let shadow = draw(&file, "").layer("shadow");
     assert_eq!(shadow.strokes.len(), 1);
     assert_near(shadow.length(), 3.0 * SCALE, 0.1);
-    for corner in [(500.0, 300.0), (600.0, 300.0), (600.0, 400.0), (500.0, 400.0)] {
+    for corner in [
+        (500.0, 300.0),
+        (600.0, 300.0),
+        (600.0, 400.0),
+        (500.0, 400.0),
+    ] {
         assert_near(shadow.distance(corner.into()), 0.0, 0.01);
     }
 }
@@ -93,15 +98,27 @@ fn bar_through_a_box_is_ringed_where_it_comes_out() {
 fn wire_thinner_than_a_pixel_hides_a_line_and_casts_a_shadow() {
     let mut file = Gltf::new();
     file.object("floor", &Shape::floor(100.0));
-    file.object("line", &Shape::polyline(&[[-1.0, 0.5, 0.0], [1.0, 0.5, 0.0]]));
-    file.object("wire", &Shape::floor(1.0).scaled([0.004, 1.0, 2.0]).moved([0.0, 2.0, 0.0]));
+    file.object(
+        "line",
+        &Shape::polyline(&[[-1.0, 0.5, 0.0], [1.0, 0.5, 0.0]]),
+    );
+    file.object(
+        "wire",
+        &Shape::floor(1.0)
+            .scaled([0.004, 1.0, 2.0])
+            .moved([0.0, 2.0, 0.0]),
+    );
     look_square(&mut file, TOP);
     sun(&mut file, [-1.0, 1.0, 0.0]);
     let page = draw(&file, "");
     assert_eq!(page.layer("loose").strokes.len(), 2);
     assert_near(page.layer("loose").length(), 199.6, 0.02);
     assert_near(page.layer("shadow").length(), 400.8, 0.05);
-    assert_near(page.layer("shadow").distance(Point::new(600.0, 300.0)), 0.2, 0.02);
+    assert_near(
+        page.layer("shadow").distance(Point::new(600.0, 300.0)),
+        0.2,
+        0.02,
+    );
 }
 
 #[test]
@@ -125,7 +142,10 @@ fn seams_between_primitives_draw_only_where_materials_part() {
     let mesh = file.painted_mesh(&[(&tiles[0], red), (&tiles[1], red), (&tiles[2], blue)]);
     file.add(Node::new("tiles").mesh(mesh));
     look_square(&mut file, TOP);
-    assert_eq!(draw(&file, "--without silhouette").lengths(), [("border", 8.0 * SCALE), ("material", SCALE)].into());
+    assert_eq!(
+        draw(&file, "--without silhouette").lengths(),
+        [("border", 8.0 * SCALE), ("material", SCALE)].into()
+    );
 }
 
 #[test]
@@ -133,7 +153,14 @@ fn crease_angles_are_measured_in_the_scene() {
     // A ridge of 22.6° that is stretched to one of 62°.
     for (height, crease) in [(1.0, 0.0), (3.0, 2.0 * SCALE)] {
         let mut file = Gltf::new();
-        let slope = |x: f32| Shape::quad([[x, 0.0, -1.0], [x, 0.0, 1.0], [0.0, 0.2, 1.0], [0.0, 0.2, -1.0]]);
+        let slope = |x: f32| {
+            Shape::quad([
+                [x, 0.0, -1.0],
+                [x, 0.0, 1.0],
+                [0.0, 0.2, 1.0],
+                [0.0, 0.2, -1.0],
+            ])
+        };
         let mesh = file.mesh(&slope(-1.0).join(slope(1.0)));
         file.add(Node::new("roof").mesh(mesh).scaled([-1.0, height, 1.0]));
         look_square(&mut file, TOP);
@@ -146,18 +173,33 @@ fn size_and_distance_from_the_origin_change_nothing() {
     let still_life = |scale: f32, offset: f32, floor: f32| {
         let mut file = Gltf::new();
         let root = file.add(Node::new("root").at([offset, 0.0, -offset]));
-        let shapes = [Shape::floor(floor), Shape::block([0.0; 3], [1.0; 3]), Shape::sphere(0.7, 12).moved([-0.2, 0.5, 0.4])];
+        let shapes = [
+            Shape::floor(floor),
+            Shape::block([0.0; 3], [1.0; 3]),
+            Shape::sphere(0.7, 12).moved([-0.2, 0.5, 0.4]),
+        ];
         for shape in shapes {
             let mesh = file.mesh(&shape.scaled([scale; 3]));
             file.add(Node::new("thing").mesh(mesh).under(root));
         }
-        let camera = Node::new("camera").perspective(30.0).lens("znear", f64::from(scale) / 10.0);
-        file.add(camera.look([3.0 * scale, 4.0 * scale, 6.0 * scale], [0.0; 3]).under(root));
+        let camera = Node::new("camera")
+            .perspective(30.0)
+            .lens("znear", f64::from(scale) / 10.0);
+        file.add(
+            camera
+                .look([3.0 * scale, 4.0 * scale, 6.0 * scale], [0.0; 3])
+                .under(root),
+        );
         sun(&mut file, [-1.0, 1.3, 0.4]);
         draw(&file, "")
     };
     let plain = still_life(1.0, 0.0, 50.0);
-    for (scale, offset, floor) in [(1e-4, 0.0, 50.0), (1e4, 0.0, 50.0), (1.0, 5e5, 50.0), (1.0, 0.0, 1e5)] {
+    for (scale, offset, floor) in [
+        (1e-4, 0.0, 50.0),
+        (1e4, 0.0, 50.0),
+        (1.0, 5e5, 50.0),
+        (1.0, 0.0, 1e5),
+    ] {
         assert_same_ink(&plain, &still_life(scale, offset, floor));
     }
 }

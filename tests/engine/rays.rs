@@ -41,16 +41,30 @@ impl Oracle {
         let (mut file, mut triangles) = (Gltf::new(), Vec::new());
         for (object, shape) in shapes.iter().enumerate() {
             file.object("shape", &shape.clone().without_normals());
-            let corners = |triangle: &[u32; 3]| (triangle.map(|v| shape.positions[v as usize].as_dvec3()), object);
+            let corners = |triangle: &[u32; 3]| {
+                (
+                    triangle.map(|v| shape.positions[v as usize].as_dvec3()),
+                    object,
+                )
+            };
             triangles.extend(shape.triangles.iter().map(corners));
         }
         let node = Node::new("camera").look(camera.eye, [0.0; 3]);
-        file.add(if camera.perspective { node.perspective(FOV as f32) } else { node.orthographic(4.0, 3.0) });
+        file.add(if camera.perspective {
+            node.perspective(FOV as f32)
+        } else {
+            node.orthographic(4.0, 3.0)
+        });
         file.add(match light {
             Light::Sun(towards) => Node::new("sun").sun().look(towards, [0.0; 3]),
             Light::Lamp(at) => Node::new("lamp").lamp().at(at),
         });
-        Self { file, triangles, camera, light }
+        Self {
+            file,
+            triangles,
+            camera,
+            light,
+        }
     }
 
     /// Right, up and back, and the pixels for each unit at a depth.
@@ -58,7 +72,14 @@ impl Oracle {
         let back = self.camera.eye.as_dvec3().normalize();
         let right = DVec3::Y.cross(back).normalize_or(DVec3::X);
         let focal = FRAME.y1 / 2.0 / (FOV / 2.0).to_radians().tan();
-        ([right, back.cross(right), back], if self.camera.perspective { focal / depth } else { SCALE })
+        (
+            [right, back.cross(right), back],
+            if self.camera.perspective {
+                focal / depth
+            } else {
+                SCALE
+            },
+        )
     }
 
     pub fn project(&self, point: DVec3) -> Point {
@@ -70,26 +91,42 @@ impl Oracle {
     /// The start and the direction of a pixel's ray.
     fn ray(&self, pixel: Point) -> (DVec3, DVec3) {
         let (([right, up, back], scale), offset) = (self.axes(1.0), pixel - FRAME.center());
-        let (across, eye) = ((right * offset.x - up * offset.y) / scale, self.camera.eye.as_dvec3());
-        if self.camera.perspective { (eye, (across - back).normalize()) } else { (eye + across, -back) }
+        let (across, eye) = (
+            (right * offset.x - up * offset.y) / scale,
+            self.camera.eye.as_dvec3(),
+        );
+        if self.camera.perspective {
+            (eye, (across - back).normalize())
+        } else {
+            (eye + across, -back)
+        }
     }
 
     /// The distance, normal and object of each triangle that a ray meets.
     fn hits(&self, start: DVec3, direction: DVec3) -> impl Iterator<Item = (f64, DVec3, usize)> {
-        self.triangles.iter().filter_map(move |&([a, b, c], object)| {
-            let normal = (b - a).cross(c - a);
-            let distance = normal.dot(a - start) / normal.dot(direction);
-            let point = start + direction * distance;
-            let inside = [(a, b), (b, c), (c, a)].iter().all(|&(p, q)| (q - p).cross(point - p).dot(normal) >= 0.0);
-            (distance > SKIN && inside).then(|| (distance, normal.normalize(), object))
-        })
+        self.triangles
+            .iter()
+            .filter_map(move |&([a, b, c], object)| {
+                let normal = (b - a).cross(c - a);
+                let distance = normal.dot(a - start) / normal.dot(direction);
+                let point = start + direction * distance;
+                let inside = [(a, b), (b, c), (c, a)]
+                    .iter()
+                    .all(|&(p, q)| (q - p).cross(point - p).dot(normal) >= 0.0);
+                (distance > SKIN && inside).then(|| (distance, normal.normalize(), object))
+            })
     }
 
     /// Of flush faces, the first object's is seen.
     pub fn look(&self, pixel: Point) -> Option<Sight> {
         let (start, direction) = self.ray(pixel);
-        let (distance, normal, object) = self.hits(start, direction).reduce(|a, b| if b.0 < a.0 - SKIN { b } else { a })?;
-        let (point, normal) = (start + direction * distance, normal * -normal.dot(direction).signum());
+        let (distance, normal, object) = self
+            .hits(start, direction)
+            .reduce(|a, b| if b.0 < a.0 - SKIN { b } else { a })?;
+        let (point, normal) = (
+            start + direction * distance,
+            normal * -normal.dot(direction).signum(),
+        );
         let (towards, reach) = match self.light {
             Light::Sun(towards) => (towards.as_dvec3().normalize(), f64::INFINITY),
             Light::Lamp(at) => (at.as_dvec3() - point).normalize_and_length(),
@@ -102,6 +139,7 @@ impl Oracle {
     pub fn uncovered(&self, point: DVec3, pixel: Point) -> bool {
         const CLEARLY: f64 = 0.02;
         let (start, direction) = self.ray(pixel);
-        self.hits(start, direction).all(|hit| hit.0 > (point - start).dot(direction) - CLEARLY)
+        self.hits(start, direction)
+            .all(|hit| hit.0 > (point - start).dot(direction) - CLEARLY)
     }
 }

@@ -7,7 +7,8 @@ use crate::page::{SCALE, assert_near, assert_same_ink, draw, look_square, sun};
 #[test]
 fn silhouette_and_inner_lines_make_the_whole() {
     for groups in ["", "--silhouette scene", "--silhouette-group ball,r*"] {
-        let [all, outer, inner] = ["", "--layers silhouette", "--inner-only"].map(|flags| draw(&still_life(), &format!("{groups} {flags}")));
+        let [all, outer, inner] = ["", "--layers silhouette", "--inner-only"]
+            .map(|flags| draw(&still_life(), &format!("{groups} {flags}")));
         assert_same_ink(&all, &outer.and(&inner));
         assert_near(outer.length() + inner.length(), all.length(), 3.0);
     }
@@ -20,8 +21,16 @@ fn groups_that_cut_into_each_other_each_keep_a_whole_outline() {
     file.object("one", &upright.clone().turned([0.0, 1.0, 0.0], 60.0));
     file.object("other", &upright.turned([0.0, 1.0, 0.0], -60.0));
     look_square(&mut file, [0.0, 0.0, 9.0]);
-    assert_near(draw(&file, "--layers silhouette").length(), 8.0 * SCALE, 0.1);
-    assert_near(draw(&file, "--layers silhouette --silhouette scene").length(), 6.0 * SCALE, 0.1);
+    assert_near(
+        draw(&file, "--layers silhouette").length(),
+        8.0 * SCALE,
+        0.1,
+    );
+    assert_near(
+        draw(&file, "--layers silhouette --silhouette scene").length(),
+        6.0 * SCALE,
+        0.1,
+    );
 }
 
 #[test]
@@ -30,12 +39,24 @@ fn a_thousand_groups_each_get_one_outline() {
     let tile = file.mesh(&Shape::floor(0.0625));
     // Each group is two tiles side by side, and the groups pave a rectangle of 25 by 40.
     for index in 0..2000 {
-        let at = [(index % 50) as f32 / 16.0 - 1.5, 0.0, (index / 50) as f32 / 16.0 - 1.25];
-        file.add(Node::new(&format!("tile-{}-{}", index / 2, index % 2)).mesh(tile).at(at));
+        let at = [
+            (index % 50) as f32 / 16.0 - 1.5,
+            0.0,
+            (index / 50) as f32 / 16.0 - 1.25,
+        ];
+        file.add(
+            Node::new(&format!("tile-{}-{}", index / 2, index % 2))
+                .mesh(tile)
+                .at(at),
+        );
     }
     flags.extend((0..1000).map(|group| format!(" --silhouette-group tile-{group}-*")));
     look_square(&mut file, [0.0, 9.0, 0.0]);
-    assert_near(draw(&file, &flags).length(), (26.0 * 40.0 + 41.0 * 50.0) * SCALE / 16.0, 1.0);
+    assert_near(
+        draw(&file, &flags).length(),
+        (26.0 * 40.0 + 41.0 * 50.0) * SCALE / 16.0,
+        1.0,
+    );
 }
 
 #[test]
@@ -47,9 +68,18 @@ fn see_through_things_are_drawn_but_hide_nothing_and_cast_no_shadow() {
     file.painted_object("lid", &Shape::floor(2.0).moved([0.0, 3.0, 0.0]), glass);
     look_square(&mut file, [0.0, 9.0, 0.0]);
     sun(&mut file, [-1.0, 2.0, 0.0]);
-    assert_eq!(draw(&file, "--layers border").lengths(), [("border", 8.0 * SCALE)].into());
+    assert_eq!(
+        draw(&file, "--layers border").lengths(),
+        [("border", 8.0 * SCALE)].into()
+    );
     for name in ["lid", "glass"] {
-        let page = draw(&file, &format!("--layers border,shadow --see-through {name}"));
-        assert_eq!(page.lengths(), [("border", 12.0 * SCALE), ("shadow", 1.5 * SCALE)].into());
+        let page = draw(
+            &file,
+            &format!("--layers border,shadow --see-through {name}"),
+        );
+        assert_eq!(
+            page.lengths(),
+            [("border", 12.0 * SCALE), ("shadow", 1.5 * SCALE)].into()
+        );
     }
 }

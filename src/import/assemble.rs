@@ -16,6 +16,7 @@ use super::nodes::{self, Tree, Visit};
 use super::primitive::Topology;
 use super::schema::Document;
 use super::{limits, mesh, optics};
+use super::values::Semantic;
 use crate::scene::{Geometry, Mesh, Node, Object, Scene};
 
 /// A mesh that is ready to be placed.
@@ -101,7 +102,8 @@ impl Placement {
 struct Claim {
     size: u64,
     points: u64,
-    targets: usize,
+ /// Vertices whose positions are not in the file.
+ unbacked: u64, targets: usize,
 }
 
 fn claim(document: &Document, mesh: usize) -> Result<Claim> {
@@ -116,7 +118,11 @@ fn claim(document: &Document, mesh: usize) -> Result<Claim> {
         if topology.mode == Mode::Points {
             claim.points = claim.points.saturating_add(topology.corners as u64);
         }
-        claim.targets = claim.targets.max(primitive.targets.len());
+        let positions = primitive.attributes.get(Semantic::Position).and_then(|index| document.accessors.get(index));
+        if let Some(positions) = positions.filter(|json| json.buffer_view.is_none() && primitive.draco().is_none()) {
+            claim.unbacked = claim.unbacked.saturating_add(positions.count.0 as u64);
+        }
+claim.targets = claim.targets.max(primitive.targets.len());
     }
     Ok(claim)
 }
@@ -238,6 +244,8 @@ impl Assembly<'_> {
             });
         }
         limits::check(objects, limits::OBJECTS, "objects and instances")?;
+        let unbacked = claims.iter().flatten().map(|claim| claim.unbacked).fold(0, u64::saturating_add);
+        limits::check(unbacked, limits::UNBACKED_ELEMENTS as u64, "vertices with no buffer view")?;
         limits::check(
             size,
             limits::TRIANGLES,

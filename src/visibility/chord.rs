@@ -275,8 +275,7 @@ impl Plane {
             .sqrt();
         let facing = normal.x * (self.along - self.w * chord.span.from * self.length)
             + normal.y * self.across;
-        chord.tilt = tilt(
-            normal.y,
+        chord.tilt = tilt( (normal.x * normal.x + normal.y * normal.y).sqrt().copysign(facing),
             normal.z,
             (tolerance * longest / area).min(STEEPEST_GRAZE),
         );

@@ -38,7 +38,7 @@ impl Branch {
     fn of(surface: &Surface, parent: Child, lane: usize) -> Self {
         let node = &surface.tree.nodes[parent.index()];
         Self {
-            child: node.children[lane],
+            child: node.child(lane),
             centre: node.centres.get(lane),
             half: node.halves.get(lane),
         }

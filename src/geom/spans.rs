@@ -22,6 +22,13 @@ impl Span {
         self.from * (1.0 - u) + self.to * u
     }
 
+    /// The least span that holds both.
+    #[inline]
+    pub fn around(self, other: Self) -> Self {
+        Self::new(self.from.min(other.from), self.to.max(other.to))
+    }
+
+    #[inline]
     pub fn overlap(self, other: Self) -> Option<Self> {
         let shared = Self::new(self.from.max(other.from), self.to.min(other.to));
         (shared.from < shared.to).then_some(shared)
@@ -54,6 +61,19 @@ impl Spans {
         self.0.push(span);
     }
 
+    pub fn set(&mut self, other: &Self) {
+        self.0.clone_from(&other.0);
+    }
+
+    /// The least span that holds them all; reversed if there are none.
+    #[inline]
+    pub fn hull(&self) -> Span {
+        match (self.0.first(), self.0.last()) {
+            (Some(first), Some(last)) => Span::new(first.from, last.to),
+            _ => Span::new(f64::INFINITY, f64::NEG_INFINITY),
+        }
+    }
+
     /// Adds a span that starts no earlier than the last one, joining the two across at most `gap`.
     pub fn push(&mut self, span: Span, gap: f64) {
         match self.0.last_mut() {
@@ -64,8 +84,29 @@ impl Spans {
 
     /// Takes `cut` away, and with it any remnant no longer than `gap`. Returns whether it met
     /// anything.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, cut: Span, gap: f64) -> bool {
+        // Nearly always there is one span, and the cut takes an end of it.
+        if let [span] = &mut self.0[..] {
+            let (before, after) = (cut.from - span.from > gap, span.to - cut.to > gap);
+            if cut.to <= span.from || span.to <= cut.from {
+                return false;
+            } else if before != after {
+                *span = if before {
+                    Span::new(span.from, cut.from)
+                } else {
+                    Span::new(cut.to, span.to)
+                };
+                return true;
+            } else if !before {
+                self.0.clear();
+                return true;
+            }
+        }
+        self.remove_among(cut, gap)
+    }
+
+    fn remove_among(&mut self, cut: Span, gap: f64) -> bool {
         let first = self.0.partition_point(|span| span.to <= cut.from);
         let count = self.0[first..]
             .iter()

@@ -49,7 +49,7 @@ pub(crate) struct Child(u32);
 
 impl Child {
     pub const ROOT: Self = Self(0);
-    const LEAF: u32 = 1 << 31;
+    pub const LEAF: u32 = 1 << 31;
 
     #[inline(always)]
     pub fn is_leaf(self) -> bool {
@@ -67,13 +67,18 @@ impl Child {
 pub(crate) struct Node {
     pub centres: Points,
     pub halves: Points,
-    pub children: [Child; WIDTH],
+    /// Each is a [`Child`].
+    pub children: [u32; WIDTH],
     pub count: u32,
     /// Leaves are numbered from left to right, so those below a node are a range.
     pub leaves: Range<u32>,
 }
 
 impl Node {
+    #[inline(always)]
+    pub fn child(&self, lane: usize) -> Child {
+        Child(self.children[lane])
+    }
     /// The children whose boxes meet the given one.
     #[inline(always)]
     pub fn overlapping<S: Simd>(&self, simd: S, centre: Vec3A, half: Vec3A) -> Mask {
@@ -86,6 +91,8 @@ impl Node {
 /// Parents come before their children, and there is always a root.
 pub(crate) struct Tree {
     pub nodes: Vec<Node>,
+    /// The node above each leaf.
+    pub parents: Vec<u32>,
 }
 
 impl Tree {
@@ -102,6 +109,7 @@ impl Tree {
         let nodes = Vec::with_capacity(leaves.capacity() / 4 + 1);
         let mut layout = Layout {
             nodes,
+            parents: Vec::with_capacity(leaves.capacity()),
             leaves,
             leaf_size,
         };
@@ -109,6 +117,7 @@ impl Tree {
         (
             Self {
                 nodes: layout.nodes,
+                parents: layout.parents,
             },
             layout.leaves,
         )
@@ -118,7 +127,8 @@ impl Tree {
     pub fn fit(&mut self, leaves: &[Bounds]) {
         let mut whole = vec![Bounds::EMPTY; self.nodes.len()];
         for (index, node) in self.nodes.iter_mut().enumerate().rev() {
-            for (lane, child) in node.children[..node.count as usize].iter().enumerate() {
+            for lane in 0..node.count as usize {
+                let child = node.child(lane);
                 let bounds = if child.is_leaf() {
                     leaves[child.index()]
                 } else {
@@ -141,7 +151,7 @@ impl Tree {
                 visit(child.index());
             } else {
                 let node = &self.nodes[child.index()];
-                stack.extend(node.overlapping(simd, bounds.centre(), bounds.half()).map(|lane| node.children[lane]));
+                stack.extend(node.overlapping(simd, bounds.centre(), bounds.half()).map(|lane| node.child(lane)));
             }
         });
     }
@@ -230,6 +240,7 @@ fn partition(items: &mut [Item], chosen: impl Fn(&Item) -> bool) -> usize {
 
 struct Layout {
     nodes: Vec<Node>,
+    parents: Vec<u32>,
     leaves: Vec<Range<u32>>,
     leaf_size: usize,
 }
@@ -240,24 +251,24 @@ impl Layout {
         let mut node = Node {
             centres: Points::UNUSED,
             halves: Points::UNUSED,
-            children: [Child::ROOT; WIDTH],
+            children: [0; WIDTH],
             count: 0,
             leaves: first..first,
         };
         self.nodes.push(node.clone());
-        let mut add = |child| {
-            node.children[node.count as usize] = child;
+        let mut add = |child: Child| {
+            node.children[node.count as usize] = child.0;
             node.count += 1;
         };
         if shape.halves.is_none() {
             for start in (0..shape.count).step_by(self.leaf_size) {
-                add(self.leaf(self.leaf_size.min(shape.count - start)));
+                add(self.leaf(index, self.leaf_size.min(shape.count - start)));
             }
         } else {
             let (parts, count) = widen(shape);
             for part in &parts[..count] {
                 add(if part.count <= self.leaf_size {
-                    self.leaf(part.count)
+                    self.leaf(index, part.count)
                 } else {
                     self.node(part)
                 });
@@ -268,7 +279,8 @@ impl Layout {
         Child(index as u32)
     }
 
-    fn leaf(&mut self, count: usize) -> Child {
+    fn leaf(&mut self, parent: usize, count: usize) -> Child {
+        self.parents.push(parent as u32);
         let start = self.leaves.last().map_or(0, |leaf| leaf.end);
         self.leaves.push(start..start + count as u32);
         Child((self.leaves.len() - 1) as u32 | Child::LEAF)

@@ -15,8 +15,8 @@ use super::error::{ImportError, Result, in_order, item};
 use super::nodes::{self, Tree, Visit};
 use super::primitive::Topology;
 use super::schema::Document;
-use super::{limits, mesh, optics};
 use super::values::Semantic;
+use super::{limits, mesh, optics};
 use crate::scene::{Geometry, Mesh, Node, Object, Scene};
 
 /// A mesh that is ready to be placed.
@@ -102,8 +102,9 @@ impl Placement {
 struct Claim {
     size: u64,
     points: u64,
- /// Vertices whose positions are not in the file.
- unbacked: u64, targets: usize,
+    /// Vertices whose positions are not in the file.
+    unbacked: u64,
+    targets: usize,
 }
 
 fn claim(document: &Document, mesh: usize) -> Result<Claim> {
@@ -118,11 +119,16 @@ fn claim(document: &Document, mesh: usize) -> Result<Claim> {
         if topology.mode == Mode::Points {
             claim.points = claim.points.saturating_add(topology.corners as u64);
         }
-        let positions = primitive.attributes.get(Semantic::Position).and_then(|index| document.accessors.get(index));
-        if let Some(positions) = positions.filter(|json| json.buffer_view.is_none() && primitive.draco().is_none()) {
+        let positions = primitive
+            .attributes
+            .get(Semantic::Position)
+            .and_then(|index| document.accessors.get(index));
+        if let Some(positions) =
+            positions.filter(|json| json.buffer_view.is_none() && primitive.draco().is_none())
+        {
             claim.unbacked = claim.unbacked.saturating_add(positions.count.0 as u64);
         }
-claim.targets = claim.targets.max(primitive.targets.len());
+        claim.targets = claim.targets.max(primitive.targets.len());
     }
     Ok(claim)
 }
@@ -244,8 +250,16 @@ impl Assembly<'_> {
             });
         }
         limits::check(objects, limits::OBJECTS, "objects and instances")?;
-        let unbacked = claims.iter().flatten().map(|claim| claim.unbacked).fold(0, u64::saturating_add);
-        limits::check(unbacked, limits::UNBACKED_ELEMENTS as u64, "vertices with no buffer view")?;
+        let unbacked = claims
+            .iter()
+            .flatten()
+            .map(|claim| claim.unbacked)
+            .fold(0, u64::saturating_add);
+        limits::check(
+            unbacked,
+            limits::UNBACKED_ELEMENTS as u64,
+            "vertices with no buffer view",
+        )?;
         limits::check(
             size,
             limits::TRIANGLES,

@@ -5,66 +5,44 @@
 //! t = β / m, at a depth δ = γ / m that is positive in front of the line. Along a chord, δ is linear
 //! in t.
 
-use glam::{DAffine3, DVec3, Vec3A};
+use glam::{DAffine3, DMat4, DVec3, DVec4, Vec3A};
 
 use super::{FaceId, Line, Viewpoint};
 use crate::geom::Span;
 use crate::geom::tolerance::{LONGEST_STRETCH, STEEPEST_GRAZE};
+use crate::view::Camera;
 
 /// The sides of a line, as bits. Left is where σ is positive.
 pub(super) const LEFT: u8 = 1;
 pub(super) const RIGHT: u8 = 2;
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Affine {
-    pub gradient: DVec3,
-    pub offset: f64,
+/// The same four affine functions, of the points that `transform` brings into their space.
+#[inline(always)]
+pub(super) fn after(functions: &DMat4, transform: &DAffine3) -> DMat4 {
+    let m = &transform.matrix3;
+    DMat4::from_cols(
+        along(functions, m.x_axis),
+        along(functions, m.y_axis),
+        along(functions, m.z_axis),
+        at(functions, transform.translation),
+    )
 }
 
-impl Affine {
-    #[inline(always)]
-    fn at(&self, point: DVec3) -> f64 {
-        self.gradient.dot(point) + self.offset
-    }
-
-    #[inline(always)]
-    fn after(&self, transform: &DAffine3) -> Self {
-        let m = &transform.matrix3;
-        let gradient = DVec3::new(
-            m.x_axis.dot(self.gradient),
-            m.y_axis.dot(self.gradient),
-            m.z_axis.dot(self.gradient),
-        );
-        Self {
-            gradient,
-            offset: self.at(transform.translation),
-        }
-    }
+#[inline(always)]
+fn along(functions: &DMat4, vector: DVec3) -> DVec4 {
+    functions.x_axis * vector.x + functions.y_axis * vector.y + functions.z_axis * vector.z
 }
 
-/// A slice's coordinates, as functions of the points of some space.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Axes {
-    pub sigma: Affine,
-    pub beta: Affine,
-    pub gamma: Affine,
-}
-
-impl Axes {
-    /// The same functions, of the points that `transform` brings into this space.
-    #[inline(always)]
-    pub fn after(&self, transform: &DAffine3) -> Self {
-        Self {
-            sigma: self.sigma.after(transform),
-            beta: self.beta.after(transform),
-            gamma: self.gamma.after(transform),
-        }
-    }
+#[inline(always)]
+fn at(functions: &DMat4, point: DVec3) -> DVec4 {
+    along(functions, point) + functions.w_axis
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Plane {
-    pub axes: Axes,
+    /// Takes a point to its β, γ, m and σ.
+    pub axes: DMat4,
+
     pub w: f64,
     /// The line's tolerance, in t.
     pub gap: f64,
@@ -76,10 +54,10 @@ pub(super) struct Plane {
     along: f64,
     across: f64,
     /// The greatest and least depths that count, at the line's two ends.
-    pub ceiling: Option<[f64; 2]>,
-    pub floor: Option<[f64; 2]>,
+    ceiling: Option<[f64; 2]>,
+    floor: Option<[f64; 2]>,
     /// If the line lies in the near or the far plane: that plane's tilt, and whether it is the near.
-    pub section: Option<(Tilt, bool)>,
+    section: Option<(Tilt, bool)>,
 }
 
 /// How steeply a face climbs towards the viewpoint on the left of the line: from -1 to 1, in step
@@ -133,15 +111,11 @@ impl Plane {
             return None;
         }
         let n = normal * per_area;
-        let through_a = |gradient: DVec3| Affine {
-            gradient,
-            offset: -gradient.dot(a),
-        };
-        let axes = Axes {
-            sigma: through_a(n),
-            beta: through_a(n.cross(d) * per_area),
-            gamma: through_a(e.cross(n) * per_area),
-        };
+        let (beta, gamma) = (n.cross(d) * per_area, e.cross(n) * per_area);
+        let column = |k: usize| DVec4::new(beta[k], gamma[k], -viewpoint.w * gamma[k], n[k]);
+        let mut axes = DMat4::from_cols(column(0), column(1), column(2), DVec4::ZERO);
+        axes.w_axis = DVec4::Z - along(&axes, a);
+
         let length = e.length();
         let per_length = 1.0 / length;
         Some(Self {
@@ -159,70 +133,78 @@ impl Plane {
         })
     }
 
+    /// Leaves out what lies before a camera's near plane or past its far one.
+    pub fn limit(&mut self, line: &Line, camera: &Camera) {
+        let [a, b] = [camera.depth(line.ends[0]), camera.depth(line.ends[1])];
+        let level = |limit: f64| {
+            if camera.perspective {
+                [a / limit - 1.0, b / limit - 1.0]
+            } else {
+                [a - limit, b - limit]
+            }
+        };
+        self.ceiling = Some(level(camera.near));
+        self.floor = camera.far.is_finite().then(|| level(camera.far));
+        let holds = |limit: f64| (a - limit).abs().max((b - limit).abs()) <= line.tolerance.into();
+        self.section = (holds(camera.near) || holds(camera.far))
+            .then(|| (self.tilt_of(camera.back), holds(camera.near)));
+    }
+
+    /// The greatest γ in a box.
+    #[inline(always)]
+    pub fn nearest(&self, &(centre, half): &(DVec3, DVec3)) -> f64 {
+        let gamma = self.axes.row(1);
+        gamma.dot(centre.extend(1.0)) + gamma.truncate().abs().dot(half)
+    }
+
     /// The chord of a face whose corners `axes` measure. Its tilt and slop are set if it touches
     /// the line, or if `ranked`. An `own` face always touches.
     #[inline(always)]
     pub fn chord(
         &self,
-        axes: &Axes,
+        axes: &DMat4,
         corners: [Vec3A; 3],
         face: FaceId,
         tolerance: f64,
         own: bool,
         ranked: bool,
     ) -> Option<Chord> {
-        let corners = [
-            corners[0].as_dvec3(),
-            corners[1].as_dvec3(),
-            corners[2].as_dvec3(),
-        ];
-        let sigma = [
-            axes.sigma.at(corners[0]),
-            axes.sigma.at(corners[1]),
-            axes.sigma.at(corners[2]),
+        let points = [
+            at(axes, corners[0].as_dvec3()),
+            at(axes, corners[1].as_dvec3()),
+            at(axes, corners[2].as_dvec3()),
         ];
         // This is the one place that says which side a vertex is on.
-        let side = |s: f64| usize::from(s > tolerance) + 2 * usize::from(s < -tolerance);
-        let cut = &CUTS[side(sigma[0]) + 3 * side(sigma[1]) + 9 * side(sigma[2])];
-        if cut.sides == 0 {
-            return None;
-        }
-        let place = |k: usize| {
-            DVec3::new(
-                axes.beta.at(corners[k]),
-                axes.gamma.at(corners[k]),
-                sigma[k],
-            )
+        let side = |k: usize| {
+            usize::from(points[k].w > tolerance) + 2 * usize::from(points[k].w < -tolerance)
         };
-        let points = [place(0), place(1), place(2)];
-        // Always from the left end of an edge, so that neighbouring chords meet exactly.
-        let crossing = |[from, to]: [u8; 2]| {
-            let (p, q) = (points[usize::from(from) % 3], points[usize::from(to) % 3]);
-            let run = if from == to { 1.0 } else { p.z - q.z };
-            (p + (q - p) * (p.z / run)).truncate()
-        };
-        let (mut p, mut q) = (crossing(cut.ends[0]), crossing(cut.ends[1]));
-
-        // Cut to the wedge between the rays through the line's ends: β ≥ 0 and m − β ≥ 0.
-        let room = |p: glam::DVec2| 1.0 - self.w * p.y - p.x;
-        let mut kept = Span::WHOLE;
-        for values in [[p.x, q.x], [room(p), room(q)]] {
-            kept = kept.overlap(Span::WHOLE.where_positive(values)?)?;
-        }
-        (p, q) = (
-            p * (1.0 - kept.from) + q * kept.from,
-            p * (1.0 - kept.to) + q * kept.to,
+        let cut = &CUTS[side(0) + 3 * side(1) + 9 * side(2)];
+        let (p, q) = (
+            crossing(&points, cut.ends[0]),
+            crossing(&points, cut.ends[1]),
         );
-        let (m, n) = (1.0 - self.w * p.y, 1.0 - self.w * q.y);
-        if m <= 0.0 || n <= 0.0 {
+
+        // Cut to the wedge between the rays through the line's ends: β ≥ 0 and m − β ≥ 0. Any
+        // positive multiple of (β, γ, m) stands for the same point, so this takes no division.
+        let pair = [p, q];
+        let first = usize::from(p.z * q.x < p.x * q.z);
+        let (p, q) = (pair[first], pair[1 - first]);
+        let (p_room, q_room) = (p.z - p.x, q.z - q.x);
+        let start = [p, p * q.x - q * p.x][usize::from(p.x < 0.0)];
+        let end = [q, q * p_room - p * q_room][usize::from(q_room < 0.0)];
+        let (from, to) = (
+            start.truncate().truncate() / start.z,
+            end.truncate().truncate() / end.z,
+        );
+        let span = Span::new(from.x, if q_room < 0.0 { 1.0 } else { to.x });
+        let crosses_wedge = (q.x > 0.0) & (p_room > 0.0) & (start.z > 0.0) & (end.z > 0.0);
+        if !(crosses_wedge & (cut.sides != 0) & (span.from < span.to)) {
             return None;
         }
-        let (p, q) = (p / m, q / n);
-        let (p, q) = if p.x < q.x { (p, q) } else { (q, p) };
-        let span = Span::new(p.x, q.x).overlap(Span::WHOLE)?;
         let mut chord = Chord {
             span,
-            depths: [p.y, q.y],
+            depths: [from.y, to.y],
+
             face,
             sides: cut.sides,
             touches: false,
@@ -230,10 +212,10 @@ impl Plane {
             slop: 0.0,
         };
 
-        let nearby = chord
-            .depths
-            .map(|depth| own || depth.abs() * self.least_reach <= LONGEST_STRETCH * tolerance);
-        if ranked || nearby[0] || nearby[1] {
+        let is_nearby =
+            |depth: f64| own | (depth.abs() * self.least_reach <= LONGEST_STRETCH * tolerance);
+        let nearby = [is_nearby(from.y), is_nearby(to.y)];
+        if ranked | nearby[0] | nearby[1] {
             self.measure(&mut chord, points, tolerance, nearby, own);
         }
         if chord.touches {
@@ -248,14 +230,14 @@ impl Plane {
     fn measure(
         &self,
         chord: &mut Chord,
-        points: [DVec3; 3],
+        points: [DVec4; 3],
         tolerance: f64,
         nearby: [bool; 2],
         own: bool,
     ) {
         // Along the line, across it towards the viewpoint, and to its left.
         let square =
-            |p: DVec3| DVec3::new(p.x * self.length + p.y * self.along, p.y * self.across, p.z);
+            |p: DVec4| DVec3::new(p.x * self.length + p.y * self.along, p.y * self.across, p.w);
         let (a, b, c) = (square(points[0]), square(points[1]), square(points[2]));
         let normal = (b - a).cross(c - a);
         let area = normal.length();
@@ -275,7 +257,10 @@ impl Plane {
             .sqrt();
         let facing = normal.x * (self.along - self.w * chord.span.from * self.length)
             + normal.y * self.across;
-        chord.tilt = tilt( (normal.x * normal.x + normal.y * normal.y).sqrt().copysign(facing),
+        chord.tilt = tilt(
+            (normal.x * normal.x + normal.y * normal.y)
+                .sqrt()
+                .copysign(facing),
             normal.z,
             (tolerance * longest / area).min(STEEPEST_GRAZE),
         );
@@ -285,11 +270,8 @@ impl Plane {
 
     /// The tilt of a surface that holds the line.
     pub fn tilt_of(&self, normal: DVec3) -> Tilt {
-        tilt(
-            normal.dot(self.axes.gamma.gradient) * self.across,
-            normal.dot(self.axes.sigma.gradient),
-            0.0,
-        )
+        let rates = along(&self.axes, normal);
+        tilt(rates.y * self.across, rates.w, 0.0)
     }
 
     /// A face that a limit cuts along the line is gone from the side on which it passes that limit.
@@ -323,6 +305,16 @@ impl Plane {
         }
         Some(chord)
     }
+}
+
+/// Always from the left end of an edge, so that neighbouring chords meet exactly.
+#[inline(always)]
+fn crossing(points: &[DVec4; 3], [from, to]: [u8; 2]) -> DVec4 {
+    let (p, q) = (
+        points[usize::from(from).min(2)],
+        points[usize::from(to).min(2)],
+    );
+    p + (q - p) * (p.w / (p.w - q.w + f64::from(u8::from(from == to))))
 }
 
 #[inline(always)]

@@ -57,6 +57,12 @@ pub(crate) struct FaceId {
     pub index: u32,
 }
 
+impl Default for FaceId {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
 impl FaceId {
     pub const NONE: Self = Self {
         body: u32::MAX,

@@ -1,9 +1,12 @@
 //! The one question that every stage asks: what does a viewpoint see along a line?
 
 mod chord;
+mod descent;
 mod envelope;
+mod findings;
 mod frustum;
 mod line;
+mod sieve;
 mod slice;
 mod walk;
 mod world;

@@ -188,7 +188,7 @@ pub(crate) struct Body {
     pub surface: Arc<Surface>,
     pub to_local: DAffine3,
     /// Some of its materials are see-through.
-    has_clear_parts: bool,
+    pub(super) has_clear_parts: bool,
 }
 
 impl Body {

@@ -61,7 +61,9 @@ fn an_isometric_cube_is_a_regular_hexagon_with_three_spokes() {
 
 #[test]
 fn a_fitted_view_centres_any_model_and_reaches_the_border() {
-    let knot = Shape::knot(1.0, 0.2, 48, 8); let needle = Shape::cuboid([0.01, 0.01, 10.0]); for shape in [
+    let knot = Shape::knot(1.0, 0.2, 48, 8);
+    let needle = Shape::cuboid([0.01, 0.01, 10.0]);
+    for shape in [
         knot.clone(),
         knot.clone().scaled([1e-4; 3]),
         knot.clone().scaled([1e5; 3]),
@@ -80,8 +82,14 @@ fn a_fitted_view_centres_any_model_and_reaches_the_border() {
             );
             // No distance makes a needle fill a lens that is wide enough to look along it.
             let is_needle = shape.positions == needle.positions;
-            let least = if is_needle && flags == " --fov 100" { 200.0 } else { 750.0 };
-            let side = drawn.size().max_side(); assert!( (least..1000.2 - 2.0 * BORDER).contains(&side),
+            let least = if is_needle && flags == " --fov 100" {
+                200.0
+            } else {
+                750.0
+            };
+            let side = drawn.size().max_side();
+            assert!(
+                (least..1000.2 - 2.0 * BORDER).contains(&side),
                 "{flags}: {drawn}"
             );
         }

@@ -39,7 +39,10 @@ fn lit_and_shaded_make_the_whole_and_share_only_shadows() {
     let [all, lit, shaded, split] =
         ["all", "lit", "shaded", "split"].map(|mode| draw(&file, &format!("--lighting {mode}")));
     assert_same_ink(&all, &lit.and(&shaded));
-    assert_same_ink(&lit.layer("shadow"), &shaded.layer("shadow"));
+    // A shadow that runs along a line is inked in that line's layer.
+    for page in [&lit, &shaded] {
+        assert_same_ink(page, &page.and(&all.layer("shadow")));
+    }
     let shared = lit.length() + shaded.length() - all.length();
     assert_near(shared, all.layer("shadow").length(), 3.0);
     assert_same_ink(

@@ -1,0 +1,211 @@
+//! What a slice knows so far, and so where it still has to look.
+//!
+//! A slice first seeks what covers its line, which is all that most lines need. For what is left
+//! uncovered, it can then collect the chords that may be seen beside it.
+
+use glam::{DMat4, DVec3};
+
+use super::chord::{Chord, Plane, Tilt};
+use super::sieve::walls;
+use super::{FaceId, Line};
+use crate::geom::tolerance::LONGEST_STRETCH;
+use crate::geom::{Span, Spans};
+
+/// How many tolerances behind a line a face can lie, at a grazing angle, and still be looked at
+/// as one that may touch it.
+const TOUCHING_DEPTH: f64 = 32.0;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Goal {
+    #[default]
+    Cover,
+    /// Nothing of the line is left.
+    Covered,
+    /// The chords that may be seen.
+    Foremost,
+    /// The chords behind the line, seen or not.
+    Behind,
+}
+
+#[derive(Default)]
+pub(super) struct Findings {
+    pub plane: Plane,
+    pub own: [FaceId; 2],
+    pub tolerance: f64,
+    goal: Goal,
+    /// Nothing can change the answer outside these walls, or outside this range of γ.
+    pub walls: DMat4,
+    pub lowest: f64,
+    pub highest: f64,
+    /// The tilt of the surface that is being looked at, if any.
+    surface: Option<Tilt>,
+    /// Where nothing is in front of the line: on each side, and on either.
+    pub open: [Spans; 2],
+    pub uncovered: Spans,
+    /// While the two sides are alike, the first stands for both.
+    alike: bool,
+    screens: [Screen; 2],
+    pub chords: Vec<Chord>,
+}
+
+/// The chords found on one side. Each time they fill it, they screen off all that is deeper.
+#[derive(Default)]
+struct Screen {
+    depth: f64,
+    /// What the next screen has yet to fill, and its least depth so far.
+    blank: Spans,
+    next_depth: f64,
+}
+
+impl Findings {
+    /// Starts to seek what covers the given sides of a line.
+    pub fn start(&mut self, line: &Line, sides: u8, surface: Option<DVec3>) {
+        (self.own, self.tolerance, self.goal) = (line.faces, line.tolerance.into(), Goal::Cover);
+        self.surface = surface.map(|normal| self.plane.tilt_of(normal));
+        self.alike = sides == 0b11;
+        for (side, open) in self.open.iter_mut().enumerate() {
+            open.clear();
+            if sides >> side & 1 != 0 {
+                open.reset(Span::WHOLE);
+            }
+        }
+        self.walls = walls(&self.plane.axes, 0.0, 1.0);
+        self.lowest = if surface.is_some() {
+            -self.gamma_of(TOUCHING_DEPTH)
+        } else {
+            0.0
+        };
+        self.highest = f64::INFINITY;
+    }
+
+    /// Settles `uncovered`, once the search for cover is over.
+    pub fn conclude(&mut self) {
+        let [left, right] = &self.open;
+        self.uncovered
+            .set_union(left, if self.alike { &[] } else { right }, self.plane.gap);
+    }
+
+    /// Starts to collect chords along what is uncovered; in front of the line too if `ahead`, or if
+    /// something there covers just one side.
+    pub fn collect(&mut self, goal: Goal, ahead: bool) {
+        let clear = !ahead && (self.alike || *self.open[0] == *self.open[1]);
+        self.highest = if clear {
+            self.gamma_of(LONGEST_STRETCH)
+        } else {
+            f64::INFINITY
+        };
+        (self.goal, self.lowest) = (goal, f64::NEG_INFINITY);
+        for screen in &mut self.screens {
+            (screen.depth, screen.next_depth) = (f64::NEG_INFINITY, 0.0);
+            screen.blank.set(&self.uncovered);
+        }
+        self.chords.clear();
+    }
+
+    /// The most γ that so many tolerances can be.
+    fn gamma_of(&self, tolerances: f64) -> f64 {
+        tolerances * self.tolerance / self.plane.least_reach
+    }
+
+    #[inline(always)]
+    pub fn collects(&self) -> bool {
+        matches!(self.goal, Goal::Foremost | Goal::Behind)
+    }
+
+    #[inline(always)]
+    pub fn is_covered(&self) -> bool {
+        self.goal == Goal::Covered
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, chord: Chord) {
+        match self.goal {
+            Goal::Cover | Goal::Covered => self.cover(&chord),
+            Goal::Foremost => self.screen(chord),
+            Goal::Behind => self.chords.push(chord),
+        }
+    }
+
+    #[inline(always)]
+    fn cover(&mut self, chord: &Chord) {
+        let (cut, sides) = match self.surface {
+            Some(surface) if chord.touches => {
+                let climbs = u8::from(chord.tilt.tops(surface, 0))
+                    | u8::from(chord.tilt.tops(surface, 1)) << 1;
+                (Some(chord.span), chord.sides & climbs)
+            }
+            _ => (chord.span.where_positive(chord.depths), chord.sides),
+        };
+        let Some(cut) = cut else { return };
+        let ([left, right], gap) = (&mut self.open, self.plane.gap);
+        if self.alike && sides != 0b11 {
+            right.set(left);
+            self.alike = false;
+        }
+        let met = (sides & 1 != 0 && left.remove(cut, gap))
+            | (!self.alike && sides & 2 != 0 && right.remove(cut, gap));
+        if met {
+            let hull = left.hull();
+            let hull = if self.alike {
+                hull
+            } else {
+                hull.around(right.hull())
+            };
+            if hull.from < hull.to {
+                self.walls = walls(&self.plane.axes, hull.from, hull.to);
+            } else {
+                self.goal = Goal::Covered;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn screen(&mut self, mut chord: Chord) {
+        chord.sides &= unscreened(&self.screens, &chord);
+        if chord.sides == 0 {
+            return;
+        }
+        self.chords.push(chord);
+        let least = chord.depths[0].min(chord.depths[1]) - f64::from(chord.slop);
+        for side in 0..2 {
+            let screen = &mut self.screens[side];
+            if chord.sides >> side & 1 == 0
+                || least <= screen.depth
+                || !screen.blank.remove(chord.span, self.plane.gap)
+            {
+                continue;
+            }
+            screen.next_depth = screen.next_depth.min(least);
+            if screen.blank.is_empty() {
+                screen.depth = std::mem::take(&mut screen.next_depth);
+                screen.blank.set(&self.uncovered);
+                let depth = self.screens[0].depth.min(self.screens[1].depth);
+                let scale = 1.0 + self.plane.w * depth;
+                if scale > 0.0 {
+                    self.lowest = depth / scale - self.gamma_of(TOUCHING_DEPTH);
+                }
+            }
+        }
+    }
+
+    /// Drops the chords that were screened off after they were found, and puts the rest in an order
+    /// that does not depend on the search.
+    pub fn sort_chords(&mut self) {
+        self.chords.retain_mut(|chord| {
+            chord.sides &= unscreened(&self.screens, chord);
+            chord.sides != 0
+        });
+        self.chords.sort_unstable_by(|a, b| {
+            a.span
+                .from
+                .total_cmp(&b.span.from)
+                .then(a.face.cmp(&b.face))
+        });
+    }
+}
+
+#[inline(always)]
+fn unscreened([left, right]: &[Screen; 2], chord: &Chord) -> u8 {
+    let most = chord.depths[0].max(chord.depths[1]) + f64::from(chord.slop);
+    u8::from(most >= left.depth) | u8::from(most >= right.depth) << 1
+}

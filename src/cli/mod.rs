@@ -3,6 +3,8 @@
 mod console;
 mod flags;
 mod jobs;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod memory;
 mod render;
 mod resolve;
 mod save;
@@ -31,6 +33,8 @@ macro_rules! usage {
 use usage;
 
 pub fn run() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    memory::tune();
     let outcome = match Cli::parse().command {
         Command::Render(flags) => render::run(*flags),
         Command::Info(flags) => info(&flags),

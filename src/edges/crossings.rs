@@ -13,6 +13,8 @@ use crate::visibility::{Batches, Body, FaceId, Line, World};
 
 /// Lines in one thread's share of the stages that follow.
 const LINES_A_BATCH: usize = 256;
+/// Pairs of bodies differ widely in cost, so threads take them a few at a time.
+const PAIRS_A_TASK: usize = 4;
 
 /// Where the bodies of a world meet. It holds from every viewpoint.
 pub(crate) struct Crossings {
@@ -181,5 +183,9 @@ fn search(
         );
         (!crossings.is_empty()).then_some((bodies, crossings))
     };
-    pairs.into_par_iter().filter_map(meet).collect()
+    pairs
+        .into_par_iter()
+        .with_max_len(PAIRS_A_TASK)
+        .filter_map(meet)
+        .collect()
 }

@@ -13,6 +13,7 @@ pub(super) struct Meeting {
 
 /// Triangles that are `joined` at a vertex meet only if each goes clean through the other's plane:
 /// on a smooth surface, such neighbours are often within the tolerance of touching.
+#[inline]
 pub(super) fn meet(triangles: [[DVec3; 3]; 2], tolerance: f64, joined: bool) -> Option<Meeting> {
     let normal = |[a, b, c]: &[DVec3; 3]| (b - a).cross(c - a).try_normalize();
     let chord = |own: usize, normal: DVec3| {
@@ -24,7 +25,8 @@ pub(super) fn meet(triangles: [[DVec3; 3]; 2], tolerance: f64, joined: bool) -> 
                 height
             }
         };
-        let heights = triangles[own].map(|corner| snap(normal.dot(corner - base)));
+        let height = |k: usize| snap(normal.dot(triangles[own][k] - base));
+        let heights = [height(0), height(1), height(2)];
         let (above, below) = (
             heights.iter().any(|&h| h > 0.0),
             heights.iter().any(|&h| h < 0.0),

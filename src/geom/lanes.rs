@@ -82,6 +82,13 @@ impl<S: Simd> Wide<S> {
         self.0 * other.0 + self.1 * other.1 + self.2 * other.2
     }
 
+    /// It may round differently from one processor to the next, so it is for filters only.
+    #[inline(always)]
+    pub fn rough_dot(self, other: Self) -> f32x8<S> {
+        self.0
+            .mul_add(other.0, self.1.mul_add(other.1, self.2 * other.2))
+    }
+
     #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
         Self(

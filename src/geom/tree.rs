@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{i32x16, prelude::*};
 use glam::Vec3A;
 
 use super::Bounds;
@@ -15,11 +15,13 @@ use super::lanes::{Mask, Points, WIDTH, Wide, wide};
 const PARALLEL: usize = 2048;
 /// Past this depth items are halved by count, which bounds the depth whatever their spread.
 const DEEPEST_SPATIAL_SPLIT: u32 = 48;
+/// How many items choose a split. It must cover a whole cluster.
+const SAMPLE: usize = WIDTH * WIDTH;
 /// An item this large, against the whole, would swell every box above it.
 const BULKY: f32 = 0.3;
 
 /// Something to place in a tree.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Item {
     centre: [f32; 3],
     tag: u32,
@@ -181,7 +183,8 @@ impl Shape {
                 halves: None,
             };
         }
-        let (axis, middle) = widest_axis(items);
+        let (axis, [low, high]) = widest_axis(items);
+        let middle = low * 0.5 + high * 0.5;
         let mut split = partition(items, |item| item.centre[axis] < middle);
         if split == 0 || split == items.len() || depth > DEEPEST_SPATIAL_SPLIT {
             split = items.len() / 2;
@@ -210,10 +213,38 @@ impl Shape {
 fn fill_leaves(items: &mut [Item], leaf_size: usize) {
     if items.len() > leaf_size && leaf_size > 1 {
         let split = items.len().div_ceil(leaf_size) / 2 * leaf_size;
-        select(items, split, widest_axis(items).0);
+        wide!(simd => sort_few(simd, items, widest_axis(items)));
         let (left, right) = items.split_at_mut(split);
         fill_leaves(left, leaf_size);
         fill_leaves(right, leaf_size);
+    }
+}
+
+/// Each item's place is the number of those before it, which is counted with no branch.
+#[inline(always)]
+fn sort_few<S: Simd>(simd: S, items: &mut [Item], (axis, span): (usize, [f32; 2])) {
+    const MOST: usize = WIDTH * WIDTH;
+    let (mut keys, mut unsorted) = ([0; MOST], [Item::default(); MOST]);
+    unsorted[..items.len()].copy_from_slice(items);
+    for (index, (key, item)) in keys.iter_mut().zip(&*items).enumerate() {
+        // The bits of a distance rise with it. The last of them make the keys distinct.
+        *key = ((item.centre[axis] - span[0]).abs().to_bits() & !(MOST as u32 - 1) | index as u32)
+            as i32;
+    }
+    let count = items.len();
+    for (group, some) in keys
+        .as_chunks::<{ 2 * WIDTH }>()
+        .0
+        .iter()
+        .zip(unsorted[..count].chunks(2 * WIDTH))
+    {
+        let (group, mut places) = (i32x16::load_array_ref(simd, group), i32x16::splat(simd, 0));
+        for &key in &keys[..count] {
+            places = group.simd_gt(key).select(places + 1, places);
+        }
+        for (item, place) in some.iter().zip(places.to_array()) {
+            items[place as usize] = *item;
+        }
     }
 }
 
@@ -221,10 +252,13 @@ fn select(items: &mut [Item], split: usize, axis: usize) {
     items.select_nth_unstable_by(split, |a, b| a.centre[axis].total_cmp(&b.centre[axis]));
 }
 
-fn widest_axis(items: &[Item]) -> (usize, f32) {
-    let bounds = Bounds::around(items.iter().map(|item| Vec3A::from(item.centre)));
+/// The axis along which the centres spread most, and their range on it, judged by a sample.
+#[inline(always)]
+fn widest_axis(items: &[Item]) -> (usize, [f32; 2]) {
+    let sample = items.iter().step_by(items.len().div_ceil(SAMPLE));
+    let bounds = Bounds::around(sample.map(|item| Vec3A::from(item.centre)));
     let axis = (bounds.max - bounds.min).max_position();
-    (axis, bounds.centre()[axis])
+    (axis, [bounds.min[axis], bounds.max[axis]])
 }
 
 /// Moves the chosen items to the front, with no branch to mispredict, and counts them.

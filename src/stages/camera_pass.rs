@@ -3,6 +3,7 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::BATCHES_A_TASK;
 use crate::geom::{Point, Span};
 use crate::layer::Layers;
 use crate::view::Camera;
@@ -51,6 +52,7 @@ pub(crate) fn camera_pass<'l>(
     };
     let (visible, hidden) = lines
         .par_iter()
+        .with_max_len(BATCHES_A_TASK)
         .map_init(|| Slicer::of_camera(world, camera), survey)
         .unzip();
     Seen { visible, hidden }

@@ -5,6 +5,7 @@
 
 use rayon::prelude::*;
 
+use super::BATCHES_A_TASK;
 use super::lighting::on_surface;
 use super::refine::refine;
 use crate::edges::{Sought, crossings_between, mesh_edges};
@@ -86,6 +87,7 @@ impl<'w> Casters<'w> {
         };
         let mut lines: Batches<Line> = mesh_edges(self.casters(), &sought)
             .into_par_iter()
+            .with_max_len(BATCHES_A_TASK)
             .map_init(slicers, drop)
             .collect();
         lines.extend(

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::Illumination;
+use super::{BATCHES_A_TASK, Illumination};
 use crate::layer::{Layer, Layers};
 use crate::visibility::{Batches, Contact, Frustum, Line, Slicer, Stretch, Want};
 
@@ -38,6 +38,7 @@ pub(crate) fn light_buffer<'l>(
     };
     lines
         .par_iter()
+        .with_max_len(BATCHES_A_TASK)
         .map_init(|| Slicer::new(lit.world, lit.light), survey)
         .collect()
 }

@@ -17,3 +17,6 @@ pub(crate) use light_buffer::{light_buffer, light_contours, smooth_contours};
 pub(crate) use lighting::{Sides, grade, light_lines, light_surfaces};
 pub(crate) use selection::Selection;
 pub(crate) use shadow_cast::shadow_cast;
+
+/// Batches differ widely in cost, and left to itself rayon would hand out a few long runs of them.
+const BATCHES_A_TASK: usize = 2;

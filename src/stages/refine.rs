@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::BATCHES_A_TASK;
 use crate::geom::{Span, Spans};
 use crate::visibility::{Batches, Stretch};
 
@@ -21,44 +22,47 @@ pub(super) fn refine<'l, T>(
             Vec::new(),
         )
     };
-    stretches.par_iter_mut().for_each_init(
-        start,
-        |(scratch, spans, cuts, more): &mut (T, [Spans; 2], Vec<f64>, Vec<Stretch<'l>>),
-         stretches| {
-            for stretch in stretches.iter_mut() {
-                for (side, spans) in spans.iter_mut().enumerate() {
-                    spans.clear();
-                    find(scratch, stretch, side, spans);
-                }
-                cuts.clear();
-                cuts.extend(
-                    spans
-                        .iter()
-                        .flat_map(|spans| spans.iter().flat_map(|span| [span.from, span.to]))
-                        .filter(|&t| t > 0.0 && t < 1.0),
-                );
-                cuts.extend([0.0, 1.0]);
-                cuts.sort_unstable_by(f64::total_cmp);
-                cuts.dedup();
-                let whole = *stretch;
-                for (index, ends) in cuts.windows(2).enumerate() {
-                    let span = Span::new(ends[0], ends[1]);
-                    let mut piece = if span == Span::WHOLE {
-                        whole
-                    } else {
-                        whole.part(span)
-                    };
-                    (0..2)
-                        .filter(|&side| spans[side].contains(span.at(0.5)))
-                        .for_each(|side| mark(&mut piece, side));
-                    if index == 0 {
-                        *stretch = piece
-                    } else {
-                        more.push(piece)
+    stretches
+        .par_iter_mut()
+        .with_max_len(BATCHES_A_TASK)
+        .for_each_init(
+            start,
+            |(scratch, spans, cuts, more): &mut (T, [Spans; 2], Vec<f64>, Vec<Stretch<'l>>),
+             stretches| {
+                for stretch in stretches.iter_mut() {
+                    for (side, spans) in spans.iter_mut().enumerate() {
+                        spans.clear();
+                        find(scratch, stretch, side, spans);
+                    }
+                    cuts.clear();
+                    cuts.extend(
+                        spans
+                            .iter()
+                            .flat_map(|spans| spans.iter().flat_map(|span| [span.from, span.to]))
+                            .filter(|&t| t > 0.0 && t < 1.0),
+                    );
+                    cuts.extend([0.0, 1.0]);
+                    cuts.sort_unstable_by(f64::total_cmp);
+                    cuts.dedup();
+                    let whole = *stretch;
+                    for (index, ends) in cuts.windows(2).enumerate() {
+                        let span = Span::new(ends[0], ends[1]);
+                        let mut piece = if span == Span::WHOLE {
+                            whole
+                        } else {
+                            whole.part(span)
+                        };
+                        (0..2)
+                            .filter(|&side| spans[side].contains(span.at(0.5)))
+                            .for_each(|side| mark(&mut piece, side));
+                        if index == 0 {
+                            *stretch = piece
+                        } else {
+                            more.push(piece)
+                        }
                     }
                 }
-            }
-            stretches.append(more);
-        },
-    );
+                stretches.append(more);
+            },
+        );
 }

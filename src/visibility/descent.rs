@@ -10,7 +10,7 @@ use crate::geom::lanes::WIDTH;
 use crate::geom::tree::{Child, Tree};
 
 /// Nodes that are opened, and leaves that are gathered, before the slice looks at what it has.
-const CHUNK: usize = 12;
+const CHUNK: usize = 5;
 
 #[derive(Default)]
 pub(super) struct Queue {
@@ -58,7 +58,8 @@ impl Descent {
     #[inline(always)]
     pub fn start(&mut self, node: u32) {
         let [first, second] = &mut self.nodes;
-        (first.len, second.len) = (0, 0);
+        second.len = 0;
+        first.len = 0;
         first.room()[0] = node;
         first.len = 1;
     }

@@ -213,6 +213,16 @@ impl Surface {
         self.leaves[face as usize / WIDTH].corners(face as usize % WIDTH)
     }
 
+    /// The vertices of a leaf's faces, by corner.
+    #[inline(always)]
+    pub fn vertices(&self, leaf: usize) -> [[u32; WIDTH]; 3] {
+        let mut vertices = [[0; WIDTH]; 3];
+        for (lane, face) in self.faces[leaf].iter().enumerate() {
+            [vertices[0][lane], vertices[1][lane], vertices[2][lane]] = face.vertices;
+        }
+        vertices
+    }
+
     /// The next use of an edge by a face: itself on a border, and otherwise round a ring.
     #[inline(always)]
     pub fn next(&self, edge: Edge) -> Edge {

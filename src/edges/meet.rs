@@ -2,7 +2,6 @@
 
 use glam::DVec3;
 
-use crate::geom::Span;
 use crate::geom::tolerance::FLUSH;
 
 pub(super) struct Meeting {
@@ -13,62 +12,89 @@ pub(super) struct Meeting {
 
 /// Triangles that are `joined` at a vertex meet only if each goes clean through the other's plane:
 /// on a smooth surface, such neighbours are often within the tolerance of touching.
-#[inline]
-pub(super) fn meet(triangles: [[DVec3; 3]; 2], tolerance: f64, joined: bool) -> Option<Meeting> {
-    let normal = |[a, b, c]: &[DVec3; 3]| (b - a).cross(c - a).try_normalize();
-    let chord = |own: usize, normal: DVec3| {
-        let base = triangles[1 - own][0];
-        let snap = |height: f64| {
-            if height.abs() <= tolerance {
-                0.0
-            } else {
-                height
-            }
-        };
-        let height = |k: usize| snap(normal.dot(triangles[own][k] - base));
-        let heights = [height(0), height(1), height(2)];
-        let (above, below) = (
-            heights.iter().any(|&h| h > 0.0),
-            heights.iter().any(|&h| h < 0.0),
-        );
-        if above && below {
-            return Some((heights, None));
-        }
-        let along = (0..3).find(|&side| heights[side] == 0.0 && heights[(side + 1) % 3] == 0.0)?;
-        (!joined && (above || below)).then_some((heights, Some(along as u8)))
-    };
-    let second = normal(&triangles[1])?;
-    let of_first = chord(0, second)?;
-    let normals = [normal(&triangles[0])?, second];
-    let chords = [of_first, chord(1, normals[0])?];
-    let along = [chords[0].1, chords[1].1];
-    if along != [None; 2] && normals[0].cross(normals[1]).length_squared() < FLUSH * FLUSH {
+#[inline(always)]
+pub(super) fn meet(triangles: &[[DVec3; 3]; 2], tolerance: f64, joined: bool) -> Option<Meeting> {
+    let normals = [normal(&triangles[0]), normal(&triangles[1])];
+    let areas = [normals[0].length_squared(), normals[1].length_squared()];
+    let squared = tolerance * tolerance;
+    let heights = [
+        heights(
+            &triangles[0],
+            triangles[1][0],
+            normals[1],
+            squared * areas[1],
+        ),
+        heights(
+            &triangles[1],
+            triangles[0][0],
+            normals[0],
+            squared * areas[0],
+        ),
+    ];
+    let along = [contact(heights[0], joined)?, contact(heights[1], joined)?];
+    if along != [None; 2]
+        && normals[0].cross(normals[1]).length_squared() < FLUSH * FLUSH * areas[0] * areas[1]
+    {
         return None;
     }
 
     // An edge that lies in a face is known exactly, so it is the one to cut down.
     let own = usize::from(along[0].is_none() && along[1].is_some());
-    let (corners, heights) = (&triangles[own], chords[own].0);
-    let mut ends = (0..3).filter_map(|k| {
-        let (here, next) = (heights[k], heights[(k + 1) % 3]);
-        let crossing = || corners[k].lerp(corners[(k + 1) % 3], here / (here - next));
-        if here == 0.0 {
-            Some(corners[k])
-        } else {
-            (here * next < 0.0).then(crossing)
-        }
-    });
-    let (a, b) = (ends.next()?, ends.next()?);
-
-    let (other, mut inside) = (&triangles[1 - own], Span::WHOLE);
-    for k in 0..3 {
-        let inward = normals[1 - own].cross(other[(k + 1) % 3] - other[k]);
-        let depths = [inward.dot(a - other[k]), inward.dot(b - other[k])];
-        let least = depths[0].min(depths[1]);
-        if least < 0.0 && least * least > tolerance * tolerance * inward.length_squared() {
-            inside = inside.overlap(Span::WHOLE.where_positive(depths)?)?;
-        }
+    let [a, b] = chord(&triangles[own], heights[own], along[own]);
+    let (other, mut from, mut to) = (&triangles[1 - own], 0.0_f64, 1.0_f64);
+    for (start, end) in [(0, 1), (1, 2), (2, 0)] {
+        let inward = normals[1 - own].cross(other[end] - other[start]);
+        let (p, q) = (inward.dot(a - other[start]), inward.dot(b - other[start]));
+        let (least, zero) = (p.min(q), p / (p - q));
+        let leaves = (least < 0.0) & (least * least > squared * inward.length_squared());
+        from = from.max(if leaves & (p <= q) { zero.abs() } else { 0.0 });
+        to = to.min(if leaves & (p > q) { zero } else { 1.0 });
     }
-    let ends = [a.lerp(b, inside.from), a.lerp(b, inside.to)];
-    (ends[0].distance_squared(ends[1]) > tolerance * tolerance).then_some(Meeting { ends, along })
+    let ends = [a.lerp(b, from), a.lerp(b, to)];
+    (from < to && ends[0].distance_squared(ends[1]) > squared).then_some(Meeting { ends, along })
+}
+
+#[inline(always)]
+fn normal([a, b, c]: &[DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a)
+}
+
+/// Those whose squares are within `none` are 0.
+#[inline(always)]
+fn heights(corners: &[DVec3; 3], base: DVec3, normal: DVec3, none: f64) -> [f64; 3] {
+    let height = |k: usize| {
+        let height = normal.dot(corners[k] - base);
+        if height * height <= none { 0.0 } else { height }
+    };
+    [height(0), height(1), height(2)]
+}
+
+/// If a triangle meets a plane in a segment, its side that lies there, if any.
+#[inline(always)]
+fn contact([a, b, c]: [f64; 3], joined: bool) -> Option<Option<u8>> {
+    let (above, below) = (a.max(b).max(c) > 0.0, a.min(b).min(c) < 0.0);
+    if above & below {
+        return Some(None);
+    }
+    let side = [[a, b], [b, c], [c, a]]
+        .iter()
+        .position(|&ends| ends == [0.0; 2])?;
+    (!joined && (above || below)).then_some(Some(side as u8))
+}
+
+/// That segment.
+#[inline(always)]
+fn chord(corners: &[DVec3; 3], heights: [f64; 3], along: Option<u8>) -> [DVec3; 2] {
+    if let Some(side) = along {
+        return [
+            corners[usize::from(side)],
+            corners[usize::from(side + 1) % 3],
+        ];
+    }
+    // The corner that is alone on its side, with one in the plane counted as below.
+    let [a, b, c] = [heights[0] > 0.0, heights[1] > 0.0, heights[2] > 0.0];
+    let lone = usize::from(a == c) + 2 * usize::from(a == b);
+    let crossing =
+        |k: usize| corners[k].lerp(corners[lone], heights[k] / (heights[k] - heights[lone]));
+    [crossing((lone + 1) % 3), crossing((lone + 2) % 3)]
 }

@@ -255,7 +255,7 @@ impl<'a> Search<'a> {
     #[inline(always)]
     fn crossing(&self, faces: [u32; 2], joined: bool) -> Option<Crossing> {
         let meeting = meet(
-            [
+            &[
                 self.parties[0].triangle(faces[0]),
                 self.parties[1].triangle(faces[1]),
             ],

@@ -22,7 +22,7 @@ type OnStage<'a> = &'a (dyn Fn(&str) + Sync);
 ///
 /// # Errors
 ///
-/// If the options contradict each other, or name something that the scene lacks.
+/// As [`Renderer::render`].
 pub fn render(scene: &Scene, options: &Options) -> Result<Drawing, RenderError> {
     Renderer::new(scene).render(options)
 }
@@ -55,9 +55,15 @@ impl<'s> Renderer<'s> {
     ///
     /// # Errors
     ///
-    /// If the options contradict each other, or name something that the scene lacks.
+    /// If the options contradict each other or name something that the scene lacks, or if it is empty.
     pub fn render(&self, options: &Options) -> Result<Drawing, RenderError> {
         let (page, mut survey) = Setup::begin(self.scene, options, false, None)?;
+        if self.scene.objects.is_empty() {
+            let cause = "nothing to draw: the scene has no triangle or line".to_owned();
+            return Err(RenderError::Scene(
+                [&[cause], &self.scene.notes[..]].concat().join("; "),
+            ));
+        }
         survey.add(self.scene, Progress::default())?;
         let setup = Setup::new(options, page, survey)?;
         self.draw(&setup, &setup.rig.view(self.scene, Progress::default())?)

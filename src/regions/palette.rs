@@ -16,6 +16,8 @@ use crate::visibility::{Body, FaceId, World};
 /// Colours of one material nearer than this in Oklab become one. Lightness counts for half,
 /// since textures often have shading painted in.
 const ALIKE: f32 = 0.05;
+/// The two halves of a quad are one colour unless they are farther apart than this.
+const ALIKE_IN_QUAD: f32 = 0.12;
 /// A mesh has at most this many colours. Past that, each takes the nearest.
 const MOST_COLORS: usize = 256;
 
@@ -71,7 +73,8 @@ impl Palette {
 
 impl MeshColors {
     fn new(scene: &Scene, geometry: &Geometry, surface: &Surface) -> Self {
-        let given = |source: u32| {
+        let own = |face: u32| {
+            let source = surface.faces()[face as usize].source;
             let material = geometry.material(source);
             let factor = || {
                 scene
@@ -88,6 +91,35 @@ impl MeshColors {
                     .unwrap_or_else(factor),
             )
         };
+        // A gradient would otherwise show up the diagonal of each quad.
+        let mate = |face: u32| {
+            let corners = surface.corners(face);
+            let length = |side: &usize| corners[*side].distance_squared(corners[(side + 1) % 3]);
+            let longest = (0..3)
+                .max_by(|a, b| length(a).total_cmp(&length(b)))
+                .unwrap_or(0);
+            surface.links[face as usize].next[longest].face()
+        };
+        let given = |face: u32| {
+            let (material, color) = own(face);
+            if geometry.colors.is_empty() {
+                return (material, color);
+            }
+            let other = mate(face);
+            let (their_material, theirs) = own(other);
+            let joins = color != theirs
+                && material == their_material
+                && mate(other) == face
+                && oklab(color).distance(oklab(theirs)) < ALIKE_IN_QUAD;
+            (
+                material,
+                if joins {
+                    [0, 1, 2].map(|k| color[k].midpoint(theirs[k]))
+                } else {
+                    color
+                },
+            )
+        };
         // Colours are counted in coarse bins, by area.
         let bin = |(material, color): (u32, Rgb)| (material, color.map(|channel| channel >> 3));
         let used = || {
@@ -98,14 +130,16 @@ impl MeshColors {
                 .filter(|(face, _)| face.is_used())
         };
         let mut bins: BTreeMap<(u32, Rgb), Swatch> = BTreeMap::new();
-        for (face, index) in used() {
+        let mut keys = vec![Default::default(); surface.faces().len()];
+        for (_, index) in used() {
             let [a, b, c] = surface
                 .corners(index)
                 .map(|corner| corner * surface.to_unit);
             let (color, area) = (
-                given(face.source),
+                given(index),
                 f64::from((b - a).cross(c - a).length()).max(f64::MIN_POSITIVE.sqrt()),
             );
+            keys[index as usize] = bin(color);
             bins.entry(bin(color)).or_default().add(&Swatch {
                 sum: glam::DVec3::from(color.1.map(f64::from)) * area,
                 area,
@@ -135,9 +169,7 @@ impl MeshColors {
         }
         let mut faces = vec![0; surface.faces().len()];
         if groups.len() > 1 {
-            used().for_each(|(face, index)| {
-                faces[index as usize] = group_of[&bin(given(face.source))]
-            });
+            used().for_each(|(_, index)| faces[index as usize] = group_of[&keys[index as usize]]);
         }
         Self {
             colors: groups.iter().map(|group| group.2.color()).collect(),

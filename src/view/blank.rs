@@ -7,7 +7,7 @@ use crate::scene::Scene;
 /// Why this camera's drawing of the scene has nothing in it.
 pub(crate) fn why_blank(scene: &Scene, camera: &Camera) -> &'static str {
     if scene.objects.is_empty() {
-        return "no object is selected";
+        return "the scene has no triangle or line";
     }
     // Each is how far a vertex lies on the seen side of one wall of the view.
     let inside = Clouds::default().of(&scene.objects).greatest(|point| {

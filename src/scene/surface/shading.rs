@@ -11,6 +11,10 @@ const SAME_NORMAL: f32 = 0.9994;
 const MOST_NORMALS_COMPARED: usize = 16;
 /// A face whose vertex normals are all this near its own (about 0.8°) is flat.
 const FLAT: f32 = 0.9999;
+/// The sines of the angle within which directions are exactly one (about 0.1°), and of that past
+/// which a normal belongs to a bevel and not to the flat face beside it (about 8°).
+const EXACT: f32 = 0.002;
+const BEVEL: f32 = 0.14;
 /// Rounds of averaging. They calm the edge of the light on an irregular mesh.
 const CALMING: usize = 2;
 /// The margin for each unit of the sine by which normals stray from their faces, and its limit.
@@ -37,15 +41,21 @@ pub(crate) struct ShadingVertex {
 impl Shading {
     /// Each face with its own normal.
     pub fn flat(surface: &Surface) -> Self {
-        Self::gather(surface, |_, _| None).0
+        Self::gather(surface, &mut facets(surface), |_, _| None)
     }
 
     pub fn smooth(surface: &Surface, geometry: &Geometry) -> Self {
-        let given = |source: u32, corner: usize| {
-            let normal = geometry.normals[geometry.triangles[source as usize][corner] as usize];
+        let given = |face: usize, corner: usize| {
+            let normal = geometry.normals
+                [geometry.triangles[surface.faces()[face].source as usize][corner] as usize];
             (normal != glam::Vec3::ZERO).then_some(normal.into())
         };
-        let (mut shading, facets) = Self::gather(surface, given);
+        let mut facets = facets(surface);
+        let flat = plateaus(surface, &facets, given);
+        let mut shading = Self::gather(surface, &mut facets, |face, corner| {
+            given(face, corner).filter(|_| !flat[face])
+        });
+
         let faces = || {
             shading
                 .corners
@@ -122,25 +132,14 @@ impl Shading {
         shading
     }
 
-    /// Also returns each face's unit normal, turned to agree with its vertices; zero for a face
-    /// that has none.
+    /// Turns each of the `facets` to agree with its vertices.
     fn gather(
         surface: &Surface,
-        given: impl Fn(u32, usize) -> Option<Vec3A>,
-    ) -> (Self, Vec<Vec3A>) {
+        facets: &mut [Vec3A],
+        given: impl Fn(usize, usize) -> Option<Vec3A>,
+    ) -> Self {
         const NONE: u32 = u32::MAX;
         let faces = surface.faces();
-        let facet = |face: usize| {
-            let [a, b, c] = surface
-                .corners(face as u32)
-                .map(|corner| corner * surface.to_unit);
-            (b - a).cross(c - a).normalize_or_zero()
-        };
-        let mut facets: Vec<Vec3A> = (0..faces.len()).map(facet).collect();
-        for sliver in &surface.slivers {
-            facets[sliver.face as usize] =
-                facets[sliver.stand_in as usize] * if sliver.flipped { -1.0 } else { 1.0 };
-        }
 
         let mut shading = Self {
             corners: vec![[0; 3]; faces.len()],
@@ -158,7 +157,7 @@ impl Shading {
         for (index, face) in faces.iter().enumerate().filter(|(_, face)| face.is_used()) {
             let mut sum = Vec3A::ZERO;
             for (corner, &welded) in face.vertices.iter().enumerate() {
-                let given = given(face.source, corner);
+                let given = given(index, corner);
                 let normal = given.unwrap_or(facets[index]);
                 sum += normal;
                 let some = |vertex: u32| (vertex != NONE).then_some(vertex);
@@ -191,6 +190,58 @@ impl Shading {
                 (shading.reversed[index], facets[index]) = (true, -facets[index]);
             }
         }
-        (shading, facets)
+        shading
     }
+}
+
+/// Each face's unit normal; zero for a face that has none.
+fn facets(surface: &Surface) -> Vec<Vec3A> {
+    let facet = |face: usize| {
+        let [a, b, c] = surface.corners(face as u32);
+        ((b - a) * surface.to_unit)
+            .cross((c - a) * surface.to_unit)
+            .normalize_or_zero()
+    };
+    let mut facets: Vec<Vec3A> = (0..surface.faces().len()).map(facet).collect();
+    for sliver in &surface.slivers {
+        facets[sliver.face as usize] =
+            facets[sliver.stand_in as usize] * if sliver.flipped { -1.0 } else { 1.0 };
+    }
+    facets
+}
+
+/// The faces of flat areas whose rims have taken the normals of a bevel. Light would end in a
+/// wandering line across them, where the eye expects it to end at the edge.
+fn plateaus(
+    surface: &Surface,
+    facets: &[Vec3A],
+    given: impl Fn(usize, usize) -> Option<Vec3A>,
+) -> Vec<bool> {
+    let is_rim = |&face: &usize| {
+        let stray = |corner| {
+            given(face, corner).map_or(0.0, |normal| normal.cross(facets[face]).length_squared())
+        };
+        let strays = Vec3A::new(stray(0), stray(1), stray(2));
+        strays.min_element() < EXACT * EXACT && strays.max_element() > BEVEL * BEVEL
+    };
+    let used = (0..facets.len()).filter(|&face| facets[face] != Vec3A::ZERO);
+    let mut todo: Vec<(usize, Vec3A)> = used
+        .filter(is_rim)
+        .map(|face| (face, facets[face]))
+        .collect();
+    let mut flat = vec![false; facets.len()];
+    while let Some((face, normal)) = todo.pop() {
+        // A face counts once a neighbour vouches for it, so that no lone one does by chance.
+        for other in surface.links[face].next.map(|edge| edge.face() as usize) {
+            if other != face
+                && !flat[other]
+                && facets[other].cross(normal).length_squared() < EXACT * EXACT
+                && facets[other] != Vec3A::ZERO
+            {
+                flat[other] = true;
+                todo.push((other, normal));
+            }
+        }
+    }
+    flat
 }

@@ -37,7 +37,7 @@ pub(crate) fn listed(items: impl Iterator<Item = String>) -> String {
     let items: Vec<_> = items.filter(|item| seen.insert(item.clone())).collect();
     match items.len() {
         0 => "none".to_owned(),
-        ..=NAMES_LISTED => items.join(", "),
+        1..=NAMES_LISTED => items.join(", "),
         count => {
             let shown = items[..NAMES_LISTED].join(", ");
             format!("{shown} and {} more", count - NAMES_LISTED)

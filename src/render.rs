@@ -58,7 +58,7 @@ impl<'s> Renderer<'s> {
     /// If the options contradict each other or name something that the scene lacks, or if it is empty.
     pub fn render(&self, options: &Options) -> Result<Drawing, RenderError> {
         let (page, mut survey) = Setup::begin(self.scene, options, false, None)?;
-        if self.scene.objects.is_empty() {
+        if self.scene.objects.len() + self.scene.left_out == 0 {
             let cause = "nothing to draw: the scene has no triangle or line".to_owned();
             return Err(RenderError::Scene(
                 [&[cause], &self.scene.notes[..]].concat().join("; "),

@@ -20,6 +20,8 @@ pub struct Scene {
     /// Parents come before their children.
     pub(crate) nodes: Vec<Node>,
     pub(crate) objects: Vec<Object>,
+    /// How many more there were before a [`Selection`].
+    pub(crate) left_out: usize,
     /// Never empty once there is an object: faces without a material get a default one.
     pub(crate) materials: Vec<Material>,
     /// In the order of a depth-first walk of the scene.

@@ -66,11 +66,13 @@ impl Selection {
         let see_through = find("--see-through", &self.see_through, true)?;
         scene.notes.extend(notes);
 
+        let before = scene.objects.len();
         scene.objects.retain_mut(|object| {
             let node = object.node as usize;
             object.see_through |= see_through[node].is_some();
             (self.only.is_empty() || only[node].is_some()) && exclude[node].is_none()
         });
+        scene.left_out += before - scene.objects.len();
         let materials = &see_through[scene.nodes.len()..];
         for (material, found) in scene.materials.iter_mut().zip(materials) {
             material.see_through |= found.is_some();

@@ -76,13 +76,13 @@ impl Line {
                     |from: usize| (bend[from + HOOK_ARM] - bend[from]).normalize_or_zero();
                 heading(0).dot(heading(HOOK_ARM)) < HOOK_TURN
             };
-            let bends = self
+            let mut bends = self
                 .points
                 .windows(2 * HOOK_ARM + 1)
                 .enumerate()
                 .rev()
                 .take(LONGEST_HOOK);
-            if let Some((before, _)) = bends.filter(|(_, bend)| is_hook(bend)).last() {
+            if let Some((before, _)) = bends.rfind(|(_, bend)| is_hook(bend)) {
                 self.points.truncate(before + HOOK_ARM + 1);
             }
             self.points.reverse();

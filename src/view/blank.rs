@@ -6,8 +6,10 @@ use crate::scene::Scene;
 
 /// Why this camera's drawing of the scene has nothing in it.
 pub(crate) fn why_blank(scene: &Scene, camera: &Camera) -> &'static str {
-    if scene.objects.is_empty() {
-        return "the scene has no triangle or line";
+    match (scene.objects.len(), scene.left_out) {
+        (0, 0) => return "the scene has no triangle or line",
+        (0, _) => return "no object is selected",
+        _ => {}
     }
     // Each is how far a vertex lies on the seen side of one wall of the view.
     let inside = Clouds::default().of(&scene.objects).greatest(|point| {

@@ -9,7 +9,7 @@ use super::cloud::{Bounds, Cloud, greater};
 /// The blank border of a fitted view, as a share of the frame's short side.
 const BORDER: f64 = 0.045;
 /// A perspective camera keeps this share of the model's depth clear ahead of it, which matters only
-/// for a needle that points at it.
+/// for a wide lens, or a needle that points at it.
 const CLEARANCE: f64 = 0.25;
 
 /// A model as one frame's camera faces it.

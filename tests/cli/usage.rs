@@ -1,5 +1,6 @@
 //! Command lines that are refused, and what the refusal says.
 
+use crate::generator::Gltf;
 use crate::support::Desk;
 
 #[test]
@@ -81,6 +82,13 @@ fn a_name_that_matches_nothing_exits_1_and_lists_what_there_is() {
         1,
         &["nothing to draw"],
     );
+}
+
+#[test]
+fn a_scene_with_no_geometry_exits_1() {
+    let desk = Desk::new();
+    Gltf::new().save(desk.path("void.glb"));
+    desk.fails("render void.glb", 1, &["void.glb", "nothing to draw"]);
 }
 
 #[test]

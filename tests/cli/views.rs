@@ -68,7 +68,7 @@ fn a_fitted_view_centres_any_model_and_reaches_the_border() {
         knot.clone().scaled([1e-4; 3]),
         knot.clone().scaled([1e5; 3]),
         knot.moved([900.0, -300.0, 40.0]),
-        needle.clone(),
+        needle,
         Shape::floor(3.0),
     ] {
         let desk = model(&shape);
@@ -80,9 +80,9 @@ fn a_fitted_view_centres_any_model_and_reaches_the_border() {
                 drawn.center().distance((500.0, 500.0).into()) < 0.2,
                 "{flags}: {drawn}"
             );
-            // No distance makes a needle fill a lens that is wide enough to look along it.
-            let is_needle = shape.positions == needle.positions;
-            let least = if is_needle && flags == " --fov 100" {
+            // No distance makes a thin thing fill a lens that is wide enough to look along it.
+            let is_thin = shape.triangles.len() <= 12;
+            let least = if is_thin && flags == " --fov 100" {
                 200.0
             } else {
                 750.0

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use glam::Vec3;
 use kurbo::Point;
 
 use crate::generator::{Gltf, Node, Shape};
@@ -171,4 +172,40 @@ fn areas_close_along_the_near_and_far_planes() {
     );
     sun(&mut file, [0.0, -1.0, 0.0]);
     assert_near(draw(&file, "--layers shade").area(), 2.5 * SQUARE, 5.0);
+}
+
+#[test]
+fn a_flat_top_stays_lit_up_to_a_bevel_that_lends_it_normals() {
+    let mut top = Shape::sheet(|u, v| Vec3::new(3.0 * u - 2.0, 0.0, 1.0 - 2.0 * v), [3, 1]);
+    for (position, normal) in top.positions.iter().zip(&mut top.normals) {
+        *normal = Vec3::new(position.x.max(0.0), 1.0, 0.0).normalize();
+    }
+    let mut file = Gltf::new();
+    file.object("top", &top);
+    look_square(&mut file, [0.0, 9.0, 0.0]);
+    sun(&mut file, [-1.0, 0.3, 0.0]);
+    assert_eq!(draw(&file, "--layers shade").area(), 0.0);
+}
+
+#[test]
+fn a_gradient_does_not_show_the_diagonals_of_quads() {
+    let mut strip = Shape::sheet(|u, v| Vec3::new(4.0 * u - 2.0, 0.0, -v), [4, 1]);
+    let ramp = |position: &Vec3| Vec3::new(0.5 + position.x / 4.0, 0.1, 0.5 - position.x / 4.0);
+    strip.normals = strip.positions.iter().map(ramp).collect();
+    let mut file = Gltf::new();
+    file.object("strip", &strip);
+    let attributes = &mut file.json["meshes"][0]["primitives"][0]["attributes"];
+    attributes["COLOR_0"] = attributes
+        .as_object_mut()
+        .unwrap()
+        .remove("NORMAL")
+        .unwrap();
+    look_square(&mut file, [0.0, 9.0, 0.0]);
+    sun(&mut file, [0.0, 1.0, 0.0]);
+    let page = draw(&file, "--layers fill");
+    assert!(page.strokes.len() > 1);
+    assert!(
+        page.segments()
+            .all(|line| line.p0.x == line.p1.x || line.p0.y == line.p1.y)
+    );
 }

@@ -147,6 +147,36 @@ fn assert_outlines<L: PartialEq>(page: &Page, label: impl Fn(Point) -> L + Copy)
     assert_eq!(page.inked_twice(), None);
 }
 
+fn assert_encloses_the_light(oracle: &Oracle) -> Page {
+    let page = draw(&oracle.file, "--lighting enclosed");
+    assert_outlines(&page, |pixel| {
+        oracle.look(pixel).is_some_and(|sight| sight.lit)
+    });
+    page
+}
+
+#[test]
+fn a_wedge_that_touches_a_sheet_is_ranked_by_its_true_tilt() {
+    let pieces = [
+        (1, [-1.5, 0.0, -1.5], [0.0, 0.5, -1.0]),
+        (0, [-1.5, 0.5, -1.0], [0.0, 1.0, -0.5]),
+    ]
+    .map(|(kind, low, high)| Piece {
+        kind,
+        low: low.into(),
+        high: high.into(),
+    });
+    let camera = Camera {
+        eye: [0.0, 9.0, 0.0].into(),
+        perspective: true,
+    };
+    assert_encloses_the_light(&stage(
+        &pieces,
+        camera,
+        Light::Sun(Vec3::new(1.0, 1.0, 0.0)),
+    ));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
@@ -195,9 +225,7 @@ proptest! {
 
     #[test]
     fn enclosed_lines_part_light_from_dark(pieces in pieces(), camera in cameras(), light in lights()) {
-        let oracle = stage(&pieces, camera, light);
-        let page = draw(&oracle.file, "--lighting enclosed");
-        assert_outlines(&page, |pixel| oracle.look(pixel).is_some_and(|sight| sight.lit));
+        let page = assert_encloses_the_light(&stage(&pieces, camera, light));
         prop_assert_eq!(page.loose_ends(), []);
     }
 

@@ -45,14 +45,13 @@ fn lit_and_shaded_make_the_whole_and_share_only_shadows() {
     }
     let shared = lit.length() + shaded.length() - all.length();
     assert_near(shared, all.layer("shadow").length(), 3.0);
-    assert_same_ink(
-        &lit,
-        &split.only(|stroke| !stroke.layer.ends_with("-shaded")),
-    );
-    assert_same_ink(
-        &shaded,
-        &split.only(|stroke| !stroke.layer.ends_with("-lit")),
-    );
+    assert_same_ink(&all.layer("shadow"), &split.layer("shadow"));
+    for (page, suffix) in [(&lit, "-lit"), (&shaded, "-shaded")] {
+        assert_same_ink(
+            &page.only(|stroke| stroke.layer != "shadow"),
+            &split.only(|stroke| stroke.layer.ends_with(suffix)),
+        );
+    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ use crate::strokes;
 use crate::tone;
 use crate::tracing::Tracing;
 use crate::view::View;
-use crate::visibility::{Batches, Frustum, Line, Viewpoint};
+use crate::visibility::{Batches, Frustum, Line, Outlook, Viewpoint};
 use clock::{Clock, total};
 use needs::Needs;
 use prepared::{Prepared, Store};
@@ -74,21 +74,21 @@ impl<'s> Engine<'s> {
         } else {
             Vec::new()
         };
-        let mut seen = clock.run(
+        let (mut seen, outlook) = clock.run(
             "camera pass",
             "stretches",
-            |seen: &stages::Seen| total(&seen.visible),
+            |(seen, _): &(stages::Seen, _)| total(&seen.visible),
             || {
+                let outlook = Outlook::of_camera(world, camera);
                 let pass =
-                    |lines, want| stages::camera_pass(world, camera, lines, want, needs.dashed);
+                    |lines, want| stages::camera_pass(&outlook, camera, lines, want, needs.dashed);
                 let (mut seen, more) = rayon::join(
                     || pass(&lines, needs.wants()[0]),
                     || pass(&light_lines, needs.wants()[1]),
                 );
                 seen.add(more);
-                seen.visible
-                    .extend(stages::frame_pass(world, camera, &frame));
-                seen
+                seen.visible.extend(stages::frame_pass(&outlook, &frame));
+                (seen, outlook)
             },
         );
         if let (Some(lit), Some(sides)) = (&lit, needs.sides) {
@@ -132,6 +132,7 @@ impl<'s> Engine<'s> {
             scene,
             world,
             camera,
+            outlook: &outlook,
             plan,
             lit: lit.as_ref(),
             outlines: &seen.visible,
@@ -150,7 +151,7 @@ impl<'s> Engine<'s> {
                 (Layer::Cast, Some(lit)) => {
                     tracing
                         .areas
-                        .extend(clock.list("cast", "areas", || regions.cast(lit.light)))
+                        .extend(clock.list("cast", "areas", || regions.cast(lit)))
                 }
                 (Layer::Fill, _) => tracing
                     .areas

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::Creases;
 use super::pairs::Search;
 use crate::geom::Bounds;
+use crate::geom::tree::Tree;
 use crate::layer::{Layer, Layers};
 use crate::scene::surface::{Crossing, Surface};
 use crate::visibility::{Batches, Body, FaceId, Line, World};
@@ -156,17 +157,16 @@ fn search(
     other: &World,
     admits: impl Fn(usize, usize) -> bool + Sync,
 ) -> Vec<([u32; 2], Vec<Crossing>)> {
+    let bounds = |body: &Body| Bounds::holding(body.place.extent.0, body.place.extent.1);
+    let (tree, seconds) = Tree::over(&other.bodies.iter().map(bounds).collect::<Vec<_>>());
     let partners = |(first, body): (usize, &Body)| {
         let mut partners = Vec::new();
-        other.tree.overlapping(
-            &Bounds::holding(body.place.extent.0, body.place.extent.1),
-            |leaf| {
-                let second = other.leaf_bodies[leaf];
-                if admits(first, second as usize) {
-                    partners.push([first as u32, second]);
-                }
-            },
-        );
+        tree.overlapping(&bounds(body), |leaf| {
+            let second = seconds[leaf];
+            if admits(first, second as usize) {
+                partners.push([first as u32, second]);
+            }
+        });
         partners.sort_unstable();
         partners
     };

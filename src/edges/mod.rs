@@ -10,6 +10,7 @@ mod mesh_edges;
 mod pairs;
 mod sections;
 mod sheet;
+mod skew;
 mod suspects;
 
 pub(crate) use color_edges::color_edges;

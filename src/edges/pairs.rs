@@ -1,16 +1,17 @@
 //! Finds the faces of two surfaces, or of one, that meet.
 
 use fearless_simd::prelude::*;
-use glam::{Affine3A, DAffine3, DVec3, Vec3A};
+use glam::{Affine3A, DAffine3, DVec3, Mat3A, Vec3A};
 use rayon::prelude::*;
 
 use super::meet::meet;
 use super::sheet::is_simple_sheet;
+use super::skew::Skew;
 use super::suspects::suspects;
 use crate::geom::lanes::{Mask, WIDTH, wide};
 use crate::geom::tolerance::FILTER_ERROR;
-use crate::geom::tree::Child;
-use crate::scene::surface::{Crossing, Surface};
+use crate::geom::tree::{Child, Node};
+use crate::scene::surface::{Bundle, Crossing, Surface};
 use crate::visibility::Body;
 
 /// Subtrees with more leaves than this are worth sharing between threads.
@@ -37,6 +38,13 @@ impl Branch {
             .nodes
             .get(self.0 as usize / WIDTH)
             .map_or(Child::ROOT, |node| node.child(self.0 as usize % WIDTH))
+    }
+
+    /// The bundle that it is in, and its lane there.
+    #[inline(always)]
+    fn bundle(self, surface: &Surface) -> Option<(&Bundle, usize)> {
+        let bundle = surface.tree.nodes.get(self.0 as usize / WIDTH)?.bundle?;
+        Some((&surface.bundles[bundle as usize], self.0 as usize % WIDTH))
     }
 
     /// The centre and half extents.
@@ -150,7 +158,7 @@ impl<'a> Search<'a> {
         let from_lane = |lane: usize, stack: &mut Vec<[Branch; 2]>, found: &mut Vec<Crossing>| {
             let branch = Branch::of(child, lane);
             self.inside(branch.child(surface), stack, found);
-            for other in wide!(simd => self.overlapping(simd, 0, child, branch.extent(surface)))
+            for other in wide!(simd => self.overlapping(simd, 0, child, branch))
                 .filter(|&other| other > lane)
             {
                 self.across([branch, Branch::of(child, other)], stack, found);
@@ -198,7 +206,7 @@ impl<'a> Search<'a> {
         let is_larger = extents[1].1.length_squared() * second.scale
             > extents[0].1.length_squared() * first.scale;
         let side = usize::from(children[0].is_leaf() | !children[1].is_leaf() & is_larger);
-        for lane in self.overlapping(simd, side, children[side], extents[1 - side]) {
+        for lane in self.overlapping(simd, side, children[side], pair[1 - side]) {
             let opened = Branch::of(children[side], lane);
             out.push(if side == 0 {
                 [opened, pair[1]]
@@ -208,26 +216,62 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// The children of a node on one side that a branch of the other may meet.
     #[inline(always)]
-    fn overlapping<S: Simd>(
-        &self,
-        simd: S,
-        side: usize,
-        parent: Child,
-        (mut centre, mut half): (Vec3A, Vec3A),
-    ) -> Mask {
-        let party = &self.parties[side];
+    fn overlapping<S: Simd>(&self, simd: S, side: usize, parent: Child, branch: Branch) -> Mask {
+        let (party, other) = (&self.parties[side], self.parties[1 - side].surface);
+        let (mut centre, mut half) = branch.extent(other);
         if !self.alone {
             (centre, half) = (
                 party.from_other.transform_point3a(centre),
                 party.from_other.matrix3.abs() * half,
             );
         }
-        party.surface.tree.nodes[parent.index()].overlapping(
-            simd,
-            centre,
-            half + 2.0 * party.margin,
-        )
+        let node = &party.surface.tree.nodes[parent.index()];
+        let lanes = node.overlapping(simd, centre, half + 2.0 * party.margin);
+        if (node.bundle.is_some() || branch.bundle(other).is_some()) && lanes.0 != 0 {
+            return self.among_bundles(side, node, branch, lanes);
+        }
+        lanes
+    }
+
+    /// Those of the `lanes` that are left once the node's bundle and the branch's are heeded.
+    #[inline(never)]
+    fn among_bundles(&self, side: usize, node: &Node, branch: Branch, mut lanes: Mask) -> Mask {
+        let (party, other) = (&self.parties[side], self.parties[1 - side].surface);
+        let (own, theirs) = (
+            node.bundle
+                .map(|index| &party.surface.bundles[index as usize]),
+            branch.bundle(other),
+        );
+        let turn = |bundle: &Bundle| Mat3A::from(bundle.to_mesh.as_mat3());
+        let (to_own, (centre, half)) = match theirs {
+            Some((bundle, lane)) => (
+                party.from_other * Affine3A::from_mat3(turn(bundle).into()),
+                (bundle.centres.get(lane), bundle.halves.get(lane)),
+            ),
+            None => (party.from_other, branch.extent(other)),
+        };
+        let (to_boxes, centres, halves) = match own {
+            Some(bundle) => (turn(bundle).transpose(), &bundle.centres, &bundle.halves),
+            None => (Mat3A::IDENTITY, &node.centres, &node.halves),
+        };
+        let skew = Skew {
+            centre: to_boxes * to_own.transform_point3a(centre),
+            arms: to_boxes * to_own.matrix3 * Mat3A::from_diagonal(half.into()),
+        };
+        lanes.0 &= skew.meets(centres, halves, 6.0 * party.margin).0;
+        if self.alone
+            && let (Some(own), Some(fan)) =
+                (own, theirs.and_then(|(bundle, lane)| bundle.fans[lane]))
+        {
+            for lane in
+                lanes.filter(|&lane| own.fans[lane].is_some_and(|own| own.only_touches(&fan)))
+            {
+                lanes.0 &= !(1 << lane);
+            }
+        }
+        lanes
     }
 
     #[inline(always)]

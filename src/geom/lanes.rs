@@ -3,7 +3,7 @@
 
 use std::ops::Sub;
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x8, prelude::*, u32x8};
 use glam::{Affine3A, Vec3A};
 
 pub(crate) const WIDTH: usize = 8;
@@ -181,4 +181,10 @@ impl Iterator for Mask {
         self.0 &= self.0 - 1;
         Some(lane)
     }
+}
+
+/// The numbers of the lanes of one group, among those of all.
+#[inline(always)]
+pub(crate) fn numbered<S: Simd>(simd: S, group: u32) -> u32x8<S> {
+    u32x8::load_array_ref(simd, &[0, 1, 2, 3, 4, 5, 6, 7]) + group * WIDTH as u32
 }

@@ -1,6 +1,6 @@
 //! Stretches of a line, by its parameter.
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Span {
     pub from: f64,
     pub to: f64,

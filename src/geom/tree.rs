@@ -74,6 +74,8 @@ pub(crate) struct Node {
     pub count: u32,
     /// Leaves are numbered from left to right, so those below a node are a range.
     pub leaves: Range<u32>,
+    /// Where the tree's owner keeps tighter bounds for the children, if it does.
+    pub bundle: Option<u32>,
 }
 
 impl Node {
@@ -123,6 +125,24 @@ impl Tree {
             },
             layout.leaves,
         )
+    }
+
+    /// A tree with a leaf for each box, and which box each leaf is.
+    pub fn over(boxes: &[Bounds]) -> (Self, Vec<u32>) {
+        let whole = boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+        let mut items: Vec<Item> = (0..)
+            .zip(boxes)
+            .map(|(id, &bounds)| Item::new(id, bounds, &whole))
+            .collect();
+        let (mut tree, _) = Self::arrange(&mut items, 1);
+        let order: Vec<u32> = items.iter().map(Item::id).collect();
+        tree.fit(
+            &order
+                .iter()
+                .map(|&id| boxes[id as usize])
+                .collect::<Vec<_>>(),
+        );
+        (tree, order)
     }
 
     /// Sets every box from those of the leaves.
@@ -288,6 +308,7 @@ impl Layout {
             children: [0; WIDTH],
             count: 0,
             leaves: first..first,
+            bundle: None,
         };
         self.nodes.push(node.clone());
         let mut add = |child: Child| {

@@ -15,10 +15,12 @@ use crate::edges::{Field, Gleam, color_edges};
 use crate::layer::{Layer, Layers};
 use crate::plan::{Plan, Shading};
 use crate::scene::{Rgb, Scene};
-use crate::stages::{Casters, Illumination, Sides, camera_pass, grade, light_surfaces};
+use crate::stages::{
+    Casters, Illumination, Sides, camera_pass, grade, light_surfaces, moved_casters,
+};
 use crate::tracing::{Area, Paint, Stroke};
 use crate::view::Camera;
-use crate::visibility::{Batches, Beside, Frustum, Line, Stretch, Viewpoint, Want, World};
+use crate::visibility::{Batches, Beside, Frustum, Line, Outlook, Stretch, Viewpoint, Want, World};
 use palette::Palette;
 use rings::rings;
 
@@ -35,6 +37,7 @@ pub(crate) struct Regions<'a> {
     pub scene: &'a Scene,
     pub world: &'a World,
     pub camera: &'a Camera,
+    pub outlook: &'a Outlook<'a>,
     pub plan: &'a Plan,
     pub lit: Option<&'a Illumination<'a>>,
     /// The visible lines and the frame, with what is seen beside them and whether that is lit.
@@ -48,8 +51,9 @@ impl<'a> Regions<'a> {
         })
     }
 
-    pub fn cast(&self, light: Viewpoint) -> Vec<Area> {
-        let casters = Casters::new(self.scene, self.world, light, self.plan.shadow_bias);
+    pub fn cast(&self, lit: &Illumination) -> Vec<Area> {
+        let moved = moved_casters(self.scene, lit, self.plan.shadow_bias);
+        let casters = Casters::new(lit, moved.as_ref());
         let lines = casters.outlines(&Frustum::new(self.camera));
         let mut stretches = self.outlines_and(&lines, None);
         casters.shade(&Viewpoint::of_camera(self.camera), &mut stretches);
@@ -178,7 +182,7 @@ impl<'a> Regions<'a> {
         'a: 'l,
     {
         let mut stretches =
-            camera_pass(self.world, self.camera, lines, Want::Beside, Layers::NONE).visible;
+            camera_pass(self.outlook, self.camera, lines, Want::Beside, Layers::NONE).visible;
         lit.into_iter()
             .for_each(|lit| light_surfaces(lit, &mut stretches, Sides::Both));
         stretches.extend(self.outlines.iter().cloned());

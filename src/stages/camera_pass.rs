@@ -7,7 +7,7 @@ use super::BATCHES_A_TASK;
 use crate::geom::{Point, Span};
 use crate::layer::Layers;
 use crate::view::Camera;
-use crate::visibility::{Batches, FaceId, Frustum, Line, Slicer, Stretch, Want, World};
+use crate::visibility::{Batches, FaceId, Frustum, Line, Outlook, Slicer, Stretch, Want, World};
 
 #[derive(Default)]
 pub(crate) struct Seen<'l> {
@@ -25,7 +25,7 @@ impl<'l> Seen<'l> {
 /// Slices the lines that are in the frame, and keeps the covered parts too of those that
 /// are of a kind in `dashed`.
 pub(crate) fn camera_pass<'l>(
-    world: &World,
+    outlook: &Outlook,
     camera: &Camera,
     lines: &'l [Vec<Line>],
     want: Want,
@@ -53,7 +53,7 @@ pub(crate) fn camera_pass<'l>(
     let (visible, hidden) = lines
         .par_iter()
         .with_max_len(BATCHES_A_TASK)
-        .map_init(|| Slicer::of_camera(world, camera), survey)
+        .map_init(|| Slicer::new(outlook), survey)
         .unzip();
     Seen { visible, hidden }
 }
@@ -83,19 +83,10 @@ pub(crate) fn frame_lines(world: &World, camera: &Camera) -> Vec<Line> {
 }
 
 /// What is seen just inside the frame. Areas close along it.
-pub(crate) fn frame_pass<'l>(
-    world: &World,
-    camera: &Camera,
-    frame: &'l [Line],
-) -> Batches<Stretch<'l>> {
+pub(crate) fn frame_pass<'l>(outlook: &Outlook, frame: &'l [Line]) -> Batches<Stretch<'l>> {
     let survey = |line| {
         let mut stretches = Vec::new();
-        Slicer::of_camera(world, camera).survey(
-            line,
-            Span::WHOLE,
-            Want::Everything,
-            &mut stretches,
-        );
+        Slicer::new(outlook).survey(line, Span::WHOLE, Want::Everything, &mut stretches);
         stretches
             .iter_mut()
             .for_each(|stretch| stretch.beside[1] = crate::visibility::Beside::NOTHING);

@@ -5,42 +5,43 @@
 
 use rayon::prelude::*;
 
-use super::BATCHES_A_TASK;
 use super::lighting::on_surface;
 use super::refine::refine;
+use super::{BATCHES_A_TASK, Illumination};
 use crate::edges::{Sought, crossings_between, mesh_edges};
 use crate::geom::{Span, Spans};
 use crate::layer::{Layer, Layers};
 use crate::scene::Scene;
-use crate::visibility::{Batches, FaceId, Frustum, Line, Slicer, Stretch, Viewpoint, Want, World};
+use crate::visibility::{
+    Batches, FaceId, Frustum, Line, Outlook, Slicer, Stretch, Viewpoint, Want, World,
+};
+
+/// None without a bias, when the world casts for itself.
+pub(crate) fn moved_casters(scene: &Scene, lit: &Illumination, bias: f64) -> Option<World> {
+    let casters = lit.world.bodies.par_iter().filter(|body| !body.is_ground());
+    let moved = casters.map(|body| body.place.moved_from(&lit.light, bias));
+    (bias > lit.world.least_tolerance).then(|| World::new(scene, moved.collect()))
+}
 
 pub(crate) struct Casters<'w> {
     world: &'w World,
-    /// None without a bias, when the world casts for itself.
-    moved: Option<World>,
     light: Viewpoint,
+    receivers: &'w Outlook<'w>,
+    moved: Option<Outlook<'w>>,
 }
 
 impl<'w> Casters<'w> {
-    pub fn new(scene: &Scene, world: &'w World, light: Viewpoint, bias: f64) -> Self {
-        let casters = world.bodies.par_iter().filter(|body| !body.is_ground());
-        let moved = (bias > world.least_tolerance).then(|| {
-            World::new(
-                scene,
-                casters
-                    .map(|body| body.place.moved_from(&light, bias))
-                    .collect(),
-            )
-        });
+    pub fn new(lit: &'w Illumination, moved: Option<&'w World>) -> Self {
         Self {
-            world,
-            moved,
-            light,
+            world: lit.world,
+            light: lit.light,
+            receivers: &lit.outlook,
+            moved: moved.map(|moved| Outlook::of_light(moved, lit.light)),
         }
     }
 
-    fn casters(&self) -> &World {
-        self.moved.as_ref().unwrap_or(self.world)
+    fn casters(&self) -> &Outlook<'w> {
+        self.moved.as_ref().unwrap_or(self.receivers)
     }
 
     /// Every line on the world's faces along which the shadow can end: under a light contour that
@@ -54,12 +55,7 @@ impl<'w> Casters<'w> {
             light: Some(&self.light),
             creases: None,
         };
-        let slicers = || {
-            (
-                Slicer::new(self.casters(), self.light),
-                Slicer::new(self.world, self.light),
-            )
-        };
+        let slicers = || (Slicer::new(self.casters()), Slicer::new(self.receivers));
         let drop = |(above, below): &mut (Slicer, Slicer), contours: Vec<Line>| {
             let (mut reached, mut lines) = (Vec::new(), Vec::new());
             for contour in contours.iter().filter(|contour| contour.kinds == kinds) {
@@ -85,7 +81,7 @@ impl<'w> Casters<'w> {
             }
             lines
         };
-        let mut lines: Batches<Line> = mesh_edges(self.casters(), &sought)
+        let mut lines: Batches<Line> = mesh_edges(self.casters().world, &sought)
             .into_par_iter()
             .with_max_len(BATCHES_A_TASK)
             .map_init(slicers, drop)
@@ -93,7 +89,7 @@ impl<'w> Casters<'w> {
         lines.extend(
             self.moved
                 .iter()
-                .flat_map(|moved| crossings_between(self.world, moved)),
+                .flat_map(|moved| crossings_between(self.world, moved.world)),
         );
         lines
     }
@@ -126,7 +122,7 @@ impl<'w> Casters<'w> {
         };
         refine(
             stretches,
-            || Slicer::new(self.casters(), self.light),
+            || Slicer::new(self.casters()),
             find,
             |stretch, side| stretch.beside[side].cast = true,
         );

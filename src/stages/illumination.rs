@@ -6,12 +6,13 @@ use super::cone::Cone;
 use crate::edges::{Field, Gleam};
 use crate::geom::Span;
 use crate::view::Light;
-use crate::visibility::{FaceId, Viewpoint, World};
+use crate::visibility::{FaceId, Outlook, Viewpoint, World};
 
 pub(crate) struct Illumination<'w> {
     pub world: &'w World,
     pub eye: Viewpoint,
     pub light: Viewpoint,
+    pub(super) outlook: Outlook<'w>,
     pub(super) cone: Option<Cone>,
     /// Present if any surface is shaded smoothly.
     pub(super) field: Option<Field<'w>>,
@@ -34,6 +35,7 @@ impl<'w> Illumination<'w> {
             world,
             eye,
             light,
+            outlook: Outlook::of_light(world, light),
             cone,
             field,
         }

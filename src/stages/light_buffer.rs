@@ -39,7 +39,7 @@ pub(crate) fn light_buffer<'l>(
     lines
         .par_iter()
         .with_max_len(BATCHES_A_TASK)
-        .map_init(|| Slicer::new(lit.world, lit.light), survey)
+        .map_init(|| Slicer::new(&lit.outlook), survey)
         .collect()
 }
 

@@ -39,7 +39,7 @@ pub(crate) fn light_surfaces(lit: &Illumination, stretches: &mut Batches<Stretch
         }
         Some(())
     };
-    let slicer = || Slicer::new(lit.world, lit.light);
+    let slicer = || Slicer::new(&lit.outlook);
     refine(
         stretches,
         slicer,
@@ -68,7 +68,7 @@ pub(crate) fn light_lines(lit: &Illumination, stretches: &mut Batches<Stretch>) 
     };
     refine(
         stretches,
-        || Slicer::new(lit.world, lit.light),
+        || Slicer::new(&lit.outlook),
         find,
         |stretch, _| stretch.reached = true,
     );

@@ -11,7 +11,7 @@ mod selection;
 mod shadow_cast;
 
 pub(crate) use camera_pass::{Seen, camera_pass, frame_lines, frame_pass};
-pub(crate) use cast::Casters;
+pub(crate) use cast::{Casters, moved_casters};
 pub(crate) use illumination::Illumination;
 pub(crate) use light_buffer::{light_buffer, light_contours, smooth_contours};
 pub(crate) use lighting::{Sides, grade, light_lines, light_surfaces};

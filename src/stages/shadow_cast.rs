@@ -72,7 +72,7 @@ fn rim(lit: &Illumination) -> Vec<Line> {
             kinds: Layers::NONE,
         })
         .collect();
-    let (mut slicer, mut stretches) = (Slicer::new(lit.world, lit.light), Vec::new());
+    let (mut slicer, mut stretches) = (Slicer::new(&lit.outlook), Vec::new());
     for side in &sides {
         slicer.survey(side, Span::WHOLE, Want::Everything, &mut stretches);
     }

@@ -42,7 +42,7 @@ fn at(functions: &DMat4, point: DVec3) -> DVec4 {
 pub(super) struct Plane {
     /// Takes a point to its β, γ, m and σ.
     pub axes: DMat4,
-
+    pub ends: [DVec3; 2],
     pub w: f64,
     /// The line's tolerance, in t.
     pub gap: f64,
@@ -120,6 +120,7 @@ impl Plane {
         let per_length = 1.0 / length;
         Some(Self {
             axes,
+            ends: line.ends,
             w: viewpoint.w,
             gap,
             reach: from_a.max(from_b).sqrt(),
@@ -148,13 +149,6 @@ impl Plane {
         let holds = |limit: f64| (a - limit).abs().max((b - limit).abs()) <= line.tolerance.into();
         self.section = (holds(camera.near) || holds(camera.far))
             .then(|| (self.tilt_of(camera.back), holds(camera.near)));
-    }
-
-    /// The greatest γ in a box.
-    #[inline(always)]
-    pub fn nearest(&self, &(centre, half): &(DVec3, DVec3)) -> f64 {
-        let gamma = self.axes.row(1);
-        gamma.dot(centre.extend(1.0)) + gamma.truncate().abs().dot(half)
     }
 
     /// The chord of a face whose corners `axes` measure. Its tilt and slop are set if it touches
@@ -204,7 +198,6 @@ impl Plane {
         let mut chord = Chord {
             span,
             depths: [from.y, to.y],
-
             face,
             sides: cut.sides,
             touches: false,

@@ -5,9 +5,12 @@
 
 use fearless_simd::{mask32x8, prelude::*, u32x8};
 
-use super::sieve::Sieve;
-use crate::geom::lanes::WIDTH;
-use crate::geom::tree::{Child, Tree};
+use super::Outlook;
+use super::chart::Beam;
+use super::findings::Findings;
+use super::sieve::in_bundle;
+use crate::geom::lanes::{WIDTH, numbered};
+use crate::geom::tree::Child;
 
 /// Nodes that are opened, and leaves that are gathered, before the slice looks at what it has.
 const CHUNK: usize = 5;
@@ -18,24 +21,30 @@ pub(super) struct Queue {
     len: usize,
 }
 
-impl Queue {
-    #[inline(always)]
-    pub fn push<S: Simd>(&mut self, values: u32x8<S>, chosen: mask32x8<S>) {
-        values.compress(chosen).store_slice(self.room());
-        self.len += chosen.to_bitmask().count_ones() as usize;
-    }
+/// The end of a queue, held where the processor need not go to memory for it.
+pub(super) struct Tail<'q> {
+    items: &'q mut [u32],
+    len: usize,
+    home: &'q mut usize,
+}
 
+impl Queue {
+    /// With room for so many pushes.
     #[inline(always)]
-    fn room(&mut self) -> &mut [u32] {
-        if self.items.len() < self.len + WIDTH {
-            self.grow();
+    pub fn tail(&mut self, pushes: usize) -> Tail<'_> {
+        if self.items.len() < self.len + pushes * WIDTH {
+            self.grow(pushes);
         }
-        &mut self.items[self.len..self.len + WIDTH]
+        Tail {
+            items: &mut self.items,
+            len: self.len,
+            home: &mut self.len,
+        }
     }
 
     #[cold]
-    fn grow(&mut self) {
-        self.items.resize(2 * self.len + WIDTH * CHUNK, 0);
+    fn grow(&mut self, pushes: usize) {
+        self.items.resize(2 * (self.len + pushes * WIDTH), 0);
     }
 
     /// Removes up to `most` of the latest.
@@ -47,46 +56,78 @@ impl Queue {
     }
 }
 
+impl Tail<'_> {
+    #[inline(always)]
+    pub fn push<S: Simd>(&mut self, values: u32x8<S>, chosen: mask32x8<S>) {
+        values
+            .compress(chosen)
+            .store_slice(&mut self.items[self.len..self.len + WIDTH]);
+        self.len += chosen.to_bitmask().count_ones() as usize;
+    }
+}
+
+impl Drop for Tail<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.home = self.len;
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Descent {
     /// The children of those in one go into the other.
-    nodes: [Queue; 2],
+    forks: [Queue; 2],
     leaves: Queue,
 }
 
 impl Descent {
     #[inline(always)]
-    pub fn start(&mut self, node: u32) {
-        let [first, second] = &mut self.nodes;
-        second.len = 0;
-        first.len = 0;
-        first.room()[0] = node;
+    pub fn start(&mut self, fork: u32) {
+        let [first, second] = &mut self.forks;
+        (first.len, second.len) = (0, 0);
+        first.tail(1).items[0] = fork;
         first.len = 1;
     }
 
     #[inline(always)]
     pub fn is_done(&self) -> bool {
-        self.nodes[0].len + self.nodes[1].len == 0
+        self.forks[0].len + self.forks[1].len == 0
     }
 
-    /// Some more of the leaves that pass the sieve.
+    /// Some more of the leaves that the beam meets, by fork and lane, but none below `shunned`.
     #[inline(always)]
-    pub fn leaves<S: Simd>(&mut self, simd: S, tree: &Tree, sieve: &Sieve) -> &[u32] {
-        let [from, to] = &mut self.nodes;
+    pub fn leaves<S: Simd>(
+        &mut self,
+        simd: S,
+        outlook: &Outlook,
+        beam: &Beam,
+        shunned: [u32; 2],
+        findings: &Findings,
+    ) -> &[u32] {
+        let [from, to] = &mut self.forks;
         let (mut from, mut to) = (from, to);
-        while from.len + to.len > 0 && self.leaves.len < CHUNK {
+        let mut leaves = self.leaves.tail(CHUNK + 1);
+        while from.len + to.len > 0 && leaves.len < CHUNK {
+            let mut below = to.tail(CHUNK);
             for &index in from.take(CHUNK) {
-                let node = &tree.nodes[index as usize];
-                let (hit, children) = (
-                    sieve.boxes(simd, node),
-                    u32x8::load_array_ref(simd, &node.children),
-                );
+                let fork = &outlook.forks[index as usize];
+                let children = u32x8::load_array_ref(simd, &fork.children);
+                let mut hit = beam.meets(simd, &fork.sectors);
+                if let Some(bundle) = fork.bundle {
+                    let body = &outlook.world.bodies[fork.body as usize];
+                    hit &= mask32x8::from_bitmask(simd, in_bundle(body, bundle, findings).0.into());
+                }
                 let inner = children.simd_lt(Child::LEAF);
-                to.push(children, hit & inner);
-                self.leaves.push(children - Child::LEAF, hit & !inner);
+                below.push(
+                    children,
+                    hit & inner & !(children.simd_eq(shunned[0]) | children.simd_eq(shunned[1])),
+                );
+                leaves.push(numbered(simd, index), hit & !inner);
             }
+            drop(below);
             std::mem::swap(&mut from, &mut to);
         }
+        drop(leaves);
         self.leaves.take(usize::MAX)
     }
 }

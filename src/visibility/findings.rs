@@ -3,10 +3,9 @@
 //! A slice first seeks what covers its line, which is all that most lines need. For what is left
 //! uncovered, it can then collect the chords that may be seen beside it.
 
-use glam::{DMat4, DVec3};
+use glam::DVec3;
 
 use super::chord::{Chord, Plane, Tilt};
-use super::sieve::walls;
 use super::{FaceId, Line};
 use crate::geom::tolerance::LONGEST_STRETCH;
 use crate::geom::{Span, Spans};
@@ -33,10 +32,12 @@ pub(super) struct Findings {
     pub own: [FaceId; 2],
     pub tolerance: f64,
     goal: Goal,
-    /// Nothing can change the answer outside these walls, or outside this range of γ.
-    pub walls: DMat4,
+    /// Nothing can change the answer outside this part of the line, or outside this range of γ.
+    pub window: Span,
     pub lowest: f64,
     pub highest: f64,
+    /// Set whenever a chord moves those limits.
+    pub narrowed: bool,
     /// The tilt of the surface that is being looked at, if any.
     surface: Option<Tilt>,
     /// Where nothing is in front of the line: on each side, and on either.
@@ -69,7 +70,7 @@ impl Findings {
                 open.reset(Span::WHOLE);
             }
         }
-        self.walls = walls(&self.plane.axes, 0.0, 1.0);
+        self.window = Span::WHOLE;
         self.lowest = if surface.is_some() {
             -self.gamma_of(TOUCHING_DEPTH)
         } else {
@@ -152,7 +153,7 @@ impl Findings {
                 hull.around(right.hull())
             };
             if hull.from < hull.to {
-                self.walls = walls(&self.plane.axes, hull.from, hull.to);
+                (self.window, self.narrowed) = (hull, true);
             } else {
                 self.goal = Goal::Covered;
             }
@@ -183,6 +184,7 @@ impl Findings {
                 let scale = 1.0 + self.plane.w * depth;
                 if scale > 0.0 {
                     self.lowest = depth / scale - self.gamma_of(TOUCHING_DEPTH);
+                    self.narrowed = true;
                 }
             }
         }

@@ -1,11 +1,13 @@
 //! The one question that every stage asks: what does a viewpoint see along a line?
 
+mod chart;
 mod chord;
 mod descent;
 mod envelope;
 mod findings;
 mod frustum;
 mod line;
+mod outlook;
 mod sieve;
 mod slice;
 mod walk;
@@ -13,5 +15,6 @@ mod world;
 
 pub(crate) use frustum::Frustum;
 pub(crate) use line::{Batches, Beside, Contact, FaceId, Line, Stretch, Viewpoint};
+pub(crate) use outlook::Outlook;
 pub(crate) use slice::{Slicer, Want};
 pub(crate) use world::{Body, Placement, World};

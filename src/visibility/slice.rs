@@ -6,9 +6,8 @@ use super::chord::{Chord, LEFT, Plane, RIGHT};
 use super::envelope::Envelope;
 use super::findings::{Findings, Goal};
 use super::walk::Walker;
-use super::{Beside, Contact, FaceId, Line, Stretch, Viewpoint, World};
+use super::{Beside, Contact, FaceId, Line, Outlook, Stretch};
 use crate::geom::{Span, Spans};
-use crate::view::Camera;
 
 /// How much a slice has to find out. The less, the sooner it stops.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,32 +20,21 @@ pub(crate) enum Want {
     Everything,
 }
 
-/// Slices one world from one viewpoint, a line at a time, reusing its buffers.
+/// Slices one outlook, a line at a time, reusing its buffers.
 pub(crate) struct Slicer<'w> {
-    viewpoint: Viewpoint,
-    /// Its near and far planes limit what is seen.
-    camera: Option<&'w Camera>,
+    outlook: &'w Outlook<'w>,
     walker: Walker<'w>,
     findings: Findings,
     envelopes: [Envelope; 2],
 }
 
 impl<'w> Slicer<'w> {
-    pub fn new(world: &'w World, viewpoint: Viewpoint) -> Self {
+    pub fn new(outlook: &'w Outlook<'w>) -> Self {
         Self {
-            viewpoint,
-            camera: None,
-            walker: Walker::new(world),
+            outlook,
+            walker: Walker::new(outlook),
             findings: Findings::default(),
-
             envelopes: Default::default(),
-        }
-    }
-
-    pub fn of_camera(world: &'w World, camera: &'w Camera) -> Self {
-        Self {
-            camera: Some(camera),
-            ..Self::new(world, Viewpoint::of_camera(camera))
         }
     }
 
@@ -110,15 +98,19 @@ impl<'w> Slicer<'w> {
             if let Some(Span { from, to }) = span {
                 found(
                     chord.face,
-                    [from, to].map(|t| self.viewpoint.at_depth(line.at(t), chord.depth_at(t))),
+                    [from, to].map(|t| {
+                        self.outlook
+                            .viewpoint
+                            .at_depth(line.at(t), chord.depth_at(t))
+                    }),
                 );
             }
         }
     }
 
     fn start(&mut self, line: &Line, sides: u8, surface: Option<DVec3>) -> Option<()> {
-        self.findings.plane = Plane::new(line, &self.viewpoint)?;
-        if let Some(camera) = self.camera {
+        self.findings.plane = Plane::new(line, &self.outlook.viewpoint)?;
+        if let Some(camera) = self.outlook.camera {
             self.findings.plane.limit(line, camera);
         }
         self.findings.start(line, sides, surface);

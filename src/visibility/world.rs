@@ -1,4 +1,4 @@
-//! The objects of a scene, placed and gathered in one tree.
+//! The objects of a scene, placed and made ready.
 
 use std::sync::Arc;
 
@@ -6,9 +6,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{FaceId, Line, Viewpoint};
-use crate::geom::Bounds;
 use crate::geom::tolerance::{self, STEEPEST_GRAZE};
-use crate::geom::tree::{Item, Tree};
 use crate::scene::surface::{Surface, magnitude};
 use crate::scene::{Geometry, Mesh, Object, Part, Scene};
 
@@ -210,9 +208,6 @@ impl Body {
 
 pub(crate) struct World {
     pub bodies: Vec<Body>,
-    /// Each leaf is one body, which `leaf_bodies` names.
-    pub tree: Tree,
-    pub leaf_bodies: Vec<u32>,
     pub least_tolerance: f64,
     clear_materials: Vec<bool>,
 }
@@ -227,33 +222,10 @@ impl World {
             )
         });
         meshes.dedup_by_key(|&mut mesh| std::ptr::from_ref(mesh));
-        let prepare = || {
-            meshes
-                .par_iter()
-                .with_max_len(1)
-                .for_each(|mesh| drop(mesh.surface()))
-        };
-        let gather = || {
-            let boxes: Vec<Bounds> = placements
-                .iter()
-                .map(|p| Bounds::holding(p.extent.0, p.extent.1))
-                .collect();
-            let whole = boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union);
-            let mut items: Vec<Item> = boxes
-                .iter()
-                .zip(0..)
-                .map(|(&bounds, i)| Item::new(i, bounds, &whole))
-                .collect();
-            let (mut tree, _) = Tree::arrange(&mut items, 1);
-            tree.fit(
-                &items
-                    .iter()
-                    .map(|item| boxes[item.id() as usize])
-                    .collect::<Vec<_>>(),
-            );
-            (tree, items.iter().map(Item::id).collect())
-        };
-        let ((), (tree, leaf_bodies)) = rayon::join(prepare, gather);
+        meshes
+            .par_iter()
+            .with_max_len(1)
+            .for_each(|mesh| drop(mesh.surface()));
 
         let clear_materials: Vec<bool> = scene
             .materials
@@ -277,8 +249,6 @@ impl World {
         Self {
             least_tolerance,
             bodies: placements.into_iter().map(body).collect(),
-            tree,
-            leaf_bodies,
             clear_materials,
         }
     }

@@ -1,6 +1,7 @@
 //! A mesh made ready for drawing: welded, connected and ordered in a tree. It lies in the mesh's
 //! own space, so every instance and every frame shares it.
 
+mod bundles;
 mod connect;
 mod shading;
 mod weld;
@@ -16,6 +17,7 @@ use super::mesh::once;
 use crate::geom::lanes::{Mask, Points, WIDTH, Wide, wide};
 use crate::geom::tree::{Item, Tree};
 use crate::geom::{Bounds, tolerance};
+pub(crate) use bundles::Bundle;
 pub(crate) use connect::{Edge, Links};
 pub(crate) use shading::{Shading, ShadingVertex};
 
@@ -31,6 +33,7 @@ pub(crate) struct Surface {
     faces: Vec<[Face; WIDTH]>,
     pub links: Vec<Links>,
     pub slivers: Vec<Sliver>,
+    pub bundles: Vec<Bundle>,
     pub bounds: Bounds,
     /// In the mesh's own units.
     pub tolerance: f64,
@@ -193,6 +196,7 @@ impl Surface {
             faces,
             links,
             slivers: Vec::new(),
+            bundles: Vec::new(),
             bounds,
             tolerance: tolerance::of(size),
             to_unit: (-size.log2().round().clamp(-120.0, 120.0)).exp2() as f32,
@@ -200,6 +204,7 @@ impl Surface {
             shadings: Default::default(),
         };
         surface.slivers = surface.find_slivers();
+        bundles::find(&mut surface);
         surface
     }
 

@@ -1,0 +1,178 @@
+//! Tighter bounds for bundles of long, thin faces, such as the sides of a pipe or a fan.
+//!
+//! Boxes that are square to the mesh or to the view hold all the faces of a bundle alike, so they
+//! tell none apart. Boxes that lie along the faces do.
+
+use std::ops::Range;
+
+use glam::{DMat3, DVec3, Vec3A};
+use rayon::prelude::*;
+
+use super::{LEAVES_A_TASK, Surface};
+use crate::geom::Bounds;
+use crate::geom::lanes::{Points, WIDTH};
+use crate::geom::tolerance::FILTER_ERROR;
+use crate::geom::tree::Node;
+
+/// A node is a bundle if its children are on average this large against it, in squared length.
+const CROWDED: f32 = 0.6;
+/// A bundle with fewer leaves is searched as soon without help, unless it is part of a larger one.
+const LEAST_LEAVES: usize = 3 * WIDTH;
+/// Leaves whose faces choose the axes.
+const SAMPLES: usize = 8;
+/// In a direction worked out from `f32` corners.
+const WAY_ERROR: f32 = 1e-6;
+
+/// The children of one node of the tree.
+pub(crate) struct Bundle {
+    /// Turns the boxes' space into the mesh's. The faces run along its first axis.
+    pub to_mesh: DMat3,
+    pub centres: Points,
+    pub halves: Points,
+    pub fans: [Option<Fan>; WIDTH],
+}
+
+/// Faces that all have one vertex, and lie in a narrow cone from it.
+#[derive(Clone, Copy)]
+pub(crate) struct Fan {
+    hub: u32,
+    /// A ball that holds the unit vectors from the hub.
+    way: Vec3A,
+    radius: f32,
+}
+
+impl Fan {
+    /// Whether the two have nothing in common but their hub.
+    pub fn only_touches(&self, other: &Self) -> bool {
+        self.hub == other.hub && self.way.distance(other.way) > self.radius + other.radius
+    }
+}
+
+/// Marks the nodes that are bundles, and bounds them.
+pub(super) fn find(surface: &mut Surface) {
+    let nodes = &mut surface.tree.nodes;
+    let (mut chosen, mut in_bundle) = (Vec::new(), vec![false; nodes.len()]);
+    for (index, node) in nodes.iter_mut().enumerate() {
+        if (in_bundle[index] || node.leaves.len() >= LEAST_LEAVES) && is_crowded(node) {
+            node.bundle = Some(chosen.len() as u32);
+            chosen.push(index);
+            let below = (0..node.count as usize)
+                .map(|lane| node.child(lane))
+                .filter(|child| !child.is_leaf());
+            below.for_each(|child| in_bundle[child.index()] = true);
+        }
+    }
+    let bound = |index: usize| Bundle::new(surface, &surface.tree.nodes[index]);
+    surface.bundles = chosen
+        .into_par_iter()
+        .with_min_len(LEAVES_A_TASK / WIDTH)
+        .map(bound)
+        .collect();
+}
+
+fn is_crowded(node: &Node) -> bool {
+    let (mut whole, mut sizes) = (Bounds::EMPTY, 0.0);
+    for lane in 0..node.count as usize {
+        let (centre, half) = (node.centres.get(lane), node.halves.get(lane));
+        if half.is_finite() {
+            whole = whole.union(Bounds {
+                min: centre - half,
+                max: centre + half,
+            });
+            sizes += 4.0 * half.as_dvec3().length_squared();
+        }
+    }
+    sizes > f64::from(CROWDED * node.count as f32) * whole.diagonal().powi(2)
+}
+
+impl Bundle {
+    fn new(surface: &Surface, node: &Node) -> Self {
+        let to_mesh = axes(
+            surface,
+            node.leaves.start as usize..node.leaves.end as usize,
+        );
+        let from_mesh = to_mesh.transpose().as_mat3();
+        let slack = 2.0 * FILTER_ERROR * surface.bounds.reach().element_sum();
+        let mut bundle = Self {
+            to_mesh,
+            centres: Points::UNUSED,
+            halves: Points::UNUSED,
+            fans: [None; WIDTH],
+        };
+        for lane in 0..node.count as usize {
+            let faces = faces_in(surface, surface.tree.leaves(node.child(lane)));
+            let bounds = Bounds::around(
+                faces
+                    .clone()
+                    .flat_map(|face| surface.corners(face))
+                    .map(|corner| from_mesh * corner),
+            );
+            if !bounds.is_empty() {
+                bundle.centres.set(lane, bounds.centre());
+                bundle.halves.set(lane, bounds.half() + slack);
+                bundle.fans[lane] = fan(surface, faces);
+            }
+        }
+        bundle
+    }
+}
+
+fn faces_in(surface: &Surface, leaves: Range<usize>) -> impl Iterator<Item = u32> + Clone {
+    let faces =
+        (leaves.start * WIDTH..leaves.end * WIDTH).filter(|&face| surface.faces()[face].is_used());
+    faces.map(|face| face as u32)
+}
+
+/// Along the faces' longest edges, along their normals, and across.
+fn axes(surface: &Surface, leaves: Range<usize>) -> DMat3 {
+    let (mut along, mut normal) = (DVec3::ZERO, DVec3::ZERO);
+    let add = |sum: &mut DVec3, way: DVec3| *sum += way * sum.dot(way).signum();
+    let stride = leaves.len().div_ceil(SAMPLES);
+    for face in leaves
+        .step_by(stride)
+        .filter_map(|leaf| faces_in(surface, leaf..leaf + 1).next())
+    {
+        let [a, b, c] = surface.corners(face).map(|corner| corner.as_dvec3());
+        let longer = |x: DVec3, y: DVec3| {
+            if x.length_squared() < y.length_squared() {
+                y
+            } else {
+                x
+            }
+        };
+        add(&mut along, longer(longer(b - a, c - b), a - c));
+        add(&mut normal, (b - a).cross(c - a));
+    }
+    let along = along.normalize_or(DVec3::X);
+    let across = along.cross(normal.normalize_or_zero());
+    let across = if across.length() > 0.1 {
+        across.normalize()
+    } else {
+        along.any_orthonormal_vector()
+    };
+    DMat3::from_cols(along, across.cross(along), across)
+}
+
+fn fan(surface: &Surface, faces: impl Iterator<Item = u32> + Clone) -> Option<Fan> {
+    let vertices = |face: u32| surface.faces()[face as usize].vertices;
+    let candidates = vertices(faces.clone().next()?);
+    let hub = candidates
+        .into_iter()
+        .find(|hub| faces.clone().all(|face| vertices(face).contains(hub)))?;
+    let ways = faces.flat_map(|face| {
+        let (corners, at) = (
+            surface.corners(face),
+            vertices(face)
+                .iter()
+                .position(|&vertex| vertex == hub)
+                .unwrap_or(0),
+        );
+        [1, 2].map(|step| {
+            ((corners[(at + step) % 3] - corners[at]) * surface.to_unit).normalize_or_zero()
+        })
+    });
+    let way = Bounds::around(ways.clone()).centre().try_normalize()?;
+    let radius = ways.map(|other| other.distance(way)).fold(0.0, f32::max) + WAY_ERROR;
+    // A wider cone would not hold all that lies between its edges.
+    (radius < 1.0).then_some(Fan { hub, way, radius })
+}

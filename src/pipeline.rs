@@ -36,14 +36,14 @@ impl<'s> Engine<'s> {
             on_stage,
             reports: Vec::new(),
         };
-        let (prepared, local) = clock.run(
+        let (prepared, local, frustum) = clock.run(
             "prepare",
             "objects",
-            |made: &(std::sync::Arc<Prepared>, _)| made.0.world.bodies.len(),
+            |made: &(std::sync::Arc<Prepared>, _, _)| made.0.world.bodies.len(),
             || self.0.prepare(view, needs.light()),
         );
         let (world, camera) = (&prepared.world, &local.camera);
-        let (frustum, eye) = (Frustum::new(camera), Viewpoint::of_camera(camera));
+        let eye = Viewpoint::of_camera(camera);
         let light = local.light.filter(|_| needs.light());
 
         let mut lines = model_lines(

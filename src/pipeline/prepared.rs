@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use glam::DVec3;
 
 use crate::edges::{Creases, Crossings};
+use crate::geom::tolerance;
 use crate::scene::Scene;
 use crate::view::{Light, View};
 use crate::visibility::{Frustum, Placement, Viewpoint, World};
@@ -57,17 +58,21 @@ impl<'s> Store<'s> {
         }
     }
 
-    /// A world of the objects that can matter to a view, and that view in the world's coordinates.
-    pub fn prepare(&self, view: &View, shadows: bool) -> (Arc<Prepared>, View) {
+    /// A world of the objects that can matter to a view, and that view and its frustum in the world's
+    /// coordinates.
+    pub fn prepare(&self, view: &View, shadows: bool) -> (Arc<Prepared>, View, Frustum) {
         let (placements, origin) = crate::scene::once(&self.placed, || Placement::all(self.scene));
         let view = about(*origin, view);
-        let (frustum, light) = (
-            Frustum::new(&view.camera),
-            view.light
-                .as_ref()
-                .filter(|_| shadows)
-                .map(Viewpoint::of_light),
-        );
+        let light = view
+            .light
+            .as_ref()
+            .filter(|_| shadows)
+            .map(Viewpoint::of_light);
+        let bottoms = placements
+            .iter()
+            .map(|place| place.extent.0.y - place.extent.1.y);
+        let floor = bottoms.chain(view.ground).fold(f64::INFINITY, f64::min);
+        let frustum = Frustum::new(&view.camera).above(floor - tolerance::of(floor.abs()));
         let chosen = placements
             .iter()
             .map(|place| frustum.may_show(place.extent.0, place.extent.1, light.as_ref()))
@@ -97,7 +102,7 @@ impl<'s> Store<'s> {
                 crossings: Latest::new(),
             }
         });
-        (prepared, view)
+        (prepared, view, frustum)
     }
 }
 

@@ -16,6 +16,9 @@ use crate::view::Camera;
 pub(super) const LEFT: u8 = 1;
 pub(super) const RIGHT: u8 = 2;
 
+/// The share of a tolerance that is only the rounding of `f64`.
+const SLIGHT: f64 = 1e-6;
+
 /// The same four affine functions, of the points that `transform` brings into their space.
 #[inline(always)]
 pub(super) fn after(functions: &DMat4, transform: &DAffine3) -> DMat4 {
@@ -151,8 +154,8 @@ impl Plane {
             .then(|| (self.tilt_of(camera.back), holds(camera.near)));
     }
 
-    /// The chord of a face whose corners `axes` measure. Its tilt and slop are set if it touches
-    /// the line, or if `ranked`. An `own` face always touches.
+    /// The chord of a face whose corners `axes` measure. An `own` face always touches. Unless
+    /// `ranked`, its tilt and slop are not set, and there is none if it is nowhere in front.
     #[inline(always)]
     pub fn chord(
         &self,
@@ -177,6 +180,14 @@ impl Plane {
             crossing(&points, cut.ends[0]),
             crossing(&points, cut.ends[1]),
         );
+
+        // Most faces that get this far only meet the line at one of its ends, or hang behind it.
+        let slight = SLIGHT * self.gap;
+        let is_beside = (p.x.max(q.x) <= slight) | ((p.z - p.x).max(q.z - q.x) <= slight);
+        let is_behind = p.y.max(q.y) * self.reach <= SLIGHT * tolerance;
+        if !ranked & (is_beside | is_behind) {
+            return None;
+        }
 
         // Cut to the wedge between the rays through the line's ends: β ≥ 0 and m − β ≥ 0. Any
         // positive multiple of (β, γ, m) stands for the same point, so this takes no division.
@@ -209,7 +220,7 @@ impl Plane {
             |depth: f64| own | (depth.abs() * self.least_reach <= LONGEST_STRETCH * tolerance);
         let nearby = [is_nearby(from.y), is_nearby(to.y)];
         if ranked | nearby[0] | nearby[1] {
-            self.measure(&mut chord, points, tolerance, nearby, own);
+            self.measure(&mut chord, points, tolerance, nearby, own, ranked);
         }
         if chord.touches {
             self.short_of_section(chord)
@@ -227,6 +238,7 @@ impl Plane {
         tolerance: f64,
         nearby: [bool; 2],
         own: bool,
+        ranked: bool,
     ) {
         // Along the line, across it towards the viewpoint, and to its left.
         let square =
@@ -242,6 +254,9 @@ impl Plane {
         ];
         chord.depths = [0, 1].map(|end| if held[end] { 0.0 } else { chord.depths[end] });
         chord.touches = held[0] && held[1];
+        if !ranked {
+            return;
+        }
 
         let longest = a
             .distance_squared(b)

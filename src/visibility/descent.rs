@@ -13,7 +13,7 @@ use crate::geom::lanes::{WIDTH, numbered};
 use crate::geom::tree::Child;
 
 /// Nodes that are opened, and leaves that are gathered, before the slice looks at what it has.
-const CHUNK: usize = 5;
+const CHUNK: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Queue {
@@ -94,14 +94,13 @@ impl Descent {
         self.forks[0].len + self.forks[1].len == 0
     }
 
-    /// Some more of the leaves that the beam meets, by fork and lane, but none below `shunned`.
+    /// Some more of the leaves that the beam meets, by fork and lane.
     #[inline(always)]
     pub fn leaves<S: Simd>(
         &mut self,
         simd: S,
         outlook: &Outlook,
         beam: &Beam,
-        shunned: [u32; 2],
         findings: &Findings,
     ) -> &[u32] {
         let [from, to] = &mut self.forks;
@@ -118,10 +117,7 @@ impl Descent {
                     hit &= mask32x8::from_bitmask(simd, in_bundle(body, bundle, findings).0.into());
                 }
                 let inner = children.simd_lt(Child::LEAF);
-                below.push(
-                    children,
-                    hit & inner & !(children.simd_eq(shunned[0]) | children.simd_eq(shunned[1])),
-                );
+                below.push(children, hit & inner);
                 leaves.push(numbered(simd, index), hit & !inner);
             }
             drop(below);

@@ -113,6 +113,12 @@ impl Findings {
         matches!(self.goal, Goal::Foremost | Goal::Behind)
     }
 
+    /// Whether faces that are not in front of the line can matter.
+    #[inline(always)]
+    pub fn ranks(&self) -> bool {
+        self.collects() | self.surface.is_some()
+    }
+
     #[inline(always)]
     pub fn is_covered(&self) -> bool {
         self.goal == Goal::Covered

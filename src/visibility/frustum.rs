@@ -10,6 +10,8 @@ pub(crate) struct Frustum {
     eye: DVec3,
     /// Inward normals and offsets, about the eye.
     walls: [(DVec3, f64); 6],
+    /// No shadow falls on anything below this height.
+    floor: f64,
 }
 
 impl Frustum {
@@ -34,7 +36,13 @@ impl Frustum {
         Self {
             eye: camera.eye,
             walls,
+            floor: f64::NEG_INFINITY,
         }
+    }
+
+    /// For a scene that has nothing below `floor`.
+    pub fn above(self, floor: f64) -> Self {
+        Self { floor, ..self }
     }
 
     /// The part of a segment that is inside.
@@ -54,13 +62,32 @@ impl Frustum {
     /// Whether a box may reach inside, or, given a light, its shadow may.
     #[inline]
     pub fn may_show(&self, centre: DVec3, half: DVec3, light: Option<&Viewpoint>) -> bool {
-        self.walls.iter().all(|&(normal, offset)| {
-            let height = normal.dot(centre - self.eye) + normal.abs().dot(half) + offset;
-            // A shadow only heads inwards from a light that is farther out than its caster.
-            height >= 0.0
-                || light.is_some_and(|light| {
-                    normal.dot(light.from(centre)) < light.w * normal.abs().dot(half)
-                })
-        })
+        let height = |&(normal, offset): &(DVec3, f64)| {
+            normal.dot(centre - self.eye) + normal.abs().dot(half) + offset
+        };
+        self.walls.iter().all(|wall| height(wall) >= 0.0)
+            || light.is_some_and(|light| {
+                // The box moves away from the light, and grows if that is a lamp. Each wall lets it be
+                // inside from some time on, or up to some time.
+                let (way, mut from, mut to) = (-light.from(centre), 0.0_f64, f64::INFINITY);
+                for wall in self
+                    .walls
+                    .iter()
+                    .chain([&(DVec3::Y, self.eye.y - self.floor)])
+                {
+                    let (height, rate) = (
+                        height(wall),
+                        wall.0.dot(way) + light.w * wall.0.abs().dot(half),
+                    );
+                    if rate > 0.0 {
+                        from = from.max(-height / rate);
+                    } else if height < 0.0 {
+                        return false;
+                    } else {
+                        to = to.min(height / rate.abs());
+                    }
+                }
+                from <= to
+            })
     }
 }

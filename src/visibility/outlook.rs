@@ -15,7 +15,7 @@ use crate::geom::tree::{Child, Node, Tree};
 use crate::scene::surface::{LEAVES_A_TASK, Surface};
 use crate::view::Camera;
 
-pub(super) const NONE: u32 = u32::MAX;
+const NONE: u32 = u32::MAX;
 
 pub(crate) struct Outlook<'w> {
     pub world: &'w World,
@@ -142,13 +142,8 @@ impl<'w> Outlook<'w> {
         self.roots[self.world.bodies.len()]
     }
 
-    /// `NONE` for a body that hides nothing, or for none.
-    #[inline(always)]
     pub(super) fn root(&self, body: u32) -> u32 {
-        match self.world.bodies.get(body as usize) {
-            Some(found) if !found.place.see_through => self.roots[body as usize],
-            _ => NONE,
-        }
+        self.roots[body as usize]
     }
 }
 

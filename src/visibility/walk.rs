@@ -5,7 +5,6 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use super::chord::after;
 use super::descent::{Descent, Queue};
 use super::findings::Findings;
-use super::outlook::NONE;
 use super::sieve::Sieve;
 use super::{FaceId, Outlook};
 use crate::geom::lanes::{WIDTH, numbered};
@@ -17,7 +16,7 @@ pub(super) struct Walker<'w> {
     descent: Descent,
     faces: Queue,
     /// The fork that last covered a line. Lines come in runs, so it may cover the next.
-    last_cover: u32,
+    last_cover: Option<u32>,
 }
 
 impl<'w> Walker<'w> {
@@ -27,44 +26,38 @@ impl<'w> Walker<'w> {
             level: Level::new(),
             descent: Descent::default(),
             faces: Queue::default(),
-            last_cover: NONE,
+            last_cover: None,
         }
     }
 
     pub fn forget(&mut self) {
-        self.last_cover = NONE;
+        self.last_cover = None;
     }
 
     /// Gives `findings` every chord that can matter to it.
     pub fn walk(&mut self, findings: &mut Findings) {
-        self.last_cover = dispatch!(self.level, simd => self.search(simd, findings));
+        self.last_cover =
+            dispatch!(self.level, simd => self.search(simd, findings)).or(self.last_cover);
     }
 
-    /// Returns the fork that covered the last of the line, or `NONE`.
+    /// Returns the fork that covered the last of the line.
     #[inline(always)]
-    fn search<S: Simd>(&mut self, simd: S, findings: &mut Findings) -> u32 {
+    fn search<S: Simd>(&mut self, simd: S, findings: &mut Findings) -> Option<u32> {
         let outlook = self.outlook;
-        let own = [
-            outlook.root(findings.own[0].body),
-            outlook.root(findings.own[1].body),
-        ];
-        // Next to the last cover, a line's own bodies are the likeliest to hide it.
         let starts = [
-            if findings.collects() {
-                NONE
-            } else {
-                self.last_cover
-            },
-            own[0],
-            if own[1] == own[0] { NONE } else { own[1] },
-            outlook.top(),
+            self.last_cover.filter(|_| !findings.collects()),
+            Some(outlook.top()),
         ];
         let body_of = |leaf: &u32| outlook.forks[*leaf as usize / WIDTH].body;
         let mut beam = outlook.chart.beam(findings);
-        for start in starts.into_iter().filter(|&start| start != NONE) {
+        findings.narrowed = false;
+        for start in starts.into_iter().flatten() {
             self.descent.start(start);
             while !self.descent.is_done() {
-                let leaves = self.descent.leaves(simd, outlook, &beam, own, findings);
+                if std::mem::take(&mut findings.narrowed) {
+                    beam = outlook.chart.beam(findings);
+                }
+                let leaves = self.descent.leaves(simd, outlook, &beam, findings);
                 for leaves in leaves.chunk_by(|a, b| body_of(a) == body_of(b)).rev() {
                     if let Some(cover) = cut(
                         simd,
@@ -74,15 +67,12 @@ impl<'w> Walker<'w> {
                         &mut self.faces,
                         findings,
                     ) {
-                        return cover;
+                        return Some(cover);
                     }
-                }
-                if std::mem::take(&mut findings.narrowed) {
-                    beam = outlook.chart.beam(findings);
                 }
             }
         }
-        NONE
+        None
     }
 }
 
@@ -105,7 +95,7 @@ fn cut<S: Simd>(
         if face.body == index && !findings.collects() {
             face.index
         } else {
-            NONE
+            u32::MAX
         }
     };
     let skipped = [skipped(findings.own[0]), skipped(findings.own[1])];
@@ -140,7 +130,7 @@ fn cut<S: Simd>(
             id,
             tolerance,
             own,
-            findings.collects(),
+            findings.ranks(),
         ) else {
             continue;
         };

@@ -3,7 +3,7 @@
 
 use std::ops::Sub;
 
-use fearless_simd::{f32x8, prelude::*, u32x8};
+use fearless_simd::{Level, f32x8, prelude::*, u32x8};
 use glam::{Affine3A, Vec3A};
 
 pub(crate) const WIDTH: usize = 8;
@@ -11,10 +11,19 @@ pub(crate) const WIDTH: usize = 8;
 /// Evaluates an expression with the widest instructions that this processor has.
 macro_rules! wide {
     ($simd:ident => $body:expr) => {
-        fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $body)
+        fearless_simd::dispatch!($crate::geom::lanes::level(), $simd => $body)
     };
 }
 pub(crate) use wide;
+
+#[inline(always)]
+pub(crate) fn level() -> Level {
+    #[cfg(test)]
+    if tests::PORTABLE.get() {
+        return Level::fallback();
+    }
+    Level::new()
+}
 
 /// Eight points in memory, by coordinate. A lane that is not in use holds NaN, which fails every
 /// comparison.
@@ -121,10 +130,16 @@ impl<S: Simd> Wide<S> {
         )
     }
 
-    /// `gradient · self + offset`. It may round differently from one processor to the next, so it
-    /// is for filters only.
+    /// `gradient · self + offset`.
     #[inline(always)]
     pub fn affine(self, gradient: &[f32; 3], offset: f32x8<S>) -> f32x8<S> {
+        (self.0 * gradient[0] + self.1 * gradient[1]) + (self.2 * gradient[2] + offset)
+    }
+
+    /// It may round differently from one processor to the next, so it is only for filters that
+    /// have no say in the order of a search.
+    #[inline(always)]
+    pub fn rough_affine(self, gradient: &[f32; 3], offset: f32x8<S>) -> f32x8<S> {
         self.0.mul_add(
             gradient[0],
             self.1
@@ -187,4 +202,34 @@ impl Iterator for Mask {
 #[inline(always)]
 pub(crate) fn numbered<S: Simd>(simd: S, group: u32) -> u32x8<S> {
     u32x8::load_array_ref(simd, &[0, 1, 2, 3, 4, 5, 6, 7]) + group * WIDTH as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use crate::{Format, ImportOptions, Layer, Model, Options, Pose, render};
+
+    thread_local! {
+        pub static PORTABLE: Cell<bool> = const { Cell::new(false) };
+    }
+
+    #[test]
+    fn plain_arithmetic_draws_the_same_bytes_as_the_widest_instructions() {
+        let draw = |portable: bool| {
+            let pool =
+                rayon::ThreadPoolBuilder::new().start_handler(move |_| PORTABLE.set(portable));
+            pool.build().unwrap().install(|| {
+                let path = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/lighthouse.glb");
+                let model = Model::open(path, &ImportOptions::default()).unwrap();
+                let (mut options, mut svg) = (Options::default(), Vec::new());
+                options.style.set_layers(Layer::ALL.iter().copied());
+                let drawing = render(&model.scene(&Pose::default()).unwrap(), &options).unwrap();
+                drawing.write(Format::Svg, &mut svg).unwrap();
+                svg
+            })
+        };
+        let widest = draw(false);
+        assert!(widest.len() > 10_000 && widest == draw(true));
+    }
 }

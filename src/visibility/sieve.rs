@@ -170,10 +170,15 @@ impl Sieve {
 
     #[inline(always)]
     fn at_corners<S: Simd>(&self, simd: S, wall: usize, [a, b, c]: [Wide<S>; 3]) -> [f32x8<S>; 3] {
+        let [x, y, z] = &self.gradients;
+        let (gradient, offset) = (
+            &[x[wall], y[wall], z[wall]],
+            f32x8::splat(simd, self.offsets[wall]),
+        );
         [
-            self.at(simd, wall, a),
-            self.at(simd, wall, b),
-            self.at(simd, wall, c),
+            a.rough_affine(gradient, offset),
+            b.rough_affine(gradient, offset),
+            c.rough_affine(gradient, offset),
         ]
     }
 

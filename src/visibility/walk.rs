@@ -1,18 +1,17 @@
 //! Finds the faces that cross a slice, and cuts their chords.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
 use super::chord::after;
 use super::descent::{Descent, Queue};
 use super::findings::Findings;
 use super::sieve::Sieve;
 use super::{FaceId, Outlook};
-use crate::geom::lanes::{WIDTH, numbered};
+use crate::geom::lanes::{WIDTH, numbered, wide};
 use crate::geom::tree::Child;
 
 pub(super) struct Walker<'w> {
     outlook: &'w Outlook<'w>,
-    level: Level,
     descent: Descent,
     faces: Queue,
     /// The fork that last covered a line. Lines come in runs, so it may cover the next.
@@ -23,7 +22,6 @@ impl<'w> Walker<'w> {
     pub fn new(outlook: &'w Outlook<'w>) -> Self {
         Self {
             outlook,
-            level: Level::new(),
             descent: Descent::default(),
             faces: Queue::default(),
             last_cover: None,
@@ -36,8 +34,7 @@ impl<'w> Walker<'w> {
 
     /// Gives `findings` every chord that can matter to it.
     pub fn walk(&mut self, findings: &mut Findings) {
-        self.last_cover =
-            dispatch!(self.level, simd => self.search(simd, findings)).or(self.last_cover);
+        self.last_cover = wide!(simd => self.search(simd, findings)).or(self.last_cover);
     }
 
     /// Returns the fork that covered the last of the line.

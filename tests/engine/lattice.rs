@@ -116,7 +116,7 @@ fn surely<L: PartialEq>(label: impl Fn(Point) -> L, pixel: Point) -> Option<L> {
 }
 
 /// The ink is where the label changes, and nowhere else.
-fn assert_outlines<L: PartialEq>(page: &Page, label: impl Fn(Point) -> L + Copy) {
+pub fn assert_outlines<L: PartialEq>(page: &Page, label: impl Fn(Point) -> L + Copy) {
     for (mut a, step) in grid().flat_map(|pixel| [(pixel, (14.0, 0.31)), (pixel, (0.43, 14.0))]) {
         let (start, mut b) = (label(a), a + step);
         if label(b) == start {
@@ -147,7 +147,7 @@ fn assert_outlines<L: PartialEq>(page: &Page, label: impl Fn(Point) -> L + Copy)
     assert_eq!(page.inked_twice(), None);
 }
 
-fn assert_encloses_the_light(oracle: &Oracle) -> Page {
+pub fn assert_encloses_the_light(oracle: &Oracle) -> Page {
     let page = draw(&oracle.file, "--lighting enclosed");
     assert_outlines(&page, |pixel| {
         oracle.look(pixel).is_some_and(|sight| sight.lit)

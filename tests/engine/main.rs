@@ -10,3 +10,4 @@ mod page;
 mod paper;
 mod rays;
 mod silhouettes;
+mod thin;

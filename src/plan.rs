@@ -1,6 +1,7 @@
 //! What the engine is asked to find, with every choice already made.
 
 use crate::layer::Layers;
+use crate::scene::Rgb;
 
 /// Which lines to keep, by the light that falls on them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +47,8 @@ pub(crate) struct Plan {
     pub shadow_bias: f64,
     pub hatch: Hatching,
     pub bands: Bands,
+    /// The ground is of this colour.
+    pub paper: Rgb,
     pub tone: Tone,
     /// End strokes where the object changes, so that each has one.
     pub by_object: bool,

@@ -159,6 +159,7 @@ impl<'o> Setup<'o> {
             shadow_bias: options.light.shadow_bias.unwrap_or(default_bias),
             hatch: style.hatching(&self.page),
             bands: style.bands(),
+            paper: style.paper(),
             tone: style.tone(),
             by_object: options.group_by_object || labelled || style.needs_objects(layers),
             label_lighting: labelled && view.light.is_some(),

@@ -169,6 +169,11 @@ fn duration(model: &Model, pose: &Pose, motion: &Motion) -> Result<f64, RenderEr
         let length = model.duration(pose)?;
         let length = length.ok_or_else(|| RenderError::Scene(cause.to_owned()))?;
         left = length - pose.time.unwrap_or(0.0);
+        if left < 0.0 && motion.duration.is_none() && motion.turntable.is_none() {
+            return Err(RenderError::Scene(format!(
+                "--time is past the end of the animation, at {length:.3} s"
+            )));
+        }
     }
     Ok(motion.duration.unwrap_or(left))
 }

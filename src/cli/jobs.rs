@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
-use lineart::Format;
+use lineart::{Format, ImportOptions, Model};
 use walkdir::WalkDir;
 
 use super::flags::OutputFlags;
@@ -30,7 +30,12 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    pub fn new(inputs: &[PathBuf], flags: &OutputFlags, sequence: bool) -> Result<Self> {
+    pub fn new(
+        inputs: &[PathBuf],
+        style: Option<&Path>,
+        flags: &OutputFlags,
+        sequence: bool,
+    ) -> Result<Self> {
         let folder = inputs.iter().find(|input| input.is_dir());
         let mut jobs = Self {
             list: Vec::new(),
@@ -55,24 +60,35 @@ impl Jobs {
             }
             (None, _) => jobs.mirror(inputs, flags.out_dir.as_deref().unwrap_or(Path::new("")))?,
         }
-        let canonical = jobs
-            .list
-            .iter()
-            .filter_map(|job| job.input.canonicalize().ok());
-        jobs.inputs = canonical.collect();
+        let inputs = jobs.list.iter().map(|job| &*job.input).chain(style);
+        jobs.inputs = inputs
+            .filter_map(|input| input.canonicalize().ok())
+            .collect();
+        // A PNG may well land on a texture, and that may be another model's.
+        let mut outputs = jobs.list.iter().filter_map(|job| job.output.as_deref());
+        if jobs.batch && jobs.format == Format::Png && (sequence || outputs.any(Path::exists)) {
+            for job in &jobs.list {
+                let model = Model::open(&job.input, &ImportOptions::default());
+                jobs.inputs.extend(model.iter().flat_map(Model::files));
+            }
+        }
         if !sequence {
             let mut outputs = jobs.list.iter().filter_map(|job| job.output.as_deref());
-            outputs.try_for_each(|output| jobs.spare_inputs(output))?;
+            outputs.try_for_each(|output| jobs.spare_inputs(output, None))?;
         }
         Ok(jobs)
     }
 
-    /// Refuses an output that is one of the inputs, by whatever path.
-    pub fn spare_inputs(&self, output: &Path) -> Result<()> {
-        if output
-            .canonicalize()
-            .is_ok_and(|path| self.inputs.contains(&path))
-        {
+    /// Refuses an output that is one of the inputs or of a model's files, by whatever path.
+    pub fn spare_inputs(&self, output: &Path, model: Option<&Model>) -> Result<()> {
+        let is_read = |path| {
+            self.inputs.contains(&path)
+                || model
+                    .into_iter()
+                    .flat_map(Model::files)
+                    .any(|file| file == path)
+        };
+        if output.canonicalize().is_ok_and(is_read) {
             usage!(
                 "{} is an input, and a drawing would overwrite it",
                 output.display()

@@ -28,7 +28,12 @@ struct Run {
 
 pub fn run(flags: RenderFlags) -> Result<()> {
     let motion = flags.sequence.motion()?;
-    let jobs = Jobs::new(&flags.inputs, &flags.output, motion.is_some())?;
+    let jobs = Jobs::new(
+        &flags.inputs,
+        flags.page.style.as_deref(),
+        &flags.output,
+        motion.is_some(),
+    )?;
     let options = flags.options(jobs.format, jobs.batch)?;
     if !flags.output.quiet {
         flags.idle(&options).for_each(console::note);
@@ -111,6 +116,9 @@ impl<'r> Task<'r> {
 
     fn still(&mut self, model: Model) -> Result<()> {
         let Self { run, job, .. } = *self;
+        if let Some(output) = &job.output {
+            run.jobs.spare_inputs(output, Some(&model))?;
+        }
         let scene = run.selection.apply(model.scene(&run.pose)?)?;
         // The file's bytes are of no more use, and the engine's peak comes later.
         drop(model);
@@ -166,7 +174,7 @@ impl<'r> Task<'r> {
             run.progress
                 .doing(format_args!("{}: frame {frame}", job.input.display()));
             let path = jobs::numbered(output, frame, run.flags.output.output.is_some());
-            run.jobs.spare_inputs(&path)?;
+            run.jobs.spare_inputs(&path, Some(model))?;
             self.deliver(
                 &drawing.with_context(|| format!("frame {frame}"))?,
                 Some(&path),

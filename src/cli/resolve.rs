@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use lineart::{
-    CameraOptions, Format, ImportOptions, Layer, LightOptions, LightSource, Motion, Options,
-    PageSize, Pose, Selection, Style, Viewpoint,
+    CameraOptions, Format, ImportOptions, Layer, LightOptions, LightSource, Lighting, Motion,
+    Options, PageSize, Pose, Selection, Style, Viewpoint,
 };
 
 use super::flags::{CameraFlags, LightFlags, LineFlags, RenderFlags, SceneFlags, SequenceFlags};
@@ -111,6 +111,24 @@ impl RenderFlags {
             (
                 light.tone_sun.is_some() && lacks(&[Layer::Fill, Layer::Tone, Layer::Highlight]),
                 "--tone-sun does nothing without the fill, tone or highlight layer",
+            ),
+            (
+                light.ground
+                    && options.lighting != Lighting::Enclosed
+                    && lacks(&[
+                        Layer::Shadow,
+                        Layer::Hatch,
+                        Layer::Shade,
+                        Layer::Cast,
+                        Layer::Fill,
+                    ]),
+                "--ground shows nothing without --with shadow",
+            ),
+            (
+                self.sequence.fps.is_some()
+                    && self.sequence.turntable.is_some()
+                    && !self.sequence.animate,
+                "--fps does nothing to a turntable without --animate",
             ),
             (
                 self.page.dpi.is_some() && !printed,

@@ -36,7 +36,7 @@ impl Assets {
         let load = |(index, buffer): (usize, Buffer)| {
             let uri = buffer.uri.as_deref().filter(|uri| !uri.is_empty());
             let name = match uri {
-                Some(uri) if after_scheme(uri, "data:").is_none() => format!("buffer \"{uri}\""),
+                Some(uri) if names_a_file(uri) => format!("buffer \"{uri}\""),
                 _ => format!("buffer {index}"),
             };
             let bytes = match uri {
@@ -77,8 +77,20 @@ impl Assets {
         })
     }
 
-    /// The real path, with every link followed, of a file below the root.
+    /// The real path of a file below the root.
     fn resolve(&self, uri: &str) -> Result<PathBuf> {
+        let (path, root) = self.locate(uri)?;
+        if !path.starts_with(&root) {
+            refuse!(
+                "it lies outside {}; to allow it, pass a folder that holds it to --asset-root",
+                root.display()
+            );
+        }
+        Ok(path)
+    }
+
+    /// The real paths, with every link followed, of a file and of the root.
+    pub fn locate(&self, uri: &str) -> Result<(PathBuf, PathBuf)> {
         let local = after_scheme(uri, "file://").filter(|path| path.starts_with('/'));
         let raw = local.unwrap_or(uri).replace('\\', "/");
         let decoded = percent_decode_str(&raw)
@@ -100,13 +112,7 @@ impl Assets {
         let Some(path) = found.or_else(|| self.in_any_case(&decoded, &root)) else {
             refuse!("there is no such file; keep a model together with the files exported with it");
         };
-        if !path.starts_with(&root) {
-            refuse!(
-                "it lies outside {}; to allow it, pass a folder that holds it to --asset-root",
-                root.display()
-            );
-        }
-        Ok(path)
+        Ok((path, root))
     }
 
     /// Models made where file names ignore case often spell them differently.
@@ -126,6 +132,10 @@ impl Assets {
                 only.path().canonicalize().ok()
             })
     }
+}
+
+pub fn names_a_file(uri: &str) -> bool {
+    !uri.is_empty() && after_scheme(uri, "data:").is_none()
 }
 
 fn after_scheme<'a>(uri: &'a str, scheme: &str) -> Option<&'a str> {

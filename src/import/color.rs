@@ -9,7 +9,7 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::accessor::BATCH;
-use super::assets::Assets;
+use super::assets::{Assets, names_a_file};
 use super::data::Data;
 use super::error::{Result, decode, item, refuse};
 use super::mesh::{Block, Joined, split};
@@ -85,7 +85,7 @@ fn to_linear(byte: usize) -> f32 {
 /// Decodes each image when it is first needed. Nothing that goes wrong here stops a drawing.
 pub struct Palette<'m> {
     assets: &'m Assets,
-    images: Vec<OnceLock<Option<RgbaImage>>>,
+    images: Vec<OnceLock<Result<RgbaImage>>>,
     linear: [f32; 256],
 }
 
@@ -104,6 +104,19 @@ impl<'m> Palette<'m> {
             images: document.images.iter().map(|_| OnceLock::new()).collect(),
             linear: std::array::from_fn(to_linear),
         }
+    }
+
+    /// Says why the first image that was wanted in vain could not be had.
+    pub fn note(&self) -> Option<String> {
+        let mut failures = self
+            .images
+            .iter()
+            .filter_map(|image| image.get()?.as_ref().err());
+        let first = failures.next()?;
+        Some(format!(
+            "plain colours stand in for {} of the images; {first}",
+            1 + failures.count()
+        ))
     }
 
     /// The colour of each triangle, or nothing where the materials' factors say it all.
@@ -198,8 +211,12 @@ impl<'m> Palette<'m> {
         let image = sources.find_map(|i| {
             self.images
                 .get(i.0)?
-                .get_or_init(|| self.load(data, i.0).ok())
+                .get_or_init(|| {
+                    self.load(data, i.0)
+                        .map_err(|cause| cause.within(image_name(data, i.0)))
+                })
                 .as_ref()
+                .ok()
         })?;
         let scale = moved.scale.map_or(Vec2::ONE, Vec2::from);
         Some(Texture {
@@ -232,6 +249,17 @@ impl<'m> Palette<'m> {
         }
         data.budget.spend(pixels, 4)?;
         Ok(image.into_rgba8())
+    }
+}
+
+fn image_name(data: &Data, index: usize) -> String {
+    match data.document.images[index]
+        .uri
+        .as_deref()
+        .filter(|uri| names_a_file(uri))
+    {
+        Some(uri) => format!("image \"{uri}\""),
+        None => format!("image {index}"),
     }
 }
 

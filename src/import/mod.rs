@@ -65,8 +65,10 @@ pub struct Model {
     document: Document,
     tree: Tree,
     buffers: Vec<Result<Bytes>>,
-    /// Where images come from, if colours are wanted.
-    images: Option<Assets>,
+    assets: Assets,
+    /// The names of its buffer and image files.
+    files: Vec<String>,
+    colors: bool,
     cache: Cache,
 }
 
@@ -76,6 +78,14 @@ impl Model {
         let path = path.as_ref();
         let (mut document, binary) = container::open(path)?;
         let assets = Assets::new(path, options.asset_root.as_deref());
+        let buffers = document.buffers.iter().map(|buffer| &buffer.uri);
+        let uris = buffers
+            .chain(document.images.iter().map(|image| &image.uri))
+            .flatten();
+        let files = uris
+            .filter(|uri| assets::names_a_file(uri))
+            .cloned()
+            .collect();
         let buffers = assets.buffers(std::mem::take(&mut document.buffers), binary);
         if !options.colors {
             document.images = Default::default();
@@ -84,9 +94,18 @@ impl Model {
             tree: Tree::new(&document.nodes)?,
             document,
             buffers,
-            images: options.colors.then_some(assets),
+            assets,
+            files,
+            colors: options.colors,
             cache: Cache::default(),
         })
+    }
+
+    /// The real paths of the buffer and image files that it refers to, where they exist.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.files
+            .iter()
+            .filter_map(|uri| Some(self.assets.locate(uri).ok()?.0))
     }
 
     /// The model in one pose. Meshes that keep their shape are shared between the scenes of a model.
@@ -104,12 +123,14 @@ impl Model {
             tree: &self.tree,
             cache: &self.cache,
             palette: self
-                .images
-                .as_ref()
-                .map(|assets| Palette::new(&self.document, assets)),
+                .colors
+                .then(|| Palette::new(&self.document, &self.assets)),
             instant,
         };
         let mut scene = assembly.scene(index)?;
+        scene
+            .notes
+            .extend(assembly.palette.as_ref().and_then(Palette::note));
         if pose.time.is_some_and(|time| time != 0.0) && self.document.animations.is_empty() {
             scene
                 .notes

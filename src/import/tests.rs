@@ -66,7 +66,7 @@ fn palette(format: ImageFormat) -> Value {
 }
 
 /// A triangle whose set 0 of texture coordinates is all at `place`, and set 1 in the last swatch.
-fn colors(place: [f32; 2], wanted: bool, edit: impl FnOnce(&mut Value)) -> Vec<Rgb> {
+fn textured(place: [f32; 2], wanted: bool, edit: impl FnOnce(&mut Value)) -> Model {
     let attributes = json!({ "POSITION": 0, "TEXCOORD_0": 1, "TEXCOORD_1": 2 });
     let mut document = one_mesh(json!([{ "attributes": attributes, "material": 0 }]));
     document["materials"] =
@@ -81,7 +81,11 @@ fn colors(place: [f32; 2], wanted: bool, edit: impl FnOnce(&mut Value)) -> Vec<R
         (2, &[0.75; 6]),
         (3, &[0.5; 9]),
     ];
-    first_mesh(&open(document, &arrays, wanted))
+    open(document, &arrays, wanted)
+}
+
+fn colors(place: [f32; 2], wanted: bool, edit: impl FnOnce(&mut Value)) -> Vec<Rgb> {
+    first_mesh(&textured(place, wanted, edit))
         .geometry
         .colors
         .clone()
@@ -104,11 +108,12 @@ fn palette_texture_keeps_its_exact_colours() {
 #[test]
 fn colours_stay_empty_when_unwanted_or_unreadable() {
     assert!(colors([0.2; 2], false, |_| {}).is_empty());
-    assert!(
-        colors([0.2; 2], true, |file| file["images"][0]["uri"] =
-            json!("gone.png"))
-        .is_empty()
-    );
+    let model = textured([0.2; 2], true, |file| {
+        file["images"][0]["uri"] = json!("gone.png")
+    });
+    let scene = model.scene(&Pose::default()).unwrap();
+    assert!(scene.objects[0].mesh.geometry.colors.is_empty());
+    assert!(scene.notes[0].contains(r#"image "gone.png": there is no such file"#));
 }
 
 #[test]

@@ -42,7 +42,7 @@ impl FromStr for Color {
                 alpha: color.alpha,
             }),
             Err(_) => Err(format!(
-                "{text:?} is not a colour; write #rrggbb, a CSS name such as navy, or none"
+                "{text:?} is not a colour; write #rrggbb, an SVG colour name such as navy, or none"
             )),
         }
     }

@@ -135,7 +135,14 @@ impl<'a> Regions<'a> {
             });
         }
         let label = |beside: &Beside| {
-            let object = self.world.object(beside.face)?;
+            let Some(object) = self.world.object(beside.face) else {
+                // The ground is the paper, so only its shade needs paint.
+                let shade = Paint {
+                    color: self.plan.paper,
+                    band: 0,
+                };
+                return (beside.face.is_some() && !beside.lit).then_some((None, shade));
+            };
             let band = match beside {
                 _ if self.lit.is_none() => bands.count - 1,
                 Beside { lit: false, .. } => 0,

@@ -130,7 +130,10 @@ fn find(
         } else {
             "node"
         };
-        let miss = format!("{flag} {pattern:?} matches no {kind}");
+        let mut miss = format!("{flag} {pattern:?} matches no {kind}");
+        if pattern.contains(',') && !pattern.contains('{') {
+            miss += " (for several, repeat the flag)";
+        }
         let Some(notes) = &mut notes else {
             let names = listed_names(names.iter().copied());
             return Err(RenderError::Scene(format!("{miss}; there are: {names}")));

@@ -10,6 +10,7 @@ const LIGHT_CONTOUR: Layers = Layers::of(&[Layer::LightContour]);
 
 /// The stretches of the light contours that the light reaches, and what it sees beside them.
 /// Those are left out that can put nothing in the frame: no shadow, if `shadows`, and no line.
+/// So are those of see-through faces, where the light does not end.
 pub(crate) fn light_buffer<'l>(
     lit: &Illumination,
     frustum: &Frustum,
@@ -23,10 +24,9 @@ pub(crate) fn light_buffer<'l>(
     };
     let survey = |slicer: &mut Slicer, lines: &'l Vec<Line>| {
         let (slicer, mut reached) = (slicer.afresh(), Vec::new());
-        for line in lines
-            .iter()
-            .filter(|line| line.kinds.has(Layer::LightContour))
-        {
+        for line in lines.iter().filter(|line| {
+            line.kinds.has(Layer::LightContour) && !lit.world.is_clear(line.faces[0])
+        }) {
             let (centre, half) = (line.at(0.5), (line.ends[1] - line.ends[0]).abs() / 2.0);
             if frustum.may_show(centre, half, shadows.then_some(&lit.light))
                 && let Some(part) = lit.in_beam(line.ends, 0)

@@ -10,10 +10,8 @@ use crate::visibility::{Batches, Contact, FaceId, Line, Slicer, Stretch, Want};
 /// Drops each stretch, on its bare side, onto the nearest surface behind. A spot light adds its rim.
 pub(crate) fn shadow_cast(lit: &Illumination, reached: &Batches<Stretch>) -> Batches<Line> {
     let shadows_of = |stretches: &Vec<Stretch>| {
-        let casting = stretches
+        stretches
             .iter()
-            .filter(|stretch| !lit.world.is_clear(stretch.line.faces[0]));
-        casting
             .filter_map(|stretch| landing(lit, stretch, bare_side(stretch)?))
             .collect()
     };

@@ -47,6 +47,7 @@ fn plan(layers: &[Layer]) -> Plan {
         groups: Vec::new(),
         inner_only: false,
         shadow_bias: 0.0,
+        paper: [255; 3],
         hatch: Hatching {
             spacing: 1.0,
             angle: 0.0,

@@ -3,6 +3,8 @@
 use std::fs;
 use std::process::Stdio;
 
+use serde_json::json;
+
 use crate::generator::{Gltf, Node, Shape};
 use crate::support::{Desk, Svg, cube_and_camera, fixture};
 
@@ -256,4 +258,29 @@ fn stats_list_the_stages_that_ran_and_quiet_drops_the_notes() {
     assert!(!lit.err.contains("note") && lit.out.is_empty());
     let unlit = desk.ok("render still-life.glb --layers contour --stats");
     assert!(unlit.err.contains("camera pass") && !unlit.err.contains("light buffer"));
+}
+
+#[test]
+fn no_drawing_overwrites_a_texture_or_the_style() {
+    let mut model = cube_and_camera([0.0; 3]);
+    model.json["images"] = json!([{ "uri": "cube.png" }, { "uri": "f-0002.png" }]);
+    let desk = Desk::with(&model);
+    for name in ["cube.png", "f-0002.png", "mine.toml"] {
+        desk.write(name, "# kept");
+    }
+    for flags in [
+        "-o cube.png",
+        "cube.glb --format png",
+        "--turntable 2 --size 40x30 -o f.png",
+        "--style mine.toml -o mine.toml --format svg",
+    ] {
+        desk.fails(
+            &format!("render model.glb {flags}"),
+            2,
+            &["would overwrite"],
+        );
+    }
+    for name in ["cube.png", "f-0002.png", "mine.toml"] {
+        assert_eq!(desk.read(name), b"# kept");
+    }
 }

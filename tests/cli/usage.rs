@@ -99,6 +99,7 @@ fn a_flag_with_nothing_to_act_on_gets_a_note() {
         ("--shadow-bias 1", "--with cast"),
         ("--tone-sun 0,45", "--with tone"),
         ("--dpi 30", "--size a4"),
+        ("--ground --layers contour", "--with shadow"),
     ] {
         desk.ok(&format!("render still-life.glb {flag}"))
             .says(&["note"]);
@@ -107,4 +108,13 @@ fn a_flag_with_nothing_to_act_on_gets_a_note() {
         ));
         assert_eq!(cured.err, "");
     }
+}
+
+#[test]
+fn an_animation_cannot_start_after_its_end() {
+    Desk::new().fails(
+        "render orrery.glb --animate --time 5",
+        1,
+        &["past the end", "2.000 s"],
+    );
 }

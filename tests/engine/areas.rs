@@ -209,3 +209,16 @@ fn a_gradient_does_not_show_the_diagonals_of_quads() {
             .all(|line| line.p0.x == line.p1.x || line.p0.y == line.p1.y)
     );
 }
+
+#[test]
+fn fill_paints_the_shadow_on_the_ground_and_no_more_of_it() {
+    let mut file = Gltf::new();
+    file.object("cube", &Shape::block([0.0; 3], [1.0; 3]));
+    look_square(&mut file, [0.0, 9.0, 0.0]);
+    sun(&mut file, [-1.0, 1.0, -0.5]);
+    assert_near(
+        draw(&file, "--layers fill --ground").area(),
+        2.5 * SQUARE,
+        5.0,
+    );
+}

@@ -224,3 +224,13 @@ fn bytes_are_the_same_on_any_number_of_threads() {
     let [one, two, five] = [1, 2, 5].map(|threads| draw_on(threads, &file, flags).svg);
     assert!(one == two && one == five);
 }
+
+#[test]
+fn light_does_not_end_on_what_is_see_through() {
+    let flags = "--only ball --layers light-contour";
+    assert!(draw(&still_life(), flags).length() > 50.0);
+    assert_eq!(
+        draw(&still_life(), &format!("{flags} --see-through ball")).length(),
+        0.0
+    );
+}

@@ -22,8 +22,19 @@ type Result<T> = std::result::Result<T, StyleError>;
 /// `default_base` gives the style to start from where the file names none.
 pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
     let document = DeTable::parse(text).map_err(|error| {
-        let message = format!("not valid TOML: {}", error.message());
-        StyleError::at(text, error.span().map_or(0, |span| span.start), message)
+        let at = error.span().map_or(0, |span| span.start);
+        let line = text.get(..at).and_then(|before| before.rsplit('\n').next());
+        let hint = match line {
+            Some(line) if line.contains('=') && !line.contains(['"', '\'']) => {
+                "; words and lengths with a unit go in quotes, as in width = \"0.5mm\""
+            }
+            _ => "",
+        };
+        StyleError::at(
+            text,
+            at,
+            format_args!("not valid TOML: {}{hint}", error.message()),
+        )
     })?;
     let mut entries = Entry::all(document.get_ref(), text);
     let find = |key| entries.iter().copied().find(|entry| entry.key == key);
@@ -42,6 +53,12 @@ pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
         None => None,
     }
     .unwrap_or_else(default_base);
+
+    if let Some(entry) = find("plotter")
+        && entry.flag()?
+    {
+        style.background = None;
+    }
 
     // The narrower table wins, wherever it stands in the file.
     entries.sort_by_key(|entry| match layer_table(entry.key) {
@@ -76,7 +93,7 @@ fn set_top(style: &mut Style, entry: Entry) -> Result<()> {
         "seed" => style.seed = entry.whole(0, u32::MAX)?.into(),
         "plotter" => style.plotter = entry.flag()?,
         "lines" => {
-            for entry in entry.table()? {
+            for entry in pen_table(entry)? {
                 let layers = Layer::ALL.iter().zip(&mut style.pens);
                 // A highlight in the colour of the other lines would be no highlight.
                 let own = |layer| layer == Layer::Highlight && entry.key.ends_with("color");
@@ -96,7 +113,7 @@ fn set_top(style: &mut Style, entry: Entry) -> Result<()> {
                 let known = format!("{TOP_KEYS}, [lines], {}", tables.join(", "));
                 return Err(entry.unknown("at the top", &known));
             };
-            for entry in entry.table()? {
+            for entry in pen_table(entry)? {
                 if !set_layer(style, layer, part, entry)? {
                     return Err(entry.unknown(&format!("in [{name}]"), &keys(layer, part)));
                 }
@@ -104,6 +121,22 @@ fn set_top(style: &mut Style, entry: Entry) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A colour turns off an inherited `object-color`, but not one in its own table.
+fn pen_table(entry: Entry) -> Result<Vec<Entry>> {
+    let mut entries = entry.table()?;
+    entries.sort_by_key(|entry| entry.key == "object-color");
+    match entries
+        .iter()
+        .find(|inner| TOP_KEYS.split(", ").any(|key| key == inner.key))
+    {
+        Some(stray) => Err(stray.error(format_args!(
+            "move it out of [{}], to above the first table",
+            entry.key
+        ))),
+        None => Ok(entries),
+    }
 }
 
 fn keys(layer: Layer, part: Option<usize>) -> String {
@@ -153,6 +186,7 @@ fn set_pens(pens: &mut [&mut Pen], entry: Entry) -> Result<bool> {
     match entry.key {
         "color" => {
             set(pens, entry.parsed()?, |pen| &mut pen.color);
+            set(pens, false, |pen| &mut pen.object_color);
         }
         "opacity" => set(pens, entry.share()?, |pen| &mut pen.opacity),
         "object-color" => set(pens, entry.flag()?, |pen| &mut pen.object_color),

@@ -9,6 +9,7 @@ use super::length::Length;
 use super::page::Page;
 use crate::layer::{Layer, Layers};
 use crate::plan::{Bands, Hatching, Tone};
+use crate::scene::Rgb;
 use crate::strokes::Motif;
 
 pub use value::StyleError;
@@ -211,6 +212,12 @@ impl Style {
             count: self.palette.bands,
             specular: self.palette.specular,
         }
+    }
+
+    pub(crate) fn paper(&self) -> Rgb {
+        self.background
+            .filter(|color| color.alpha > 0)
+            .map_or([u8::MAX; 3], |color| color.rgb)
     }
 
     pub(crate) fn tone(&self) -> Tone {

@@ -148,3 +148,28 @@ fn an_error_holds_no_control_characters() {
     let error = Style::from_toml("[lines]\nopacity = '''\n\t'''").unwrap_err();
     assert!(!error.to_string().contains(char::is_control));
 }
+
+#[test]
+fn what_a_file_sets_wins_over_what_would_undo_it_in_its_base() {
+    let follows_objects = |lines: &str| {
+        let style = style(&format!("base = 'toon'\n[lines]\n{lines}"));
+        style.pen(Layer::Contour, None).object_color
+    };
+    assert!(!follows_objects("color = 'black'"));
+    assert!(follows_objects("object-color = true\ncolor = 'black'"));
+    assert_eq!(style("base = 'sketch'\nplotter = true").background, None);
+}
+
+#[test]
+fn the_likeliest_slips_are_told_their_cure() {
+    for (text, cure) in [
+        ("[lines]\nwidth = 0.5mm", "in quotes"),
+        ("[lines]\nbackground = 'white'", "above the first table"),
+    ] {
+        let error = Style::from_toml(text).unwrap_err();
+        assert!(
+            error.line() == 2 && error.to_string().contains(cure),
+            "{error}"
+        );
+    }
+}

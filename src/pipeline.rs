@@ -15,7 +15,7 @@ use crate::stages::{self, Illumination, Selection};
 use crate::strokes;
 use crate::tone;
 use crate::tracing::Tracing;
-use crate::view::View;
+use crate::view::{Camera, View};
 use crate::visibility::{Batches, Frustum, Line, Outlook, Viewpoint};
 use clock::{Clock, total};
 use needs::Needs;
@@ -49,7 +49,7 @@ impl<'s> Engine<'s> {
         let mut lines = model_lines(
             &prepared,
             &frustum,
-            &eye,
+            camera,
             light.map(|light| Viewpoint::of_light(&light)),
             plan,
             needs,
@@ -179,7 +179,7 @@ impl<'s> Engine<'s> {
 fn model_lines(
     prepared: &Prepared,
     frustum: &Frustum,
-    eye: &Viewpoint,
+    camera: &Camera,
     light: Option<Viewpoint>,
     plan: &Plan,
     needs: &Needs,
@@ -198,7 +198,7 @@ fn model_lines(
             &Sought {
                 kinds,
                 frustum,
-                eye,
+                eye: &Viewpoint::of_camera(camera),
                 light,
                 creases: creases().as_deref(),
             },
@@ -208,11 +208,13 @@ fn model_lines(
         lines.extend(clock.batches("intersections", "lines", || {
             let before = needs.before(Layer::Intersection);
             let creases = creases().filter(|_| before.has(Layer::Crease));
-            prepared.crossings(frustum).lines(
-                &prepared.world,
-                before.has(Layer::Border),
-                creases.as_deref(),
-            )
+            prepared
+                .crossings(camera, needs.dashed.has(Layer::Intersection))
+                .lines(
+                    &prepared.world,
+                    before.has(Layer::Border),
+                    creases.as_deref(),
+                )
         }));
     }
     lines

@@ -9,7 +9,7 @@ use crate::generator::{Gltf, Node, Shape};
 /// A name, the larger of the two sizes to draw, and the scene at a size.
 pub type Case = (&'static str, u32, fn(u32) -> Gltf);
 
-pub const ALL: [Case; 9] = [
+pub const ALL: [Case; 11] = [
     ("knot", 1_000_000, knot),
     ("rings", 300, rings),
     ("instances", 30_000, instances),
@@ -18,6 +18,8 @@ pub const ALL: [Case; 9] = [
     ("huge floor", 1_000_000, huge_floor),
     ("boxes in one place", 1_000, boxes_in_one_place),
     ("nested boxes", 1_000, nested_boxes),
+    ("shifted boxes", 1_000, shifted_boxes),
+    ("turned boxes", 1_000, turned_boxes),
     ("close-up", 30_000, close_up),
 ];
 
@@ -145,7 +147,7 @@ fn fan(triangles: u32) -> Gltf {
     on_floor(cone, 12.0)
 }
 
-fn boxes(count: u32, place: impl Fn(Node, f32) -> Node) -> Gltf {
+fn boxes(count: u32, mut place: impl FnMut(Node, f32) -> Node) -> Gltf {
     let mut file = Gltf::new();
     let cube = file.mesh(&Shape::block([-1.0, 0.0, -1.0], [1.0, 2.0, 1.0]).without_normals());
     for k in 0..count {
@@ -160,4 +162,19 @@ fn boxes_in_one_place(count: u32) -> Gltf {
 
 fn nested_boxes(count: u32) -> Gltf {
     boxes(count, |node, share| node.scaled([1.0 - share / 2.0; 3]))
+}
+
+fn shifted_boxes(count: u32) -> Gltf {
+    let mut random = random();
+    boxes(count, |node, _| {
+        node.at([random(), random(), random()].map(|share| share / 5.0))
+    })
+}
+
+/// Every one of them shows, and cuts through every other.
+fn turned_boxes(count: u32) -> Gltf {
+    boxes(count, |node, share| {
+        node.at([0.0, share / 100.0, 0.0])
+            .turned([0.0, 1.0, 0.0], 90.0 * share)
+    })
 }

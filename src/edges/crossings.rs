@@ -19,18 +19,18 @@ const PAIRS_A_TASK: usize = 4;
 
 /// Where the bodies of a world meet. It holds from every viewpoint.
 pub(crate) struct Crossings {
-    /// The bodies that were searched.
-    pub among: Vec<bool>,
+    sought: Vec<bool>,
     between: Vec<([u32; 2], Vec<Crossing>)>,
 }
 
 impl Crossings {
-    pub fn new(world: &World, among: Vec<bool>) -> Self {
+    /// Where the `sought` bodies meet themselves and any `among` the bodies, which includes them.
+    pub fn new(world: &World, among: &[bool], sought: Vec<bool>) -> Self {
         let chosen = || {
             world
                 .bodies
                 .iter()
-                .zip(&among)
+                .zip(&sought)
                 .filter(|(_, chosen)| **chosen)
                 .map(|(body, _)| &body.surface)
         };
@@ -46,12 +46,15 @@ impl Crossings {
                 .for_each(|surface| drop(surface.self_crossings.set(Search::within(surface))))
         };
         let between = || {
-            search(world, world, |first, second| {
-                first < second && among[first] && among[second]
-            })
+            search(
+                world,
+                world,
+                |first| sought[first],
+                |first, second| among[second] && (first < second || !sought[second]),
+            )
         };
         let ((), between) = rayon::join(within, between);
-        Self { among, between }
+        Self { sought, between }
     }
 
     /// Leaves out contacts along edges that are lines anyway: borders if `borders`, and `creases`.
@@ -72,7 +75,7 @@ impl Crossings {
             .bodies
             .iter()
             .zip(0..)
-            .filter(|&(_, index)| self.among[index as usize]);
+            .filter(|&(_, index)| self.sought[index as usize]);
         let own =
             own.filter_map(|(body, index)| Some(([index; 2], body.surface.self_crossings.get()?)));
         let all = own.chain(
@@ -129,7 +132,7 @@ impl Crossings {
 /// The lines on one world's faces along which another's cut through them. They are of no kind.
 pub(crate) fn crossings_between(world: &World, other: &World) -> Batches<Line> {
     let mut lines = Vec::new();
-    for ([first, second], crossings) in search(world, other, |_, _| true) {
+    for ([first, second], crossings) in search(world, other, |_| true, |_, _| true) {
         let tolerance = world.bodies[first as usize]
             .place
             .tolerance
@@ -155,6 +158,7 @@ pub(crate) fn crossings_between(world: &World, other: &World) -> Batches<Line> {
 fn search(
     world: &World,
     other: &World,
+    starts: impl Fn(usize) -> bool + Sync,
     admits: impl Fn(usize, usize) -> bool + Sync,
 ) -> Vec<([u32; 2], Vec<Crossing>)> {
     let bounds = |body: &Body| Bounds::holding(body.place.extent.0, body.place.extent.1);
@@ -174,6 +178,7 @@ fn search(
         .bodies
         .par_iter()
         .enumerate()
+        .filter(|&(first, _)| starts(first))
         .flat_map_iter(partners)
         .collect();
     let meet = |bodies: [u32; 2]| {

@@ -10,7 +10,8 @@ use glam::DVec3;
 use crate::edges::{Creases, Crossings};
 use crate::geom::tolerance;
 use crate::scene::Scene;
-use crate::view::{Light, View};
+use crate::stages::bodies_in_sight;
+use crate::view::{Camera, Light, View};
 use crate::visibility::{Frustum, Placement, Viewpoint, World};
 
 /// The last value that was made, and what it was made for.
@@ -46,7 +47,7 @@ pub(super) struct Store<'s> {
 pub(super) struct Prepared {
     pub world: World,
     creases: Latest<f64, Creases>,
-    crossings: Latest<Vec<bool>, Crossings>,
+    crossings: Latest<[Vec<bool>; 2], Crossings>,
 }
 
 impl<'s> Store<'s> {
@@ -112,17 +113,19 @@ impl Prepared {
             .get(angle, |_| Creases::new(&self.world, angle))
     }
 
-    /// Among the bodies that reach into the frame.
-    pub fn crossings(&self, frustum: &Frustum) -> Arc<Crossings> {
+    /// Among the bodies that reach into the frame. Only if `hidden` must buried ones be searched.
+    pub fn crossings(&self, camera: &Camera, hidden: bool) -> Arc<Crossings> {
+        let (world, frustum) = (&self.world, Frustum::new(camera));
         let shows = |place: &Placement| frustum.may_show(place.extent.0, place.extent.1, None);
-        let among = self
-            .world
-            .bodies
-            .iter()
-            .map(|body| shows(&body.place))
-            .collect();
-        self.crossings
-            .get(among, |among| Crossings::new(&self.world, among.clone()))
+        let among: Vec<bool> = world.bodies.iter().map(|body| shows(&body.place)).collect();
+        let sought = if hidden {
+            among.clone()
+        } else {
+            bodies_in_sight(world, camera, &among)
+        };
+        self.crossings.get([among, sought], |[among, sought]| {
+            Crossings::new(world, among, sought.clone())
+        })
     }
 }
 

@@ -9,6 +9,7 @@ mod lighting;
 mod refine;
 mod selection;
 mod shadow_cast;
+mod sighting;
 
 pub(crate) use camera_pass::{Seen, camera_pass, frame_lines, frame_pass};
 pub(crate) use cast::{Casters, moved_casters};
@@ -17,6 +18,7 @@ pub(crate) use light_buffer::{light_buffer, light_contours, smooth_contours};
 pub(crate) use lighting::{Sides, grade, light_lines, light_surfaces};
 pub(crate) use selection::Selection;
 pub(crate) use shadow_cast::shadow_cast;
+pub(crate) use sighting::bodies_in_sight;
 
 /// Batches differ widely in cost, and left to itself rayon would hand out a few long runs of them.
 const BATCHES_A_TASK: usize = 2;

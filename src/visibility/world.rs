@@ -201,6 +201,11 @@ impl Body {
         ]
     }
 
+    /// In some part, at least.
+    pub fn lets_sight_through(&self) -> bool {
+        self.place.see_through || self.has_clear_parts
+    }
+
     pub fn is_ground(&self) -> bool {
         self.place.object.is_none()
     }

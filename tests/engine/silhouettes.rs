@@ -1,8 +1,11 @@
 //! Silhouettes, their groups, and seeing through things.
 
+use glam::Vec3;
+
 use crate::generator::{Gltf, Node, Shape};
 use crate::light::still_life;
 use crate::page::{SCALE, assert_near, assert_same_ink, draw, look_square, sun};
+use crate::rays::{Camera, Light, Oracle};
 
 #[test]
 fn silhouette_and_inner_lines_make_the_whole() {
@@ -81,5 +84,26 @@ fn see_through_things_are_drawn_but_hide_nothing_and_cast_no_shadow() {
             page.lengths(),
             [("border", 12.0 * SCALE), ("shadow", 1.5 * SCALE)].into()
         );
+    }
+}
+
+#[test]
+fn a_heap_keeps_its_lines_when_the_buried_are_left_out() {
+    let place = |k: u16| Vec3::new(0.618, 0.755, 0.570).map(|step| (step * f32::from(k)).fract());
+    let cubes = (0..120).map(|k| Shape::block(place(k) * 0.5 - 1.2, place(k) * 0.5 + 0.7));
+    // Its tip comes out of the heap facing the camera, so no contour of it is seen.
+    let spike = Shape::lathe(&[[1.4, 0.0], [0.0, 1.35]], 5)
+        .turned([1.0, 0.0, 0.0], 90.0)
+        .scaled([0.4, 0.4, 1.0]);
+    let shapes: Vec<Shape> = cubes.chain([spike]).collect();
+    for eye in [[0.3, 0.2, 7.0], [4.1, 3.3, 5.2]] {
+        let camera = Camera {
+            eye: eye.into(),
+            perspective: true,
+        };
+        let oracle = Oracle::new(&shapes, camera, Light::Sun(Vec3::Y));
+        let page = draw(&oracle.file, "--layers silhouette,intersection");
+        let whole = draw(&oracle.file, "--layers silhouette,intersection,hidden");
+        assert_same_ink(&page, &whole.only(|stroke| stroke.layer != "hidden"));
     }
 }

@@ -19,7 +19,7 @@ pub const ALL: [Case; 11] = [
     ("boxes in one place", 1_000, boxes_in_one_place),
     ("nested boxes", 1_000, nested_boxes),
     ("shifted boxes", 1_000, shifted_boxes),
-    ("turned boxes", 1_000, turned_boxes),
+    ("turned boxes", 200, turned_boxes),
     ("close-up", 30_000, close_up),
 ];
 

@@ -47,7 +47,7 @@ pub(super) struct Store<'s> {
 pub(super) struct Prepared {
     pub world: World,
     creases: Latest<f64, Creases>,
-    crossings: Latest<[Vec<bool>; 2], Crossings>,
+    crossings: Latest<Vec<bool>, Crossings>,
 }
 
 impl<'s> Store<'s> {
@@ -118,14 +118,13 @@ impl Prepared {
         let (world, frustum) = (&self.world, Frustum::new(camera));
         let shows = |place: &Placement| frustum.may_show(place.extent.0, place.extent.1, None);
         let among: Vec<bool> = world.bodies.iter().map(|body| shows(&body.place)).collect();
-        let sought = if hidden {
-            among.clone()
+        let among = if hidden {
+            among
         } else {
-            bodies_in_sight(world, camera, &among)
+            bodies_in_sight(world, camera, among)
         };
-        self.crossings.get([among, sought], |[among, sought]| {
-            Crossings::new(world, among, sought.clone())
-        })
+        self.crossings
+            .get(among, |among| Crossings::new(world, among, among.clone()))
     }
 }
 

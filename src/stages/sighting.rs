@@ -16,9 +16,9 @@ const CROWD: usize = 48;
 const SAMPLES: usize = 9;
 
 /// Those `among` the bodies that may be seen. It is all of them, unless they are a heap.
-pub(crate) fn bodies_in_sight(world: &World, camera: &Camera, among: &[bool]) -> Vec<bool> {
+pub(crate) fn bodies_in_sight(world: &World, camera: &Camera, among: Vec<bool>) -> Vec<bool> {
     if !is_heap(&world.bodies) {
-        return among.to_vec();
+        return among;
     }
     let (outlook, frustum) = (Outlook::of_camera(world, camera), Frustum::new(camera));
     let sought = Sought {
@@ -36,18 +36,18 @@ pub(crate) fn bodies_in_sight(world: &World, camera: &Camera, among: &[bool]) ->
         &frame_pass(&outlook, &frame_lines(world, camera)),
     );
 
-    let mut unsearched = among.to_vec();
+    let mut unsearched = among.clone();
     loop {
         mark(
             &mut seen,
             &camera_pass(&outlook, camera, &lines, Want::Beside, Layers::NONE).visible,
         );
         if seen.iter().filter(|&&seen| seen).count() > seen.len() / 2 {
-            return among.to_vec();
+            return among;
         }
         let fresh = both(&seen, &unsearched);
         if !fresh.contains(&true) {
-            return both(&seen, among);
+            return both(&seen, &among);
         }
         lines = Crossings::new(world, &unsearched, fresh).lines(world, false, None);
         unsearched

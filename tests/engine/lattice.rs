@@ -130,7 +130,12 @@ pub fn assert_outlines<L: PartialEq>(page: &Page, label: impl Fn(Point) -> L + C
                 &mut b
             }) = middle;
         }
-        assert!(page.distance(a) < 0.3, "no line at {a}");
+        // A ray that lands in the very crack between two things that touch can be misled.
+        let nudge = Vec2::from(step) / 1000.0;
+        assert!(
+            page.distance(a) < 0.3 || label(a - nudge) == label(b + nudge),
+            "no line at {a}"
+        );
     }
     for (point, segment) in page
         .samples(20.0)

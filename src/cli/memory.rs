@@ -1,5 +1,5 @@
 //! Asks Linux for huge pages. A drawing touches most of its memory once, so page faults are a
-//! large share of its time; `docs/performance.md` has the gain.
+//! real share of a large one's time; `docs/performance.md` has the gain.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 

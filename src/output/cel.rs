@@ -3,7 +3,8 @@
 
 use std::f64::consts::{PI, TAU};
 
-use glam::{DMat3, DVec2, DVec3};
+use color::{LinearSrgb, OpaqueColor};
+use glam::DVec2;
 
 use super::color::Color;
 use crate::scene::Rgb;
@@ -92,40 +93,13 @@ struct Oklab {
     tint: DVec2,
 }
 
-/// From linear sRGB to cone responses, and from their cube roots to Oklab.
-const TO_CONES: DMat3 = DMat3::from_cols_array(&[
-    0.4122214708,
-    0.2119034982,
-    0.0883024619,
-    0.5363325363,
-    0.6806995451,
-    0.2817188376,
-    0.0514459929,
-    0.1073969566,
-    0.6299787005,
-]);
-const TO_LAB: DMat3 = DMat3::from_cols_array(&[
-    0.2104542553,
-    1.9779984951,
-    0.0259040371,
-    0.7936177850,
-    -2.4285922050,
-    0.7827717662,
-    -0.0040720468,
-    0.4505937099,
-    -0.8086757660,
-]);
-
 impl From<Rgb> for Oklab {
-    fn from(rgb: Rgb) -> Self {
-        let linear = rgb.map(|byte| match f64::from(byte) / 255.0 {
-            dark if dark <= 0.04045 => dark / 12.92,
-            value => ((value + 0.055) / 1.055).powf(2.4),
-        });
-        let lab = TO_LAB * (TO_CONES * DVec3::from(linear)).map(f64::cbrt);
+    fn from([r, g, b]: Rgb) -> Self {
+        let lab = OpaqueColor::from_rgb8(r, g, b).convert::<color::Oklab>();
+        let [lightness, a, b] = lab.components.map(f64::from);
         Self {
-            lightness: lab.x,
-            tint: DVec2::new(lab.y, lab.z),
+            lightness,
+            tint: DVec2::new(a, b),
         }
     }
 }
@@ -135,26 +109,18 @@ impl From<Oklab> for Rgb {
     fn from(color: Oklab) -> Self {
         const STEPS: u32 = 24;
         /// Less than rounding to bytes can show.
-        const SLACK: f64 = 1e-4;
-        let (from_lab, from_cones) = (TO_LAB.inverse(), TO_CONES.inverse());
+        const SLACK: f32 = 1e-4;
         let at = |step: u32| {
             let tint = color.tint * f64::from(step) / f64::from(STEPS);
-            let roots = from_lab * DVec3::new(color.lightness, tint.x, tint.y);
-            from_cones * (roots * roots * roots)
+            let lab = [color.lightness, tint.x, tint.y].map(|axis| axis as f32);
+            OpaqueColor::<color::Oklab>::new(lab).convert::<LinearSrgb>()
         };
-        let fits = |rgb: &DVec3| rgb.min_element() > -SLACK && rgb.max_element() < 1.0 + SLACK;
-        let linear = (1..=STEPS)
-            .rev()
-            .map(at)
-            .find(fits)
-            .unwrap_or_else(|| at(0));
-        linear.to_array().map(|value| {
-            let encoded = if value <= 0.0031308 {
-                value * 12.92
-            } else {
-                1.055 * value.powf(1.0 / 2.4) - 0.055
-            };
-            (encoded * 255.0).round() as u8
-        })
+        let fits = |rgb: &OpaqueColor<LinearSrgb>| {
+            let range = -SLACK..1.0 + SLACK;
+            rgb.components.iter().all(|value| range.contains(value))
+        };
+        let fitted = (1..=STEPS).rev().map(at).find(fits);
+        let bytes = fitted.unwrap_or_else(|| at(0)).to_rgba8();
+        [bytes.r, bytes.g, bytes.b]
     }
 }

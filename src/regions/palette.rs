@@ -6,7 +6,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use glam::{Vec3, Vec3A};
+use color::{Oklab, OpaqueColor};
+use glam::Vec3A;
 use rayon::prelude::*;
 
 use crate::scene::surface::Surface;
@@ -199,18 +200,7 @@ impl Swatch {
 }
 
 /// Oklab (Ottosson, 2020), with lightness halved.
-fn oklab(color: Rgb) -> Vec3A {
-    let linear = Vec3::from(color.map(|channel| (f32::from(channel) / 255.0).powf(2.2)));
-    let cones = [
-        [0.4122, 0.5363, 0.0514],
-        [0.2119, 0.6807, 0.1074],
-        [0.0883, 0.2817, 0.6300],
-    ];
-    let cones = Vec3::from(cones.map(|row| Vec3::from(row).dot(linear).cbrt()));
-    let axes = [
-        [0.2105, 0.7936, -0.0041],
-        [1.9780, -2.4286, 0.4506],
-        [0.0259, 0.7828, -0.8087],
-    ];
-    Vec3A::from(axes.map(|row| Vec3::from(row).dot(cones))) * Vec3A::new(0.5, 1.0, 1.0)
+fn oklab([r, g, b]: Rgb) -> Vec3A {
+    let lab = OpaqueColor::from_rgb8(r, g, b).convert::<Oklab>();
+    Vec3A::from(lab.components) * Vec3A::new(0.5, 1.0, 1.0)
 }

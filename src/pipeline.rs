@@ -14,7 +14,7 @@ use crate::scene::Scene;
 use crate::stages::{self, Illumination, Selection};
 use crate::strokes;
 use crate::tone;
-use crate::tracing::Tracing;
+use crate::tracing::{TooManyMarks, Tracing};
 use crate::view::{Camera, View};
 use crate::visibility::{Batches, Frustum, Line, Outlook, Viewpoint};
 use clock::{Clock, total};
@@ -30,7 +30,12 @@ impl<'s> Engine<'s> {
     }
 
     /// Runs the stages that the plan needs, and tells `on_stage` the name of each as it starts.
-    pub fn trace(&self, view: &View, plan: &Plan, on_stage: &(dyn Fn(&str) + Sync)) -> Tracing {
+    pub fn trace(
+        &self,
+        view: &View,
+        plan: &Plan,
+        on_stage: &(dyn Fn(&str) + Sync),
+    ) -> Result<Tracing, TooManyMarks> {
         let (scene, needs) = (self.0.scene, &Needs::of(plan, view.light.is_some()));
         let mut clock = Clock {
             on_stage,
@@ -141,9 +146,9 @@ impl<'s> Engine<'s> {
         for &layer in Layer::ALL.iter().filter(|&&layer| needs.layers.has(layer)) {
             match (layer, &lit) {
                 (Layer::Hatch, Some(lit)) => {
-                    tracing
-                        .strokes
-                        .extend(clock.list("hatch", "strokes", || regions.hatch(lit)))
+                    let count = |made: &Result<Vec<_>, _>| made.as_ref().map_or(0, Vec::len);
+                    let hatch = clock.run("hatch", "strokes", count, || regions.hatch(lit));
+                    tracing.strokes.extend(hatch?);
                 }
                 (Layer::Shade, _) => tracing
                     .areas
@@ -168,10 +173,10 @@ impl<'s> Engine<'s> {
         if plan.by_object {
             tracing.object_colors = object_colors(scene, world);
         }
-        Tracing {
+        Ok(Tracing {
             stages: clock.reports,
             ..tracing
-        }
+        })
     }
 }
 

@@ -9,7 +9,7 @@ use crate::output::{Drawing, Format, Page};
 use crate::pipeline::Engine;
 use crate::plan::{Lighting, Plan};
 use crate::scene::Scene;
-use crate::tracing::StageReport;
+use crate::tracing::{StageReport, TooManyMarks};
 use crate::view::{Brief, Progress, Rig, Survey, View, why_blank};
 
 /// The default shadow bias, as a share of the model's size.
@@ -55,7 +55,8 @@ impl<'s> Renderer<'s> {
     ///
     /// # Errors
     ///
-    /// If the options contradict each other or name something that the scene lacks, or if it is empty.
+    /// If the options contradict each other or name something that the scene lacks, if it is empty,
+    /// or if its hatching would pass the limit on marks.
     pub fn render(&self, options: &Options) -> Result<Drawing, RenderError> {
         let (page, mut survey) = Setup::begin(self.scene, options, false, None)?;
         if self.scene.objects.len() + self.scene.left_out == 0 {
@@ -75,6 +76,7 @@ impl<'s> Renderer<'s> {
         let plan = setup.plan(scene, view, &mut notes)?;
         notes.extend(transparency_note(scene));
         let tracing = self.engine.trace(view, &plan, self.on_stage);
+        let tracing = tracing.map_err(|excess| too_many_marks(excess, &setup.page))?;
 
         (self.on_stage)("style");
         let (start, count) = (Instant::now(), tracing.strokes.len());
@@ -165,6 +167,16 @@ impl<'o> Setup<'o> {
             label_lighting: labelled && view.light.is_some(),
         })
     }
+}
+
+fn too_many_marks(excess: TooManyMarks, page: &Page) -> RenderError {
+    RenderError::Scene(format!(
+        "the hatching would take {:.1} million strokes, and the limit is {} million; \
+         --hatch-spacing {} would work",
+        (excess.marks / 1e5).ceil() / 10.0,
+        TooManyMarks::LIMIT / 1e6,
+        page.worded(excess.least_spacing)
+    ))
 }
 
 /// Names the materials that the file shows things through, and the drawing does not.

@@ -80,6 +80,30 @@ pub(crate) struct Paint {
     pub band: u8,
 }
 
+/// Hatching that would pass the limit on a drawing's marks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TooManyMarks {
+    pub marks: f64,
+    /// In pixels: any wider spacing keeps within the limit.
+    pub least_spacing: f64,
+}
+
+impl TooManyMarks {
+    /// A mark takes up to a kilobyte on its way to the file.
+    pub const LIMIT: f64 = 2e6;
+
+    /// For lines this far apart, counted before any is made.
+    pub fn check(marks: f64, spacing: f64) -> Result<(), Self> {
+        if marks <= Self::LIMIT {
+            return Ok(());
+        }
+        Err(Self {
+            marks,
+            least_spacing: spacing * marks / Self::LIMIT,
+        })
+    }
+}
+
 /// What one stage of a drawing cost and produced.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -102,6 +102,7 @@ impl Drawing {
         Self {
             page: *page,
             background: style.background,
+            plotted: style.plotter,
             sheets,
             names,
             grouped: group_by_object,

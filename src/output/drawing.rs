@@ -65,6 +65,8 @@ impl FromStr for Format {
 pub struct Drawing {
     pub(super) page: Page,
     pub(super) background: Option<Color>,
+    /// Whether it is meant for a plotter, whose pen would go round every shape in the file.
+    pub(super) plotted: bool,
     /// From the bottom up. None is empty.
     pub(super) sheets: Vec<Sheet>,
     /// The name of each of the scene's objects.

@@ -8,6 +8,9 @@ use super::length::{Length, MAX_PX, PX_PER_INCH, PX_PER_MM, split_unit};
 
 const DEFAULT_LONG_SIDE: f64 = 1600.0;
 const DEFAULT_ASPECT: f64 = 4.0 / 3.0;
+/// A model that is fitted to a banner is sized by its short side. So of the long side, only this
+/// many times the short one counts as picture.
+const LONGEST_FIT: f64 = 2.0;
 const PAPER_MARGIN_MM: f64 = 10.0;
 const DEFAULT_DPI: f64 = 300.0;
 
@@ -109,6 +112,8 @@ impl FromStr for PageSize {
 pub(crate) struct Page {
     size: PageSize,
     frame: Rect,
+    /// The long side of the picture with its margin, in pixels.
+    picture: f64,
     dpi: f64,
 }
 
@@ -121,6 +126,7 @@ impl Page {
         camera_aspect: Option<f64>,
     ) -> Result<Self, String> {
         let aspect = camera_aspect.filter(|aspect| aspect.is_normal() && *aspect > 0.0);
+        let is_default = size.is_none();
         let size = size.unwrap_or_else(|| PageSize::in_aspect(aspect.unwrap_or(DEFAULT_ASPECT)));
         // A label or a stamp has no room for the usual margin.
         let paper_margin = (PAPER_MARGIN_MM * PX_PER_MM).min(size.px.min_side() / 4.0);
@@ -135,14 +141,22 @@ impl Page {
             return Err(format!("the resolution must be above 0 dpi, not {dpi}"));
         }
         let mut frame = size.px.to_rect().inset(-margin);
+        let mut picture = size.px.max_side().min(LONGEST_FIT * size.px.min_side());
         if let Some(aspect) = aspect {
             let (width, height) = (frame.width(), frame.height());
             let fitted = Size::new(width.min(height * aspect), height.min(width / aspect));
             frame = Rect::from_center_size(frame.center(), fitted).intersect(frame);
+            // In whole pixels, since a file holds a camera's aspect only to a few digits.
+            picture = (size.px - (Size::new(width, height) - fitted).round()).max_side();
         }
         Ok(Self {
             size,
             frame,
+            picture: if is_default {
+                DEFAULT_LONG_SIDE
+            } else {
+                picture
+            },
             dpi: if size.paper { dpi } else { PX_PER_INCH },
         })
     }
@@ -165,16 +179,26 @@ impl Page {
         self.dpi
     }
 
-    /// The pixels in a style's `u`, which is one pixel on the default page. A larger image is the
-    /// same picture in more pixels, so its lines grow in step. Larger paper is seen from nearly as
+    /// The pixels in a style's `u`, which is one pixel on the default page. A larger picture is
+    /// the same in more pixels, so its lines grow in step. Larger paper is seen from nearly as
     /// close, and a thumbnail's lines must not fade away, so those follow the square root.
     pub(super) fn unit(&self) -> f64 {
-        let ratio = self.size.px.max_side() / DEFAULT_LONG_SIDE;
+        let ratio = self.picture / DEFAULT_LONG_SIDE;
         if self.size.paper || ratio < 1.0 {
             ratio.sqrt()
         } else {
             ratio
         }
+    }
+
+    /// A length as a user of this page would write it, rounded up to two digits.
+    pub fn worded(&self, px: f64) -> String {
+        let (length, unit) = match self.size.paper {
+            true => (px / PX_PER_MM, "mm"),
+            false => (px, "px"),
+        };
+        let scale = 10f64.powf((1.0 - length.log10().floor()).max(0.0));
+        format!("{}{unit}", ((length * scale).floor() + 1.0) / scale)
     }
 
     /// The width and height of this page as a PNG, if that is within the limit.

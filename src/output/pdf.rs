@@ -15,20 +15,17 @@ use super::length::PX_PER_INCH;
 use super::svg;
 
 const POINTS_PER_PX: f32 = 72.0 / PX_PER_INCH as f32;
+/// Readers take no side of more units than this, so a longer page gets a larger unit.
+const MAX_UNITS: f32 = 14_400.0;
 const DEFLATE_LEVEL: u8 = 3;
 
 pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     let tree = svg::tree(drawing)?;
     let (width, height) = (tree.size().width(), tree.size().height());
     let (mut painter, mut content) = (Painter::default(), Content::new());
-    content.transform([
-        POINTS_PER_PX,
-        0.0,
-        0.0,
-        -POINTS_PER_PX,
-        0.0,
-        height * POINTS_PER_PX,
-    ]);
+    let user_unit = (width.max(height) * POINTS_PER_PX / MAX_UNITS).ceil();
+    let scale = POINTS_PER_PX / user_unit;
+    content.transform([scale, 0.0, 0.0, -scale, 0.0, height * scale]);
     content.set_line_join(LineJoinStyle::RoundJoin);
     painter.group(tree.root(), &mut content);
 
@@ -38,16 +35,15 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     pdf.catalog(catalog).pages(pages);
     pdf.document_info(info).producer(TextStr("lineart"));
     pdf.pages(pages).kids([page]).count(1);
-    pdf.page(page)
-        .parent(pages)
-        .media_box(Rect::new(
-            0.0,
-            0.0,
-            width * POINTS_PER_PX,
-            height * POINTS_PER_PX,
-        ))
+    let mut leaf = pdf.page(page);
+    leaf.parent(pages)
+        .media_box(Rect::new(0.0, 0.0, width * scale, height * scale))
         .contents(contents)
         .pair(Name(b"Resources"), resources);
+    if user_unit > 1.0 {
+        leaf.user_unit(user_unit);
+    }
+    leaf.finish();
     pdf.stream(contents, &deflated(content))
         .filter(Filter::FlateDecode);
 

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 use resvg::usvg;
 use svg::node::Blob;
-use svg::node::element::{Group, Rectangle};
+use svg::node::element::{Element, Group, Rectangle};
 use svg::{Document, Node};
 
 use super::color::Hex;
@@ -29,7 +29,13 @@ const SEAM_WIDTH: f64 = 1.0;
 /// The most characters of an object's name that go into an id.
 const ID_NAME_LENGTH: usize = 48;
 
+const SODIPODI: &str = "http://sodipodi.sourceforge.net/DTD/sodipodi-0.dtd";
+
 pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
+    write_for(drawing, drawing.plotted, out)
+}
+
+fn write_for(drawing: &Drawing, plotter: bool, out: &mut impl Write) -> io::Result<()> {
     let size = drawing.page.size();
     let side = |px: f64| match drawing.page.is_paper() {
         true => format!("{}mm", round(px / PX_PER_MM)),
@@ -44,7 +50,20 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
         .set("width", side(size.width))
         .set("height", side(size.height))
         .set("viewBox", (0, 0, width, height));
-    if let Some(color) = drawing.background.filter(|color| color.alpha > 0) {
+    let background = drawing.background.filter(|color| color.alpha > 0);
+    if let Some(color) = background.filter(|_| plotter) {
+        // The paper's colour as browsers and Inkscape take it, with no shape for a pen to follow.
+        let hex = Hex(color.rgb).to_string();
+        document.assign(
+            "style",
+            format!("background-color:{hex}{:02x}", color.alpha),
+        );
+        document.assign("xmlns:sodipodi", SODIPODI);
+        let mut view = Element::new("sodipodi:namedview");
+        view.assign("pagecolor", hex);
+        view.assign("inkscape:pageopacity", round(color.opacity()));
+        document.append(view);
+    } else if let Some(color) = background {
         let mut paper = Rectangle::new()
             .set("id", "background")
             .set("width", width)
@@ -66,7 +85,7 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
 /// The SVG as a renderer sees it. PNG and PDF are made from this, so all three show one picture.
 pub(super) fn tree(drawing: &Drawing) -> io::Result<usvg::Tree> {
     let mut text = Vec::new();
-    write(drawing, &mut text)?;
+    write_for(drawing, false, &mut text)?;
     usvg::Tree::from_data(&text, &usvg::Options::default()).map_err(io::Error::other)
 }
 

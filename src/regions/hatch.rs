@@ -14,6 +14,16 @@ const NARROWEST_GAP: f64 = 0.05;
 /// the edges of a drawing in round numbers.
 const PHASE: f64 = 0.4783;
 
+/// About how many strokes [`hatch`] gives. Each has two ends on the rings, so this needs no ruling.
+pub(super) fn count(rings: &[Vec<Point>], spacing: f64, angle: f64) -> f64 {
+    let across = Vec2::from_angle(-angle).turn_90();
+    let sides = rings
+        .iter()
+        .flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)));
+    let swept: f64 = sides.map(|(&a, &b)| (b - a).dot(across).abs()).sum();
+    swept / spacing / 2.0
+}
+
 /// Lines run back and forth, as a hand would draw them. `angle` is anticlockwise on the page.
 pub(super) fn hatch(rings: &[Vec<Point>], spacing: f64, angle: f64) -> Vec<Stroke> {
     let along = Vec2::from_angle(-angle);
@@ -65,4 +75,23 @@ pub(super) fn hatch(rings: &[Vec<Point>], spacing: f64, angle: f64) -> Vec<Strok
         strokes.extend(spans.into_iter().map(stroke));
     }
     strokes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tracing::TooManyMarks;
+
+    #[test]
+    fn the_count_foretells_the_strokes_and_the_spacing_that_keeps_to_the_limit() {
+        let square = |from, to| [(from, from), (to, from), (to, to), (from, to)].map(Point::from);
+        let rings = [square(0.0, 900.0).into(), square(200.0, 500.0).into()];
+        for angle in [0.0, 0.3, 2.0] {
+            let made = hatch(&rings, 1.5, angle).len() as f64;
+            assert!((count(&rings, 1.5, angle) - made).abs() <= 2.0);
+            let check = |spacing| TooManyMarks::check(count(&rings, spacing, angle), spacing);
+            let least = check(1e-5).unwrap_err().least_spacing;
+            assert!(check(least * 1.001).is_ok() && check(least * 0.999).is_err());
+        }
+    }
 }

@@ -18,7 +18,7 @@ use crate::scene::{Rgb, Scene};
 use crate::stages::{
     Casters, Illumination, Sides, camera_pass, grade, light_surfaces, moved_casters,
 };
-use crate::tracing::{Area, Paint, Stroke};
+use crate::tracing::{Area, Paint, Stroke, TooManyMarks};
 use crate::view::Camera;
 use crate::visibility::{Batches, Beside, Frustum, Line, Outlook, Stretch, Viewpoint, Want, World};
 use palette::Palette;
@@ -61,7 +61,7 @@ impl<'a> Regions<'a> {
     }
 
     /// The first direction reaches farthest into the light, and each later one crosses less of it.
-    pub fn hatch(&self, lit: &Illumination) -> Vec<Stroke> {
+    pub fn hatch(&self, lit: &Illumination) -> Result<Vec<Stroke>, TooManyMarks> {
         let hatching = self.plan.hatch;
         let levels = steps(hatching.levels, DIMLY_LIT).skip(1);
         let field = (hatching.levels > 1).then(|| self.field(&lit.light, Gleam::Diffuse));
@@ -83,15 +83,21 @@ impl<'a> Regions<'a> {
             };
             let angle = hatching.angle + PI * CROSSINGS[usize::from(index) % CROSSINGS.len()];
             let areas = self.area(Layer::Hatch, &stretches, dark);
-            areas
-                .iter()
-                .flat_map(|area| hatch::hatch(&area.rings, hatching.spacing, angle))
-                .collect::<Vec<_>>()
+            let rings = areas.into_iter().flat_map(|area| area.rings);
+            (rings.collect::<Vec<_>>(), angle)
         };
-        (0..hatching.levels)
+        let levels: Vec<_> = (0..hatching.levels)
             .into_par_iter()
-            .flat_map_iter(direction)
-            .collect()
+            .map(direction)
+            .collect();
+        let counts = levels
+            .iter()
+            .map(|(rings, angle)| hatch::count(rings, hatching.spacing, *angle));
+        TooManyMarks::check(counts.sum(), hatching.spacing)?;
+        Ok(levels
+            .par_iter()
+            .flat_map_iter(|(rings, angle)| hatch::hatch(rings, hatching.spacing, *angle))
+            .collect())
     }
 
     /// Band 0 is what is not lit. With `tone_sun`, it is also what faces away from that.

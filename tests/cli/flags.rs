@@ -4,6 +4,16 @@ use crate::generator::{Gltf, Node, Shape};
 use crate::support::Desk;
 
 #[test]
+fn hatching_past_the_limit_is_refused_with_a_spacing_that_works() {
+    let desk = Desk::new();
+    desk.write("a.svg", "kept");
+    let hatch = "--with hatch --hatch-spacing 0.25 --hatch-levels 8 --size 65000x65000";
+    let line = format!("render lighthouse.glb {hatch} -o a.svg");
+    desk.fails(&line, 1, &["the limit is 2 million", "px would work"]);
+    assert_eq!(desk.read("a.svg"), b"kept");
+}
+
+#[test]
 fn layer_flags_choose_the_layers() {
     let desk = Desk::new();
     for (flags, layers) in [

@@ -204,6 +204,12 @@ fn min_length_drops_crumbs() {
     );
 }
 
+#[test]
+fn technical_keeps_the_hidden_lines_of_a_hole_through_thin_plate() {
+    let side = line(Layer::Hidden, &[(10.0, 10.0), (10.0, 12.0)]);
+    assert_eq!(subpaths(&draw(vec![side], "base = 'technical'")).len(), 1);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 

@@ -77,6 +77,23 @@ fn a_camera_of_another_aspect_is_letterboxed() {
 }
 
 #[test]
+fn the_unit_follows_the_picture_and_not_the_page() {
+    let unit = |size: &str, aspect| {
+        Page::new(size.parse().ok(), None, None, aspect)
+            .unwrap()
+            .unit()
+    };
+    let camera = Some(f64::from(4f32 / 3.0));
+    for size in ["800x600", "6000x600", "800x5000"] {
+        assert_eq!(unit(size, camera), 0.5f64.sqrt(), "{size}");
+    }
+    assert_near(unit("a4", camera), unit("210x163mm", camera), 1e-9);
+    assert_eq!(unit("default", Some(7.3)), 1.0);
+    assert_eq!(unit("1920x1080", None), 1.2);
+    assert_eq!(unit("6000x600", None), unit("1200x600", None));
+}
+
+#[test]
 fn a_margin_must_leave_room() {
     let error = Page::new("a4".parse().ok(), "105mm".parse().ok(), None, None).unwrap_err();
     assert!(error.contains("margin"));
@@ -101,6 +118,10 @@ fn colours_read_as_in_css() {
         "000080",
         " rgb(0, 0, 128) ",
         "#000080ff",
+        "rgb(0 0 128 / 100%)",
+        "hsl(240deg 100 25.1)",
+        "hwb(240 0% 49.8%)",
+        "oklch(0.2711 0.1879 264.05)",
     ] {
         assert_eq!(text.parse(), Ok(Color::opaque([0, 0, 128])), "{text}");
     }
@@ -108,4 +129,33 @@ fn colours_read_as_in_css() {
     for bad in ["", "#12", "navy blue", "red\" onload=\"x", "#ééé"] {
         assert!(bad.parse::<Color>().is_err(), "{bad}");
     }
+}
+
+#[test]
+fn css_and_the_looser_spellings_of_stored_styles_agree() {
+    let read = |text: &str| text.parse::<Color>().map(|color| (color.rgb, color.alpha));
+    for text in [
+        "hsl(210 40 17)",
+        "hsl(210, 40, 17)",
+        "HSL(210 , 40%, 17%)",
+        "hsl(-150, 0.4, 0.17)",
+        "rgb(26,43 61,)",
+        "rgb(10.2%, 0.169, 0.239)",
+    ] {
+        assert_eq!(read(text), Ok(([26, 43, 61], 255)), "{text}");
+    }
+    assert_eq!(read("rgb(300 -1 3 0.5)"), Ok(([255, 0, 3], 128)));
+    assert_eq!(read("hsl(0., 0%, 10.%)"), Ok(([26; 3], 255)));
+    assert_eq!(read("hsl(0, 150%, 25%)"), Ok(([128, 0, 0], 255)));
+}
+
+#[test]
+fn a_pdf_of_more_than_200_inches_has_a_larger_unit() {
+    let pdf = |size| {
+        let drawing = compose(Vec::new(), Vec::new(), &Style::default(), size);
+        String::from_utf8_lossy(&bytes(&drawing, Format::Pdf)).into_owned()
+    };
+    let (longest, longer) = (pdf("200x10in"), pdf("10x500in"));
+    assert!(longest.contains("/MediaBox [0 0 14400 720]") && !longest.contains("UserUnit"));
+    assert!(longer.contains("/MediaBox [0 0 240 12000]") && longer.contains("/UserUnit 3"));
 }

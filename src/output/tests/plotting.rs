@@ -68,6 +68,16 @@ fn a_plot_has_strokes_only() {
 }
 
 #[test]
+fn the_papers_colour_is_no_shape_for_the_pen() {
+    let toml = "base = 'plotter'\nbackground = 'navy'";
+    let drawing = draw(vec![circle(Layer::Contour, 90.0)], toml);
+    let text = svg(&drawing);
+    assert!(!text.contains("<rect") && text.contains("background-color:#000080"));
+    assert_eq!(subpaths(&drawing).len(), 1);
+    assert_eq!(rgb(&png(&drawing), 5, 5), [0, 0, 128]);
+}
+
+#[test]
 fn hatching_is_drawn_to_and_fro() {
     let rows = (0..50).map(|i| f64::from(i * 17 % 50 * 4));
     let lines = plot(

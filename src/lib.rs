@@ -27,6 +27,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod diagnostic;
 mod edges;
 mod error;
 mod geom;
@@ -47,6 +48,7 @@ mod tracing;
 mod view;
 mod visibility;
 
+pub use diagnostic::{Cause, Diagnostic};
 pub use error::RenderError;
 pub use import::{Entry, ImportError, ImportOptions, Info, Model, ObjectInfo, Pose};
 pub use layer::Layer;

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use crate::diagnostic::{Cause, Diagnostic};
 use crate::error::{RenderError, listed};
 use crate::layer::Layer;
 use crate::options::Options;
@@ -61,8 +62,9 @@ impl<'s> Renderer<'s> {
         let (page, mut survey) = Setup::begin(self.scene, options, false, None)?;
         if self.scene.objects.len() + self.scene.left_out == 0 {
             let cause = "nothing to draw: the scene has no triangle or line".to_owned();
+            let notes = self.scene.notes.iter();
             return Err(RenderError::Scene(
-                [&[cause], &self.scene.notes[..]].concat().join("; "),
+                notes.fold(cause, |all, note| format!("{all}; {note}")),
             ));
         }
         survey.add(self.scene, Progress::default())?;
@@ -96,13 +98,12 @@ impl<'s> Renderer<'s> {
             count,
             unit: "strokes",
         });
+        let own = std::mem::take(&mut drawing.notes).diagnostics;
         if drawing.is_empty() {
-            notes.push(format!(
-                "the page is blank: {}",
-                why_blank(scene, &view.camera)
-            ));
+            let text = format!("the page is blank: {}", why_blank(scene, &view.camera));
+            notes.push(Diagnostic::new(Cause::Blank, text));
         }
-        drawing.notes.splice(..0, notes);
+        drawing.notes = [notes, own].concat().into();
         Ok(drawing)
     }
 }
@@ -145,7 +146,7 @@ impl<'o> Setup<'o> {
         &self,
         scene: &Scene,
         view: &View,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Diagnostic>,
     ) -> Result<Plan, RenderError> {
         let (options, style) = (self.options, &self.options.style);
         let layers = style.layer_set();
@@ -180,7 +181,7 @@ fn too_many_marks(excess: TooManyMarks, page: &Page) -> RenderError {
 }
 
 /// Names the materials that the file shows things through, and the drawing does not.
-fn transparency_note(scene: &Scene) -> Option<String> {
+fn transparency_note(scene: &Scene) -> Option<Diagnostic> {
     let surprising = |index: usize| {
         let material = &scene.materials[index];
         material.transparent && !material.see_through
@@ -200,8 +201,9 @@ fn transparency_note(scene: &Scene) -> Option<String> {
         })
         .peekable();
     names.peek()?;
-    Some(format!(
+    let text = format!(
         "transparent materials are drawn solid: {}; --see-through NAME shows what lies behind one",
         listed(names)
-    ))
+    );
+    Some(Diagnostic::new(Cause::Substituted, text))
 }

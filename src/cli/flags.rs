@@ -97,6 +97,9 @@ pub struct OutputFlags {
     /// No notes or progress
     #[arg(short, long)]
     pub quiet: bool,
+    /// Fail on a blank page, a model cut off by --scale, or skipped input
+    #[arg(long)]
+    pub strict: bool,
     /// Report the time and counts of each stage
     #[arg(long)]
     pub stats: bool,

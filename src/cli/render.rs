@@ -6,7 +6,7 @@ use std::time::Instant;
 use std::{fs, mem};
 
 use anyhow::{Context, Result, bail, ensure};
-use lineart::{Drawing, Model, Motion, Options, Pose, Renderer, Selection, Sequence};
+use lineart::{Cause, Drawing, Model, Motion, Options, Pose, Renderer, Selection, Sequence};
 
 use super::console::{self, Progress};
 use super::flags::RenderFlags;
@@ -56,6 +56,19 @@ pub fn run(flags: RenderFlags) -> Result<()> {
 }
 
 impl Run {
+    /// With `--strict`, refuses a drawing that lacks something of the model.
+    fn vet(&self, drawing: Drawing) -> Result<Drawing> {
+        let losses = drawing
+            .diagnostics()
+            .iter()
+            .filter(|note| matches!(note.cause(), Cause::Blank | Cause::CutOff | Cause::Skipped));
+        let losses: Vec<_> = losses.map(ToString::to_string).collect();
+        if self.flags.output.strict && !losses.is_empty() {
+            bail!("refused by --strict: {}", losses.join("; and "));
+        }
+        Ok(drawing)
+    }
+
     fn batch(&self) -> Result<()> {
         let Jobs { list, unread, .. } = &self.jobs;
         self.progress
@@ -129,7 +142,7 @@ impl<'r> Task<'r> {
                 .doing(format_args!("{}: {stage}", job.input.display()))
         };
         let renderer = Renderer::new(&scene).on_stage(&on_stage);
-        let drawing = renderer.render(&run.options)?;
+        let drawing = run.vet(renderer.render(&run.options)?)?;
         on_stage("write");
         self.deliver(&drawing, job.output.as_deref())?;
         if !run.jobs.batch {
@@ -175,6 +188,9 @@ impl<'r> Task<'r> {
                 .doing(format_args!("{}: frame {frame}", job.input.display()));
             let path = jobs::numbered(output, frame, run.flags.output.output.is_some());
             run.jobs.spare_inputs(&path, Some(model))?;
+            let drawing = drawing
+                .map_err(Into::into)
+                .and_then(|drawing| run.vet(drawing));
             self.deliver(
                 &drawing.with_context(|| format!("frame {frame}"))?,
                 Some(&path),

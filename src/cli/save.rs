@@ -12,7 +12,7 @@ use signal_hook::{flag, low_level};
 
 use super::jobs::folder_of;
 
-/// Holds an interrupt back while a temporary file exists, so that none is left behind.
+/// Holds a fatal signal back while a temporary file exists, so that none is left behind.
 pub struct Saver {
     idle: Arc<AtomicBool>,
     /// The signal that came meanwhile, or 0.
@@ -22,7 +22,7 @@ pub struct Saver {
 impl Saver {
     pub fn new() -> io::Result<Self> {
         let (idle, held) = (Arc::new(AtomicBool::new(true)), Arc::default());
-        for signal in [SIGINT, SIGTERM] {
+        for signal in [SIGINT, SIGTERM].into_iter().chain(other_fatal_signals()) {
             flag::register_usize(signal, Arc::clone(&held), signal as usize)?;
             flag::register_conditional_default(signal, Arc::clone(&idle))?;
         }
@@ -43,6 +43,24 @@ impl Saver {
             signal => low_level::emulate_default_handler(signal as i32),
         }
     }
+}
+
+/// Those that end the process and are not ignored, as a hang-up is under `nohup`. Only Linux tells
+/// which are ignored without unsafe code.
+#[cfg(target_os = "linux")]
+fn other_fatal_signals() -> Vec<i32> {
+    use signal_hook::consts::{SIGALRM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let ignored = mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok());
+    let mut signals = vec![SIGHUP, SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ];
+    signals.retain(|signal| ignored.is_some_and(|mask| mask >> (signal - 1) & 1 == 0));
+    signals
+}
+
+#[cfg(not(target_os = "linux"))]
+fn other_fatal_signals() -> Vec<i32> {
+    Vec::new()
 }
 
 fn replace(path: &Path, old: Option<fs::Metadata>, bytes: &[u8]) -> io::Result<()> {

@@ -24,7 +24,8 @@ pub enum Property {
     Visible(usize),
     /// One number of the projection, by its name in the file.
     Camera(usize, &'static str),
-    Cone(usize),
+    /// One value of a light, by its path in the file.
+    Light(usize, &'static str),
 }
 
 impl Property {
@@ -57,14 +58,15 @@ impl Property {
             return Some(Self::Camera(camera, known.find(|&known| known == name)?));
         }
         let (light, path) = below("/extensions/KHR_lights_punctual/lights/")?;
-        (path == "spot/outerConeAngle").then_some(Self::Cone(light))
+        let mut known = ["spot/outerConeAngle", "intensity", "color", "range"].into_iter();
+        Some(Self::Light(light, known.find(|&known| known == path)?))
     }
 
     pub fn node(self) -> Option<usize> {
         match self {
             Self::Translation(node) | Self::Rotation(node) | Self::Scale(node) => Some(node),
             Self::Weights(node) | Self::Weight(node, _) | Self::Visible(node) => Some(node),
-            Self::Camera(..) | Self::Cone(_) => None,
+            Self::Camera(..) | Self::Light(..) => None,
         }
     }
 }
@@ -218,7 +220,9 @@ fn sample(data: &Data, keyframes: &Keyframes, span: Span, property: Property) ->
         let rows = Rows::Range(first..first + elements);
         match property {
             Property::Rotation(_) => flat::<4>(&output, &rows),
-            Property::Translation(_) | Property::Scale(_) => flat::<3>(&output, &rows),
+            Property::Translation(_) | Property::Scale(_) | Property::Light(_, "color") => {
+                flat::<3>(&output, &rows)
+            }
             _ => flat::<1>(&output, &rows),
         }
     };

@@ -8,15 +8,17 @@ use gltf::json::mesh::Mode;
 use rayon::prelude::*;
 
 use super::animation::{Instant, Property};
-use super::color::{self, Palette};
+use super::color::{self, BaseColors};
 use super::data::Data;
 use super::deform::{self, Rest};
 use super::error::{ImportError, Result, in_order, item};
 use super::nodes::{self, Tree, Visit};
+use super::optics::{Mount, Numbers};
 use super::primitive::Topology;
 use super::schema::Document;
-use super::values::Semantic;
+use super::values::{Semantic, Whole};
 use super::{limits, mesh, optics};
+use crate::diagnostic::{Cause, Diagnostic};
 use crate::scene::{Geometry, Mesh, Node, Object, Scene};
 
 /// A mesh that is ready to be placed.
@@ -27,15 +29,18 @@ pub struct Built {
     skipped: usize,
     /// Where a skin has put the mesh, which then ignores its node's place.
     origin: Option<DVec3>,
+    /// Why some of its colours are plain.
+    unread: Vec<ImportError>,
 }
 
 impl Built {
-    fn new(mut geometry: Geometry, origin: Option<DVec3>) -> Self {
+    fn new(mut geometry: Geometry, origin: Option<DVec3>, unread: Vec<ImportError>) -> Self {
         let skipped = mesh::tidy(&mut geometry);
         Self {
             mesh: Arc::new(Mesh::new(geometry)),
             skipped,
             origin,
+            unread,
         }
     }
 
@@ -137,7 +142,7 @@ pub struct Assembly<'a> {
     pub data: &'a Data<'a>,
     pub tree: &'a Tree,
     pub cache: &'a Cache,
-    pub palette: Option<Palette<'a>>,
+    pub colors: Option<BaseColors<'a>>,
     pub instant: Instant,
 }
 
@@ -156,30 +161,45 @@ impl Assembly<'_> {
         Ok(scene)
     }
 
-    fn add_nodes(&self, scene: &mut Scene, visits: &[Visit], to_world: &[DAffine3]) {
+    fn add_nodes(&self, scene: &mut Scene, visits: &[Visit], all: &[DAffine3]) {
         let document = self.data.document;
         let mut unusable = 0;
+        let mut cameras = Numbers::new(document.cameras.len());
+        let mut lights = Numbers::new(document.lights().len());
         scene.nodes.reserve_exact(visits.len());
         for (at, visit) in (0..).zip(visits) {
-            let (json, to_world) = (&document.nodes[visit.node], to_world[visit.node]);
+            let (json, to_world) = (&document.nodes[visit.node], all[visit.node]);
             let name = json.name.as_deref().filter(|name| !name.is_empty());
             let name = name
                 .or_else(|| document.meshes.get(json.mesh?.0)?.name.as_deref())
                 .unwrap_or_default();
+            let unscaled = || {
+                self.tree
+                    .unscaled_axes(&document.nodes, &self.instant, all, visit.node)
+            };
+            let mount = |index, number, axes| Mount {
+                index,
+                number,
+                node: at,
+                node_name: name,
+                axes,
+            };
             // Hiding a node turns its light off, but leaves its camera.
-            if let Some(index) = json.camera {
-                match optics::camera(document, &self.instant, index.0, at, name) {
+            if let Some(Whole(index)) = json.camera {
+                let mount = mount(index, cameras.take(index, to_world.is_finite()), unscaled());
+                match optics::camera(document, &self.instant, &mount) {
                     Some(camera) if to_world.is_finite() => scene.cameras.push(camera),
                     _ => unusable += 1,
                 }
             }
-            if let Some(index) = json
-                .extensions
-                .as_ref()
-                .and_then(|all| all.punctual.light)
-                .filter(|_| visit.visible)
+            if let Some(Whole(index)) = json.extensions.as_ref().and_then(|all| all.punctual.light)
             {
-                match optics::light(document, &self.instant, index.0, at, name) {
+                // Unlike a camera, a light does turn with its node's scale.
+                let axes = Some(to_world.matrix3).filter(|axes| axes.z_axis != DVec3::ZERO);
+                let number = lights.take(index, visit.visible && to_world.is_finite());
+                let mount = mount(index, number, axes.unwrap_or_else(unscaled));
+                match optics::light(document, &self.instant, &mount) {
+                    _ if !visit.visible => {}
                     Some(light) if to_world.is_finite() => scene.lights.push(light),
                     _ => unusable += 1,
                 }
@@ -286,7 +306,6 @@ impl Assembly<'_> {
         to_world: &[DAffine3],
     ) -> Result<()> {
         let data = self.data;
-        let join = |mesh| mesh::join(data, mesh, self.palette.as_ref());
         let meshes = |rigid| {
             placements
                 .iter()
@@ -295,10 +314,11 @@ impl Assembly<'_> {
                 .collect()
         };
         let rigid = cached(&self.cache.rigid, meshes(true), |mesh| {
-            Ok(Built::new(join(mesh)?.geometry, None))
+            let joined = self.join(mesh, &[])?;
+            Ok(Built::new(joined.geometry, None, joined.unread))
         })?;
         let rest = cached(&self.cache.rest, meshes(false), |mesh| {
-            Ok(Arc::new(Rest::new(data, mesh, join(mesh)?)?))
+            Ok(Arc::new(Rest::new(data, mesh, self.join(mesh, &[])?)?))
         })?;
         let deformed: Vec<_> = placements.iter().filter(|it| !it.is_rigid()).collect();
         let posed = deformed.par_iter().map(|it| {
@@ -308,6 +328,7 @@ impl Assembly<'_> {
         let posed = in_order(posed)?;
 
         let (mut posed, mut size, mut skipped) = (posed.iter(), 0, 0);
+        let mut unread = Vec::new();
         for placement in placements {
             let &Placement { visit, node, .. } = placement;
             let own = if placement.is_rigid() {
@@ -316,6 +337,7 @@ impl Assembly<'_> {
                 posed.next()
             };
             let built = own.unwrap_or_else(|| &rigid[&placement.mesh]);
+            unread.extend(&built.unread);
             let (place, own_offset) = match built.origin {
                 Some(origin) => (DAffine3::from_translation(origin), 0.0),
                 None => {
@@ -361,18 +383,34 @@ impl Assembly<'_> {
             "triangles or lines",
             "the coordinates are not finite",
         );
+        scene.notes.extend(color::note(&unread));
         // A Draco stream can hold more than its accessors claimed.
         limits::check(size, limits::TRIANGLES, "triangles and lines")
     }
 
+    /// A mesh, with the colours that these morph weights give it.
+    fn join(&self, mesh: usize, weights: &[f64]) -> Result<mesh::Joined<'_>> {
+        let mut joined = mesh::join(self.data, mesh)?;
+        if let Some(colors) = &self.colors {
+            (joined.geometry.colors, joined.unread) = colors.paint(self.data, &joined, weights);
+        }
+        Ok(joined)
+    }
+
     fn pose(&self, rest: &Rest, placement: &Placement, to_world: &[DAffine3]) -> Result<Built> {
         let mut geometry = rest.morphed(self.data, &placement.weights)?;
+        let mut unread = rest.unread.clone();
+        let json = &self.data.document.meshes[placement.mesh];
+        if self.colors.is_some() && color::is_morphed(json, &placement.weights) {
+            let joined = self.join(placement.mesh, &placement.weights)?;
+            (geometry.colors, unread) = (joined.geometry.colors, joined.unread);
+        }
         let origin = placement.skin.map(|skin| {
             let joints = deform::joint_matrices(self.data, skin, to_world)?;
             rest.skin(&mut geometry, &joints, to_world[placement.node])
         });
         let origin = origin.transpose()?;
-        Ok(Built::new(geometry, origin))
+        Ok(Built::new(geometry, origin, unread))
     }
 }
 
@@ -391,6 +429,7 @@ fn of_node(node: usize) -> impl Fn(ImportError) -> ImportError {
 fn note(scene: &mut Scene, count: u64, one: &str, many: &str, why: &str) {
     if count > 0 {
         let what = if count == 1 { one } else { many };
-        scene.notes.push(format!("skipped {count} {what}: {why}"));
+        let text = format!("skipped {count} {what}: {why}");
+        scene.notes.push(Diagnostic::new(Cause::Skipped, text));
     }
 }

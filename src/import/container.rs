@@ -142,11 +142,19 @@ fn check_version(version: &str) -> Result<()> {
 }
 
 fn check_asset(asset: &Asset) -> Result<()> {
-    match &asset.version {
-        serde_json::Value::String(version) => check_version(version.trim()),
-        serde_json::Value::Number(version) => check_version(&version.to_string()),
-        _ => Ok(()),
+    let text = |version: &serde_json::Value| match version {
+        serde_json::Value::String(version) => Some(version.trim().to_owned()),
+        serde_json::Value::Number(version) => Some(version.to_string()),
+        _ => None,
+    };
+    text(&asset.version).map_or(Ok(()), |version| check_version(&version))?;
+    // A later 2.x can be read as 2.0, unless it says otherwise.
+    let needed = text(&asset.min_version).unwrap_or_default();
+    let mut parts = needed.split('.').map(|part| part.parse().unwrap_or(0_u64));
+    if (parts.next(), parts.next().unwrap_or(0)) > (Some(2), 0) {
+        refuse!("it needs a reader of glTF {needed}, and only 2.0 is read; export it as glTF 2.0");
     }
+    Ok(())
 }
 
 fn parse(json: &[u8]) -> Result<Document> {

@@ -1,12 +1,15 @@
 //! Morph targets and skins.
 
+use std::ops::IndexMut;
+
 use glam::{DAffine3, DMat3, DMat4, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::accessor::{Accessor, BATCH, Rows};
 use super::data::Data;
-use super::error::{Result, item, refuse};
+use super::error::{ImportError, Result, item, refuse};
 use super::mesh::Joined;
+use super::schema::Primitive;
 use super::values::Semantic;
 use crate::scene::Geometry;
 
@@ -15,6 +18,7 @@ pub struct Rest {
     mesh: usize,
     geometry: Geometry,
     blocks: Vec<RestBlock>,
+    pub unread: Vec<ImportError>,
 }
 
 struct RestBlock {
@@ -44,6 +48,30 @@ pub fn joint_matrices(data: &Data, skin: usize, to_world: &[DAffine3]) -> Result
     joints.collect()
 }
 
+/// Adds a primitive's morph targets, in the given amounts, to one attribute of some of its vertices.
+pub fn morph<const N: usize>(
+    data: &Data,
+    primitive: &Primitive,
+    semantic: Semantic,
+    rows: &Rows,
+    weights: &[f64],
+    values: &mut [impl IndexMut<usize, Output = f32>],
+) -> Result<()> {
+    let mut offsets = Vec::new();
+    for (target, &weight) in primitive.targets.iter().zip(weights) {
+        let accessor = primitive.attributes.get(semantic).and(target.get(semantic));
+        let Some(accessor) = accessor.filter(|_| weight != 0.0) else {
+            continue;
+        };
+        offsets.resize(rows.len(), [0.0_f32; N]);
+        Accessor::open(data, accessor)?.read(rows, &mut offsets)?;
+        for (value, offset) in values.iter_mut().zip(&offsets) {
+            (0..N).for_each(|i| value[i] += offset[i] * weight as f32);
+        }
+    }
+    Ok(())
+}
+
 impl Rest {
     pub fn new(data: &Data, mesh: usize, joined: Joined) -> Result<Self> {
         let blocks = joined.blocks.into_iter().map(|block| {
@@ -68,6 +96,7 @@ impl Rest {
             mesh,
             blocks: blocks.collect::<Result<_>>()?,
             geometry: joined.geometry,
+            unread: joined.unread,
         })
     }
 
@@ -78,28 +107,12 @@ impl Rest {
         let mut geometry = self.geometry.clone();
         for block in &self.blocks {
             let json = &data.document.meshes[self.mesh].primitives[block.primitive];
-            let mut offsets = Vec::new();
-            for (target, &weight) in json
-                .targets
-                .iter()
-                .zip(weights)
-                .filter(|(_, weight)| **weight != 0.0)
-            {
-                for (semantic, values) in [
-                    (Semantic::Position, &mut geometry.positions),
-                    (Semantic::Normal, &mut geometry.normals),
-                ] {
-                    let (Some(accessor), Some(_)) =
-                        (target.get(semantic), json.attributes.get(semantic))
-                    else {
-                        continue;
-                    };
-                    offsets.resize(block.rows.len(), [0.0; 3]);
-                    Accessor::open(data, accessor)?.read(&block.rows, &mut offsets)?;
-                    for (value, offset) in values[block.start..].iter_mut().zip(&offsets) {
-                        *value += Vec3::from(*offset) * weight as f32;
-                    }
-                }
+            for (semantic, values) in [
+                (Semantic::Position, &mut geometry.positions),
+                (Semantic::Normal, &mut geometry.normals),
+            ] {
+                let values = values.get_mut(block.start..).unwrap_or_default();
+                morph::<3>(data, json, semantic, &block.rows, weights, values)?;
             }
         }
         Ok(geometry)

@@ -55,7 +55,8 @@ pub struct ObjectInfo {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Entry {
-    /// Its number in the file, from 0.
+    /// Its number in the file, from 0. Where nodes share a camera or a light, all but the first
+    /// are numbered on from the end of the file's list.
     pub index: usize,
     /// Empty where it has none.
     pub name: String,
@@ -131,7 +132,7 @@ impl Info {
             cameras: cameras.collect(),
             lights: lights.collect(),
             animations,
-            notes: scene.notes.clone(),
+            notes: scene.notes.iter().map(ToString::to_string).collect(),
         }
     }
 }
@@ -139,16 +140,20 @@ impl Info {
 fn bounds(scene: &Scene, corners: impl Fn(&Object) -> &[u32] + Sync) -> Option<[[f64; 3]; 2]> {
     let none = || [DVec3::INFINITY, DVec3::NEG_INFINITY];
     let both = |a: [DVec3; 2], b: [DVec3; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-    let boxes = scene.objects.par_iter().map(|object| {
-        let positions = &object.mesh.geometry.positions;
-        let points = corners(object).par_iter().with_min_len(BATCH);
-        let points = points.map(|&i| {
-            [object
-                .to_world
-                .transform_point3(positions[i as usize].as_dvec3()); 2]
+    let boxes = scene
+        .objects
+        .par_iter()
+        .filter(|it| !it.is_collapsed())
+        .map(|object| {
+            let positions = &object.mesh.geometry.positions;
+            let points = corners(object).par_iter().with_min_len(BATCH);
+            let points = points.map(|&i| {
+                [object
+                    .to_world
+                    .transform_point3(positions[i as usize].as_dvec3()); 2]
+            });
+            points.reduce(none, both)
         });
-        points.reduce(none, both)
-    });
     let [least, greatest] = boxes.reduce(none, both);
     // Adding zero turns -0 into 0, whichever of the two a thread met first.
     least

@@ -7,7 +7,6 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::accessor::{BATCH, Rows};
-use super::color::Palette;
 use super::data::Data;
 use super::error::{ImportError, Result, in_order, item};
 use super::limits;
@@ -35,9 +34,11 @@ pub struct Joined<'m> {
     pub geometry: Geometry,
     pub primitives: Vec<Primitive<'m>>,
     pub blocks: Vec<Block>,
+    /// Once it is painted, why some of its colours are plain.
+    pub unread: Vec<ImportError>,
 }
 
-pub fn join<'m>(data: &Data<'m>, index: usize, palette: Option<&Palette>) -> Result<Joined<'m>> {
+pub fn join<'m>(data: &Data<'m>, index: usize) -> Result<Joined<'m>> {
     let document = data.document;
     let place = |at: usize| {
         move |cause: ImportError| cause.within(format_args!("mesh {index}, primitive {at}"))
@@ -118,15 +119,12 @@ pub fn join<'m>(data: &Data<'m>, index: usize, palette: Option<&Palette>) -> Res
         lines,
         ..Geometry::default()
     };
-    let mut joined = Joined {
+    Ok(Joined {
         geometry,
         primitives,
         blocks,
-    };
-    if let Some(palette) = palette {
-        joined.geometry.colors = palette.paint(data, &joined);
-    }
-    Ok(joined)
+        unread: Vec::new(),
+    })
 }
 
 /// Cuts a slice into consecutive pieces of the given lengths.

@@ -26,12 +26,13 @@ use std::path::{Path, PathBuf};
 pub use error::ImportError;
 pub use info::{Entry, Info, ObjectInfo};
 
+use crate::diagnostic::{Cause, Diagnostic};
 use crate::scene::Scene;
 use animation::{Instant, Property};
 use assemble::{Assembly, Cache};
 use assets::Assets;
 use bytes::Bytes;
-use color::Palette;
+use color::BaseColors;
 use data::Data;
 use error::{Result, item, refuse};
 use nodes::Tree;
@@ -122,19 +123,15 @@ impl Model {
             data: &data,
             tree: &self.tree,
             cache: &self.cache,
-            palette: self
+            colors: self
                 .colors
-                .then(|| Palette::new(&self.document, &self.assets)),
+                .then(|| BaseColors::new(&self.document, &self.assets)),
             instant,
         };
         let mut scene = assembly.scene(index)?;
-        scene
-            .notes
-            .extend(assembly.palette.as_ref().and_then(Palette::note));
         if pose.time.is_some_and(|time| time != 0.0) && self.document.animations.is_empty() {
-            scene
-                .notes
-                .push("the file has no animation, so the time changes nothing".to_owned());
+            let text = "the file has no animation, so the time changes nothing";
+            scene.notes.push(Diagnostic::new(Cause::NoEffect, text));
         }
         Ok(scene)
     }

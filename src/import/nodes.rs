@@ -1,6 +1,6 @@
 //! The node tree. It is walked without recursion, so it may be of any depth.
 
-use glam::{DAffine3, DMat4, DVec3, DVec4};
+use glam::{DAffine3, DMat3, DMat4, DVec3, DVec4};
 
 use super::accessor::{Accessor, Rows};
 use super::animation::{Instant, Property, rotation};
@@ -80,6 +80,29 @@ impl Tree {
                 .map_or(local, |parent| to_world[parent] * local);
         }
         to_world
+    }
+
+    /// A node's axes in the world, without a scale of its own that turns them over or flattens
+    /// them. One that undoes a mirror further up is kept, since the two leave a true rotation.
+    pub fn unscaled_axes(
+        &self,
+        nodes: &[Node],
+        instant: &Instant,
+        to_world: &[DAffine3],
+        node: usize,
+    ) -> DMat3 {
+        let (json, axes) = (&nodes[node], to_world[node].matrix3);
+        let above = self
+            .parent(node)
+            .map_or(DMat3::IDENTITY, |parent| to_world[parent].matrix3);
+        let scale = instant.array(Property::Scale(node)).or(json.scale);
+        let is_harmless = scale.is_none_or(|scale| DVec3::from(scale).min_element() > 0.0);
+        let undoes_mirror = above.determinant() < 0.0 && axes.determinant() > 0.0;
+        if is_harmless || undoes_mirror || json.matrix.is_some() {
+            return axes;
+        }
+        let turn = instant.array(Property::Rotation(node)).or(json.rotation);
+        above * compose(None, turn, None).matrix3
     }
 
     /// The nodes of a scene, depth first; of the whole file, where it has no scenes.

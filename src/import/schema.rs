@@ -43,6 +43,7 @@ optional_fields! {
 
     struct Asset {
         version: serde_json::Value,
+        min_version: serde_json::Value,
     }
 
     struct DocumentExtensions {
@@ -58,6 +59,9 @@ optional_fields! {
         name: Option<String>,
         r#type: String,
         spot: Option<Spot>,
+        color: Lenient<Option<[f64; 3]>>,
+        intensity: Lenient<Option<f64>>,
+        range: Lenient<Option<f64>>,
     }
 
     struct Spot {
@@ -187,6 +191,7 @@ optional_fields! {
     struct Material {
         name: Lenient<String>,
         alpha_mode: Lenient<Option<String>>,
+        alpha_cutoff: Lenient<Option<f32>>,
         pbr_metallic_roughness: Lenient<BaseColor>,
         extensions: Lenient<MaterialExtensions>,
     }
@@ -230,12 +235,8 @@ optional_fields! {
     struct Texture {
         source: Option<Whole>,
         sampler: Option<Whole>,
-        extensions: TextureExtensions,
-    }
-
-    struct TextureExtensions {
-        #[serde(rename = "EXT_texture_webp")]
-        webp: TextureSource,
+        // Each image format beyond PNG and JPEG has an extension of this one shape.
+        extensions: std::collections::BTreeMap<String, Lenient<TextureSource>>,
     }
 
     struct TextureSource {

@@ -113,7 +113,11 @@ fn colours_stay_empty_when_unwanted_or_unreadable() {
     });
     let scene = model.scene(&Pose::default()).unwrap();
     assert!(scene.objects[0].mesh.geometry.colors.is_empty());
-    assert!(scene.notes[0].contains(r#"image "gone.png": there is no such file"#));
+    assert!(
+        scene.notes[0]
+            .to_string()
+            .contains(r#"image "gone.png": there is no such file"#)
+    );
 }
 
 #[test]
@@ -269,4 +273,143 @@ fn animated_camera_moves_and_zooms() {
         Lens::Perspective { yfov: 0.5, .. }
     ));
     assert_eq!(scene.nodes[0].to_world.translation.x, 0.5);
+}
+
+fn painted(edit: impl FnOnce(&mut Value), arrays: &[(usize, &[f32])]) -> Vec<Rgb> {
+    let mut document = one_mesh(json!([{ "attributes": { "POSITION": 0, "COLOR_0": 1 } }]));
+    edit(&mut document);
+    let model = open(document, &[&[(3, &CORNERS[..])], arrays].concat(), true);
+    first_mesh(&model).geometry.colors.clone()
+}
+
+#[test]
+fn vertex_colours_are_clamped_before_they_multiply() {
+    let grey = |file: &mut Value| {
+        file["materials"] =
+            json!([{ "pbrMetallicRoughness": { "baseColorFactor": [0.2, 0.2, 0.2, 1] } }]);
+        file["meshes"][0]["primitives"][0]["material"] = json!(0);
+    };
+    assert_eq!(
+        painted(grey, &[(3, &[5.0, 1.0, -2.0].repeat(3))]),
+        [[124, 124, 0]]
+    );
+}
+
+#[test]
+fn morph_targets_move_colours_and_texture_coordinates() {
+    for (weight, expected) in [(0.0, [255, 0, 0]), (0.5, [188, 0, 188]), (1.0, [0, 0, 255])] {
+        let to_blue = |file: &mut Value| {
+            file["meshes"][0]["primitives"][0]["targets"] = json!([{ "COLOR_0": 2 }]);
+            file["meshes"][0]["weights"] = json!([weight]);
+        };
+        let (red, change) = ([1.0, 0.0, 0.0].repeat(3), [-1.0, 0.0, 1.0].repeat(3));
+        assert_eq!(painted(to_blue, &[(3, &red), (3, &change)]), [expected]);
+    }
+    let slid = colors([0.2; 2], true, |file| {
+        file["meshes"][0]["primitives"][0]["targets"] = json!([{ "TEXCOORD_0": 2 }]);
+        file["meshes"][0]["weights"] = json!([0.6]);
+    });
+    assert_eq!(slid, [SWATCHES[3]]);
+}
+
+#[test]
+fn the_colour_comes_from_what_the_cutoff_leaves() {
+    // Most of the samples fall on the red, which is the fainter.
+    let texel = |x, _| {
+        if x < 2 {
+            [255, 0, 0, 20]
+        } else {
+            [0, 255, 0, 80]
+        }
+        .into()
+    };
+    let mut png = std::io::Cursor::new(Vec::new());
+    let image = image::RgbaImage::from_fn(4, 1, texel);
+    image.write_to(&mut png, ImageFormat::Png).unwrap();
+    for (cutoff, factor, vertex, expected) in [
+        (0.05, 1.0, 1.0, [255, 0, 0]),
+        (0.1, 1.0, 1.0, [0, 255, 0]),
+        (0.05, 0.5, 1.0, [0, 255, 0]),
+        (0.05, 1.0, 0.5, [0, 255, 0]),
+    ] {
+        let masked = |file: &mut Value| {
+            let pbr =
+                json!({ "baseColorTexture": { "index": 0 }, "baseColorFactor": [1, 1, 1, factor] });
+            file["materials"] = json!([{ "pbrMetallicRoughness": pbr, "alphaMode": "MASK", "alphaCutoff": cutoff }]);
+            file["textures"] = json!([{ "source": 0 }]);
+            file["images"] = json!([{ "uri": data_uri(png.get_ref()) }]);
+            file["meshes"][0]["primitives"][0]["material"] = json!(0);
+            file["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_0"] = json!(2);
+        };
+        let (tints, places) = (
+            [1.0, 1.0, 1.0, vertex].repeat(3),
+            [0.0, 0.0, 1.0, 0.0, 0.0, 1.0],
+        );
+        assert_eq!(painted(masked, &[(4, &tints), (2, &places)]), [expected]);
+    }
+}
+
+#[test]
+fn a_texture_that_cannot_be_had_gets_a_note_in_every_scene() {
+    let ktx2 = json!({ "uri": data_uri(b"\xabKTX 20\xbb\r\n\x1a\n") });
+    let basisu = json!({ "KHR_texture_basisu": { "source": 1 } });
+    for (texture, expected) in [
+        (
+            json!({ "extensions": basisu }),
+            Some("image 1: it is not PNG"),
+        ),
+        (json!({ "extensions": basisu, "source": 0 }), None),
+        (json!({ "source": 7 }), Some("image 7 does not exist")),
+        (json!({}), Some("texture 0 has no image")),
+    ] {
+        let model = textured([0.2; 2], true, |file| {
+            file["images"] = json!([palette(ImageFormat::Png), ktx2]);
+            file["textures"][0] = texture;
+        });
+        for _ in 0..2 {
+            let notes = model.scene(&Pose::default()).unwrap().notes;
+            assert_eq!(notes.len(), expected.iter().len());
+            assert!(
+                expected.is_none_or(|text| notes[0].to_string().contains(text)),
+                "{notes:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn lights_have_a_range_and_can_be_animated_off() {
+    let lights = json!([
+        { "type": "point", "range": 4 },
+        { "type": "spot", "range": 2.5, "color": [0, 0, 0] },
+        { "type": "point", "range": 0, "intensity": 0 },
+        { "type": "directional", "range": 3 },
+    ]);
+    let pointer = json!({ "pointer": "/extensions/KHR_lights_punctual/lights/0/intensity" });
+    let target = json!({ "path": "pointer", "extensions": { "KHR_animation_pointer": pointer } });
+    let nodes =
+        [0, 1, 2, 3].map(|i| json!({ "extensions": { "KHR_lights_punctual": { "light": i } } }));
+    let document = json!({
+        "asset": {},
+        "nodes": nodes,
+        "extensions": { "KHR_lights_punctual": { "lights": lights } },
+        "animations": [{ "samplers": [{ "input": 0, "output": 0 }], "channels": [{ "sampler": 0, "target": target }] }],
+    });
+    let model = open(document, &[(1, &[0.0, 1.0])], false);
+    let lights = |time| {
+        model
+            .scene(&Pose {
+                time,
+                ..Pose::default()
+            })
+            .unwrap()
+            .lights
+    };
+    let found: Vec<_> = lights(None).iter().map(|it| (it.range, it.is_on)).collect();
+    let endless = f64::INFINITY;
+    assert_eq!(
+        found,
+        [(4.0, true), (2.5, false), (endless, false), (endless, true)]
+    );
+    assert!(!lights(Some(0.0))[0].is_on && lights(Some(0.5))[0].is_on);
 }

@@ -102,6 +102,10 @@ impl<'de> Deserialize<'de> for Key {
 pub struct Attributes(Vec<(Semantic, usize)>);
 
 impl Attributes {
+    pub fn semantics(&self) -> impl Iterator<Item = Semantic> {
+        self.0.iter().map(|entry| entry.0)
+    }
+
     pub fn get(&self, semantic: Semantic) -> Option<usize> {
         let found = self.0.binary_search_by_key(&semantic, |entry| entry.0);
         Some(self.0[found.ok()?].1)

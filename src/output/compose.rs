@@ -8,6 +8,7 @@ use super::drawing::{Drawing, Patch, Sheet};
 use super::page::Page;
 use super::path_data::has_extent;
 use super::style::{AREAS, Pen, Style, WHOLE};
+use crate::diagnostic::{Cause, Diagnostic};
 use crate::layer::Layer;
 use crate::scene::Rgb;
 use crate::strokes::{Character, DepthRange, Mark, order_for_pen, smooth_rings};
@@ -73,7 +74,8 @@ impl Drawing {
 
         let mut notes = Vec::new();
         if style.plotter && !areas.is_empty() {
-            notes.push("a plotter style has no filled layers; hatch gives shade in strokes".into());
+            let text = "a plotter style has no filled layers; hatch gives shade in strokes";
+            notes.push(Diagnostic::new(Cause::NoEffect, text));
             areas.clear();
         }
 
@@ -107,7 +109,7 @@ impl Drawing {
             names,
             grouped: group_by_object,
             stages,
-            notes,
+            notes: notes.into(),
         }
     }
 }

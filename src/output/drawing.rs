@@ -8,6 +8,7 @@ use super::color::Color;
 use super::page::Page;
 use super::style::Cap;
 use super::{json, pdf, png, svg};
+use crate::diagnostic::{Diagnostic, Notes};
 use crate::geom::Point;
 use crate::layer::Layer;
 use crate::scene::Rgb;
@@ -74,7 +75,7 @@ pub struct Drawing {
     /// Whether each object is a group. If so, a sheet's contents are in the order of their objects.
     pub(super) grouped: bool,
     pub(crate) stages: Vec<StageReport>,
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Notes,
 }
 
 /// A layer as it is written: the whole of one, or its lit or shaded part. It has marks or patches.
@@ -143,7 +144,12 @@ impl Drawing {
 
     /// What the user should know about this drawing, one sentence each.
     pub fn notes(&self) -> &[String] {
-        &self.notes
+        &self.notes.texts
+    }
+
+    /// The same notes, each with its cause.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.notes.diagnostics
     }
 
     pub(super) fn name(&self, object: u32) -> &str {

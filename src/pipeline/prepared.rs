@@ -132,7 +132,7 @@ fn about(origin: DVec3, view: &View) -> View {
     let mut view = view.clone();
     view.camera.eye -= origin;
     view.ground = view.ground.map(|height| height - origin.y);
-    if let Some(Light::Lamp { at } | Light::Spot { at, .. }) = &mut view.light {
+    if let Some(Light::Lamp { at, .. } | Light::Spot { at, .. }) = &mut view.light {
         *at -= origin;
     }
     view

@@ -1,12 +1,15 @@
 //! A posed scene: objects, their meshes and materials, cameras and lights.
 
+mod glob;
 mod mesh;
 mod select;
 pub(crate) mod surface;
 
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, DMat3, DVec3};
+
+use crate::diagnostic::Diagnostic;
 
 pub(crate) use mesh::{Geometry, Mesh, Part, once};
 pub use select::{Selection, SilhouetteOptions};
@@ -29,7 +32,7 @@ pub struct Scene {
     /// In the order of a depth-first walk of the scene.
     pub(crate) lights: Vec<SceneLight>,
     /// What the user should know about the file, such as points that were skipped.
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<Diagnostic>,
 }
 
 impl Scene {
@@ -62,6 +65,20 @@ pub(crate) struct Object {
     pub see_through: bool,
 }
 
+impl Object {
+    /// Whether its scale leaves nothing to draw, which is how exporters hide a node: a point, or
+    /// a line where it has only triangles.
+    pub fn is_collapsed(&self) -> bool {
+        let DMat3 {
+            x_axis: x,
+            y_axis: y,
+            z_axis: z,
+        } = self.to_world.matrix3;
+        let has_area = [x.cross(y), y.cross(z), z.cross(x)] != [DVec3::ZERO; 3];
+        !has_area && (self.mesh.geometry.lines.is_empty() || [x, y, z] == [DVec3::ZERO; 3])
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Material {
     pub name: String,
@@ -73,13 +90,14 @@ pub(crate) struct Material {
     pub see_through: bool,
 }
 
-/// It looks along its -z axis, with +y up.
 #[derive(Clone)]
 pub(crate) struct SceneCamera {
-    /// Its number in the file's list of cameras.
+    /// Its number in the file's list of cameras, or one past that list if an earlier node has it.
     pub index: usize,
     pub name: String,
     pub node: u32,
+    /// In the world. It looks along -z with +y up; the axes need not be of unit length or square.
+    pub axes: DMat3,
     pub lens: Lens,
     pub near: f64,
     /// Infinite where the file sets no limit.
@@ -99,14 +117,19 @@ pub(crate) enum Lens {
     },
 }
 
-/// It shines along its -z axis.
 #[derive(Clone)]
 pub(crate) struct SceneLight {
-    /// Its number in the file's list of lights.
+    /// Its number in the file's list of lights, or one past that list if an earlier node has it.
     pub index: usize,
     pub name: String,
     pub node: u32,
     pub kind: LightKind,
+    /// Against the way that it shines, in the world, and of unit length.
+    pub back: DVec3,
+    /// It lights nothing farther away. Infinite for a sun, and where the file sets no limit.
+    pub range: f64,
+    /// Whether it has an intensity, and a colour other than black.
+    pub is_on: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -1,13 +1,9 @@
 //! Picks objects by the names of their nodes and materials.
 
-use globset::{GlobBuilder, GlobSet};
-use rayon::prelude::*;
-
 use super::Scene;
+use super::glob::match_names;
+use crate::diagnostic::{Cause, Diagnostic};
 use crate::error::{RenderError, listed_names};
-
-/// Patterns are compiled this many at a time, which keeps each automaton small and fast.
-const PATTERNS_PER_SET: usize = 128;
 
 /// Which objects are drawn, and which of them hide nothing.
 ///
@@ -90,7 +86,7 @@ impl SilhouetteOptions {
     pub(crate) fn assign(
         &self,
         scene: &Scene,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Diagnostic>,
     ) -> Result<Vec<u32>, RenderError> {
         let (owners, patterns): (Vec<u32>, Vec<&str>) = (0..)
             .zip(&self.groups)
@@ -116,14 +112,13 @@ fn find(
     flag: &str,
     patterns: &[&str],
     materials: bool,
-    mut notes: Option<&mut Vec<String>>,
+    mut notes: Option<&mut Vec<Diagnostic>>,
 ) -> Result<Vec<Option<usize>>, RenderError> {
     let mut names: Vec<_> = scene.nodes.iter().map(|node| &*node.name).collect();
     if materials {
         names.extend(scene.materials.iter().map(|material| &*material.name));
     }
-    let (mut found, used) = match_names(patterns, &names)
-        .map_err(|error| RenderError::Options(format!("{flag}: {error}")))?;
+    let (mut found, used) = match_names(patterns, &names);
     for (pattern, _) in patterns.iter().zip(used).filter(|(_, used)| !used) {
         let kind = if materials {
             "node or material"
@@ -138,55 +133,10 @@ fn find(
             let names = listed_names(names.iter().copied());
             return Err(RenderError::Scene(format!("{miss}; there are: {names}")));
         };
-        notes.push(miss);
+        notes.push(Diagnostic::new(Cause::NoMatch, miss));
     }
     for (index, node) in scene.nodes.iter().enumerate() {
         found[index] = found[index].or_else(|| found[node.parent? as usize]);
     }
     Ok(found)
-}
-
-type Matches = (Vec<Option<usize>>, Vec<bool>);
-
-/// The first pattern that each name matches, and whether each pattern matched any name.
-fn match_names(patterns: &[&str], names: &[&str]) -> Result<Matches, globset::Error> {
-    let batches = patterns.par_chunks(PATTERNS_PER_SET).enumerate();
-    let batches = batches.map(|(batch, patterns)| {
-        let (set, owners) = compile(patterns)?;
-        let (mut found, mut used) = (vec![None; names.len()], vec![false; patterns.len()]);
-        let mut hits = Vec::new();
-        for (name, found) in names.iter().zip(&mut found) {
-            set.matches_into(name, &mut hits);
-            hits.iter().for_each(|&hit| used[owners[hit]] = true);
-            *found = hits
-                .first()
-                .map(|&hit| batch * PATTERNS_PER_SET + owners[hit]);
-        }
-        Ok((found, used))
-    });
-    batches.try_reduce(
-        || (vec![None; names.len()], Vec::new()),
-        |(mut found, mut used), (later, more)| {
-            for (first, later) in found.iter_mut().zip(later) {
-                *first = first.or(later);
-            }
-            used.extend(more);
-            Ok((found, used))
-        },
-    )
-}
-
-/// The patterns as one set, and the pattern that each of its globs came from. Names such as
-/// `Bolt [M6]` are common, so each pattern also stands for itself, and needs no escaping.
-fn compile(patterns: &[&str]) -> Result<(GlobSet, Vec<usize>), globset::Error> {
-    let (mut set, mut owners) = (GlobSet::builder(), Vec::new());
-    for (index, pattern) in patterns.iter().enumerate() {
-        let readings = [(&*globset::escape(pattern), false), (*pattern, true)]
-            .map(|(text, escapes)| GlobBuilder::new(text).backslash_escape(escapes).build());
-        for glob in readings.into_iter().flatten() {
-            set.add(glob);
-            owners.push(index);
-        }
-    }
-    Ok((set.build()?, owners))
 }

@@ -26,6 +26,7 @@ impl<'w> Illumination<'w> {
                 at,
                 axis,
                 half_angle,
+                ..
             } => Some(Cone::new(at, axis, half_angle)),
             _ => None,
         };

@@ -1,6 +1,6 @@
 //! Orientations, as the matrix whose columns point right, up and back. y is up.
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DMat3, DVec3};
 
 /// Directions closer than this, in radians, are parallel as far as `f32` input can tell.
 const PARALLEL: f64 = 1e-6;
@@ -21,11 +21,6 @@ pub(super) fn looking(back: DVec3, up: DVec3) -> Option<DMat3> {
         let right = right.normalize();
         DMat3::from_cols(right, back.cross(right), back)
     })
-}
-
-/// A node's orientation. Its scale is dropped, as glTF says that a camera's is.
-pub(super) fn of_node(to_world: &DAffine3) -> Option<DMat3> {
-    looking(to_world.matrix3.z_axis, to_world.matrix3.y_axis)
 }
 
 /// A turn about a unit axis, in degrees.

@@ -27,6 +27,9 @@ pub(crate) fn why_blank(scene: &Scene, camera: &Camera) -> &'static str {
             frame.y1 * scale - y,
         ]
     });
+    if inside[0] == f64::NEG_INFINITY {
+        return "every object is scaled to nothing";
+    }
     match inside.iter().position(|&distance| distance < 0.0) {
         Some(0) => "the camera faces away from the model; --orbit or --view would frame it",
         Some(1) => {

@@ -27,7 +27,8 @@ struct Gathered {
 
 impl Clouds {
     pub fn of<'s>(&mut self, objects: impl IntoIterator<Item = &'s Object>) -> Cloud {
-        let placed = objects.into_iter().map(|object| {
+        let drawn = objects.into_iter().filter(|object| !object.is_collapsed());
+        let placed = drawn.map(|object| {
             let gathered = self.0.entry(Arc::as_ptr(&object.mesh));
             let gathered = gathered.or_insert_with(|| Gathered {
                 _mesh: Arc::downgrade(&object.mesh),
@@ -108,15 +109,18 @@ impl Bounds {
     }
 }
 
-/// Primitives often share one array of vertices and use only a part of it.
+/// Primitives often share one array of vertices and use only a part of it. A joint or a morph target
+/// hides a part by shrinking it to a point, which does not count either.
 fn used_positions(geometry: &Geometry) -> Arc<[Vec3]> {
     let mut used = vec![false; geometry.positions.len()];
-    for indices in [
-        geometry.triangles.as_flattened(),
-        geometry.lines.as_flattened(),
-    ] {
-        indices.iter().for_each(|&i| used[i as usize] = true);
-    }
+    let mut mark = |corners: &[u32]| {
+        let place = |i: &u32| geometry.positions[*i as usize];
+        if corners[1..].iter().any(|i| place(i) != place(&corners[0])) {
+            corners.iter().for_each(|&i| used[i as usize] = true);
+        }
+    };
+    geometry.triangles.iter().for_each(|corners| mark(corners));
+    geometry.lines.iter().for_each(|corners| mark(corners));
     if !used.contains(&false) {
         return geometry.positions.as_slice().into();
     }

@@ -31,7 +31,10 @@ pub(super) fn named_camera<'s>(
 pub(super) fn light(scene: &Scene, source: &LightSource) -> Result<Option<Light>, RenderError> {
     let light = match source {
         LightSource::Sun(angles) => return Ok(Some(sun(*angles))),
-        LightSource::Lamp(at) => return Ok(Some(Light::Lamp { at: (*at).into() })),
+        LightSource::Lamp(at) => {
+            let (at, range) = ((*at).into(), f64::INFINITY);
+            return Ok(Some(Light::Lamp { at, range }));
+        }
         LightSource::Light(wanted) => {
             let found = by_name_or_number(scene, &scene.lights, "light", wanted, |light| {
                 (light.index, &light.name, light.node)
@@ -40,20 +43,21 @@ pub(super) fn light(scene: &Scene, source: &LightSource) -> Result<Option<Light>
         }
         LightSource::Auto => {
             let is_sun = |light: &&SceneLight| matches!(light.kind, LightKind::Directional);
-            scene.lights.iter().find(is_sun).or(scene.lights.first())
+            let on = || scene.lights.iter().filter(|light| light.is_on);
+            on().find(is_sun).or(on().next())
         }
     };
     Ok(light.map(|light| {
-        let to_world = scene.nodes[light.node as usize].to_world;
-        let at = to_world.translation;
-        let towards = to_world.matrix3.z_axis.normalize_or(DVec3::Z);
+        let at = scene.nodes[light.node as usize].to_world.translation;
+        let (towards, range) = (light.back, light.range);
         match light.kind {
             LightKind::Directional => Light::Sun { towards },
-            LightKind::Point => Light::Lamp { at },
+            LightKind::Point => Light::Lamp { at, range },
             LightKind::Spot { half_angle } => Light::Spot {
                 at,
                 axis: -towards,
                 half_angle,
+                range,
             },
         }
     }))

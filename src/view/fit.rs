@@ -117,7 +117,12 @@ impl GroundShadow {
     fn of(self, point: DVec3) -> DVec3 {
         let ray = match self.light {
             Light::Sun { towards } => -towards,
-            Light::Lamp { at } | Light::Spot { at, .. } => point - at,
+            Light::Lamp { at, range } | Light::Spot { at, range, .. } => {
+                if point.distance(at) > range {
+                    return point;
+                }
+                point - at
+            }
         };
         if ray.y >= 0.0 {
             return point;

@@ -34,7 +34,7 @@ impl Camera {
         frame: Rect,
     ) -> Result<Self, RenderError> {
         let to_world = &scene.nodes[camera.node as usize].to_world;
-        let axes = axes::of_node(to_world).ok_or_else(|| {
+        let axes = axes::looking(camera.axes.z_axis, camera.axes.y_axis).ok_or_else(|| {
             let cause = "is scaled to nothing, so it points nowhere; use --orbit or --view";
             RenderError::Scene(format!("camera {} {cause}", camera.index))
         })?;

@@ -91,8 +91,8 @@ pub struct LightOptions {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum LightSource {
-    /// The scene's first directional light, else its first of any kind. With none, a drawing that
-    /// needs a light gets a sun at the viewer's upper left.
+    /// The scene's first directional light, else its first of any kind, of those that are on.
+    /// With none, a drawing that needs a light gets a sun at the viewer's upper left.
     #[default]
     Auto,
     /// A light of the file, by name or number.

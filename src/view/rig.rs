@@ -7,6 +7,7 @@ use super::cloud::{Bounds, Cloud, Clouds};
 use super::fit::{self, Fit, GroundShadow, Shot};
 use super::options::SCALE_NEEDS_PARALLEL;
 use super::{Camera, CameraOptions, Light, LightOptions, View, Viewpoint, axes, find, lens};
+use crate::diagnostic::{Cause, Diagnostic};
 use crate::error::{RenderError, require};
 use crate::scene::Scene;
 
@@ -61,7 +62,7 @@ pub(crate) struct Rig<'o> {
     bounds: Bounds,
     fit: Option<Fit>,
     default_sun: Option<[f64; 2]>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Diagnostic>,
 }
 
 /// What the options mean in one frame.
@@ -201,9 +202,10 @@ impl Rig<'_> {
         let from_below = axes.z_axis.y < -axes.y_axis.y.abs() && !self.brief.light.ground;
         let elevation = if from_below { -elevation } else { elevation };
         self.default_sun = Some([azimuth, elevation]);
-        self.notes.push(format!(
+        let text = format!(
             "the scene has no light, so a default sun is used: --sun {azimuth},{elevation}"
-        ));
+        );
+        self.notes.push(Diagnostic::new(Cause::Substituted, text));
         Ok(())
     }
 
@@ -358,7 +360,7 @@ impl Rig<'_> {
 }
 
 /// Says so if a scale is larger than the greatest that fits, which it rounds down to two figures.
-fn scale_note(scale: f64, greatest: f64) -> Option<String> {
+fn scale_note(scale: f64, greatest: f64) -> Option<Diagnostic> {
     // The model's coordinates are `f32`, so an exact fit may miss by their rounding.
     let greatest = greatest * (1.0 + f64::from(f32::EPSILON));
     let two_figures = |x: f64, round: fn(f64) -> f64| {
@@ -371,6 +373,7 @@ fn scale_note(scale: f64, greatest: f64) -> Option<String> {
         } else {
             format!("{}:1", two_figures(greatest, f64::floor))
         };
-        format!("the model does not fit the page at this scale; --scale {ratio} would")
+        let text = format!("the model does not fit the page at this scale; --scale {ratio} would");
+        Diagnostic::new(Cause::CutOff, text)
     })
 }

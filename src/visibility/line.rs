@@ -34,7 +34,7 @@ impl Viewpoint {
     pub fn of_light(light: &Light) -> Self {
         match *light {
             Light::Sun { towards } => Self { v: towards, w: 0.0 },
-            Light::Lamp { at } | Light::Spot { at, .. } => Self { v: at, w: 1.0 },
+            Light::Lamp { at, .. } | Light::Spot { at, .. } => Self { v: at, w: 1.0 },
         }
     }
 

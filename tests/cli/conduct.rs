@@ -122,6 +122,40 @@ fn an_interrupt_leaves_only_whole_drawings() {
     }
 }
 
+/// The signal is sent as soon as a temporary file is seen, and so mostly while it is there.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_hang_up_leaves_no_temporary_file_and_nohup_still_holds() {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Command;
+
+    let desk = Desk::new();
+    let run = |setup: &str, disposition: &str, frames: u32, folder: &str| {
+        let script = format!(
+            "{setup} mkdir {folder}
+            env --{disposition}-signal=HUP,XFSZ \"$0\" render cube.glb --turntable {frames} --out-dir {folder} &
+            until set -- {folder}/.lineart-*; [ -e $1 -o -e {folder}/cube-0050.svg ] || ! kill -0 $!; do :; done
+            kill -HUP $!; wait $!"
+        );
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_lineart")]);
+        let status = shell.current_dir(desk.path("")).output().unwrap().status;
+        assert_eq!(status.signal(), None);
+        let files = desk.files(folder);
+        assert!(
+            files.iter().all(|name| name.starts_with("cube-")),
+            "{files:?}"
+        );
+        (status.code().unwrap(), files.len())
+    };
+    for round in 0..4 {
+        assert_eq!(run("", "default", 100_000, &round.to_string()).0, 128 + 1);
+    }
+    assert_eq!(run("", "ignore", 100, "kept"), (0, 100));
+    // Here the signal comes from the very write.
+    assert_eq!(run("ulimit -c 0; ulimit -f 0;", "default", 1, "full").1, 0);
+}
+
 #[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let desk = Desk::new();

@@ -3,26 +3,57 @@
 
 use std::ops::Sub;
 
-use fearless_simd::{Level, f32x8, prelude::*, u32x8};
+use fearless_simd::{f32x8, prelude::*, u32x8};
 use glam::{Affine3A, Vec3A};
 
 pub(crate) const WIDTH: usize = 8;
 
-/// Evaluates an expression with the widest instructions that this processor has.
+/// Evaluates an expression with the widest instructions that this processor has. Each copy is slow
+/// to compile, so there are only three on x86, and a debug build has just the last.
 macro_rules! wide {
     ($simd:ident => $body:expr) => {
-        fearless_simd::dispatch!($crate::geom::lanes::level(), $simd => $body)
+        'widest: {
+            #[cfg(all(target_arch = "x86_64", any(test, not(debug_assertions))))]
+            if let Some(level) = $crate::geom::lanes::level() {
+                if let Some($simd) = level.as_avx512() {
+                    break 'widest $crate::geom::lanes::wide!($simd, $body);
+                } else if let Some($simd) = level.as_avx2() {
+                    break 'widest $crate::geom::lanes::wide!($simd, $body);
+                }
+            }
+            let $simd = $crate::geom::lanes::baseline();
+            break 'widest $crate::geom::lanes::wide!($simd, $body);
+        }
+    };
+    ($simd:ident, $body:expr) => {
+        fearless_simd::Simd::vectorize(
+            $simd,
+            #[inline(always)]
+            || $body,
+        )
     };
 }
 pub(crate) use wide;
 
+#[cfg(all(target_arch = "x86_64", any(test, not(debug_assertions))))]
 #[inline(always)]
-pub(crate) fn level() -> Level {
+pub(crate) fn level() -> Option<fearless_simd::Level> {
     #[cfg(test)]
     if tests::PORTABLE.get() {
-        return Level::fallback();
+        return None;
     }
-    Level::new()
+    Some(fearless_simd::Level::new())
+}
+
+/// What every processor of this kind has. Unit tests get plain arithmetic, to hold the rest against.
+#[inline(always)]
+pub(crate) fn baseline() -> impl Simd {
+    #[cfg(all(target_arch = "x86_64", not(test)))]
+    return (fearless_simd::Level::baseline().as_sse2()).expect("x86-64 has SSE2");
+    #[cfg(all(target_arch = "aarch64", not(test)))]
+    return (fearless_simd::Level::baseline().as_neon()).expect("AArch64 has Neon");
+    #[cfg(any(test, not(any(target_arch = "x86_64", target_arch = "aarch64"))))]
+    fearless_simd::Fallback::new()
 }
 
 /// Eight points in memory, by coordinate. A lane that is not in use holds NaN, which fails every

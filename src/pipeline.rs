@@ -248,7 +248,7 @@ fn light_lines(
     });
     if shadows {
         found.extend(clock.batches("shadow cast", "lines", || {
-            stages::shadow_cast(lit, &reached)
+            stages::shadow_cast(lit, frustum, &reached)
         }));
     }
     drop(reached);

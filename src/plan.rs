@@ -43,8 +43,8 @@ pub(crate) struct Plan {
     pub groups: Vec<u32>,
     /// Leave out whatever is a silhouette, in any layer.
     pub inner_only: bool,
-    /// In scene units.
-    pub shadow_bias: f64,
+    /// In scene units. By default it follows the size of each caster.
+    pub shadow_bias: Option<f64>,
     pub hatch: Hatching,
     pub bands: Bands,
     /// The ground is of this colour.

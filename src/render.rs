@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use crate::diagnostic::{Cause, Diagnostic};
 use crate::error::{RenderError, listed};
-use crate::layer::Layer;
 use crate::options::Options;
 use crate::output::{Drawing, Format, Page};
 use crate::pipeline::Engine;
@@ -12,9 +11,6 @@ use crate::plan::{Lighting, Plan};
 use crate::scene::Scene;
 use crate::tracing::{StageReport, TooManyMarks};
 use crate::view::{Brief, Progress, Rig, Survey, View, why_blank};
-
-/// The default shadow bias, as a share of the model's size.
-const SHADOW_BIAS: f64 = 0.02;
 
 /// Is told the name of each stage as it starts.
 type OnStage<'a> = &'a (dyn Fn(&str) + Sync);
@@ -124,12 +120,10 @@ impl<'o> Setup<'o> {
         fly_to: Option<&'o str>,
     ) -> Result<(Page, Survey<'o>), RenderError> {
         options.check()?;
-        let has_cast = options.style.layer_set().has(Layer::Cast);
         let brief = Brief {
             camera: &options.camera,
             light: &options.light,
             needs_light: options.needs_light(),
-            needs_size: has_cast && options.light.shadow_bias.is_none(),
             circles,
             fly_to,
         };
@@ -151,7 +145,6 @@ impl<'o> Setup<'o> {
         let (options, style) = (self.options, &self.options.style);
         let layers = style.layer_set();
         let labelled = options.format == Format::Json;
-        let default_bias = SHADOW_BIAS * self.rig.model_size();
         Ok(Plan {
             layers,
             lighting: options.lighting,
@@ -159,7 +152,7 @@ impl<'o> Setup<'o> {
             crease_angle: options.crease_angle.to_radians(),
             groups: options.silhouette.assign(scene, notes)?,
             inner_only: options.silhouette.inner_only,
-            shadow_bias: options.light.shadow_bias.unwrap_or(default_bias),
+            shadow_bias: options.light.shadow_bias,
             hatch: style.hatching(&self.page),
             bands: style.bands(),
             paper: style.paper(),

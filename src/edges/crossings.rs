@@ -101,6 +101,11 @@ impl Crossings {
             let mut lines = Vec::with_capacity(group.iter().map(|part| part.1.len()).sum());
             for &(bodies, crossings) in group {
                 let [first, second] = bodies.map(|body| &world.bodies[body as usize].place);
+                let tolerance = if bodies[0] == bodies[1] {
+                    first.tolerance
+                } else {
+                    first.contact.min(second.contact)
+                };
                 let place = |end| {
                     if bodies[0] == bodies[1] {
                         first.to_world.transform_point3(end)
@@ -118,7 +123,7 @@ impl Crossings {
                                 body: bodies[k],
                                 index: crossing.faces[k],
                             }),
-                            tolerance: first.tolerance.min(second.tolerance) as f32,
+                            tolerance: tolerance as f32,
                             kinds: Layers::of(&[Layer::Intersection]),
                         }),
                 );
@@ -133,18 +138,13 @@ impl Crossings {
 pub(crate) fn crossings_between(world: &World, other: &World) -> Batches<Line> {
     let mut lines = Vec::new();
     for ([first, second], crossings) in search(world, other, |_| true, |_, _| true) {
-        let tolerance = world.bodies[first as usize]
-            .place
-            .tolerance
-            .min(other.bodies[second as usize].place.tolerance) as f32;
-        let line = |crossing: &Crossing| Line {
-            ends: crossing.ends,
-            faces: [FaceId {
+        let contact = other.bodies[second as usize].place.contact;
+        let line = |crossing: &Crossing| {
+            let face = FaceId {
                 body: first,
                 index: crossing.faces[0],
-            }; 2],
-            tolerance,
-            kinds: Layers::NONE,
+            };
+            world.line_on(face, crossing.ends, contact, Layers::NONE)
         };
         lines.extend(
             crossings

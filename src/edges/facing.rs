@@ -4,8 +4,8 @@ use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3A;
 use rayon::prelude::*;
 
+use crate::geom::Aspect;
 use crate::geom::lanes::{Mask, WIDTH, Wide, wide};
-use crate::geom::tolerance::STEEPEST_GRAZE;
 use crate::scene::surface::{LEAVES_A_TASK, Leaf};
 use crate::visibility::{Body, Viewpoint};
 
@@ -32,13 +32,14 @@ impl Facing {
 
 pub(super) fn facings(body: &Body, viewpoints: [Option<&Viewpoint>; 2]) -> Vec<[Facing; WIDTH]> {
     let surface = &*body.surface;
-    let scale = f64::from(surface.to_unit);
+    // About its middle, so that a viewpoint near a mesh far from its origin is not rounded away.
+    let (scale, middle) = (f64::from(surface.to_unit), surface.bounds.centre());
     let local = viewpoints.map(|viewpoint| {
         let Viewpoint { v, w } = *viewpoint?;
         let v = if w == 0.0 {
             body.to_local.transform_vector3(v).normalize()
         } else {
-            body.to_local.transform_point3(v) * scale
+            (body.to_local.transform_point3(v) - middle.as_dvec3()) * scale
         };
         Some((v.as_vec3a(), (w * scale) as f32))
     });
@@ -48,12 +49,12 @@ pub(super) fn facings(body: &Body, viewpoints: [Option<&Viewpoint>; 2]) -> Vec<[
         .length_squared()
         .max(m.y_axis.length_squared())
         .max(m.z_axis.length_squared());
-    let tolerance = ((body.place.tolerance * scale).powi(2) / stretch) as f32;
+    let tolerance = body.place.tolerance * scale / stretch.sqrt();
 
     let mut facings = vec![[Facing::default(); WIDTH]; surface.leaves.len()];
     let classify = |(facings, leaves): (&mut [[Facing; WIDTH]], &[Leaf])| {
         wide!(simd => for (facings, leaf) in facings.iter_mut().zip(leaves) {
-            *facings = of_leaf(simd, leaf, surface.to_unit, tolerance, &local);
+            *facings = of_leaf(simd, leaf, middle, surface.to_unit, tolerance, &local);
         });
     };
     if surface.leaves.len() <= LEAVES_A_TASK {
@@ -71,24 +72,29 @@ pub(super) fn facings(body: &Body, viewpoints: [Option<&Viewpoint>; 2]) -> Vec<[
     facings
 }
 
-/// A face is edge-on when its height, as seen, is within the tolerance (given squared).
 #[inline(always)]
 fn of_leaf<S: Simd>(
     simd: S,
     leaf: &Leaf,
+    middle: Vec3A,
     to_unit: f32,
-    tolerance: f32,
+    tolerance: f64,
     viewpoints: &[Option<(Vec3A, f32)>; 2],
 ) -> [Facing; WIDTH] {
     let (normal, longest) = leaf.shapes(simd, to_unit);
-    let graze =
-        (longest * tolerance).min(normal.dot(normal) * (STEEPEST_GRAZE * STEEPEST_GRAZE) as f32);
+    let corner = leaf.0[0].load(simd) - Wide::splat(simd, middle);
     let mut bits = 0;
     for (index, viewpoint) in viewpoints.iter().enumerate() {
         let &Some((v, w)) = viewpoint else { continue };
-        let towards = Wide::splat(simd, v) - leaf.0[0].load(simd).scaled(f32x8::splat(simd, w));
+        let towards = Wide::splat(simd, v) - corner.scaled(f32x8::splat(simd, w));
         let height = normal.dot(towards);
-        let clear = (height * height).simd_gt(graze * towards.dot(towards));
+        let aspect = Aspect {
+            height,
+            area: normal.dot(normal),
+            reach: towards.dot(towards),
+            longest,
+        };
+        let clear = aspect.clearance(tolerance, w != 0.0).simd_gt(0.0);
         let (front, back) = (
             Mask::of(clear & height.simd_gt(0.0)),
             Mask::of(clear & height.simd_lt(0.0)),

@@ -78,7 +78,7 @@ pub(crate) fn mesh_edges(world: &World, sought: &Sought) -> Batches<Line> {
                         ends: [place(side), place(side + 1)],
                         faces: [face, links.next[side].face()].map(|face| FaceId {
                             body: index,
-                            index: face,
+                            index: surface.stand_in(face),
                         }),
                         tolerance: body.place.tolerance as f32,
                         kinds: if body.is_ground() {

@@ -8,16 +8,20 @@ mod field;
 mod meet;
 mod mesh_edges;
 mod pairs;
+mod range;
 mod sections;
 mod sheet;
 mod skew;
 mod suspects;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use color_edges::color_edges;
 pub(crate) use creases::Creases;
 pub(crate) use crossings::{Crossings, crossings_between};
 pub(crate) use field::{Field, Gleam};
 pub(crate) use mesh_edges::{Sought, mesh_edges};
+pub(crate) use range::LampRange;
 pub(crate) use sections::sections;
 
 use std::ops::Range;

@@ -94,7 +94,7 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     /// Where two bodies meet, in world space.
     pub fn between(first: &'a Body, second: &'a Body) -> Vec<Crossing> {
-        let tolerance = first.place.tolerance.min(second.place.tolerance);
+        let tolerance = first.place.contact.min(second.place.contact);
         let party = |own: &'a Body, other: &Body| {
             let from_other = own.to_local * other.place.to_world;
             let reach = from_other.matrix3.abs() * other.surface.bounds.reach().as_dvec3()
@@ -260,7 +260,10 @@ impl<'a> Search<'a> {
             centre: to_boxes * to_own.transform_point3a(centre),
             arms: to_boxes * to_own.matrix3 * Mat3A::from_diagonal(half.into()),
         };
-        lanes.0 &= skew.meets(centres, halves, 6.0 * party.margin).0;
+        let turning = FILTER_ERROR * party.surface.bounds.reach().max_element();
+        lanes.0 &= skew
+            .meets(centres, halves, 6.0 * party.margin.max(turning))
+            .0;
         if self.alone
             && let (Some(own), Some(fan)) =
                 (own, theirs.and_then(|(bundle, lane)| bundle.fans[lane]))

@@ -1,6 +1,7 @@
 //! Geometry that knows nothing of scenes or drawings.
 
 mod bounds;
+mod graze;
 mod junctions;
 pub(crate) mod lanes;
 mod overlaps;
@@ -10,6 +11,7 @@ pub(crate) mod tolerance;
 pub(crate) mod tree;
 
 pub(crate) use bounds::Bounds;
+pub(crate) use graze::Aspect;
 pub(crate) use junctions::Junctions;
 pub(crate) use overlaps::{Likeness, Run, uncovered};
 pub(crate) use simplify::simplify;

@@ -3,6 +3,7 @@
 //! To ignore the casters nearer than a bias is to move every caster that far from the light. So the
 //! shadows are those that a moved copy of the world casts on the world itself.
 
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::lighting::on_surface;
@@ -13,19 +14,43 @@ use crate::geom::{Span, Spans};
 use crate::layer::{Layer, Layers};
 use crate::scene::Scene;
 use crate::visibility::{
-    Batches, FaceId, Frustum, Line, Outlook, Slicer, Stretch, Viewpoint, Want, World,
+    Batches, Body, FaceId, Frustum, Line, Outlook, Placement, Slicer, Stretch, Viewpoint, Want,
+    World,
 };
 
-/// None without a bias, when the world casts for itself.
-pub(crate) fn moved_casters(scene: &Scene, lit: &Illumination, bias: f64) -> Option<World> {
+/// The default bias, as a share of each caster's size.
+const BIAS: f64 = 0.02;
+/// The vertices that a caster's size is read from, and how many of them are left out at each end
+/// of each axis, so that a floor in the same mesh does not count.
+const SAMPLES: usize = 256;
+const OUTLIERS: usize = SAMPLES / 16;
+
+/// None with a bias of 0, when the world casts for itself.
+pub(crate) fn moved_casters(scene: &Scene, lit: &Illumination, bias: Option<f64>) -> Option<World> {
     let casters = lit.world.bodies.par_iter().filter(|body| !body.is_ground());
-    let moved = casters.map(|body| body.place.moved_from(&lit.light, bias));
-    (bias > lit.world.least_tolerance).then(|| World::new(scene, moved.collect()))
+    let moved = casters.map(|Body { place, .. }| {
+        place.moved_from(&lit.light, bias.unwrap_or_else(|| BIAS * bulk(place)))
+    });
+    let moves = bias.is_none_or(|bias| bias > lit.world.least_tolerance);
+    moves.then(|| World::new(scene, moved.collect()))
+}
+
+/// The diagonal of the box that holds most of an object's vertices.
+fn bulk(place: &Placement) -> f64 {
+    let positions = &place.mesh.geometry.positions;
+    let count = positions.len().min(SAMPLES);
+    let outliers = count * OUTLIERS / SAMPLES;
+    let side = |axis: usize| {
+        let sample = |k: usize| positions[k * positions.len() / count][axis];
+        let mut values: Vec<f32> = (0..count).map(sample).collect();
+        values.sort_unstable_by(f32::total_cmp);
+        f64::from(values[count - 1 - outliers] - values[outliers])
+            * place.to_world.matrix3.col(axis).length()
+    };
+    DVec3::from([0, 1, 2].map(side)).length()
 }
 
 pub(crate) struct Casters<'w> {
-    world: &'w World,
-    light: Viewpoint,
     receivers: &'w Outlook<'w>,
     moved: Option<Outlook<'w>>,
 }
@@ -33,8 +58,6 @@ pub(crate) struct Casters<'w> {
 impl<'w> Casters<'w> {
     pub fn new(lit: &'w Illumination, moved: Option<&'w World>) -> Self {
         Self {
-            world: lit.world,
-            light: lit.light,
             receivers: &lit.outlook,
             moved: moved.map(|moved| Outlook::of_light(moved, lit.light)),
         }
@@ -47,12 +70,13 @@ impl<'w> Casters<'w> {
     /// Every line on the world's faces along which the shadow can end: under a light contour that
     /// the light reaches, or where a face comes out from behind a caster.
     pub fn outlines(&self, frustum: &Frustum) -> Batches<Line> {
+        let (world, light) = (self.receivers.world, &self.receivers.viewpoint);
         let kinds = Layers::of(&[Layer::LightContour]);
         let sought = Sought {
             kinds,
             frustum,
-            eye: &self.light,
-            light: Some(&self.light),
+            eye: light,
+            light: Some(light),
             creases: None,
         };
         let slicers = || (Slicer::new(self.casters()), Slicer::new(self.receivers));
@@ -62,21 +86,15 @@ impl<'w> Casters<'w> {
                 above.survey(contour, Span::WHOLE, Want::Cover, &mut reached);
             }
             for stretch in reached {
+                let contact = self.casters().world.contact(stretch.line);
                 let caster = Line {
                     ends: stretch.ends,
                     faces: [FaceId::NONE; 2],
-                    ..*stretch.line
+                    tolerance: contact as f32,
+                    kinds,
                 };
                 below.behind(&caster, |face, ends| {
-                    let tolerance = caster
-                        .tolerance
-                        .min(self.world.body(face).place.tolerance as f32);
-                    lines.push(Line {
-                        ends,
-                        faces: [face; 2],
-                        tolerance,
-                        kinds: Layers::NONE,
-                    });
+                    lines.push(world.line_on(face, ends, contact, Layers::NONE));
                 });
             }
             lines
@@ -89,7 +107,7 @@ impl<'w> Casters<'w> {
         lines.extend(
             self.moved
                 .iter()
-                .flat_map(|moved| crossings_between(self.world, moved.world)),
+                .flat_map(|moved| crossings_between(world, moved.world)),
         );
         lines
     }
@@ -97,6 +115,7 @@ impl<'w> Casters<'w> {
     /// Sets `cast` on each side where a caster blocks the light. No light gets along a face that
     /// it only grazes.
     pub fn shade(&self, eye: &Viewpoint, stretches: &mut Batches<Stretch>) {
+        let (world, light) = (self.receivers.world, &self.receivers.viewpoint);
         let find = |slicer: &mut Slicer, stretch: &Stretch, side: usize, spans: &mut Spans| {
             let face = stretch.beside[side].face;
             if !face.is_some() {
@@ -104,15 +123,12 @@ impl<'w> Casters<'w> {
             }
             let line = Line {
                 faces: [FaceId::NONE; 2],
-                ..on_surface(self.world, eye, stretch, side)
+                ..on_surface(world, eye, stretch, side)
             };
-            let exposed = self
-                .world
-                .lit_normal(face, &self.light, &self.light)
-                .and_then(|normal| {
-                    let from_behind = normal.dot(eye.from(line.ends[0])) < 0.0;
-                    slicer.exposed(&line, side ^ usize::from(from_behind), normal)
-                });
+            let exposed = world.normal(face, light).and_then(|normal| {
+                let from_behind = normal.dot(eye.from(line.ends[0])) < 0.0;
+                slicer.exposed(&line, side ^ usize::from(from_behind), normal)
+            });
             match exposed {
                 Some(exposed) => exposed
                     .gaps(Span::WHOLE)

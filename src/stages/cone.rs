@@ -5,12 +5,7 @@ use std::f64::consts::TAU;
 use glam::DVec3;
 
 use crate::geom::Span;
-
-/// The cone is drawn as a pyramid with this many sides, which strays from it by 0.02 px on a rim
-/// 2,000 px across.
-const SIDES: usize = 512;
-/// A segment whose ends are within this angle of a side runs along it.
-const ON_RIM: f64 = 1e-9;
+use crate::geom::tolerance::{ON_RIM, RIM_SIDES as SIDES};
 
 pub(super) struct Cone {
     at: DVec3,

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::cone::Cone;
-use crate::edges::{Field, Gleam};
+use crate::edges::{Field, Gleam, LampRange};
 use crate::geom::Span;
 use crate::view::Light;
 use crate::visibility::{FaceId, Outlook, Viewpoint, World};
@@ -14,6 +14,7 @@ pub(crate) struct Illumination<'w> {
     pub light: Viewpoint,
     pub(super) outlook: Outlook<'w>,
     pub(super) cone: Option<Cone>,
+    pub(super) range: Option<LampRange>,
     /// Present if any surface is shaded smoothly.
     pub(super) field: Option<Field<'w>>,
 }
@@ -30,6 +31,12 @@ impl<'w> Illumination<'w> {
             } => Some(Cone::new(at, axis, half_angle)),
             _ => None,
         };
+        let range = match *source {
+            Light::Sun { .. } => None,
+            Light::Lamp { at, range } | Light::Spot { at, range, .. } => {
+                range.is_finite().then_some(LampRange { at, radius: range })
+            }
+        };
         let field = Some(Field::new(world, &eye, &light, Gleam::Terminator, smooth))
             .filter(|field| !field.is_empty());
         Self {
@@ -38,26 +45,28 @@ impl<'w> Illumination<'w> {
             light,
             outlook: Outlook::of_light(world, light),
             cone,
+            range,
             field,
         }
     }
 
-    /// The part of a segment that the light shines towards, on one side.
+    /// The part of a segment that the light shines towards and can reach, on one side.
     pub(super) fn in_beam(&self, ends: [DVec3; 2], side: usize) -> Option<Span> {
-        self.cone
-            .as_ref()
-            .map_or(Some(Span::WHOLE), |cone| cone.inside(ends, side))
+        let cone = self.cone.as_ref();
+        let span = cone.map_or(Some(Span::WHOLE), |cone| cone.inside(ends, side))?;
+        (self.range).map_or(Some(span), |range| range.inside(ends)?.overlap(span))
     }
 
-    /// The part of a segment of a face, on one side, that smooth shading leaves in the light.
-    pub(super) fn before_terminator(
-        &self,
-        face: FaceId,
-        ends: [DVec3; 2],
-        side: usize,
-    ) -> Option<Span> {
-        self.field.as_ref().map_or(Some(Span::WHOLE), |field| {
+    /// The part of a segment of a face, on one side, that smooth shading and a lamp's range leave
+    /// in the light.
+    pub(super) fn falls_on(&self, face: FaceId, ends: [DVec3; 2], side: usize) -> Option<Span> {
+        let span = self.field.as_ref().map_or(Some(Span::WHOLE), |field| {
             field.above(face, &self.light, ends, side, 0.0)
+        })?;
+        self.range.map_or(Some(span), |range| {
+            let normal = self.world.normal(face, &self.light)?;
+            let tolerance = self.world.body(face).place.tolerance;
+            range.on_face(normal, ends, side, tolerance)?.overlap(span)
         })
     }
 }

@@ -6,7 +6,7 @@ use super::{BATCHES_A_TASK, Illumination};
 use crate::layer::{Layer, Layers};
 use crate::visibility::{Batches, Contact, Frustum, Line, Slicer, Stretch, Want};
 
-const LIGHT_CONTOUR: Layers = Layers::of(&[Layer::LightContour]);
+pub(super) const LIGHT_CONTOUR: Layers = Layers::of(&[Layer::LightContour]);
 
 /// The stretches of the light contours that the light reaches, and what it sees beside them.
 /// Those are left out that can put nothing in the frame: no shadow, if `shadows`, and no line.
@@ -17,11 +17,6 @@ pub(crate) fn light_buffer<'l>(
     lines: &'l [Vec<Line>],
     shadows: bool,
 ) -> Batches<Stretch<'l>> {
-    let want = if shadows || lit.field.is_some() {
-        Want::Beside
-    } else {
-        Want::Cover
-    };
     let survey = |slicer: &mut Slicer, lines: &'l Vec<Line>| {
         let (slicer, mut reached) = (slicer.afresh(), Vec::new());
         for line in lines.iter().filter(|line| {
@@ -31,7 +26,7 @@ pub(crate) fn light_buffer<'l>(
             if frustum.may_show(centre, half, shadows.then_some(&lit.light))
                 && let Some(part) = lit.in_beam(line.ends, 0)
             {
-                slicer.survey(line, part, want, &mut reached);
+                slicer.survey(line, part, Want::Beside, &mut reached);
             }
         }
         reached
@@ -44,7 +39,8 @@ pub(crate) fn light_buffer<'l>(
 }
 
 /// The reached stretches as lines, less those that are lines of a kind in `drawn` anyway, and less
-/// the parts that smooth shading has already put in the dark.
+/// the parts that smooth shading has already put in the dark. Of the two sides of a face that the
+/// light only grazes, just the one where a lit face ends is a line.
 pub(crate) fn light_contours(
     lit: &Illumination,
     reached: &Batches<Stretch>,
@@ -56,10 +52,15 @@ pub(crate) fn light_contours(
             kinds: LIGHT_CONTOUR,
             ..*stretch.line
         };
-        let Some(side) = (0..2).find(|&side| stretch.beside[side].contact == Contact::Own) else {
-            return Some(line);
-        };
-        lit.before_terminator(stretch.beside[side].face, stretch.ends, side)
+        let own = (0..2).find(|&side| stretch.beside[side].contact == Contact::Own);
+        let face = |side: usize| stretch.beside[side].face;
+        let is_lit = |side| (lit.world.lit_normal(face(side), &lit.eye, &lit.light)).is_some();
+        let is_grazed = |&face| lit.world.normal(face, &lit.light).is_none();
+        if !own.is_some_and(is_lit) && line.faces.iter().any(is_grazed) {
+            return None;
+        }
+        let Some(side) = own else { return Some(line) };
+        lit.falls_on(face(side), stretch.ends, side)
             .map(|span| line.part(span))
     };
     let lines_of = |stretches: &Vec<Stretch>| {
@@ -78,9 +79,20 @@ pub(crate) fn smooth_contours(lit: &Illumination, frustum: &Frustum) -> Batches<
     let Some(field) = &lit.field else {
         return Vec::new();
     };
-    let lines = field.level_lines(0.0, &lit.light, LIGHT_CONTOUR);
-    let reached = light_buffer(lit, frustum, &lines, false);
-    reached
+    reached_parts(
+        lit,
+        frustum,
+        &field.level_lines(0.0, &lit.light, LIGHT_CONTOUR),
+    )
+}
+
+/// The parts of light contours that the light reaches.
+pub(super) fn reached_parts(
+    lit: &Illumination,
+    frustum: &Frustum,
+    lines: &[Vec<Line>],
+) -> Batches<Line> {
+    light_buffer(lit, frustum, lines, false)
         .par_iter()
         .map(|stretches| {
             rejoined(stretches.iter().map(|stretch| Line {

@@ -28,7 +28,7 @@ pub(crate) fn light_surfaces(lit: &Illumination, stretches: &mut Batches<Stretch
         let normal = lit.world.lit_normal(beside.face, &lit.eye, &lit.light)?;
         let line = on_surface(lit.world, &lit.eye, stretch, side);
         let possible = lit
-            .before_terminator(beside.face, line.ends, side)?
+            .falls_on(beside.face, line.ends, side)?
             .overlap(lit.in_beam(line.ends, side)?)?;
         for span in slicer
             .exposed(&line, side, normal)?
@@ -104,17 +104,13 @@ pub(crate) fn grade(
     );
 }
 
-/// What the eye sees on one side of a stretch, as a line on that face.
+/// What a viewpoint sees on one side of a stretch, as a line on that face.
 pub(super) fn on_surface(world: &World, eye: &Viewpoint, stretch: &Stretch, side: usize) -> Line {
-    let face = stretch.beside[side].face;
-    let tolerance = stretch
-        .line
-        .tolerance
-        .min(world.body(face).place.tolerance as f32);
-    Line {
-        ends: stretch.seen(side, eye),
-        faces: [face; 2],
-        tolerance,
-        kinds: stretch.line.kinds,
-    }
+    let (face, line) = (stretch.beside[side].face, stretch.line);
+    world.line_on(
+        face,
+        stretch.seen(side, eye),
+        world.contact(line),
+        line.kinds,
+    )
 }

@@ -3,12 +3,21 @@
 use rayon::prelude::*;
 
 use super::Illumination;
+use super::light_buffer::{LIGHT_CONTOUR, reached_parts};
+use super::lighting::on_surface;
 use crate::geom::Span;
 use crate::layer::{Layer, Layers};
-use crate::visibility::{Batches, Contact, FaceId, Line, Slicer, Stretch, Want};
+use crate::visibility::{Batches, Contact, FaceId, Frustum, Line, Slicer, Stretch, Want};
 
-/// Drops each stretch, on its bare side, onto the nearest surface behind. A spot light adds its rim.
-pub(crate) fn shadow_cast(lit: &Illumination, reached: &Batches<Stretch>) -> Batches<Line> {
+const SHADOW: Layers = Layers::of(&[Layer::Shadow]);
+
+/// Drops each stretch, on its bare side, onto the nearest surface behind. The rims of a spot light
+/// and of a lamp's range are shadow lines too.
+pub(crate) fn shadow_cast(
+    lit: &Illumination,
+    frustum: &Frustum,
+    reached: &Batches<Stretch>,
+) -> Batches<Line> {
     let shadows_of = |stretches: &Vec<Stretch>| {
         stretches
             .iter()
@@ -16,7 +25,8 @@ pub(crate) fn shadow_cast(lit: &Illumination, reached: &Batches<Stretch>) -> Bat
             .collect()
     };
     let mut shadows: Batches<Line> = reached.par_iter().map(shadows_of).collect();
-    shadows.push(rim(lit));
+    shadows.push(cone_rim(lit));
+    shadows.extend(range_rim(lit, frustum));
     shadows
 }
 
@@ -33,23 +43,35 @@ fn bare_side(stretch: &Stretch) -> Option<usize> {
     })
 }
 
-/// The segment that the light sees on one side of a stretch, if the camera is on its lit side.
+/// The segment that the light sees on one side of a stretch, if the camera sees its lit side.
 fn landing(lit: &Illumination, stretch: &Stretch, side: usize) -> Option<Line> {
     let face = stretch.beside[side].face;
     lit.world.lit_normal(face, &lit.eye, &lit.light)?;
+    lit.world.normal(face, &lit.eye)?;
     let line = Line {
-        ends: stretch.seen(side, &lit.light),
-        faces: [face; 2],
-        tolerance: stretch
-            .line
-            .tolerance
-            .min(lit.world.body(face).place.tolerance as f32),
-        kinds: Layers::of(&[Layer::Shadow]),
+        kinds: SHADOW,
+        ..on_surface(lit.world, &lit.light, stretch, side)
     };
-    Some(line.part(lit.before_terminator(face, line.ends, side)?))
+    Some(line.part(lit.falls_on(face, line.ends, side)?))
 }
 
-fn rim(lit: &Illumination) -> Vec<Line> {
+fn range_rim(lit: &Illumination, frustum: &Frustum) -> Batches<Line> {
+    let Some(range) = lit.range else {
+        return Vec::new();
+    };
+    let shadow = |line: Line| {
+        let span = lit.falls_on(line.faces[0], line.ends, 0)?;
+        Some(Line {
+            kinds: SHADOW,
+            ..line.part(span)
+        })
+    };
+    let reached = reached_parts(lit, frustum, &range.rim(lit.world, &lit.eye, LIGHT_CONTOUR));
+    let shadows = |lines: Vec<Line>| lines.into_iter().filter_map(shadow).collect();
+    reached.into_iter().map(shadows).collect()
+}
+
+fn cone_rim(lit: &Illumination) -> Vec<Line> {
     let Some(cone) = &lit.cone else {
         return Vec::new();
     };

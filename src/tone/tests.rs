@@ -46,7 +46,7 @@ fn plan(layers: &[Layer]) -> Plan {
         crease_angle: 40_f64.to_radians(),
         groups: Vec::new(),
         inner_only: false,
-        shadow_bias: 0.0,
+        shadow_bias: None,
         paper: [255; 3],
         hatch: Hatching {
             spacing: 1.0,

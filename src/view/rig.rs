@@ -31,8 +31,6 @@ pub(crate) struct Brief<'o> {
     pub light: &'o LightOptions,
     /// A scene without a light gets a default sun.
     pub needs_light: bool,
-    /// [`Rig::model_size`] will be asked for.
-    pub needs_size: bool,
     pub circles: bool,
     pub fly_to: Option<&'o str>,
 }
@@ -106,7 +104,7 @@ impl Brief<'_> {
             && !self.camera.orthographic
             && self.camera.fov.is_none()
             && self.camera.scale.is_none();
-        !as_in_file || self.light.ground || self.needs_size
+        !as_in_file || self.light.ground
     }
 }
 
@@ -153,11 +151,6 @@ impl<'o> Survey<'o> {
 }
 
 impl Rig<'_> {
-    /// The diagonal of the model's bounds, if the brief asked for it.
-    pub fn model_size(&self) -> f64 {
-        self.bounds.size()
-    }
-
     pub fn view(&self, scene: &Scene, progress: Progress) -> Result<View, RenderError> {
         let moment = self.brief.moment(scene, self.frame, progress.turn)?;
         let mut camera = self.camera(&moment)?;

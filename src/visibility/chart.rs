@@ -58,7 +58,7 @@ impl Chart {
                 from_mesh.matrix3.as_mat3(),
                 from_mesh.translation.as_vec3(),
             ),
-            slack: body.place.tolerance as f32 + 4.0 * FILTER_ERROR * reach.max_element() as f32,
+            slack: body.place.contact as f32 + 4.0 * FILTER_ERROR * reach.max_element() as f32,
             central: self.viewpoint.w != 0.0,
         }
     }

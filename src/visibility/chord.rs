@@ -9,7 +9,7 @@ use glam::{DAffine3, DMat4, DVec3, DVec4, Vec3A};
 
 use super::{FaceId, Line, Viewpoint};
 use crate::geom::Span;
-use crate::geom::tolerance::{LONGEST_STRETCH, STEEPEST_GRAZE};
+use crate::geom::tolerance::{LONGEST_STRETCH, STEEPEST_GRAZE, WIDEST_GAP};
 use crate::view::Camera;
 
 /// The sides of a line, as bits. Left is where σ is positive.
@@ -47,7 +47,7 @@ pub(super) struct Plane {
     pub axes: DMat4,
     pub ends: [DVec3; 2],
     pub w: f64,
-    /// The line's tolerance, in t.
+    /// The widest gap between chords that counts as none, in t.
     pub gap: f64,
     /// The distance that a unit of γ is, at most and at least.
     reach: f64,
@@ -100,19 +100,21 @@ impl Chord {
 }
 
 impl Plane {
-    /// None if the viewpoint sees the line end-on, as a point.
+    /// None if the viewpoint sees the line end-on, as a point. `contact` is the line's tolerance
+    /// against other bodies.
     #[inline(always)]
-    pub fn new(line: &Line, viewpoint: &Viewpoint) -> Option<Self> {
+    pub fn new(line: &Line, contact: f64, viewpoint: &Viewpoint) -> Option<Self> {
         let [a, b] = line.ends;
         let (e, d) = (b - a, viewpoint.from(a));
         let normal = d.cross(e);
         let (from_a, from_b) = (d.length_squared(), viewpoint.from(b).length_squared());
         let (area, least_reach) = (normal.length(), from_a.min(from_b).sqrt());
         let per_area = 1.0 / area;
-        let gap = f64::from(line.tolerance) * least_reach * per_area;
-        if !(0.0..1.0).contains(&gap) {
+        let [own, between] = [line.tolerance.into(), contact].map(|t| t * least_reach * per_area);
+        if !(0.0..1.0).contains(&own) {
             return None;
         }
+        let gap = between.min(own.max(WIDEST_GAP));
         let n = normal * per_area;
         let (beta, gamma) = (n.cross(d) * per_area, e.cross(n) * per_area);
         let column = |k: usize| DVec4::new(beta[k], gamma[k], -viewpoint.w * gamma[k], n[k]);
@@ -202,8 +204,15 @@ impl Plane {
             end.truncate().truncate() / end.z,
         );
         let span = Span::new(from.x, if q_room < 0.0 { 1.0 } else { to.x });
-        let crosses_wedge = (q.x > 0.0) & (p_room > 0.0) & (start.z > 0.0) & (end.z > 0.0);
+        // Either end may be the one inside a wall: the other can lie behind the viewpoint, in the
+        // wedge's mirror image, where it is outside both.
+        let within_walls = ((p.x > 0.0) | (q.x > 0.0)) & ((p_room > 0.0) | (q_room > 0.0));
+        let crosses_wedge = within_walls & (start.z > 0.0) & (end.z > 0.0);
         if !(crosses_wedge & (cut.sides != 0) & (span.from < span.to)) {
+            return None;
+        }
+        let passes_viewpoint = (self.w != 0.0) & (p.z.min(q.z) * self.across <= tolerance);
+        if passes_viewpoint && self.holds_viewpoint(points, tolerance) {
             return None;
         }
         let mut chord = Chord {
@@ -229,6 +238,23 @@ impl Plane {
         }
     }
 
+    /// Along the line, across it towards the viewpoint, and to its left.
+    #[inline(always)]
+    fn square(&self, p: DVec4) -> DVec3 {
+        DVec3::new(p.x * self.length + p.y * self.along, p.y * self.across, p.w)
+    }
+
+    /// A lamp that lies on a ceiling is on neither side of it, whichever way it was rounded.
+    #[inline(never)]
+    fn holds_viewpoint(&self, points: [DVec4; 3], tolerance: f64) -> bool {
+        let viewpoint = Viewpoint {
+            v: self.square(DVec4::Y),
+            w: 1.0,
+        };
+        let corners = points.map(|point| self.square(point));
+        viewpoint.normal_of(corners, tolerance).is_none()
+    }
+
     /// Settles whether a chord touches the line, at one end or both, and how it ranks in a tie.
     #[inline(always)]
     fn measure(
@@ -240,10 +266,8 @@ impl Plane {
         own: bool,
         ranked: bool,
     ) {
-        // Along the line, across it towards the viewpoint, and to its left.
-        let square =
-            |p: DVec4| DVec3::new(p.x * self.length + p.y * self.along, p.y * self.across, p.w);
-        let (a, b, c) = (square(points[0]), square(points[1]), square(points[2]));
+        let [a, b, c] = points;
+        let (a, b, c) = (self.square(a), self.square(b), self.square(c));
         let normal = (b - a).cross(c - a);
         let area = normal.length();
         let holds =

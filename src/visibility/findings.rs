@@ -6,7 +6,7 @@
 use glam::DVec3;
 
 use super::chord::{Chord, Plane, Tilt};
-use super::{FaceId, Line};
+use super::{Body, FaceId, Line};
 use crate::geom::tolerance::LONGEST_STRETCH;
 use crate::geom::{Span, Spans};
 
@@ -30,7 +30,9 @@ pub(super) enum Goal {
 pub(super) struct Findings {
     pub plane: Plane,
     pub own: [FaceId; 2],
-    pub tolerance: f64,
+    /// The line's tolerance against its own body, and against others.
+    tolerance: f64,
+    contact: f64,
     goal: Goal,
     /// Nothing can change the answer outside this part of the line, or outside this range of γ.
     pub window: Span,
@@ -60,8 +62,9 @@ struct Screen {
 
 impl Findings {
     /// Starts to seek what covers the given sides of a line.
-    pub fn start(&mut self, line: &Line, sides: u8, surface: Option<DVec3>) {
+    pub fn start(&mut self, line: &Line, contact: f64, sides: u8, surface: Option<DVec3>) {
         (self.own, self.tolerance, self.goal) = (line.faces, line.tolerance.into(), Goal::Cover);
+        self.contact = contact;
         self.surface = surface.map(|normal| self.plane.tilt_of(normal));
         self.alike = sides == 0b11;
         for (side, open) in self.open.iter_mut().enumerate() {
@@ -103,9 +106,16 @@ impl Findings {
         self.chords.clear();
     }
 
+    /// Between the line and a body of this number.
+    #[inline(always)]
+    pub fn tolerance(&self, index: u32, body: &Body) -> f64 {
+        let within = (self.own[0].body == index) & (self.own[1].body == index);
+        (if within { self.tolerance } else { self.contact }).min(body.place.contact)
+    }
+
     /// The most γ that so many tolerances can be.
     fn gamma_of(&self, tolerances: f64) -> f64 {
-        tolerances * self.tolerance / self.plane.least_reach
+        tolerances * self.contact / self.plane.least_reach
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::geom::Span;
+use crate::geom::{Aspect, Span};
 use crate::layer::Layers;
 use crate::view::{Camera, Light};
 
@@ -10,7 +10,7 @@ use crate::view::{Camera, Light};
 pub(crate) type Batches<T> = Vec<Vec<T>>;
 
 /// A point (w = 1) or a direction (w = 0), so that a lamp, a sun and both cameras share one code.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Viewpoint {
     pub v: DVec3,
     pub w: f64,
@@ -42,6 +42,21 @@ impl Viewpoint {
     #[inline(always)]
     pub fn from(&self, point: DVec3) -> DVec3 {
         self.v - point * self.w
+    }
+
+    /// A triangle's unit normal on the viewpoint's side; none if it is seen edge-on.
+    pub fn normal_of(&self, [a, b, c]: [DVec3; 3], tolerance: f64) -> Option<DVec3> {
+        let (normal, towards) = ((b - a).cross(c - a), self.from(a));
+        let (height, area) = (normal.dot(towards), normal.length_squared());
+        let longest = a.distance_squared(b).max(b.distance_squared(c));
+        let aspect = Aspect {
+            height,
+            area,
+            reach: towards.length_squared(),
+            longest: longest.max(c.distance_squared(a)),
+        };
+        (aspect.clearance(tolerance, self.w != 0.0) > 0.0)
+            .then(|| normal * (height.signum() / area.sqrt()))
     }
 
     /// The point on the same ray as `point`, at a slice's `depth` from it.
@@ -87,6 +102,7 @@ pub(crate) struct Line {
     pub ends: [DVec3; 2],
     /// The faces that it lies on; the same one twice if there is only one.
     pub faces: [FaceId; 2],
+    /// How far it may lie off those faces.
     pub tolerance: f32,
     /// Every layer that it could go in. With none, it only bounds areas.
     pub kinds: Layers,

@@ -8,8 +8,12 @@ mod findings;
 mod frustum;
 mod line;
 mod outlook;
+#[cfg(test)]
+pub(crate) mod samples;
 mod sieve;
 mod slice;
+#[cfg(test)]
+mod tests;
 mod walk;
 mod world;
 

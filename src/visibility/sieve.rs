@@ -39,7 +39,7 @@ pub(super) fn in_bundle(body: &Body, bundle: u32, findings: &Findings) -> Mask {
         let axes = after(&findings.plane.axes, &body.place.to_world);
         let axes = after(&axes, &DAffine3::from_mat3(bundle.to_mesh));
         let reach = Vec3A::splat(body.surface.bounds.reach().element_sum());
-        let sieve = Sieve::new(&axes, reach, body.place.tolerance, findings);
+        let sieve = Sieve::new(&axes, reach, body.place.contact, findings);
         Mask::of(sieve.boxes(simd, bundle.centres.load(simd), bundle.halves.load(simd)))
     })
 }

@@ -109,11 +109,12 @@ impl<'w> Slicer<'w> {
     }
 
     fn start(&mut self, line: &Line, sides: u8, surface: Option<DVec3>) -> Option<()> {
-        self.findings.plane = Plane::new(line, &self.outlook.viewpoint)?;
+        let contact = self.outlook.world.contact(line);
+        self.findings.plane = Plane::new(line, contact, &self.outlook.viewpoint)?;
         if let Some(camera) = self.outlook.camera {
             self.findings.plane.limit(line, camera);
         }
-        self.findings.start(line, sides, surface);
+        self.findings.start(line, contact, sides, surface);
         Some(())
     }
 

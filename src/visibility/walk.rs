@@ -84,7 +84,7 @@ fn cut<S: Simd>(
     findings: &mut Findings,
 ) -> Option<u32> {
     let body = &outlook.world.bodies[index as usize];
-    let (surface, tolerance) = (&*body.surface, findings.tolerance.min(body.place.tolerance));
+    let (surface, tolerance) = (&*body.surface, findings.tolerance(index, body));
     let axes = after(&findings.plane.axes, &body.place.to_world);
     let sieve = Sieve::new(&axes, surface.bounds.reach(), tolerance, findings);
     // A line's own faces cannot cover it.

@@ -6,8 +6,9 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{FaceId, Line, Viewpoint};
-use crate::geom::tolerance::{self, STEEPEST_GRAZE};
-use crate::scene::surface::{Surface, magnitude};
+use crate::geom::tolerance;
+use crate::layer::Layers;
+use crate::scene::surface::Surface;
 use crate::scene::{Geometry, Mesh, Object, Part, Scene};
 
 /// How many times the model's size the ground reaches: to within a pixel of the horizon.
@@ -23,22 +24,31 @@ pub(crate) struct Placement {
     pub mesh: Arc<Mesh>,
     /// Invertible.
     pub to_world: DAffine3,
+    /// Within the object: it follows the object's size, wherever that stands.
     pub tolerance: f64,
+    /// Against other objects, which allows for the rounding of its translation too.
+    pub contact: f64,
     pub see_through: bool,
     /// The centre and half extents of its box, tolerance included.
     pub extent: (DVec3, DVec3),
 }
 
 impl Placement {
-    fn new(object: Option<u32>, mesh: Arc<Mesh>, to_world: DAffine3, tolerance: f64) -> Self {
+    fn new(
+        object: Option<u32>,
+        mesh: Arc<Mesh>,
+        to_world: DAffine3,
+        [tolerance, contact]: [f64; 2],
+    ) -> Self {
         let (centre, half) = mesh.bounds().placed(&to_world);
         Self {
             object,
             mesh,
             to_world,
             tolerance,
+            contact,
             see_through: false,
-            extent: (centre, half + tolerance),
+            extent: (centre, half + contact),
         }
     }
 
@@ -61,23 +71,30 @@ impl Placement {
                 .select_nth_unstable_by(middle, |a, b| a[k].total_cmp(&b[k]))
                 .1[k]
         }));
+        let places = objects
+            .clone()
+            .map(|(_, object)| object.to_world.translation);
+        let least = places.clone().fold(DVec3::INFINITY, DVec3::min);
+        let shared = DVec3::ZERO.clamp(least, places.fold(DVec3::NEG_INFINITY, DVec3::max));
         let mut placements: Vec<Self> = objects
-            .filter_map(|(i, object)| Self::of(i as u32, object, origin))
+            .filter_map(|(i, object)| Self::of(i as u32, object, origin, shared))
             .collect();
         drop_repeats(&mut placements);
         (placements, origin)
     }
 
-    fn of(index: u32, object: &Object, origin: DVec3) -> Option<Self> {
+    /// All the objects have come at least as far as `shared`, which therefore parts none of them.
+    fn of(index: u32, object: &Object, origin: DVec3, shared: DVec3) -> Option<Self> {
         let (mut mesh, mut to_world) = (object.mesh.clone(), object.to_world);
         to_world.translation -= origin;
         let m = to_world.matrix3;
         let scales = DVec3::new(m.x_axis.length(), m.y_axis.length(), m.z_axis.length());
         let bounds = mesh.bounds();
-        let extent = (bounds.max - bounds.min)
-            .as_dvec3()
-            .max(bounds.reach().as_dvec3());
-        let tolerance = tolerance::of((extent * scales).length() + object.own_offset);
+        let sides = bounds.max.as_dvec3() - bounds.min.as_dvec3();
+        let size = (sides * scales).length();
+        let magnitude = (sides.max(bounds.reach().as_dvec3()) * scales).length();
+        let offset = (object.own_offset).min(object.to_world.translation.distance(shared));
+        let tolerances = [0.0, offset].map(|offset| tolerance::of_object(size, magnitude + offset));
         if m.determinant().abs() <= FLATTEST * scales.element_product()
             || scales.min_element() <= FLATTEST * scales.max_element()
         {
@@ -94,11 +111,11 @@ impl Placement {
         }
         let placement = Self {
             see_through: object.see_through,
-            ..Self::new(Some(index), mesh, to_world, tolerance)
+            ..Self::new(Some(index), mesh, to_world, tolerances)
         };
         let (centre, half) = placement.extent;
         let fits = (centre.abs() + half).max_element() < f64::from(f32::MAX) / GROUND_REACH / 16.0;
-        (fits && magnitude(&placement.mesh.bounds()) > 0.0).then_some(placement)
+        (fits && size > 0.0).then_some(placement)
     }
 
     /// A square under the others that is, to the eye, endless.
@@ -109,7 +126,7 @@ impl Placement {
             .fold(0.0, f64::max);
         let tolerance = under
             .iter()
-            .map(|p| p.tolerance)
+            .map(|p| p.contact)
             .fold(f64::INFINITY, f64::min);
         let square = Geometry {
             positions: [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)]
@@ -124,7 +141,7 @@ impl Placement {
         };
         let to_world = DAffine3::from_translation(DVec3::Y * height)
             * DAffine3::from_scale(DVec3::splat(reach * GROUND_REACH));
-        Self::new(None, Arc::new(Mesh::new(square)), to_world, tolerance)
+        Self::new(None, Arc::new(Mesh::new(square)), to_world, [tolerance; 2])
     }
 
     /// The same object, farther from a light by `distance`.
@@ -144,7 +161,7 @@ impl Placement {
         }
         Self {
             see_through: self.see_through,
-            ..Self::new(self.object, mesh, to_world, self.tolerance)
+            ..Self::new(self.object, mesh, to_world, [self.tolerance, self.contact])
         }
     }
 }
@@ -286,20 +303,38 @@ impl World {
             .any(|&face| face != FaceId::NONE && (!face.is_some() || self.is_clear(face)))
     }
 
+    /// A line's tolerance against bodies other than its own.
+    #[inline(always)]
+    pub fn contact(&self, line: &Line) -> f64 {
+        let of = |face: FaceId| {
+            let body = self.bodies.get(face.body as usize);
+            body.map_or(0.0, |body| body.place.contact)
+        };
+        f64::from(line.tolerance).max(of(line.faces[0]).min(of(line.faces[1])))
+    }
+
+    /// A segment of a face that was found from a line, and is as uncertain as their contact.
+    pub fn line_on(&self, face: FaceId, ends: [DVec3; 2], contact: f64, kinds: Layers) -> Line {
+        Line {
+            ends,
+            faces: [face; 2],
+            tolerance: contact.min(self.body(face).place.contact) as f32,
+            kinds,
+        }
+    }
+
+    /// A face's unit normal on the side of a viewpoint; none if that sees it edge-on.
+    pub fn normal(&self, face: FaceId, viewpoint: &Viewpoint) -> Option<DVec3> {
+        let body = self.body(face);
+        viewpoint.normal_of(body.corners(face.index), body.place.tolerance)
+    }
+
     /// A face's unit normal on the side of `light`, if that is also the side of `eye` and the light
     /// does more than graze it.
     pub fn lit_normal(&self, face: FaceId, eye: &Viewpoint, light: &Viewpoint) -> Option<DVec3> {
         let body = self.body(face);
-        let [a, b, c] = body.corners(face.index);
-        let normal = (b - a).cross(c - a);
-        let (area, to_light) = (normal.length(), light.from(a));
-        let longest = a
-            .distance_squared(b)
-            .max(b.distance_squared(c))
-            .max(c.distance_squared(a))
-            .sqrt();
-        let graze = (body.place.tolerance * longest).min(STEEPEST_GRAZE * area) * to_light.length();
-        let side = normal.dot(eye.from(a)).signum();
-        (normal.dot(to_light) * side > graze).then(|| normal * (side / area))
+        let corners = body.corners(face.index);
+        let normal = light.normal_of(corners, body.place.tolerance)?;
+        (normal.dot(eye.from(corners[0])) > 0.0).then_some(normal)
     }
 }

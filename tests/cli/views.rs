@@ -80,10 +80,13 @@ fn a_fitted_view_centres_any_model_and_reaches_the_border() {
                 drawn.center().distance((500.0, 500.0).into()) < 0.2,
                 "{flags}: {drawn}"
             );
-            // No distance makes a thin thing fill a lens that is wide enough to look along it.
+            // A lens this wide looks along a thin thing before that fills it, and the eye stops a
+            // quarter of the model's depth short of it. From the default view the needle is 0.75 as
+            // wide as deep, and the floor more; the focal length is 500 px / tan 50°, or 419 px.
+            // So each spans at least 419 × 0.75 / 1.25 px.
             let is_thin = shape.triangles.len() <= 12;
             let least = if is_thin && flags == " --fov 100" {
-                200.0
+                250.0
             } else {
                 750.0
             };

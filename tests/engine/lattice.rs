@@ -50,9 +50,11 @@ impl Piece {
 }
 
 fn pieces() -> impl Strategy<Value = Vec<Piece>> {
-    let piece = (0..5_u8, [-4..3, 0..3, -4..3], [1..4, 1..4, 1..4]).prop_map(
-        |(kind, low, size): (u8, [i32; 3], [i32; 3])| {
-            let [low, size] = [low, size].map(|v| Vec3::from(v.map(|c| c as f32 / 2.0)));
+    // Some are walls, long enough to end behind an eye or a lamp beside them.
+    let sides = || prop::sample::select(vec![1, 2, 3, 1, 2, 3, 9]);
+    let piece = (0..5_u8, [-4..3, 0..3, -4..3], (sides(), 1..4, sides())).prop_map(
+        |(kind, low, size): (u8, [i32; 3], (i32, i32, i32))| {
+            let [low, size] = [low, size.into()].map(|v| Vec3::from(v.map(|c| c as f32 / 2.0)));
             Piece {
                 kind,
                 low,
@@ -74,8 +76,21 @@ fn cameras() -> impl Strategy<Value = Camera> {
     ];
     (prop::sample::select(eyes), any::<bool>()).prop_map(|(eye, perspective)| Camera {
         eye: eye.into(),
-        perspective,
+        fov: perspective.then_some(40.0),
     })
+}
+
+/// Among the pieces: inside them, beside them and in the planes of their faces.
+fn places() -> impl Strategy<Value = Vec3> {
+    let place =
+        [-10..10, 0..10, -10..10].prop_map(|v: [i32; 3]| Vec3::from(v.map(|c| c as f32 / 4.0)));
+    place.prop_filter("a camera looks at the origin", |&place| place != Vec3::ZERO)
+}
+
+fn cameras_anywhere() -> impl Strategy<Value = Camera> {
+    let fov = (30.0..150.0_f32).prop_map(Some);
+    let among = (places(), fov).prop_map(|(eye, fov)| Camera { eye, fov });
+    prop_oneof![cameras(), among]
 }
 
 fn lights() -> impl Strategy<Value = Light> {
@@ -89,7 +104,8 @@ fn lights() -> impl Strategy<Value = Light> {
     .map(|v| Light::Sun(v.into()));
     let lamps =
         [[0.0, 3.0, 0.0], [-2.5, 1.0, 2.5], [0.31, 2.77, 1.13]].map(|v| Light::Lamp(v.into()));
-    prop::sample::select([&suns[..], &lamps].concat())
+    let among = places().prop_map(Light::Lamp);
+    prop_oneof![prop::sample::select([&suns[..], &lamps].concat()), among]
 }
 
 fn stage(pieces: &[Piece], camera: Camera, light: Light) -> Oracle {
@@ -130,12 +146,7 @@ pub fn assert_outlines<L: PartialEq>(page: &Page, label: impl Fn(Point) -> L + C
                 &mut b
             }) = middle;
         }
-        // A ray that lands in the very crack between two things that touch can be misled.
-        let nudge = Vec2::from(step) / 1000.0;
-        assert!(
-            page.distance(a) < 0.3 || label(a - nudge) == label(b + nudge),
-            "no line at {a}"
-        );
+        assert!(page.distance(a) < 0.3, "no line at {a}");
     }
     for (point, segment) in page
         .samples(20.0)
@@ -173,7 +184,7 @@ fn a_wedge_that_touches_a_sheet_is_ranked_by_its_true_tilt() {
     });
     let camera = Camera {
         eye: [0.0, 9.0, 0.0].into(),
-        perspective: true,
+        fov: Some(40.0),
     };
     assert_encloses_the_light(&stage(
         &pieces,
@@ -223,19 +234,19 @@ proptest! {
     }
 
     #[test]
-    fn silhouettes_part_the_objects_that_rays_see(pieces in pieces(), camera in cameras()) {
+    fn silhouettes_part_the_objects_that_rays_see(pieces in pieces(), camera in cameras_anywhere()) {
         let oracle = stage(&pieces, camera, Light::Sun(Vec3::Y));
         assert_outlines(&draw(&oracle.file, "--layers silhouette"), |pixel| oracle.look(pixel).map(|sight| sight.object));
     }
 
     #[test]
-    fn enclosed_lines_part_light_from_dark(pieces in pieces(), camera in cameras(), light in lights()) {
+    fn enclosed_lines_part_light_from_dark(pieces in pieces(), camera in cameras_anywhere(), light in lights()) {
         let page = assert_encloses_the_light(&stage(&pieces, camera, light));
         prop_assert_eq!(page.loose_ends(), []);
     }
 
     #[test]
-    fn areas_cover_what_rays_see(pieces in pieces(), camera in cameras(), light in lights()) {
+    fn areas_cover_what_rays_see(pieces in pieces(), camera in cameras_anywhere(), light in lights()) {
         let oracle = stage(&pieces, camera, light);
         let page = draw(&oracle.file, "--layers shade,fill");
         let (shade, fill) = (page.layer("shade"), page.layer("fill"));

@@ -47,10 +47,8 @@ fn lit_and_shaded_make_the_whole_and_share_only_shadows() {
     assert_near(shared, all.layer("shadow").length(), 3.0);
     assert_same_ink(&all.layer("shadow"), &split.layer("shadow"));
     for (page, suffix) in [(&lit, "-lit"), (&shaded, "-shaded")] {
-        assert_same_ink(
-            &page.only(|stroke| stroke.layer != "shadow"),
-            &split.only(|stroke| stroke.layer.ends_with(suffix)),
-        );
+        let half = split.only(|stroke| stroke.layer.ends_with(suffix));
+        assert_same_ink(page, &half.and(&draw(&file, "--layers shadow")));
     }
 }
 

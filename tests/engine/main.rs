@@ -3,6 +3,7 @@
 #[path = "../../fixtures/generator/mod.rs"]
 mod generator;
 
+mod anywhere;
 mod areas;
 mod lattice;
 mod light;

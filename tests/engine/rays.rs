@@ -6,15 +6,21 @@ use kurbo::Point;
 use crate::generator::{Gltf, Node, Shape};
 use crate::page::{FRAME, SCALE};
 
-const FOV: f64 = 40.0;
-/// Hits nearer than this to a ray's start are the surface that it starts on.
-const SKIN: f64 = 1e-5;
+/// Hits nearer than this to a ray's start are the surface that it starts on. It is only the
+/// rounding of `f64`, so no crack between things that touch is wide enough for a ray to find.
+const SKIN: f64 = 1e-9;
+/// The cosine up to which light only grazes a face. A sun's direction is rounded to `f32`.
+const GRAZE: f64 = 1e-5;
+
+/// Nothing is inked where the near plane cuts, so it must reach no face on the lattice.
+const NEAR: f64 = 0.001;
 
 /// A camera that looks at the origin.
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
     pub eye: Vec3,
-    pub perspective: bool,
+    /// In degrees; none for an orthographic camera.
+    pub fov: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,11 +56,11 @@ impl Oracle {
             triangles.extend(shape.triangles.iter().map(corners));
         }
         let node = Node::new("camera").look(camera.eye, [0.0; 3]);
-        file.add(if camera.perspective {
-            node.perspective(FOV as f32)
-        } else {
-            node.orthographic(4.0, 3.0)
-        });
+        let node = match camera.fov {
+            Some(fov) => node.perspective(fov),
+            None => node.orthographic(4.0, 3.0),
+        };
+        file.add(node.lens("znear", NEAR));
         file.add(match light {
             Light::Sun(towards) => Node::new("sun").sun().look(towards, [0.0; 3]),
             Light::Lamp(at) => Node::new("lamp").lamp().at(at),
@@ -71,15 +77,9 @@ impl Oracle {
     fn axes(&self, depth: f64) -> ([DVec3; 3], f64) {
         let back = self.camera.eye.as_dvec3().normalize();
         let right = DVec3::Y.cross(back).normalize_or(DVec3::X);
-        let focal = FRAME.y1 / 2.0 / (FOV / 2.0).to_radians().tan();
-        (
-            [right, back.cross(right), back],
-            if self.camera.perspective {
-                focal / depth
-            } else {
-                SCALE
-            },
-        )
+        let focal = |fov: f32| FRAME.y1 / 2.0 / f64::from(fov / 2.0).to_radians().tan();
+        let scale = self.camera.fov.map_or(SCALE, |fov| focal(fov) / depth);
+        ([right, back.cross(right), back], scale)
     }
 
     pub fn project(&self, point: DVec3) -> Point {
@@ -88,17 +88,17 @@ impl Oracle {
         FRAME.center() + (offset.dot(right) * scale, -offset.dot(up) * scale)
     }
 
-    /// The start and the direction of a pixel's ray.
+    /// Where a pixel's ray leaves the near plane, and its direction.
     fn ray(&self, pixel: Point) -> (DVec3, DVec3) {
         let (([right, up, back], scale), offset) = (self.axes(1.0), pixel - FRAME.center());
         let (across, eye) = (
             (right * offset.x - up * offset.y) / scale,
             self.camera.eye.as_dvec3(),
         );
-        if self.camera.perspective {
-            (eye, (across - back).normalize())
+        if self.camera.fov.is_some() {
+            (eye + (across - back) * NEAR, (across - back).normalize())
         } else {
-            (eye + across, -back)
+            (eye + across - back * NEAR, -back)
         }
     }
 
@@ -131,7 +131,8 @@ impl Oracle {
             Light::Sun(towards) => (towards.as_dvec3().normalize(), f64::INFINITY),
             Light::Lamp(at) => (at.as_dvec3() - point).normalize_and_length(),
         };
-        let lit = normal.dot(towards) > SKIN && self.hits(point, towards).all(|hit| hit.0 > reach);
+        let lit = normal.dot(towards) > GRAZE
+            && self.hits(point, towards).all(|hit| hit.0 > reach - SKIN);
         Some(Sight { object, lit })
     }
 

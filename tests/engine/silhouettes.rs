@@ -99,7 +99,7 @@ fn a_heap_keeps_its_lines_when_the_buried_are_left_out() {
     for eye in [[0.3, 0.2, 7.0], [4.1, 3.3, 5.2]] {
         let camera = Camera {
             eye: eye.into(),
-            perspective: true,
+            fov: Some(40.0),
         };
         let oracle = Oracle::new(&shapes, camera, Light::Sun(Vec3::Y));
         let page = draw(&oracle.file, "--layers silhouette,intersection");

@@ -20,7 +20,7 @@ fn tubes() -> [Shape; 2] {
 fn tubes_hide_cut_and_shade_each_other_as_rays_say() {
     let camera = Camera {
         eye: Vec3::new(2.3, 4.1, 6.7),
-        perspective: true,
+        fov: Some(40.0),
     };
     let oracle = Oracle::new(&tubes(), camera, Light::Lamp(Vec3::new(0.9, 1.3, 1.1)));
     assert_outlines(&draw(&oracle.file, "--layers silhouette"), |pixel| {

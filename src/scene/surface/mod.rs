@@ -189,7 +189,8 @@ impl Surface {
             .unzip_into_vecs(&mut leaves, &mut boxes);
         tree.fit(&boxes);
 
-        let size = magnitude(&bounds);
+        let size = bounds.diagonal();
+        let magnitude = size.max(bounds.reach().max_element().into());
         let mut surface = Self {
             tree,
             leaves,
@@ -198,7 +199,7 @@ impl Surface {
             slivers: Vec::new(),
             bundles: Vec::new(),
             bounds,
-            tolerance: tolerance::of(size),
+            tolerance: tolerance::of_object(size, magnitude),
             to_unit: (-size.log2().round().clamp(-120.0, 120.0)).exp2() as f32,
             self_crossings: OnceLock::new(),
             shadings: Default::default(),
@@ -232,6 +233,14 @@ impl Surface {
     #[inline(always)]
     pub fn next(&self, edge: Edge) -> Edge {
         self.links[edge.face() as usize].next[edge.side()]
+    }
+
+    /// The face itself, or for a sliver the one beyond it, which is what shows beside its edges.
+    pub fn stand_in(&self, face: u32) -> u32 {
+        let found = self
+            .slivers
+            .binary_search_by_key(&face, |sliver| sliver.face);
+        found.map_or(face, |index| self.slivers[index].stand_in)
     }
 
     /// The normals of the facets, or if given its geometry, those of the vertices.
@@ -292,9 +301,4 @@ impl Surface {
             .filter_map(resolve)
             .collect()
     }
-}
-
-/// How large a mesh's coordinates are: its size, or its distance from its origin if that is more.
-pub(crate) fn magnitude(bounds: &Bounds) -> f64 {
-    bounds.diagonal().max(bounds.reach().max_element().into())
 }

@@ -1,8 +1,10 @@
 //! The normals that light follows over a surface.
 
 use glam::Vec3A;
+use rayon::prelude::*;
 
-use super::Surface;
+use super::{LEAVES_A_TASK, Links, Surface};
+use crate::geom::lanes::WIDTH;
 use crate::scene::Geometry;
 
 /// Normals closer than this cosine (about 2°) are one: exporters round the two sides of a seam apart.
@@ -17,6 +19,8 @@ const EXACT: f32 = 0.002;
 const BEVEL: f32 = 0.14;
 /// Rounds of averaging. They calm the edge of the light on an irregular mesh.
 const CALMING: usize = 2;
+/// How far each round takes a vertex towards the mean of its neighbours.
+const PULL: f32 = 2.0 / 3.0;
 /// The margin for each unit of the sine by which normals stray from their faces, and its limit.
 const MARGIN_FOR_STRAY: f32 = 1.25;
 const WIDEST_MARGIN: f32 = 0.22;
@@ -78,22 +82,22 @@ impl Shading {
                 corners.iter().for_each(|&v| pinned[v as usize] = true);
             }
         }
-        // Sums over the faces round each vertex, with their number in the last place.
+        let weights = cotangent_weights(surface);
+        // Weighted sums over the neighbours of each vertex, with the weight in the last place.
         let average = |values: &[Vec3A]| {
             let mut sums = vec![glam::Vec4::ZERO; values.len()];
-            for (corners, _) in faces() {
-                let sum = corners
-                    .iter()
-                    .map(|&v| values[v as usize])
-                    .sum::<Vec3A>()
-                    .extend(3.0);
-                corners.iter().for_each(|&v| sums[v as usize] += sum);
+            for (corners, weights) in shading.corners.iter().zip(&weights) {
+                for side in (0..3).filter(|&side| weights[side] > 0.0) {
+                    let [a, b] = [corners[side] as usize, corners[(side + 1) % 3] as usize];
+                    sums[a] += values[b].extend(1.0) * weights[side];
+                    sums[b] += values[a].extend(1.0) * weights[side];
+                }
             }
             let mean = |(i, sum): (usize, glam::Vec4)| {
                 if pinned[i] || sum.w == 0.0 {
                     values[i]
                 } else {
-                    Vec3A::from_vec4(sum) / sum.w
+                    values[i].lerp(Vec3A::from_vec4(sum) / sum.w, PULL)
                 }
             };
             sums.into_iter().enumerate().map(mean).collect::<Vec<_>>()
@@ -192,6 +196,35 @@ impl Shading {
         }
         shading
     }
+}
+
+/// Each face's share of the weight of its sides (Pinkall and Polthier, 1993). The diagonal of a
+/// quad weighs nothing, so the way that it was split cannot twist what is averaged.
+fn cotangent_weights(surface: &Surface) -> Vec<[f32; 3]> {
+    let opposite = |face: u32| {
+        let [a, b, c] = surface.corners(face);
+        let [ab, bc, ca] = [b - a, c - b, a - c].map(|side| side * surface.to_unit);
+        let cotangents = -Vec3A::new(bc.dot(ca), ca.dot(ab), ab.dot(bc)) / ab.cross(bc).length();
+        Some(cotangents).filter(|_| cotangents.is_finite())
+    };
+    let faces = (0..surface.faces().len() as u32).into_par_iter();
+    let faces = faces.with_min_len(LEAVES_A_TASK * WIDTH);
+    let cotangents: Vec<Vec3A> = faces
+        .map(|face| opposite(face).unwrap_or_default())
+        .collect();
+    let weights = |(own, links): (&Vec3A, &Links)| {
+        [0, 1, 2].map(|side| {
+            let other = links.next[side];
+            let beyond = cotangents[other.face() as usize][other.side()];
+            own[side]
+                + if links.is_pair(side) {
+                    beyond
+                } else {
+                    own[side]
+                }
+        })
+    };
+    cotangents.iter().zip(&surface.links).map(weights).collect()
 }
 
 /// Each face's unit normal; zero for a face that has none.

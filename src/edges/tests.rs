@@ -1,0 +1,79 @@
+//! The searches for lines, against trying every face and every pair.
+
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+
+use super::facing::facings;
+use super::meet::meet;
+use super::pairs::Search;
+use crate::scene::surface::Surface;
+use crate::visibility::Viewpoint;
+use crate::visibility::samples::{config, faces, solids, viewpoints, world};
+
+fn used(surface: &Surface) -> impl Iterator<Item = u32> {
+    (0..surface.faces().len() as u32).filter(|&face| surface.faces()[face as usize].is_used())
+}
+
+#[test]
+fn a_surface_meets_itself_where_its_faces_do() {
+    let mut runner = proptest::test_runner::TestRunner::deterministic();
+    let solids = prop::collection::vec(solids(), 4).new_tree(&mut runner);
+    let (world, _) = world(&solids.unwrap().current().concat());
+    let mut crossings = 0;
+    for surface in world.bodies.iter().map(|body| &*body.surface) {
+        let meets = |&[a, b]: &[u32; 2]| {
+            let [own, other] = [a, b].map(|face| surface.faces()[face as usize].vertices);
+            let shared = own.iter().filter(|vertex| other.contains(vertex)).count();
+            let corners = [a, b].map(|face| surface.corners(face).map(|p| p.as_dvec3()));
+            shared < 2 && meet(&corners, surface.tolerance, shared > 0).is_some()
+        };
+        let pairs = used(surface).flat_map(|b| used(surface).map(move |a| [a, b]));
+        let plain: BTreeSet<_> = pairs.filter(|[a, b]| a < b).filter(meets).collect();
+        let found = Search::within(surface).into_iter().map(|found| found.faces);
+        let found: BTreeSet<_> = found.map(|[a, b]| [a.min(b), a.max(b)]).collect();
+        assert_eq!(found, plain);
+        crossings += plain.len();
+    }
+    assert!(crossings > 0);
+}
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn two_bodies_meet_where_their_faces_do(solids in solids()) {
+        let (world, _) = world(&solids[..solids.len().min(2)]);
+        if let [first, second] = &world.bodies[..] {
+            let tolerance = first.place.contact.min(second.place.contact);
+            let found = Search::between(first, second);
+            let found: BTreeSet<_> = found.iter().map(|crossing| crossing.faces).collect();
+            for (a, b) in used(&first.surface).flat_map(|a| used(&second.surface).map(move |b| (a, b))) {
+                let meeting = meet(&[first.corners(a), second.corners(b)], tolerance, false);
+                // Tips that are a few tolerances long may count as meeting, or not.
+                let clear = meeting.as_ref().is_some_and(|m| m.ends[0].distance(m.ends[1]) > 1e-3);
+                prop_assert!(if found.contains(&[a, b]) { meeting.is_some() } else { !clear }, "{a} {b}");
+            }
+        }
+    }
+
+    #[test]
+    fn faces_are_turned_in_f32_as_in_f64(solids in solids(), viewpoint in viewpoints()) {
+        let (world, origin) = world(&solids);
+        let viewpoint = Viewpoint { v: viewpoint.v - origin * viewpoint.w, ..viewpoint };
+        let of = |body| facings(body, [Some(&viewpoint), None]).concat();
+        let facings: Vec<_> = world.bodies.iter().map(of).collect();
+        for face in faces(&world) {
+            let (body, facing) = (world.body(face), facings[face.body as usize][face.index as usize]);
+            let [a, b, c] = body.corners(face.index);
+            // The samples' scales are uneven by up to 72, and the test in `f32` is in a mesh's space.
+            let [loosely, strictly] = [200.0, 0.005]
+                .map(|factor| viewpoint.normal_of([a, b, c], body.place.tolerance * factor));
+            if let Some(normal) = loosely {
+                prop_assert_eq!(facing.0, if normal.dot((b - a).cross(c - a)) > 0.0 { 1 } else { 2 });
+            }
+            prop_assert!(strictly.is_some() || facing.0 == 0);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Random worlds and viewpoints, for holding each shortcut against the plain way.
+
+use std::f32::consts::TAU;
+use std::sync::Arc;
+
+use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::{FaceId, Placement, Viewpoint, World};
+use crate::scene::{Geometry, Mesh, Object, Scene};
+
+pub(crate) fn config() -> ProptestConfig {
+    ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..ProptestConfig::default()
+    }
+}
+
+/// A wall, a tube of slivers, a fan or a crumpled sheet, of any proportions.
+#[derive(Clone, Debug)]
+pub(crate) struct Solid {
+    kind: u8,
+    to_world: DAffine3,
+}
+
+/// Anywhere among the solids, half the time on a lattice so that things coincide.
+pub(crate) fn points() -> impl Strategy<Value = DVec3> {
+    let snap = |(point, snaps): ([f64; 3], bool)| {
+        let point = DVec3::from(point);
+        if snaps { point.round() } else { point }
+    };
+    ([-4.0..4.0, -4.0..4.0, -4.0..4.0], any::<bool>()).prop_map(snap)
+}
+
+pub(crate) fn solids() -> impl Strategy<Value = Vec<Solid>> {
+    let half = || prop::sample::select(vec![0.125, 0.5, 1.0, 2.0, 9.0]);
+    let turns = prop::option::of([0.0..7.0, 0.0..7.0, 0.0..7.0]);
+    let solid = (0..6_u8, [half(), half(), half()], turns, points());
+    let solid = solid.prop_map(|(kind, halves, turns, at)| {
+        let [a, b, c] = turns.unwrap_or_default();
+        let turn = DQuat::from_euler(EulerRot::XYZ, a, b, c);
+        let to_world = DAffine3::from_scale_rotation_translation(halves.into(), turn, at);
+        Solid { kind, to_world }
+    });
+    prop::collection::vec(solid, 1..12)
+}
+
+pub(crate) fn viewpoints() -> impl Strategy<Value = Viewpoint> {
+    (points(), 0..3).prop_map(|(v, kind)| match kind {
+        0 => Viewpoint {
+            v: v.normalize_or(DVec3::Y),
+            w: 0.0,
+        },
+        _ => Viewpoint { v, w: 1.0 },
+    })
+}
+
+fn grid([columns, rows]: [u32; 2], place: impl Fn(u32, u32) -> Vec3) -> Geometry {
+    let cells = (0..rows).flat_map(|row| (0..columns).map(move |c| row * (columns + 1) + c));
+    let quad = |i| {
+        [
+            [i, i + 1, i + columns + 2],
+            [i, i + columns + 2, i + columns + 1],
+        ]
+    };
+    let places = (0..=rows).flat_map(|row| (0..=columns).map(move |column| (column, row)));
+    Geometry {
+        positions: places.map(|(column, row)| place(column, row)).collect(),
+        triangles: cells.flat_map(quad).collect(),
+        ..Geometry::default()
+    }
+}
+
+fn geometry(kind: u8) -> Geometry {
+    let round = |step: u32, radius: f32, y: f32| {
+        let (sin, cos) = ((step % 150) as f32 * TAU / 150.0).sin_cos();
+        Vec3::new(radius * cos + y * 0.6, y, radius * sin + y * 0.4)
+    };
+    match kind {
+        0 => grid([150, 1], |step, row| round(step, 0.3, row as f32)),
+        1 => grid([150, 1], |step, row| round(step, row as f32, row as f32)),
+        2 => grid([24, 9], |column, row| {
+            let (u, v) = (column as f32 / 12.0 - 1.0, row as f32 / 4.5 - 1.0);
+            Vec3::new(
+                u + 0.5 * (5.0 * u).sin(),
+                v,
+                (5.0 * u).cos() * (0.5 + 0.2 * v),
+            )
+        }),
+        // Four sides and an end.
+        _ => grid([4, 2], |column, row| {
+            let [x, z] = [[1.0, 1.0], [1.0, -1.0], [-1.0, -1.0], [-1.0, 1.0]][column as usize % 4];
+            [Vec3::new(x, 1.0, z), Vec3::new(x, -1.0, z), Vec3::NEG_Y][row as usize]
+        }),
+    }
+}
+
+/// The world, and the origin that it is placed about.
+pub(crate) fn world(solids: &[Solid]) -> (World, DVec3) {
+    let object = |solid: &Solid| Object {
+        node: 0,
+        mesh: Arc::new(Mesh::new(geometry(solid.kind))),
+        to_world: solid.to_world,
+        own_offset: solid.to_world.translation.length(),
+        see_through: false,
+    };
+    let scene = Scene {
+        objects: solids.iter().map(object).collect(),
+        ..Scene::default()
+    };
+    let (placements, origin) = Placement::all(&scene);
+    (World::new(&scene, placements), origin)
+}
+
+pub(crate) fn faces(world: &World) -> Vec<FaceId> {
+    let of_body = |(body, index): (&super::Body, u32)| {
+        let faces = body.surface.faces().iter().zip(0..);
+        let used = faces.filter(|(face, _)| face.is_used());
+        let id = move |(_, face)| FaceId {
+            body: index,
+            index: face,
+        };
+        used.map(id).collect::<Vec<_>>()
+    };
+    world.bodies.iter().zip(0..).flat_map(of_body).collect()
+}

@@ -1,0 +1,201 @@
+//! The slice against rays, and its filters against cutting every face.
+
+use glam::{DMat3, DQuat, DVec3};
+use kurbo::Rect;
+use proptest::prelude::*;
+use proptest::sample::Index;
+
+use super::chord::{Plane, after};
+use super::findings::{Findings, Goal};
+use super::samples::{config, faces, points, solids, viewpoints, world};
+use super::walk::Walker;
+use super::*;
+use crate::geom::Span;
+use crate::layer::Layers;
+use crate::view::Camera;
+
+/// Differences in depth and in place that no tolerance of the samples reaches.
+const CLEARLY: f64 = 1e-3;
+
+fn about(origin: DVec3, Viewpoint { v, w }: Viewpoint) -> Viewpoint {
+    Viewpoint {
+        v: v - origin * w,
+        w,
+    }
+}
+
+fn loose(ends: [DVec3; 2]) -> Line {
+    Line {
+        ends,
+        faces: [FaceId::NONE; 2],
+        tolerance: 1e-7,
+        kinds: Layers::NONE,
+    }
+}
+
+/// How far towards the viewpoint from a point the surface lies that is seen there. A face that
+/// holds the viewpoint is not seen. None if the ray passes too near an edge to tell.
+fn ray(world: &World, faces: &[FaceId], viewpoint: &Viewpoint, point: DVec3) -> Option<f64> {
+    let (way, reach) = viewpoint.from(point).normalize_and_length();
+    let mut nearest = f64::NEG_INFINITY;
+    for &face in faces {
+        let [a, b, c] = world.body(face).corners(face.index);
+        let normal = (b - a).cross(c - a).normalize();
+        let height = normal.dot(viewpoint.from(a)).abs();
+        let distance = normal.dot(a - point) / normal.dot(way);
+        if height < 1e-12 || viewpoint.w != 0.0 && distance > reach {
+            continue;
+        }
+        let hit = point + way * distance;
+        let within = |(p, q): (DVec3, DVec3)| (q - p).normalize().cross(hit - p).dot(normal);
+        let margin = [(a, b), (b, c), (c, a)]
+            .map(within)
+            .into_iter()
+            .fold(1.0, f64::min);
+        if margin > -CLEARLY && margin.min(height) * normal.dot(way).abs() < CLEARLY / 10.0 {
+            return None;
+        } else if margin > 0.0 {
+            nearest = nearest.max(distance);
+        }
+    }
+    Some(nearest)
+}
+
+/// Feeds the findings every face's chord, with no tree, filter or early end.
+fn cut_every_face(world: &World, faces: &[FaceId], findings: &mut Findings) {
+    for &face in faces {
+        let (body, own) = (world.body(face), findings.own.contains(&face));
+        let axes = after(&findings.plane.axes, &body.place.to_world);
+        let corners = body.surface.corners(face.index);
+        let tolerance = findings.tolerance(face.body, body);
+        if let Some(chord) = (findings.plane).chord(&axes, corners, face, tolerance, own, true)
+            && (!own || findings.collects())
+        {
+            findings.add(chord);
+        }
+    }
+}
+
+fn differ(one: &[Span], other: &[Span]) -> f64 {
+    let pairs = one
+        .iter()
+        .flat_map(|a| other.iter().filter_map(|b| a.overlap(*b)));
+    let total = |spans: &[Span]| spans.iter().map(|span| span.length()).sum::<f64>();
+    total(one) + total(other) - 2.0 * pairs.map(Span::length).sum::<f64>()
+}
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn a_slice_sees_what_rays_see(
+        solids in solids(),
+        viewpoint in viewpoints(),
+        lines in prop::collection::vec([points(), points()], 4),
+    ) {
+        let (world, origin) = world(&solids);
+        let (viewpoint, faces) = (about(origin, viewpoint), faces(&world));
+        let outlook = Outlook::of_light(&world, viewpoint);
+        let mut slicer = Slicer::new(&outlook);
+        for line in lines.into_iter().map(|ends| loose(ends.map(|end| end - origin))) {
+            let [a, b] = line.ends;
+            if viewpoint.from(a).cross(b - a).length() < 0.01 {
+                continue;
+            }
+            let mut stretches = Vec::new();
+            slicer.survey(&line, Span::WHOLE, Want::Everything, &mut stretches).unwrap();
+            let uncovered = slicer.survey(&line, Span::WHOLE, Want::Beside, &mut stretches).unwrap();
+            for t in [0.013, 0.21, 0.43, 0.67, 0.979] {
+                let ahead = ray(&world, &faces, &viewpoint, line.at(t));
+                if let Some(ahead) = ahead.filter(|ahead| ahead.abs() > CLEARLY) {
+                    prop_assert_eq!(uncovered.contains(t), ahead < 0.0, "at {}", t);
+                }
+            }
+            for stretch in stretches.iter().step_by(stretches.len() / 12 + 1) {
+                let point = stretch.part(Span::new(0.43, 0.43));
+                let Some(ahead) = ray(&world, &faces, &viewpoint, point.ends[0]) else { continue };
+                let hit = point.ends[0] + viewpoint.from(point.ends[0]).normalize() * ahead;
+                for (side, beside) in point.beside.iter().enumerate() {
+                    prop_assert_eq!(beside.face.is_some(), ahead.is_finite());
+                    let seen = point.seen(side, &viewpoint)[0];
+                    prop_assert!(ahead.is_infinite() || seen.distance(hit) < CLEARLY, "{seen} {hit}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn trees_and_filters_lose_no_chord(
+        solids in solids(),
+        viewpoint in viewpoints(),
+        edges in prop::collection::vec((any::<Index>(), 0..3_usize), 4),
+    ) {
+        let (world, origin) = world(&solids);
+        let (viewpoint, faces) = (about(origin, viewpoint), faces(&world));
+        let outlook = Outlook::of_light(&world, viewpoint);
+        let mut walker = Walker::new(&outlook);
+        for (face, side) in edges {
+            let face = *face.get(&faces);
+            let (corners, place) = (world.body(face).corners(face.index), &world.body(face).place);
+            let ends = [corners[side], corners[(side + 1) % 3]];
+            let line = world.line_on(face, ends, place.tolerance, Layers::NONE);
+            let Some(plane) = Plane::new(&line, place.contact, &viewpoint) else { continue };
+            let normal = world.normal(face, &viewpoint);
+            for (sides, surface, behind) in [(3, None, false), (1, normal, false), (2, normal, false), (3, None, true)] {
+                let [mut quick, mut plain] = [(); 2].map(|()| {
+                    let mut findings = Findings::default();
+                    findings.plane = plane;
+                    findings.start(&line, place.contact, sides, surface);
+                    if behind {
+                        findings.collect(Goal::Behind, true);
+                    }
+                    findings
+                });
+                walker.walk(&mut quick);
+                cut_every_face(&world, &faces, &mut plain);
+                quick.conclude();
+                plain.conclude();
+                // Remnants within the gap go or stay by the order in which chords are found.
+                let slack = 1e-9 + 4.0 * plane.gap;
+                prop_assert!(differ(&quick.uncovered, &plain.uncovered) <= slack, "{sides} {surface:?}");
+                for chord in plain.chords.iter().filter(|chord| chord.span.length() > slack) {
+                    prop_assert!(quick.chords.iter().any(|found| found.face == chord.face));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_box_may_show_if_a_point_of_it_or_of_its_shadow_does(
+        [eye, back, centre, half] in [points(), points(), points(), points()],
+        light in prop::option::of(viewpoints()),
+        focal in 20.0..900.0,
+        perspective in any::<bool>(),
+    ) {
+        let axes = DMat3::from_quat(DQuat::from_rotation_arc(DVec3::Z, back.normalize_or(DVec3::X)));
+        let camera = Camera {
+            eye,
+            right: axes.x_axis,
+            up: axes.y_axis,
+            back: axes.z_axis,
+            perspective,
+            focal,
+            centre: (200.0, 150.0).into(),
+            frame: Rect::new(0.0, 0.0, 400.0, 300.0),
+            near: 0.01,
+            far: 9.0,
+        };
+        let (frustum, half) = (Frustum::new(&camera).above(-5.0), half.abs() / 4.0);
+        let is_seen = |point: DVec3| {
+            (camera.near..camera.far).contains(&camera.depth(point))
+                && camera.frame.contains(camera.project(point))
+                && point.y > -5.0
+        };
+        let inside = (0..27).map(|k| DVec3::from([k % 3, k / 3 % 3, k / 9].map(f64::from)) - 1.0);
+        let shows = inside.map(|step| centre + half * step * 0.999).any(|point| {
+            let away = light.map_or(DVec3::ZERO, |light| -light.from(point).normalize_or_zero());
+            (0..60).any(|step| is_seen(point + away * f64::from(step) / 4.0))
+        });
+        prop_assert!(!shows || frustum.may_show(centre, half, light.as_ref()));
+    }
+}

@@ -28,13 +28,13 @@
 #![warn(missing_docs)]
 
 mod diagnostic;
+mod draw;
 mod edges;
 mod error;
 mod geom;
 mod import;
 mod layer;
 mod options;
-mod output;
 mod pipeline;
 mod plan;
 mod regions;
@@ -43,20 +43,24 @@ mod scene;
 mod sequence;
 mod stages;
 mod strokes;
+mod style;
 mod tone;
 mod tracing;
 mod view;
 mod visibility;
+mod write;
 
 pub use diagnostic::{Cause, Diagnostic};
+pub use draw::Drawing;
 pub use error::RenderError;
 pub use import::{Entry, ImportError, ImportOptions, Info, Model, ObjectInfo, Pose};
 pub use layer::Layer;
 pub use options::{Options, PageOptions};
-pub use output::{Color, Drawing, Format, Length, PageSize, Style, StyleError};
 pub use plan::{Lighting, Shading};
 pub use render::{Renderer, render};
 pub use scene::{Scene, Selection, SilhouetteOptions};
 pub use sequence::{Motion, Sequence};
+pub use style::{Color, Length, PageSize, Style, StyleError};
 pub use tracing::StageReport;
 pub use view::{CameraOptions, LightOptions, LightSource, Side, Target, Viewpoint};
+pub use write::Format;

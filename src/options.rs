@@ -2,10 +2,11 @@
 
 use crate::error::{RenderError, require};
 use crate::layer::{Layer, Layers};
-use crate::output::{Format, Length, Page, PageSize, Style};
 use crate::plan::{Lighting, Shading};
 use crate::scene::SilhouetteOptions;
+use crate::style::{Length, Page, PageSize, Style};
 use crate::view::{CameraOptions, LightOptions};
+use crate::write::Format;
 
 /// The layers that would be empty without a light. The light's own lines are merely left out.
 const NEED_LIGHT: Layers = Layers::of(&[Layer::Hatch, Layer::Shade, Layer::Cast, Layer::Fill]);
@@ -32,9 +33,12 @@ pub struct Options {
     pub page: PageOptions,
     /// Nests a named group for each object inside each layer.
     pub group_by_object: bool,
-    /// The format that the drawing is meant for. JSON needs each stroke's object and lighting, so
-    /// strokes then end where either changes, and a PNG has a limit on its size.
+    /// The format that the drawing is meant for. It sets the default of `tag_strokes`, and has a
+    /// PNG that is too large refused before it is drawn. Any drawing can be written in any format.
     pub format: Format,
+    /// Finds each stroke's object and lighting, and so ends strokes where either changes. By default
+    /// it does for JSON, which lists them.
+    pub tag_strokes: Option<bool>,
 }
 
 /// What a drawing is put on.
@@ -69,6 +73,7 @@ impl Options {
             page: PageOptions::default(),
             group_by_object: false,
             format: Format::default(),
+            tag_strokes: None,
         }
     }
 
@@ -90,6 +95,16 @@ impl Options {
             "--scale needs a page in real units: add --size a4, for example",
         )?;
         self.page(None).map(drop)
+    }
+
+    pub(crate) fn tags_strokes(&self) -> bool {
+        self.tag_strokes.unwrap_or(self.format == Format::Json)
+    }
+
+    /// Whether each stroke must have one object.
+    pub(crate) fn asks_for_objects(&self) -> bool {
+        let layers = self.style.layer_set();
+        self.group_by_object || self.tags_strokes() || self.style.asks_for_objects(layers)
     }
 
     pub(crate) fn needs_light(&self) -> bool {

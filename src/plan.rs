@@ -1,7 +1,6 @@
 //! What the engine is asked to find, with every choice already made.
 
 use crate::layer::Layers;
-use crate::scene::Rgb;
 
 /// Which lines to keep, by the light that falls on them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,11 +46,11 @@ pub(crate) struct Plan {
     pub shadow_bias: Option<f64>,
     pub hatch: Hatching,
     pub bands: Bands,
-    /// The ground is of this colour.
-    pub paper: Rgb,
     pub tone: Tone,
     /// End strokes where the object changes, so that each has one.
     pub by_object: bool,
+    /// End strokes where the material changes, so that each has one.
+    pub by_material: bool,
     /// End strokes where light turns to shade, and say which each is, even within one layer.
     pub label_lighting: bool,
 }

@@ -3,12 +3,13 @@
 use std::time::Instant;
 
 use crate::diagnostic::{Cause, Diagnostic};
+use crate::draw::{Drawing, Figure};
 use crate::error::{RenderError, listed};
 use crate::options::Options;
-use crate::output::{Drawing, Format, Page};
 use crate::pipeline::Engine;
 use crate::plan::{Lighting, Plan};
 use crate::scene::Scene;
+use crate::style::Page;
 use crate::tracing::{StageReport, TooManyMarks};
 use crate::view::{Brief, Progress, Rig, Survey, View, why_blank};
 
@@ -80,14 +81,19 @@ impl<'s> Renderer<'s> {
         let (start, count) = (Instant::now(), tracing.strokes.len());
         let named = scene.objects.iter().take_while(|_| plan.by_object);
         let names = named.map(|object| scene.nodes[object.node as usize].name.clone());
+        let figure = Figure {
+            tracing: &tracing,
+            frame: setup.page.frame(),
+        };
         let mut drawing = Drawing::compose(
-            tracing,
+            &[figure],
             &options.style,
             &setup.page,
             names.collect(),
             options.lighting == Lighting::Split,
             options.group_by_object,
         );
+        drawing.stages = tracing.stages;
         drawing.stages.push(StageReport {
             name: "style",
             time: start.elapsed(),
@@ -143,10 +149,8 @@ impl<'o> Setup<'o> {
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Plan, RenderError> {
         let (options, style) = (self.options, &self.options.style);
-        let layers = style.layer_set();
-        let labelled = options.format == Format::Json;
         Ok(Plan {
-            layers,
+            layers: style.layer_set(),
             lighting: options.lighting,
             shading: options.shading,
             crease_angle: options.crease_angle.to_radians(),
@@ -155,10 +159,10 @@ impl<'o> Setup<'o> {
             shadow_bias: options.light.shadow_bias,
             hatch: style.hatching(&self.page),
             bands: style.bands(),
-            paper: style.paper(),
             tone: style.tone(),
-            by_object: options.group_by_object || labelled || style.needs_objects(layers),
-            label_lighting: labelled && view.light.is_some(),
+            by_object: options.asks_for_objects(),
+            by_material: false,
+            label_lighting: options.tags_strokes() && view.light.is_some(),
         })
     }
 }
@@ -199,4 +203,77 @@ fn transparency_note(scene: &Scene) -> Option<Diagnostic> {
         listed(names)
     );
     Some(Diagnostic::new(Cause::Substituted, text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tracing::Tracing;
+    use crate::{Format, ImportOptions, Model, Pose, Style};
+
+    fn still_life() -> Scene {
+        let model = Model::open("fixtures/still-life.glb", &ImportOptions::default());
+        model.unwrap().scene(&Pose::default()).unwrap()
+    }
+
+    fn options(toml: &str, format: Format) -> Options {
+        let mut options = Options::new(Style::from_toml(toml).unwrap());
+        (options.format, options.tag_strokes) = (format, Some(false));
+        options.light.ground = true;
+        options
+    }
+
+    fn trace(scene: &Scene, options: &Options, by_material: bool) -> (Tracing, Page) {
+        let (page, mut survey) = Setup::begin(scene, options, false, None).unwrap();
+        survey.add(scene, Progress::default()).unwrap();
+        let setup = Setup::new(options, page, survey).unwrap();
+        let view = setup.rig.view(scene, Progress::default()).unwrap();
+        let mut plan = setup.plan(scene, &view, &mut Vec::new()).unwrap();
+        plan.by_material = by_material;
+        let tracing = Engine::new(scene).trace(&view, &plan, &|_| {});
+        (tracing.unwrap(), page)
+    }
+
+    fn svg(drawing: &Drawing) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        drawing.write(Format::Svg, &mut bytes).unwrap();
+        bytes
+    }
+
+    #[test]
+    fn one_tracing_serves_any_colour_width_and_format() {
+        let (scene, layers) = (still_life(), "layers = ['contour', 'crease', 'fill']");
+        let (tracing, page) = trace(&scene, &options(layers, Format::Json), false);
+        let figures = [Figure {
+            tracing: &tracing,
+            frame: page.frame(),
+        }];
+        for look in [
+            "background = 'tan'",
+            "lines = { color = 'red', width = 5, taper = 9 }",
+        ] {
+            let options = options(&format!("{layers}\n{look}"), Format::Svg);
+            let restyled =
+                Drawing::compose(&figures, &options.style, &page, Vec::new(), false, false);
+            assert!(
+                svg(&restyled) == svg(&render(&scene, &options).unwrap()),
+                "{look}"
+            );
+        }
+    }
+
+    #[test]
+    fn on_request_a_stroke_has_a_material_of_its_object() {
+        let (scene, mut options) = (still_life(), options("layers = ['contour']", Format::Svg));
+        options.group_by_object = true;
+        let strokes = trace(&scene, &options, true).0.strokes;
+        let owned = strokes
+            .iter()
+            .filter_map(|stroke| Some((stroke.object?, stroke.material)));
+        assert!(owned.clone().count() > 3);
+        for (object, material) in owned {
+            let parts = &scene.objects[object as usize].mesh.geometry.parts;
+            assert!(parts.iter().any(|part| Some(part.material) == material));
+        }
+    }
 }

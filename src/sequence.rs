@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
+use crate::draw::Drawing;
 use crate::error::{RenderError, require};
 use crate::import::{Model, Pose};
 use crate::options::Options;
-use crate::output::Drawing;
 use crate::render::{Renderer, Setup};
 use crate::scene::{Scene, Selection};
 use crate::view::Progress;

@@ -24,6 +24,8 @@ pub(crate) struct Stroke {
     pub lit: Option<bool>,
     /// Its index among the scene's objects, where the plan asked for that and it has one.
     pub object: Option<u32>,
+    /// Likewise, its index among the scene's materials. A line between two has the later one.
+    pub material: Option<u32>,
     /// Two or more. A closed stroke does not repeat its first point.
     pub points: Vec<Point>,
     /// How far ahead of the camera each point lies; empty for hatching, which has no depth.
@@ -47,6 +49,7 @@ pub(crate) struct Pen {
     pub layer: Layer,
     pub lit: Option<bool>,
     pub object: Option<u32>,
+    pub material: Option<u32>,
 }
 
 /// Where segments coincide, the first by rank keeps the place.
@@ -74,8 +77,8 @@ pub(crate) struct Area {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Paint {
-    /// The surface's base colour.
-    pub color: Rgb,
+    /// The surface's base colour. The ground has none, and takes the paper's.
+    pub color: Option<Rgb>,
     /// From 0, not lit, upwards; see [`crate::plan::Bands`].
     pub band: u8,
 }

@@ -1,13 +1,16 @@
 //! Runs the commands in the README and the docs as they are written, and checks their links.
 //!
-//! Each picture on a page is made by a command on that page. To make them all anew:
+//! Each picture on a page is made by a command on that page. A stale one fails the test. To make
+//! them all anew:
 //! `UPDATE_PICTURES=1 cargo test --test manual`.
 #![cfg(unix)]
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use kurbo::{BezPath, ParamCurve, Vec2};
 use tempfile::TempDir;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -77,9 +80,57 @@ fn run_commands(page: &str, folder: &Path) -> usize {
     count
 }
 
+/// For each look in an SVG, the length of its paths and their first moment. Neither the order of the
+/// strokes nor a point that rounds away can change these.
+fn ink(svg: &str) -> BTreeMap<String, (f64, Vec2)> {
+    let mut ink = BTreeMap::<_, (f64, Vec2)>::new();
+    let document = roxmltree::Document::parse(svg).unwrap();
+    for node in document.descendants().filter(|node| node.is_element()) {
+        // The dashes of a loop follow its length, to the last digit.
+        let varies =
+            |name: &str| name == "d" || name == "stroke-dasharray" && node.has_tag_name("path");
+        let attributes = node.ancestors().flat_map(|node| node.attributes());
+        let look = attributes.filter(|attribute| !varies(attribute.name()));
+        let look = look.map(|attribute| format!("{}={} ", attribute.name(), attribute.value()));
+        let (length, moment) = ink.entry(look.collect()).or_default();
+        let path = BezPath::from_svg(node.attribute("d").unwrap_or_default()).unwrap();
+        for segment in path.segments() {
+            let step = segment.start().distance(segment.end());
+            *length += step;
+            *moment += segment.eval(0.5).to_vec2() * step;
+        }
+    }
+    ink
+}
+
+/// Platforms round a few coordinates the other way, by a hundredth of a pixel.
+fn is_same_ink(a: &str, b: &str) -> bool {
+    let (a, b) = (ink(a), ink(b));
+    let near = |(a, b): (&(f64, Vec2), &(f64, Vec2))| {
+        let shift = a.1 / a.0.max(1.0) - b.1 / b.0.max(1.0);
+        (a.0 - b.0).abs() < 1.0 && shift.length() < 0.05
+    };
+    a.keys().eq(b.keys()) && a.values().zip(b.values()).all(near)
+}
+
+fn is_same_picture(made: &Path, kept: &Path) -> bool {
+    let (made, kept) = (fs::read(made).unwrap(), fs::read(kept).unwrap_or_default());
+    let texts = str::from_utf8(&made).ok().zip(str::from_utf8(&kept).ok());
+    made == kept || texts.is_some_and(|(made, kept)| !kept.is_empty() && is_same_ink(made, kept))
+}
+
+#[test]
+fn a_last_digit_does_not_make_a_picture_stale_but_a_line_or_a_look_does() {
+    let svg = r#"<svg><g stroke="red"><path d="M0 0L90 0M5 5L5 70"/></g></svg>"#;
+    assert!(is_same_ink(svg, &svg.replace("90", "90.01")));
+    for (old, new) in [("red", "tan"), ("70", "73"), ("M5 5L5", "M6 5L6")] {
+        assert!(!is_same_ink(svg, &svg.replace(old, new)), "{new}");
+    }
+}
+
 #[test]
 fn the_commands_run_and_make_the_pictures_and_the_links_lead_somewhere() {
-    let mut commands = 0;
+    let (mut commands, mut stale) = (0, Vec::new());
     for path in pages() {
         let (page, folder) = (fs::read_to_string(&path).unwrap(), readers_folder());
         commands += run_commands(&page, folder.path());
@@ -93,7 +144,10 @@ fn the_commands_run_and_make_the_pictures_and_the_links_lead_somewhere() {
                     path.display()
                 );
                 if env::var_os("UPDATE_PICTURES").is_some() {
-                    fs::copy(made, &target).unwrap();
+                    fs::copy(&made, &target).unwrap();
+                }
+                if !is_same_picture(&made, &target) {
+                    stale.push(link.to_owned());
                 }
             }
             assert!(
@@ -104,4 +158,8 @@ fn the_commands_run_and_make_the_pictures_and_the_links_lead_somewhere() {
         }
     }
     assert!(commands > 0);
+    assert!(
+        stale.is_empty(),
+        "{stale:?} are stale; run this test with UPDATE_PICTURES=1"
+    );
 }

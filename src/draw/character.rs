@@ -5,13 +5,15 @@ use rayon::prelude::*;
 
 use super::dash::dashes;
 use super::mark::{Mark, length};
-use super::motif::Motif;
+use super::motif::bend;
 use super::noise::{Noise, Wave};
 use super::smooth::smooth;
 use super::track::Track;
 use crate::geom::Point;
+use crate::geom::tolerance::ON_FRAME;
 use crate::layer::Layer;
 use crate::scene::Rgb;
+use crate::style::Motif;
 use crate::tracing::Stroke;
 
 /// The most points that dashes, motifs or sampling may add to a layer. Past it they grow coarser,
@@ -30,12 +32,10 @@ const MAX_OVERSHOOT: f64 = 0.15;
 /// Each pass after the first is this much lighter, and strays this much further.
 const RESTATED_WEIGHT: f64 = 0.45;
 const RESTATED_WOBBLE: f64 = 2.2;
-/// An end this near the frame, in pixels, was cut by it. The line goes on unseen, so it is no end.
-const ON_FRAME: f64 = 0.02;
 
 /// The depths between which lines thin.
 #[derive(Clone, Copy)]
-pub(crate) struct DepthRange {
+pub(super) struct DepthRange {
     near: f32,
     far: f32,
 }
@@ -64,9 +64,9 @@ impl DepthRange {
     }
 }
 
-/// A pen's settings, with lengths in pixels. `docs/styles.md` says what each does.
+/// A layer's look, with lengths in pixels. `docs/styles.md` says what each does.
 #[derive(Clone)]
-pub(crate) struct Character<'a> {
+pub(super) struct Character<'a> {
     pub width: f64,
     /// An even number of lengths.
     pub dashes: Vec<f64>,
@@ -90,12 +90,12 @@ pub(crate) struct Character<'a> {
 
 impl Character<'_> {
     /// Coarsens whatever would add too many points to these strokes.
-    pub fn bounded(mut self, strokes: &[Stroke]) -> Self {
+    pub fn bounded<'s>(mut self, strokes: impl Iterator<Item = &'s Stroke>) -> Self {
         if self.is_plain() && self.dashes.is_empty() {
             return self;
         }
         let drawn = |stroke: &Stroke| length(&stroke.points, stroke.closed);
-        let mut ink = strokes.iter().map(drawn).sum::<f64>() * f64::from(self.passes);
+        let mut ink = strokes.map(drawn).sum::<f64>() * f64::from(self.passes);
         let finest = (ink / MAX_ADDED_POINTS).max(FINEST);
         self.wavelength = self.wavelength.max(finest * SAMPLES_PER_WAVE);
         // Any steeper and the line is a scribble, many times its own length.
@@ -146,36 +146,17 @@ impl Character<'_> {
         }
     }
 
-    pub fn draw(&self, mut strokes: Vec<Stroke>, color: Rgb) -> Vec<Mark> {
-        if self.min_length > 0.0 {
-            strokes.retain(|stroke| length(&stroke.points, stroke.closed) >= self.min_length);
+    pub fn draw(&self, strokes: &[&Stroke], color: Rgb) -> Vec<Mark> {
+        let kept = strokes.par_iter().filter(|stroke| {
+            self.min_length == 0.0 || length(&stroke.points, stroke.closed) >= self.min_length
+        });
+        if self.is_plain() {
+            kept.map(|stroke| Mark::along(stroke, stroke.points.clone(), color))
+                .collect()
+        } else {
+            kept.flat_map_iter(|stroke| self.marks(stroke, color))
+                .collect()
         }
-        if !self.is_plain() {
-            return strokes
-                .par_iter()
-                .flat_map_iter(|stroke| self.marks(stroke, color))
-                .collect();
-        }
-        let plain = |Stroke {
-                         points,
-                         depths: mut widths,
-                         closed,
-                         lit,
-                         object,
-                         ..
-                     }| {
-            // Emptied and kept, since freeing each would take longer than all else here.
-            widths.clear();
-            Mark {
-                points,
-                widths,
-                closed,
-                lit,
-                object,
-                color,
-            }
-        };
-        strokes.into_iter().map(plain).collect()
     }
 
     fn marks(&self, stroke: &Stroke, color: Rgb) -> Vec<Mark> {
@@ -217,8 +198,7 @@ impl Character<'_> {
                     continue;
                 };
                 if let Some(motif) = self.motif {
-                    motif
-                        .along(&line, self.motif_length)
+                    bend(motif, &line, self.motif_length)
                         .iter()
                         .for_each(&mut add);
                 } else if self.cuts_dashes() {
@@ -364,19 +344,16 @@ impl Character<'_> {
     fn mark(&self, track: &Track, stroke: &Stroke, color: Rgb) -> Mark {
         let stations = &track.stations[..track.stations.len() - usize::from(track.closed)];
         let shaped = if self.is_shaped() { stations } else { &[] };
+        let points = stations
+            .iter()
+            .map(|station| within(self.frame, station.point));
         Mark {
-            points: stations
-                .iter()
-                .map(|station| within(self.frame, station.point))
-                .collect(),
             widths: shaped
                 .iter()
                 .map(|station| (station.weight * self.width) as f32)
                 .collect(),
             closed: track.closed,
-            lit: stroke.lit,
-            object: stroke.object,
-            color,
+            ..Mark::along(stroke, points.collect(), color)
         }
     }
 }

@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use kurbo::Rect;
 use rayon::prelude::*;
 
-use super::drawing::{Drawing, Patch, Sheet};
-use super::page::Page;
-use super::path_data::has_extent;
-use super::style::{AREAS, Pen, Style, WHOLE};
+use super::character::{Character, DepthRange};
+use super::drawing::{Drawing, DrawnLayer, Patch};
+use super::mark::Mark;
+use super::order::order_for_pen;
+use super::paths::has_extent;
+use super::smooth::smooth_rings;
 use crate::diagnostic::{Cause, Diagnostic};
 use crate::layer::Layer;
-use crate::scene::Rgb;
-use crate::strokes::{Character, DepthRange, Mark, order_for_pen, smooth_rings};
+use crate::style::{AREAS, Look, Page, Style, WHOLE};
 use crate::tracing::{Area, Stroke, Tracing};
 
 /// From the bottom up: fills, then shading, then lines from the lightest to the heaviest.
@@ -37,182 +39,212 @@ const STACK: [Layer; Layer::ALL.len()] = [
 /// The parts of a layer, from the bottom up.
 const PARTS: [Option<bool>; 3] = [None, Some(false), Some(true)];
 
+/// A tracing, and the part of the page that its camera fills.
+#[derive(Clone, Copy)]
+pub(crate) struct Figure<'t> {
+    pub tracing: &'t Tracing,
+    pub frame: Rect,
+}
+
 impl Drawing {
-    /// `names` has one for each of the scene's objects; it may be empty if no stroke or area has an
-    /// object. `split` parts the layers into lit and shaded ones.
+    /// Draws figures of one scene on a page, where they share their layers. `names` has one for each
+    /// object; it may be empty if no stroke or area has an object. `split` parts the layers into lit
+    /// and shaded ones.
     pub(crate) fn compose(
-        tracing: Tracing,
+        figures: &[Figure],
         style: &Style,
         page: &Page,
         names: Vec<String>,
         split: bool,
-        group_by_object: bool,
+        grouped: bool,
     ) -> Self {
-        let Tracing {
-            strokes,
-            mut areas,
-            object_colors,
-            stages,
-        } = tracing;
-        let part = |stroke: &Stroke| stroke.lit.filter(|_| split && !WHOLE.has(stroke.layer));
-        let thins = |stroke: &Stroke| style.pen(stroke.layer, part(stroke)).thinning > 0.0;
-        let depths = strokes
-            .iter()
-            .any(thins)
-            .then(|| DepthRange::of(&strokes))
-            .flatten();
-
-        let slot = |stroke: &Stroke| {
-            stroke.layer as usize * PARTS.len() + part(stroke).map_or(0, |lit| 1 + usize::from(lit))
-        };
-        let mut counts = [0; STACK.len() * PARTS.len()];
-        strokes.iter().for_each(|stroke| counts[slot(stroke)] += 1);
-        let mut sorted = counts.map(Vec::with_capacity);
-        strokes
-            .into_iter()
-            .for_each(|stroke| sorted[slot(&stroke)].push(stroke));
-
-        let mut notes = Vec::new();
-        if style.plotter && !areas.is_empty() {
-            let text = "a plotter style has no filled layers; hatch gives shade in strokes";
-            notes.push(Diagnostic::new(Cause::NoEffect, text));
-            areas.clear();
-        }
-
+        let sort = |&figure| Sorted::new(figure, style, split);
         let painter = Painter {
+            figures: figures.iter().map(sort).collect(),
             style,
             page,
-            object_colors,
-            depths,
-            grouped: group_by_object,
+            grouped,
         };
-        let mut work = Vec::new();
-        for layer in STACK {
-            for (index, lit) in PARTS.into_iter().enumerate() {
-                let strokes = std::mem::take(&mut sorted[layer as usize * PARTS.len() + index]);
-                let areas: Vec<_> = areas.extract_if(.., |area| area.layer == layer).collect();
-                if !(strokes.is_empty() && areas.is_empty()) {
-                    work.push((layer, lit, strokes, areas));
-                }
-            }
+        let mut notes = Vec::new();
+        if style.plotter
+            && figures
+                .iter()
+                .any(|figure| !figure.tracing.areas.is_empty())
+        {
+            let text = "a plotter style has no filled layers; hatch gives shade in strokes";
+            notes.push(Diagnostic::new(Cause::NoEffect, text));
         }
-        let sheets = work
+        let parts = STACK
+            .into_iter()
+            .flat_map(|layer| PARTS.map(|lit| (layer, lit)));
+        let parts: Vec<Part> = parts.filter(|&part| painter.has(part)).collect();
+        let layers = parts
             .into_par_iter()
-            .map(|(layer, lit, strokes, areas)| painter.sheet(layer, lit, strokes, areas))
-            .filter(|sheet| !(sheet.marks.is_empty() && sheet.patches.is_empty()))
+            .map(|part| painter.layer(part))
+            .filter(|drawn| !(drawn.marks.is_empty() && drawn.patches.is_empty()))
             .collect();
         Self {
             page: *page,
             background: style.background,
             plotted: style.plotter,
-            sheets,
+            layers,
             names,
-            grouped: group_by_object,
-            stages,
+            grouped,
+            stages: Vec::new(),
             notes: notes.into(),
         }
     }
 }
 
+/// A layer, or its lit or shaded half.
+type Part = (Layer, Option<bool>);
+
+/// A figure with its strokes sorted into the parts that they are drawn in.
+struct Sorted<'t> {
+    figure: Figure<'t>,
+    strokes: BTreeMap<Part, Vec<&'t Stroke>>,
+    depths: Option<DepthRange>,
+}
+
+impl<'t> Sorted<'t> {
+    fn new(figure: Figure<'t>, style: &Style, split: bool) -> Self {
+        let part = |Stroke { layer, lit, .. }: &Stroke| {
+            (*layer, lit.filter(|_| split && !WHOLE.has(*layer)))
+        };
+        let (all, mut strokes) = (&figure.tracing.strokes, BTreeMap::<_, Vec<_>>::new());
+        for run in all.chunk_by(|a, b| part(a) == part(b)) {
+            strokes.entry(part(&run[0])).or_default().extend(run);
+        }
+        let thins = |&(layer, lit): &Part| style.look(layer, lit).thinning > 0.0;
+        let depths = strokes.keys().any(thins).then(|| DepthRange::of(all));
+        Self {
+            figure,
+            strokes,
+            depths: depths.flatten(),
+        }
+    }
+
+    fn strokes(&self, part: Part) -> &[&'t Stroke] {
+        self.strokes.get(&part).map_or(&[], Vec::as_slice)
+    }
+}
+
 struct Painter<'a> {
+    figures: Vec<Sorted<'a>>,
     style: &'a Style,
     page: &'a Page,
-    object_colors: Vec<Rgb>,
-    depths: Option<DepthRange>,
     grouped: bool,
 }
 
 impl Painter<'_> {
-    fn sheet(
-        &self,
-        layer: Layer,
-        lit: Option<bool>,
-        strokes: Vec<Stroke>,
-        areas: Vec<Area>,
-    ) -> Sheet {
-        let pen = self.style.pen(layer, lit);
-        let mut sheet = Sheet {
+    fn has(&self, part @ (layer, lit): Part) -> bool {
+        if AREAS.has(layer) {
+            lit.is_none() && !self.style.plotter
+        } else {
+            self.figures
+                .iter()
+                .any(|sorted| sorted.strokes.contains_key(&part))
+        }
+    }
+
+    fn layer(&self, part @ (layer, lit): Part) -> DrawnLayer {
+        let look = self.style.look(layer, lit);
+        let mut drawn = DrawnLayer {
             layer,
             lit,
-            color: pen.color.rgb,
-            opacity: pen.opacity * pen.color.opacity(),
-            width: self.style.width(pen, self.page).0,
-            cap: pen.cap,
+            color: look.color.rgb,
+            opacity: look.opacity * look.color.opacity(),
+            width: self.style.width(look, self.page).0,
+            cap: look.cap,
             dashes: Vec::new(),
             marks: Vec::new(),
             patches: Vec::new(),
         };
         if AREAS.has(layer) {
-            sheet.patches = self.patches(pen, areas);
-        } else {
-            let character = self.character(layer, pen).bounded(&strokes);
-            sheet.dashes = character.uncut_dashes().to_vec();
-            sheet.marks = self.marks(pen, &character, strokes);
+            drawn.patches = self.patches(layer, look);
+            return drawn;
         }
-        sheet
+        let strokes = self.figures.iter().flat_map(|sorted| sorted.strokes(part));
+        let character = self.character(layer, look).bounded(strokes.copied());
+        drawn.dashes = character.uncut_dashes().to_vec();
+        for sorted in &self.figures {
+            drawn.marks.extend(self.marks(sorted, part, &character));
+        }
+        drawn.marks = self.ordered(drawn.marks, look);
+        drawn
     }
 
     fn group(&self, object: Option<u32>) -> Option<u32> {
         object.filter(|_| self.grouped)
     }
 
-    fn character<'p>(&self, layer: Layer, pen: &'p Pen) -> Character<'p> {
+    fn character<'p>(&self, layer: Layer, look: &'p Look) -> Character<'p> {
         let unit = self.page.unit();
-        let (width, widened) = self.style.width(pen, self.page);
+        let (width, widened) = self.style.width(look, self.page);
         // As in SVG, an odd number of lengths is said twice.
-        let lengths = pen
+        let lengths = look
             .dashes
             .iter()
             .cycle()
-            .take(pen.dashes.len() << (pen.dashes.len() % 2));
+            .take(look.dashes.len() << (look.dashes.len() % 2));
         Character {
             width,
             // The caps of a wider line would close the gaps, so dashes in `u` grow with it.
             dashes: lengths
                 .map(|dash| dash.px(unit * widened.max(1.0)))
                 .collect(),
-            min_length: pen.min_length.px(unit),
-            smoothing: pen.smoothing.px(unit),
-            taper: pen.taper.px(unit),
-            thinning: pen.thinning,
-            pressure: pen.pressure,
-            wobble: pen.wobble.px(unit),
-            wavelength: pen.wavelength.px(unit),
-            overshoot: pen.overshoot.px(unit),
-            passes: pen.passes,
-            motif: pen.motif.as_ref(),
-            motif_length: pen.motif_length.px(unit),
+            min_length: look.min_length.px(unit),
+            smoothing: look.smoothing.px(unit),
+            taper: look.taper.px(unit),
+            thinning: look.thinning,
+            pressure: look.pressure,
+            wobble: look.wobble.px(unit),
+            wavelength: look.wavelength.px(unit),
+            overshoot: look.overshoot.px(unit),
+            passes: look.passes,
+            motif: look.motif.as_ref(),
+            motif_length: look.motif_length.px(unit),
             plotted: self.style.plotter,
             seed: self.style.seed << 8 | layer as u64,
             frame: self.page.frame(),
-            depths: self.depths,
+            depths: None,
         }
     }
 
-    fn marks(&self, pen: &Pen, character: &Character, strokes: Vec<Stroke>) -> Vec<Mark> {
-        let mut marks = character.draw(strokes, pen.color.rgb);
+    fn marks(&self, sorted: &Sorted, part: Part, character: &Character) -> Vec<Mark> {
+        let (look, Figure { tracing, frame }) = (self.style.look(part.0, part.1), sorted.figure);
+        let character = Character {
+            frame,
+            depths: sorted.depths,
+            ..character.clone()
+        };
+        let mut marks = character.draw(sorted.strokes(part), look.color.rgb);
         marks.retain(|mark| has_extent(&mark.points));
-        if pen.object_color {
+        if look.object_color {
             let mut tones = BTreeMap::new();
             for mark in &mut marks {
                 let own = mark
                     .object
-                    .and_then(|object| self.object_colors.get(object as usize));
+                    .and_then(|object| tracing.object_colors.get(object as usize));
                 if let Some(&own) = own {
-                    let tone = || self.style.palette.outline(own, pen.darken);
+                    let tone = || self.style.cel.outline(own, look.darken);
                     mark.color = *tones.entry(own).or_insert_with(tone);
                 }
             }
         }
+        marks
+    }
+
+    fn ordered(&self, mut marks: Vec<Mark>, look: &Look) -> Vec<Mark> {
         let key = |mark: &Mark| (self.group(mark.object), mark.color);
-        if self.grouped || pen.object_color {
+        if self.grouped || look.object_color {
             marks.sort_by_key(key);
         }
         if !self.style.plotter {
             return marks;
         }
-        // A joined mark could not say which object or lighting it has.
-        let key = |mark: &Mark| (key(mark), mark.object, mark.lit);
+        // A joined mark could not say which object, material or lighting it has.
+        let key = |mark: &Mark| (key(mark), mark.object, mark.material, mark.lit);
         marks.sort_by_key(key);
         let sizes: Vec<_> = marks
             .chunk_by(|a, b| key(a) == key(b))
@@ -223,38 +255,35 @@ impl Painter<'_> {
         sizes.into_iter().flat_map(ordered).collect()
     }
 
-    fn patches(&self, pen: &Pen, mut areas: Vec<Area>) -> Vec<Patch> {
-        let smoothing = pen.smoothing.px(self.page.unit());
-        if smoothing > 0.0 {
-            smooth_rings(
-                areas.iter_mut().flat_map(|area| &mut area.rings).collect(),
-                smoothing,
-            );
-        }
+    fn patches(&self, layer: Layer, look: &Look) -> Vec<Patch> {
+        let areas = self
+            .figures
+            .iter()
+            .flat_map(|sorted| &sorted.figure.tracing.areas);
         let mut colors = BTreeMap::new();
-        let mut patches = Vec::with_capacity(areas.len());
-        for Area {
-            object,
-            paint,
-            mut rings,
-            ..
-        } in areas
-        {
-            rings.retain(|ring| ring.len() > 2 && has_extent(ring));
-            let color = paint.map_or(pen.color.rgb, |paint| {
-                *colors
-                    .entry(paint)
-                    .or_insert_with(|| self.style.palette.paint(paint))
-            });
-            if !rings.is_empty() {
-                patches.push(Patch {
-                    object,
-                    color,
-                    band: paint.map(|paint| paint.band),
-                    rings,
-                });
-            }
+        let patch = |area: &Area| Patch {
+            object: area.object,
+            color: area.paint.map_or(look.color.rgb, |paint| {
+                let base = paint.color.unwrap_or(self.style.paper());
+                let banded = || self.style.cel.paint(base, paint.band);
+                *colors.entry(paint).or_insert_with(banded)
+            }),
+            band: area.paint.map(|paint| paint.band),
+            rings: area.rings.clone(),
+        };
+        let mut patches: Vec<_> = areas
+            .filter(|area| area.layer == layer)
+            .map(patch)
+            .collect();
+        let smoothing = look.smoothing.px(self.page.unit());
+        if smoothing > 0.0 {
+            let rings = patches.iter_mut().flat_map(|patch| &mut patch.rings);
+            smooth_rings(rings.collect(), smoothing);
         }
+        patches.retain_mut(|Patch { rings, .. }| {
+            rings.retain(|ring| ring.len() > 2 && has_extent(ring));
+            !rings.is_empty()
+        });
         patches.sort_by_key(|patch| (self.group(patch.object), patch.band, patch.color));
         patches
     }

@@ -7,7 +7,7 @@ const DOT: f64 = 0.05;
 
 /// The factor that fits a pattern to a line: a loop gets a whole number of repeats, and an open
 /// line one dash more, so that it is inked at both ends.
-pub(crate) fn fit_dashes(pattern: &[f64], length: f64, closed: bool) -> f64 {
+pub(super) fn fit_dashes(pattern: &[f64], length: f64, closed: bool) -> f64 {
     let period: f64 = pattern.iter().sum();
     let extra = if closed { 0.0 } else { pattern[0] };
     let repeats = ((length - extra) / period)

@@ -5,9 +5,7 @@ use rstar::primitives::GeomWithData;
 
 use super::mark::Mark;
 use crate::geom::Point;
-
-/// In pixels: a little over 0.05 mm, a gap that the finest pen fills anyway.
-const TOUCHING: f64 = 0.21;
+use crate::geom::tolerance::PEN_GAP;
 
 /// The ends of marks, by place. End `2i` is where mark `i` starts, and `2i + 1` where it stops.
 #[derive(Clone)]
@@ -97,7 +95,7 @@ pub(super) fn join_in_order(marks: &mut Vec<Mark>) {
 }
 
 fn touch(a: Point, b: Point) -> bool {
-    a.distance(b) <= TOUCHING
+    a.distance(b) <= PEN_GAP
 }
 
 fn append(mark: &mut Mark, next: &Mark) {

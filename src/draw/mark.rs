@@ -2,6 +2,7 @@
 
 use crate::geom::Point;
 use crate::scene::Rgb;
+use crate::tracing::Stroke;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Mark {
@@ -12,10 +13,24 @@ pub(crate) struct Mark {
     pub closed: bool,
     pub lit: Option<bool>,
     pub object: Option<u32>,
+    pub material: Option<u32>,
     pub color: Rgb,
 }
 
 impl Mark {
+    /// A mark of even width that stands for this stroke.
+    pub(super) fn along(stroke: &Stroke, points: Vec<Point>, color: Rgb) -> Self {
+        Self {
+            points,
+            widths: Vec::new(),
+            closed: stroke.closed,
+            lit: stroke.lit,
+            object: stroke.object,
+            material: stroke.material,
+            color,
+        }
+    }
+
     /// Whether its width varies, so that it has to be drawn as a filled outline.
     pub fn is_shaped(&self) -> bool {
         !self.widths.is_empty()

@@ -8,17 +8,16 @@ use rayon::prelude::*;
 use super::join::{Ends, join, join_in_order};
 use super::mark::Mark;
 use crate::geom::Point;
+use crate::geom::tolerance::LEAST_TRAVEL_GAIN;
 
 /// How many of the nearest ends each end tries to link to.
 const NEIGHBOURS: usize = 8;
 const RESTARTS: usize = 3;
 /// The most ends that one move may shift. It keeps the time linear in the number of marks.
 const MAX_SHIFT: usize = 20_000;
-/// In pixels: a smaller gain may be mere rounding, and moves could then go round in circles.
-const MIN_GAIN: f64 = 0.01;
 
 /// Joins, turns and orders marks of one width, which differ in nothing but their points.
-pub(crate) fn order_for_pen(marks: Vec<Mark>) -> Vec<Mark> {
+pub(super) fn order_for_pen(marks: Vec<Mark>) -> Vec<Mark> {
     let marks = join(marks);
     let ends = Ends::of(&marks);
     let near = |(end, &place)| {
@@ -181,7 +180,7 @@ impl<'a> Tour<'a> {
         let (from, to) = (one.min(other), one.max(other));
         let ([a, b], [c, d]) = (self.link(from), self.link(to));
         let gain = self.cost(a, b) + self.cost(c, d) - self.cost(a, c) - self.cost(b, d);
-        (gain > MIN_GAIN).then(|| {
+        (gain > LEAST_TRAVEL_GAIN).then(|| {
             self.reverse(from, to);
             [a, b, c, d].into_iter().flatten().collect()
         })
@@ -207,7 +206,7 @@ impl<'a> Tour<'a> {
         let now = cost([(a, b), (c, d), (e, f)]);
         let (_, reversals) = moves
             .into_iter()
-            .find(|(new, _)| now - cost(*new) > MIN_GAIN)?;
+            .find(|(new, _)| now - cost(*new) > LEAST_TRAVEL_GAIN)?;
         reversals
             .iter()
             .for_each(|&(from, to)| self.reverse(from, to));

@@ -6,17 +6,16 @@ use kurbo::{Rect, Vec2};
 
 use super::character::within;
 use super::mark::Mark;
-use super::track::SAME_PLACE;
 use crate::geom::Point;
+use crate::geom::tolerance::CAP_SAG;
+use crate::geom::tolerance::SAME_PLACE;
 
-/// In pixels: how far the chords of a round cap or join may fall inside it.
-const SAG: f64 = 0.06;
 /// The cosine of the largest turn at which a mitre cannot be told from a round join: 35 degrees.
 const GENTLE: f64 = 0.82;
 const MAX_ARC_STEPS: f64 = 16.0;
 
 /// Rings to fill by the non-zero rule. Every mark winds the same way, so many can share a path.
-pub(crate) fn outline(mark: &Mark, frame: Rect) -> Vec<Vec<Point>> {
+pub(super) fn outline(mark: &Mark, frame: Rect) -> Vec<Vec<Point>> {
     let radii = mark.widths.iter().map(|&width| f64::from(width) / 2.0);
     let mut spine: Vec<_> = mark.points.iter().copied().zip(radii).collect();
     spine.dedup_by(|a, b| a.0.distance_squared(b.0) < SAME_PLACE * SAME_PLACE);
@@ -62,7 +61,7 @@ fn flank(spine: &[(Point, f64)]) -> Vec<Point> {
             ring.extend([centre + before * radius, centre, centre + after * radius]);
         } else {
             let turn = sin.abs().atan2(cos).min(PI);
-            let steps = (turn * (radius / (8.0 * SAG)).sqrt())
+            let steps = (turn * (radius / (8.0 * CAP_SAG)).sqrt())
                 .ceil()
                 .clamp(1.0, MAX_ARC_STEPS);
             let (step, mut spoke) = (Vec2::from_angle(turn / steps), before * radius);

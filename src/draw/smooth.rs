@@ -3,14 +3,12 @@
 use std::collections::HashMap;
 
 use crate::geom::Point;
+use crate::geom::tolerance::CORNER_SAG;
+use crate::geom::tolerance::RING_GRID;
 
 /// The cosine of the sharpest turn that is taken for a facet: 55 degrees.
 const FACET: f64 = 0.574;
-/// In pixels: how far the pieces of a rounded corner may stray from its curve.
-const SAG: f64 = 0.08;
 const MAX_PIECES: f64 = 12.0;
-/// Rings meet at points that round to the same fraction of a pixel.
-const GRID: f64 = 16.0;
 
 /// A point of a line, and a weight that is blended along with it.
 type Weighted = (Point, f64);
@@ -30,8 +28,8 @@ pub(super) fn smooth(line: &[Weighted], closed: bool, depth: f64) -> Vec<Weighte
 
 /// Smooths rings that share their borders, so that they still do. The points at which three
 /// shapes meet stay where they are.
-pub(crate) fn smooth_rings(rings: Vec<&mut Vec<Point>>, depth: f64) {
-    let key = |point: Point| [point.x, point.y].map(|px| (px * GRID).round() as i32);
+pub(super) fn smooth_rings(rings: Vec<&mut Vec<Point>>, depth: f64) {
+    let key = |point: Point| [point.x, point.y].map(|px| (px * RING_GRID).round() as i32);
     // For each point, its two neighbours, as long as all its rings agree on them.
     let mut neighbours = HashMap::new();
     for ring in &rings {
@@ -67,7 +65,7 @@ fn push_corner(out: &mut Vec<Weighted>, [a, b, c]: [Weighted; 3], depth: f64) {
     let cos = before.dot(after) / (before.length() * after.length());
     let cut_per_reach = ((1.0 - cos) / 8.0).max(0.0).sqrt();
     let cut = depth.min(cut_per_reach * before.length().min(after.length()) / 2.0);
-    if !(cos > FACET && cut > SAG) {
+    if !(cos > FACET && cut > CORNER_SAG) {
         return out.push(b);
     }
     let lerp = |p: Weighted, q: Weighted, t: f64| (p.0.lerp(q.0, t), p.1 + (q.1 - p.1) * t);
@@ -79,7 +77,7 @@ fn push_corner(out: &mut Vec<Weighted>, [a, b, c]: [Weighted; 3], depth: f64) {
         )
     };
     let (from, to) = (towards(a), towards(c));
-    let pieces = (cut / SAG).sqrt().ceil().min(MAX_PIECES);
+    let pieces = (cut / CORNER_SAG).sqrt().ceil().min(MAX_PIECES);
     out.extend((0..=pieces as u32).map(|i| {
         let t = f64::from(i) / pieces;
         lerp(lerp(from, b, t), lerp(b, to, t), t)

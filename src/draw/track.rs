@@ -3,9 +3,7 @@
 use kurbo::Vec2;
 
 use crate::geom::Point;
-
-/// Points nearer than this, in pixels, have no direction between them worth following.
-pub(super) const SAME_PLACE: f64 = 1e-6;
+use crate::geom::tolerance::SAME_PLACE;
 
 #[derive(Clone, Copy)]
 pub(super) struct Station {

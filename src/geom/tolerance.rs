@@ -40,3 +40,38 @@ pub(crate) const RIM_SIDES: usize = 512;
 /// The share of its distance from the light within which a point is on such a rim: well above the
 /// rounding of `f64`, and far below anything seen.
 pub(crate) const ON_RIM: f64 = 1e-9;
+
+// On the page, as strokes are drawn.
+
+/// Points nearer than this, in pixels, have no direction between them worth following.
+pub(crate) const SAME_PLACE: f64 = 1e-6;
+
+/// In pixels: a little over 0.05 mm, a gap that the finest pen fills anyway.
+pub(crate) const PEN_GAP: f64 = 0.21;
+
+/// In pixels: a smaller gain may be mere rounding, and moves could then go round in circles.
+pub(crate) const LEAST_TRAVEL_GAIN: f64 = 0.01;
+
+/// In pixels: how far the chords of a round cap or join may fall inside it unseen.
+pub(crate) const CAP_SAG: f64 = 0.06;
+
+/// In pixels: how far the pieces of a rounded corner may stray from its curve unseen.
+pub(crate) const CORNER_SAG: f64 = 0.08;
+
+/// Steps to the pixel: rings meet at points that round to the same one, which no eye can part.
+pub(crate) const RING_GRID: f64 = 16.0;
+
+/// An end this near the frame, in pixels, was cut by it. The line goes on unseen, so it is no end.
+pub(crate) const ON_FRAME: f64 = 0.02;
+
+/// In pixels: a shorter hatch line would only be a speck.
+pub(crate) const SHORTEST_HATCH: f64 = 0.25;
+
+/// In pixels: a narrower gap does not break a hatch line, since no eye would see it.
+pub(crate) const NARROWEST_HATCH_GAP: f64 = 0.05;
+
+/// In pixels: two lines of a motif that end this near are one, since no file can part them.
+pub(crate) const MOTIF_JOINT: f64 = 0.005;
+
+/// In linear sRGB: a colour this far outside the gamut is in it, since rounding to bytes hides that.
+pub(crate) const GAMUT_SLACK: f32 = 1e-4;

@@ -3,13 +3,10 @@
 use kurbo::Vec2;
 
 use crate::geom::Point;
+use crate::geom::tolerance::{NARROWEST_HATCH_GAP, SHORTEST_HATCH};
 use crate::layer::Layer;
 use crate::tracing::Stroke;
 
-/// A hatch line shorter than this, in pixels, would only be a speck.
-const SHORTEST: f64 = 0.25;
-/// A gap narrower than this, in pixels, does not break a hatch line.
-const NARROWEST_GAP: f64 = 0.05;
 /// Where the first line lies from the page's corner, in spacings: odd, so that no line falls on
 /// the edges of a drawing in round numbers.
 const PHASE: f64 = 0.4783;
@@ -53,13 +50,13 @@ pub(super) fn hatch(rings: &[Vec<Point>], spacing: f64, angle: f64) -> Vec<Strok
             .map(|pair| [pair[0].1, pair[1].1])
             .collect();
         spans.dedup_by(|next, last| {
-            let joined = next[0] - last[1] < NARROWEST_GAP;
+            let joined = next[0] - last[1] < NARROWEST_HATCH_GAP;
             if joined {
                 last[1] = next[1];
             }
             joined
         });
-        spans.retain(|[from, to]| to - from >= SHORTEST);
+        spans.retain(|[from, to]| to - from >= SHORTEST_HATCH);
         if row % 2 != 0 {
             spans.as_flattened_mut().reverse();
         }
@@ -68,6 +65,7 @@ pub(super) fn hatch(rings: &[Vec<Point>], spacing: f64, angle: f64) -> Vec<Strok
             layer: Layer::Hatch,
             lit: None,
             object: None,
+            material: None,
             points: ends.map(place).into(),
             depths: Vec::new(),
             closed: false,

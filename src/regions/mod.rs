@@ -144,7 +144,7 @@ impl<'a> Regions<'a> {
             let Some(object) = self.world.object(beside.face) else {
                 // The ground is the paper, so only its shade needs paint.
                 let shade = Paint {
-                    color: self.plan.paper,
+                    color: None,
                     band: 0,
                 };
                 return (beside.face.is_some() && !beside.lit).then_some((None, shade));
@@ -158,7 +158,7 @@ impl<'a> Regions<'a> {
             Some((
                 self.plan.by_object.then_some(object),
                 Paint {
-                    color: palette.color(beside.face),
+                    color: Some(palette.color(beside.face)),
                     band,
                 },
             ))

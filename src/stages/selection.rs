@@ -156,6 +156,18 @@ impl Selection<'_> {
             .filter(|_| self.plan.by_object)
             .filter_map(|&face| self.world.object(face))
             .max();
-        Pen { layer, lit, object }
+        let faces = stretch
+            .line
+            .faces
+            .iter()
+            .filter(|face| self.plan.by_material && face.is_some());
+        let owner = |&face| Some((self.world.object(face)?, self.world.material(face)));
+        let material = faces.filter_map(owner).max().map(|(_, material)| material);
+        Pen {
+            layer,
+            lit,
+            object,
+            material,
+        }
     }
 }

@@ -63,6 +63,7 @@ pub(super) fn chain(pen: Pen, links: &[Link]) -> Vec<Stroke> {
                 layer: pen.layer,
                 lit: pen.lit,
                 object: pen.object,
+                material: pen.material,
                 points: kept.iter().map(|&k| points[k]).collect(),
                 depths: kept.iter().map(|&k| depths[k]).collect(),
                 closed: closed && kept.len() > 2,

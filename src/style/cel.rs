@@ -7,8 +7,8 @@ use color::{LinearSrgb, OpaqueColor};
 use glam::DVec2;
 
 use super::color::Color;
+use crate::geom::tolerance::GAMUT_SLACK;
 use crate::scene::Rgb;
-use crate::tracing::Paint;
 
 /// How far full shade turns a hue towards the tint's, in radians. Painters turn yellow to orange
 /// and green to teal, where only darkening gives mud.
@@ -25,7 +25,7 @@ const LIT_RANGE: f64 = 0.7;
 
 /// How `fill` turns a base colour and a band into a colour.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Palette {
+pub(crate) struct CelRamp {
     pub bands: u8,
     pub specular: bool,
     /// The share of its lightness that a colour loses in full shade.
@@ -34,7 +34,7 @@ pub(super) struct Palette {
     pub min_lightness: f64,
 }
 
-impl Default for Palette {
+impl Default for CelRamp {
     fn default() -> Self {
         Self {
             bands: 3,
@@ -46,13 +46,13 @@ impl Default for Palette {
     }
 }
 
-impl Palette {
+impl CelRamp {
     /// The brightest band is the base colour itself.
-    pub fn paint(&self, paint: Paint) -> Rgb {
-        let mut base = Oklab::from(paint.color);
+    pub fn paint(&self, color: Rgb, band: u8) -> Rgb {
+        let mut base = Oklab::from(color);
         base.lightness = base.lightness.max(self.min_lightness);
         let top = self.bands - 1;
-        match paint.band {
+        match band {
             0 => self.shaded(base, 1.0, self.contrast),
             band if band <= top => {
                 let depth = LIT_RANGE * f64::from(top - band) / f64::from(top);
@@ -108,15 +108,13 @@ impl From<Oklab> for Rgb {
     /// A colour outside sRGB gives up chroma, and keeps its lightness and hue.
     fn from(color: Oklab) -> Self {
         const STEPS: u32 = 24;
-        /// Less than rounding to bytes can show.
-        const SLACK: f32 = 1e-4;
         let at = |step: u32| {
             let tint = color.tint * f64::from(step) / f64::from(STEPS);
             let lab = [color.lightness, tint.x, tint.y].map(|axis| axis as f32);
             OpaqueColor::<color::Oklab>::new(lab).convert::<LinearSrgb>()
         };
         let fits = |rgb: &OpaqueColor<LinearSrgb>| {
-            let range = -SLACK..1.0 + SLACK;
+            let range = -GAMUT_SLACK..1.0 + GAMUT_SLACK;
             rgb.components.iter().all(|value| range.contains(value))
         };
         let fitted = (1..=STEPS).rev().map(at).find(fits);

@@ -16,14 +16,14 @@ pub struct Color {
 }
 
 impl Color {
-    pub(super) const fn opaque(rgb: Rgb) -> Self {
+    pub(crate) const fn opaque(rgb: Rgb) -> Self {
         Self {
             rgb,
             alpha: u8::MAX,
         }
     }
 
-    pub(super) fn opacity(self) -> f64 {
+    pub(crate) fn opacity(self) -> f64 {
         f64::from(self.alpha) / 255.0
     }
 }
@@ -84,7 +84,7 @@ fn respelled(text: &str) -> Option<String> {
 }
 
 /// Shows a colour as `#rrggbb`.
-pub(super) struct Hex(pub Rgb);
+pub(crate) struct Hex(pub Rgb);
 
 impl fmt::Display for Hex {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -3,7 +3,7 @@
 use toml::de::DeTable;
 
 use super::value::{Entry, StyleError};
-use super::{AREAS, Cap, Pen, Style, WHOLE};
+use super::{AREAS, Cap, Look, Style, WHOLE};
 use crate::layer::Layer;
 
 const VERSION: u32 = 1;
@@ -13,7 +13,7 @@ const MAX_PASSES: u32 = 4;
 const MAX_DASHES: usize = 32;
 
 const TOP_KEYS: &str = "version, base, layers, background, seed, plotter";
-const PEN_KEYS: &str = "color, opacity, object-color, darken, width, cap, dashes, min-length, \
+const LOOK_KEYS: &str = "color, opacity, object-color, darken, width, cap, dashes, min-length, \
     smoothing, taper, thinning, pressure, wobble, wavelength, overshoot, passes, motif, \
     motif-length";
 
@@ -72,7 +72,7 @@ pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
     Ok(style)
 }
 
-/// The layer that a table is named for, and the index of its lit or shaded pen.
+/// The layer that a table is named for, and the index of its lit or shaded look.
 fn layer_table(key: &str) -> Option<(Layer, Option<usize>)> {
     let part = |suffix, index| {
         let layer = key.strip_suffix(suffix)?.parse().ok()?;
@@ -93,14 +93,14 @@ fn set_top(style: &mut Style, entry: Entry) -> Result<()> {
         "seed" => style.seed = entry.whole(0, u32::MAX)?.into(),
         "plotter" => style.plotter = entry.flag()?,
         "lines" => {
-            for entry in pen_table(entry)? {
-                let layers = Layer::ALL.iter().zip(&mut style.pens);
+            for entry in look_table(entry)? {
+                let layers = Layer::ALL.iter().zip(&mut style.looks);
                 // A highlight in the colour of the other lines would be no highlight.
                 let own = |layer| layer == Layer::Highlight && entry.key.ends_with("color");
                 let lines = layers.filter(|&(&layer, _)| !AREAS.has(layer) && !own(layer));
-                let mut pens: Vec<_> = lines.flat_map(|(_, pens)| pens).collect();
-                if !set_pens(&mut pens, entry)? {
-                    return Err(entry.unknown("in [lines]", PEN_KEYS));
+                let mut looks: Vec<_> = lines.flat_map(|(_, looks)| looks).collect();
+                if !set_looks(&mut looks, entry)? {
+                    return Err(entry.unknown("in [lines]", LOOK_KEYS));
                 }
             }
         }
@@ -113,7 +113,7 @@ fn set_top(style: &mut Style, entry: Entry) -> Result<()> {
                 let known = format!("{TOP_KEYS}, [lines], {}", tables.join(", "));
                 return Err(entry.unknown("at the top", &known));
             };
-            for entry in pen_table(entry)? {
+            for entry in look_table(entry)? {
                 if !set_layer(style, layer, part, entry)? {
                     return Err(entry.unknown(&format!("in [{name}]"), &keys(layer, part)));
                 }
@@ -124,7 +124,7 @@ fn set_top(style: &mut Style, entry: Entry) -> Result<()> {
 }
 
 /// A colour turns off an inherited `object-color`, but not one in its own table.
-fn pen_table(entry: Entry) -> Result<Vec<Entry>> {
+fn look_table(entry: Entry) -> Result<Vec<Entry>> {
     let mut entries = entry.table()?;
     entries.sort_by_key(|entry| entry.key == "object-color");
     match entries
@@ -145,15 +145,15 @@ fn keys(layer: Layer, part: Option<usize>) -> String {
             "opacity, smoothing, bands, specular, contrast, shade-tint, min-lightness".to_owned()
         }
         (Layer::Shade | Layer::Cast, _) => "color, opacity, smoothing".to_owned(),
-        (Layer::Hatch, _) => format!("spacing, angle, levels, {PEN_KEYS}"),
-        (Layer::Tone, None) => format!("detail, {PEN_KEYS}"),
-        _ => PEN_KEYS.to_owned(),
+        (Layer::Hatch, _) => format!("spacing, angle, levels, {LOOK_KEYS}"),
+        (Layer::Tone, None) => format!("detail, {LOOK_KEYS}"),
+        _ => LOOK_KEYS.to_owned(),
     }
 }
 
 /// Says whether the layer has this key.
 fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry) -> Result<bool> {
-    let palette = &mut style.palette;
+    let cel = &mut style.cel;
     match (layer, entry.key) {
         (Layer::Hatch, "spacing") => style.hatch_spacing = entry.positive_measure()?,
         (Layer::Hatch, "angle") => style.hatch_degrees = entry.number(-360.0..=360.0)?,
@@ -161,41 +161,44 @@ fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry)
         (Layer::Tone, "detail") if part.is_none() => {
             style.tone_detail = entry.number(0.1..=10.0)?
         }
-        (Layer::Fill, "bands") => palette.bands = entry.whole(2, MAX_BANDS)? as u8,
-        (Layer::Fill, "specular") => palette.specular = entry.flag()?,
-        (Layer::Fill, "contrast") => palette.contrast = entry.share()?,
-        (Layer::Fill, "shade-tint") => palette.shade_tint = entry.parsed()?,
-        (Layer::Fill, "min-lightness") => palette.min_lightness = entry.share()?,
+        (Layer::Fill, "bands") => cel.bands = entry.whole(2, MAX_BANDS)? as u8,
+        (Layer::Fill, "specular") => cel.specular = entry.flag()?,
+        (Layer::Fill, "contrast") => cel.contrast = entry.share()?,
+        (Layer::Fill, "shade-tint") => cel.shade_tint = entry.parsed()?,
+        (Layer::Fill, "min-lightness") => cel.min_lightness = entry.share()?,
         (Layer::Fill, "color") => return Ok(false),
         (_, key) if AREAS.has(layer) && !matches!(key, "color" | "opacity" | "smoothing") => {
             return Ok(false);
         }
         _ => {
-            let pens = &mut style.pens[layer as usize][part.map_or(0..3, |index| index..index + 1)];
-            return set_pens(&mut pens.iter_mut().collect::<Vec<_>>(), entry);
+            let looks =
+                &mut style.looks[layer as usize][part.map_or(0..3, |index| index..index + 1)];
+            return set_looks(&mut looks.iter_mut().collect::<Vec<_>>(), entry);
         }
     }
     Ok(true)
 }
 
-/// Says whether a pen has this key.
-fn set_pens(pens: &mut [&mut Pen], entry: Entry) -> Result<bool> {
-    fn set<T: Clone>(pens: &mut [&mut Pen], value: T, field: fn(&mut Pen) -> &mut T) {
-        pens.iter_mut().for_each(|pen| *field(pen) = value.clone());
+/// Says whether a look has this key.
+fn set_looks(looks: &mut [&mut Look], entry: Entry) -> Result<bool> {
+    fn set<T: Clone>(looks: &mut [&mut Look], value: T, field: fn(&mut Look) -> &mut T) {
+        looks
+            .iter_mut()
+            .for_each(|look| *field(look) = value.clone());
     }
     match entry.key {
         "color" => {
-            set(pens, entry.parsed()?, |pen| &mut pen.color);
-            set(pens, false, |pen| &mut pen.object_color);
+            set(looks, entry.parsed()?, |look| &mut look.color);
+            set(looks, false, |look| &mut look.object_color);
         }
-        "opacity" => set(pens, entry.share()?, |pen| &mut pen.opacity),
-        "object-color" => set(pens, entry.flag()?, |pen| &mut pen.object_color),
-        "darken" => set(pens, entry.share()?, |pen| &mut pen.darken),
-        "width" => set(pens, entry.positive_measure()?, |pen| &mut pen.width),
+        "opacity" => set(looks, entry.share()?, |look| &mut look.opacity),
+        "object-color" => set(looks, entry.flag()?, |look| &mut look.object_color),
+        "darken" => set(looks, entry.share()?, |look| &mut look.darken),
+        "width" => set(looks, entry.positive_measure()?, |look| &mut look.width),
         "cap" => {
             let index = entry.choice(&["round", "butt", "square"])?;
-            set(pens, [Cap::Round, Cap::Butt, Cap::Square][index], |pen| {
-                &mut pen.cap
+            set(looks, [Cap::Round, Cap::Butt, Cap::Square][index], |look| {
+                &mut look.cap
             });
         }
         "dashes" => {
@@ -206,18 +209,20 @@ fn set_pens(pens: &mut [&mut Pen], entry: Entry) -> Result<bool> {
                     "expected up to {MAX_DASHES} lengths that are not all 0, or [] for a solid line"
                 )));
             }
-            set(pens, dashes, |pen| &mut pen.dashes);
+            set(looks, dashes, |look| &mut look.dashes);
         }
-        "min-length" => set(pens, entry.measure()?, |pen| &mut pen.min_length),
-        "smoothing" => set(pens, entry.measure()?, |pen| &mut pen.smoothing),
-        "taper" => set(pens, entry.measure()?, |pen| &mut pen.taper),
-        "thinning" => set(pens, entry.share()?, |pen| &mut pen.thinning),
-        "pressure" => set(pens, entry.share()?, |pen| &mut pen.pressure),
-        "wobble" => set(pens, entry.measure()?, |pen| &mut pen.wobble),
-        "wavelength" => set(pens, entry.positive_measure()?, |pen| &mut pen.wavelength),
-        "overshoot" => set(pens, entry.measure()?, |pen| &mut pen.overshoot),
-        "passes" => set(pens, entry.whole(1, MAX_PASSES)? as u8, |pen| {
-            &mut pen.passes
+        "min-length" => set(looks, entry.measure()?, |look| &mut look.min_length),
+        "smoothing" => set(looks, entry.measure()?, |look| &mut look.smoothing),
+        "taper" => set(looks, entry.measure()?, |look| &mut look.taper),
+        "thinning" => set(looks, entry.share()?, |look| &mut look.thinning),
+        "pressure" => set(looks, entry.share()?, |look| &mut look.pressure),
+        "wobble" => set(looks, entry.measure()?, |look| &mut look.wobble),
+        "wavelength" => set(looks, entry.positive_measure()?, |look| {
+            &mut look.wavelength
+        }),
+        "overshoot" => set(looks, entry.measure()?, |look| &mut look.overshoot),
+        "passes" => set(looks, entry.whole(1, MAX_PASSES)? as u8, |look| {
+            &mut look.passes
         }),
         "motif" => {
             let motif = if entry.string()?.is_empty() {
@@ -225,9 +230,11 @@ fn set_pens(pens: &mut [&mut Pen], entry: Entry) -> Result<bool> {
             } else {
                 Some(entry.parsed()?)
             };
-            set(pens, motif, |pen| &mut pen.motif);
+            set(looks, motif, |look| &mut look.motif);
         }
-        "motif-length" => set(pens, entry.positive_measure()?, |pen| &mut pen.motif_length),
+        "motif-length" => set(looks, entry.positive_measure()?, |look| {
+            &mut look.motif_length
+        }),
         _ => return Ok(false),
     }
     Ok(true)

@@ -2,12 +2,12 @@
 
 use std::str::FromStr;
 
-pub(super) const PX_PER_INCH: f64 = 96.0;
-pub(super) const PX_PER_MM: f64 = PX_PER_INCH / 25.4;
+pub(crate) const PX_PER_INCH: f64 = 96.0;
+pub(crate) const PX_PER_MM: f64 = PX_PER_INCH / 25.4;
 
 /// The longest length and the longest side of a page, over 17 m. Within it, a 32-bit float, which
 /// is what most renderers hold, still resolves a hundredth of a pixel.
-pub(super) const MAX_PX: f64 = 65_536.0;
+pub(crate) const MAX_PX: f64 = 65_536.0;
 
 const UNITS: [(&str, f64); 5] = [
     ("px", 1.0),
@@ -30,7 +30,7 @@ impl Length {
 }
 
 /// Parts `"2.5 mm"` into `"2.5"` and `"mm"`.
-pub(super) fn split_unit(text: &str) -> (&str, &str) {
+pub(crate) fn split_unit(text: &str) -> (&str, &str) {
     let text = text.trim();
     let number = text.trim_end_matches(char::is_alphabetic);
     (number.trim_end(), &text[number.len()..])

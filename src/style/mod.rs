@@ -1,17 +1,27 @@
-//! How each layer looks.
+//! What a drawing should look like: the page, colours, lengths, and each layer's look.
 
+mod cel;
+mod color;
 mod file;
+mod length;
+mod motif;
+mod page;
+#[cfg(test)]
+pub(crate) mod tests;
 mod value;
 
-use super::cel::Palette;
-use super::color::Color;
-use super::length::Length;
-use super::page::Page;
 use crate::layer::{Layer, Layers};
 use crate::plan::{Bands, Hatching, Tone};
 use crate::scene::Rgb;
-use crate::strokes::Motif;
 
+pub use self::color::Color;
+pub(crate) use self::color::Hex;
+pub(crate) use cel::CelRamp;
+pub use length::Length;
+pub(crate) use length::{PX_PER_INCH, PX_PER_MM};
+pub(crate) use motif::Motif;
+pub(crate) use page::Page;
+pub use page::PageSize;
 pub use value::StyleError;
 
 const BUILT_IN: [&str; 5] = [
@@ -22,10 +32,10 @@ const BUILT_IN: [&str; 5] = [
     include_str!("built_in/toon.toml"),
 ];
 
-pub(super) const AREAS: Layers = Layers::of(&[Layer::Shade, Layer::Cast, Layer::Fill]);
+pub(crate) const AREAS: Layers = Layers::of(&[Layer::Shade, Layer::Cast, Layer::Fill]);
 
 /// The layers that are never split into a lit and a shaded part.
-pub(super) const WHOLE: Layers = AREAS
+pub(crate) const WHOLE: Layers = AREAS
     .with(Layer::Shadow)
     .with(Layer::Hidden)
     .with(Layer::Hatch);
@@ -43,25 +53,25 @@ const MIN_HATCH_SPACING: f64 = 0.25;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Style {
     layers: Layers,
-    pub(super) background: Option<Color>,
-    pub(super) seed: u64,
+    pub(crate) background: Option<Color>,
+    pub(crate) seed: u64,
     /// Strokes only, with real dashes, joined and ordered for a pen.
-    pub(super) plotter: bool,
+    pub(crate) plotter: bool,
     /// For each layer: the whole, its lit part and its shaded part. An area has only a colour, an
     /// opacity and smoothing.
-    pens: Vec<[Pen; 3]>,
+    looks: Vec<[Look; 3]>,
     /// The contour's width, where the caller has set it.
     line_width: Option<Length>,
     hatch_spacing: Measure,
     hatch_degrees: f64,
     hatch_levels: u8,
-    pub(super) palette: Palette,
+    pub(crate) cel: CelRamp,
     tone_detail: f64,
 }
 
 /// A length in a style.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Measure {
+pub(crate) enum Measure {
     Px(f64),
     /// In the page's own unit; see [`Page::unit`].
     Units(f64),
@@ -79,7 +89,7 @@ impl Measure {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Cap {
+pub(crate) enum Cap {
     Round,
     Butt,
     Square,
@@ -87,7 +97,7 @@ pub(super) enum Cap {
 
 /// One layer's look. `docs/styles.md` says what each field does.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Pen {
+pub(crate) struct Look {
     pub color: Color,
     pub opacity: f64,
     pub object_color: bool,
@@ -168,8 +178,8 @@ impl Style {
     pub fn set_color(&mut self, color: Color) {
         for &layer in Layer::ALL {
             if !AREAS.with(Layer::Highlight).has(layer) {
-                for pen in &mut self.pens[layer as usize] {
-                    (pen.color, pen.object_color) = (color, false);
+                for look in &mut self.looks[layer as usize] {
+                    (look.color, look.object_color) = (color, false);
                 }
             }
         }
@@ -209,11 +219,12 @@ impl Style {
 
     pub(crate) fn bands(&self) -> Bands {
         Bands {
-            count: self.palette.bands,
-            specular: self.palette.specular,
+            count: self.cel.bands,
+            specular: self.cel.specular,
         }
     }
 
+    /// The ground is of this colour.
     pub(crate) fn paper(&self) -> Rgb {
         self.background
             .filter(|color| color.alpha > 0)
@@ -226,35 +237,35 @@ impl Style {
         }
     }
 
-    /// Whether one of these layers takes its colour from each stroke's object.
-    pub(crate) fn needs_objects(&self, layers: Layers) -> bool {
+    /// Whether one of these layers asks which object each stroke belongs to.
+    pub(crate) fn asks_for_objects(&self, layers: Layers) -> bool {
         let drawn = Layer::ALL.iter().filter(|&&layer| layers.has(layer));
         drawn
-            .flat_map(|&layer| &self.pens[layer as usize])
-            .any(|pen| pen.object_color)
+            .flat_map(|&layer| &self.looks[layer as usize])
+            .any(|look| look.object_color)
     }
 
     /// Whether drawing these layers in this style needs the colours in the model's textures.
     pub fn needs_colors(&self, layers: impl IntoIterator<Item = Layer>) -> bool {
         let layers: Layers = layers.into_iter().collect();
-        layers.has(Layer::Fill) || self.needs_objects(layers)
+        layers.has(Layer::Fill) || self.asks_for_objects(layers)
     }
 
-    pub(super) fn pen(&self, layer: Layer, lit: Option<bool>) -> &Pen {
-        &self.pens[layer as usize][lit.map_or(0, |lit| if lit { 1 } else { 2 })]
+    pub(crate) fn look(&self, layer: Layer, lit: Option<bool>) -> &Look {
+        &self.looks[layer as usize][lit.map_or(0, |lit| if lit { 1 } else { 2 })]
     }
 
-    /// The width of a pen in pixels, and the factor by which the caller's line width changed it.
-    pub(super) fn width(&self, pen: &Pen, page: &Page) -> (f64, f64) {
-        let px = |pen: &Pen| pen.width.px(page.unit());
-        let contour = px(self.pen(Layer::Contour, None));
+    /// The width of a look in pixels, and the factor by which the caller's line width changed it.
+    pub(crate) fn width(&self, look: &Look, page: &Page) -> (f64, f64) {
+        let px = |look: &Look| look.width.px(page.unit());
+        let contour = px(self.look(Layer::Contour, None));
         let factor = self.line_width.map_or(1.0, |width| width.px() / contour);
-        (px(pen) * factor, factor)
+        (px(look) * factor, factor)
     }
 
     /// What `ink` is written over.
     fn blank() -> Self {
-        let pen = Pen {
+        let look = Look {
             color: Color::opaque([0; 3]),
             opacity: 1.0,
             object_color: false,
@@ -279,12 +290,12 @@ impl Style {
             background: None,
             seed: 0,
             plotter: false,
-            pens: vec![[pen.clone(), pen.clone(), pen]; Layer::ALL.len()],
+            looks: vec![[look.clone(), look.clone(), look]; Layer::ALL.len()],
             line_width: None,
             hatch_spacing: Measure::Units(6.0),
             hatch_degrees: 45.0,
             hatch_levels: 1,
-            palette: Palette::default(),
+            cel: CelRamp::default(),
             tone_detail: 1.0,
         }
     }

@@ -1,11 +1,10 @@
-//! A small path, repeated and bent along a stroke.
+//! A small path for a stroke to repeat.
 
 use std::str::FromStr;
 
-use kurbo::{BezPath, ParamCurve, PathEl, Rect, Vec2};
-use svgtypes::{PathParser, PathSegment};
+use kurbo::{BezPath, ParamCurve, PathEl, Rect};
+use svg::node::element::path::{Command, Data};
 
-use super::track::Track;
 use crate::geom::Point;
 
 /// A motif is drawn a few millimetres long, where this many pieces make a curve look smooth.
@@ -30,9 +29,7 @@ impl FromStr for Motif {
                  to {MAX_TEXT} characters and with no number above {MAX_COORDINATE}"
             )
         };
-        let modest = |segment| reach(segment) <= MAX_COORDINATE;
-        if text.len() > MAX_TEXT || !PathParser::from(text).all(|segment| segment.is_ok_and(modest))
-        {
+        if text.len() > MAX_TEXT || !is_modest(text) {
             return Err(invalid());
         }
         let path = BezPath::from_svg(text).map_err(|_| invalid())?;
@@ -64,22 +61,30 @@ impl FromStr for Motif {
     }
 }
 
-/// The largest of the numbers that place a segment's end or size its arc.
-fn reach(segment: PathSegment) -> f64 {
-    use PathSegment::*;
-    match segment {
-        MoveTo { x, y, .. }
-        | LineTo { x, y, .. }
-        | CurveTo { x, y, .. }
-        | SmoothCurveTo { x, y, .. }
-        | Quadratic { x, y, .. }
-        | SmoothQuadratic { x, y, .. } => x.abs().max(y.abs()),
-        HorizontalLineTo { x: n, .. } | VerticalLineTo { y: n, .. } => n.abs(),
-        EllipticalArc { rx, ry, x, y, .. } => {
-            [rx, ry, x, y].map(f64::abs).into_iter().fold(0.0, f64::max)
-        }
-        ClosePath { .. } => 0.0,
+/// Whether it is path data of small numbers. `kurbo` would stop in silence at a stray character,
+/// and cut an arc into curves however large it is.
+fn is_modest(text: &str) -> bool {
+    use Command::*;
+    let modest = |command: &Command| match command {
+        Move(_, numbers)
+        | Line(_, numbers)
+        | HorizontalLine(_, numbers)
+        | VerticalLine(_, numbers)
+        | QuadraticCurve(_, numbers)
+        | SmoothQuadraticCurve(_, numbers)
+        | CubicCurve(_, numbers)
+        | SmoothCubicCurve(_, numbers)
+        | EllipticalArc(_, numbers) => numbers.iter().all(|n| f64::from(n.abs()) <= MAX_COORDINATE),
+        Close => true,
+    };
+    // SVG 1.1 lets a number end in its point, and this parser does not.
+    let mut pieces = text.split('.');
+    let mut strict = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let has_digit = piece.starts_with(|c: char| c.is_ascii_digit());
+        strict.extend([if has_digit { "." } else { ".0" }, piece]);
     }
+    Data::parse(&strict).is_ok_and(|data| data.iter().all(modest))
 }
 
 fn flatten(path: &BezPath) -> Vec<Vec<Point>> {
@@ -102,50 +107,11 @@ fn flatten(path: &BezPath) -> Vec<Vec<Point>> {
 }
 
 impl Motif {
-    pub(super) fn point_count(&self) -> usize {
+    pub fn point_count(&self) -> usize {
         self.0.iter().map(Vec::len).sum()
     }
 
-    /// Lays a whole number of repeats, each about `length` long, along the track. A line that
-    /// starts where the one before ended carries on from it.
-    pub(super) fn along(&self, track: &Track, length: f64) -> Vec<Track> {
-        /// In pixels: less than the drawing can show.
-        const TOUCHING: f64 = 0.005;
-        let repeats = (track.length() / length).round();
-        if repeats == 0.0 {
-            return vec![track.clone()];
-        }
-        let period = track.length() / repeats;
-        // The direction is taken over a stretch, so the motif swings round a corner and cannot tear.
-        let reach = period / 4.0;
-        let mut lines: Vec<Vec<(Point, f64)>> = Vec::new();
-        for repeat in 0..repeats as usize {
-            for line in &self.0 {
-                let mut bent = line
-                    .iter()
-                    .map(|point| {
-                        let along = (repeat as f64 + point.x) * period;
-                        let (station, ahead) =
-                            (track.at(along), track.heading(along - reach, along + reach));
-                        (
-                            station.point + Vec2::new(-ahead.y, ahead.x) * point.y * length,
-                            station.weight,
-                        )
-                    })
-                    .peekable();
-                let start = bent.peek().map(|start| start.0);
-                match lines.last_mut().zip(start) {
-                    Some((last, start)) if last[last.len() - 1].0.distance(start) < TOUCHING => {
-                        last.extend(bent.skip(1));
-                    }
-                    _ => lines.push(bent.collect()),
-                }
-            }
-        }
-        let measured = |line: Vec<(Point, f64)>| {
-            let closed = line[0].0.distance(line[line.len() - 1].0) < TOUCHING;
-            Track::new(line, closed)
-        };
-        lines.into_iter().filter_map(measured).collect()
+    pub fn lines(&self) -> &[Vec<Point>] {
+        &self.0
     }
 }

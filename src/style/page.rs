@@ -175,14 +175,14 @@ impl Page {
         self.size.paper
     }
 
-    pub(super) fn dpi(&self) -> f64 {
+    pub(crate) fn dpi(&self) -> f64 {
         self.dpi
     }
 
     /// The pixels in a style's `u`, which is one pixel on the default page. A larger picture is
     /// the same in more pixels, so its lines grow in step. Larger paper is seen from nearly as
     /// close, and a thumbnail's lines must not fade away, so those follow the square root.
-    pub(super) fn unit(&self) -> f64 {
+    pub(crate) fn unit(&self) -> f64 {
         let ratio = self.picture / DEFAULT_LONG_SIDE;
         if self.size.paper || ratio < 1.0 {
             ratio.sqrt()

@@ -8,7 +8,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::Measure;
-use crate::output::length::{Length, MAX_PX, split_unit};
+use super::length::{Length, MAX_PX, split_unit};
 
 /// What is wrong with a style file, and on which line.
 #[derive(Clone, Debug, thiserror::Error)]

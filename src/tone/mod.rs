@@ -93,7 +93,7 @@ pub(crate) fn trace(scene: &Scene, view: &View, plan: &Plan, drawn: &[Stroke]) -
             let lines = follow::lines(image, ink, rules.with_detail(detail), &is_surface);
             lines
                 .iter()
-                .flat_map(|line| strokes(line, ink.grid, layer, &raster, plan.by_object))
+                .flat_map(|line| strokes(line, ink.grid, layer, &raster, plan))
                 .collect::<Vec<_>>()
         };
         let image = image.blurred();
@@ -109,18 +109,18 @@ pub(crate) fn trace(scene: &Scene, view: &View, plan: &Plan, drawn: &[Stroke]) -
     strokes.collect()
 }
 
-/// Puts a line on the page, in one stroke or in one for each object that it runs over.
-fn strokes(
-    line: &Line,
-    grid: &Grid,
-    layer: Layer,
-    raster: &Raster,
-    by_object: bool,
-) -> Vec<Stroke> {
+/// Puts a line on the page, in one stroke or in one for each object or material that it runs over.
+fn strokes(line: &Line, grid: &Grid, layer: Layer, raster: &Raster, plan: &Plan) -> Vec<Stroke> {
     let seen = |(&found, smooth): (&Vec2, Vec2)| {
         let sample = raster.seen_at(grid.to_page(found))?;
-        let object = by_object.then(|| raster.face(sample.id).0.index);
-        Some((grid.to_page(smooth), sample.depth, object))
+        let face = || raster.face(sample.id);
+        let object = plan.by_object.then(|| face().0.index);
+        let material = plan.by_material.then(face).map(|(owner, face)| {
+            owner
+                .geometry
+                .material(owner.surface.faces()[face as usize].source)
+        });
+        Some((grid.to_page(smooth), sample.depth, (object, material)))
     };
     let points: Vec<_> = line
         .points
@@ -134,7 +134,8 @@ fn strokes(
     runs.map(|run| Stroke {
         layer,
         lit: None,
-        object: run[0].2,
+        object: run[0].2.0,
+        material: run[0].2.1,
         points: run.iter().map(|point| point.0).collect(),
         depths: run.iter().map(|point| point.1).collect(),
         closed: line.closed && run.len() == points.len(),

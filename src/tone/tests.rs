@@ -47,7 +47,6 @@ fn plan(layers: &[Layer]) -> Plan {
         groups: Vec::new(),
         inner_only: false,
         shadow_bias: None,
-        paper: [255; 3],
         hatch: Hatching {
             spacing: 1.0,
             angle: 0.0,
@@ -59,6 +58,7 @@ fn plan(layers: &[Layer]) -> Plan {
         },
         tone: Tone { detail: 1.0 },
         by_object: false,
+        by_material: false,
         label_lighting: false,
     }
 }
@@ -272,6 +272,7 @@ fn line_that_repeats_a_geometric_one_is_left_out() {
             layer,
             lit: None,
             object: None,
+            material: None,
             points,
             depths: vec![5.0; 2],
             closed: false,

@@ -285,15 +285,22 @@ impl World {
         self.bodies.get(face.body as usize)?.place.object
     }
 
+    /// The face's index among the scene's materials.
+    #[inline(always)]
+    pub fn material(&self, face: FaceId) -> u32 {
+        let body = self.body(face);
+        let source = body.surface.faces()[face.index as usize].source;
+        body.place.mesh.geometry.material(source)
+    }
+
     /// Whether sight and light pass through a face.
     #[inline(always)]
     pub fn is_clear(&self, face: FaceId) -> bool {
         let body = self.body(face);
         body.place.see_through
-            || body.has_clear_parts && face.is_some() && {
-                let source = body.surface.faces()[face.index as usize].source;
-                self.clear_materials[body.place.mesh.geometry.material(source) as usize]
-            }
+            || body.has_clear_parts
+                && face.is_some()
+                && self.clear_materials[self.material(face) as usize]
     }
 
     /// Whether a line has no face that can be seen: it is loose, or on something see-through.

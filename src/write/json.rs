@@ -4,10 +4,9 @@ use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
-use super::color::Hex;
-use super::drawing::Drawing;
-use super::path_data::hundredths;
+use crate::draw::{Drawing, hundredths};
 use crate::geom::Point;
+use crate::style::Hex;
 
 const VERSION: u32 = 1;
 
@@ -83,17 +82,17 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
         strokes: Vec::new(),
         areas: Vec::new(),
     };
-    let ids: Vec<_> = drawing.sheets.iter().map(|sheet| sheet.id()).collect();
+    let ids: Vec<_> = drawing.layers.iter().map(|drawn| drawn.id()).collect();
     let name = |object: Option<u32>| object.map(|object| drawing.name(object));
-    for (sheet, id) in drawing.sheets.iter().zip(&ids) {
+    for (drawn, id) in drawing.layers.iter().zip(&ids) {
         document.layers.push(Layer {
             id: id.clone(),
-            number: sheet.number(),
-            opacity: round(sheet.opacity),
-            width: sheet.patches.is_empty().then(|| round(sheet.width)),
-            dashes: sheet.dashes.iter().copied().map(round).collect(),
+            number: drawn.number(),
+            opacity: round(drawn.opacity),
+            width: drawn.patches.is_empty().then(|| round(drawn.width)),
+            dashes: drawn.dashes.iter().copied().map(round).collect(),
         });
-        document.strokes.extend(sheet.marks.iter().map(|mark| {
+        document.strokes.extend(drawn.marks.iter().map(|mark| {
             Stroke {
                 layer: id,
                 object: name(mark.object),
@@ -111,7 +110,7 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
         }));
         document
             .areas
-            .extend(sheet.patches.iter().map(|patch| Area {
+            .extend(drawn.patches.iter().map(|patch| Area {
                 layer: id,
                 object: name(patch.object),
                 object_index: patch.object,

@@ -1,23 +1,8 @@
 //! The `d` attribute of a path. Numbers are most of a drawing's bytes, so they are formatted here
 //! as whole hundredths of a pixel, many times faster than a float can be.
 
+use crate::draw::hundredths;
 use crate::geom::Point;
-
-/// The largest number that has five digits before its point, and more than any page.
-const MAX_HUNDREDTHS: u32 = 9_999_999;
-
-/// A point as it is written.
-pub(super) fn hundredths(point: Point) -> [u32; 2] {
-    [point.x, point.y].map(|px| ((px * 100.0 + 0.5) as u32).min(MAX_HUNDREDTHS))
-}
-
-/// Whether anything is left of a line once it is rounded.
-pub(super) fn has_extent(points: &[Point]) -> bool {
-    points.split_first().is_some_and(|(&first, rest)| {
-        let first = hundredths(first);
-        rest.iter().any(|&point| hundredths(point) != first)
-    })
-}
 
 /// Appends one subpath, without the points that round to the one before.
 pub(super) fn push_subpath(out: &mut Vec<u8>, points: &[Point], closed: bool) {
@@ -33,6 +18,12 @@ pub(super) fn push_subpath(out: &mut Vec<u8>, points: &[Point], closed: bool) {
     if closed && !points.is_empty() {
         out.push(b'Z');
     }
+}
+
+/// The same subpath for a writer that takes numbers.
+pub(super) fn rounded(points: &[Point]) -> impl Iterator<Item = [f32; 2]> {
+    let distinct = points.chunk_by(|&a, &b| hundredths(a) == hundredths(b));
+    distinct.map(|same| hundredths(same[0]).map(|n| n as f32 / 100.0))
 }
 
 /// Appends a byte, then the number without needless zeros. It lays all of `ddddd.dd` out in one
@@ -63,6 +54,8 @@ fn push_number(out: &mut Vec<u8>, before: u8, hundredths: u32) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const MAX_HUNDREDTHS: u32 = 9_999_999;
 
     #[test]
     fn numbers_read_as_the_standard_library_writes_them() {

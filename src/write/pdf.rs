@@ -1,5 +1,4 @@
-//! The PDF writer, which restates the SVG's paths. The `svg2pdf` crate would do that too, but it
-//! lists resources in the order of a hash map, so its bytes differ from run to run.
+//! The PDF writer.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
@@ -7,12 +6,11 @@ use std::io::{self, Write};
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use pdf_writer::types::{LineCapStyle, LineJoinStyle};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, TextStr};
-use resvg::usvg::tiny_skia_path::PathSegment;
-use resvg::usvg::{FillRule, Group, LineCap, Node, Opacity, Paint, Path};
 
-use super::drawing::Drawing;
-use super::length::PX_PER_INCH;
-use super::svg;
+use super::path_data::rounded;
+use crate::draw::{Brush, Drawing, DrawnLayer, SEAM_WIDTH};
+use crate::scene::Rgb;
+use crate::style::{Cap, PX_PER_INCH};
 
 const POINTS_PER_PX: f32 = 72.0 / PX_PER_INCH as f32;
 /// Readers take no side of more units than this, so a longer page gets a larger unit.
@@ -20,14 +18,24 @@ const MAX_UNITS: f32 = 14_400.0;
 const DEFLATE_LEVEL: u8 = 3;
 
 pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
-    let tree = svg::tree(drawing)?;
-    let (width, height) = (tree.size().width(), tree.size().height());
+    let size = drawing.page.size();
+    let (width, height) = (size.width as f32, size.height as f32);
     let (mut painter, mut content) = (Painter::default(), Content::new());
     let user_unit = (width.max(height) * POINTS_PER_PX / MAX_UNITS).ceil();
     let scale = POINTS_PER_PX / user_unit;
     content.transform([scale, 0.0, 0.0, -scale, 0.0, height * scale]);
-    content.set_line_join(LineJoinStyle::RoundJoin);
-    painter.group(tree.root(), &mut content);
+    if let Some(paper) = drawing.background.filter(|color| color.alpha > 0) {
+        content.save_state();
+        painter.set_opacity(paper.opacity(), &mut content);
+        set_color(paper.rgb, &mut content);
+        content
+            .rect(0.0, 0.0, width, height)
+            .fill_nonzero()
+            .restore_state();
+    }
+    for drawn in drawing.layers.iter().filter(|drawn| drawn.shows()) {
+        painter.layer(drawing, drawn, &mut content);
+    }
 
     let mut pdf = Pdf::new();
     let [catalog, info, pages, page, contents, resources] = [1, 2, 3, 4, 5, 6].map(Ref::new);
@@ -79,96 +87,77 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
 #[derive(Default)]
 struct Painter {
     alphas: BTreeSet<u8>,
-    /// The groups that fade as a whole, deflated.
+    /// The layers that fade as a whole, deflated.
     forms: Vec<Vec<u8>>,
 }
 
 impl Painter {
-    fn group(&mut self, group: &Group, content: &mut Content) {
-        let t = group.transform();
-        content
-            .save_state()
-            .transform([t.sx, t.ky, t.kx, t.sy, t.tx, t.ty]);
-        if group.opacity() == Opacity::ONE {
-            self.children(group, content);
-        } else {
+    fn layer(&mut self, drawing: &Drawing, drawn: &DrawnLayer, content: &mut Content) {
+        content.save_state();
+        self.set_opacity(drawn.opacity, content);
+        if drawn.fades_whole() {
             let mut form = Content::new();
-            self.children(group, &mut form);
-            self.set_opacity(group.opacity(), content);
+            paint(drawing, drawn, &mut form);
             content.x_object(Name(form_name(self.forms.len()).as_bytes()));
             self.forms.push(deflated(form));
+        } else {
+            paint(drawing, drawn, content);
         }
         content.restore_state();
     }
 
-    fn children(&mut self, group: &Group, content: &mut Content) {
-        for node in group.children() {
-            match node {
-                Node::Group(group) => self.group(group, content),
-                Node::Path(path) => self.path(path, content),
-                Node::Image(_) | Node::Text(_) => unreachable!("a drawing has only paths"),
-            }
-        }
-    }
-
-    fn path(&mut self, path: &Path, content: &mut Content) {
-        content.save_state();
-        // No path of ours has a fill and a stroke of different opacities.
-        let stroke_opacity = path.stroke().map(|stroke| stroke.opacity());
-        let opacity = path.fill().map(|fill| fill.opacity()).or(stroke_opacity);
-        self.set_opacity(opacity.unwrap_or(Opacity::ONE), content);
-        if let Some(fill) = path.fill() {
-            let [r, g, b] = rgb(fill.paint());
-            content.set_fill_rgb(r, g, b);
-        }
-        if let Some(stroke) = path.stroke() {
-            let [r, g, b] = rgb(stroke.paint());
-            content
-                .set_stroke_rgb(r, g, b)
-                .set_line_width(stroke.width().get());
-            content.set_line_cap(match stroke.linecap() {
-                LineCap::Butt => LineCapStyle::ButtCap,
-                LineCap::Round => LineCapStyle::RoundCap,
-                LineCap::Square => LineCapStyle::ProjectingSquareCap,
-            });
-            if let Some(dashes) = stroke.dasharray() {
-                content.set_dash_pattern(dashes.iter().copied(), 0.0);
-            }
-        }
-        for segment in path.data().segments() {
-            match segment {
-                PathSegment::MoveTo(to) => content.move_to(to.x, to.y),
-                PathSegment::LineTo(to) => content.line_to(to.x, to.y),
-                PathSegment::Close => content.close_path(),
-                PathSegment::QuadTo(..) | PathSegment::CubicTo(..) => {
-                    unreachable!("a drawing has no curves")
-                }
-            };
-        }
-        match (path.fill().map(|fill| fill.rule()), path.stroke()) {
-            (Some(FillRule::EvenOdd), Some(_)) => content.fill_even_odd_and_stroke(),
-            (Some(FillRule::EvenOdd), None) => content.fill_even_odd(),
-            (Some(FillRule::NonZero), Some(_)) => content.fill_nonzero_and_stroke(),
-            (Some(FillRule::NonZero), None) => content.fill_nonzero(),
-            (None, Some(_)) => content.stroke(),
-            (None, None) => content.end_path(),
-        };
-        content.restore_state();
-    }
-
-    fn set_opacity(&mut self, opacity: Opacity, content: &mut Content) {
-        if opacity != Opacity::ONE {
-            self.alphas.insert(opacity.to_u8());
-            content.set_parameters(Name(alpha_name(opacity.to_u8()).as_bytes()));
+    fn set_opacity(&mut self, opacity: f64, content: &mut Content) {
+        let alpha = (opacity * 255.0).round() as u8;
+        if alpha < u8::MAX {
+            self.alphas.insert(alpha);
+            content.set_parameters(Name(alpha_name(alpha).as_bytes()));
         }
     }
 }
 
-fn rgb(paint: &Paint) -> [f32; 3] {
-    let Paint::Color(color) = paint else {
-        unreachable!("a drawing has only flat colours")
+fn paint(drawing: &Drawing, drawn: &DrawnLayer, content: &mut Content) {
+    let brush = drawn.brush();
+    let width = if brush == Brush::Line {
+        drawn.width
+    } else {
+        SEAM_WIDTH
     };
-    [color.red, color.green, color.blue].map(|byte| f32::from(byte) / 255.0)
+    content
+        .set_line_width(width as f32)
+        .set_line_join(LineJoinStyle::RoundJoin)
+        .set_line_cap(match drawn.cap {
+            Cap::Butt => LineCapStyle::ButtCap,
+            Cap::Round => LineCapStyle::RoundCap,
+            Cap::Square => LineCapStyle::ProjectingSquareCap,
+        });
+    for path in drawing.paths(drawn) {
+        set_color(path.color, content);
+        if !drawn.dashes.is_empty() {
+            content.set_dash_pattern(drawn.dashes_of(&path).map(|dash| dash as f32), 0.0);
+        }
+        path.subpaths(|points, closed| {
+            for (index, [x, y]) in rounded(points).enumerate() {
+                match index {
+                    0 => content.move_to(x, y),
+                    _ => content.line_to(x, y),
+                };
+            }
+            if closed {
+                content.close_path();
+            }
+        });
+        match brush {
+            Brush::Line => content.stroke(),
+            Brush::Outline => content.fill_nonzero(),
+            Brush::Tint => content.fill_even_odd(),
+            Brush::Tile => content.fill_even_odd_and_stroke(),
+        };
+    }
+}
+
+fn set_color(rgb: Rgb, content: &mut Content) {
+    let [r, g, b] = rgb.map(|byte| f32::from(byte) / 255.0);
+    content.set_fill_rgb(r, g, b).set_stroke_rgb(r, g, b);
 }
 
 fn alpha_name(alpha: u8) -> String {

@@ -4,27 +4,13 @@
 use std::io::{self, Write};
 
 use rayon::prelude::*;
-use resvg::usvg;
 use svg::node::Blob;
 use svg::node::element::{Element, Group, Rectangle};
 use svg::{Document, Node};
 
-use super::color::Hex;
-use super::drawing::{Drawing, Patch, Sheet};
-use super::length::PX_PER_MM;
 use super::path_data::push_subpath;
-use super::style::Cap;
-use crate::layer::Layer;
-use crate::strokes::{Mark, fit_dashes, outline};
-
-/// A path takes no more strokes once it has this many points, some 50 kB. Few elements keep editors
-/// quick, but XML parsers limit an attribute's size, and renderers slow down on huge paths.
-const POINTS_PER_PATH: usize = 4096;
-const BYTES_PER_POINT: usize = 16;
-
-/// Antialiasing lets the paper show between two fills that only touch. Each is stroked in its own
-/// colour, this wide, so that they overlap.
-const SEAM_WIDTH: f64 = 1.0;
+use crate::draw::{Brush, Drawing, DrawnLayer, Path, SEAM_WIDTH};
+use crate::style::{Cap, Hex, PX_PER_MM};
 
 /// The most characters of an object's name that go into an id.
 const ID_NAME_LENGTH: usize = 48;
@@ -32,10 +18,6 @@ const ID_NAME_LENGTH: usize = 48;
 const SODIPODI: &str = "http://sodipodi.sourceforge.net/DTD/sodipodi-0.dtd";
 
 pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
-    write_for(drawing, drawing.plotted, out)
-}
-
-fn write_for(drawing: &Drawing, plotter: bool, out: &mut impl Write) -> io::Result<()> {
     let size = drawing.page.size();
     let side = |px: f64| match drawing.page.is_paper() {
         true => format!("{}mm", round(px / PX_PER_MM)),
@@ -51,7 +33,7 @@ fn write_for(drawing: &Drawing, plotter: bool, out: &mut impl Write) -> io::Resu
         .set("height", side(size.height))
         .set("viewBox", (0, 0, width, height));
     let background = drawing.background.filter(|color| color.alpha > 0);
-    if let Some(color) = background.filter(|_| plotter) {
+    if let Some(color) = background.filter(|_| drawing.plotted) {
         // The paper's colour as browsers and Inkscape take it, with no shape for a pen to follow.
         let hex = Hex(color.rgb).to_string();
         document.assign(
@@ -73,29 +55,24 @@ fn write_for(drawing: &Drawing, plotter: bool, out: &mut impl Write) -> io::Resu
         document.append(paper);
     }
     let layers: Vec<_> = drawing
-        .sheets
+        .layers
         .par_iter()
-        .map(|sheet| layer(drawing, sheet))
+        .map(|drawn| layer(drawing, drawn))
         .collect();
     layers.into_iter().for_each(|layer| document.append(layer));
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, "{document}")
 }
 
-/// The SVG as a renderer sees it. PNG and PDF are made from this, so all three show one picture.
-pub(super) fn tree(drawing: &Drawing) -> io::Result<usvg::Tree> {
-    let mut text = Vec::new();
-    write_for(drawing, false, &mut text)?;
-    usvg::Tree::from_data(&text, &usvg::Options::default()).map_err(io::Error::other)
-}
-
-fn layer(drawing: &Drawing, sheet: &Sheet) -> Group {
-    let id = sheet.id();
-    let mut layer = look(sheet)
+fn layer(drawing: &Drawing, drawn: &DrawnLayer) -> Group {
+    let id = drawn.id();
+    let mut layer = look(drawn)
         .set("id", id.as_str())
         .set("inkscape:groupmode", "layer")
-        .set("inkscape:label", format!("{} {id}", sheet.number()));
-    let mut paths = paths(drawing, sheet).into_iter().peekable();
+        .set("inkscape:label", format!("{} {id}", drawn.number()));
+    let element = |path: Path| (path.group, path_element(drawn, &path));
+    let paths: Vec<_> = drawing.paths(drawn).into_par_iter().map(element).collect();
+    let mut paths = paths.into_iter().peekable();
     while let Some((object, path)) = paths.next() {
         let Some(index) = object else {
             layer.append(path);
@@ -125,20 +102,20 @@ fn object_group(layer: &str, index: u32, name: &str) -> Group {
 }
 
 /// A group with the attributes that a layer's paths inherit.
-fn look(sheet: &Sheet) -> Group {
-    let color = Hex(sheet.color).to_string();
-    let (mut group, opacity) = if sheet.layer == Layer::Fill {
+fn look(drawn: &DrawnLayer) -> Group {
+    let color = Hex(drawn.color).to_string();
+    let (mut group, opacity) = if drawn.brush() == Brush::Tile {
         let seams = Group::new()
             .set("stroke-width", SEAM_WIDTH)
             .set("stroke-linejoin", "round");
         (seams, "opacity")
-    } else if sheet.marks.iter().all(Mark::is_shaped) {
+    } else if drawn.brush() != Brush::Line {
         (
             Group::new().set("fill", color).set("stroke", "none"),
             "fill-opacity",
         )
     } else {
-        let cap = match sheet.cap {
+        let cap = match drawn.cap {
             Cap::Round => "round",
             Cap::Butt => "butt",
             Cap::Square => "square",
@@ -146,17 +123,17 @@ fn look(sheet: &Sheet) -> Group {
         let pen = Group::new()
             .set("fill", "none")
             .set("stroke", color)
-            .set("stroke-width", round(sheet.width))
+            .set("stroke-width", round(drawn.width))
             .set("stroke-linecap", cap)
             .set("stroke-linejoin", "round");
         (pen, "stroke-opacity")
     };
-    set_opacity(&mut group, opacity, sheet.opacity);
-    if !sheet.patches.is_empty() {
+    set_opacity(&mut group, opacity, drawn.opacity);
+    if !drawn.patches.is_empty() {
         group.assign("fill-rule", "evenodd");
     }
-    if !sheet.dashes.is_empty() {
-        group.assign("stroke-dasharray", dash_array(&sheet.dashes, 1.0));
+    if !drawn.dashes.is_empty() {
+        group.assign("stroke-dasharray", dash_array(drawn.dashes.iter().copied()));
     }
     group
 }
@@ -167,11 +144,8 @@ fn set_opacity(node: &mut impl Node, attribute: &str, opacity: f64) {
     }
 }
 
-fn dash_array(dashes: &[f64], scale: f64) -> String {
-    let lengths: Vec<_> = dashes
-        .iter()
-        .map(|dash| round(dash * scale).to_string())
-        .collect();
+fn dash_array(dashes: impl Iterator<Item = f64>) -> String {
+    let lengths: Vec<_> = dashes.map(|dash| round(dash).to_string()).collect();
     lengths.join(" ")
 }
 
@@ -179,84 +153,24 @@ fn round(number: f64) -> f64 {
     (number * 1e4).round() / 1e4
 }
 
-/// Each `<path>`, with the object whose group it goes into.
-fn paths(drawing: &Drawing, sheet: &Sheet) -> Vec<(Option<u32>, Blob)> {
-    let group = |object: Option<u32>| object.filter(|_| drawing.grouped);
-    if !sheet.patches.is_empty() {
-        let size = |patch: &Patch| patch.rings.iter().map(Vec::len).sum();
-        let alike = |a: &Patch, b: &Patch| (group(a.object), a.color) == (group(b.object), b.color);
-        let runs = runs(&sheet.patches, size, alike).into_par_iter();
-        return runs
-            .map(|run| (group(run[0].object), area_path(sheet, run)))
-            .collect();
-    }
-    // A dashed loop has a pattern of its own, and so a path of its own.
-    let shares = |mark: &Mark| sheet.dashes.is_empty() || !mark.closed;
-    let alike = |a: &Mark, b: &Mark| {
-        (group(a.object), a.color) == (group(b.object), b.color) && shares(a) && shares(b)
-    };
-    let runs = runs(&sheet.marks, |mark| mark.points.len(), alike).into_par_iter();
-    runs.map(|run| (group(run[0].object), line_path(drawing, sheet, run)))
-        .collect()
-}
-
-/// Cuts the items into the runs that share one path.
-fn runs<T>(items: &[T], size: impl Fn(&T) -> usize, alike: impl Fn(&T, &T) -> bool) -> Vec<&[T]> {
-    let mut points = 0;
-    let together = |a: &T, b: &T| {
-        points += size(a);
-        let together = points < POINTS_PER_PATH && alike(a, b);
-        points = if together { points } else { 0 };
-        together
-    };
-    items.chunk_by(together).collect()
-}
-
-fn area_path(sheet: &Sheet, patches: &[Patch]) -> Blob {
-    let attributes = match sheet.layer {
-        Layer::Fill => format!(r#" fill="{0}" stroke="{0}""#, Hex(patches[0].color)),
-        _ => String::new(),
-    };
-    path(&attributes, |data| {
-        for ring in patches.iter().flat_map(|patch| &patch.rings) {
-            push_subpath(data, ring, true);
-        }
-    })
-}
-
-fn line_path(drawing: &Drawing, sheet: &Sheet, marks: &[Mark]) -> Blob {
-    let (first, mut attributes) = (&marks[0], String::new());
-    if first.color != sheet.color {
-        let paint = if first.is_shaped() { "fill" } else { "stroke" };
-        attributes += &format!(r#" {paint}="{}""#, Hex(first.color));
-    }
-    if first.closed && !sheet.dashes.is_empty() {
-        let scale = fit_dashes(&sheet.dashes, first.length(), true);
-        attributes += &format!(
-            r#" stroke-dasharray="{}""#,
-            dash_array(&sheet.dashes, scale)
-        );
-    }
-    path(&attributes, |data| {
-        let points: usize = marks.iter().map(|mark| mark.points.len() + 1).sum();
-        data.reserve(points * BYTES_PER_POINT);
-        for mark in marks {
-            if mark.is_shaped() {
-                for ring in outline(mark, drawing.page.frame()) {
-                    push_subpath(data, &ring, true);
-                }
-            } else {
-                push_subpath(data, &mark.points, mark.closed);
-            }
-        }
-    })
-}
-
 /// Paths are nearly all of a drawing's bytes and hold no text of the user's, so they go in as they
 /// are. As elements, they would be copied once for each character that can need escaping.
-fn path(attributes: &str, push_data: impl FnOnce(&mut Vec<u8>)) -> Blob {
+fn path_element(drawn: &DrawnLayer, path: &Path) -> Blob {
+    let color = Hex(path.color);
+    let mut attributes = match drawn.brush() {
+        Brush::Tile => format!(r#" fill="{color}" stroke="{color}""#),
+        _ if path.color == drawn.color => String::new(),
+        Brush::Line => format!(r#" stroke="{color}""#),
+        Brush::Outline | Brush::Tint => format!(r#" fill="{color}""#),
+    };
+    if path.dash_scale.is_some() {
+        attributes += &format!(
+            r#" stroke-dasharray="{}""#,
+            dash_array(drawn.dashes_of(path))
+        );
+    }
     let mut text = format!(r#"<path{attributes} d=""#).into_bytes();
-    push_data(&mut text);
+    path.subpaths(|points, closed| push_subpath(&mut text, points, closed));
     text.extend(br#""/>"#);
     Blob::new(String::from_utf8(text).expect("path data is ASCII"))
 }

@@ -234,7 +234,7 @@ fn an_empty_view_is_a_blank_page_and_a_note_that_says_why() {
     ] {
         let outcome = Desk::with(&file).ok(&format!("render model.glb -o -{flags}"));
         outcome.says(&["note: model.glb: the page is blank", why]);
-        assert!(resvg::usvg::roxmltree::Document::parse(&outcome.out).is_ok());
+        assert!(roxmltree::Document::parse(&outcome.out).is_ok());
         assert_eq!(Svg::new(outcome.out).layers(), [""; 0]);
     }
 }

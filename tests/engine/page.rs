@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use kurbo::{BezPath, Line, ParamCurveNearest, PathEl, Point, Rect};
-use resvg::usvg::roxmltree;
 
 use crate::generator::{Gltf, Node};
 

@@ -1,7 +1,6 @@
 use kurbo::{Rect, Size};
 
 use super::*;
-use crate::output::{Color, Length, PageSize};
 
 #[test]
 fn lengths_take_every_unit() {
@@ -147,15 +146,4 @@ fn css_and_the_looser_spellings_of_stored_styles_agree() {
     assert_eq!(read("rgb(300 -1 3 0.5)"), Ok(([255, 0, 3], 128)));
     assert_eq!(read("hsl(0., 0%, 10.%)"), Ok(([26; 3], 255)));
     assert_eq!(read("hsl(0, 150%, 25%)"), Ok(([128, 0, 0], 255)));
-}
-
-#[test]
-fn a_pdf_of_more_than_200_inches_has_a_larger_unit() {
-    let pdf = |size| {
-        let drawing = compose(Vec::new(), Vec::new(), &Style::default(), size);
-        String::from_utf8_lossy(&bytes(&drawing, Format::Pdf)).into_owned()
-    };
-    let (longest, longer) = (pdf("200x10in"), pdf("10x500in"));
-    assert!(longest.contains("/MediaBox [0 0 14400 720]") && !longest.contains("UserUnit"));
-    assert!(longer.contains("/MediaBox [0 0 240 12000]") && longer.contains("/UserUnit 3"));
 }

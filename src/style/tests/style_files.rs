@@ -1,7 +1,4 @@
 use super::*;
-use crate::output::Color;
-use crate::output::cel::Palette;
-use crate::output::style::{Cap, Measure};
 
 const VERSION_1: &str = include_str!("version-1.toml");
 
@@ -16,41 +13,41 @@ fn a_version_1_file_keeps_its_meaning() {
     assert_eq!(style.background, Some(Color::opaque([255, 250, 240])));
     assert_eq!((style.seed, style.plotter), (7, false));
 
-    let pen = style.pen(Layer::Silhouette, None);
+    let look = style.look(Layer::Silhouette, None);
     let px = |measure: &Measure| (measure.px(page.unit()) * 100.0).round() / 100.0;
     assert_eq!(
-        (pen.color, pen.cap),
+        (look.color, look.cap),
         (Color::opaque([0, 0, 128]), Cap::Square)
     );
-    assert_eq!((pen.object_color, pen.passes), (true, 2));
+    assert_eq!((look.object_color, look.passes), (true, 2));
     assert_eq!(
-        [pen.opacity, pen.darken, pen.thinning, pen.pressure],
+        [look.opacity, look.darken, look.thinning, look.pressure],
         [0.9, 0.5, 0.25, 0.3]
     );
     assert_eq!(
-        pen.dashes.iter().map(px).collect::<Vec<_>>(),
+        look.dashes.iter().map(px).collect::<Vec<_>>(),
         [6.0, 2.0, 1.33]
     );
     assert_eq!(
-        [pen.width, pen.min_length, pen.taper].each_ref().map(px),
+        [look.width, look.min_length, look.taper].each_ref().map(px),
         [1.89, 2.0, 3.78]
     );
     assert_eq!(
-        [pen.wobble, pen.wavelength, pen.overshoot]
+        [look.wobble, look.wavelength, look.overshoot]
             .each_ref()
             .map(px),
         [3.0, 96.0, 4.0]
     );
     assert_eq!(
-        (pen.motif.clone(), px(&pen.motif_length)),
-        ("M0 0 2 -2 4 0".parse().ok(), 18.0)
+        (look.motif.clone(), px(&look.motif_length)),
+        ("M0 0 2. -2 4 0".parse().ok(), 18.0)
     );
     assert_eq!(
-        [true, false].map(|lit| px(&style.pen(Layer::Contour, Some(lit)).width)),
+        [true, false].map(|lit| px(&style.look(Layer::Contour, Some(lit)).width)),
         [1.0, 3.0]
     );
 
-    assert_eq!(px(&pen.smoothing), 2.0);
+    assert_eq!(px(&look.smoothing), 2.0);
 
     let hatch = style.hatching(&page);
     assert_eq!(
@@ -58,21 +55,21 @@ fn a_version_1_file_keeps_its_meaning() {
         (16.0, (-30f64).to_radians(), 2)
     );
     assert_eq!(style.tone().detail, 1.5);
-    let shade = style.pen(Layer::Shade, None);
+    let shade = style.look(Layer::Shade, None);
     assert_eq!(
         (shade.color, shade.opacity),
         (Color::opaque([0, 128, 128]), 0.4)
     );
-    assert_eq!(style.pen(Layer::Fill, None).opacity, 0.8);
+    assert_eq!(style.look(Layer::Fill, None).opacity, 0.8);
     let shade_tint = Color::opaque([128, 0, 128]);
-    let palette = Palette {
+    let cel = CelRamp {
         bands: 4,
         specular: true,
         contrast: 0.5,
         shade_tint,
         min_lightness: 0.2,
     };
-    assert_eq!(style.palette, palette);
+    assert_eq!(style.cel, cel);
 }
 
 #[test]
@@ -99,8 +96,8 @@ fn a_built_in_style_is_its_file_and_can_be_a_base() {
 #[test]
 fn the_narrower_table_wins_wherever_it_stands() {
     let style = style("[crease]\nwidth = 3\n[lines]\nwidth = 2");
-    assert_eq!(style.pen(Layer::Crease, None).width, Measure::Px(3.0));
-    assert_eq!(style.pen(Layer::Border, None).width, Measure::Px(2.0));
+    assert_eq!(style.look(Layer::Crease, None).width, Measure::Px(3.0));
+    assert_eq!(style.look(Layer::Border, None).width, Measure::Px(2.0));
 }
 
 #[test]
@@ -133,6 +130,12 @@ fn an_error_has_its_line_and_the_choices() {
         ("[lines]\nopacity = nan", 2, "from 0 to 1"),
         ("[lines]\ndashes = [0, 0]", 2, "not all 0"),
         ("[lines]\nmotif = 'M0 0 V5'", 2, "advances along x"),
+        ("[lines]\nmotif = 'M0 0 L1 1 #'", 2, "SVG path data"),
+        (
+            "[lines]\nmotif = 'M0 0 A1e300 1 0 11 2 0'",
+            2,
+            "no number above",
+        ),
         ("[shade]\nwidth = 1", 2, "there are color, opacity"),
         ("[lines]\nwidth = 2mm", 2, "not valid TOML"),
         ("future = 1\nversion = 2", 2, "update lineart"),
@@ -153,7 +156,7 @@ fn an_error_holds_no_control_characters() {
 fn what_a_file_sets_wins_over_what_would_undo_it_in_its_base() {
     let follows_objects = |lines: &str| {
         let style = style(&format!("base = 'toon'\n[lines]\n{lines}"));
-        style.pen(Layer::Contour, None).object_color
+        style.look(Layer::Contour, None).object_color
     };
     assert!(!follows_objects("color = 'black'"));
     assert!(follows_objects("object-color = true\ncolor = 'black'"));

@@ -10,7 +10,7 @@ fn level_line(segments: u32) -> Stroke {
 }
 
 /// How much of a column of the image is inked, in pixels.
-fn ink_across(image: &Pixmap, x: u32) -> f64 {
+fn ink_across(image: &RgbaImage, x: u32) -> f64 {
     (50..150)
         .map(|y| 1.0 - f64::from(rgb(image, x, y)[0]) / 255.0)
         .sum()
@@ -80,9 +80,9 @@ fn no_character_restarts_at_a_vertex() {
         };
         let (whole, cut) = (image(1), image(37));
         let differences = whole
-            .data()
+            .as_raw()
             .iter()
-            .zip(cut.data())
+            .zip(cut.as_raw())
             .map(|(a, b)| a.abs_diff(*b));
         assert!(differences.max() < Some(128), "{keys}");
         assert!(ink_across(&whole, 115) > 2.0, "{keys}");

@@ -1,5 +1,5 @@
 use super::*;
-use crate::output::cel::Palette;
+use crate::style::CelRamp;
 use crate::tracing::Paint;
 
 fn brightness(rgb: [u8; 3]) -> u32 {
@@ -11,9 +11,9 @@ fn brightness(rgb: [u8; 3]) -> u32 {
 
 #[test]
 fn bands_rise_to_the_base_colour_and_the_gleam_passes_it() {
-    let palette = Palette {
+    let cel = CelRamp {
         bands: 4,
-        ..Palette::default()
+        ..CelRamp::default()
     };
     for color in [
         [200, 30, 30],
@@ -22,7 +22,7 @@ fn bands_rise_to_the_base_colour_and_the_gleam_passes_it() {
         [128; 3],
         [40, 140, 60],
     ] {
-        let bands = [0, 1, 2, 3, 4].map(|band| palette.paint(Paint { color, band }));
+        let bands = [0, 1, 2, 3, 4].map(|band| cel.paint(color, band));
         assert_eq!(bands[3], color);
         assert!(
             bands.is_sorted_by(|a, b| brightness(*a) < brightness(*b)),
@@ -38,7 +38,10 @@ fn neighbouring_fills_leave_no_hairline() {
         ([0, 120, 0], [(0.0, 0.0), (100.0, 77.0), (0.0, 77.0)]),
     ];
     let areas = halves.map(|(color, points)| Area {
-        paint: Some(Paint { color, band: 2 }),
+        paint: Some(Paint {
+            color: Some(color),
+            band: 2,
+        }),
         ..area(Layer::Fill, &points)
     });
     let image = png(&compose(
@@ -48,8 +51,30 @@ fn neighbouring_fills_leave_no_hairline() {
         "100x77",
     ));
     // Neither fill has any red, so all of it is paper that shows through.
-    let paper = image.pixels().iter().map(|pixel| pixel.red()).max();
+    let paper = image.pixels().map(|pixel| pixel[0]).max();
     assert!(paper < Some(12), "{paper:?}");
+}
+
+#[test]
+fn a_faint_fill_fades_as_a_whole_and_the_ground_is_of_the_papers_colour() {
+    let half = |color, x: f64| Area {
+        paint: Some(Paint { color, band: 2 }),
+        ..area(
+            Layer::Fill,
+            &[(x, 0.0), (x + 20.0, 0.0), (x + 20.0, 9.0), (x, 9.0)],
+        )
+    };
+    let areas = vec![
+        half(Some([0; 3]), 0.0),
+        half(Some([0, 0, 1]), 20.0),
+        half(None, 40.0),
+    ];
+    let style = style("background = 'red'\n[fill]\nopacity = 0.5");
+    let image = png(&compose(Vec::new(), areas, &style, "60x9"));
+    for x in [10, 19, 20, 30] {
+        assert_near(rgb(&image, x, 4)[0].into(), 127.5, 1.0);
+    }
+    assert_eq!(rgb(&image, 50, 4), [255, 0, 0]);
 }
 
 #[test]
@@ -82,7 +107,10 @@ fn smoothed_fills_still_meet() {
     ];
     let colors = [[0, 0, 120], [0, 120, 0], [0, 60, 60]];
     let fill = |(points, color)| Area {
-        paint: Some(Paint { color, band: 2 }),
+        paint: Some(Paint {
+            color: Some(color),
+            band: 2,
+        }),
         ..area(Layer::Fill, points)
     };
     let areas = shapes.into_iter().zip(colors).map(fill).collect();
@@ -92,7 +120,7 @@ fn smoothed_fills_still_meet() {
         &style("[fill]\nsmoothing = 5"),
         "200x100",
     ));
-    assert!(image.pixels().iter().all(|pixel| pixel.red() < 12));
+    assert!(image.pixels().all(|pixel| pixel[0] < 12));
     assert_eq!(rgb(&image, 50, 67), colors[1]);
 }
 
@@ -112,9 +140,9 @@ fn an_outline_is_a_darker_tone_of_its_object() {
     assert!(
         style.needs_colors([Layer::Contour]) && !Style::default().needs_colors([Layer::Contour])
     );
-    let drawing = Drawing::compose(tracing, &style, &page("a4"), Vec::new(), false, false);
+    let drawing = alone(&tracing, &style, "a4", Vec::new(), false, false);
     let color = |object| {
-        drawing.sheets[0]
+        drawing.layers[0]
             .marks
             .iter()
             .find(|mark| mark.object == object)

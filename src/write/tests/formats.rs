@@ -21,10 +21,10 @@ fn named(names: &[&str], grouped: bool) -> Drawing {
         ..Tracing::default()
     };
     let names = names.iter().map(|&name| name.to_owned()).collect();
-    Drawing::compose(
-        tracing,
+    alone(
+        &tracing,
         &Style::default(),
-        &page("100x100"),
+        "100x100",
         names,
         false,
         grouped,
@@ -72,14 +72,7 @@ fn split_lighting_parts_lines_but_not_shadows() {
         ..Tracing::default()
     };
     let style = style("[contour-shaded]\ncolor = 'blue'\n[contour]\ncolor = 'red'");
-    let text = svg(&Drawing::compose(
-        tracing,
-        &style,
-        &page("a4"),
-        Vec::new(),
-        true,
-        false,
-    ));
+    let text = svg(&alone(&tracing, &style, "a4", Vec::new(), true, false));
     let document = Document::parse(&text).unwrap();
     let expected = ["9 shadow", "202 contour-shaded", "102 contour-lit"];
     assert_eq!(labels(document.root_element()), expected);
@@ -180,10 +173,10 @@ fn json_has_the_documented_keys() {
         "background = 'white'\nlines = { color = 'red', width = 2, dashes = [3] }\n\
          shade = { color = 'blue', opacity = 0.5 }",
     );
-    let drawing = Drawing::compose(
-        tracing,
+    let drawing = alone(
+        &tracing,
         &style,
-        &page("200x100"),
+        "200x100",
         vec!["pot".into()],
         false,
         false,
@@ -222,10 +215,7 @@ fn a_png_is_on_white_unless_the_style_has_a_background() {
     assert_eq!(rgb(&image(""), 50, 10), [255, 0, 0]);
     assert_eq!(rgb(&image(""), 99, 119), [255; 3]);
     assert_eq!(rgb(&image("background = 'navy'"), 99, 119), [0, 0, 128]);
-    assert_eq!(
-        image("background = 'none'").pixel(99, 119).unwrap().alpha(),
-        0
-    );
+    assert_eq!(image("background = 'none'")[(99, 119)][3], 0);
 }
 
 #[test]
@@ -274,4 +264,49 @@ fn every_style_gives_the_same_bytes_on_any_number_of_threads() {
     for name in Style::NAMES {
         assert!(written(name, 1) == written(name, 3), "{name}");
     }
+}
+
+#[test]
+fn a_pdf_of_more_than_200_inches_has_a_larger_unit() {
+    let pdf = |size| {
+        let drawing = compose(Vec::new(), Vec::new(), &Style::default(), size);
+        String::from_utf8_lossy(&bytes(&drawing, Format::Pdf)).into_owned()
+    };
+    let (longest, longer) = (pdf("200x10in"), pdf("10x500in"));
+    assert!(longest.contains("/MediaBox [0 0 14400 720]") && !longest.contains("UserUnit"));
+    assert!(longer.contains("/MediaBox [0 0 240 12000]") && longer.contains("/UserUnit 3"));
+}
+
+#[test]
+fn figures_share_a_pages_layers_and_each_keeps_to_its_frame() {
+    let tracings = [0.0, 100.0].map(|x| Tracing {
+        strokes: vec![line(Layer::Contour, &[(x + 1.0, 50.0), (x + 99.0, 50.0)])],
+        ..Tracing::default()
+    });
+    let figures = [0, 1].map(|index| Figure {
+        tracing: &tracings[index],
+        frame: kurbo::Rect::new(0.0, 0.0, 100.0, 100.0)
+            + kurbo::Vec2::new(100.0 * index as f64, 0.0),
+    });
+    let style = style("[lines]\novershoot = 10");
+    let drawing = Drawing::compose(&figures, &style, &page("200x100"), Vec::new(), false, false);
+    assert_eq!(drawing.layers.len(), 1);
+    let spans: Vec<_> = subpaths(&drawing)
+        .iter()
+        .map(|line| [line[0].x, line[line.len() - 1].x])
+        .collect();
+    assert_eq!(spans, [[0.0, 100.0], [100.0, 200.0]]);
+}
+
+#[test]
+fn a_png_has_the_dashes_and_a_line_of_no_width_leaves_no_ink() {
+    let mut style = style("[hidden]\ncolor = 'black'\nwidth = 4\ncap = 'butt'\ndashes = [10, 10]");
+    let inked = |style: &Style| {
+        let level = line(Layer::Hidden, &[(0.0, 10.0), (100.0, 10.0)]);
+        let image = png(&compose(vec![level], Vec::new(), style, "100x20"));
+        [5, 15, 25].map(|x| rgb(&image, x, 10)[0])
+    };
+    assert_eq!(inked(&style), [0, 255, 0]);
+    style.set_line_width("0".parse().unwrap());
+    assert_eq!(inked(&style), [255; 3]);
 }

@@ -3,36 +3,30 @@
 mod character;
 mod colors;
 mod formats;
-mod pages;
 mod plotting;
-mod style_files;
 
 use std::f64::consts::TAU;
 
-use resvg::tiny_skia::Pixmap;
-use resvg::usvg::roxmltree::{Document, Node};
-use svgtypes::{SimplePathSegment, SimplifyingPathParser};
+use image::RgbaImage;
+use kurbo::{BezPath, PathEl};
+use roxmltree::{Document, Node};
 
-use super::{Drawing, Format, Page, Style};
+use super::Format;
+use crate::draw::{Drawing, Figure};
 use crate::geom::Point;
 use crate::layer::Layer;
+use crate::style::Style;
+use crate::style::tests::{assert_near, page, style};
 use crate::tracing::{Area, Stroke, Tracing};
 
 const INKSCAPE: &str = "http://www.inkscape.org/namespaces/inkscape";
-
-fn page(size: &str) -> Page {
-    Page::new(Some(size.parse().unwrap()), None, None, None).unwrap()
-}
-
-fn style(toml: &str) -> Style {
-    Style::from_toml(toml).unwrap()
-}
 
 fn line(layer: Layer, points: &[(f64, f64)]) -> Stroke {
     Stroke {
         layer,
         lit: None,
         object: None,
+        material: None,
         points: points.iter().map(|&point| point.into()).collect(),
         depths: vec![1.0; points.len()],
         closed: false,
@@ -62,13 +56,33 @@ fn area(layer: Layer, points: &[(f64, f64)]) -> Area {
     }
 }
 
+/// As the only figure on its page.
+fn alone(
+    tracing: &Tracing,
+    style: &Style,
+    size: &str,
+    names: Vec<String>,
+    split: bool,
+    grouped: bool,
+) -> Drawing {
+    let (page, frame) = (page(size), page(size).frame());
+    Drawing::compose(
+        &[Figure { tracing, frame }],
+        style,
+        &page,
+        names,
+        split,
+        grouped,
+    )
+}
+
 fn compose(strokes: Vec<Stroke>, areas: Vec<Area>, style: &Style, size: &str) -> Drawing {
     let tracing = Tracing {
         strokes,
         areas,
         ..Tracing::default()
     };
-    Drawing::compose(tracing, style, &page(size), Vec::new(), false, false)
+    alone(&tracing, style, size, Vec::new(), false, false)
 }
 
 /// On the default page, where a style's `u` is one pixel.
@@ -90,13 +104,15 @@ fn json(drawing: &Drawing) -> serde_json::Value {
     serde_json::from_slice(&bytes(drawing, Format::Json)).unwrap()
 }
 
-fn png(drawing: &Drawing) -> Pixmap {
-    Pixmap::decode_png(&bytes(drawing, Format::Png)).unwrap()
+fn png(drawing: &Drawing) -> RgbaImage {
+    image::load_from_memory(&bytes(drawing, Format::Png))
+        .unwrap()
+        .into_rgba8()
 }
 
-fn rgb(image: &Pixmap, x: u32, y: u32) -> [u8; 3] {
-    let pixel = image.pixel(x, y).unwrap();
-    [pixel.red(), pixel.green(), pixel.blue()]
+fn rgb(image: &RgbaImage, x: u32, y: u32) -> [u8; 3] {
+    let [r, g, b, _] = image[(x, y)].0;
+    [r, g, b]
 }
 
 fn by_id<'a>(document: &'a Document, id: &str) -> Node<'a, 'a> {
@@ -113,11 +129,11 @@ fn subpaths(drawing: &Drawing) -> Vec<Vec<Point>> {
     let data = document
         .descendants()
         .filter_map(|node| node.attribute("d"));
-    for segment in data.flat_map(SimplifyingPathParser::from) {
-        match (segment.unwrap(), lines.last_mut()) {
-            (SimplePathSegment::MoveTo { x, y }, _) => lines.push(vec![Point::new(x, y)]),
-            (SimplePathSegment::LineTo { x, y }, Some(line)) => line.push(Point::new(x, y)),
-            (SimplePathSegment::ClosePath, Some(line)) => line.push(line[0]),
+    for element in data.flat_map(|data| BezPath::from_svg(data).unwrap()) {
+        match (element, lines.last_mut()) {
+            (PathEl::MoveTo(point), _) => lines.push(vec![point]),
+            (PathEl::LineTo(point), Some(line)) => line.push(point),
+            (PathEl::ClosePath, Some(line)) => line.push(line[0]),
             (other, _) => panic!("a plotter cannot be given {other:?}"),
         }
     }
@@ -126,12 +142,4 @@ fn subpaths(drawing: &Drawing) -> Vec<Vec<Point>> {
 
 fn length(line: &[Point]) -> f64 {
     line.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
-}
-
-#[track_caller]
-fn assert_near(value: f64, expected: f64, tolerance: f64) {
-    assert!(
-        (value - expected).abs() <= tolerance,
-        "{value} is not {expected} ± {tolerance}"
-    );
 }

@@ -1,0 +1,20 @@
+//! From tracings and a style to a drawing, which is the display list that every writer reads.
+
+mod character;
+mod compose;
+mod dash;
+mod drawing;
+mod join;
+mod mark;
+mod motif;
+mod noise;
+mod order;
+mod outline;
+mod paths;
+mod smooth;
+mod track;
+
+pub(crate) use compose::Figure;
+pub use drawing::Drawing;
+pub(crate) use drawing::DrawnLayer;
+pub(crate) use paths::{Brush, Path, SEAM_WIDTH, hundredths};

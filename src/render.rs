@@ -5,6 +5,7 @@ use std::time::Instant;
 use crate::diagnostic::{Cause, Diagnostic};
 use crate::draw::{Drawing, Figure};
 use crate::error::{RenderError, listed};
+use crate::layer::Layer;
 use crate::options::Options;
 use crate::pipeline::Engine;
 use crate::plan::{Lighting, Plan};
@@ -134,6 +135,10 @@ impl<'o> Setup<'o> {
             fly_to,
         };
         let page = options.page(brief.aspect(scene)?)?;
+        if options.style.layer_set().has(Layer::Hatch) {
+            TooManyMarks::foresee(options.style.hatching(&page), page.frame())
+                .map_err(|excess| too_many_marks(excess, &page))?;
+        }
         Ok((page, Survey::new(brief, page.frame())))
     }
 
@@ -169,9 +174,7 @@ impl<'o> Setup<'o> {
 
 fn too_many_marks(excess: TooManyMarks, page: &Page) -> RenderError {
     RenderError::Scene(format!(
-        "the hatching would take {:.1} million strokes, and the limit is {} million; \
-         --hatch-spacing {} would work",
-        (excess.marks / 1e5).ceil() / 10.0,
+        "the hatching would pass the limit of {} million strokes; --hatch-spacing {} would work",
         TooManyMarks::LIMIT / 1e6,
         page.worded(excess.least_spacing)
     ))

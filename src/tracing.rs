@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use kurbo::Rect;
+
 use crate::geom::Point;
 use crate::layer::Layer;
+use crate::plan::Hatching;
 use crate::scene::Rgb;
 
 #[derive(Default)]
@@ -86,7 +89,6 @@ pub(crate) struct Paint {
 /// Hatching that would pass the limit on a drawing's marks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TooManyMarks {
-    pub marks: f64,
     /// In pixels: any wider spacing keeps within the limit.
     pub least_spacing: f64,
 }
@@ -95,13 +97,22 @@ impl TooManyMarks {
     /// A mark takes up to a kilobyte on its way to the file.
     pub const LIMIT: f64 = 2e6;
 
+    /// Refuses, before anything is traced, hatching whose lines pass the limit even unbroken. The
+    /// spacing that it gives leaves room for an intricate model to break them.
+    pub fn foresee(hatching: Hatching, frame: Rect) -> Result<(), Self> {
+        const STROKES_PER_LINE: f64 = 25.0;
+        let across = frame.size().to_vec2().length() * f64::from(hatching.levels);
+        Self::check(across / hatching.spacing, hatching.spacing).map_err(|excess| Self {
+            least_spacing: excess.least_spacing * STROKES_PER_LINE,
+        })
+    }
+
     /// For lines this far apart, counted before any is made.
     pub fn check(marks: f64, spacing: f64) -> Result<(), Self> {
         if marks <= Self::LIMIT {
             return Ok(());
         }
         Err(Self {
-            marks,
             least_spacing: spacing * marks / Self::LIMIT,
         })
     }

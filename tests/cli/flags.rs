@@ -7,9 +7,12 @@ use crate::support::Desk;
 fn hatching_past_the_limit_is_refused_with_a_spacing_that_works() {
     let desk = Desk::new();
     desk.write("a.svg", "kept");
-    let hatch = "--with hatch --hatch-spacing 0.25 --hatch-levels 8 --size 65000x65000";
-    let line = format!("render lighthouse.glb {hatch} -o a.svg");
-    desk.fails(&line, 1, &["the limit is 2 million", "px would work"]);
+    // The page alone tells of the first, and only the model's shade of the second.
+    for spacing in [0.25, 0.4] {
+        let hatch = format!("--with hatch --hatch-spacing {spacing} --hatch-levels 8");
+        let line = format!("render lighthouse.glb {hatch} --size 65000x65000 -o a.svg");
+        desk.fails(&line, 1, &["limit of 2 million", "px would work"]);
+    }
     assert_eq!(desk.read("a.svg"), b"kept");
 }
 

@@ -1,13 +1,9 @@
 //! Why a scene could not be drawn.
 
-use std::collections::HashSet;
-
+use crate::diagnostic::{Cause, Diagnostic};
 use crate::import::ImportError;
 
-/// More names than this would bury the message that they follow.
-const NAMES_LISTED: usize = 24;
-
-/// Why a scene could not be drawn. Messages call each option by its flag in the `lineart` command.
+/// Why a scene could not be drawn. A [`Diagnostic`] says the same with a finer cause.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
@@ -22,31 +18,12 @@ pub enum RenderError {
     Import(#[from] ImportError),
 }
 
-/// Fails with [`RenderError::Options`] unless the rule holds.
-pub(crate) fn require(rule: bool, message: &str) -> Result<(), RenderError> {
-    if rule {
-        Ok(())
-    } else {
-        Err(RenderError::Options(message.to_owned()))
-    }
-}
-
-/// The first few different items, with commas between them, or `none`.
-pub(crate) fn listed(items: impl Iterator<Item = String>) -> String {
-    let mut seen = HashSet::new();
-    let items: Vec<_> = items.filter(|item| seen.insert(item.clone())).collect();
-    match items.len() {
-        0 => "none".to_owned(),
-        1..=NAMES_LISTED => items.join(", "),
-        count => {
-            let shown = items[..NAMES_LISTED].join(", ");
-            format!("{shown} and {} more", count - NAMES_LISTED)
+impl From<Diagnostic> for RenderError {
+    fn from(diagnostic: Diagnostic) -> Self {
+        match diagnostic.cause() {
+            Cause::Invalid => Self::Options(diagnostic.to_string()),
+            Cause::Import => Self::Import(ImportError(diagnostic)),
+            _ => Self::Scene(diagnostic.to_string()),
         }
     }
-}
-
-/// As [`listed`], for names from a file: each is quoted, and empty ones are left out.
-pub(crate) fn listed_names<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    let given = names.filter(|name| !name.is_empty());
-    listed(given.map(|name| format!("{name:?}")))
 }

@@ -24,6 +24,9 @@
 //! A [`Selection`] picks objects by name, a [`Renderer`] draws one scene many times, and a
 //! [`Sequence`] draws the frames of an animation, a turntable or a flight. The work runs on the
 //! current `rayon` pool, and its result is the same on any number of threads.
+//!
+//! Each method that fails with a [`RenderError`] has a `try_` twin that fails with a [`Diagnostic`],
+//! which has a [`Cause`] and lets a program call each [`Setting`] by a name of its own.
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
@@ -39,6 +42,7 @@ mod pipeline;
 mod plan;
 mod regions;
 mod render;
+mod reshape;
 mod scene;
 mod sequence;
 mod stages;
@@ -50,7 +54,7 @@ mod view;
 mod visibility;
 mod write;
 
-pub use diagnostic::{Cause, Diagnostic};
+pub use diagnostic::{Cause, Diagnostic, Setting, printable};
 pub use draw::Drawing;
 pub use error::RenderError;
 pub use import::{Entry, ImportError, ImportOptions, Info, Model, ObjectInfo, Pose};
@@ -58,7 +62,8 @@ pub use layer::Layer;
 pub use options::{Options, PageOptions};
 pub use plan::{Lighting, Shading};
 pub use render::{Renderer, render};
-pub use scene::{Scene, Selection, SilhouetteOptions};
+pub use reshape::{Selection, SilhouetteOptions};
+pub use scene::Scene;
 pub use sequence::{Motion, Sequence};
 pub use style::{Color, Length, PageSize, Style, StyleError};
 pub use tracing::StageReport;

@@ -1,9 +1,10 @@
 //! Everything that can be asked of one drawing.
 
-use crate::error::{RenderError, require};
+use crate::diagnostic::{Diagnostic, diagnostic, require};
+use crate::error::RenderError;
 use crate::layer::{Layer, Layers};
 use crate::plan::{Lighting, Shading};
-use crate::scene::SilhouetteOptions;
+use crate::reshape::SilhouetteOptions;
 use crate::style::{Length, Page, PageSize, Style};
 use crate::view::{CameraOptions, LightOptions};
 use crate::write::Format;
@@ -83,17 +84,18 @@ impl Options {
     ///
     /// If an option is out of range, or contradicts another.
     pub fn check(&self) -> Result<(), RenderError> {
+        Ok(self.try_check()?)
+    }
+
+    /// As [`check`](Self::check), with a typed cause.
+    pub fn try_check(&self) -> Result<(), Diagnostic> {
         self.camera.check()?;
         self.light.check()?;
-        require(
-            (0.0..=180.0).contains(&self.crease_angle),
-            "--crease-angle must be from 0 to 180 degrees",
-        )?;
+        require!((0.0..=180.0).contains(&self.crease_angle),
+            CreaseAngle " must be from 0 to 180 degrees");
         let on_paper = self.page.size.is_some_and(PageSize::is_paper);
-        require(
-            self.camera.scale.is_none() || on_paper,
-            "--scale needs a page in real units: add --size a4, for example",
-        )?;
+        require!(self.camera.scale.is_none() || on_paper,
+            Scale " needs a page in real units: add " Size " a4, for example");
         self.page(None).map(drop)
     }
 
@@ -114,11 +116,12 @@ impl Options {
             || self.style.layer_set().meets(NEED_LIGHT)
     }
 
-    pub(crate) fn page(&self, camera_aspect: Option<f64>) -> Result<Page, RenderError> {
+    pub(crate) fn page(&self, camera_aspect: Option<f64>) -> Result<Page, Diagnostic> {
+        let invalid = |why| diagnostic!(Invalid: "{why}");
         let PageOptions { size, margin, dpi } = self.page;
-        let page = Page::new(size, margin, dpi, camera_aspect).map_err(RenderError::Options)?;
+        let page = Page::new(size, margin, dpi, camera_aspect).map_err(invalid)?;
         if self.format == Format::Png {
-            page.raster_size().map_err(RenderError::Options)?;
+            page.raster_size().map_err(invalid)?;
         }
         Ok(page)
     }

@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use crate::diagnostic::{Cause, Diagnostic};
+use crate::diagnostic::{Diagnostic, diagnostic, listed};
 use crate::draw::{Drawing, Figure};
-use crate::error::{RenderError, listed};
+use crate::error::RenderError;
 use crate::layer::Layer;
 use crate::options::Options;
 use crate::pipeline::Engine;
@@ -12,7 +12,7 @@ use crate::plan::{Lighting, Plan};
 use crate::scene::Scene;
 use crate::style::Page;
 use crate::tracing::{StageReport, TooManyMarks};
-use crate::view::{Brief, Progress, Rig, Survey, View, why_blank};
+use crate::view::{Progress, Rig, RigOptions, Survey, View, why_blank};
 
 /// Is told the name of each stage as it starts.
 type OnStage<'a> = &'a (dyn Fn(&str) + Sync);
@@ -57,20 +57,23 @@ impl<'s> Renderer<'s> {
     /// If the options contradict each other or name something that the scene lacks, if it is empty,
     /// or if its hatching would pass the limit on marks.
     pub fn render(&self, options: &Options) -> Result<Drawing, RenderError> {
+        Ok(self.try_render(options)?)
+    }
+
+    /// As [`render`](Self::render), with a typed cause.
+    pub fn try_render(&self, options: &Options) -> Result<Drawing, Diagnostic> {
         let (page, mut survey) = Setup::begin(self.scene, options, false, None)?;
         if self.scene.objects.len() + self.scene.left_out == 0 {
-            let cause = "nothing to draw: the scene has no triangle or line".to_owned();
-            let notes = self.scene.notes.iter();
-            return Err(RenderError::Scene(
-                notes.fold(cause, |all, note| format!("{all}; {note}")),
-            ));
+            let empty = diagnostic!(Unsuited: "nothing to draw: the scene has no triangle or line");
+            let add = |all: Diagnostic, note| all.and(&diagnostic!(Unsuited: "; ")).and(note);
+            return Err(self.scene.notes.iter().fold(empty, add));
         }
         survey.add(self.scene, Progress::default())?;
         let setup = Setup::new(options, page, survey)?;
         self.draw(&setup, &setup.rig.view(self.scene, Progress::default())?)
     }
 
-    pub(crate) fn draw(&self, setup: &Setup, view: &View) -> Result<Drawing, RenderError> {
+    pub(crate) fn draw(&self, setup: &Setup, view: &View) -> Result<Drawing, Diagnostic> {
         let (scene, options) = (self.scene, setup.options);
         let mut notes = [&scene.notes[..], &setup.rig.notes].concat();
         let plan = setup.plan(scene, view, &mut notes)?;
@@ -103,8 +106,7 @@ impl<'s> Renderer<'s> {
         });
         let own = std::mem::take(&mut drawing.notes).diagnostics;
         if drawing.is_empty() {
-            let text = format!("the page is blank: {}", why_blank(scene, &view.camera));
-            notes.push(Diagnostic::new(Cause::Blank, text));
+            notes.push(why_blank(scene, &view.camera));
         }
         drawing.notes = [notes, own].concat().into();
         Ok(drawing)
@@ -125,24 +127,24 @@ impl<'o> Setup<'o> {
         options: &'o Options,
         circles: bool,
         fly_to: Option<&'o str>,
-    ) -> Result<(Page, Survey<'o>), RenderError> {
-        options.check()?;
-        let brief = Brief {
+    ) -> Result<(Page, Survey<'o>), Diagnostic> {
+        options.try_check()?;
+        let asked = RigOptions {
             camera: &options.camera,
             light: &options.light,
             needs_light: options.needs_light(),
             circles,
             fly_to,
         };
-        let page = options.page(brief.aspect(scene)?)?;
+        let page = options.page(asked.aspect(scene)?)?;
         if options.style.layer_set().has(Layer::Hatch) {
             TooManyMarks::foresee(options.style.hatching(&page), page.frame())
                 .map_err(|excess| too_many_marks(excess, &page))?;
         }
-        Ok((page, Survey::new(brief, page.frame())))
+        Ok((page, Survey::new(asked, page.frame())))
     }
 
-    pub fn new(options: &'o Options, page: Page, survey: Survey<'o>) -> Result<Self, RenderError> {
+    pub fn new(options: &'o Options, page: Page, survey: Survey<'o>) -> Result<Self, Diagnostic> {
         let rig = survey.finish()?;
         Ok(Self { options, page, rig })
     }
@@ -152,7 +154,7 @@ impl<'o> Setup<'o> {
         scene: &Scene,
         view: &View,
         notes: &mut Vec<Diagnostic>,
-    ) -> Result<Plan, RenderError> {
+    ) -> Result<Plan, Diagnostic> {
         let (options, style) = (self.options, &self.options.style);
         Ok(Plan {
             layers: style.layer_set(),
@@ -172,12 +174,13 @@ impl<'o> Setup<'o> {
     }
 }
 
-fn too_many_marks(excess: TooManyMarks, page: &Page) -> RenderError {
-    RenderError::Scene(format!(
-        "the hatching would pass the limit of {} million strokes; --hatch-spacing {} would work",
-        TooManyMarks::LIMIT / 1e6,
-        page.worded(excess.least_spacing)
-    ))
+fn too_many_marks(excess: TooManyMarks, page: &Page) -> Diagnostic {
+    let limit = TooManyMarks::LIMIT / 1e6;
+    let spacing = page.worded(excess.least_spacing);
+    diagnostic!(Limit:
+        "the hatching would pass the limit of {limit} million strokes; "
+        HatchSpacing " {spacing} would work"
+    )
 }
 
 /// Names the materials that the file shows things through, and the drawing does not.
@@ -201,11 +204,10 @@ fn transparency_note(scene: &Scene) -> Option<Diagnostic> {
         })
         .peekable();
     names.peek()?;
-    let text = format!(
-        "transparent materials are drawn solid: {}; --see-through NAME shows what lies behind one",
-        listed(names)
-    );
-    Some(Diagnostic::new(Cause::Substituted, text))
+    let names = listed(names);
+    Some(diagnostic!(Substituted:
+        "transparent materials are drawn solid: {names}; " SeeThrough " NAME shows what lies behind one"
+    ))
 }
 
 #[cfg(test)]

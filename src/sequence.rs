@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
+use crate::diagnostic::{Diagnostic, diagnostic, require};
 use crate::draw::Drawing;
-use crate::error::{RenderError, require};
+use crate::error::RenderError;
 use crate::import::{Model, Pose};
 use crate::options::Options;
 use crate::render::{Renderer, Setup};
-use crate::scene::{Scene, Selection};
+use crate::reshape::Selection;
+use crate::scene::Scene;
 use crate::view::Progress;
 
 /// In seconds, where no animation gives one.
@@ -54,18 +56,17 @@ impl Motion {
     ///
     /// If a number is out of range.
     pub fn check(&self) -> Result<(), RenderError> {
+        Ok(self.try_check()?)
+    }
+
+    /// As [`check`](Self::check), with a typed cause.
+    pub fn try_check(&self) -> Result<(), Diagnostic> {
         let positive = |x: f64| x > 0.0 && x.is_finite();
-        require(positive(self.fps), "--fps must be above 0")?;
-        require(
-            self.duration.is_none_or(positive),
-            "--duration must be above 0 seconds",
-        )?;
-        require(
-            self.turntable != Some(0),
-            "--turntable needs at least 1 frame",
-        )?;
+        require!(positive(self.fps), Fps " must be above 0");
+        require!(self.duration.is_none_or(positive), Duration " must be above 0 seconds");
+        require!(self.turntable != Some(0), Turntable " needs at least 1 frame");
         let asked = self.frames(self.duration.unwrap_or(0.0));
-        asked.map(drop).map_err(RenderError::Options)
+        asked.map(drop).map_err(|why| diagnostic!(Invalid: "{why}"))
     }
 
     fn frames(&self, seconds: f64) -> Result<u32, String> {
@@ -102,9 +103,20 @@ impl<'a> Sequence<'a> {
         options: &'a Options,
         motion: &'a Motion,
     ) -> Result<Self, RenderError> {
-        motion.check()?;
+        Ok(Self::try_new(model, pose, selection, options, motion)?)
+    }
+
+    /// As [`new`](Self::new), with a typed cause.
+    pub fn try_new(
+        model: &'a Model,
+        pose: &'a Pose,
+        selection: &'a Selection,
+        options: &'a Options,
+        motion: &'a Motion,
+    ) -> Result<Self, Diagnostic> {
+        motion.try_check()?;
         let frames = motion.frames(duration(model, pose, motion)?);
-        let frames = frames.map_err(RenderError::Scene)?;
+        let frames = frames.map_err(|why| diagnostic!(Limit: "{why}"))?;
         let timeline = Timeline {
             model,
             pose,
@@ -141,6 +153,15 @@ impl<'a> Sequence<'a> {
         &self,
         frames: RangeInclusive<u32>,
     ) -> impl Iterator<Item = (u32, Result<Drawing, RenderError>)> {
+        let drawn = self.try_draw(frames);
+        drawn.map(|(frame, drawing)| (frame, drawing.map_err(Into::into)))
+    }
+
+    /// As [`draw`](Self::draw), with a typed cause.
+    pub fn try_draw(
+        &self,
+        frames: RangeInclusive<u32>,
+    ) -> impl Iterator<Item = (u32, Result<Drawing, Diagnostic>)> {
         let Timeline {
             model,
             pose,
@@ -162,17 +183,19 @@ impl<'a> Sequence<'a> {
     }
 }
 
-fn duration(model: &Model, pose: &Pose, motion: &Motion) -> Result<f64, RenderError> {
+fn duration(model: &Model, pose: &Pose, motion: &Motion) -> Result<f64, Diagnostic> {
     let mut left = DEFAULT_DURATION;
     if motion.animate {
-        let cause = "the file has no animation to play; --turntable N moves the camera instead";
-        let length = model.duration(pose)?;
-        let length = length.ok_or_else(|| RenderError::Scene(cause.to_owned()))?;
+        let Some(length) = model.duration(pose)? else {
+            return Err(diagnostic!(Unsuited:
+                "the file has no animation to play; " Turntable " N moves the camera instead"
+            ));
+        };
         left = length - pose.time.unwrap_or(0.0);
         if left < 0.0 && motion.duration.is_none() && motion.turntable.is_none() {
-            return Err(RenderError::Scene(format!(
-                "--time is past the end of the animation, at {length:.3} s"
-            )));
+            return Err(
+                diagnostic!(Unsuited: Time " is past the end of the animation, at {length:.3} s"),
+            );
         }
     }
     Ok(motion.duration.unwrap_or(left))
@@ -188,7 +211,7 @@ struct Timeline<'a> {
 }
 
 impl Timeline<'_> {
-    fn scene(&self, index: u32) -> Result<Scene, RenderError> {
+    fn scene(&self, index: u32) -> Result<Scene, Diagnostic> {
         let mut pose = self.pose.clone();
         if self.motion.animate {
             pose.time = Some(pose.time.unwrap_or(0.0) + f64::from(index) / self.motion.fps);
@@ -196,10 +219,10 @@ impl Timeline<'_> {
         // An animation may hide for a while what a pattern matched at the start.
         let mut selection = self.selection.clone();
         selection.lenient |= index > 0;
-        selection.apply(self.model.scene(&pose)?)
+        selection.try_apply(self.model.scene(&pose)?)
     }
 
-    fn scene_or<'s>(&self, first: &'s Scene, index: u32) -> Result<Cow<'s, Scene>, RenderError> {
+    fn scene_or<'s>(&self, first: &'s Scene, index: u32) -> Result<Cow<'s, Scene>, Diagnostic> {
         if index == 0 || !self.motion.animate {
             return Ok(Cow::Borrowed(first));
         }

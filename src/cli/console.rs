@@ -6,13 +6,16 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use lineart::printable;
+
+use super::wording;
 
 /// Work that ends sooner than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(100);
 
 pub fn error(error: &anyhow::Error) {
-    line(&format!("error: {error:#}"));
+    line(&format!("error: {}", wording::error(error)));
 }
 
 pub fn note(text: &str) {
@@ -24,19 +27,6 @@ pub fn line(text: &str) {
     io::stderr()
         .write_all((printable(text) + "\n").as_bytes())
         .ok();
-}
-
-/// Escapes whatever would move a terminal's cursor or reorder its line.
-fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
 }
 
 /// A bar that appears on a terminal once the work has taken a while, and goes when it is dropped.

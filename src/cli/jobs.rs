@@ -74,20 +74,14 @@ impl Jobs {
         }
         if !sequence {
             let mut outputs = jobs.list.iter().filter_map(|job| job.output.as_deref());
-            outputs.try_for_each(|output| jobs.spare_inputs(output, None))?;
+            outputs.try_for_each(|output| jobs.spare_inputs(output, &HashSet::new()))?;
         }
         Ok(jobs)
     }
 
-    /// Refuses an output that is one of the inputs or of a model's files, by whatever path.
-    pub fn spare_inputs(&self, output: &Path, model: Option<&Model>) -> Result<()> {
-        let is_read = |path| {
-            self.inputs.contains(&path)
-                || model
-                    .into_iter()
-                    .flat_map(Model::files)
-                    .any(|file| file == path)
-        };
+    /// Refuses an output that is one of the inputs or of a model's `files`, by whatever path.
+    pub fn spare_inputs(&self, output: &Path, files: &HashSet<PathBuf>) -> Result<()> {
+        let is_read = |path| self.inputs.contains(&path) || files.contains(&path);
         if output.canonicalize().is_ok_and(is_read) {
             usage!(
                 "{} is an input, and a drawing would overwrite it",

@@ -10,13 +10,14 @@ mod resolve;
 mod save;
 mod stats;
 mod values;
+mod wording;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
-use lineart::{Model, RenderError, Style};
+use lineart::{Cause, Diagnostic, Model, Style};
 
 use flags::{Cli, Command, InfoFlags};
 
@@ -57,7 +58,7 @@ pub fn run() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     console::error(&error);
-    let wrong_options = matches!(error.downcast_ref(), Some(RenderError::Options(_)));
+    let wrong_options = error.downcast_ref().map(Diagnostic::cause) == Some(Cause::Invalid);
     ExitCode::from(if wrong_options || error.is::<Usage>() {
         2
     } else {
@@ -69,7 +70,7 @@ fn info(flags: &InfoFlags) -> Result<()> {
     let describe = || -> Result<_> {
         let model = Model::open(&flags.file, &flags.scene.import(false))?;
         let scene = model.scene(&flags.scene.pose())?;
-        Ok(model.info(&flags.scene.selection(false).apply(scene)?))
+        Ok(model.info(&flags.scene.selection(false).try_apply(scene)?))
     };
     let name = flags.file.display();
     let info = describe().with_context(|| name.to_string())?;

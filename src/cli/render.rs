@@ -13,6 +13,7 @@ use super::flags::RenderFlags;
 use super::jobs::{self, Job, Jobs};
 use super::save::Saver;
 use super::stats::Stats;
+use super::wording;
 
 /// What all the inputs of a run share.
 struct Run {
@@ -62,7 +63,7 @@ impl Run {
             .diagnostics()
             .iter()
             .filter(|note| matches!(note.cause(), Cause::Blank | Cause::CutOff | Cause::Skipped));
-        let losses: Vec<_> = losses.map(ToString::to_string).collect();
+        let losses: Vec<_> = losses.map(wording::diagnostic).collect();
         if self.flags.output.strict && !losses.is_empty() {
             bail!("refused by --strict: {}", losses.join("; and "));
         }
@@ -130,9 +131,9 @@ impl<'r> Task<'r> {
     fn still(&mut self, model: Model) -> Result<()> {
         let Self { run, job, .. } = *self;
         if let Some(output) = &job.output {
-            run.jobs.spare_inputs(output, Some(&model))?;
+            run.jobs.spare_inputs(output, &model.files().collect())?;
         }
-        let scene = run.selection.apply(model.scene(&run.pose)?)?;
+        let scene = run.selection.try_apply(model.scene(&run.pose)?)?;
         // The file's bytes are of no more use, and the engine's peak comes later.
         drop(model);
         self.stats
@@ -142,7 +143,7 @@ impl<'r> Task<'r> {
                 .doing(format_args!("{}: {stage}", job.input.display()))
         };
         let renderer = Renderer::new(&scene).on_stage(&on_stage);
-        let drawing = run.vet(renderer.render(&run.options)?)?;
+        let drawing = run.vet(renderer.try_render(&run.options)?)?;
         on_stage("write");
         self.deliver(&drawing, job.output.as_deref())?;
         if !run.jobs.batch {
@@ -155,7 +156,7 @@ impl<'r> Task<'r> {
 
     fn sequence(&mut self, model: &Model, motion: &Motion) -> Result<()> {
         let Self { run, job, .. } = *self;
-        let sequence = Sequence::new(model, &run.pose, &run.selection, &run.options, motion)?;
+        let sequence = Sequence::try_new(model, &run.pose, &run.selection, &run.options, motion)?;
         let length = *sequence.frames().end();
         self.stats.add(
             "read and frame",
@@ -183,11 +184,12 @@ impl<'r> Task<'r> {
             .output
             .as_deref()
             .context("a sequence needs a file name")?;
-        for (frame, drawing) in sequence.draw(first..=last) {
+        let files = model.files().collect();
+        for (frame, drawing) in sequence.try_draw(first..=last) {
             run.progress
                 .doing(format_args!("{}: frame {frame}", job.input.display()));
             let path = jobs::numbered(output, frame, run.flags.output.output.is_some());
-            run.jobs.spare_inputs(&path, Some(model))?;
+            run.jobs.spare_inputs(&path, &files)?;
             let drawing = drawing
                 .map_err(Into::into)
                 .and_then(|drawing| run.vet(drawing));
@@ -204,7 +206,9 @@ impl<'r> Task<'r> {
 
     fn deliver(&mut self, drawing: &Drawing, output: Option<&Path>) -> Result<()> {
         let (run, start) = (self.run, Instant::now());
-        drawing.notes().iter().for_each(|note| self.note(note));
+        for note in drawing.diagnostics() {
+            self.note(&wording::diagnostic(note));
+        }
         let mut bytes = Vec::new();
         drawing.write(run.jobs.format, &mut bytes)?;
         match output {

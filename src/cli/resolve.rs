@@ -57,7 +57,7 @@ impl SequenceFlags {
         motion.fly_to.clone_from(&self.fly_to);
         motion.fps = self.fps.unwrap_or(motion.fps);
         motion.duration = self.duration;
-        motion.check()?;
+        motion.try_check()?;
         Ok(Some(motion))
     }
 }
@@ -81,7 +81,7 @@ impl RenderFlags {
             (page.size, page.margin, page.dpi);
         options.group_by_object = page.group_by_object.unwrap_or(false);
         options.format = format;
-        options.check()?;
+        options.try_check()?;
         Ok(options)
     }
 

@@ -11,7 +11,7 @@ use super::mark::Mark;
 use super::order::order_for_pen;
 use super::paths::has_extent;
 use super::smooth::smooth_rings;
-use crate::diagnostic::{Cause, Diagnostic};
+use crate::diagnostic::diagnostic;
 use crate::layer::Layer;
 use crate::style::{AREAS, Look, Page, Style, WHOLE};
 use crate::tracing::{Area, Stroke, Tracing};
@@ -71,8 +71,9 @@ impl Drawing {
                 .iter()
                 .any(|figure| !figure.tracing.areas.is_empty())
         {
-            let text = "a plotter style has no filled layers; hatch gives shade in strokes";
-            notes.push(Diagnostic::new(Cause::NoEffect, text));
+            notes.push(diagnostic!(NoEffect:
+                "a plotter style has no filled layers; hatch gives shade in strokes"
+            ));
         }
         let parts = STACK
             .into_iter()

@@ -20,6 +20,22 @@ pub(crate) fn of_object(size: f64, magnitude: f64) -> f64 {
 /// The share of a line that the tolerance between two objects can close as a gap.
 pub(crate) const WIDEST_GAP: f64 = 0.01;
 
+/// In radians: a camera's directions that are closer than this are parallel, as far as `f32` input
+/// can tell.
+pub(crate) const PARALLEL_AXES: f64 = 1e-6;
+
+/// In degrees: a field of view this close to 0 or 180 leaves no precision in the picture.
+pub(crate) const NARROWEST_FOV: f64 = 0.001;
+
+/// In pixels: a page is a whole number of them, so thinner bars are rounding and not a letterbox.
+pub(crate) const THINNEST_BARS: f64 = 1.0;
+
+/// A share of its squared length: how far rounding can take a normal that was of unit length.
+pub(crate) const UNIT_NORMAL: f32 = 8.0 * f32::EPSILON;
+
+/// A share of the scale: a model's coordinates are `f32`, so an exact fit may miss by their rounding.
+pub(crate) const EXACT_FIT: f64 = EPSILON;
+
 /// A bound on the error of a dot product in `f32` whose terms add up to `magnitude`. Filters are
 /// widened by it, so that they never lose what `f64` would find.
 pub(crate) const FILTER_ERROR: f32 = 3.0 * f32::EPSILON;

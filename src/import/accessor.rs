@@ -3,8 +3,6 @@
 use std::ops::Range;
 
 use bytemuck::Pod;
-use gltf::json::accessor::{self as gl, ComponentType};
-use gltf::json::validation::Checked;
 use rayon::prelude::*;
 
 use super::bytes::Bytes;
@@ -15,6 +13,16 @@ use super::schema;
 
 /// Elements read at once: enough to make up for the system call, few enough to stay in the cache.
 pub const BATCH: usize = 16384;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ComponentType {
+    I8,
+    U8,
+    I16,
+    U16,
+    U32,
+    F32,
+}
 
 /// What components are read as.
 pub trait Scalar: Pod + Default + Send + Sync {
@@ -50,22 +58,22 @@ impl Scalar for u32 {
 
 /// How one element is stored.
 #[derive(Clone, Copy)]
-pub struct Format {
+pub struct Encoding {
     component: ComponentType,
     /// The integer that stands for 1, where integers are normalized.
     pub unit: Option<f32>,
     pub width: usize,
 }
 
-impl Format {
+impl Encoding {
     fn new(component_type: usize, normalized: bool, width: usize) -> Result<Self> {
-        let (component, unit) = match component_type.try_into() {
-            Ok(gl::BYTE) => (ComponentType::I8, Some(127.0)),
-            Ok(gl::UNSIGNED_BYTE) => (ComponentType::U8, Some(255.0)),
-            Ok(gl::SHORT) => (ComponentType::I16, Some(32767.0)),
-            Ok(gl::UNSIGNED_SHORT) => (ComponentType::U16, Some(65535.0)),
-            Ok(gl::UNSIGNED_INT) => (ComponentType::U32, Some(u32::MAX as f32)),
-            Ok(gl::FLOAT) => (ComponentType::F32, None),
+        let (component, unit) = match component_type {
+            5120 => (ComponentType::I8, Some(127.0)),
+            5121 => (ComponentType::U8, Some(255.0)),
+            5122 => (ComponentType::I16, Some(32767.0)),
+            5123 => (ComponentType::U16, Some(65535.0)),
+            5125 => (ComponentType::U32, Some(u32::MAX as f32)),
+            5126 => (ComponentType::F32, None),
             _ => refuse!("{component_type} is not a component type"),
         };
         let unit = unit.filter(|_| normalized);
@@ -77,18 +85,25 @@ impl Format {
     }
 
     pub fn of(accessor: &schema::Accessor) -> Result<Self> {
-        let Checked::Valid(shape) = accessor.r#type else {
-            refuse!("its type is not one of glTF's");
+        let width = match &*accessor.r#type {
+            "SCALAR" => 1,
+            "VEC2" => 2,
+            "VEC3" => 3,
+            "VEC4" | "MAT2" => 4,
+            "MAT3" => 9,
+            "MAT4" => 16,
+            _ => refuse!("its type is not one of glTF's"),
         };
-        Self::new(
-            accessor.component_type.0,
-            accessor.normalized,
-            shape.multiplicity(),
-        )
+        Self::new(accessor.component_type.0, accessor.normalized, width)
     }
 
     fn size(self) -> usize {
-        self.component.size() * self.width
+        let bytes = match self.component {
+            ComponentType::I8 | ComponentType::U8 => 1,
+            ComponentType::I16 | ComponentType::U16 => 2,
+            ComponentType::U32 | ComponentType::F32 => 4,
+        };
+        bytes * self.width
     }
 }
 
@@ -96,32 +111,40 @@ impl Format {
 struct Column {
     bytes: Bytes,
     stride: usize,
-    format: Format,
+    encoding: Encoding,
 }
 
 impl Column {
-    fn new(data: &Data, view: usize, offset: usize, count: usize, format: Format) -> Result<Self> {
+    fn new(
+        data: &Data,
+        view: usize,
+        offset: usize,
+        count: usize,
+        encoding: Encoding,
+    ) -> Result<Self> {
         // The largest that glTF allows is 252.
         const MAX_STRIDE: usize = 1024;
         let bytes = data.view(view)?;
         let stride = data.document.buffer_views[view]
             .byte_stride
             .map(|stride| stride.0);
-        let stride = stride.filter(|&stride| stride > 0).unwrap_or(format.size());
-        if !(format.size()..=MAX_STRIDE).contains(&stride) {
+        let stride = stride
+            .filter(|&stride| stride > 0)
+            .unwrap_or(encoding.size());
+        if !(encoding.size()..=MAX_STRIDE).contains(&stride) {
             refuse!(
                 "buffer view {view} has a stride of {stride}, for elements of {} bytes",
-                format.size()
+                encoding.size()
             );
         }
         let len = count.checked_sub(1).map_or(0, |steps| {
-            steps.saturating_mul(stride).saturating_add(format.size())
+            steps.saturating_mul(stride).saturating_add(encoding.size())
         });
         match bytes.part(offset, len) {
             Some(bytes) => Ok(Self {
                 bytes,
                 stride,
-                format,
+                encoding,
             }),
             None => refuse!(
                 "its {count} elements do not fit in the {} bytes of buffer view {view}",
@@ -138,9 +161,11 @@ impl Column {
         let Some(steps) = out.len().checked_sub(1) else {
             return Ok(());
         };
-        let Self { stride, format, .. } = *self;
+        let Self {
+            stride, encoding, ..
+        } = *self;
         if cfg!(target_endian = "little")
-            && format.component == T::STORED
+            && encoding.component == T::STORED
             && stride == size_of::<[T; N]>()
         {
             return self.bytes.read(
@@ -150,9 +175,9 @@ impl Column {
         }
         let mut raw = vec![0; out.len() * stride];
         self.bytes
-            .read(first * stride, &mut raw[..steps * stride + format.size()])?;
-        let whole = |value: i64| T::from_integer(value, format.unit);
-        match format.component {
+            .read(first * stride, &mut raw[..steps * stride + encoding.size()])?;
+        let whole = |value: i64| T::from_integer(value, encoding.unit);
+        match encoding.component {
             ComponentType::I8 => convert(&raw, stride, out, |b| whole(i8::from_le_bytes(b).into())),
             ComponentType::U8 => convert(&raw, stride, out, |b| whole(u8::from_le_bytes(b).into())),
             ComponentType::I16 => {
@@ -220,7 +245,7 @@ impl Rows {
 pub struct Accessor {
     index: usize,
     pub count: usize,
-    pub format: Format,
+    pub encoding: Encoding,
     /// With none, every element is zero.
     base: Option<Column>,
     /// The elements that are replaced, in rising order, and their values.
@@ -235,10 +260,10 @@ impl Accessor {
     }
 
     fn check(data: &Data, index: usize, json: &schema::Accessor) -> Result<Self> {
-        let (count, format) = (json.count.0, Format::of(json)?);
+        let (count, encoding) = (json.count.0, Encoding::of(json)?);
         let base = json
             .buffer_view
-            .map(|view| Column::new(data, view.0, json.byte_offset.0, count, format));
+            .map(|view| Column::new(data, view.0, json.byte_offset.0, count, encoding));
         if base.is_none() {
             limits::check(
                 count as u64,
@@ -247,30 +272,30 @@ impl Accessor {
             )?;
         }
         let sparse = json.sparse.as_ref().map(|sparse| {
-            let column = |part: &schema::SparsePart, format| {
+            let column = |part: &schema::SparsePart, encoding| {
                 Column::new(
                     data,
                     part.buffer_view.0,
                     part.byte_offset.0,
                     sparse.count.0,
-                    format,
+                    encoding,
                 )
             };
             let indices = column(
                 &sparse.indices,
-                Format::new(sparse.indices.component_type.0, false, 1)?,
+                Encoding::new(sparse.indices.component_type.0, false, 1)?,
             )?;
             let mut rows = data.budget.zeroed::<u32, 1>(sparse.count.0)?;
             indices.read(0, &mut rows)?;
             if !rows.is_sorted() || rows.last().is_some_and(|&[last]| last as usize >= count) {
                 refuse!("its sparse indices must rise, and stay below {count}");
             }
-            Ok((rows, column(&sparse.values, format)?))
+            Ok((rows, column(&sparse.values, encoding)?))
         });
         Ok(Self {
             index,
             count,
-            format,
+            encoding,
             base: base.transpose()?,
             sparse: sparse.transpose()?,
         })
@@ -290,13 +315,13 @@ impl Accessor {
         let Self {
             index,
             count,
-            format,
+            encoding,
             ..
         } = *self;
-        if format.width < N {
+        if encoding.width < N {
             refuse!(
                 "accessor {index} has {} components in each element, where {N} are needed",
-                format.width
+                encoding.width
             );
         }
         if rows.end() > count {

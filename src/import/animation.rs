@@ -3,8 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{DQuat, DVec4};
-use gltf::json::animation::Interpolation;
-use gltf::json::validation::Checked;
 
 use super::accessor::{Accessor, Rows};
 use super::data::Data;
@@ -198,19 +196,15 @@ impl Span {
 
 /// Interpolates as in appendix C of the glTF specification.
 fn sample(data: &Data, keyframes: &Keyframes, span: Span, property: Property) -> Result<Vec<f64>> {
-    let Checked::Valid(interpolation) = keyframes
-        .interpolation
-        .unwrap_or(Checked::Valid(Interpolation::Linear))
-    else {
-        refuse!("its interpolation is not LINEAR, STEP or CUBICSPLINE");
+    let (steps, curves) = match keyframes.interpolation.as_deref() {
+        Some("LINEAR") | None => (false, false),
+        Some("STEP") => (true, false),
+        Some("CUBICSPLINE") => (false, true),
+        Some(_) => refuse!("its interpolation is not LINEAR, STEP or CUBICSPLINE"),
     };
     let output = Accessor::open(data, keyframes.output.0)?;
     // A spline's keyframe is an in-tangent, a value and an out-tangent.
-    let slots = if interpolation == Interpolation::CubicSpline {
-        3
-    } else {
-        1
-    };
+    let slots = if curves { 3 } else { 1 };
     let elements = match property {
         Property::Weights(_) => (output.count / (span.keys * slots)).max(1),
         _ => 1,
@@ -227,12 +221,11 @@ fn sample(data: &Data, keyframes: &Keyframes, span: Span, property: Property) ->
         }
     };
     let (from, t) = (read(span.from, slots / 2)?, span.fraction);
-    if t == 0.0 || interpolation == Interpolation::Step || matches!(property, Property::Visible(_))
-    {
+    if t == 0.0 || steps || matches!(property, Property::Visible(_)) {
         return Ok(from);
     }
     let to = read(span.to, slots / 2)?;
-    Ok(if interpolation == Interpolation::CubicSpline {
+    Ok(if curves {
         let (leaving, arriving) = (read(span.from, 2)?, read(span.to, 0)?);
         let (ease, bend) = (t * t * (3.0 - 2.0 * t), span.seconds * t * (1.0 - t));
         let hermite = |i: usize| {

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::{DAffine3, DVec3};
-use gltf::json::mesh::Mode;
 use rayon::prelude::*;
 
 use super::animation::{Instant, Property};
@@ -12,13 +11,13 @@ use super::color::{self, BaseColors};
 use super::data::Data;
 use super::deform::{self, Rest};
 use super::error::{ImportError, Result, in_order, item};
-use super::nodes::{self, Tree, Visit};
+use super::nodes::{self, NodeTree, Visit};
 use super::optics::{Mount, Numbers};
-use super::primitive::Topology;
+use super::primitive::{Mode, Topology};
 use super::schema::Document;
 use super::values::{Semantic, Whole};
 use super::{limits, mesh, optics};
-use crate::diagnostic::{Cause, Diagnostic};
+use crate::diagnostic::diagnostic;
 use crate::scene::{Geometry, Mesh, Node, Object, Scene};
 
 /// A mesh that is ready to be placed.
@@ -140,7 +139,7 @@ fn claim(document: &Document, mesh: usize) -> Result<Claim> {
 
 pub struct Assembly<'a> {
     pub data: &'a Data<'a>,
-    pub tree: &'a Tree,
+    pub tree: &'a NodeTree,
     pub cache: &'a Cache,
     pub colors: Option<BaseColors<'a>>,
     pub instant: Instant,
@@ -429,7 +428,8 @@ fn of_node(node: usize) -> impl Fn(ImportError) -> ImportError {
 fn note(scene: &mut Scene, count: u64, one: &str, many: &str, why: &str) {
     if count > 0 {
         let what = if count == 1 { one } else { many };
-        let text = format!("skipped {count} {what}: {why}");
-        scene.notes.push(Diagnostic::new(Cause::Skipped, text));
+        scene
+            .notes
+            .push(diagnostic!(Skipped: "skipped {count} {what}: {why}"));
     }
 }

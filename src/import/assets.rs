@@ -3,13 +3,13 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
+use data_url::DataUrl;
 use percent_encoding::percent_decode_str;
 
 use super::bytes::Bytes;
 use super::error::{ImportError, Result, refuse};
 use super::schema::Buffer;
+use crate::diagnostic::diagnostic;
 
 /// How many of a model's buffer files stay open. Some have thousands, more than a process may hold.
 const OPEN_FILES: usize = 4;
@@ -35,10 +35,7 @@ impl Assets {
     pub fn buffers(&self, buffers: Vec<Buffer>, mut binary: Option<Bytes>) -> Vec<Result<Bytes>> {
         let load = |(index, buffer): (usize, Buffer)| {
             let uri = buffer.uri.as_deref().filter(|uri| !uri.is_empty());
-            let name = match uri {
-                Some(uri) if names_a_file(uri) => format!("buffer \"{uri}\""),
-                _ => format!("buffer {index}"),
-            };
+            let name = label("buffer", index, uri);
             let bytes = match uri {
                 Some(uri) => self.fetch(uri, index < OPEN_FILES),
                 None => binary
@@ -59,8 +56,8 @@ impl Assets {
     }
 
     pub fn fetch(&self, uri: &str, keep_open: bool) -> Result<Bytes> {
-        if let Some(data) = after_scheme(uri, "data:") {
-            return embedded(data).map(Bytes::in_memory);
+        if after_scheme(uri, "data:").is_some() {
+            return embedded(uri).map(Bytes::in_memory);
         }
         let path = self.resolve(uri)?;
         let unreadable = |cause| ImportError::new(format_args!("cannot read it: {cause}"));
@@ -81,10 +78,10 @@ impl Assets {
     fn resolve(&self, uri: &str) -> Result<PathBuf> {
         let (path, root) = self.locate(uri)?;
         if !path.starts_with(&root) {
-            refuse!(
-                "it lies outside {}; to allow it, pass a folder that holds it to --asset-root",
-                root.display()
-            );
+            let root = root.display();
+            return Err(ImportError::of(diagnostic!(Import:
+                "it lies outside {root}; to allow it, pass a folder that holds it to " AssetRoot
+            )));
         }
         Ok(path)
     }
@@ -138,28 +135,25 @@ pub fn names_a_file(uri: &str) -> bool {
     !uri.is_empty() && after_scheme(uri, "data:").is_none()
 }
 
+/// What a message calls a buffer or an image: by its file, where it has one.
+pub fn label(kind: &str, index: usize, uri: Option<&str>) -> String {
+    match uri.filter(|uri| names_a_file(uri)) {
+        Some(uri) => format!("{kind} \"{uri}\""),
+        None => format!("{kind} {index}"),
+    }
+}
+
 fn after_scheme<'a>(uri: &'a str, scheme: &str) -> Option<&'a str> {
     let (start, rest) = uri.split_at_checked(scheme.len())?;
     start.eq_ignore_ascii_case(scheme).then_some(rest)
 }
 
-/// The content of a data URI (RFC 2397).
-fn embedded(data: &str) -> Result<Vec<u8>> {
-    let Some((kind, content)) = data.split_once(',') else {
+fn embedded(uri: &str) -> Result<Vec<u8>> {
+    let Ok(url) = DataUrl::process(uri) else {
         refuse!("its data URI has no comma");
     };
-    if !kind.to_ascii_lowercase().ends_with(";base64") {
-        return Ok(percent_decode_str(content).collect());
+    match url.decode_to_vec() {
+        Ok((bytes, _)) => Ok(bytes),
+        Err(cause) => refuse!("its base64 data is damaged: {cause}"),
     }
-    let decode = |text: &str| STANDARD_NO_PAD.decode(text.trim_end_matches('='));
-    // Wrapped lines and escapes are allowed, but too rare to make every file pay for a second copy.
-    let tidied = || {
-        percent_decode_str(content)
-            .decode_utf8_lossy()
-            .split_ascii_whitespace()
-            .collect::<String>()
-    };
-    decode(content)
-        .or_else(|_| decode(&tidied()))
-        .map_err(|cause| ImportError::new(format_args!("its base64 data is damaged: {cause}")))
 }

@@ -3,23 +3,21 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
+use color::{LinearSrgb, OpaqueColor};
 use glam::{Affine2, Vec2, Vec3};
-use gltf::json::accessor::Type;
-use gltf::json::texture::{CLAMP_TO_EDGE, MIRRORED_REPEAT};
-use gltf::json::validation::Checked;
 use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::accessor::{BATCH, Rows};
-use super::assets::{Assets, names_a_file};
+use super::assets::{self, Assets};
 use super::data::Data;
 use super::deform::morph;
 use super::error::{ImportError, Result, decode, item, refuse};
 use super::mesh::{Block, Joined, split};
 use super::primitive::Primitive;
-use super::schema::{self, BaseColor, Document};
+use super::schema::{self, BaseColor, CLAMP_TO_EDGE, Document, MIRRORED_REPEAT};
 use super::values::Semantic;
-use crate::diagnostic::{Cause, Diagnostic};
+use crate::diagnostic::{Diagnostic, diagnostic};
 use crate::scene::{Material, Rgb};
 
 /// Where a triangle's texture is sampled: well inside it, clear of the neighbouring swatch.
@@ -96,30 +94,18 @@ pub fn note(unread: &[&ImportError]) -> Option<Diagnostic> {
     let first = unread.first()?;
     let different: HashSet<_> = unread.iter().map(ToString::to_string).collect();
     let count = different.len();
-    let text =
-        format!("plain colours stand in for {count} of the textures and vertex colours; {first}");
-    Some(Diagnostic::new(Cause::Skipped, text))
+    let note = diagnostic!(Skipped: "plain colours stand in for {count} of the textures and vertex colours; ");
+    Some(note.and(&first.0))
 }
 
-/// From linear light to sRGB (IEC 61966-2-1).
 fn encode(linear: Vec3) -> Rgb {
-    linear.to_array().map(|c| {
-        let curved = if c <= 0.003_130_8 {
-            c * 12.92
-        } else {
-            1.055 * c.powf(1.0 / 2.4) - 0.055
-        };
-        (curved * 255.0).round() as u8
-    })
+    let srgb = OpaqueColor::<LinearSrgb>::new(linear.into()).to_rgba8();
+    [srgb.r, srgb.g, srgb.b]
 }
 
 fn to_linear(byte: usize) -> f32 {
-    let c = byte as f32 / 255.0;
-    if c <= 0.040_45 {
-        c / 12.92
-    } else {
-        ((c + 0.055) / 1.055).powf(2.4)
-    }
+    let red = OpaqueColor::from_rgb8(byte as u8, 0, 0);
+    red.convert::<LinearSrgb>().components[0]
 }
 
 /// Decodes each image when it is first needed. Nothing that goes wrong here stops a drawing.
@@ -285,8 +271,13 @@ impl<'m> BaseColors<'m> {
         let mut failure = None;
         for source in sources.chain(others).flatten().map(|source| source.0) {
             let load = || {
-                self.load(data, source)
-                    .map_err(|it| it.within(image_name(data, source)))
+                self.load(data, source).map_err(|it| {
+                    it.within(assets::label(
+                        "image",
+                        source,
+                        data.document.images[source].uri.as_deref(),
+                    ))
+                })
             };
             match item(&self.images, source, "image")
                 .and_then(|slot| slot.get_or_init(load).as_ref().map_err(Clone::clone))
@@ -341,18 +332,7 @@ fn morphed<const N: usize>(
 fn has_alpha(document: &Document, primitive: &Primitive) -> bool {
     let colors = primitive.json.attributes.get(Semantic::Color);
     let accessor = colors.and_then(|index| document.accessors.get(index));
-    accessor.is_some_and(|accessor| accessor.r#type == Checked::Valid(Type::Vec4))
-}
-
-fn image_name(data: &Data, index: usize) -> String {
-    match data.document.images[index]
-        .uri
-        .as_deref()
-        .filter(|uri| names_a_file(uri))
-    {
-        Some(uri) => format!("image \"{uri}\""),
-        None => format!("image {index}"),
-    }
+    accessor.is_some_and(|accessor| accessor.r#type == "VEC4")
 }
 
 impl Texture<'_> {
@@ -375,9 +355,9 @@ impl Texture<'_> {
 
     fn texel(&self, place: Vec2) -> [u8; 4] {
         let wrapped = |at: f32, mode: usize, size: u32| {
-            let at = match mode.try_into() {
-                Ok(CLAMP_TO_EDGE) => at,
-                Ok(MIRRORED_REPEAT) => 1.0 - (at.rem_euclid(2.0) - 1.0).abs(),
+            let at = match mode {
+                CLAMP_TO_EDGE => at,
+                MIRRORED_REPEAT => 1.0 - (at.rem_euclid(2.0) - 1.0).abs(),
                 _ => at.rem_euclid(1.0),
             };
             ((at * size as f32) as u32).min(size - 1)

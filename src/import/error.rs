@@ -3,58 +3,56 @@
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use crate::diagnostic::{Diagnostic, Phrase, diagnostic, printable};
+
 pub(super) type Result<T> = std::result::Result<T, ImportError>;
 
 /// Why a model could not be opened or posed. It prints as one line that is safe for a terminal,
 /// and leaves it to the caller to name the model.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct ImportError {
-    message: String,
-}
+#[error("{0}")]
+pub struct ImportError(pub(crate) Diagnostic);
 
 impl ImportError {
     pub(super) fn new(message: impl Display) -> Self {
+        Self::of(diagnostic!(Import: "{message}"))
+    }
+
+    pub(super) fn of(mut diagnostic: Diagnostic) -> Self {
         // A message may quote the file, where one string can be megabytes long.
         const KEPT_AT_EACH_END: usize = 400;
-        let mut message = message.to_string();
-        let head = message.char_indices().nth(KEPT_AT_EACH_END);
-        let tail = message.char_indices().nth_back(KEPT_AT_EACH_END);
-        if let (Some((head, _)), Some((tail, _))) = (head, tail)
-            && head < tail
-        {
-            message.replace_range(head..tail, "...");
+        for phrase in &mut diagnostic.phrases {
+            let Phrase::Text(text) = phrase else { continue };
+            let head = text.char_indices().nth(KEPT_AT_EACH_END);
+            let tail = text.char_indices().nth_back(KEPT_AT_EACH_END);
+            if let (Some((head, _)), Some((tail, _))) = (head, tail)
+                && head < tail
+            {
+                text.replace_range(head..tail, "...");
+            }
+            *text = printable(text);
         }
-        Self {
-            message: printable(&message),
-        }
+        Self(diagnostic)
     }
 
     /// Says which part of the file the error is about.
     pub(super) fn within(self, part: impl Display) -> Self {
-        Self::new(format_args!("{part}: {self}"))
+        Self(Self::new(format_args!("{part}: ")).0.and(&self.0))
+    }
+}
+
+impl From<ImportError> for Diagnostic {
+    fn from(error: ImportError) -> Self {
+        error.0
     }
 }
 
 macro_rules! refuse {
     ($($message:tt)*) => {
-        return Err($crate::import::ImportError::new(format_args!($($message)*)))
+        return Err($crate::import::error::ImportError::new(format_args!($($message)*)))
     };
 }
 pub(super) use refuse;
-
-/// Escapes whatever would move a terminal's cursor or reorder its line.
-pub(super) fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
-}
 
 /// Follows a reference into one of the file's lists.
 pub(super) fn item<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T> {

@@ -1,4 +1,4 @@
-//! What a model holds: the names that the flags take, counts and bounds.
+//! What a model holds: the names that the options take, counts and bounds.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::accessor::BATCH;
-use super::error::printable;
+use crate::diagnostic::printable;
 use crate::scene::{Lens, LightKind, Object, Scene};
 
 /// A summary of a posed model. It prints as text, and serializes as `lineart info --json` does.
@@ -51,7 +51,7 @@ pub struct ObjectInfo {
     pub triangles: u64,
 }
 
-/// A scene, camera, light or animation, which a flag takes by name or by index.
+/// A scene, camera, light or animation, which an option takes by name or by index.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Entry {
@@ -169,7 +169,7 @@ fn shown(name: &str) -> String {
     }
 }
 
-fn section(
+fn list(
     f: &mut fmt::Formatter,
     title: &str,
     mut rows: impl ExactSizeIterator<Item = String>,
@@ -190,7 +190,7 @@ impl fmt::Display for Info {
             let size = greatest - least;
             // Four significant digits of the longest side.
             let decimals = (3.0 - size.max_element().log10().floor()).clamp(0.0, 12.0) as usize;
-            let list = |v: DVec3, between| {
+            let joined = |v: DVec3, between| {
                 v.to_array()
                     .map(|value| format!("{value:.decimals$}"))
                     .join(between)
@@ -198,10 +198,10 @@ impl fmt::Display for Info {
             writeln!(
                 f,
                 "bounds     {} to {}",
-                list(least, ","),
-                list(greatest, ",")
+                joined(least, ","),
+                joined(greatest, ",")
             )?;
-            writeln!(f, "size       {}", list(size, " x "))?;
+            writeln!(f, "size       {}", joined(size, " x "))?;
         }
         let object = |object: &ObjectInfo| match object.instances {
             1 => format!("{}: {} triangles", shown(&object.name), object.triangles),
@@ -211,9 +211,9 @@ impl fmt::Display for Info {
                 object.triangles
             ),
         };
-        section(f, "objects", self.objects.iter().map(object))?;
-        section(f, "other nodes", self.groups.iter().map(|name| shown(name)))?;
-        section(
+        list(f, "objects", self.objects.iter().map(object))?;
+        list(f, "other nodes", self.groups.iter().map(|name| shown(name)))?;
+        list(
             f,
             "materials",
             self.materials.iter().map(|name| shown(name)),
@@ -233,9 +233,9 @@ impl fmt::Display for Info {
                 detail.unwrap_or_default()
             )
         };
-        section(f, "scenes", self.scenes.iter().map(entry))?;
-        section(f, "cameras", self.cameras.iter().map(entry))?;
-        section(f, "lights", self.lights.iter().map(entry))?;
-        section(f, "animations", self.animations.iter().map(entry))
+        list(f, "scenes", self.scenes.iter().map(entry))?;
+        list(f, "cameras", self.cameras.iter().map(entry))?;
+        list(f, "lights", self.lights.iter().map(entry))?;
+        list(f, "animations", self.animations.iter().map(entry))
     }
 }

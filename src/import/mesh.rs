@@ -12,6 +12,7 @@ use super::error::{ImportError, Result, in_order, item};
 use super::limits;
 use super::primitive::Primitive;
 use super::values::Semantic;
+use crate::geom::tolerance::UNIT_NORMAL;
 use crate::scene::{Geometry, Part};
 
 /// A run of the geometry's vertices, which serves all the primitives with the same attributes.
@@ -228,9 +229,8 @@ pub fn tidy(geometry: &mut Geometry) -> usize {
     } = geometry;
     normals.par_chunks_mut(BATCH).for_each(|batch| {
         // Most are of unit length already, to within their rounding.
-        const UNIT_TOLERANCE: f32 = 8.0 * f32::EPSILON;
         for normal in batch {
-            let is_unit = (normal.length_squared() - 1.0).abs() <= UNIT_TOLERANCE;
+            let is_unit = (normal.length_squared() - 1.0).abs() <= UNIT_NORMAL;
             if !is_unit {
                 *normal = normal.normalize_or_zero();
             }

@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 pub use error::ImportError;
 pub use info::{Entry, Info, ObjectInfo};
 
-use crate::diagnostic::{Cause, Diagnostic};
+use crate::diagnostic::diagnostic;
 use crate::scene::Scene;
 use animation::{Instant, Property};
 use assemble::{Assembly, Cache};
@@ -35,7 +35,7 @@ use bytes::Bytes;
 use color::BaseColors;
 use data::Data;
 use error::{Result, item, refuse};
-use nodes::Tree;
+use nodes::NodeTree;
 use schema::Document;
 
 /// How to open a model.
@@ -64,7 +64,7 @@ pub struct Pose {
 /// An open glTF file. Its geometry is read when a scene first needs it.
 pub struct Model {
     document: Document,
-    tree: Tree,
+    tree: NodeTree,
     buffers: Vec<Result<Bytes>>,
     assets: Assets,
     /// The names of its buffer and image files.
@@ -92,7 +92,7 @@ impl Model {
             document.images = Default::default();
         }
         Ok(Self {
-            tree: Tree::new(&document.nodes)?,
+            tree: NodeTree::new(&document.nodes)?,
             document,
             buffers,
             assets,
@@ -130,8 +130,9 @@ impl Model {
         };
         let mut scene = assembly.scene(index)?;
         if pose.time.is_some_and(|time| time != 0.0) && self.document.animations.is_empty() {
-            let text = "the file has no animation, so the time changes nothing";
-            scene.notes.push(Diagnostic::new(Cause::NoEffect, text));
+            let note =
+                diagnostic!(NoEffect: "the file has no animation, so the time changes nothing");
+            scene.notes.push(note);
         }
         Ok(scene)
     }

@@ -9,7 +9,7 @@ use super::error::{Result, item, refuse};
 use super::schema::{Document, Node};
 
 /// The file's nodes, known to form trees.
-pub struct Tree {
+pub struct NodeTree {
     parents: Vec<Option<u32>>,
     /// Depth first, so parents come before their children.
     order: Vec<u32>,
@@ -23,7 +23,7 @@ pub struct Visit {
     pub visible: bool,
 }
 
-impl Tree {
+impl NodeTree {
     pub fn new(nodes: &[Node]) -> Result<Self> {
         let mut parents = vec![None; nodes.len()];
         for (index, node) in nodes.iter().enumerate() {

@@ -1,15 +1,25 @@
 //! One primitive of a mesh, plain or compressed with Draco.
 
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, MeshDecoder};
-use gltf::json::mesh::{self as gl, Mode};
 use rayon::prelude::*;
 
-use super::accessor::{Accessor, BATCH, Format, Rows, Scalar};
+use super::accessor::{Accessor, BATCH, Encoding, Rows, Scalar};
 use super::data::Data;
 use super::error::{Result, decode, item, refuse};
 use super::limits;
 use super::schema::{self, Document};
 use super::values::Semantic;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Points,
+    Lines,
+    LineLoop,
+    LineStrip,
+    Triangles,
+    TriangleStrip,
+    TriangleFan,
+}
 
 /// What a primitive draws, by its own account.
 #[derive(Clone, Copy)]
@@ -25,16 +35,15 @@ impl Topology {
         let Some(positions) = json.attributes.get(Semantic::Position) else {
             return Ok(None);
         };
-        let code = json.mode.map_or(gl::TRIANGLES as usize, |mode| mode.0);
-        let mode = match code.try_into() {
-            Ok(gl::POINTS) => Mode::Points,
-            Ok(gl::LINES) => Mode::Lines,
-            Ok(gl::LINE_LOOP) => Mode::LineLoop,
-            Ok(gl::LINE_STRIP) => Mode::LineStrip,
-            Ok(gl::TRIANGLES) => Mode::Triangles,
-            Ok(gl::TRIANGLE_STRIP) => Mode::TriangleStrip,
-            Ok(gl::TRIANGLE_FAN) => Mode::TriangleFan,
-            _ => refuse!("{code} is not a primitive mode"),
+        let mode = match json.mode.map(|mode| mode.0) {
+            Some(0) => Mode::Points,
+            Some(1) => Mode::Lines,
+            Some(2) => Mode::LineLoop,
+            Some(3) => Mode::LineStrip,
+            Some(4) | None => Mode::Triangles,
+            Some(5) => Mode::TriangleStrip,
+            Some(6) => Mode::TriangleFan,
+            Some(code) => refuse!("{code} is not a primitive mode"),
         };
         let counted = json.indices.map_or(positions, |indices| indices.0);
         let corners = item(&document.accessors, counted, "accessor")?.count.0;
@@ -181,7 +190,7 @@ impl<'m> Primitive<'m> {
         else {
             refuse!("its Draco data has no attribute {id}");
         };
-        let format = Format::of(item(&data.document.accessors, accessor, "accessor")?)?;
+        let encoding = Encoding::of(item(&data.document.accessors, accessor, "accessor")?)?;
         data.budget.spend(rows.end(), size_of::<[f32; N]>())?;
         let values = attribute.read_f32s(rows.end(), N);
         let values = values.as_chunks::<N>().0;
@@ -192,9 +201,9 @@ impl<'m> Primitive<'m> {
                 .zip(rows)
                 .for_each(|(slot, &row)| *slot = values[row as usize]),
         }
-        if format.unit.is_some() && attribute.data_type() != DataType::Float32 {
+        if encoding.unit.is_some() && attribute.data_type() != DataType::Float32 {
             for value in out.as_flattened_mut() {
-                *value = f32::from_integer(*value as i64, format.unit);
+                *value = f32::from_integer(*value as i64, encoding.unit);
             }
         }
         Ok(())

@@ -3,12 +3,13 @@
 //! The `gltf` crate's document refuses `3.0` for `3` and faults in parts that we never use, and
 //! does not know Draco, meshopt, instancing, visibility or animation pointers.
 
-use gltf::json::accessor::Type;
-use gltf::json::animation::Interpolation;
-use gltf::json::validation::Checked;
 use serde::Deserialize;
 
 use super::values::{Attributes, Lenient, Whole};
+
+/// How a sampler wraps; otherwise it repeats.
+pub const CLAMP_TO_EDGE: usize = 33071;
+pub const MIRRORED_REPEAT: usize = 33648;
 
 /// Declares structs whose missing fields take their defaults.
 macro_rules! optional_fields {
@@ -264,7 +265,7 @@ pub struct Accessor {
     #[serde(default)]
     pub normalized: bool,
     pub count: Whole,
-    pub r#type: Checked<Type>,
+    pub r#type: String,
     pub sparse: Option<Box<Sparse>>,
 }
 
@@ -321,7 +322,7 @@ pub struct Draco {
 pub struct Keyframes {
     pub input: Whole,
     pub output: Whole,
-    pub interpolation: Option<Checked<Interpolation>>,
+    pub interpolation: Option<String>,
 }
 
 impl Document {

@@ -1,8 +1,6 @@
 //! A posed scene: objects, their meshes and materials, cameras and lights.
 
-mod glob;
 mod mesh;
-mod select;
 pub(crate) mod surface;
 
 use std::sync::Arc;
@@ -12,7 +10,6 @@ use glam::{DAffine3, DMat3, DVec3};
 use crate::diagnostic::Diagnostic;
 
 pub(crate) use mesh::{Geometry, Mesh, Part, once};
-pub use select::{Selection, SilhouetteOptions};
 
 /// An sRGB colour.
 pub(crate) type Rgb = [u8; 3];
@@ -23,7 +20,7 @@ pub struct Scene {
     /// Parents come before their children.
     pub(crate) nodes: Vec<Node>,
     pub(crate) objects: Vec<Object>,
-    /// How many more there were before a [`Selection`].
+    /// How many more there were before a selection.
     pub(crate) left_out: usize,
     /// Never empty once there is an object: faces without a material get a default one.
     pub(crate) materials: Vec<Material>,

@@ -2,8 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
-/// Directions closer than this, in radians, are parallel as far as `f32` input can tell.
-const PARALLEL: f64 = 1e-6;
+use crate::geom::tolerance::PARALLEL_AXES;
 
 /// Looking from an azimuth and an elevation, in degrees, with the horizon level.
 pub(super) fn from_angles([azimuth, elevation]: [f64; 2]) -> DMat3 {
@@ -17,7 +16,7 @@ pub(super) fn from_angles([azimuth, elevation]: [f64; 2]) -> DMat3 {
 pub(super) fn looking(back: DVec3, up: DVec3) -> Option<DMat3> {
     let back = back.try_normalize()?;
     let right = up.try_normalize()?.cross(back);
-    (right.length() > PARALLEL).then(|| {
+    (right.length() > PARALLEL_AXES).then(|| {
         let right = right.normalize();
         DMat3::from_cols(right, back.cross(right), back)
     })

@@ -2,13 +2,15 @@
 
 use super::Camera;
 use super::cloud::Clouds;
+use crate::diagnostic::{Diagnostic, diagnostic};
 use crate::scene::Scene;
 
 /// Why this camera's drawing of the scene has nothing in it.
-pub(crate) fn why_blank(scene: &Scene, camera: &Camera) -> &'static str {
+pub(crate) fn why_blank(scene: &Scene, camera: &Camera) -> Diagnostic {
+    let blank = |why| diagnostic!(Blank: "the page is blank: {why}");
     match (scene.objects.len(), scene.left_out) {
-        (0, 0) => return "the scene has no triangle or line",
-        (0, _) => return "no object is selected",
+        (0, 0) => return blank("the scene has no triangle or line"),
+        (0, _) => return blank("no object is selected"),
         _ => {}
     }
     // Each is how far a vertex lies on the seen side of one wall of the view.
@@ -28,15 +30,14 @@ pub(crate) fn why_blank(scene: &Scene, camera: &Camera) -> &'static str {
         ]
     });
     if inside[0] == f64::NEG_INFINITY {
-        return "every object is scaled to nothing";
+        return blank("every object is scaled to nothing");
     }
-    match inside.iter().position(|&distance| distance < 0.0) {
-        Some(0) => "the camera faces away from the model; --orbit or --view would frame it",
-        Some(1) => {
-            "the model is nearer than the camera's near plane; --orbit or --view would frame it"
-        }
-        Some(2) => "the model is beyond the camera's far plane; --orbit or --view would frame it",
-        Some(_) => "the model lies outside the camera's frame; --orbit or --view would frame it",
-        None => "the camera sees nothing of the selected layers",
-    }
+    let why = match inside.iter().position(|&distance| distance < 0.0) {
+        Some(0) => "the camera faces away from the model",
+        Some(1) => "the model is nearer than the camera's near plane",
+        Some(2) => "the model is beyond the camera's far plane",
+        Some(_) => "the model lies outside the camera's frame",
+        None => return blank("the camera sees nothing of the selected layers"),
+    };
+    blank(why).and(&diagnostic!(Blank: "; " Orbit " or " Side " would frame it"))
 }

@@ -4,14 +4,14 @@ use glam::DVec3;
 
 use super::cloud::Clouds;
 use super::{Light, LightSource, Target, Viewpoint, axes};
-use crate::error::{RenderError, listed, listed_names};
+use crate::diagnostic::{Diagnostic, diagnostic, listed, listed_names};
 use crate::scene::{LightKind, Scene, SceneCamera, SceneLight};
 
 /// The camera of the file that the viewpoint means, if it means one.
 pub(super) fn camera<'s>(
     scene: &'s Scene,
     viewpoint: &Viewpoint,
-) -> Result<Option<&'s SceneCamera>, RenderError> {
+) -> Result<Option<&'s SceneCamera>, Diagnostic> {
     match viewpoint {
         Viewpoint::Auto => Ok(scene.cameras.first()),
         Viewpoint::Camera(wanted) => named_camera(scene, wanted).map(Some),
@@ -22,13 +22,13 @@ pub(super) fn camera<'s>(
 pub(super) fn named_camera<'s>(
     scene: &'s Scene,
     wanted: &str,
-) -> Result<&'s SceneCamera, RenderError> {
+) -> Result<&'s SceneCamera, Diagnostic> {
     by_name_or_number(scene, &scene.cameras, "camera", wanted, |camera| {
         (camera.index, &camera.name, camera.node)
     })
 }
 
-pub(super) fn light(scene: &Scene, source: &LightSource) -> Result<Option<Light>, RenderError> {
+pub(super) fn light(scene: &Scene, source: &LightSource) -> Result<Option<Light>, Diagnostic> {
     let light = match source {
         LightSource::Sun(angles) => return Ok(Some(sun(*angles))),
         LightSource::Lamp(at) => {
@@ -69,17 +69,17 @@ pub(super) fn sun(angles: [f64; 2]) -> Light {
 }
 
 /// A node is aimed at by the middle of its objects, since its origin may lie far from them.
-pub(super) fn target(scene: &Scene, target: &Target) -> Result<DVec3, RenderError> {
+pub(super) fn target(scene: &Scene, target: &Target) -> Result<DVec3, Diagnostic> {
     let wanted = match target {
         Target::Point(point) => return Ok((*point).into()),
         Target::Node(name) => name,
     };
     let names = || scene.nodes.iter().map(|node| &*node.name);
     let Some(root) = names().position(|name| name == wanted) else {
-        return Err(RenderError::Scene(format!(
-            "--target {wanted:?} is neither a point X,Y,Z nor a node; there are: {}",
-            listed_names(names())
-        )));
+        let all = listed_names(names());
+        return Err(
+            diagnostic!(NoMatch: Target " {wanted:?} is neither a point X,Y,Z nor a node; there are: {all}"),
+        );
     };
     let mut below = vec![false; scene.nodes.len()];
     for (index, node) in scene.nodes.iter().enumerate().skip(root) {
@@ -98,7 +98,7 @@ fn by_name_or_number<'s, T>(
     kind: &str,
     wanted: &str,
     describe: fn(&T) -> (usize, &str, u32),
-) -> Result<&'s T, RenderError> {
+) -> Result<&'s T, Diagnostic> {
     let described = || {
         items.iter().map(|item| {
             let (index, name, node) = describe(item);
@@ -113,8 +113,6 @@ fn by_name_or_number<'s, T>(
             let name = if node.is_empty() { name } else { node };
             format!("{index} {name:?}")
         }));
-        RenderError::Scene(format!(
-            "no {kind} is called {wanted:?}; the scene has: {all}"
-        ))
+        diagnostic!(NoMatch: "no {kind} is called {wanted:?}; the scene has: {all}")
     })
 }

@@ -4,11 +4,9 @@ use glam::{DMat3, DQuat, DVec3};
 use kurbo::{Rect, Size};
 
 use super::{Camera, axes};
-use crate::error::RenderError;
+use crate::diagnostic::{Diagnostic, diagnostic};
+use crate::geom::tolerance::THINNEST_BARS;
 use crate::scene::{Lens, Scene, SceneCamera};
-
-/// A page is a whole number of pixels, so bars thinner than one are rounding and not a letterbox.
-const THINNEST_BARS: f64 = 1.0;
 
 impl Camera {
     /// A camera that fills the frame and sees all that is ahead of it.
@@ -32,11 +30,11 @@ impl Camera {
         scene: &Scene,
         camera: &SceneCamera,
         frame: Rect,
-    ) -> Result<Self, RenderError> {
+    ) -> Result<Self, Diagnostic> {
         let to_world = &scene.nodes[camera.node as usize].to_world;
         let axes = axes::looking(camera.axes.z_axis, camera.axes.y_axis).ok_or_else(|| {
-            let cause = "is scaled to nothing, so it points nowhere; use --orbit or --view";
-            RenderError::Scene(format!("camera {} {cause}", camera.index))
+            let index = camera.index;
+ diagnostic!(Unsuited: "camera {index} is scaled to nothing, so it points nowhere; use " Orbit " or " Side)
         })?;
         let frame = aspect(camera).map_or(frame, |aspect| letterbox(frame, aspect));
         let focal = match camera.lens {

@@ -15,7 +15,7 @@ pub(crate) use blank::why_blank;
 pub(crate) use camera::Camera;
 pub(crate) use light::Light;
 pub use options::{CameraOptions, LightOptions, LightSource, Side, Target, Viewpoint};
-pub(crate) use rig::{Brief, Progress, Rig, Survey};
+pub(crate) use rig::{Progress, Rig, RigOptions, Survey};
 
 /// Everything about one picture's point of view, in world space.
 #[derive(Clone)]

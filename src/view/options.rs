@@ -1,6 +1,7 @@
 //! What can be asked of the camera and the light.
 
-use crate::error::{RenderError, require};
+use crate::diagnostic::{Diagnostic, Setting, diagnostic, require};
+use crate::geom::tolerance::NARROWEST_FOV;
 
 /// Where the picture is seen from. Angles are in degrees, and y is up.
 #[derive(Clone, Debug, Default)]
@@ -123,76 +124,66 @@ impl CameraOptions {
         self.orthographic || matches!(self.viewpoint, Viewpoint::Side(_))
     }
 
-    pub(crate) fn check(&self) -> Result<(), RenderError> {
+    pub(crate) fn check(&self) -> Result<(), Diagnostic> {
         match self.viewpoint {
-            Viewpoint::Orbit(angles) => check_angles("--orbit", angles)?,
-            Viewpoint::Eye(eye) => check_point("--eye", eye)?,
+            Viewpoint::Orbit(angles) => check_angles(Setting::Orbit, angles)?,
+            Viewpoint::Eye(eye) => check_point(Setting::Eye, eye)?,
             _ => {}
         }
         if let Some(Target::Point(target)) = self.target {
-            check_point("--target", target)?;
+            check_point(Setting::Target, target)?;
         }
         if let Some(up) = self.up {
-            check_point("--up", up)?;
-            require(up != [0.0; 3], "--up must be a direction, and not 0,0,0")?;
+            check_point(Setting::Up, up)?;
+            require!(up != [0.0; 3], Up " must be a direction, and not 0,0,0");
         }
         if let Some(fov) = self.fov {
-            require(
-                (FOV_LIMIT..=180.0 - FOV_LIMIT).contains(&fov),
-                "--fov must lie between 0 and 180 degrees",
-            )?;
-            require(
-                !self.is_parallel(),
-                "--fov has no meaning in the orthographic view of --ortho or --view",
-            )?;
+            let range = NARROWEST_FOV..=180.0 - NARROWEST_FOV;
+            require!(range.contains(&fov), Fov " must lie between 0 and 180 degrees");
+            require!(!self.is_parallel(),
+                Fov " has no meaning in the orthographic view of " Orthographic " or " Side);
         }
         if let Some(scale) = self.scale {
-            require(
-                scale > 0.0 && (scale as f32).is_normal(),
-                "--scale must be a positive ratio, such as 1:50",
-            )?;
+            let is_positive = scale > 0.0 && (scale as f32).is_normal();
+            require!(is_positive, Scale " must be a positive ratio, such as 1:50");
             let placed = matches!(self.viewpoint, Viewpoint::Orbit(_) | Viewpoint::Eye(_));
-            let perspective = self.fov.is_some() || placed && !self.orthographic;
-            require(!perspective, SCALE_NEEDS_PARALLEL)?;
+            if self.fov.is_some() || placed && !self.orthographic {
+                return Err(scale_needs_parallel());
+            }
         }
         Ok(())
     }
 }
 
 impl LightOptions {
-    pub(crate) fn check(&self) -> Result<(), RenderError> {
+    pub(crate) fn check(&self) -> Result<(), Diagnostic> {
         match self.source {
-            LightSource::Sun(angles) => check_angles("--sun", angles)?,
-            LightSource::Lamp(at) => check_point("--lamp", at)?,
+            LightSource::Sun(angles) => check_angles(Setting::Sun, angles)?,
+            LightSource::Lamp(at) => check_point(Setting::Lamp, at)?,
             _ => {}
         }
         if let Some(angles) = self.tone_sun {
-            check_angles("--tone-sun", angles)?;
+            check_angles(Setting::ToneSun, angles)?;
         }
-        require(
-            self.shadow_bias.is_none_or(|d| d >= 0.0 && d.is_finite()),
-            "--shadow-bias must be a distance of 0 or more",
-        )
+        require!(self.shadow_bias.is_none_or(|d| d >= 0.0 && d.is_finite()),
+            ShadowBias " must be a distance of 0 or more");
+        Ok(())
     }
 }
 
-/// A field of view this close, in degrees, to 0 or 180 leaves no precision in the picture.
-const FOV_LIMIT: f64 = 0.001;
-
-pub(super) const SCALE_NEEDS_PARALLEL: &str =
-    "--scale needs an orthographic view: add --view or --ortho";
-
-/// A scene's own coordinates are `f32`, so a point beyond that range has no place in it.
-fn check_point(flag: &str, point: [f64; 3]) -> Result<(), RenderError> {
-    require(
-        point.iter().all(|&x| (x as f32).is_finite()),
-        &format!("{flag} needs three finite numbers, each below 1e38"),
-    )
+pub(super) fn scale_needs_parallel() -> Diagnostic {
+    diagnostic!(Invalid: Scale " needs an orthographic view: add " Side " or " Orthographic)
 }
 
-fn check_angles(flag: &str, [azimuth, elevation]: [f64; 2]) -> Result<(), RenderError> {
-    require(
-        azimuth.is_finite() && elevation.abs() <= 90.0,
-        &format!("{flag} needs an azimuth, and an elevation from -90 to 90 degrees"),
-    )
+/// A scene's own coordinates are `f32`, so a point beyond that range has no place in it.
+fn check_point(setting: Setting, point: [f64; 3]) -> Result<(), Diagnostic> {
+    require!(point.iter().all(|&x| (x as f32).is_finite()),
+        [setting] " needs three finite numbers, each below 1e38");
+    Ok(())
+}
+
+fn check_angles(setting: Setting, [azimuth, elevation]: [f64; 2]) -> Result<(), Diagnostic> {
+    require!(azimuth.is_finite() && elevation.abs() <= 90.0,
+        [setting] " needs an azimuth, and an elevation from -90 to 90 degrees");
+    Ok(())
 }

@@ -5,10 +5,10 @@ use kurbo::Rect;
 
 use super::cloud::{Bounds, Cloud, Clouds};
 use super::fit::{self, Fit, GroundShadow, Shot};
-use super::options::SCALE_NEEDS_PARALLEL;
+use super::options::scale_needs_parallel;
 use super::{Camera, CameraOptions, Light, LightOptions, View, Viewpoint, axes, find, lens};
-use crate::diagnostic::{Cause, Diagnostic};
-use crate::error::{RenderError, require};
+use crate::diagnostic::{Diagnostic, diagnostic, require};
+use crate::geom::tolerance::EXACT_FIT;
 use crate::scene::Scene;
 
 /// The azimuth and elevation of the default view: three faces of a box, each a different size.
@@ -26,7 +26,7 @@ const PIXELS_PER_METRE: f64 = 96.0 / 0.0254;
 
 /// What is asked of a rig.
 #[derive(Clone, Copy)]
-pub(crate) struct Brief<'o> {
+pub(crate) struct RigOptions<'o> {
     pub camera: &'o CameraOptions,
     pub light: &'o LightOptions,
     /// A scene without a light gets a default sun.
@@ -46,7 +46,7 @@ pub(crate) struct Progress {
 
 /// The frames that the framing has to suit, of which the first is the sequence's first.
 pub(crate) struct Survey<'o> {
-    brief: Brief<'o>,
+    options: RigOptions<'o>,
     frame: Rect,
     clouds: Clouds,
     frames: Vec<(Moment, Cloud)>,
@@ -54,7 +54,7 @@ pub(crate) struct Survey<'o> {
 
 /// Gives the view of any frame. Its framing, ground and default sun are the same for all of them.
 pub(crate) struct Rig<'o> {
-    brief: Brief<'o>,
+    options: RigOptions<'o>,
     frame: Rect,
     /// Of the model in all frames; just the origin if nothing depends on it.
     bounds: Bounds,
@@ -71,13 +71,13 @@ struct Moment {
     turn: f64,
 }
 
-impl Brief<'_> {
+impl RigOptions<'_> {
     /// The shape of the picture, if a camera of the file sets it.
-    pub fn aspect(&self, scene: &Scene) -> Result<Option<f64>, RenderError> {
+    pub fn aspect(&self, scene: &Scene) -> Result<Option<f64>, Diagnostic> {
         Ok(find::camera(scene, &self.camera.viewpoint)?.and_then(lens::aspect))
     }
 
-    fn moment(&self, scene: &Scene, frame: Rect, turn: f64) -> Result<Moment, RenderError> {
+    fn moment(&self, scene: &Scene, frame: Rect, turn: f64) -> Result<Moment, Diagnostic> {
         let camera = find::camera(scene, &self.camera.viewpoint)?;
         let target = self.camera.target.as_ref();
         Ok(Moment {
@@ -109,9 +109,9 @@ impl Brief<'_> {
 }
 
 impl<'o> Survey<'o> {
-    pub fn new(brief: Brief<'o>, frame: Rect) -> Self {
+    pub fn new(options: RigOptions<'o>, frame: Rect) -> Self {
         Self {
-            brief,
+            options,
             frame,
             clouds: Clouds::default(),
             frames: Vec::new(),
@@ -119,20 +119,22 @@ impl<'o> Survey<'o> {
     }
 
     /// Takes in one frame, and says whether others could change the result.
-    pub fn add(&mut self, scene: &Scene, progress: Progress) -> Result<bool, RenderError> {
-        let moment = self.brief.moment(scene, self.frame, progress.turn)?;
-        let needed = self.brief.needs_bounds(&moment);
+    pub fn add(&mut self, scene: &Scene, progress: Progress) -> Result<bool, Diagnostic> {
+        let moment = self.options.moment(scene, self.frame, progress.turn)?;
+        let needed = self.options.needs_bounds(&moment);
         let objects = if needed { &scene.objects[..] } else { &[] };
         self.frames.push((moment, self.clouds.of(objects)));
         Ok(needed)
     }
 
     /// Needs at least one frame.
-    pub fn finish(self) -> Result<Rig<'o>, RenderError> {
-        let Self { brief, frames, .. } = self;
+    pub fn finish(self) -> Result<Rig<'o>, Diagnostic> {
+        let Self {
+            options, frames, ..
+        } = self;
         let each = frames.iter().map(|(_, cloud)| cloud.bounds());
         let mut rig = Rig {
-            brief,
+            options,
             frame: self.frame,
             bounds: each.fold(Bounds::EMPTY, Bounds::union).or(DVec3::ZERO),
             fit: None,
@@ -140,10 +142,10 @@ impl<'o> Survey<'o> {
             notes: Vec::new(),
         };
         let first = &frames[0].0;
-        if brief.needs_light && first.light.is_none() {
+        if options.needs_light && first.light.is_none() {
             rig.add_default_sun(first)?;
         }
-        if brief.fits(first) || brief.camera.scale.is_some() {
+        if options.fits(first) || options.camera.scale.is_some() {
             rig.fit = Some(rig.fit(&frames)?);
         }
         Ok(rig)
@@ -151,21 +153,22 @@ impl<'o> Survey<'o> {
 }
 
 impl Rig<'_> {
-    pub fn view(&self, scene: &Scene, progress: Progress) -> Result<View, RenderError> {
-        let moment = self.brief.moment(scene, self.frame, progress.turn)?;
+    pub fn view(&self, scene: &Scene, progress: Progress) -> Result<View, Diagnostic> {
+        let moment = self.options.moment(scene, self.frame, progress.turn)?;
         let mut camera = self.camera(&moment)?;
-        if let Some(name) = self.brief.fly_to {
+        if let Some(name) = self.options.fly_to {
             let end = Camera::of_file(scene, find::named_camera(scene, name)?, self.frame)?;
             if end.perspective != camera.perspective {
-                let cause = "cannot fly between a perspective and an orthographic camera";
-                return Err(RenderError::Scene(format!("--fly-to {name:?}: {cause}")));
+                return Err(diagnostic!(Unsuited:
+                    FlyTo " {name:?}: cannot fly between a perspective and an orthographic camera"
+                ));
             }
             camera = camera.towards(end, progress.flight);
             if let Some(target) = moment.target {
                 camera = camera.placed(camera.eye, self.aim(camera.eye - target)?);
             }
         }
-        let tone_sun = self.brief.light.tone_sun;
+        let tone_sun = self.options.light.tone_sun;
         Ok(View {
             camera,
             light: self.light(&moment),
@@ -175,7 +178,7 @@ impl Rig<'_> {
     }
 
     fn ground(&self) -> Option<f64> {
-        self.brief.light.ground.then(|| self.bounds.min().y)
+        self.options.light.ground.then(|| self.bounds.min().y)
     }
 
     /// The default sun goes round with a turntable's camera, so that no frame is all shade.
@@ -186,19 +189,18 @@ impl Rig<'_> {
         })
     }
 
-    fn add_default_sun(&mut self, first: &Moment) -> Result<(), RenderError> {
+    fn add_default_sun(&mut self, first: &Moment) -> Result<(), Diagnostic> {
         let (_, axes) = self.stand(first)?;
         let azimuth = (-axes.x_axis.z).atan2(axes.x_axis.x).to_degrees();
         let [aside, elevation] = DEFAULT_SUN;
-        // Whole degrees, so that the note gives the very flag that repeats it.
+        // Whole degrees, so that the note gives the very setting that repeats it.
         let azimuth = (azimuth.round() + aside + 180.0).rem_euclid(360.0) - 180.0;
-        let from_below = axes.z_axis.y < -axes.y_axis.y.abs() && !self.brief.light.ground;
+        let from_below = axes.z_axis.y < -axes.y_axis.y.abs() && !self.options.light.ground;
         let elevation = if from_below { -elevation } else { elevation };
         self.default_sun = Some([azimuth, elevation]);
-        let text = format!(
-            "the scene has no light, so a default sun is used: --sun {azimuth},{elevation}"
-        );
-        self.notes.push(Diagnostic::new(Cause::Substituted, text));
+        self.notes.push(diagnostic!(Substituted:
+            "the scene has no light, so a default sun is used: " Sun " {azimuth},{elevation}"
+        ));
         Ok(())
     }
 
@@ -207,7 +209,7 @@ impl Rig<'_> {
     }
 
     fn up(&self) -> Option<DVec3> {
-        self.brief.camera.up.map(DVec3::from)
+        self.options.camera.up.map(DVec3::from)
     }
 
     fn turn(&self, moment: &Moment) -> DMat3 {
@@ -216,23 +218,19 @@ impl Rig<'_> {
     }
 
     /// Looking against `back`. Straight up or down, the page lies as in a bottom or top view.
-    fn aim(&self, back: DVec3) -> Result<DMat3, RenderError> {
-        require(
-            back != DVec3::ZERO,
-            "the camera stands on its target; move --eye or --target",
-        )?;
+    fn aim(&self, back: DVec3) -> Result<DMat3, Diagnostic> {
+        require!(back != DVec3::ZERO, "the camera stands on its target; move " Eye " or " Target);
         let aimed = match self.up() {
             Some(up) => axes::looking(back, up),
             None => axes::looking(back, DVec3::Y).or(axes::looking(back, DVec3::Z * -back.y)),
         };
-        let cause = "--up lies along the line of sight, so it cannot point up the page";
-        aimed.ok_or_else(|| RenderError::Options(cause.to_owned()))
+        aimed.ok_or_else(|| diagnostic!(Invalid: Up " lies along the line of sight, so it cannot point up the page"))
     }
 
     /// The eye, or the point that a fitted camera backs away from, and the camera's axes.
-    fn stand(&self, moment: &Moment) -> Result<(DVec3, DMat3), RenderError> {
+    fn stand(&self, moment: &Moment) -> Result<(DVec3, DMat3), Diagnostic> {
         let pivot = self.pivot(moment);
-        let (origin, mut axes) = match (moment.file_camera, &self.brief.camera.viewpoint) {
+        let (origin, mut axes) = match (moment.file_camera, &self.options.camera.viewpoint) {
             (Some(camera), _) if moment.target.is_none() => (camera.eye, camera.axes()),
             (Some(camera), _) => (camera.eye, self.aim(camera.eye - pivot)?),
             (_, &Viewpoint::Eye(eye)) => (eye.into(), self.aim(DVec3::from(eye) - pivot)?),
@@ -251,19 +249,21 @@ impl Rig<'_> {
     }
 
     fn focal_length(&self, frame: Rect) -> f64 {
-        let fov = self.brief.camera.fov.unwrap_or(DEFAULT_FOV);
+        let fov = self.options.camera.fov.unwrap_or(DEFAULT_FOV);
         lens::focal_length(fov.to_radians(), frame)
     }
 
-    fn fit(&mut self, frames: &[(Moment, Cloud)]) -> Result<Fit, RenderError> {
-        let (options, first) = (self.brief.camera, &frames[0].0);
+    fn fit(&mut self, frames: &[(Moment, Cloud)]) -> Result<Fit, Diagnostic> {
+        let (options, first) = (self.options.camera, &frames[0].0);
         let shots = frames
             .iter()
             .map(|(moment, cloud)| self.shot(moment, cloud));
         let shots = shots.collect::<Result<Vec<_>, _>>()?;
         let aimed = first.target.is_some() || first.file_camera.is_some();
         if !options.is_parallel() && first.file_camera.is_none_or(|camera| camera.perspective) {
-            require(options.scale.is_none(), SCALE_NEEDS_PARALLEL)?;
+            if options.scale.is_some() {
+                return Err(scale_needs_parallel());
+            }
             let focal = self.focal_length(self.frame);
             return Ok(fit::perspective(&shots, self.frame.size(), focal, aimed));
         }
@@ -279,9 +279,9 @@ impl Rig<'_> {
         Ok(fit)
     }
 
-    fn shot<'c>(&self, moment: &Moment, cloud: &'c Cloud) -> Result<Shot<'c>, RenderError> {
+    fn shot<'c>(&self, moment: &Moment, cloud: &'c Cloud) -> Result<Shot<'c>, Diagnostic> {
         let (origin, axes) = self.stand(moment)?;
-        let room = axes.z_axis.y > 0.0 && self.brief.camera.scale.is_none();
+        let room = axes.z_axis.y > 0.0 && self.options.camera.scale.is_none();
         let lit_ground = self.light(moment).zip(self.ground()).filter(|_| room);
         Ok(Shot {
             cloud,
@@ -295,7 +295,7 @@ impl Rig<'_> {
         })
     }
 
-    fn camera(&self, moment: &Moment) -> Result<Camera, RenderError> {
+    fn camera(&self, moment: &Moment) -> Result<Camera, Diagnostic> {
         let (origin, axes) = self.stand(moment)?;
         if let Some(camera) = moment.file_camera {
             return Ok(self.refocused(camera.placed(origin, axes), moment));
@@ -307,7 +307,7 @@ impl Rig<'_> {
         });
         let mut camera = Camera::new(origin + axes * fit.eye, axes, fit.focal, self.frame);
         camera.centre += fit.shift;
-        if !self.brief.camera.is_parallel() {
+        if !self.options.camera.is_parallel() {
             camera.perspective = true;
             camera.near = self.near(&camera, moment);
         } else if fit.eye.z != 0.0 {
@@ -334,13 +334,13 @@ impl Rig<'_> {
 
     /// A camera of the file with the lens that the options ask for.
     fn refocused(&self, mut camera: Camera, moment: &Moment) -> Camera {
-        if self.brief.camera.fov.is_some() {
+        if self.options.camera.fov.is_some() {
             camera.perspective = true;
             camera.focal = self.focal_length(camera.frame);
             if camera.near <= 0.0 {
                 camera.near = self.near(&camera, moment);
             }
-        } else if self.brief.camera.orthographic && camera.perspective {
+        } else if self.options.camera.orthographic && camera.perspective {
             // What the camera looks at keeps its size.
             camera.perspective = false;
             camera.focal /= camera.depth(self.pivot(moment)).abs().max(camera.near);
@@ -354,8 +354,7 @@ impl Rig<'_> {
 
 /// Says so if a scale is larger than the greatest that fits, which it rounds down to two figures.
 fn scale_note(scale: f64, greatest: f64) -> Option<Diagnostic> {
-    // The model's coordinates are `f32`, so an exact fit may miss by their rounding.
-    let greatest = greatest * (1.0 + f64::from(f32::EPSILON));
+    let greatest = greatest * (1.0 + EXACT_FIT);
     let two_figures = |x: f64, round: fn(f64) -> f64| {
         let unit = 10f64.powi(x.log10().floor() as i32);
         round(x / unit * 10.0) * unit / 10.0
@@ -366,7 +365,6 @@ fn scale_note(scale: f64, greatest: f64) -> Option<Diagnostic> {
         } else {
             format!("{}:1", two_figures(greatest, f64::floor))
         };
-        let text = format!("the model does not fit the page at this scale; --scale {ratio} would");
-        Diagnostic::new(Cause::CutOff, text)
+        diagnostic!(CutOff: "the model does not fit the page at this scale; " Scale " {ratio} would")
     })
 }

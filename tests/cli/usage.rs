@@ -85,6 +85,38 @@ fn a_name_that_matches_nothing_exits_1_and_lists_what_there_is() {
 }
 
 #[test]
+fn errors_and_notes_from_the_library_name_flags() {
+    let mut file = Gltf::new();
+    file.object("cube", &crate::generator::Shape::cuboid([1.0; 3]));
+    file.json["buffers"] = serde_json::json!([{ "uri": "../cube.glb" }]);
+    let desk = Desk::new();
+    desk.write("in/model.gltf", file.json.to_string());
+    for (flags, code, phrase) in [
+        ("in/model.gltf", 1, "holds it to --asset-root"),
+        ("in/model.gltf --turntable 2", 1, "holds it to --asset-root"),
+        (
+            "cube.glb --only `Motion::fps`",
+            1,
+            r#"--only "`Motion::fps`" matches"#,
+        ),
+        (
+            "cube.glb --view top --fov 9",
+            2,
+            "--fov has no meaning in the orthographic view of --ortho or --view",
+        ),
+        (
+            "cube.glb --ground",
+            0,
+            "a default sun is used: --sun -30,48",
+        ),
+    ] {
+        let outcome = desk.run(&format!("render {flags}"));
+        assert_eq!(outcome.code, Some(code), "{flags}");
+        outcome.says(&[phrase]);
+    }
+}
+
+#[test]
 fn a_scene_with_no_geometry_exits_1() {
     let desk = Desk::new();
     Gltf::new().save(desk.path("void.glb"));

@@ -109,7 +109,7 @@ fn buffer_outside_the_asset_root_is_refused_until_the_root_holds_it() {
     for uri in uris {
         assert_refused(
             read_in(&folder, uri, &ImportOptions::default()),
-            "--asset-root",
+            "ImportOptions::asset_root",
         );
         assert_eq!(read_in(&folder, uri, &wider).unwrap().triangles, 1, "{uri}");
     }

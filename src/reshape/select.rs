@@ -1,9 +1,9 @@
 //! Picks objects by the names of their nodes and materials.
 
-use super::Scene;
 use super::glob::match_names;
-use crate::diagnostic::{Cause, Diagnostic};
-use crate::error::{RenderError, listed_names};
+use crate::diagnostic::{Diagnostic, Setting, diagnostic, listed_names};
+use crate::error::RenderError;
+use crate::scene::Scene;
 
 /// Which objects are drawn, and which of them hide nothing.
 ///
@@ -42,24 +42,29 @@ impl Selection {
     /// # Errors
     ///
     /// If a pattern matches nothing, or no object is left, unless the selection is `lenient`.
-    pub fn apply(&self, mut scene: Scene) -> Result<Scene, RenderError> {
+    pub fn apply(&self, scene: Scene) -> Result<Scene, RenderError> {
+        Ok(self.try_apply(scene)?)
+    }
+
+    /// As [`apply`](Self::apply), with a typed cause.
+    pub fn try_apply(&self, mut scene: Scene) -> Result<Scene, Diagnostic> {
         if self.only.is_empty() && self.exclude.is_empty() && self.see_through.is_empty() {
             return Ok(scene);
         }
         let mut notes = Vec::new();
-        let mut find = |flag, patterns: &[String], materials| {
+        let mut find = |setting, patterns: &[String], materials| {
             let patterns: Vec<_> = patterns.iter().map(String::as_str).collect();
             find(
                 &scene,
-                flag,
+                setting,
                 &patterns,
                 materials,
                 self.lenient.then_some(&mut notes),
             )
         };
-        let only = find("--only", &self.only, false)?;
-        let exclude = find("--exclude", &self.exclude, false)?;
-        let see_through = find("--see-through", &self.see_through, true)?;
+        let only = find(Setting::Only, &self.only, false)?;
+        let exclude = find(Setting::Exclude, &self.exclude, false)?;
+        let see_through = find(Setting::SeeThrough, &self.see_through, true)?;
         scene.notes.extend(notes);
 
         let before = scene.objects.len();
@@ -74,8 +79,9 @@ impl Selection {
             material.see_through |= found.is_some();
         }
         if scene.objects.is_empty() && !self.lenient {
-            let message = "nothing to draw: --only and --exclude leave no object";
-            return Err(RenderError::Scene(message.to_owned()));
+            return Err(
+                diagnostic!(Unsuited: "nothing to draw: " Only " and " Exclude " leave no object"),
+            );
         }
         Ok(scene)
     }
@@ -87,13 +93,13 @@ impl SilhouetteOptions {
         &self,
         scene: &Scene,
         notes: &mut Vec<Diagnostic>,
-    ) -> Result<Vec<u32>, RenderError> {
+    ) -> Result<Vec<u32>, Diagnostic> {
         let (owners, patterns): (Vec<u32>, Vec<&str>) = (0..)
             .zip(&self.groups)
             .flat_map(|(group, patterns)| patterns.iter().map(move |p| (group, p.as_str())))
             .unzip();
         let notes = self.lenient.then_some(notes);
-        let found = find(scene, "--silhouette-group", &patterns, false, notes)?;
+        let found = find(scene, Setting::SilhouetteGroup, &patterns, false, notes)?;
         let first_free = self.groups.len() as u32;
         let objects = (first_free..).zip(&scene.objects);
         let groups = objects.map(|(own, object)| match found[object.node as usize] {
@@ -109,11 +115,11 @@ impl SilhouetteOptions {
 /// `materials`, the same follows for each material. With no `notes` to take it, a miss is an error.
 fn find(
     scene: &Scene,
-    flag: &str,
+    setting: Setting,
     patterns: &[&str],
     materials: bool,
     mut notes: Option<&mut Vec<Diagnostic>>,
-) -> Result<Vec<Option<usize>>, RenderError> {
+) -> Result<Vec<Option<usize>>, Diagnostic> {
     let mut names: Vec<_> = scene.nodes.iter().map(|node| &*node.name).collect();
     if materials {
         names.extend(scene.materials.iter().map(|material| &*material.name));
@@ -125,15 +131,16 @@ fn find(
         } else {
             "node"
         };
-        let mut miss = format!("{flag} {pattern:?} matches no {kind}");
+        let mut miss = diagnostic!(NoMatch: [setting] " {pattern:?} matches no {kind}");
         if pattern.contains(',') && !pattern.contains('{') {
-            miss += " (for several, repeat the flag)";
+            miss =
+                miss.and(&diagnostic!(NoMatch: " (for several, give each its own " [setting] ")"));
         }
         let Some(notes) = &mut notes else {
             let names = listed_names(names.iter().copied());
-            return Err(RenderError::Scene(format!("{miss}; there are: {names}")));
+            return Err(miss.and(&diagnostic!(NoMatch: "; there are: {names}")));
         };
-        notes.push(Diagnostic::new(Cause::NoMatch, miss));
+        notes.push(miss);
     }
     for (index, node) in scene.nodes.iter().enumerate() {
         found[index] = found[index].or_else(|| found[node.parent? as usize]);

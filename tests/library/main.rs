@@ -1,0 +1,4 @@
+//! The crate as a whole, and what it promises to programs.
+
+mod diagnostics;
+mod released;

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, diagnostic, require};
 use crate::error::RenderError;
 use crate::layer::{Layer, Layers};
-use crate::plan::{Lighting, Shading};
+use crate::trace::{Lighting, Shading};
 use crate::reshape::SilhouetteOptions;
 use crate::style::{Length, Page, PageSize, Style};
 use crate::view::{CameraOptions, LightOptions};

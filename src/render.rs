@@ -7,11 +7,11 @@ use crate::draw::{Drawing, Figure};
 use crate::error::RenderError;
 use crate::layer::Layer;
 use crate::options::Options;
-use crate::pipeline::Engine;
-use crate::plan::{Lighting, Plan};
+use crate::trace::Engine;
+use crate::trace::{Lighting, Plan};
 use crate::scene::Scene;
 use crate::style::Page;
-use crate::tracing::{StageReport, TooManyMarks};
+use crate::trace::{StageReport, TooManyMarks};
 use crate::view::{Progress, Rig, RigOptions, Survey, View, why_blank};
 
 /// Is told the name of each stage as it starts.
@@ -213,7 +213,7 @@ fn transparency_note(scene: &Scene) -> Option<Diagnostic> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::tracing::Tracing;
+    use crate::trace::Tracing;
     use crate::{Format, ImportOptions, Model, Pose, Style};
 
     fn still_life() -> Scene {

@@ -14,7 +14,7 @@ use crate::geom::tolerance::ON_FRAME;
 use crate::layer::Layer;
 use crate::scene::Rgb;
 use crate::style::Motif;
-use crate::tracing::Stroke;
+use crate::trace::Stroke;
 
 /// The most points that dashes, motifs or sampling may add to a layer. Past it they grow coarser,
 /// so that no value in a style can exhaust the memory.

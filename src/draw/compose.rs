@@ -14,7 +14,7 @@ use super::smooth::smooth_rings;
 use crate::diagnostic::diagnostic;
 use crate::layer::Layer;
 use crate::style::{AREAS, Look, Page, Style, WHOLE};
-use crate::tracing::{Area, Stroke, Tracing};
+use crate::trace::{Area, Stroke, Tracing};
 
 /// From the bottom up: fills, then shading, then lines from the lightest to the heaviest.
 const STACK: [Layer; Layer::ALL.len()] = [

@@ -6,7 +6,7 @@ use crate::geom::Point;
 use crate::layer::Layer;
 use crate::scene::Rgb;
 use crate::style::{Cap, Color, Page};
-use crate::tracing::StageReport;
+use crate::trace::StageReport;
 
 /// Styled strokes and areas on a page, ready to write.
 pub struct Drawing {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::geom::Aspect;
 use crate::geom::lanes::{Mask, WIDTH, Wide, wide};
 use crate::scene::surface::{LEAVES_A_TASK, Leaf};
-use crate::visibility::{Body, Viewpoint};
+use crate::visibility::{Body, ViewOrigin};
 
 /// Two bits for each of two viewpoints: in front of the face, behind it, or with neither, edge-on.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -30,12 +30,12 @@ impl Facing {
     }
 }
 
-pub(super) fn facings(body: &Body, viewpoints: [Option<&Viewpoint>; 2]) -> Vec<[Facing; WIDTH]> {
+pub(super) fn facings(body: &Body, viewpoints: [Option<&ViewOrigin>; 2]) -> Vec<[Facing; WIDTH]> {
     let surface = &*body.surface;
     // About its middle, so that a viewpoint near a mesh far from its origin is not rounded away.
     let (scale, middle) = (f64::from(surface.to_unit), surface.bounds.centre());
     let local = viewpoints.map(|viewpoint| {
-        let Viewpoint { v, w } = *viewpoint?;
+        let ViewOrigin { v, w } = *viewpoint?;
         let v = if w == 0.0 {
             body.to_local.transform_vector3(v).normalize()
         } else {

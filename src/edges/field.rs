@@ -11,14 +11,14 @@ use rayon::prelude::*;
 use super::from_bodies;
 use crate::geom::Span;
 use crate::layer::Layers;
-use crate::scene::surface::{Shading, ShadingVertex};
-use crate::visibility::{Batches, Body, FaceId, Line, Viewpoint, World};
+use crate::scene::surface::{ShadingNormals, ShadingVertex};
+use crate::visibility::{Batches, Body, FaceId, Line, ViewOrigin, World};
 
 /// A segment whose values are this near a level runs along it.
 const ON_LEVEL: f64 = 1e-7;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Gleam {
+pub(crate) enum ShadingTerm {
     /// N·L, on bodies whose normals are followed. It sets no limit to the light on the others.
     Terminator,
     /// N·L, on every body but the ground.
@@ -29,12 +29,12 @@ pub(crate) enum Gleam {
 
 pub(crate) struct Field<'w> {
     world: &'w World,
-    eye: Viewpoint,
+    eye: ViewOrigin,
     bodies: Vec<Option<Values>>,
 }
 
 struct Values {
-    shading: Arc<Shading>,
+    shading: Arc<ShadingNormals>,
     /// At each vertex, on the side that its normal points to and on the other.
     at: Vec<[f32; 2]>,
 }
@@ -42,14 +42,14 @@ struct Values {
 impl<'w> Field<'w> {
     pub fn new(
         world: &'w World,
-        eye: &Viewpoint,
-        light: &Viewpoint,
-        gleam: Gleam,
+        eye: &ViewOrigin,
+        light: &ViewOrigin,
+        term: ShadingTerm,
         smooth: bool,
     ) -> Self {
         let follows = |body: &Body| smooth && !body.place.mesh.geometry.normals.is_empty();
         let counts =
-            |body: &&Body| !body.is_ground() && (gleam != Gleam::Terminator || follows(body));
+            |body: &&Body| !body.is_ground() && (term != ShadingTerm::Terminator || follows(body));
         let shading = |body: &Body| {
             body.surface
                 .shading(follows(body).then_some(&body.place.mesh.geometry))
@@ -70,7 +70,7 @@ impl<'w> Field<'w> {
                     .to_world
                     .transform_point3(vertex.position.as_dvec3());
                 let (mut towards, mut margin) = (light.from(position), vertex.margin);
-                if gleam == Gleam::Glossy {
+                if term == ShadingTerm::Glossy {
                     towards = towards.normalize_or_zero() + eye.from(position).normalize_or_zero();
                     margin = if margin > 0.0 { 0.0 } else { 1.0 };
                 }
@@ -108,7 +108,7 @@ impl<'w> Field<'w> {
     fn sample(
         &self,
         face: FaceId,
-        from: &Viewpoint,
+        from: &ViewOrigin,
         level: f64,
     ) -> Option<([DVec3; 3], DVec3, [f64; 3])> {
         let (body, values) = (
@@ -130,7 +130,7 @@ impl<'w> Field<'w> {
     pub fn above(
         &self,
         face: FaceId,
-        from: &Viewpoint,
+        from: &ViewOrigin,
         ends: [DVec3; 2],
         side: usize,
         level: f64,
@@ -159,7 +159,7 @@ impl<'w> Field<'w> {
 
     /// The lines across which the value passes `level`, on the faces that the eye sees lit by
     /// `light`: within faces, and along edges at which normals part.
-    pub fn level_lines(&self, level: f64, light: &Viewpoint, kinds: Layers) -> Batches<Line> {
+    pub fn level_lines(&self, level: f64, light: &ViewOrigin, kinds: Layers) -> Batches<Line> {
         let prepare = |body: u32| {
             let values = self.bodies[body as usize].as_ref()?;
             let class = |sides: &[f32; 2]| {

@@ -6,45 +6,45 @@ use super::facing::{Facing, facings};
 use super::{Creases, FACES_A_BATCH, from_bodies};
 use crate::layer::{Layer, Layers};
 use crate::scene::surface::{Edge, Surface};
-use crate::visibility::{Batches, FaceId, Frustum, Line, Viewpoint, World};
+use crate::visibility::{Batches, FaceId, Frustum, Line, ViewOrigin, World};
 
 /// Which edges to look for.
-pub(crate) struct Sought<'a> {
+pub(crate) struct EdgeQuery<'a> {
     pub kinds: Layers,
     pub frustum: &'a Frustum,
-    pub eye: &'a Viewpoint,
+    pub eye: &'a ViewOrigin,
     /// Present if light contours are sought.
-    pub light: Option<&'a Viewpoint>,
+    pub light: Option<&'a ViewOrigin>,
     pub creases: Option<&'a Creases>,
 }
 
 /// Each line says which of the sought kinds it is. The ground's edges are of none.
-pub(crate) fn mesh_edges(world: &World, sought: &Sought) -> Batches<Line> {
+pub(crate) fn mesh_edges(world: &World, query: &EdgeQuery) -> Batches<Line> {
     let kinds_in = |index: u32| {
         let place = &world.bodies[index as usize].place;
         let shows = |light| {
-            sought
+            query
                 .frustum
                 .may_show(place.extent.0, place.extent.1, light)
         };
-        match sought.light {
-            _ if shows(None) => sought.kinds,
-            Some(light) if shows(Some(light)) => sought.kinds & Layers::of(&[Layer::LightContour]),
+        match query.light {
+            _ if shows(None) => query.kinds,
+            Some(light) if shows(Some(light)) => query.kinds & Layers::of(&[Layer::LightContour]),
             _ => Layers::NONE,
         }
     };
     let prepare = |index: u32| {
         let kinds = kinds_in(index);
         let viewpoints = [
-            kinds.has(Layer::Contour).then_some(sought.eye),
-            sought.light,
+            kinds.has(Layer::Contour).then_some(query.eye),
+            query.light,
         ];
         (!kinds.is_empty()).then(|| (kinds, facings(&world.bodies[index as usize], viewpoints)))
     };
     let mut lines = from_bodies(world, prepare, |index, (wanted, facings), faces, lines| {
         let body = &world.bodies[index as usize];
         let (surface, facings) = (&*body.surface, facings.as_flattened());
-        let creases = sought.creases.map(|creases| creases.of(index));
+        let creases = query.creases.map(|creases| creases.of(index));
         for face in faces {
             let (links, own) = (&surface.links[face as usize], facings[face as usize]);
             let sharp = creases.map_or(0, |creases| creases[face as usize]);
@@ -92,7 +92,7 @@ pub(crate) fn mesh_edges(world: &World, sought: &Sought) -> Batches<Line> {
         }
     });
     let loose = (0..world.bodies.len() as u32)
-        .filter(|&index| sought.kinds.has(Layer::Loose) && kinds_in(index).has(Layer::Loose));
+        .filter(|&index| query.kinds.has(Layer::Loose) && kinds_in(index).has(Layer::Loose));
     let loose: Vec<Line> = loose.flat_map(|index| loose_lines(world, index)).collect();
     lines.extend(loose.chunks(FACES_A_BATCH).map(<[Line]>::to_vec));
     lines

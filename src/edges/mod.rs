@@ -9,8 +9,8 @@ mod meet;
 mod mesh_edges;
 mod pairs;
 mod range;
-mod sections;
-mod sheet;
+mod clipping;
+mod patch;
 mod skew;
 mod suspects;
 #[cfg(test)]
@@ -19,10 +19,10 @@ mod tests;
 pub(crate) use color_edges::color_edges;
 pub(crate) use creases::Creases;
 pub(crate) use crossings::{Crossings, crossings_between};
-pub(crate) use field::{Field, Gleam};
-pub(crate) use mesh_edges::{Sought, mesh_edges};
+pub(crate) use field::{Field, ShadingTerm};
+pub(crate) use mesh_edges::{EdgeQuery, mesh_edges};
 pub(crate) use range::LampRange;
-pub(crate) use sections::sections;
+pub(crate) use clipping::clip_lines;
 
 use std::ops::Range;
 

@@ -5,7 +5,7 @@ use glam::{Affine3A, DAffine3, DVec3, Mat3A, Vec3A};
 use rayon::prelude::*;
 
 use super::meet::meet;
-use super::sheet::is_simple_sheet;
+use super::patch::is_simple_patch;
 use super::skew::Skew;
 use super::suspects::suspects;
 use crate::geom::lanes::{Mask, WIDTH, wide};
@@ -17,7 +17,7 @@ use crate::visibility::Body;
 /// Subtrees with more leaves than this are worth sharing between threads.
 const PARALLEL: usize = 128;
 /// Subtrees with fewer leaves than this are searched sooner than they are proved simple.
-const LEAST_SHEET: usize = 12;
+const LEAST_PATCH: usize = 12;
 
 /// A subtree and its box, by the node and the lane that hold them.
 #[derive(Clone, Copy, PartialEq)]
@@ -152,7 +152,7 @@ impl<'a> Search<'a> {
             surface.tree.leaves(child),
             surface.tree.nodes[child.index()].count as usize,
         );
-        if leaves.len() >= LEAST_SHEET && is_simple_sheet(surface, leaves.clone()) {
+        if leaves.len() >= LEAST_PATCH && is_simple_patch(surface, leaves.clone()) {
             return;
         }
         let from_lane = |lane: usize, stack: &mut Vec<[Branch; 2]>, found: &mut Vec<Crossing>| {

@@ -8,7 +8,7 @@ use super::from_bodies;
 use crate::geom::Span;
 use crate::geom::tolerance::{ON_RIM, RIM_SIDES};
 use crate::layer::Layers;
-use crate::visibility::{Batches, FaceId, Line, Viewpoint, World};
+use crate::visibility::{Batches, FaceId, Line, ViewOrigin, World};
 
 /// The angle of one side of the polygon that stands for a circle.
 const STEP: f64 = TAU / RIM_SIDES as f64;
@@ -57,8 +57,8 @@ impl LampRange {
     }
 
     /// The rim on the faces whose lit side the eye sees, with the light on its left.
-    pub fn rim(&self, world: &World, eye: &Viewpoint, kinds: Layers) -> Batches<Line> {
-        let lamp = Viewpoint { v: self.at, w: 1.0 };
+    pub fn rim(&self, world: &World, eye: &ViewOrigin, kinds: Layers) -> Batches<Line> {
+        let lamp = ViewOrigin { v: self.at, w: 1.0 };
         let straddling = |index: u32| {
             let (centre, half) = world.bodies[index as usize].place.extent;
             ((centre.distance(self.at) - self.radius).abs() <= half.length()).then_some(())

@@ -9,7 +9,7 @@ use super::facing::facings;
 use super::meet::meet;
 use super::pairs::Search;
 use crate::scene::surface::Surface;
-use crate::visibility::Viewpoint;
+use crate::visibility::ViewOrigin;
 use crate::visibility::samples::{config, faces, solids, viewpoints, world};
 
 fn used(surface: &Surface) -> impl Iterator<Item = u32> {
@@ -61,7 +61,7 @@ proptest! {
     #[test]
     fn faces_are_turned_in_f32_as_in_f64(solids in solids(), viewpoint in viewpoints()) {
         let (world, origin) = world(&solids);
-        let viewpoint = Viewpoint { v: viewpoint.v - origin * viewpoint.w, ..viewpoint };
+        let viewpoint = ViewOrigin { v: viewpoint.v - origin * viewpoint.w, ..viewpoint };
         let of = |body| facings(body, [Some(&viewpoint), None]).concat();
         let facings: Vec<_> = world.bodies.iter().map(of).collect();
         for face in faces(&world) {

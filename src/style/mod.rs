@@ -11,7 +11,7 @@ pub(crate) mod tests;
 mod value;
 
 use crate::layer::{Layer, Layers};
-use crate::plan::{Bands, Hatching, Tone};
+use crate::trace::{Bands, Hatching, Tone};
 use crate::scene::Rgb;
 
 pub use self::color::Color;

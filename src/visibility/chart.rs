@@ -7,38 +7,38 @@ use fearless_simd::{f32x8, mask32x8, prelude::*};
 use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec3A, Vec4};
 
 use super::findings::Findings;
-use super::{Body, Viewpoint};
+use super::{Body, ViewOrigin};
 use crate::geom::lanes::{WIDTH, Wide};
 use crate::geom::tolerance::FILTER_ERROR;
 use crate::scene::surface::Leaf;
 
 /// A box in a chart: the least of the three coordinates of the way and of the depth, and then the
 /// least of their negatives. So a union is a minimum.
-pub(super) type Sector = [f32; 8];
+pub(super) type ViewBounds = [f32; 8];
 pub(super) const DEPTH: usize = 3;
 pub(super) const NEGATED: usize = 4;
 
-/// Eight sectors, by bound and then by lane.
+/// Eight boxes, by bound and then by lane.
 #[derive(Clone, Copy)]
 #[repr(C, align(32))]
-pub(super) struct Sectors(pub [[f32; WIDTH]; 8]);
+pub(super) struct WideBounds(pub [[f32; WIDTH]; 8]);
 
 pub(super) struct Chart {
     from_world: DAffine3,
-    viewpoint: Viewpoint,
+    viewpoint: ViewOrigin,
 }
 
 /// Takes one body's mesh into a chart.
 pub(super) struct Projection {
     from_mesh: Affine3A,
-    /// Its tolerance, and the rounding of all that is done with its sectors.
+    /// Its tolerance, and the rounding of all that is done with its boxes.
     slack: f32,
     central: bool,
 }
 
 impl Chart {
     /// Boxes are tightest for what lies opposite `back`.
-    pub fn new(viewpoint: Viewpoint, back: DVec3) -> Self {
+    pub fn new(viewpoint: ViewOrigin, back: DVec3) -> Self {
         let back = back.normalize_or(DVec3::Z);
         // Built things stand upright, and then fill their boxes.
         let right = DVec3::new(back.z, 0.0, -back.x).normalize_or(DVec3::X);
@@ -111,9 +111,9 @@ impl Chart {
 }
 
 impl Projection {
-    /// The bare sector of a leaf's corners, which [`widen`](Self::widen) makes one of its faces.
+    /// The bare bounds of a leaf's corners, which [`widen`](Self::widen) makes one of its faces.
     #[inline(always)]
-    pub fn of_leaf<S: Simd>(&self, simd: S, leaf: &Leaf) -> Sector {
+    pub fn of_leaf<S: Simd>(&self, simd: S, leaf: &Leaf) -> ViewBounds {
         let [a, b, c] = leaf.load(simd);
         let (used, none) = (a.0.simd_eq(a.0), f32x8::splat(simd, f32::INFINITY));
         let [a, b, c] = [
@@ -143,8 +143,8 @@ impl Projection {
     /// Adds the slack. A face that spans two sides of the cube also sags inside it, and is seen
     /// beyond the box of its corners.
     #[inline(always)]
-    pub fn widen<S: Simd>(&self, simd: S, sectors: &mut Sectors) {
-        let mut rows = sectors.load(simd);
+    pub fn widen<S: Simd>(&self, simd: S, boxes: &mut WideBounds) {
+        let mut rows = boxes.load(simd);
         if self.central {
             const WAYS: [usize; 6] = [0, 1, 2, NEGATED, NEGATED + 1, NEGATED + 2];
             let nearest = (rows[DEPTH] - self.slack).max(self.slack);
@@ -165,13 +165,13 @@ impl Projection {
                 *row -= self.slack;
             }
         }
-        for (stored, row) in sectors.0.iter_mut().zip(rows) {
+        for (stored, row) in boxes.0.iter_mut().zip(rows) {
             *stored = row.to_array();
         }
     }
 }
 
-impl Sectors {
+impl WideBounds {
     pub const EMPTY: Self = Self([[f32::INFINITY; WIDTH]; 8]);
 
     #[inline(always)]
@@ -184,25 +184,25 @@ impl Sectors {
     }
 
     #[inline(always)]
-    pub fn get(&self, lane: usize) -> Sector {
+    pub fn get(&self, lane: usize) -> ViewBounds {
         std::array::from_fn(|k| self.0[k][lane % WIDTH])
     }
 
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, sector: Sector) {
-        for (row, bound) in self.0.iter_mut().zip(sector) {
+    pub fn set(&mut self, lane: usize, bounds: ViewBounds) {
+        for (row, bound) in self.0.iter_mut().zip(bounds) {
             row[lane % WIDTH] = bound;
         }
     }
 
     #[inline(always)]
-    pub fn union<S: Simd>(&self, simd: S) -> Sector {
+    pub fn union<S: Simd>(&self, simd: S) -> ViewBounds {
         least_of_each(self.load(simd))
     }
 }
 
 #[inline(always)]
-fn least_of_each<S: Simd>([a, b, c, d, e, f, g, h]: [f32x8<S>; 8]) -> Sector {
+fn least_of_each<S: Simd>([a, b, c, d, e, f, g, h]: [f32x8<S>; 8]) -> ViewBounds {
     #[inline(always)]
     fn halve<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
         a.unzip_low(b).min(a.unzip_high(b))
@@ -216,7 +216,7 @@ fn least_of_each<S: Simd>([a, b, c, d, e, f, g, h]: [f32x8<S>; 8]) -> Sector {
 
 /// A part of a slice in a chart: a box, and a plane through it.
 pub(super) struct Beam {
-    /// No bound of a sector that meets it is greater.
+    /// No bound of a bounds that meets it is greater.
     limits: [[f32; 4]; 2],
     /// The positive and the negative parts of the plane's normal.
     slopes: [[f32; 3]; 2],
@@ -225,8 +225,8 @@ pub(super) struct Beam {
 
 impl Beam {
     #[inline(always)]
-    pub fn meets<S: Simd>(&self, simd: S, sectors: &Sectors) -> mask32x8<S> {
-        let (rows, [rise, fall]) = (sectors.load(simd), &self.slopes);
+    pub fn meets<S: Simd>(&self, simd: S, boxes: &WideBounds) -> mask32x8<S> {
+        let (rows, [rise, fall]) = (boxes.load(simd), &self.slopes);
         let (low, negated) = (
             Wide(rows[0], rows[1], rows[2]),
             Wide(rows[4], rows[5], rows[6]),

@@ -7,7 +7,7 @@
 
 use glam::{DAffine3, DMat4, DVec3, DVec4, Vec3A};
 
-use super::{FaceId, Line, Viewpoint};
+use super::{FaceId, Line, ViewOrigin};
 use crate::geom::Span;
 use crate::geom::tolerance::{LONGEST_STRETCH, STEEPEST_GRAZE, WIDEST_GAP};
 use crate::view::Camera;
@@ -60,7 +60,7 @@ pub(super) struct Plane {
     ceiling: Option<[f64; 2]>,
     floor: Option<[f64; 2]>,
     /// If the line lies in the near or the far plane: that plane's tilt, and whether it is the near.
-    section: Option<(Tilt, bool)>,
+    clip_plane: Option<(Tilt, bool)>,
 }
 
 /// How steeply a face climbs towards the viewpoint on the left of the line: from -1 to 1, in step
@@ -103,7 +103,7 @@ impl Plane {
     /// None if the viewpoint sees the line end-on, as a point. `contact` is the line's tolerance
     /// against other bodies.
     #[inline(always)]
-    pub fn new(line: &Line, contact: f64, viewpoint: &Viewpoint) -> Option<Self> {
+    pub fn new(line: &Line, contact: f64, viewpoint: &ViewOrigin) -> Option<Self> {
         let [a, b] = line.ends;
         let (e, d) = (b - a, viewpoint.from(a));
         let normal = d.cross(e);
@@ -135,7 +135,7 @@ impl Plane {
             across: area * per_length,
             ceiling: None,
             floor: None,
-            section: None,
+            clip_plane: None,
         })
     }
 
@@ -152,7 +152,7 @@ impl Plane {
         self.ceiling = Some(level(camera.near));
         self.floor = camera.far.is_finite().then(|| level(camera.far));
         let holds = |limit: f64| (a - limit).abs().max((b - limit).abs()) <= line.tolerance.into();
-        self.section = (holds(camera.near) || holds(camera.far))
+        self.clip_plane = (holds(camera.near) || holds(camera.far))
             .then(|| (self.tilt_of(camera.back), holds(camera.near)));
     }
 
@@ -232,7 +232,7 @@ impl Plane {
             self.measure(&mut chord, points, tolerance, nearby, own, ranked);
         }
         if chord.touches {
-            self.short_of_section(chord)
+            self.short_of_clip_plane(chord)
         } else {
             self.within_limits(chord)
         }
@@ -247,7 +247,7 @@ impl Plane {
     /// A lamp that lies on a ceiling is on neither side of it, whichever way it was rounded.
     #[inline(never)]
     fn holds_viewpoint(&self, points: [DVec4; 3], tolerance: f64) -> bool {
-        let viewpoint = Viewpoint {
+        let viewpoint = ViewOrigin {
             v: self.square(DVec4::Y),
             w: 1.0,
         };
@@ -308,8 +308,8 @@ impl Plane {
 
     /// A face that a limit cuts along the line is gone from the side on which it passes that limit.
     #[inline(always)]
-    fn short_of_section(&self, mut chord: Chord) -> Option<Chord> {
-        if let Some((limit, near)) = self.section {
+    fn short_of_clip_plane(&self, mut chord: Chord) -> Option<Chord> {
+        if let Some((limit, near)) = self.clip_plane {
             let (high, low) = if near {
                 (chord.tilt, limit)
             } else {

@@ -5,10 +5,10 @@
 
 use fearless_simd::{mask32x8, prelude::*, u32x8};
 
-use super::Outlook;
+use super::ViewBvh;
 use super::chart::Beam;
 use super::findings::Findings;
-use super::sieve::in_bundle;
+use super::filter::in_bundle;
 use crate::geom::lanes::{WIDTH, numbered};
 use crate::geom::tree::Child;
 
@@ -76,44 +76,44 @@ impl Drop for Tail<'_> {
 #[derive(Default)]
 pub(super) struct Descent {
     /// The children of those in one go into the other.
-    forks: [Queue; 2],
+    nodes: [Queue; 2],
     leaves: Queue,
 }
 
 impl Descent {
     #[inline(always)]
-    pub fn start(&mut self, fork: u32) {
-        let [first, second] = &mut self.forks;
+    pub fn start(&mut self, node: u32) {
+        let [first, second] = &mut self.nodes;
         (first.len, second.len) = (0, 0);
-        first.tail(1).items[0] = fork;
+        first.tail(1).items[0] = node;
         first.len = 1;
     }
 
     #[inline(always)]
     pub fn is_done(&self) -> bool {
-        self.forks[0].len + self.forks[1].len == 0
+        self.nodes[0].len + self.nodes[1].len == 0
     }
 
-    /// Some more of the leaves that the beam meets, by fork and lane.
+    /// Some more of the leaves that the beam meets, by node and lane.
     #[inline(always)]
     pub fn leaves<S: Simd>(
         &mut self,
         simd: S,
-        outlook: &Outlook,
+        bvh: &ViewBvh,
         beam: &Beam,
         findings: &Findings,
     ) -> &[u32] {
-        let [from, to] = &mut self.forks;
+        let [from, to] = &mut self.nodes;
         let (mut from, mut to) = (from, to);
         let mut leaves = self.leaves.tail(CHUNK + 1);
         while from.len + to.len > 0 && leaves.len < CHUNK {
             let mut below = to.tail(CHUNK);
             for &index in from.take(CHUNK) {
-                let fork = &outlook.forks[index as usize];
-                let children = u32x8::load_array_ref(simd, &fork.children);
-                let mut hit = beam.meets(simd, &fork.sectors);
-                if let Some(bundle) = fork.bundle {
-                    let body = &outlook.world.bodies[fork.body as usize];
+                let node = &bvh.nodes[index as usize];
+                let children = u32x8::load_array_ref(simd, &node.children);
+                let mut hit = beam.meets(simd, &node.boxes);
+                if let Some(bundle) = node.bundle {
+                    let body = &bvh.world.bodies[node.body as usize];
                     hit &= mask32x8::from_bitmask(simd, in_bundle(body, bundle, findings).0.into());
                 }
                 let inner = children.simd_lt(Child::LEAF);

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Viewpoint;
+use super::ViewOrigin;
 use crate::geom::Span;
 use crate::view::Camera;
 
@@ -61,7 +61,7 @@ impl Frustum {
 
     /// Whether a box may reach inside, or, given a light, its shadow may.
     #[inline]
-    pub fn may_show(&self, centre: DVec3, half: DVec3, light: Option<&Viewpoint>) -> bool {
+    pub fn may_show(&self, centre: DVec3, half: DVec3, light: Option<&ViewOrigin>) -> bool {
         let height = |&(normal, offset): &(DVec3, f64)| {
             normal.dot(centre - self.eye) + normal.abs().dot(half) + offset
         };

@@ -11,12 +11,12 @@ pub(crate) type Batches<T> = Vec<Vec<T>>;
 
 /// A point (w = 1) or a direction (w = 0), so that a lamp, a sun and both cameras share one code.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Viewpoint {
+pub(crate) struct ViewOrigin {
     pub v: DVec3,
     pub w: f64,
 }
 
-impl Viewpoint {
+impl ViewOrigin {
     pub fn of_camera(camera: &Camera) -> Self {
         if camera.perspective {
             Self {
@@ -153,7 +153,7 @@ pub(crate) struct Beside {
     /// How many levels of brightness the light passes.
     pub level: u8,
     /// It mirrors the light.
-    pub gleams: bool,
+    pub specular: bool,
 }
 
 impl Beside {
@@ -164,7 +164,7 @@ impl Beside {
         lit: false,
         cast: false,
         level: 0,
-        gleams: false,
+        specular: false,
     };
 }
 
@@ -200,12 +200,12 @@ impl<'l> Stretch<'l> {
     }
 
     /// The segment of the surface that is seen on one side.
-    pub fn seen(&self, side: usize, viewpoint: &Viewpoint) -> [DVec3; 2] {
+    pub fn seen(&self, side: usize, viewpoint: &ViewOrigin) -> [DVec3; 2] {
         [0, 1].map(|end| viewpoint.at_depth(self.ends[end], self.beside[side].depths[end]))
     }
 
     /// The part of this stretch that lies over a part of [`seen`](Self::seen).
-    pub fn over(&self, side: usize, viewpoint: &Viewpoint, seen: Span) -> Span {
+    pub fn over(&self, side: usize, viewpoint: &ViewOrigin, seen: Span) -> Span {
         let [near, far] = self.beside[side]
             .depths
             .map(|depth| 1.0 + viewpoint.w * depth);

@@ -7,10 +7,10 @@ mod envelope;
 mod findings;
 mod frustum;
 mod line;
-mod outlook;
+mod bvh;
 #[cfg(test)]
 pub(crate) mod samples;
-mod sieve;
+mod filter;
 mod slice;
 #[cfg(test)]
 mod tests;
@@ -18,7 +18,7 @@ mod walk;
 mod world;
 
 pub(crate) use frustum::Frustum;
-pub(crate) use line::{Batches, Beside, Contact, FaceId, Line, Stretch, Viewpoint};
-pub(crate) use outlook::Outlook;
+pub(crate) use line::{Batches, Beside, Contact, FaceId, Line, Stretch, ViewOrigin};
+pub(crate) use bvh::ViewBvh;
 pub(crate) use slice::{Slicer, Want};
 pub(crate) use world::{Body, Placement, World};

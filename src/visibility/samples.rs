@@ -7,7 +7,7 @@ use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{FaceId, Placement, Viewpoint, World};
+use super::{FaceId, Placement, ViewOrigin, World};
 use crate::scene::{Geometry, Mesh, Object, Scene};
 
 pub(crate) fn config() -> ProptestConfig {
@@ -48,13 +48,13 @@ pub(crate) fn solids() -> impl Strategy<Value = Vec<Solid>> {
     prop::collection::vec(solid, 1..12)
 }
 
-pub(crate) fn viewpoints() -> impl Strategy<Value = Viewpoint> {
+pub(crate) fn viewpoints() -> impl Strategy<Value = ViewOrigin> {
     (points(), 0..3).prop_map(|(v, kind)| match kind {
-        0 => Viewpoint {
+        0 => ViewOrigin {
             v: v.normalize_or(DVec3::Y),
             w: 0.0,
         },
-        _ => Viewpoint { v, w: 1.0 },
+        _ => ViewOrigin { v, w: 1.0 },
     })
 }
 

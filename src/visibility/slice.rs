@@ -6,7 +6,7 @@ use super::chord::{Chord, LEFT, Plane, RIGHT};
 use super::envelope::Envelope;
 use super::findings::{Findings, Goal};
 use super::walk::Walker;
-use super::{Beside, Contact, FaceId, Line, Outlook, Stretch};
+use super::{Beside, Contact, FaceId, Line, ViewBvh, Stretch};
 use crate::geom::{Span, Spans};
 
 /// How much a slice has to find out. The less, the sooner it stops.
@@ -20,19 +20,19 @@ pub(crate) enum Want {
     Everything,
 }
 
-/// Slices one outlook, a line at a time, reusing its buffers.
+/// Slices one bvh, a line at a time, reusing its buffers.
 pub(crate) struct Slicer<'w> {
-    outlook: &'w Outlook<'w>,
+    bvh: &'w ViewBvh<'w>,
     walker: Walker<'w>,
     findings: Findings,
     envelopes: [Envelope; 2],
 }
 
 impl<'w> Slicer<'w> {
-    pub fn new(outlook: &'w Outlook<'w>) -> Self {
+    pub fn new(bvh: &'w ViewBvh<'w>) -> Self {
         Self {
-            outlook,
-            walker: Walker::new(outlook),
+            bvh,
+            walker: Walker::new(bvh),
             findings: Findings::default(),
             envelopes: Default::default(),
         }
@@ -99,7 +99,7 @@ impl<'w> Slicer<'w> {
                 found(
                     chord.face,
                     [from, to].map(|t| {
-                        self.outlook
+                        self.bvh
                             .viewpoint
                             .at_depth(line.at(t), chord.depth_at(t))
                     }),
@@ -109,9 +109,9 @@ impl<'w> Slicer<'w> {
     }
 
     fn start(&mut self, line: &Line, sides: u8, surface: Option<DVec3>) -> Option<()> {
-        let contact = self.outlook.world.contact(line);
-        self.findings.plane = Plane::new(line, contact, &self.outlook.viewpoint)?;
-        if let Some(camera) = self.outlook.camera {
+        let contact = self.bvh.world.contact(line);
+        self.findings.plane = Plane::new(line, contact, &self.bvh.viewpoint)?;
+        if let Some(camera) = self.bvh.camera {
             self.findings.plane.limit(line, camera);
         }
         self.findings.start(line, contact, sides, surface);

@@ -17,8 +17,8 @@ use crate::view::Camera;
 /// Differences in depth and in place that no tolerance of the samples reaches.
 const CLEARLY: f64 = 1e-3;
 
-fn about(origin: DVec3, Viewpoint { v, w }: Viewpoint) -> Viewpoint {
-    Viewpoint {
+fn about(origin: DVec3, ViewOrigin { v, w }: ViewOrigin) -> ViewOrigin {
+    ViewOrigin {
         v: v - origin * w,
         w,
     }
@@ -35,7 +35,7 @@ fn loose(ends: [DVec3; 2]) -> Line {
 
 /// How far towards the viewpoint from a point the surface lies that is seen there. A face that
 /// holds the viewpoint is not seen. None if the ray passes too near an edge to tell.
-fn ray(world: &World, faces: &[FaceId], viewpoint: &Viewpoint, point: DVec3) -> Option<f64> {
+fn ray(world: &World, faces: &[FaceId], viewpoint: &ViewOrigin, point: DVec3) -> Option<f64> {
     let (way, reach) = viewpoint.from(point).normalize_and_length();
     let mut nearest = f64::NEG_INFINITY;
     for &face in faces {
@@ -95,8 +95,8 @@ proptest! {
     ) {
         let (world, origin) = world(&solids);
         let (viewpoint, faces) = (about(origin, viewpoint), faces(&world));
-        let outlook = Outlook::of_light(&world, viewpoint);
-        let mut slicer = Slicer::new(&outlook);
+        let bvh = ViewBvh::of_light(&world, viewpoint);
+        let mut slicer = Slicer::new(&bvh);
         for line in lines.into_iter().map(|ends| loose(ends.map(|end| end - origin))) {
             let [a, b] = line.ends;
             if viewpoint.from(a).cross(b - a).length() < 0.01 {
@@ -132,8 +132,8 @@ proptest! {
     ) {
         let (world, origin) = world(&solids);
         let (viewpoint, faces) = (about(origin, viewpoint), faces(&world));
-        let outlook = Outlook::of_light(&world, viewpoint);
-        let mut walker = Walker::new(&outlook);
+        let bvh = ViewBvh::of_light(&world, viewpoint);
+        let mut walker = Walker::new(&bvh);
         for (face, side) in edges {
             let face = *face.get(&faces);
             let (corners, place) = (world.body(face).corners(face.index), &world.body(face).place);

@@ -5,23 +5,23 @@ use fearless_simd::prelude::*;
 use super::chord::after;
 use super::descent::{Descent, Queue};
 use super::findings::Findings;
-use super::sieve::Sieve;
-use super::{FaceId, Outlook};
+use super::filter::SliceFilter;
+use super::{FaceId, ViewBvh};
 use crate::geom::lanes::{WIDTH, numbered, wide};
 use crate::geom::tree::Child;
 
 pub(super) struct Walker<'w> {
-    outlook: &'w Outlook<'w>,
+    bvh: &'w ViewBvh<'w>,
     descent: Descent,
     faces: Queue,
-    /// The fork that last covered a line. Lines come in runs, so it may cover the next.
+    /// The node that last covered a line. Lines come in runs, so it may cover the next.
     last_cover: Option<u32>,
 }
 
 impl<'w> Walker<'w> {
-    pub fn new(outlook: &'w Outlook<'w>) -> Self {
+    pub fn new(bvh: &'w ViewBvh<'w>) -> Self {
         Self {
-            outlook,
+            bvh,
             descent: Descent::default(),
             faces: Queue::default(),
             last_cover: None,
@@ -37,28 +37,28 @@ impl<'w> Walker<'w> {
         self.last_cover = wide!(simd => self.search(simd, findings)).or(self.last_cover);
     }
 
-    /// Returns the fork that covered the last of the line.
+    /// Returns the node that covered the last of the line.
     #[inline(always)]
     fn search<S: Simd>(&mut self, simd: S, findings: &mut Findings) -> Option<u32> {
-        let outlook = self.outlook;
+        let bvh = self.bvh;
         let starts = [
             self.last_cover.filter(|_| !findings.collects()),
-            Some(outlook.top()),
+            Some(bvh.top()),
         ];
-        let body_of = |leaf: &u32| outlook.forks[*leaf as usize / WIDTH].body;
-        let mut beam = outlook.chart.beam(findings);
+        let body_of = |leaf: &u32| bvh.nodes[*leaf as usize / WIDTH].body;
+        let mut beam = bvh.chart.beam(findings);
         findings.narrowed = false;
         for start in starts.into_iter().flatten() {
             self.descent.start(start);
             while !self.descent.is_done() {
                 if std::mem::take(&mut findings.narrowed) {
-                    beam = outlook.chart.beam(findings);
+                    beam = bvh.chart.beam(findings);
                 }
-                let leaves = self.descent.leaves(simd, outlook, &beam, findings);
+                let leaves = self.descent.leaves(simd, bvh, &beam, findings);
                 for leaves in leaves.chunk_by(|a, b| body_of(a) == body_of(b)).rev() {
                     if let Some(cover) = cut(
                         simd,
-                        outlook,
+                        bvh,
                         body_of(&leaves[0]),
                         leaves,
                         &mut self.faces,
@@ -73,20 +73,20 @@ impl<'w> Walker<'w> {
     }
 }
 
-/// Adds the chords in some leaves of one body. If they cover the line, returns the fork that did.
+/// Adds the chords in some leaves of one body. If they cover the line, returns the node that did.
 #[inline(always)]
 fn cut<S: Simd>(
     simd: S,
-    outlook: &Outlook,
+    bvh: &ViewBvh,
     index: u32,
     leaves: &[u32],
     faces: &mut Queue,
     findings: &mut Findings,
 ) -> Option<u32> {
-    let body = &outlook.world.bodies[index as usize];
+    let body = &bvh.world.bodies[index as usize];
     let (surface, tolerance) = (&*body.surface, findings.tolerance(index, body));
     let axes = after(&findings.plane.axes, &body.place.to_world);
-    let sieve = Sieve::new(&axes, surface.bounds.reach(), tolerance, findings);
+    let filter = SliceFilter::new(&axes, surface.bounds.reach(), tolerance, findings);
     // A line's own faces cannot cover it.
     let skipped = |face: FaceId| {
         if face.body == index && !findings.collects() {
@@ -97,7 +97,7 @@ fn cut<S: Simd>(
     };
     let skipped = [skipped(findings.own[0]), skipped(findings.own[1])];
     let number = |leaf: u32| {
-        outlook.forks[leaf as usize / WIDTH].children[leaf as usize % WIDTH] & !Child::LEAF
+        bvh.nodes[leaf as usize / WIDTH].children[leaf as usize % WIDTH] & !Child::LEAF
     };
 
     let mut passing = faces.tail(leaves.len());
@@ -108,7 +108,7 @@ fn cut<S: Simd>(
         );
         passing.push(
             faces,
-            sieve.faces(simd, leaf) & !(faces.simd_eq(skipped[0]) | faces.simd_eq(skipped[1])),
+            filter.faces(simd, leaf) & !(faces.simd_eq(skipped[0]) | faces.simd_eq(skipped[1])),
         );
     }
     drop(passing);
@@ -117,7 +117,7 @@ fn cut<S: Simd>(
             body: index,
             index: face,
         };
-        if body.has_clear_parts && outlook.world.is_clear(id) {
+        if body.has_clear_parts && bvh.world.is_clear(id) {
             continue;
         }
         let own = (id == findings.own[0]) | (id == findings.own[1]);
@@ -133,7 +133,7 @@ fn cut<S: Simd>(
         };
         findings.add(chord);
         if findings.is_covered() {
-            return Some(outlook.root(index) + surface.tree.parents[face as usize / WIDTH]);
+            return Some(bvh.root(index) + surface.tree.parents[face as usize / WIDTH]);
         }
     }
     None

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::{FaceId, Line, Viewpoint};
+use super::{FaceId, Line, ViewOrigin};
 use crate::geom::tolerance;
 use crate::layer::Layers;
 use crate::scene::surface::Surface;
@@ -145,7 +145,7 @@ impl Placement {
     }
 
     /// The same object, farther from a light by `distance`.
-    pub fn moved_from(&self, light: &Viewpoint, distance: f64) -> Self {
+    pub fn moved_from(&self, light: &ViewOrigin, distance: f64) -> Self {
         let (mut mesh, mut to_world) = (self.mesh.clone(), self.to_world);
         if light.w == 0.0 {
             to_world.translation -= light.v * distance;
@@ -331,14 +331,14 @@ impl World {
     }
 
     /// A face's unit normal on the side of a viewpoint; none if that sees it edge-on.
-    pub fn normal(&self, face: FaceId, viewpoint: &Viewpoint) -> Option<DVec3> {
+    pub fn normal(&self, face: FaceId, viewpoint: &ViewOrigin) -> Option<DVec3> {
         let body = self.body(face);
         viewpoint.normal_of(body.corners(face.index), body.place.tolerance)
     }
 
     /// A face's unit normal on the side of `light`, if that is also the side of `eye` and the light
     /// does more than graze it.
-    pub fn lit_normal(&self, face: FaceId, eye: &Viewpoint, light: &Viewpoint) -> Option<DVec3> {
+    pub fn lit_normal(&self, face: FaceId, eye: &ViewOrigin, light: &ViewOrigin) -> Option<DVec3> {
         let body = self.body(face);
         let corners = body.corners(face.index);
         let normal = light.normal_of(corners, body.place.tolerance)?;

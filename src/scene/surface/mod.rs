@@ -19,7 +19,7 @@ use crate::geom::tree::{Item, Tree};
 use crate::geom::{Bounds, tolerance};
 pub(crate) use bundles::Bundle;
 pub(crate) use connect::{Edge, Links};
-pub(crate) use shading::{Shading, ShadingVertex};
+pub(crate) use shading::{ShadingNormals, ShadingVertex};
 
 /// Leaves in one thread's share of a pass over a surface.
 pub(crate) const LEAVES_A_TASK: usize = 256;
@@ -43,7 +43,7 @@ pub(crate) struct Surface {
     /// Where the surface cuts through itself, once that has been asked.
     pub self_crossings: OnceLock<Vec<Crossing>>,
     /// Flat, and smooth.
-    shadings: [OnceLock<Arc<Shading>>; 2],
+    shadings: [OnceLock<Arc<ShadingNormals>>; 2],
 }
 
 /// The corners of eight faces.
@@ -244,11 +244,11 @@ impl Surface {
     }
 
     /// The normals of the facets, or if given its geometry, those of the vertices.
-    pub fn shading(&self, smooth: Option<&Geometry>) -> Arc<Shading> {
+    pub fn shading(&self, smooth: Option<&Geometry>) -> Arc<ShadingNormals> {
         let make = || {
             Arc::new(smooth.map_or_else(
-                || Shading::flat(self),
-                |geometry| Shading::smooth(self, geometry),
+                || ShadingNormals::flat(self),
+                |geometry| ShadingNormals::smooth(self, geometry),
             ))
         };
         once(&self.shadings[usize::from(smooth.is_some())], make).clone()

@@ -26,7 +26,7 @@ const MARGIN_FOR_STRAY: f32 = 1.25;
 const WIDEST_MARGIN: f32 = 0.22;
 
 /// A vertex here is one position with one normal.
-pub(crate) struct Shading {
+pub(crate) struct ShadingNormals {
     /// For each face, its vertices.
     pub corners: Vec<[u32; 3]>,
     /// For each face, whether its normals point against its winding.
@@ -42,7 +42,7 @@ pub(crate) struct ShadingVertex {
     pub margin: f32,
 }
 
-impl Shading {
+impl ShadingNormals {
     /// Each face with its own normal.
     pub fn flat(surface: &Surface) -> Self {
         Self::gather(surface, &mut facets(surface), |_, _| None)

@@ -1,6 +1,6 @@
 use super::*;
 use crate::style::CelRamp;
-use crate::tracing::Paint;
+use crate::trace::Paint;
 
 fn brightness(rgb: [u8; 3]) -> u32 {
     rgb.iter()

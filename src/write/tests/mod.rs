@@ -17,7 +17,7 @@ use crate::geom::Point;
 use crate::layer::Layer;
 use crate::style::Style;
 use crate::style::tests::{assert_near, page, style};
-use crate::tracing::{Area, Stroke, Tracing};
+use crate::trace::{Area, Stroke, Tracing};
 
 const INKSCAPE: &str = "http://www.inkscape.org/namespaces/inkscape";
 

@@ -1,0 +1,144 @@
+//! Lines from abstracted shading (Lee, Markosian, Lee and Hughes, 2007): the dark valleys of a
+//! diffuse image, and the bright ridges of a glossy one. Lengths here are in samples of the
+//! [`Grid`], so the work is the same on a page of any size.
+
+mod follow;
+mod grid;
+mod image;
+mod ink;
+mod normals;
+mod raster;
+mod shade;
+#[cfg(test)]
+mod tests;
+mod valley;
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+use self::image::Image;
+use crate::layer::{Layer, Layers};
+use crate::trace::Plan;
+use crate::scene::Scene;
+use crate::trace::Stroke;
+use crate::view::View;
+use follow::{Line, Rules};
+use grid::Grid;
+use ink::Ink;
+use raster::Raster;
+
+pub(crate) const LAYERS: Layers = Layers::of(&[Layer::Tone, Layer::Highlight]);
+
+/// The width of the blur, which is the size of the finest form that gets a line.
+const SIGMA: f32 = 2.0;
+
+/// Broad forms are sought again in an image this many times smaller.
+const BROAD: usize = 4;
+
+/// For fine forms, and for broad ones.
+const TONE: [Rules; 2] = [
+    Rules {
+        start: 0.0015,
+        keep: 0.0002,
+        lightest: 1.0,
+    },
+    Rules {
+        start: 0.0015,
+        keep: 0.0004,
+        lightest: 1.0,
+    },
+];
+const HIGHLIGHT: [Rules; 2] = [
+    Rules {
+        start: 0.005,
+        keep: 0.0008,
+        lightest: 0.75,
+    },
+    Rules {
+        start: 0.002,
+        keep: 0.0008,
+        lightest: 0.75,
+    },
+];
+
+/// The `tone` and `highlight` lines that the plan asks for, less those that repeat one of `drawn`.
+pub(crate) fn trace(scene: &Scene, view: &View, plan: &Plan, drawn: &[Stroke]) -> Vec<Stroke> {
+    let Some(fine) = Grid::around(scene, &view.camera) else {
+        return Vec::new();
+    };
+    let broad = fine.coarser(BROAD);
+    // The later layers are the light's, or unseen, and say nothing of the form.
+    let ink =
+        |grid| Ink::new(grid).with(drawn.iter().filter(|stroke| stroke.layer <= Layer::Loose));
+    let (raster, (fine_ink, broad_ink)) =
+        rayon::join(|| Raster::new(scene, &fine), || (ink(&fine), ink(&broad)));
+    let [tone, gloss] = shade::images(&raster, view.tone_sun, plan.crease_angle);
+
+    let layers = [
+        (Layer::Tone, tone, TONE),
+        (Layer::Highlight, gloss, HIGHLIGHT),
+    ];
+    let wanted = layers
+        .into_par_iter()
+        .filter(|(layer, ..)| plan.layers.has(*layer));
+    let strokes = wanted.flat_map_iter(|(layer, image, rules)| {
+        let detail = if layer == Layer::Tone {
+            plan.tone.detail as f32
+        } else {
+            1.0
+        };
+        let find = |image: &Image, ink: &Ink, rules: Rules| {
+            let is_surface =
+                |at| ink.grid.holds(at) && raster.seen_at(ink.grid.to_page(at)).is_some();
+            let lines = follow::lines(image, ink, rules.with_detail(detail), &is_surface);
+            lines
+                .iter()
+                .flat_map(|line| strokes(line, ink.grid, layer, &raster, plan))
+                .collect::<Vec<_>>()
+        };
+        let image = image.blurred();
+        let mut strokes = find(&image, &fine_ink, rules[0]);
+        let ink = broad_ink.clone().with(strokes.iter());
+        strokes.extend(find(
+            &image.resampled(&fine, &broad).blurred(),
+            &ink,
+            rules[1],
+        ));
+        strokes
+    });
+    strokes.collect()
+}
+
+/// Puts a line on the page, in one stroke or in one for each object or material that it runs over.
+fn strokes(line: &Line, grid: &Grid, layer: Layer, raster: &Raster, plan: &Plan) -> Vec<Stroke> {
+    let seen = |(&found, smooth): (&Vec2, Vec2)| {
+        let sample = raster.seen_at(grid.to_page(found))?;
+        let face = || raster.face(sample.id);
+        let object = plan.by_object.then(|| face().0.index);
+        let material = plan.by_material.then(face).map(|(owner, face)| {
+            owner
+                .geometry
+                .material(owner.surface.faces()[face as usize].source)
+        });
+        Some((grid.to_page(smooth), sample.depth, (object, material)))
+    };
+    let points: Vec<_> = line
+        .points
+        .iter()
+        .zip(line.smoothed())
+        .filter_map(seen)
+        .collect();
+    let runs = points
+        .chunk_by(|a, b| a.2 == b.2)
+        .filter(|run| run.len() > 1);
+    runs.map(|run| Stroke {
+        layer,
+        lit: None,
+        object: run[0].2.0,
+        material: run[0].2.1,
+        points: run.iter().map(|point| point.0).collect(),
+        depths: run.iter().map(|point| point.1).collect(),
+        closed: line.closed && run.len() == points.len(),
+    })
+    .collect()
+}

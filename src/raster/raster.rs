@@ -1,0 +1,248 @@
+//! Finds the face that the camera sees at each sample.
+//!
+//! Faces are scanned in homogeneous coordinates (Olano and Greer, 1997), so one that passes behind
+//! the eye needs no clipping. Each sample keeps a maximum, which no order of threads can change.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use glam::{DAffine3, DMat3, DVec3};
+use rayon::prelude::*;
+
+use super::grid::Grid;
+use crate::geom::Point;
+use crate::geom::lanes::WIDTH;
+use crate::scene::surface::{LEAVES_A_TASK, Surface};
+use crate::scene::{Geometry, Object, Scene};
+
+const SIGN: u32 = 1 << 31;
+
+/// An object as the camera has it.
+pub struct Sighting<'s> {
+    /// Its index in the scene.
+    pub index: u32,
+    pub geometry: &'s Geometry,
+    pub surface: Arc<Surface>,
+    /// Takes its normals to the camera's space, but for their length. The cofactors, unlike the
+    /// inverse, exist for a flattened object too.
+    pub turn_normals: DMat3,
+    to_grid: DAffine3,
+    /// The faces of all objects are numbered in one run.
+    first_id: u32,
+}
+
+impl<'s> Sighting<'s> {
+    fn new(index: u32, object: &'s Object, grid: &Grid, first_id: u32) -> Self {
+        let mut from_eye = object.to_world;
+        from_eye.translation -= grid.camera.eye;
+        let to_camera = DAffine3::from_mat3(grid.turn()) * from_eye;
+        let DMat3 {
+            x_axis: x,
+            y_axis: y,
+            z_axis: z,
+        } = to_camera.matrix3;
+        Self {
+            index,
+            geometry: &object.mesh.geometry,
+            surface: object.mesh.surface(),
+            turn_normals: DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)),
+            to_grid: grid.lens() * to_camera,
+            first_id,
+        }
+    }
+
+    /// A face's corners as [`Grid::lens`] gives them.
+    pub fn corners(&self, face: u32) -> [DVec3; 3] {
+        let [a, b, c] = self.surface.corners(face);
+        let place = |corner: glam::Vec3A| self.to_grid.transform_point3(corner.as_dvec3());
+        [place(a), place(b), place(c)]
+    }
+}
+
+/// For each corner of a face, a function of (x, y, 1) in proportion to that corner's share of the
+/// point seen there. Also the volume that the face spans with the eye, whose sign tells its side.
+pub fn shares(corners: [DVec3; 3], perspective: bool) -> ([DVec3; 3], f64) {
+    let lift = |corner: DVec3| {
+        if perspective {
+            corner
+        } else {
+            corner.with_z(1.0)
+        }
+    };
+    let [a, b, c] = [lift(corners[0]), lift(corners[1]), lift(corners[2])];
+    let volume = a.dot(b.cross(c));
+    let sign = 1.0_f64.copysign(volume);
+    (
+        [b.cross(c) * sign, c.cross(a) * sign, a.cross(b) * sign],
+        volume,
+    )
+}
+
+pub struct Sample {
+    pub id: u32,
+    pub depth: f32,
+}
+
+pub struct Raster<'s> {
+    pub grid: &'s Grid,
+    objects: Vec<Sighting<'s>>,
+    /// How near the face is, in bits that sort as numbers do, above its id; 0 for the background.
+    samples: Vec<AtomicU64>,
+}
+
+impl<'s> Raster<'s> {
+    pub fn new(scene: &'s Scene, grid: &'s Grid) -> Self {
+        let solid = (0..).zip(&scene.objects).filter(|(_, object)| {
+            !object.see_through && !object.mesh.geometry.triangles.is_empty()
+        });
+        let mut next_id = 0;
+        let objects = solid.map(|(index, object)| {
+            let seen = Sighting::new(index, object, grid, next_id);
+            next_id += seen.surface.faces().len() as u32;
+            seen
+        });
+        let samples = (0..grid.width * grid.height)
+            .into_par_iter()
+            .map(|_| AtomicU64::new(0));
+        let raster = Self {
+            grid,
+            objects: objects.collect(),
+            samples: samples.collect(),
+        };
+
+        let any_clear = scene.materials.iter().any(|material| material.see_through);
+        raster.objects.par_iter().for_each(|seen| {
+            let is_clear = |source| {
+                any_clear && scene.materials[seen.geometry.material(source) as usize].see_through
+            };
+            let faces = seen
+                .surface
+                .faces()
+                .par_iter()
+                .enumerate()
+                .with_min_len(LEAVES_A_TASK * WIDTH);
+            faces
+                .filter(|(_, face)| face.is_used() && !is_clear(face.source))
+                .for_each(|(face, _)| {
+                    raster.scan(seen.corners(face as u32), seen.first_id + face as u32);
+                });
+        });
+        raster
+    }
+
+    fn scan(&self, corners: [DVec3; 3], id: u32) {
+        let Grid {
+            camera,
+            width,
+            height,
+            ..
+        } = self.grid;
+        let [a, b, c] = corners;
+        let (nearest, farthest) = (a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z));
+        if farthest < camera.near || nearest > camera.far {
+            return;
+        }
+        let (mut columns, mut rows) = (0..*width, 0..*height);
+        if !camera.perspective || nearest > 0.0 {
+            let flat = |p: DVec3| {
+                if camera.perspective {
+                    p.truncate() / p.z
+                } else {
+                    p.truncate()
+                }
+            };
+            let [a, b, c] = [flat(a), flat(b), flat(c)];
+            let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+            (columns, rows) = (
+                between(low.x, high.x, *width),
+                between(low.y, high.y, *height),
+            );
+            if columns.is_empty() || rows.is_empty() {
+                return;
+            }
+        }
+
+        let (shares, volume) = shares(corners, camera.perspective);
+        let (nearness, shown) = if camera.perspective {
+            (
+                shares[0] + shares[1] + shares[2],
+                camera.far.recip()..=camera.near.recip(),
+            )
+        } else {
+            (
+                -(shares[0] * a.z + shares[1] * b.z + shares[2] * c.z),
+                -camera.far..=-camera.near,
+            )
+        };
+        let nearness = nearness / volume.abs();
+        // Neighbours get the same crossing on the edge that they share, so no sample is missed.
+        let per_x = shares.map(|share| -share.x.recip());
+        for y in rows {
+            let (mut left, mut right) = (columns.start as f64, (columns.end - 1) as f64);
+            for (share, per_x) in shares.iter().zip(per_x) {
+                let at_zero = share.y * y as f64 + share.z;
+                if share.x > 0.0 {
+                    left = left.max(at_zero * per_x);
+                } else if share.x < 0.0 {
+                    right = right.min(at_zero * per_x);
+                } else if at_zero < 0.0 {
+                    right = -1.0;
+                }
+            }
+            let at_zero = nearness.y * y as f64 + nearness.z;
+            for x in between(left, right, *width) {
+                let nearness = nearness.x * x as f64 + at_zero;
+                let bits = (nearness as f32).to_bits();
+                let sorted = if bits & SIGN == 0 { bits | SIGN } else { !bits };
+                let (value, sample) = (
+                    u64::from(sorted) << 32 | u64::from(id),
+                    &self.samples[y * width + x],
+                );
+                if value > sample.load(Relaxed) && shown.contains(&nearness) {
+                    sample.fetch_max(value, Relaxed);
+                }
+            }
+        }
+    }
+
+    /// The face at each sample of a row.
+    pub fn row(&self, y: usize) -> impl Iterator<Item = Option<u32>> {
+        let row = &self.samples[y * self.grid.width..][..self.grid.width];
+        row.iter()
+            .map(|sample| sample.load(Relaxed))
+            .map(|value| (value != 0).then_some(value as u32))
+    }
+
+    /// What is seen at the sample nearest a point of the page.
+    pub fn seen_at(&self, point: Point) -> Option<Sample> {
+        let (x, y) = self.grid.nearest(point);
+        let value = self.samples[y * self.grid.width + x].load(Relaxed);
+        let sorted = (value >> 32) as u32;
+        let nearness = f32::from_bits(if sorted & SIGN == 0 {
+            !sorted
+        } else {
+            sorted ^ SIGN
+        });
+        let depth = if self.grid.camera.perspective {
+            nearness.recip()
+        } else {
+            -nearness
+        };
+        (value != 0).then_some(Sample {
+            id: value as u32,
+            depth,
+        })
+    }
+
+    pub fn face(&self, id: u32) -> (&Sighting<'s>, u32) {
+        let seen = &self.objects[self.objects.partition_point(|seen| seen.first_id <= id) - 1];
+        (seen, id - seen.first_id)
+    }
+}
+
+/// The whole numbers from `low` to `high` that are below `count`.
+fn between(low: f64, high: f64, count: usize) -> std::ops::Range<usize> {
+    // Casts saturate and round towards zero, and cost far less than `ceil` and `floor`.
+    let (below, end) = (low as u32, (high + 1.0) as u32);
+    below as usize + usize::from(f64::from(below) < low)..count.min(end as usize)
+}

@@ -1,0 +1,139 @@
+//! What drawings of one scene from different views can share.
+//!
+//! A drawing gets exactly what it would have made for itself, so that a frame comes out the same
+//! alone as in its sequence.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use glam::DVec3;
+
+use crate::edges::{Creases, Crossings};
+use crate::geom::tolerance;
+use crate::scene::Scene;
+use crate::trace::stages::bodies_in_sight;
+use crate::view::{Camera, Light, View};
+use crate::visibility::{Frustum, Placement, ViewOrigin, World};
+
+/// The last value that was made, and what it was made for.
+struct Latest<K, V>(Mutex<Option<(K, Arc<V>)>>);
+
+impl<K: PartialEq, V> Latest<K, V> {
+    fn new() -> Self {
+        Self(Mutex::new(None))
+    }
+
+    /// The lock is not held while making: a thread that waits for rayon takes up other work.
+    fn get(&self, key: K, make: impl FnOnce(&K) -> V) -> Arc<V> {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = lock()
+            .as_ref()
+            .filter(|(known, _)| *known == key)
+            .map(|(_, value)| value.clone());
+        known.unwrap_or_else(|| {
+            let value = Arc::new(make(&key));
+            *lock() = Some((key, value.clone()));
+            value
+        })
+    }
+}
+
+pub(super) struct Store<'s> {
+    pub scene: &'s Scene,
+    placed: OnceLock<(Vec<Placement>, DVec3)>,
+    /// By the objects that it has, and the ground's height.
+    prepared: Latest<(Vec<bool>, Option<f64>), Prepared>,
+}
+
+pub(super) struct Prepared {
+    pub world: World,
+    creases: Latest<f64, Creases>,
+    crossings: Latest<Vec<bool>, Crossings>,
+}
+
+impl<'s> Store<'s> {
+    pub fn new(scene: &'s Scene) -> Self {
+        Self {
+            scene,
+            placed: OnceLock::new(),
+            prepared: Latest::new(),
+        }
+    }
+
+    /// A world of the objects that can matter to a view, and that view and its frustum in the world's
+    /// coordinates.
+    pub fn prepare(&self, view: &View, shadows: bool) -> (Arc<Prepared>, View, Frustum) {
+        let (placements, origin) = crate::scene::once(&self.placed, || Placement::all(self.scene));
+        let view = about(*origin, view);
+        let light = view
+            .light
+            .as_ref()
+            .filter(|_| shadows)
+            .map(ViewOrigin::of_light);
+        let bottoms = placements
+            .iter()
+            .map(|place| place.extent.0.y - place.extent.1.y);
+        let floor = bottoms.chain(view.ground).fold(f64::INFINITY, f64::min);
+        let frustum = Frustum::new(&view.camera).above(floor - tolerance::of(floor.abs()));
+        let chosen = placements
+            .iter()
+            .map(|place| frustum.may_show(place.extent.0, place.extent.1, light.as_ref()))
+            .collect();
+        // Sighting or lit from below, the ground would show nothing and could only hide things.
+        let above = |viewpoint: ViewOrigin, height: f64| viewpoint.v.y > height * viewpoint.w;
+        let shows = |&height: &f64| {
+            light.is_some_and(|light| above(light, height))
+                && above(ViewOrigin::of_camera(&view.camera), height)
+        };
+        let ground = view.ground.filter(shows).filter(|_| !placements.is_empty());
+        let prepared = self.prepared.get((chosen, ground), |(chosen, _)| {
+            let objects = placements
+                .iter()
+                .zip(chosen)
+                .filter(|(_, chosen)| **chosen)
+                .map(|(place, _)| place.clone());
+            let world = World::new(
+                self.scene,
+                objects
+                    .chain(ground.map(|height| Placement::ground(height, placements)))
+                    .collect(),
+            );
+            Prepared {
+                world,
+                creases: Latest::new(),
+                crossings: Latest::new(),
+            }
+        });
+        (prepared, view, frustum)
+    }
+}
+
+impl Prepared {
+    pub fn creases(&self, angle: f64) -> Arc<Creases> {
+        self.creases
+            .get(angle, |_| Creases::new(&self.world, angle))
+    }
+
+    /// Among the bodies that reach into the frame. Only if `hidden` must buried ones be searched.
+    pub fn crossings(&self, camera: &Camera, hidden: bool) -> Arc<Crossings> {
+        let (world, frustum) = (&self.world, Frustum::new(camera));
+        let shows = |place: &Placement| frustum.may_show(place.extent.0, place.extent.1, None);
+        let among: Vec<bool> = world.bodies.iter().map(|body| shows(&body.place)).collect();
+        let among = if hidden {
+            among
+        } else {
+            bodies_in_sight(world, camera, among)
+        };
+        self.crossings
+            .get(among, |among| Crossings::new(world, among, among.clone()))
+    }
+}
+
+fn about(origin: DVec3, view: &View) -> View {
+    let mut view = view.clone();
+    view.camera.eye -= origin;
+    view.ground = view.ground.map(|height| height - origin.y);
+    if let Some(Light::Lamp { at, .. } | Light::Spot { at, .. }) = &mut view.light {
+        *at -= origin;
+    }
+    view
+}

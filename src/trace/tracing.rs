@@ -1,0 +1,133 @@
+//! What the engine found, on the page but not yet styled.
+
+use std::time::Duration;
+
+use kurbo::Rect;
+
+use crate::geom::Point;
+use crate::layer::Layer;
+use crate::trace::Hatching;
+use crate::scene::Rgb;
+
+#[derive(Default)]
+pub(crate) struct Tracing {
+    /// In the order of their layers, and cut to the frame.
+    pub strokes: Vec<Stroke>,
+    pub areas: Vec<Area>,
+    /// The main colour of each of the scene's objects.
+    pub object_colors: Vec<Rgb>,
+    pub stages: Vec<StageReport>,
+}
+
+/// One line from where the pen goes down to where it lifts.
+#[derive(Clone)]
+pub(crate) struct Stroke {
+    pub layer: Layer,
+    /// Whether it is lit, where the plan asked for that and the layer has an answer.
+    pub lit: Option<bool>,
+    /// Its index among the scene's objects, where the plan asked for that and it has one.
+    pub object: Option<u32>,
+    /// Likewise, its index among the scene's materials. A line between two has the later one.
+    pub material: Option<u32>,
+    /// Two or more. A closed stroke does not repeat its first point.
+    pub points: Vec<Point>,
+    /// How far ahead of the camera each point lies; empty for hatching, which has no depth.
+    pub depths: Vec<f32>,
+    pub closed: bool,
+}
+
+/// A straight piece of line on the page, before overlaps are removed and strokes are formed.
+#[derive(Clone, Copy)]
+pub(crate) struct Segment {
+    pub ends: [Point; 2],
+    pub depths: [f32; 2],
+    /// With none, it only keeps later segments from being inked in its place.
+    pub key: Option<StrokeKey>,
+    pub rank: Rank,
+}
+
+/// Segments with one key can join in a stroke. The fields are those of [`Stroke`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct StrokeKey {
+    pub layer: Layer,
+    pub lit: Option<bool>,
+    pub object: Option<u32>,
+    pub material: Option<u32>,
+}
+
+/// Where segments coincide, the first by rank keeps the place.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Rank {
+    Layer(Layer),
+    /// Lit where shaded lines were asked for, or the reverse.
+    OtherLighting,
+    /// The camera sees no face of it, so a coinciding line knows better whether it is lit.
+    FacesUnseen(Layer),
+    Hidden,
+}
+
+/// A shape to fill by the even-odd rule. The areas of one layer do not overlap.
+#[derive(Clone)]
+pub(crate) struct Area {
+    pub layer: Layer,
+    /// Its index among the scene's objects, where the plan asked for that and it has one.
+    pub object: Option<u32>,
+    /// For `fill` only.
+    pub paint: Option<Paint>,
+    /// A ring does not repeat its first point.
+    pub rings: Vec<Vec<Point>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Paint {
+    /// The surface's base colour. The ground has none, and takes the paper's.
+    pub color: Option<Rgb>,
+    /// From 0, not lit, upwards; see [`crate::trace::Bands`].
+    pub band: u8,
+}
+
+/// Hatching that would pass the limit on a drawing's marks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TooManyMarks {
+    /// In pixels: any wider spacing keeps within the limit.
+    pub least_spacing: f64,
+}
+
+impl TooManyMarks {
+    /// A mark takes up to a kilobyte on its way to the file.
+    pub const LIMIT: f64 = 2e6;
+
+    /// Refuses, before anything is traced, hatching whose lines pass the limit even unbroken. The
+    /// spacing that it gives leaves room for an intricate model to break them.
+    pub fn foresee(hatching: Hatching, frame: Rect) -> Result<(), Self> {
+        const STROKES_PER_LINE: f64 = 25.0;
+        let across = frame.size().to_vec2().length() * f64::from(hatching.levels);
+        Self::check(across / hatching.spacing, hatching.spacing).map_err(|excess| Self {
+            least_spacing: excess.least_spacing * STROKES_PER_LINE,
+        })
+    }
+
+    /// For lines this far apart, counted before any is made.
+    pub fn check(marks: f64, spacing: f64) -> Result<(), Self> {
+        if marks <= Self::LIMIT {
+            return Ok(());
+        }
+        Err(Self {
+            least_spacing: spacing * marks / Self::LIMIT,
+        })
+    }
+}
+
+/// What one stage of a drawing cost and produced.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StageReport {
+    /// Such as `light buffer`.
+    pub name: &'static str,
+    /// Wall-clock time.
+    pub time: Duration,
+    /// How many things it produced.
+    pub count: usize,
+    /// What those things are, in the plural.
+    pub unit: &'static str,
+}

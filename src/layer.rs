@@ -1,88 +1,140 @@
-//! The kinds of line and area that a drawing is made of.
+//! The kinds of line and area that a drawing is made of: one table, with a row for each.
 
 use std::fmt;
 use std::str::FromStr;
 
-/// A kind of line or area. A stretch of line goes into the first selected layer that it belongs
-/// to, in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Layer {
+/// What a layer holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    /// Lines of the model itself, whose covered parts can go to `hidden`.
+    Edge,
+    /// Other lines that can be lit or shaded.
+    Line,
+    /// Lines that are neither.
+    Mark,
+    Area,
+}
+
+/// What has to be there, or be found, before a layer can be.
+#[derive(Clone, Copy)]
+pub(crate) enum Need {
+    /// Without one, the layer is left out.
+    Light,
+    /// The regions that the outlines part the page into. It brings a default sun.
+    Regions,
+    /// Which of those the light falls on.
+    LitArea,
+    /// The buffer of what each pixel sees.
+    Raster,
+}
+
+struct Row {
+    id: &'static str,
+    number: u32,
+    rank: u8,
+    stack: u8,
+    kind: Kind,
+    needs: u8,
+}
+
+macro_rules! table {
+    ($($(#[$doc:meta])* $name:ident:
+        $id:literal, $number:literal, $rank:literal, $stack:literal, $kind:ident, [$($need:ident),*];
+    )*) => {
+        /// A kind of line or area.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Layer {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Layer {
+            /// Every layer, in order.
+            pub const ALL: &'static [Self] = &[$(Self::$name),*];
+        }
+
+        const ROWS: &[Row] = &[$(Row {
+            id: $id,
+            number: $number,
+            rank: $rank,
+            stack: $stack,
+            kind: Kind::$kind,
+            needs: 0 $(| 1 << Need::$need as u8)*,
+        }),*];
+    };
+}
+
+// Id, number, rank, place in the stack, kind, needs. The order of the rows is public, so a new one
+// goes last. Ranks and places leave room between them.
+table! {
     /// Lines with different silhouette groups on their two sides.
-    Silhouette,
+    Silhouette:   "silhouette",     1,  10, 160, Line, [];
     /// Edges at which the surface turns away from the camera.
-    Contour,
+    Contour:      "contour",        2,  20, 150, Edge, [];
     /// Edges with one face.
-    Border,
+    Border:       "border",         3,  30, 140, Edge, [];
     /// Sharp edges, and edges with three faces or more.
-    Crease,
+    Crease:       "crease",         4,  40, 130, Edge, [];
     /// Edges between two materials.
-    Material,
+    Material:     "material",       5,  50, 120, Edge, [];
     /// Where triangles cut through or touch each other.
-    Intersection,
+    Intersection: "intersection",   6,  60, 110, Edge, [];
     /// The file's line primitives.
-    Loose,
+    Loose:        "loose",          7,  70, 100, Edge, [];
     /// Where the surface turns away from the light.
-    LightContour,
+    LightContour: "light-contour",  8,  80,  90, Line, [Light];
     /// The outlines of cast shadows.
-    Shadow,
+    Shadow:       "shadow",         9,  90,  80, Mark, [Light];
     /// The parts of the selected lines that something covers.
-    Hidden,
+    Hidden:       "hidden",        10, 100,  70, Mark, [];
     /// Parallel lines over the surface that is not lit.
-    Hatch,
+    Hatch:        "hatch",         11, 110,  40, Mark, [Light, Regions, LitArea];
     /// Lines along the dark valleys of the shading.
-    Tone,
+    Tone:         "tone",          12, 120,  60, Line, [Raster];
     /// Lines along the bright ridges of a glossy shading.
-    Highlight,
+    Highlight:    "highlight",     13, 130,  50, Line, [Raster];
     /// The surface that is not lit, filled.
-    Shade,
+    Shade:        "shade",         14, 140,  20, Area, [Light, Regions, LitArea];
     /// Where something blocks the light, filled.
-    Cast,
+    Cast:         "cast",          15, 150,  30, Area, [Light, Regions];
     /// Each surface in its own colour, in flat bands of light.
-    Fill,
+    Fill:         "fill",          16, 160,  10, Area, [Regions, LitArea];
 }
 
 impl Layer {
-    /// Every layer, in order.
-    pub const ALL: &'static [Self] = &[
-        Self::Silhouette,
-        Self::Contour,
-        Self::Border,
-        Self::Crease,
-        Self::Material,
-        Self::Intersection,
-        Self::Loose,
-        Self::LightContour,
-        Self::Shadow,
-        Self::Hidden,
-        Self::Hatch,
-        Self::Tone,
-        Self::Highlight,
-        Self::Shade,
-        Self::Cast,
-        Self::Fill,
-    ];
+    const fn row(self) -> &'static Row {
+        &ROWS[self as usize]
+    }
 
     /// The layer's name in flags, style files and drawings.
     pub fn id(self) -> &'static str {
-        match self {
-            Self::Silhouette => "silhouette",
-            Self::Contour => "contour",
-            Self::Border => "border",
-            Self::Crease => "crease",
-            Self::Material => "material",
-            Self::Intersection => "intersection",
-            Self::Loose => "loose",
-            Self::LightContour => "light-contour",
-            Self::Shadow => "shadow",
-            Self::Hidden => "hidden",
-            Self::Hatch => "hatch",
-            Self::Tone => "tone",
-            Self::Highlight => "highlight",
-            Self::Shade => "shade",
-            Self::Cast => "cast",
-            Self::Fill => "fill",
-        }
+        self.row().id
+    }
+
+    /// What plotter software selects it by. It never changes.
+    pub(crate) fn number(self) -> u32 {
+        self.row().number
+    }
+
+    /// Of the selected layers that a stretch belongs to, the one of least rank gets it.
+    pub(crate) fn rank(self) -> u8 {
+        self.row().rank
+    }
+
+    /// Every layer, from the bottom of the page up: fills, shading, and lines from light to heavy.
+    pub(crate) fn stacked() -> Vec<Self> {
+        let mut layers = Self::ALL.to_vec();
+        layers.sort_by_key(|layer| layer.row().stack);
+        layers
+    }
+
+    pub(crate) fn is_area(self) -> bool {
+        self.row().kind == Kind::Area
+    }
+
+    /// Whether it is never split into a lit and a shaded part.
+    pub(crate) fn is_whole(self) -> bool {
+        matches!(self.row().kind, Kind::Mark | Kind::Area)
     }
 }
 
@@ -106,7 +158,7 @@ impl FromStr for Layer {
 
 /// A set of layers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Layers(u16);
+pub(crate) struct Layers(u32);
 
 impl Layers {
     pub const NONE: Self = Self(0);
@@ -120,16 +172,34 @@ impl Layers {
         set
     }
 
+    pub const fn of_kind(kind: Kind) -> Self {
+        let (mut set, mut i) = (0, 0);
+        while i < ROWS.len() {
+            set |= ((ROWS[i].kind as u8 == kind as u8) as u32) << i;
+            i += 1;
+        }
+        Self(set)
+    }
+
+    pub const fn needing(need: Need) -> Self {
+        let (mut set, mut i) = (0, 0);
+        while i < ROWS.len() {
+            set |= ((ROWS[i].needs >> need as u8 & 1) as u32) << i;
+            i += 1;
+        }
+        Self(set)
+    }
+
     pub const fn with(self, layer: Layer) -> Self {
-        Self(self.0 | 1 << layer as u16)
+        Self(self.0 | 1 << layer as u32)
     }
 
     pub const fn without(self, layer: Layer) -> Self {
-        Self(self.0 & !(1 << layer as u16))
+        Self(self.0 & !(1 << layer as u32))
     }
 
     pub const fn has(self, layer: Layer) -> bool {
-        self.0 & 1 << layer as u16 != 0
+        self.0 & 1 << layer as u32 != 0
     }
 
     pub const fn is_empty(self) -> bool {
@@ -141,8 +211,14 @@ impl Layers {
         self.0 & other.0 != 0
     }
 
+    pub fn iter(self) -> impl Iterator<Item = Layer> {
+        let rests = std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.map_while(|rest| Layer::ALL.get(rest.trailing_zeros() as usize).copied())
+    }
+
+    /// By rank.
     pub fn first(self) -> Option<Layer> {
-        Layer::ALL.get(self.0.trailing_zeros() as usize).copied()
+        self.iter().min_by_key(|layer| layer.rank())
     }
 }
 
@@ -165,5 +241,28 @@ impl std::ops::BitAnd for Layers {
 impl FromIterator<Layer> for Layers {
     fn from_iter<I: IntoIterator<Item = Layer>>(layers: I) -> Self {
         layers.into_iter().fold(Self::NONE, Self::with)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn no_two_rows_share_an_id_a_number_a_rank_or_a_place() {
+        let keys: [fn(&Row) -> String; 4] = [
+            |row| row.id.to_owned(),
+            |row| row.number.to_string(),
+            |row| row.rank.to_string(),
+            |row| row.stack.to_string(),
+        ];
+        for key in keys {
+            assert_eq!(
+                ROWS.iter().map(key).collect::<BTreeSet<_>>().len(),
+                ROWS.len()
+            );
+        }
     }
 }

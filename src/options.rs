@@ -2,15 +2,12 @@
 
 use crate::diagnostic::{Diagnostic, diagnostic, require};
 use crate::error::RenderError;
-use crate::layer::{Layer, Layers};
-use crate::trace::{Lighting, Shading};
+use crate::layer::{Layers, Need};
 use crate::reshape::SilhouetteOptions;
 use crate::style::{Length, Page, PageSize, Style};
+use crate::trace::{Lighting, Shading};
 use crate::view::{CameraOptions, LightOptions};
 use crate::write::Format;
-
-/// The layers that would be empty without a light. The light's own lines are merely left out.
-const NEED_LIGHT: Layers = Layers::of(&[Layer::Hatch, Layer::Shade, Layer::Cast, Layer::Fill]);
 
 /// How to draw a scene. The default is what `lineart render` does with no flag.
 #[derive(Clone, Debug)]
@@ -113,7 +110,7 @@ impl Options {
         self.light.required
             || self.light.ground
             || self.lighting != Lighting::All
-            || self.style.layer_set().meets(NEED_LIGHT)
+            || self.style.layer_set().meets(Layers::needing(Need::Regions))
     }
 
     pub(crate) fn page(&self, camera_aspect: Option<f64>) -> Result<Page, Diagnostic> {

@@ -1,5 +1,6 @@
 //! From a scene and options to a drawing.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use crate::diagnostic::{Diagnostic, diagnostic, listed};
@@ -7,15 +8,10 @@ use crate::draw::{Drawing, Figure};
 use crate::error::RenderError;
 use crate::layer::Layer;
 use crate::options::Options;
-use crate::trace::Engine;
-use crate::trace::{Lighting, Plan};
 use crate::scene::Scene;
 use crate::style::Page;
-use crate::trace::{StageReport, TooManyMarks};
+use crate::trace::{self, Lighting, OnStage, Plan, StageReport, Store, TooManyMarks};
 use crate::view::{Progress, Rig, RigOptions, Survey, View, why_blank};
-
-/// Is told the name of each stage as it starts.
-type OnStage<'a> = &'a (dyn Fn(&str) + Sync);
 
 /// Draws a scene once. To draw it several times, keep a [`Renderer`].
 ///
@@ -26,10 +22,33 @@ pub fn render(scene: &Scene, options: &Options) -> Result<Drawing, RenderError> 
     Renderer::new(scene).render(options)
 }
 
+/// A scene that keeps what its drawings share. It borrows nothing, so it can be stored, and threads
+/// can draw it at the same time.
+pub struct PreparedScene {
+    scene: Scene,
+    store: Arc<Store>,
+}
+
+impl PreparedScene {
+    /// Nothing is prepared until a drawing needs it.
+    pub fn new(scene: Scene) -> Self {
+        let store = Arc::new(Store::new());
+        Self { scene, store }
+    }
+
+    /// A renderer that shares its work with all the others of this scene.
+    pub fn renderer(&self) -> Renderer<'_> {
+        Renderer {
+            store: self.store.clone(),
+            ..Renderer::new(&self.scene)
+        }
+    }
+}
+
 /// Draws one scene any number of times, and prepares what the drawings share only once.
 pub struct Renderer<'s> {
     scene: &'s Scene,
-    engine: Engine<'s>,
+    store: Arc<Store>,
     on_stage: OnStage<'s>,
 }
 
@@ -38,7 +57,7 @@ impl<'s> Renderer<'s> {
     pub fn new(scene: &'s Scene) -> Self {
         Self {
             scene,
-            engine: Engine::new(scene),
+            store: Arc::new(Store::new()),
             on_stage: &|_| {},
         }
     }
@@ -78,7 +97,7 @@ impl<'s> Renderer<'s> {
         let mut notes = [&scene.notes[..], &setup.rig.notes].concat();
         let plan = setup.plan(scene, view, &mut notes)?;
         notes.extend(transparency_note(scene));
-        let tracing = self.engine.trace(view, &plan, self.on_stage);
+        let tracing = trace::trace(scene, &self.store, view, &plan, self.on_stage);
         let tracing = tracing.map_err(|excess| too_many_marks(excess, &setup.page))?;
 
         (self.on_stage)("style");
@@ -235,7 +254,7 @@ mod tests {
         let view = setup.rig.view(scene, Progress::default()).unwrap();
         let mut plan = setup.plan(scene, &view, &mut Vec::new()).unwrap();
         plan.by_material = by_material;
-        let tracing = Engine::new(scene).trace(&view, &plan, &|_| {});
+        let tracing = trace::trace(scene, &Store::new(), &view, &plan, &|_| {});
         (tracing.unwrap(), page)
     }
 
@@ -265,6 +284,24 @@ mod tests {
                 "{look}"
             );
         }
+    }
+
+    #[test]
+    fn threads_share_a_prepared_scene() {
+        let (scene, options) = (
+            Arc::new(PreparedScene::new(still_life())),
+            Options::default(),
+        );
+        let alone = svg(&render(&still_life(), &options).unwrap());
+        let threads = [(); 3].map(|()| {
+            let (scene, options) = (scene.clone(), options.clone());
+            std::thread::spawn(move || svg(&scene.renderer().render(&options).unwrap()))
+        });
+        assert!(
+            threads
+                .into_iter()
+                .all(|thread| thread.join().unwrap() == alone)
+        );
     }
 
     #[test]

@@ -13,8 +13,8 @@ use crate::geom::Point;
 use crate::geom::tolerance::ON_FRAME;
 use crate::layer::Layer;
 use crate::scene::Rgb;
+use crate::stroke::Stroke;
 use crate::style::Motif;
-use crate::trace::Stroke;
 
 /// The most points that dashes, motifs or sampling may add to a layer. Past it they grow coarser,
 /// so that no value in a style can exhaust the memory.

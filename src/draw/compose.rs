@@ -13,28 +13,9 @@ use super::paths::has_extent;
 use super::smooth::smooth_rings;
 use crate::diagnostic::diagnostic;
 use crate::layer::Layer;
-use crate::style::{AREAS, Look, Page, Style, WHOLE};
-use crate::trace::{Area, Stroke, Tracing};
-
-/// From the bottom up: fills, then shading, then lines from the lightest to the heaviest.
-const STACK: [Layer; Layer::ALL.len()] = [
-    Layer::Fill,
-    Layer::Shade,
-    Layer::Cast,
-    Layer::Hatch,
-    Layer::Highlight,
-    Layer::Tone,
-    Layer::Hidden,
-    Layer::Shadow,
-    Layer::LightContour,
-    Layer::Loose,
-    Layer::Intersection,
-    Layer::Material,
-    Layer::Crease,
-    Layer::Border,
-    Layer::Contour,
-    Layer::Silhouette,
-];
+use crate::stroke::Stroke;
+use crate::style::{Look, Page, Style};
+use crate::trace::{Area, Tracing};
 
 /// The parts of a layer, from the bottom up.
 const PARTS: [Option<bool>; 3] = [None, Some(false), Some(true)];
@@ -75,7 +56,7 @@ impl Drawing {
                 "a plotter style has no filled layers; hatch gives shade in strokes"
             ));
         }
-        let parts = STACK
+        let parts = Layer::stacked()
             .into_iter()
             .flat_map(|layer| PARTS.map(|lit| (layer, lit)));
         let parts: Vec<Part> = parts.filter(|&part| painter.has(part)).collect();
@@ -110,7 +91,7 @@ struct Sorted<'t> {
 impl<'t> Sorted<'t> {
     fn new(figure: Figure<'t>, style: &Style, split: bool) -> Self {
         let part = |Stroke { layer, lit, .. }: &Stroke| {
-            (*layer, lit.filter(|_| split && !WHOLE.has(*layer)))
+            (*layer, lit.filter(|_| split && !layer.is_whole()))
         };
         let (all, mut strokes) = (&figure.tracing.strokes, BTreeMap::<_, Vec<_>>::new());
         for run in all.chunk_by(|a, b| part(a) == part(b)) {
@@ -139,7 +120,7 @@ struct Painter<'a> {
 
 impl Painter<'_> {
     fn has(&self, part @ (layer, lit): Part) -> bool {
-        if AREAS.has(layer) {
+        if layer.is_area() {
             lit.is_none() && !self.style.plotter
         } else {
             self.figures
@@ -161,7 +142,7 @@ impl Painter<'_> {
             marks: Vec::new(),
             patches: Vec::new(),
         };
-        if AREAS.has(layer) {
+        if layer.is_area() {
             drawn.patches = self.patches(layer, look);
             return drawn;
         }
@@ -206,7 +187,7 @@ impl Painter<'_> {
             motif: look.motif.as_ref(),
             motif_length: look.motif_length.px(unit),
             plotted: self.style.plotter,
-            seed: self.style.seed << 8 | layer as u64,
+            seed: self.style.seed << 8 | u64::from(layer.number() - 1),
             frame: self.page.frame(),
             depths: None,
         }

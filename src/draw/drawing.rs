@@ -57,7 +57,7 @@ impl DrawnLayer {
 
     /// What plotter software selects the layer by. It never changes for an id.
     pub fn number(&self) -> u32 {
-        self.layer as u32 + 1 + self.lit.map_or(0, |lit| if lit { 100 } else { 200 })
+        self.layer.number() + self.lit.map_or(0, |lit| if lit { 100 } else { 200 })
     }
 }
 

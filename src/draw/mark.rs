@@ -2,7 +2,7 @@
 
 use crate::geom::Point;
 use crate::scene::Rgb;
-use crate::trace::Stroke;
+use crate::stroke::Stroke;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Mark {

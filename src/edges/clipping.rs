@@ -2,12 +2,10 @@
 
 use super::field::zero_line;
 use super::from_bodies;
+use crate::geom::tolerance::CLIP_INSET;
 use crate::layer::Layers;
 use crate::view::Camera;
 use crate::visibility::{Batches, FaceId, Line, World};
-
-/// The share of its tolerance by which a section lies inside its plane, clear of rounding.
-const INSET: f64 = 1.0 / 16384.0;
 
 pub(crate) fn clip_lines(world: &World, camera: &Camera) -> Batches<Line> {
     let along = |(limit, inward): (f64, f64)| {
@@ -18,7 +16,7 @@ pub(crate) fn clip_lines(world: &World, camera: &Camera) -> Batches<Line> {
         from_bodies(world, straddling, |index, (), faces, lines| {
             let body = &world.bodies[index as usize];
             let tolerance = body.place.tolerance;
-            let height = |point| (camera.depth(point) - limit) * inward - tolerance * INSET;
+            let height = |point| (camera.depth(point) - limit) * inward - tolerance * CLIP_INSET;
             for face in faces.filter(|&face| body.surface.faces()[face as usize].is_used()) {
                 let corners = body.corners(face);
                 lines.extend(zero_line(corners, corners.map(height)).map(|ends| Line {

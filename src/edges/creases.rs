@@ -8,13 +8,9 @@ use glam::{Affine3A, DMat3, Vec3A};
 use rayon::prelude::*;
 
 use crate::geom::lanes::{WIDTH, wide};
+use crate::geom::tolerance::{EVEN_SCALE, LEAST_BEND};
 use crate::scene::surface::{LEAVES_A_TASK, Leaf, Links, Surface};
 use crate::visibility::{Body, World};
-
-/// Axes that differ by less than this, in length or from square, leave angles as they are.
-const EVEN: f64 = 1e-5;
-/// The cosine of the least angle that rounding cannot put between two faces in one plane.
-const LEAST_BEND: f32 = 1.0 - 1e-6;
 
 /// For each face of each body, a bit for each sharp side.
 pub(crate) struct Creases {
@@ -69,7 +65,7 @@ impl Creases {
 
 fn is_even(m: &DMat3) -> bool {
     let gram = m.transpose() * *m;
-    (gram / gram.x_axis.x).abs_diff_eq(DMat3::IDENTITY, EVEN)
+    (gram / gram.x_axis.x).abs_diff_eq(DMat3::IDENTITY, EVEN_SCALE)
 }
 
 /// `bend` turns the mesh's normals into the scene's.

@@ -162,7 +162,14 @@ fn search(
     admits: impl Fn(usize, usize) -> bool + Sync,
 ) -> Vec<([u32; 2], Vec<Crossing>)> {
     let bounds = |body: &Body| Bounds::holding(body.place.extent.0, body.place.extent.1);
-    let (tree, seconds) = Tree::over(&other.bodies.iter().map(bounds).collect::<Vec<_>>());
+    let boxes: Vec<Bounds> = other.bodies.iter().map(bounds).collect();
+    let (mut tree, seconds) = Tree::over(&boxes);
+    tree.fit(
+        &seconds
+            .iter()
+            .map(|&id| boxes[id as usize])
+            .collect::<Vec<_>>(),
+    );
     let partners = |(first, body): (usize, &Body)| {
         let mut partners = Vec::new();
         tree.overlapping(&bounds(body), |leaf| {

@@ -10,12 +10,10 @@ use rayon::prelude::*;
 
 use super::from_bodies;
 use crate::geom::Span;
+use crate::geom::tolerance::ON_LEVEL;
 use crate::layer::Layers;
 use crate::scene::surface::{ShadingNormals, ShadingVertex};
-use crate::visibility::{Batches, Body, FaceId, Line, ViewOrigin, World};
-
-/// A segment whose values are this near a level runs along it.
-const ON_LEVEL: f64 = 1e-7;
+use crate::visibility::{Batches, Body, FaceId, Line, LineSide, ViewOrigin, World};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ShadingTerm {
@@ -132,7 +130,7 @@ impl<'w> Field<'w> {
         face: FaceId,
         from: &ViewOrigin,
         ends: [DVec3; 2],
-        side: usize,
+        side: LineSide,
         level: f64,
     ) -> Option<Span> {
         let Some(([a, b, c], normal, values)) = self.sample(face, from, level) else {
@@ -152,7 +150,7 @@ impl<'w> Field<'w> {
         let heights = ends.map(|end| values[0] + gradient.dot(end - a));
         if heights.iter().all(|height| height.abs() <= ON_LEVEL) {
             let leftwards = gradient.dot(normal.cross(ends[1] - ends[0]));
-            return ((leftwards > 0.0) == (side == 0)).then_some(Span::WHOLE);
+            return (LineSide::of(leftwards) == side).then_some(Span::WHOLE);
         }
         Span::WHOLE.where_positive(heights)
     }

@@ -35,10 +35,7 @@ pub(crate) fn mesh_edges(world: &World, query: &EdgeQuery) -> Batches<Line> {
     };
     let prepare = |index: u32| {
         let kinds = kinds_in(index);
-        let viewpoints = [
-            kinds.has(Layer::Contour).then_some(query.eye),
-            query.light,
-        ];
+        let viewpoints = [kinds.has(Layer::Contour).then_some(query.eye), query.light];
         (!kinds.is_empty()).then(|| (kinds, facings(&world.bodies[index as usize], viewpoints)))
     };
     let mut lines = from_bodies(world, prepare, |index, (wanted, facings), faces, lines| {

@@ -1,5 +1,6 @@
 //! Which edges and intersections are lines, and where the light on a surface passes a level.
 
+mod clipping;
 mod color_edges;
 mod creases;
 mod crossings;
@@ -8,21 +9,20 @@ mod field;
 mod meet;
 mod mesh_edges;
 mod pairs;
-mod range;
-mod clipping;
 mod patch;
+mod range;
 mod skew;
 mod suspects;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use clipping::clip_lines;
 pub(crate) use color_edges::color_edges;
 pub(crate) use creases::Creases;
 pub(crate) use crossings::{Crossings, crossings_between};
 pub(crate) use field::{Field, ShadingTerm};
 pub(crate) use mesh_edges::{EdgeQuery, mesh_edges};
 pub(crate) use range::LampRange;
-pub(crate) use clipping::clip_lines;
 
 use std::ops::Range;
 

@@ -10,12 +10,11 @@ use fearless_simd::{f32x8, prelude::*};
 use glam::{DVec2, Vec3A};
 
 use crate::geom::lanes::{Mask, WIDTH, Wide, wide};
+use crate::geom::tolerance::LEAST_TURN;
 use crate::scene::surface::Surface;
 
 /// Leaves whose normals choose the direction.
 const SAMPLES: usize = 8;
-/// The least cosine between a face's normal and the direction, well clear of rounding.
-const LEAST_TURN: f32 = 0.02;
 /// Comparisons for each edge of the outline, past which searching the faces is as quick.
 const EFFORT: usize = 48;
 

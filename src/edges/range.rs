@@ -8,7 +8,7 @@ use super::from_bodies;
 use crate::geom::Span;
 use crate::geom::tolerance::{ON_RIM, RIM_SIDES};
 use crate::layer::Layers;
-use crate::visibility::{Batches, FaceId, Line, ViewOrigin, World};
+use crate::visibility::{Batches, FaceId, Line, LineSide, ViewOrigin, World};
 
 /// The angle of one side of the polygon that stands for a circle.
 const STEP: f64 = TAU / RIM_SIDES as f64;
@@ -37,7 +37,7 @@ impl LampRange {
         &self,
         normal: DVec3,
         [a, b]: [DVec3; 2],
-        side: usize,
+        side: LineSide,
         tolerance: f64,
     ) -> Option<Span> {
         let (centre, radius) = self.circle(a, normal)?;
@@ -45,7 +45,7 @@ impl LampRange {
         let on_rim = [a, a.midpoint(b), b]
             .iter()
             .all(|p| p.distance(centre) >= inner);
-        let faces_out = (normal.cross(b - a).dot(centre - a) > 0.0) != (side == 0);
+        let faces_out = LineSide::of(normal.cross(b - a).dot(centre - a)) != side;
         self.inside([a, b]).filter(|_| !(on_rim && faces_out))
     }
 

@@ -7,12 +7,11 @@ use kurbo::{Rect, Vec2};
 use rayon::prelude::*;
 
 use super::{Point, Span, Spans};
+use crate::geom::tolerance::WIDEST_ANGLE;
 
 /// Cells along the frame's long side, and rows of them in a band.
 const CELLS: f64 = 400.0;
 const ROWS: usize = 8;
-/// The sine of the widest angle at which two segments run along each other rather than cross.
-const WIDEST_ANGLE: f32 = 0.03;
 const NONE: u32 = u32::MAX;
 
 /// When two segments are one.

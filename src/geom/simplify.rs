@@ -1,9 +1,8 @@
 //! Drops the points that a polyline can do without (Douglas and Peucker, 1973).
 
 use super::Point;
+use crate::geom::tolerance::MOST_MOVED;
 
-/// How far a line may move, in pixels. Rounding to 0.01 px comes on top.
-const MOST_MOVED: f64 = 0.03;
 /// Longer runs are halved first, which bounds the method's quadratic worst case.
 const LONGEST_RUN: usize = 256;
 

@@ -1,4 +1,4 @@
-//! How near two things in the scene must be to count as touching.
+//! How near two things must be to count as one, in the scene and on the page.
 
 const EPSILON: f64 = f32::EPSILON as f64;
 
@@ -56,6 +56,63 @@ pub(crate) const RIM_SIDES: usize = 512;
 /// The share of its distance from the light within which a point is on such a rim: well above the
 /// rounding of `f64`, and far below anything seen.
 pub(crate) const ON_RIM: f64 = 1e-9;
+
+/// The share of a tolerance that is only the rounding of `f64`.
+pub(crate) const SLIGHT: f64 = 1e-6;
+
+/// How many tolerances behind a line a face can lie, at a grazing angle, and still be looked at
+/// as one that may touch it.
+pub(crate) const TOUCHING_DEPTH: f64 = 32.0;
+
+/// A transform that flattens an object by more than this ratio has no inverse worth using.
+pub(crate) const FLATTEST: f64 = 1e-7;
+
+/// The share of its tolerance by which a line on the near or far plane lies inside it, clear of
+/// rounding.
+pub(crate) const CLIP_INSET: f64 = 1.0 / 16384.0;
+
+/// Axes that differ by less than this share, in length or from square, leave angles as they are.
+pub(crate) const EVEN_SCALE: f64 = 1e-5;
+
+/// The cosine of the least angle that rounding cannot put between two faces in one plane.
+pub(crate) const LEAST_BEND: f32 = 1.0 - 1e-6;
+
+/// A segment whose N·L is this near a level runs along it, since the values are `f32`.
+pub(crate) const ON_LEVEL: f64 = 1e-7;
+
+/// The least cosine between a face's normal and a direction that puts it on one side, well clear of
+/// rounding.
+pub(crate) const LEAST_TURN: f32 = 0.02;
+
+/// The error, in radians, of a direction worked out from `f32` corners.
+pub(crate) const WAY_ERROR: f32 = 1e-6;
+
+/// Normals closer than this cosine (about 2°) are one: exporters round the two sides of a seam apart.
+pub(crate) const SAME_NORMAL: f32 = 0.9994;
+
+/// A face whose vertex normals are all within this cosine (about 0.8°) of its own is flat, as they
+/// may be stored in bytes.
+pub(crate) const FLAT_NORMAL: f32 = 0.9999;
+
+// On the page, as lines are traced.
+
+/// Lines nearer than this, in pixels, are one line: no pen or screen parts them.
+pub(crate) const COINCIDENT: f64 = 0.05;
+
+/// The sine of the widest angle at which two segments run along each other rather than cross.
+pub(crate) const WIDEST_ANGLE: f32 = 0.03;
+
+/// A stroke shorter than this, in pixels, would only be a speck.
+pub(crate) const SHORTEST_STROKE: f64 = 0.25;
+
+/// How far simplifying may move a line, in pixels. Rounding to 0.01 px comes on top.
+pub(crate) const MOST_MOVED: f64 = 0.03;
+
+/// Pieces of boundary nearer than this, in pixels, are one: files round to it.
+pub(crate) const SAME_BOUNDARY: f64 = 0.01;
+
+/// A ring with less area than this, in square pixels, would only be a speck.
+pub(crate) const LEAST_AREA: f64 = 0.02;
 
 // On the page, as strokes are drawn.
 

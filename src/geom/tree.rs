@@ -127,22 +127,15 @@ impl Tree {
         )
     }
 
-    /// A tree with a leaf for each box, and which box each leaf is.
+    /// A tree with a leaf for each box, and which box each leaf is. It is yet to be fitted.
     pub fn over(boxes: &[Bounds]) -> (Self, Vec<u32>) {
         let whole = boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union);
         let mut items: Vec<Item> = (0..)
             .zip(boxes)
             .map(|(id, &bounds)| Item::new(id, bounds, &whole))
             .collect();
-        let (mut tree, _) = Self::arrange(&mut items, 1);
-        let order: Vec<u32> = items.iter().map(Item::id).collect();
-        tree.fit(
-            &order
-                .iter()
-                .map(|&id| boxes[id as usize])
-                .collect::<Vec<_>>(),
-        );
-        (tree, order)
+        let (tree, _) = Self::arrange(&mut items, 1);
+        (tree, items.iter().map(Item::id).collect())
     }
 
     /// Sets every box from those of the leaves.

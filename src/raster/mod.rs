@@ -2,12 +2,12 @@
 //! diffuse image, and the bright ridges of a glossy one. Lengths here are in samples of the
 //! [`Grid`], so the work is the same on a page of any size.
 
+mod buffer;
 mod follow;
 mod grid;
 mod image;
 mod ink;
 mod normals;
-mod raster;
 mod shade;
 #[cfg(test)]
 mod tests;
@@ -18,16 +18,25 @@ use rayon::prelude::*;
 
 use self::image::Image;
 use crate::layer::{Layer, Layers};
-use crate::trace::Plan;
 use crate::scene::Scene;
-use crate::trace::Stroke;
+use crate::stroke::Stroke;
 use crate::view::View;
+use buffer::Raster;
 use follow::{Line, Rules};
 use grid::Grid;
 use ink::Ink;
-use raster::Raster;
 
-pub(crate) const LAYERS: Layers = Layers::of(&[Layer::Tone, Layer::Highlight]);
+/// Which lines to look for in the raster.
+pub(crate) struct RasterQuery {
+    pub layers: Layers,
+    /// In radians.
+    pub crease_angle: f64,
+    /// Scales how faint a fold still gets a line.
+    pub detail: f64,
+    /// End strokes where the object changes, and where the material does.
+    pub by_object: bool,
+    pub by_material: bool,
+}
 
 /// The width of the blur, which is the size of the finest form that gets a line.
 const SIGMA: f32 = 2.0;
@@ -61,18 +70,28 @@ const HIGHLIGHT: [Rules; 2] = [
     },
 ];
 
-/// The `tone` and `highlight` lines that the plan asks for, less those that repeat one of `drawn`.
-pub(crate) fn trace(scene: &Scene, view: &View, plan: &Plan, drawn: &[Stroke]) -> Vec<Stroke> {
+/// The `tone` and `highlight` lines that the query asks for, less those that repeat one of `drawn`.
+pub(crate) fn trace(
+    scene: &Scene,
+    view: &View,
+    query: &RasterQuery,
+    drawn: &[Stroke],
+) -> Vec<Stroke> {
     let Some(fine) = Grid::around(scene, &view.camera) else {
         return Vec::new();
     };
     let broad = fine.coarser(BROAD);
     // The later layers are the light's, or unseen, and say nothing of the form.
-    let ink =
-        |grid| Ink::new(grid).with(drawn.iter().filter(|stroke| stroke.layer <= Layer::Loose));
+    let ink = |grid| {
+        Ink::new(grid).with(
+            drawn
+                .iter()
+                .filter(|stroke| stroke.layer.rank() < Layer::LightContour.rank()),
+        )
+    };
     let (raster, (fine_ink, broad_ink)) =
         rayon::join(|| Raster::new(scene, &fine), || (ink(&fine), ink(&broad)));
-    let [tone, gloss] = shade::images(&raster, view.tone_sun, plan.crease_angle);
+    let [tone, gloss] = shade::images(&raster, view.tone_sun, query.crease_angle);
 
     let layers = [
         (Layer::Tone, tone, TONE),
@@ -80,10 +99,10 @@ pub(crate) fn trace(scene: &Scene, view: &View, plan: &Plan, drawn: &[Stroke]) -
     ];
     let wanted = layers
         .into_par_iter()
-        .filter(|(layer, ..)| plan.layers.has(*layer));
+        .filter(|(layer, ..)| query.layers.has(*layer));
     let strokes = wanted.flat_map_iter(|(layer, image, rules)| {
         let detail = if layer == Layer::Tone {
-            plan.tone.detail as f32
+            query.detail as f32
         } else {
             1.0
         };
@@ -93,7 +112,7 @@ pub(crate) fn trace(scene: &Scene, view: &View, plan: &Plan, drawn: &[Stroke]) -
             let lines = follow::lines(image, ink, rules.with_detail(detail), &is_surface);
             lines
                 .iter()
-                .flat_map(|line| strokes(line, ink.grid, layer, &raster, plan))
+                .flat_map(|line| strokes(line, ink.grid, layer, &raster, query))
                 .collect::<Vec<_>>()
         };
         let image = image.blurred();
@@ -110,12 +129,18 @@ pub(crate) fn trace(scene: &Scene, view: &View, plan: &Plan, drawn: &[Stroke]) -
 }
 
 /// Puts a line on the page, in one stroke or in one for each object or material that it runs over.
-fn strokes(line: &Line, grid: &Grid, layer: Layer, raster: &Raster, plan: &Plan) -> Vec<Stroke> {
+fn strokes(
+    line: &Line,
+    grid: &Grid,
+    layer: Layer,
+    raster: &Raster,
+    query: &RasterQuery,
+) -> Vec<Stroke> {
     let seen = |(&found, smooth): (&Vec2, Vec2)| {
         let sample = raster.seen_at(grid.to_page(found))?;
         let face = || raster.face(sample.id);
-        let object = plan.by_object.then(|| face().0.index);
-        let material = plan.by_material.then(face).map(|(owner, face)| {
+        let object = query.by_object.then(|| face().0.index);
+        let material = query.by_material.then(face).map(|(owner, face)| {
             owner
                 .geometry
                 .material(owner.surface.faces()[face as usize].source)

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::raster::Sighting;
+use super::buffer::Sighting;
 
 /// Normals that agree to this cosine (about 0.8°) are the same.
 const SAME: f32 = 0.9999;

@@ -3,9 +3,9 @@
 use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 
+use super::buffer::{self, Raster};
 use super::image::Image;
 use super::normals;
-use super::raster::{self, Raster};
 
 /// Towards the light, unless the view has a tone sun: above the viewer's left shoulder.
 const OVER_THE_SHOULDER: DVec3 = DVec3::new(-0.55, 0.65, 0.52);
@@ -30,7 +30,7 @@ struct Ramp {
 impl Ramp {
     fn new(raster: &Raster, id: u32, from: [f32; 2], crease_cosine: f64) -> Self {
         let (seen, face) = raster.face(id);
-        let (shares, volume) = raster::shares(seen.corners(face), raster.grid.camera.perspective);
+        let (shares, volume) = buffer::shares(seen.corners(face), raster.grid.camera.perspective);
         let normals = normals::at_corners(seen, face, crease_cosine);
         let here = DVec3::new(from[0].into(), from[1].into(), 1.0);
         // The grid's y runs down, so a face that is seen from its front has a negative volume.

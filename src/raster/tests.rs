@@ -9,7 +9,6 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::geom::Point;
-use crate::trace::{Bands, Hatching, Lighting, Shading, Tone};
 use crate::scene::{Geometry, Material, Mesh, Object, Part};
 use crate::view::Camera;
 
@@ -38,28 +37,13 @@ fn view() -> View {
     }
 }
 
-fn plan(layers: &[Layer]) -> Plan {
-    Plan {
+fn query(layers: &[Layer]) -> RasterQuery {
+    RasterQuery {
         layers: Layers::of(layers),
-        lighting: Lighting::All,
-        shading: Shading::Smooth,
         crease_angle: 40_f64.to_radians(),
-        groups: Vec::new(),
-        inner_only: false,
-        shadow_bias: None,
-        hatch: Hatching {
-            spacing: 1.0,
-            angle: 0.0,
-            levels: 1,
-        },
-        bands: Bands {
-            count: 2,
-            specular: false,
-        },
-        tone: Tone { detail: 1.0 },
+        detail: 1.0,
         by_object: false,
         by_material: false,
-        label_lighting: false,
     }
 }
 
@@ -128,7 +112,7 @@ fn scene(meshes: impl IntoIterator<Item = Geometry>) -> Scene {
 }
 
 fn tone(scene: &Scene, view: &View) -> Vec<Stroke> {
-    trace(scene, view, &plan(&[Layer::Tone]), &[])
+    trace(scene, view, &query(&[Layer::Tone]), &[])
 }
 
 /// Expects one line that runs the height of a sheet, `x` units right of the centre.
@@ -171,7 +155,7 @@ fn plane_gives_no_line_however_it_is_turned() {
         scene.objects[0].to_world = DAffine3::from_axis_angle(DVec3::new(0.6, 0.8, 0.0), angle);
         (view.camera.perspective, view.camera.focal) =
             (perspective, if perspective { 1000.0 } else { FOCAL });
-        let strokes = trace(&scene, &view, &plan(&[Layer::Tone, Layer::Highlight]), &[]);
+        let strokes = trace(&scene, &view, &query(&[Layer::Tone, Layer::Highlight]), &[]);
         assert_eq!(strokes.len(), 0, "at {angle}");
     }
 }
@@ -209,7 +193,7 @@ fn cylinder_gleams_where_the_half_vector_says() {
                 tone_sun: Some(DVec3::new(azimuth.sin(), 0.0, azimuth.cos())),
                 ..view()
             };
-            let strokes = trace(&scene, &view, &plan(&[Layer::Highlight]), &[]);
+            let strokes = trace(&scene, &view, &query(&[Layer::Highlight]), &[]);
             assert_one_upright(&strokes, 0.3 * (azimuth / 2.0).sin(), 0.5);
             assert_eq!(strokes[0].layer, Layer::Highlight);
         }
@@ -225,7 +209,7 @@ fn cylinder_gleams_once_at_any_width_and_a_sphere_has_no_line() {
     for scale in [0.5, 1.0, 1.3, 1.6, 2.0, 3.0, 5.0] {
         let mut scene = scene([cylinder(64)]);
         scene.objects[0].to_world = DAffine3::from_scale(DVec3::new(scale, 1.0, scale));
-        let strokes = trace(&scene, &view, &plan(&[Layer::Tone, Layer::Highlight]), &[]);
+        let strokes = trace(&scene, &view, &query(&[Layer::Tone, Layer::Highlight]), &[]);
         assert_one_upright(&strokes, 0.3 * scale * 0.5_f64.sqrt(), 2.0);
     }
     for (sides, radius) in [(32, 0.3), (32, 1.8), (64, 1.0)] {
@@ -236,7 +220,7 @@ fn cylinder_gleams_once_at_any_width_and_a_sphere_has_no_line() {
         let strokes = trace(
             &scene([sphere]),
             &self::view(),
-            &plan(&[Layer::Tone, Layer::Highlight]),
+            &query(&[Layer::Tone, Layer::Highlight]),
             &[],
         );
         assert_eq!(strokes.len(), 0, "{sides} sides, radius {radius}");
@@ -277,7 +261,13 @@ fn line_that_repeats_a_geometric_one_is_left_out() {
             depths: vec![5.0; 2],
             closed: false,
         };
-        trace(&scene([groove()]), &view(), &plan(&[Layer::Tone]), &[drawn]).len()
+        trace(
+            &scene([groove()]),
+            &view(),
+            &query(&[Layer::Tone]),
+            &[drawn],
+        )
+        .len()
     };
     assert_eq!(beside(Layer::Crease, 551.0), 0);
     assert_eq!(beside(Layer::Crease, 570.0), 1);
@@ -325,9 +315,9 @@ fn line_ends_where_the_object_does_if_asked() {
         let strokes = trace(
             &halves,
             &view(),
-            &Plan {
+            &RasterQuery {
                 by_object,
-                ..plan(&[Layer::Tone])
+                ..query(&[Layer::Tone])
             },
             &[],
         );
@@ -360,7 +350,7 @@ fn lines_are_the_same_at_any_page_size_and_thread_count() {
             .build()
             .unwrap();
         let strokes =
-            pool.install(|| trace(&waves, &view, &plan(&[Layer::Tone, Layer::Highlight]), &[]));
+            pool.install(|| trace(&waves, &view, &query(&[Layer::Tone, Layer::Highlight]), &[]));
         let shrunk = |stroke: &Stroke| {
             stroke
                 .points

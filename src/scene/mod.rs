@@ -1,6 +1,8 @@
 //! A posed scene: objects, their meshes and materials, cameras and lights.
 
+mod geometry;
 mod mesh;
+mod once;
 pub(crate) mod surface;
 
 use std::sync::Arc;
@@ -9,7 +11,9 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use crate::diagnostic::Diagnostic;
 
-pub(crate) use mesh::{Geometry, Mesh, Part, once};
+pub(crate) use geometry::{Geometry, Part};
+pub(crate) use mesh::Mesh;
+pub(crate) use once::once;
 
 /// An sRGB colour.
 pub(crate) type Rgb = [u8; 3];

@@ -3,7 +3,7 @@
 use toml::de::DeTable;
 
 use super::value::{Entry, StyleError};
-use super::{AREAS, Cap, Look, Style, WHOLE};
+use super::{Cap, Look, Style};
 use crate::layer::Layer;
 
 const VERSION: u32 = 1;
@@ -75,8 +75,8 @@ pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
 /// The layer that a table is named for, and the index of its lit or shaded look.
 fn layer_table(key: &str) -> Option<(Layer, Option<usize>)> {
     let part = |suffix, index| {
-        let layer = key.strip_suffix(suffix)?.parse().ok()?;
-        (!WHOLE.has(layer)).then_some((layer, Some(index)))
+        let layer: Layer = key.strip_suffix(suffix)?.parse().ok()?;
+        (!layer.is_whole()).then_some((layer, Some(index)))
     };
     let whole = Layer::ALL.iter().find(|layer| layer.id() == key);
     whole
@@ -97,7 +97,7 @@ fn set_top(style: &mut Style, entry: Entry) -> Result<()> {
                 let layers = Layer::ALL.iter().zip(&mut style.looks);
                 // A highlight in the colour of the other lines would be no highlight.
                 let own = |layer| layer == Layer::Highlight && entry.key.ends_with("color");
-                let lines = layers.filter(|&(&layer, _)| !AREAS.has(layer) && !own(layer));
+                let lines = layers.filter(|&(&layer, _)| !layer.is_area() && !own(layer));
                 let mut looks: Vec<_> = lines.flat_map(|(_, looks)| looks).collect();
                 if !set_looks(&mut looks, entry)? {
                     return Err(entry.unknown("in [lines]", LOOK_KEYS));
@@ -167,7 +167,7 @@ fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry)
         (Layer::Fill, "shade-tint") => cel.shade_tint = entry.parsed()?,
         (Layer::Fill, "min-lightness") => cel.min_lightness = entry.share()?,
         (Layer::Fill, "color") => return Ok(false),
-        (_, key) if AREAS.has(layer) && !matches!(key, "color" | "opacity" | "smoothing") => {
+        (_, key) if layer.is_area() && !matches!(key, "color" | "opacity" | "smoothing") => {
             return Ok(false);
         }
         _ => {

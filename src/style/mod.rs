@@ -11,8 +11,8 @@ pub(crate) mod tests;
 mod value;
 
 use crate::layer::{Layer, Layers};
-use crate::trace::{Bands, Hatching, Tone};
 use crate::scene::Rgb;
+use crate::trace::{Bands, Hatching, Tone};
 
 pub use self::color::Color;
 pub(crate) use self::color::Hex;
@@ -31,14 +31,6 @@ const BUILT_IN: [&str; 5] = [
     include_str!("built_in/sketch.toml"),
     include_str!("built_in/toon.toml"),
 ];
-
-pub(crate) const AREAS: Layers = Layers::of(&[Layer::Shade, Layer::Cast, Layer::Fill]);
-
-/// The layers that are never split into a lit and a shaded part.
-pub(crate) const WHOLE: Layers = AREAS
-    .with(Layer::Shadow)
-    .with(Layer::Hidden)
-    .with(Layer::Hatch);
 
 /// Closer hatching is a flat tone that `shade` gives for far less work.
 const MIN_HATCH_SPACING: f64 = 0.25;
@@ -177,7 +169,7 @@ impl Style {
     /// Gives every line this colour, except for `highlight`, which has to stay light.
     pub fn set_color(&mut self, color: Color) {
         for &layer in Layer::ALL {
-            if !AREAS.with(Layer::Highlight).has(layer) {
+            if !layer.is_area() && layer != Layer::Highlight {
                 for look in &mut self.looks[layer as usize] {
                     (look.color, look.object_color) = (color, false);
                 }

@@ -1,55 +1,73 @@
 //! Times the stages, and counts what each one made.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use crate::trace::StageReport;
+use super::tracing::{Area, Segment, StageReport};
+use crate::stroke::Stroke;
+use crate::visibility::{Line, Stretch};
 
-pub(super) struct Clock<'a> {
-    pub on_stage: &'a (dyn Fn(&str) + Sync),
-    pub reports: Vec<StageReport>,
+/// Is told the name of each stage as it starts.
+pub(crate) type OnStage<'a> = &'a (dyn Fn(&str) + Sync);
+
+/// What a stage makes.
+pub(super) trait Counted {
+    fn count(&self) -> usize {
+        1
+    }
 }
 
-impl Clock<'_> {
-    pub fn run<T>(
-        &mut self,
+impl Counted for Line {}
+impl Counted for Stretch<'_> {}
+impl Counted for Segment {}
+impl Counted for Stroke {}
+impl Counted for Area {}
+
+impl<T: Counted> Counted for Vec<T> {
+    fn count(&self) -> usize {
+        self.iter().map(T::count).sum()
+    }
+}
+
+impl<T: Counted, E> Counted for Result<T, E> {
+    fn count(&self) -> usize {
+        self.as_ref().map_or(0, T::count)
+    }
+}
+
+pub(super) struct Clock<'a> {
+    on_stage: OnStage<'a>,
+    reports: Mutex<Vec<StageReport>>,
+}
+
+impl<'a> Clock<'a> {
+    pub fn new(on_stage: OnStage<'a>) -> Self {
+        Self {
+            on_stage,
+            reports: Mutex::default(),
+        }
+    }
+
+    pub fn run<T: Counted>(
+        &self,
         name: &'static str,
         unit: &'static str,
-        count: impl Fn(&T) -> usize,
         stage: impl FnOnce() -> T,
     ) -> T {
         (self.on_stage)(name);
         let start = Instant::now();
         let made = stage();
-        self.reports.push(StageReport {
+        let mut reports = self.reports.lock().unwrap_or_else(PoisonError::into_inner);
+        reports.push(StageReport {
             name,
             time: start.elapsed(),
-            count: count(&made),
+            count: made.count(),
             unit,
         });
         made
     }
 
-    /// A stage that makes a list.
-    pub fn list<T>(
-        &mut self,
-        name: &'static str,
-        unit: &'static str,
-        stage: impl FnOnce() -> Vec<T>,
-    ) -> Vec<T> {
-        self.run(name, unit, Vec::len, stage)
+    pub fn reports(&self) -> Vec<StageReport> {
+        std::mem::take(&mut self.reports.lock().unwrap_or_else(PoisonError::into_inner))
     }
-
-    /// A stage that makes a list in batches.
-    pub fn batches<T>(
-        &mut self,
-        name: &'static str,
-        unit: &'static str,
-        stage: impl FnOnce() -> Vec<Vec<T>>,
-    ) -> Vec<Vec<T>> {
-        self.run(name, unit, |batches| total(batches), stage)
-    }
-}
-
-pub(super) fn total<T>(batches: &[Vec<T>]) -> usize {
-    batches.iter().map(Vec::len).sum()
 }

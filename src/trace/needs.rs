@@ -1,7 +1,7 @@
 //! What has to be found for the layers that were asked for.
 
-use crate::layer::{Layer, Layers};
-use crate::trace::{Lighting, Plan};
+use crate::layer::{Kind, Layer, Layers, Need};
+use crate::trace::plan::{Lighting, Plan};
 use crate::trace::stages::LitSides;
 use crate::visibility::Want;
 
@@ -12,10 +12,8 @@ const OUTLINES: Layers = Layers::of(&[
     Layer::Crease,
     Layer::Intersection,
 ]);
-const GEOMETRIC: Layers = OUTLINES.with(Layer::Material).with(Layer::Loose);
+const GEOMETRIC: Layers = Layers::of_kind(Kind::Edge);
 const LIGHT_LINES: Layers = Layers::of(&[Layer::LightContour, Layer::Shadow]);
-const LIT_AREAS: Layers = Layers::of(&[Layer::Hatch, Layer::Shade, Layer::Fill]);
-const AREAS: Layers = LIT_AREAS.with(Layer::Cast);
 
 pub(super) struct Needs {
     /// The plan's layers and lighting, less what there is no light for.
@@ -33,12 +31,8 @@ pub(super) struct Needs {
 
 impl Needs {
     pub fn of(plan: &Plan, has_light: bool) -> Self {
-        let needs_light = LIGHT_LINES | AREAS.without(Layer::Fill);
-        let layers: Layers = Layer::ALL
-            .iter()
-            .copied()
-            .filter(|&layer| plan.layers.has(layer) && (has_light || !needs_light.has(layer)))
-            .collect();
+        let possible = |&layer: &Layer| has_light || !Layers::needing(Need::Light).has(layer);
+        let layers: Layers = plan.layers.iter().filter(possible).collect();
         let lighting = if has_light {
             plan.lighting
         } else {
@@ -46,9 +40,10 @@ impl Needs {
         };
         let (silhouettes, areas) = (
             layers.has(Layer::Silhouette) || plan.inner_only,
-            layers.meets(AREAS),
+            layers.meets(Layers::needing(Need::Regions)),
         );
-        let lit_area = lighting == Lighting::Enclosed || has_light && layers.meets(LIT_AREAS);
+        let lit_area = lighting == Lighting::Enclosed
+            || has_light && layers.meets(Layers::needing(Need::LitArea));
         let when = |wanted: bool, kinds: Layers| if wanted { kinds } else { Layers::NONE };
         let by_light = lighting != Lighting::All || has_light && plan.label_lighting;
         Self {
@@ -70,7 +65,7 @@ impl Needs {
 
     /// Whether anything depends on where the light falls.
     pub fn light(&self) -> bool {
-        self.kinds.meets(LIGHT_LINES) || self.sides.is_some() || self.layers.has(Layer::Cast)
+        self.layers.meets(Layers::needing(Need::Light)) || self.sides.is_some()
     }
 
     /// The kinds to look for among the edges of meshes. Shadows start from light contours.

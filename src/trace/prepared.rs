@@ -10,8 +10,7 @@ use glam::DVec3;
 use crate::edges::{Creases, Crossings};
 use crate::geom::tolerance;
 use crate::scene::Scene;
-use crate::trace::stages::bodies_in_sight;
-use crate::view::{Camera, Light, View};
+use crate::view::{Light, View};
 use crate::visibility::{Frustum, Placement, ViewOrigin, World};
 
 /// The last value that was made, and what it was made for.
@@ -37,8 +36,8 @@ impl<K: PartialEq, V> Latest<K, V> {
     }
 }
 
-pub(super) struct Store<'s> {
-    pub scene: &'s Scene,
+/// It serves one scene, which it does not borrow, so that the two can be kept side by side.
+pub(crate) struct Store {
     placed: OnceLock<(Vec<Placement>, DVec3)>,
     /// By the objects that it has, and the ground's height.
     prepared: Latest<(Vec<bool>, Option<f64>), Prepared>,
@@ -50,19 +49,23 @@ pub(super) struct Prepared {
     crossings: Latest<Vec<bool>, Crossings>,
 }
 
-impl<'s> Store<'s> {
-    pub fn new(scene: &'s Scene) -> Self {
+/// A world of the objects that can matter to a view, and that view in the world's coordinates.
+pub(super) struct Shot {
+    pub prepared: Arc<Prepared>,
+    pub view: View,
+    pub frustum: Frustum,
+}
+
+impl Store {
+    pub fn new() -> Self {
         Self {
-            scene,
             placed: OnceLock::new(),
             prepared: Latest::new(),
         }
     }
 
-    /// A world of the objects that can matter to a view, and that view and its frustum in the world's
-    /// coordinates.
-    pub fn prepare(&self, view: &View, shadows: bool) -> (Arc<Prepared>, View, Frustum) {
-        let (placements, origin) = crate::scene::once(&self.placed, || Placement::all(self.scene));
+    pub(super) fn prepare(&self, scene: &Scene, view: &View, shadows: bool) -> Shot {
+        let (placements, origin) = crate::scene::once(&self.placed, || Placement::all(scene));
         let view = about(*origin, view);
         let light = view
             .light
@@ -92,7 +95,7 @@ impl<'s> Store<'s> {
                 .filter(|(_, chosen)| **chosen)
                 .map(|(place, _)| place.clone());
             let world = World::new(
-                self.scene,
+                scene,
                 objects
                     .chain(ground.map(|height| Placement::ground(height, placements)))
                     .collect(),
@@ -103,7 +106,11 @@ impl<'s> Store<'s> {
                 crossings: Latest::new(),
             }
         });
-        (prepared, view, frustum)
+        Shot {
+            prepared,
+            view,
+            frustum,
+        }
     }
 }
 
@@ -113,18 +120,10 @@ impl Prepared {
             .get(angle, |_| Creases::new(&self.world, angle))
     }
 
-    /// Among the bodies that reach into the frame. Only if `hidden` must buried ones be searched.
-    pub fn crossings(&self, camera: &Camera, hidden: bool) -> Arc<Crossings> {
-        let (world, frustum) = (&self.world, Frustum::new(camera));
-        let shows = |place: &Placement| frustum.may_show(place.extent.0, place.extent.1, None);
-        let among: Vec<bool> = world.bodies.iter().map(|body| shows(&body.place)).collect();
-        let among = if hidden {
-            among
-        } else {
-            bodies_in_sight(world, camera, among)
-        };
-        self.crossings
-            .get(among, |among| Crossings::new(world, among, among.clone()))
+    pub fn crossings(&self, among: Vec<bool>) -> Arc<Crossings> {
+        self.crossings.get(among, |among| {
+            Crossings::new(&self.world, among, among.clone())
+        })
     }
 }
 

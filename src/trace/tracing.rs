@@ -6,8 +6,9 @@ use kurbo::Rect;
 
 use crate::geom::Point;
 use crate::layer::Layer;
-use crate::trace::Hatching;
 use crate::scene::Rgb;
+use crate::stroke::Stroke;
+use crate::trace::plan::Hatching;
 
 #[derive(Default)]
 pub(crate) struct Tracing {
@@ -17,23 +18,6 @@ pub(crate) struct Tracing {
     /// The main colour of each of the scene's objects.
     pub object_colors: Vec<Rgb>,
     pub stages: Vec<StageReport>,
-}
-
-/// One line from where the pen goes down to where it lifts.
-#[derive(Clone)]
-pub(crate) struct Stroke {
-    pub layer: Layer,
-    /// Whether it is lit, where the plan asked for that and the layer has an answer.
-    pub lit: Option<bool>,
-    /// Its index among the scene's objects, where the plan asked for that and it has one.
-    pub object: Option<u32>,
-    /// Likewise, its index among the scene's materials. A line between two has the later one.
-    pub material: Option<u32>,
-    /// Two or more. A closed stroke does not repeat its first point.
-    pub points: Vec<Point>,
-    /// How far ahead of the camera each point lies; empty for hatching, which has no depth.
-    pub depths: Vec<f32>,
-    pub closed: bool,
 }
 
 /// A straight piece of line on the page, before overlaps are removed and strokes are formed.
@@ -58,11 +42,12 @@ pub(crate) struct StrokeKey {
 /// Where segments coincide, the first by rank keeps the place.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Rank {
-    Layer(Layer),
+    /// That of its layer.
+    Layer(u8),
     /// Lit where shaded lines were asked for, or the reverse.
     OtherLighting,
     /// The camera sees no face of it, so a coinciding line knows better whether it is lit.
-    FacesUnseen(Layer),
+    FacesUnseen(u8),
     Hidden,
 }
 

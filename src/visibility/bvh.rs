@@ -156,7 +156,12 @@ fn children(node: &Node, root: u32, leaf: impl Fn(usize) -> u32) -> [u32; WIDTH]
 }
 
 #[inline(always)]
-fn of_leaves<S: Simd>(simd: S, projection: &Projection, surface: &Surface, node: &Node) -> WideBounds {
+fn of_leaves<S: Simd>(
+    simd: S,
+    projection: &Projection,
+    surface: &Surface,
+    node: &Node,
+) -> WideBounds {
     let mut boxes = WideBounds::EMPTY;
     for lane in 0..node.count as usize {
         if node.child(lane).is_leaf() {

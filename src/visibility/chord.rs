@@ -7,17 +7,11 @@
 
 use glam::{DAffine3, DMat4, DVec3, DVec4, Vec3A};
 
+use super::side::{LineSide, Sides};
 use super::{FaceId, Line, ViewOrigin};
 use crate::geom::Span;
-use crate::geom::tolerance::{LONGEST_STRETCH, STEEPEST_GRAZE, WIDEST_GAP};
+use crate::geom::tolerance::{LONGEST_STRETCH, SLIGHT, STEEPEST_GRAZE, WIDEST_GAP};
 use crate::view::Camera;
-
-/// The sides of a line, as bits. Left is where σ is positive.
-pub(super) const LEFT: u8 = 1;
-pub(super) const RIGHT: u8 = 2;
-
-/// The share of a tolerance that is only the rounding of `f64`.
-const SLIGHT: f64 = 1e-6;
 
 /// The same four affine functions, of the points that `transform` brings into their space.
 #[inline(always)]
@@ -73,9 +67,9 @@ pub(super) struct Tilt {
 
 impl Tilt {
     /// Whether this face climbs above another on one side, beyond doubt.
-    pub fn tops(self, other: Self, side: usize) -> bool {
+    pub fn tops(self, other: Self, side: LineSide) -> bool {
         let lead = self.slope - other.slope;
-        (if side == 0 { lead } else { -lead }) > self.doubt + other.doubt
+        (if side == LineSide::Left { lead } else { -lead }) > self.doubt + other.doubt
     }
 }
 
@@ -84,7 +78,7 @@ pub(super) struct Chord {
     pub span: Span,
     pub depths: [f64; 2],
     pub face: FaceId,
-    pub sides: u8,
+    pub sides: Sides,
     /// Its face holds the line, and its depth is 0.
     pub touches: bool,
     pub tilt: Tilt,
@@ -208,7 +202,7 @@ impl Plane {
         // wedge's mirror image, where it is outside both.
         let within_walls = ((p.x > 0.0) | (q.x > 0.0)) & ((p_room > 0.0) | (q_room > 0.0));
         let crosses_wedge = within_walls & (start.z > 0.0) & (end.z > 0.0);
-        if !(crosses_wedge & (cut.sides != 0) & (span.from < span.to)) {
+        if !(crosses_wedge & (cut.sides != Sides::NONE) & (span.from < span.to)) {
             return None;
         }
         let passes_viewpoint = (self.w != 0.0) & (p.z.min(q.z) * self.across <= tolerance);
@@ -315,9 +309,9 @@ impl Plane {
             } else {
                 (limit, chord.tilt)
             };
-            chord.sides &= !(u8::from(high.tops(low, 0)) | u8::from(high.tops(low, 1)) << 1);
+            chord.sides = chord.sides & Sides::those(|side| !high.tops(low, side));
         }
-        (chord.sides != 0).then_some(chord)
+        (chord.sides != Sides::NONE).then_some(chord)
     }
 
     #[inline(always)]
@@ -360,7 +354,7 @@ fn tilt(towards: f64, left: f64, doubt: f64) -> Tilt {
 /// Where a face with its corners on given sides of the plane is cut.
 #[derive(Clone, Copy)]
 struct Cut {
-    sides: u8,
+    sides: Sides,
     /// Each end is an edge, from its left corner to its right one, or a corner named twice.
     ends: [[u8; 2]; 2],
 }
@@ -369,7 +363,7 @@ struct Cut {
 /// the plane, or meets it in a point, leaves no chord.
 const CUTS: [Cut; 27] = {
     let mut cuts = [Cut {
-        sides: 0,
+        sides: Sides::NONE,
         ends: [[0; 2]; 2],
     }; 27];
     let mut code = 0;
@@ -391,8 +385,9 @@ const CUTS: [Cut; 27] = {
             k += 1;
         }
         if count == 2 {
+            let reached = side[0] | side[1] | side[2];
             cuts[code] = Cut {
-                sides: (side[0] | side[1] | side[2]) as u8,
+                sides: Sides::new(reached & 1 != 0, reached & 2 != 0),
                 ends: [ends[0], ends[1]],
             };
         }

@@ -7,8 +7,8 @@ use fearless_simd::{mask32x8, prelude::*, u32x8};
 
 use super::ViewBvh;
 use super::chart::Beam;
-use super::findings::Findings;
 use super::filter::in_bundle;
+use super::findings::Findings;
 use crate::geom::lanes::{WIDTH, numbered};
 use crate::geom::tree::Child;
 

@@ -1,5 +1,6 @@
 //! The upper envelope of chords: which of them is seen at each point of a line.
 
+use super::LineSide;
 use super::chord::Chord;
 use crate::geom::Span;
 
@@ -22,13 +23,13 @@ pub(super) struct Envelope {
 impl Envelope {
     /// Merges the chords of one side, which are in order of their starts, as a merge sort would.
     /// Pieces no longer than `gap` go to their neighbours.
-    pub fn build(&mut self, chords: &[Chord], side: usize, gap: f64) {
+    pub fn build(&mut self, chords: &[Chord], side: LineSide, gap: f64) {
         self.pieces.clear();
         self.runs.clear();
         for (index, chord) in chords
             .iter()
             .enumerate()
-            .filter(|(_, chord)| chord.sides >> side & 1 != 0)
+            .filter(|(_, chord)| chord.sides.has(side))
         {
             if self
                 .pieces
@@ -101,7 +102,7 @@ impl Envelope {
 
 struct Merger<'a> {
     chords: &'a [Chord],
-    side: usize,
+    side: LineSide,
     out: &'a mut Vec<Piece>,
     /// Where this merge's pieces start in `out`.
     first: usize,

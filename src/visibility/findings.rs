@@ -6,13 +6,10 @@
 use glam::DVec3;
 
 use super::chord::{Chord, Plane, Tilt};
+use super::side::{BySide, LineSide, Sides};
 use super::{Body, FaceId, Line};
-use crate::geom::tolerance::LONGEST_STRETCH;
+use crate::geom::tolerance::{LONGEST_STRETCH, TOUCHING_DEPTH};
 use crate::geom::{Span, Spans};
-
-/// How many tolerances behind a line a face can lie, at a grazing angle, and still be looked at
-/// as one that may touch it.
-const TOUCHING_DEPTH: f64 = 32.0;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Goal {
@@ -43,11 +40,11 @@ pub(super) struct Findings {
     /// The tilt of the surface that is being looked at, if any.
     surface: Option<Tilt>,
     /// Where nothing is in front of the line: on each side, and on either.
-    pub open: [Spans; 2],
+    pub open: BySide<Spans>,
     pub uncovered: Spans,
     /// While the two sides are alike, the first stands for both.
     alike: bool,
-    screens: [Screen; 2],
+    screens: BySide<Screen>,
     pub chords: Vec<Chord>,
 }
 
@@ -62,15 +59,15 @@ struct Screen {
 
 impl Findings {
     /// Starts to seek what covers the given sides of a line.
-    pub fn start(&mut self, line: &Line, contact: f64, sides: u8, surface: Option<DVec3>) {
+    pub fn start(&mut self, line: &Line, contact: f64, sides: Sides, surface: Option<DVec3>) {
         (self.own, self.tolerance, self.goal) = (line.faces, line.tolerance.into(), Goal::Cover);
         self.contact = contact;
         self.surface = surface.map(|normal| self.plane.tilt_of(normal));
-        self.alike = sides == 0b11;
-        for (side, open) in self.open.iter_mut().enumerate() {
-            open.clear();
-            if sides >> side & 1 != 0 {
-                open.reset(Span::WHOLE);
+        self.alike = sides == Sides::BOTH;
+        for side in LineSide::BOTH {
+            self.open[side].clear();
+            if sides.has(side) {
+                self.open[side].reset(Span::WHOLE);
             }
         }
         self.window = Span::WHOLE;
@@ -84,7 +81,7 @@ impl Findings {
 
     /// Settles `uncovered`, once the search for cover is over.
     pub fn conclude(&mut self) {
-        let [left, right] = &self.open;
+        let [left, right] = &self.open.0;
         self.uncovered
             .set_union(left, if self.alike { &[] } else { right }, self.plane.gap);
     }
@@ -92,14 +89,15 @@ impl Findings {
     /// Starts to collect chords along what is uncovered; in front of the line too if `ahead`, or if
     /// something there covers just one side.
     pub fn collect(&mut self, goal: Goal, ahead: bool) {
-        let clear = !ahead && (self.alike || *self.open[0] == *self.open[1]);
+        let [left, right] = &self.open.0;
+        let clear = !ahead && (self.alike || **left == **right);
         self.highest = if clear {
             self.gamma_of(LONGEST_STRETCH)
         } else {
             f64::INFINITY
         };
         (self.goal, self.lowest) = (goal, f64::NEG_INFINITY);
-        for screen in &mut self.screens {
+        for screen in &mut self.screens.0 {
             (screen.depth, screen.next_depth) = (f64::NEG_INFINITY, 0.0);
             screen.blank.set(&self.uncovered);
         }
@@ -147,20 +145,19 @@ impl Findings {
     fn cover(&mut self, chord: &Chord) {
         let (cut, sides) = match self.surface {
             Some(surface) if chord.touches => {
-                let climbs = u8::from(chord.tilt.tops(surface, 0))
-                    | u8::from(chord.tilt.tops(surface, 1)) << 1;
+                let climbs = Sides::those(|side| chord.tilt.tops(surface, side));
                 (Some(chord.span), chord.sides & climbs)
             }
             _ => (chord.span.where_positive(chord.depths), chord.sides),
         };
         let Some(cut) = cut else { return };
-        let ([left, right], gap) = (&mut self.open, self.plane.gap);
-        if self.alike && sides != 0b11 {
+        let ([left, right], gap) = (&mut self.open.0, self.plane.gap);
+        if self.alike && sides != Sides::BOTH {
             right.set(left);
             self.alike = false;
         }
-        let met = (sides & 1 != 0 && left.remove(cut, gap))
-            | (!self.alike && sides & 2 != 0 && right.remove(cut, gap));
+        let met = (sides.has(LineSide::Left) && left.remove(cut, gap))
+            | (!self.alike && sides.has(LineSide::Right) && right.remove(cut, gap));
         if met {
             let hull = left.hull();
             let hull = if self.alike {
@@ -178,15 +175,15 @@ impl Findings {
 
     #[inline(always)]
     fn screen(&mut self, mut chord: Chord) {
-        chord.sides &= unscreened(&self.screens, &chord);
-        if chord.sides == 0 {
+        chord.sides = unscreened(&self.screens, &chord);
+        if chord.sides == Sides::NONE {
             return;
         }
         self.chords.push(chord);
         let least = chord.depths[0].min(chord.depths[1]) - f64::from(chord.slop);
-        for side in 0..2 {
+        for side in LineSide::BOTH {
             let screen = &mut self.screens[side];
-            if chord.sides >> side & 1 == 0
+            if !chord.sides.has(side)
                 || least <= screen.depth
                 || !screen.blank.remove(chord.span, self.plane.gap)
             {
@@ -196,7 +193,8 @@ impl Findings {
             if screen.blank.is_empty() {
                 screen.depth = std::mem::take(&mut screen.next_depth);
                 screen.blank.set(&self.uncovered);
-                let depth = self.screens[0].depth.min(self.screens[1].depth);
+                let [left, right] = &self.screens.0;
+                let depth = left.depth.min(right.depth);
                 let scale = 1.0 + self.plane.w * depth;
                 if scale > 0.0 {
                     self.lowest = depth / scale - self.gamma_of(TOUCHING_DEPTH);
@@ -210,8 +208,8 @@ impl Findings {
     /// that does not depend on the search.
     pub fn sort_chords(&mut self) {
         self.chords.retain_mut(|chord| {
-            chord.sides &= unscreened(&self.screens, chord);
-            chord.sides != 0
+            chord.sides = unscreened(&self.screens, chord);
+            chord.sides != Sides::NONE
         });
         self.chords.sort_unstable_by(|a, b| {
             a.span
@@ -223,7 +221,7 @@ impl Findings {
 }
 
 #[inline(always)]
-fn unscreened([left, right]: &[Screen; 2], chord: &Chord) -> u8 {
+fn unscreened(screens: &BySide<Screen>, chord: &Chord) -> Sides {
     let most = chord.depths[0].max(chord.depths[1]) + f64::from(chord.slop);
-    u8::from(most >= left.depth) | u8::from(most >= right.depth) << 1
+    chord.sides & Sides::those(|side| most >= screens[side].depth)
 }

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::{BySide, LineSide};
 use crate::geom::{Aspect, Span};
 use crate::layer::Layers;
 use crate::view::{Camera, Light};
@@ -173,7 +174,7 @@ impl Beside {
 pub(crate) struct Stretch<'l> {
     pub line: &'l Line,
     pub ends: [DVec3; 2],
-    pub beside: [Beside; 2],
+    pub beside: BySide<Beside>,
     /// The light falls on it. Only lines without faces are asked.
     pub reached: bool,
 }
@@ -184,7 +185,7 @@ impl<'l> Stretch<'l> {
         Self {
             line,
             ends,
-            beside: [Beside::NOTHING; 2],
+            beside: BySide([Beside::NOTHING; 2]),
             reached: false,
         }
     }
@@ -192,7 +193,7 @@ impl<'l> Stretch<'l> {
     pub fn part(&self, span: Span) -> Self {
         let mut part = *self;
         part.ends = [between(self.ends, span.from), between(self.ends, span.to)];
-        for beside in &mut part.beside {
+        for beside in &mut part.beside.0 {
             let depths = Span::new(beside.depths[0], beside.depths[1]);
             beside.depths = [depths.at(span.from), depths.at(span.to)];
         }
@@ -200,12 +201,12 @@ impl<'l> Stretch<'l> {
     }
 
     /// The segment of the surface that is seen on one side.
-    pub fn seen(&self, side: usize, viewpoint: &ViewOrigin) -> [DVec3; 2] {
+    pub fn seen(&self, side: LineSide, viewpoint: &ViewOrigin) -> [DVec3; 2] {
         [0, 1].map(|end| viewpoint.at_depth(self.ends[end], self.beside[side].depths[end]))
     }
 
     /// The part of this stretch that lies over a part of [`seen`](Self::seen).
-    pub fn over(&self, side: usize, viewpoint: &ViewOrigin, seen: Span) -> Span {
+    pub fn over(&self, side: LineSide, viewpoint: &ViewOrigin, seen: Span) -> Span {
         let [near, far] = self.beside[side]
             .depths
             .map(|depth| 1.0 + viewpoint.w * depth);

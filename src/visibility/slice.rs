@@ -2,11 +2,12 @@
 
 use glam::DVec3;
 
-use super::chord::{Chord, LEFT, Plane, RIGHT};
+use super::chord::{Chord, Plane};
 use super::envelope::Envelope;
 use super::findings::{Findings, Goal};
+use super::side::{BySide, LineSide, Sides};
 use super::walk::Walker;
-use super::{Beside, Contact, FaceId, Line, ViewBvh, Stretch};
+use super::{Beside, Contact, FaceId, Line, Stretch, ViewBvh};
 use crate::geom::{Span, Spans};
 
 /// How much a slice has to find out. The less, the sooner it stops.
@@ -25,7 +26,7 @@ pub(crate) struct Slicer<'w> {
     bvh: &'w ViewBvh<'w>,
     walker: Walker<'w>,
     findings: Findings,
-    envelopes: [Envelope; 2],
+    envelopes: BySide<Envelope>,
 }
 
 impl<'w> Slicer<'w> {
@@ -59,7 +60,7 @@ impl<'w> Slicer<'w> {
         } else {
             line.part(part)
         };
-        self.start(&part, LEFT | RIGHT, None)?;
+        self.start(&part, Sides::BOTH, None)?;
         if want != Want::Everything {
             self.walker.walk(&mut self.findings);
         }
@@ -77,15 +78,15 @@ impl<'w> Slicer<'w> {
 
     /// The parts of a line along which the viewpoint sees one side of it, on a surface with this
     /// normal. Faces that touch the line hide that side if they climb above the surface.
-    pub fn exposed(&mut self, line: &Line, side: usize, normal: DVec3) -> Option<&Spans> {
-        self.start(line, 1 << side, Some(normal))?;
+    pub fn exposed(&mut self, line: &Line, side: LineSide, normal: DVec3) -> Option<&Spans> {
+        self.start(line, Sides::those(|other| other == side), Some(normal))?;
         self.walker.walk(&mut self.findings);
         Some(&self.findings.open[side])
     }
 
     /// The segments in which the faces behind a line cross its plane.
     pub fn behind(&mut self, line: &Line, mut found: impl FnMut(FaceId, [DVec3; 2])) {
-        if self.start(line, LEFT | RIGHT, None).is_none() {
+        if self.start(line, Sides::BOTH, None).is_none() {
             return;
         }
         self.collect(Goal::Behind, false);
@@ -98,17 +99,13 @@ impl<'w> Slicer<'w> {
             if let Some(Span { from, to }) = span {
                 found(
                     chord.face,
-                    [from, to].map(|t| {
-                        self.bvh
-                            .viewpoint
-                            .at_depth(line.at(t), chord.depth_at(t))
-                    }),
+                    [from, to].map(|t| self.bvh.viewpoint.at_depth(line.at(t), chord.depth_at(t))),
                 );
             }
         }
     }
 
-    fn start(&mut self, line: &Line, sides: u8, surface: Option<DVec3>) -> Option<()> {
+    fn start(&mut self, line: &Line, sides: Sides, surface: Option<DVec3>) -> Option<()> {
         let contact = self.bvh.world.contact(line);
         self.findings.plane = Plane::new(line, contact, &self.bvh.viewpoint)?;
         if let Some(camera) = self.bvh.camera {
@@ -127,7 +124,7 @@ impl<'w> Slicer<'w> {
     /// Cuts the uncovered spans wherever what is seen on either side changes.
     fn describe<'l>(&mut self, line: &'l Line, part: &Line, out: &mut Vec<Stretch<'l>>) {
         let (chords, gap) = (&self.findings.chords, self.findings.plane.gap);
-        let mut pieces = [0, 1].map(|side| {
+        let mut pieces = BySide::new(|side| {
             self.envelopes[side].build(chords, side, gap);
             0
         });
@@ -137,22 +134,21 @@ impl<'w> Slicer<'w> {
         for span in self.findings.uncovered.iter() {
             let mut from = span.from;
             while from < span.to {
-                let seen = [0, 1].map(|side| {
+                let seen = BySide::new(|side| {
                     let all = &self.envelopes[side].pieces;
                     while all[pieces[side]].span.to <= from + gap && pieces[side] + 1 < all.len() {
                         pieces[side] += 1;
                     }
                     all[pieces[side]]
                 });
-                let to = seen[0].span.to.min(seen[1].span.to);
+                let to = (seen[LineSide::Left].span.to).min(seen[LineSide::Right].span.to);
                 let to = if to + gap >= span.to { span.to } else { to };
-                let beside = [0, 1].map(|side| {
+                let beside = BySide::new(|side| {
                     let Some(chord) = seen[side].chord.map(|index| &chords[index as usize]) else {
                         return Beside::NOTHING;
                     };
-                    let flush = |own: &&Chord| {
-                        own.sides >> side & 1 != 0 && !chord.tilt.tops(own.tilt, side)
-                    };
+                    let flush =
+                        |own: &&Chord| own.sides.has(side) && !chord.tilt.tops(own.tilt, side);
                     let contact = match chord.touches {
                         true if own.iter().flatten().any(flush) => Contact::Own,
                         true => Contact::Touching,

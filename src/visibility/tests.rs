@@ -8,6 +8,7 @@ use proptest::sample::Index;
 use super::chord::{Plane, after};
 use super::findings::{Findings, Goal};
 use super::samples::{config, faces, points, solids, viewpoints, world};
+use super::side::Sides;
 use super::walk::Walker;
 use super::*;
 use crate::geom::Span;
@@ -115,7 +116,7 @@ proptest! {
                 let point = stretch.part(Span::new(0.43, 0.43));
                 let Some(ahead) = ray(&world, &faces, &viewpoint, point.ends[0]) else { continue };
                 let hit = point.ends[0] + viewpoint.from(point.ends[0]).normalize() * ahead;
-                for (side, beside) in point.beside.iter().enumerate() {
+                for (side, beside) in LineSide::BOTH.into_iter().zip(point.beside.0) {
                     prop_assert_eq!(beside.face.is_some(), ahead.is_finite());
                     let seen = point.seen(side, &viewpoint)[0];
                     prop_assert!(ahead.is_infinite() || seen.distance(hit) < CLEARLY, "{seen} {hit}");
@@ -141,7 +142,9 @@ proptest! {
             let line = world.line_on(face, ends, place.tolerance, Layers::NONE);
             let Some(plane) = Plane::new(&line, place.contact, &viewpoint) else { continue };
             let normal = world.normal(face, &viewpoint);
-            for (sides, surface, behind) in [(3, None, false), (1, normal, false), (2, normal, false), (3, None, true)] {
+            let [left, right] = [Sides::new(true, false), Sides::new(false, true)];
+            let goals = [(Sides::BOTH, None, false), (left, normal, false), (right, normal, false), (Sides::BOTH, None, true)];
+            for (sides, surface, behind) in goals {
                 let [mut quick, mut plain] = [(); 2].map(|()| {
                     let mut findings = Findings::default();
                     findings.plane = plane;
@@ -157,7 +160,7 @@ proptest! {
                 plain.conclude();
                 // Remnants within the gap go or stay by the order in which chords are found.
                 let slack = 1e-9 + 4.0 * plane.gap;
-                prop_assert!(differ(&quick.uncovered, &plain.uncovered) <= slack, "{sides} {surface:?}");
+                prop_assert!(differ(&quick.uncovered, &plain.uncovered) <= slack, "{sides:?} {surface:?}");
                 for chord in plain.chords.iter().filter(|chord| chord.span.length() > slack) {
                     prop_assert!(quick.chords.iter().any(|found| found.face == chord.face));
                 }

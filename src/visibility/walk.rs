@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 
 use super::chord::after;
 use super::descent::{Descent, Queue};
-use super::findings::Findings;
 use super::filter::SliceFilter;
+use super::findings::Findings;
 use super::{FaceId, ViewBvh};
 use crate::geom::lanes::{WIDTH, numbered, wide};
 use crate::geom::tree::Child;
@@ -96,9 +96,8 @@ fn cut<S: Simd>(
         }
     };
     let skipped = [skipped(findings.own[0]), skipped(findings.own[1])];
-    let number = |leaf: u32| {
-        bvh.nodes[leaf as usize / WIDTH].children[leaf as usize % WIDTH] & !Child::LEAF
-    };
+    let number =
+        |leaf: u32| bvh.nodes[leaf as usize / WIDTH].children[leaf as usize % WIDTH] & !Child::LEAF;
 
     let mut passing = faces.tail(leaves.len());
     for &leaf in leaves.iter().rev() {

@@ -6,15 +6,13 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{FaceId, Line, ViewOrigin};
-use crate::geom::tolerance;
+use crate::geom::tolerance::{self, FLATTEST};
 use crate::layer::Layers;
 use crate::scene::surface::Surface;
 use crate::scene::{Geometry, Mesh, Object, Part, Scene};
 
 /// How many times the model's size the ground reaches: to within a pixel of the horizon.
 const GROUND_REACH: f64 = 1e4;
-/// A transform that flattens an object by more than this has no inverse worth using.
-const FLATTEST: f64 = 1e-7;
 
 /// An object's place in the world.
 #[derive(Clone)]

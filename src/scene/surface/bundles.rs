@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::{LEAVES_A_TASK, Surface};
 use crate::geom::Bounds;
 use crate::geom::lanes::{Points, WIDTH};
-use crate::geom::tolerance::FILTER_ERROR;
+use crate::geom::tolerance::{FILTER_ERROR, WAY_ERROR};
 use crate::geom::tree::Node;
 
 /// A node is a bundle if its children are on average this large against it, in squared length.
@@ -20,8 +20,6 @@ const CROWDED: f32 = 0.6;
 const LEAST_LEAVES: usize = 3 * WIDTH;
 /// Leaves whose faces choose the axes.
 const SAMPLES: usize = 8;
-/// In a direction worked out from `f32` corners.
-const WAY_ERROR: f32 = 1e-6;
 
 /// The children of one node of the tree.
 pub(crate) struct Bundle {

@@ -13,7 +13,7 @@ use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 
 use super::Geometry;
-use super::mesh::once;
+use super::once::once;
 use crate::geom::lanes::{Mask, Points, WIDTH, Wide, wide};
 use crate::geom::tree::{Item, Tree};
 use crate::geom::{Bounds, tolerance};

@@ -5,14 +5,11 @@ use rayon::prelude::*;
 
 use super::{LEAVES_A_TASK, Links, Surface};
 use crate::geom::lanes::WIDTH;
+use crate::geom::tolerance::{FLAT_NORMAL, SAME_NORMAL};
 use crate::scene::Geometry;
 
-/// Normals closer than this cosine (about 2°) are one: exporters round the two sides of a seam apart.
-const SAME_NORMAL: f32 = 0.9994;
 /// How many normals at one position are compared before another is taken to be new.
 const MOST_NORMALS_COMPARED: usize = 16;
-/// A face whose vertex normals are all this near its own (about 0.8°) is flat.
-const FLAT: f32 = 0.9999;
 /// The sines of the angle within which directions are exactly one (about 0.1°), and of that past
 /// which a normal belongs to a bevel and not to the flat face beside it (about 8°).
 const EXACT: f32 = 0.002;
@@ -77,7 +74,7 @@ impl ShadingNormals {
         for (corners, facet) in faces() {
             if corners
                 .iter()
-                .all(|&v| normals[v as usize].dot(*facet) > FLAT)
+                .all(|&v| normals[v as usize].dot(*facet) > FLAT_NORMAL)
             {
                 corners.iter().for_each(|&v| pinned[v as usize] = true);
             }

@@ -5,7 +5,7 @@ use kurbo::Vec2;
 use crate::geom::Point;
 use crate::geom::tolerance::{NARROWEST_HATCH_GAP, SHORTEST_HATCH};
 use crate::layer::Layer;
-use crate::trace::Stroke;
+use crate::stroke::Stroke;
 
 /// Where the first line lies from the page's corner, in spacings: odd, so that no line falls on
 /// the edges of a drawing in round numbers.
@@ -78,7 +78,7 @@ pub(super) fn hatch(rings: &[Vec<Point>], spacing: f64, angle: f64) -> Vec<Strok
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::trace::TooManyMarks;
+    use crate::trace::tracing::TooManyMarks;
 
     #[test]
     fn the_count_foretells_the_strokes_and_the_spacing_that_keeps_to_the_limit() {

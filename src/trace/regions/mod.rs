@@ -3,8 +3,8 @@
 //! Every visible stretch knows what is seen on its two sides, so an area is the rings of the
 //! stretches across which that changes.
 
-mod hatch;
 mod colors;
+mod hatch;
 mod rings;
 
 use std::f64::consts::PI;
@@ -13,14 +13,17 @@ use rayon::prelude::*;
 
 use crate::edges::{Field, ShadingTerm, color_edges};
 use crate::layer::{Layer, Layers};
-use crate::trace::{Plan, Shading};
 use crate::scene::{Rgb, Scene};
+use crate::stroke::Stroke;
+use crate::trace::plan::{Plan, Shading};
 use crate::trace::stages::{
     Casters, Illumination, LitSides, camera_pass, grade, light_surfaces, moved_casters,
 };
-use crate::trace::{Area, Paint, Stroke, TooManyMarks};
+use crate::trace::tracing::{Area, Paint, TooManyMarks};
 use crate::view::Camera;
-use crate::visibility::{Batches, Beside, Frustum, Line, ViewBvh, Stretch, ViewOrigin, Want, World};
+use crate::visibility::{
+    Batches, Beside, Frustum, Line, Stretch, ViewBvh, ViewOrigin, Want, World,
+};
 use colors::FaceColors;
 use rings::rings;
 
@@ -114,7 +117,9 @@ impl<'a> Regions<'a> {
             (
                 lit,
                 diffuse,
-                bands.specular.then(|| self.field(&sun, ShadingTerm::Glossy)),
+                bands
+                    .specular
+                    .then(|| self.field(&sun, ShadingTerm::Glossy)),
             )
         });
         if let Some((lit, diffuse, glossy)) = &fields {
@@ -196,8 +201,9 @@ impl<'a> Regions<'a> {
     {
         let mut stretches =
             camera_pass(self.bvh, self.camera, lines, Want::Beside, Layers::NONE).visible;
-        lit.into_iter()
-            .for_each(|lit| light_surfaces(lit, &mut stretches, LitSides::Both));
+        if let Some(lit) = lit {
+            stretches = light_surfaces(lit, stretches, LitSides::Both);
+        }
         stretches.extend(self.outlines.iter().cloned());
         stretches
     }
@@ -225,14 +231,14 @@ impl<'a> Regions<'a> {
 
 /// The colour that covers most of each of the scene's objects.
 pub(crate) fn object_colors(scene: &Scene, world: &World) -> Vec<Rgb> {
-    let mut colors = vec![[0; 3]; scene.objects.len()];
+    let mut found = vec![[0; 3]; scene.objects.len()];
     let colors = FaceColors::new(scene, world);
     for (body, index) in world.bodies.iter().zip(0..) {
         if let (Some(object), Some(color)) = (body.place.object, colors.main_color(index)) {
-            colors[object as usize] = color;
+            found[object as usize] = color;
         }
     }
-    colors
+    found
 }
 
 /// `count` even steps from 0 to `top`.

@@ -5,14 +5,11 @@
 
 use rayon::prelude::*;
 
+use crate::geom::tolerance::{LEAST_AREA, SAME_BOUNDARY};
 use crate::geom::{Junctions, Likeness, Point, Run, simplify, uncovered};
 use crate::view::Camera;
 use crate::visibility::{Batches, Beside, Stretch};
 
-/// Pieces of boundary nearer than this, in pixels, are one.
-const SAME: f64 = 0.01;
-/// A ring with less area than this, in square pixels, would only be a speck.
-const LEAST_AREA: f64 = 0.02;
 const NONE: u32 = u32::MAX;
 
 pub(super) type Rings = Vec<Vec<Point>>;
@@ -26,7 +23,7 @@ pub(super) fn rings<L: Copy + Ord + Send + Sync>(
     let pieces_of = |stretches: &Vec<Stretch>| {
         let mut pieces = Vec::new();
         for stretch in stretches {
-            let [left, right] = [label(&stretch.beside[0]), label(&stretch.beside[1])];
+            let [left, right] = stretch.beside.0.each_ref().map(&label);
             if left != right {
                 let [a, b] = stretch.ends.map(|end| camera.project(end));
                 pieces.extend(
@@ -55,7 +52,7 @@ pub(super) fn rings<L: Copy + Ord + Send + Sync>(
         &runs,
         camera.frame,
         Likeness {
-            distance: SAME,
+            distance: SAME_BOUNDARY,
             directed: true,
         },
         |index, span| {
@@ -74,7 +71,7 @@ pub(super) fn rings<L: Copy + Ord + Send + Sync>(
 }
 
 fn close(pieces: &[[Point; 2]]) -> Rings {
-    let mut junctions = Junctions::new(2.0 * SAME, pieces.len());
+    let mut junctions = Junctions::new(2.0 * SAME_BOUNDARY, pieces.len());
     let mut steps: Vec<[u32; 2]> = pieces
         .iter()
         .map(|ends| ends.map(|end| junctions.at(end)))
@@ -128,7 +125,7 @@ fn bridge(points: &[Point], steps: &mut Vec<[u32; 2]>) {
     let mut loose: Vec<usize> = (0..points.len())
         .filter(|&index| surplus[index] != 0)
         .collect();
-    let mut radius = 4.0 * SAME;
+    let mut radius = 4.0 * SAME_BOUNDARY;
     while !loose.is_empty() && radius.is_finite() {
         let mut starts = Junctions::new(radius, loose.len());
         let (ends, beginnings): (Vec<usize>, Vec<usize>) =

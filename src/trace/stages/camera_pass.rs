@@ -7,7 +7,9 @@ use super::BATCHES_A_TASK;
 use crate::geom::{Point, Span};
 use crate::layer::Layers;
 use crate::view::Camera;
-use crate::visibility::{Batches, FaceId, Frustum, Line, ViewBvh, Slicer, Stretch, Want, World};
+use crate::visibility::{
+    Batches, Beside, FaceId, Frustum, Line, LineSide, Slicer, Stretch, ViewBvh, Want, World,
+};
 
 #[derive(Default)]
 pub(crate) struct Sighting<'l> {
@@ -89,7 +91,7 @@ pub(crate) fn frame_pass<'l>(bvh: &ViewBvh, frame: &'l [Line]) -> Batches<Stretc
         Slicer::new(bvh).survey(line, Span::WHOLE, Want::Everything, &mut stretches);
         stretches
             .iter_mut()
-            .for_each(|stretch| stretch.beside[1] = crate::visibility::Beside::NOTHING);
+            .for_each(|stretch| stretch.beside[LineSide::Right] = Beside::NOTHING);
         stretches
     };
     frame.par_iter().map(survey).collect()

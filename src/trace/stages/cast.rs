@@ -14,8 +14,8 @@ use crate::geom::{Span, Spans};
 use crate::layer::{Layer, Layers};
 use crate::scene::Scene;
 use crate::visibility::{
-    Batches, Body, FaceId, Frustum, Line, ViewBvh, Placement, Slicer, Stretch, ViewOrigin, Want,
-    World,
+    Batches, Body, FaceId, Frustum, Line, LineSide, Placement, Slicer, Stretch, ViewBvh,
+    ViewOrigin, Want, World,
 };
 
 /// The default bias, as a share of each caster's size.
@@ -116,7 +116,7 @@ impl<'w> Casters<'w> {
     /// it only grazes.
     pub fn shade(&self, eye: &ViewOrigin, stretches: &mut Batches<Stretch>) {
         let (world, light) = (self.receivers.world, &self.receivers.viewpoint);
-        let find = |slicer: &mut Slicer, stretch: &Stretch, side: usize, spans: &mut Spans| {
+        let find = |slicer: &mut Slicer, stretch: &Stretch, side: LineSide, spans: &mut Spans| {
             let face = stretch.beside[side].face;
             if !face.is_some() {
                 return;
@@ -127,7 +127,7 @@ impl<'w> Casters<'w> {
             };
             let exposed = world.normal(face, light).and_then(|normal| {
                 let from_behind = normal.dot(eye.from(line.ends[0])) < 0.0;
-                slicer.exposed(&line, side ^ usize::from(from_behind), normal)
+                slicer.exposed(&line, if from_behind { !side } else { side }, normal)
             });
             match exposed {
                 Some(exposed) => exposed

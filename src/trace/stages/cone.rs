@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use crate::geom::Span;
 use crate::geom::tolerance::{ON_RIM, RIM_SIDES as SIDES};
+use crate::visibility::LineSide;
 
 pub(super) struct Cone {
     at: DVec3,
@@ -45,7 +46,7 @@ impl Cone {
 
     /// The part of a segment that is inside. If it runs along the rim, its given side, as the light
     /// sees it, decides.
-    pub fn inside(&self, ends: [DVec3; 2], side: usize) -> Option<Span> {
+    pub fn inside(&self, ends: [DVec3; 2], side: LineSide) -> Option<Span> {
         let rays = ends.map(|end| end - self.at);
         let lengths = rays.map(DVec3::length);
         if (0..2).all(|k| rays[k].dot(self.axis) > self.inner * lengths[k]) {
@@ -58,7 +59,7 @@ impl Cone {
             let heights = rays.map(|ray| wall.dot(ray));
             if (0..2).all(|k| heights[k].abs() <= ON_RIM * lengths[k]) {
                 let left = rays[1].cross(rays[0]);
-                if (left.dot(*wall) > 0.0) != (side == 0) {
+                if LineSide::of(left.dot(*wall)) != side {
                     return None;
                 }
             } else {

@@ -5,22 +5,25 @@
 //! else that is seen.
 
 use super::{camera_pass, frame_lines, frame_pass};
-use crate::edges::{Crossings, EdgeQuery, mesh_edges, clip_lines};
+use crate::edges::{Crossings, EdgeQuery, clip_lines, mesh_edges};
 use crate::layer::{Layer, Layers};
 use crate::view::Camera;
-use crate::visibility::{Batches, Body, Frustum, ViewBvh, Stretch, Want, World};
+use crate::visibility::{Batches, Body, Frustum, Stretch, ViewBvh, Want, World};
 
 /// It is a heap if the box of a typical body meets more boxes than this.
 const CROWD: usize = 48;
 /// Bodies that stand for the typical one.
 const SAMPLES: usize = 9;
 
-/// Those `among` the bodies that may be seen. It is all of them, unless they are a heap.
-pub(crate) fn bodies_in_sight(world: &World, camera: &Camera, among: Vec<bool>) -> Vec<bool> {
-    if !is_heap(&world.bodies) {
-        return among;
-    }
-    let (bvh, frustum) = (ViewBvh::of_camera(world, camera), Frustum::new(camera));
+pub(crate) fn bodies_in_frame(world: &World, camera: &Camera) -> Vec<bool> {
+    let frustum = Frustum::new(camera);
+    let shows = |Body { place, .. }: &Body| frustum.may_show(place.extent.0, place.extent.1, None);
+    world.bodies.iter().map(shows).collect()
+}
+
+/// Those `among` the bodies that may be seen.
+pub(crate) fn bodies_in_sight(bvh: &ViewBvh, camera: &Camera, among: Vec<bool>) -> Vec<bool> {
+    let (world, frustum) = (bvh.world, Frustum::new(camera));
     let query = EdgeQuery {
         kinds: Layers::of(&[Layer::Contour, Layer::Border]),
         frustum: &frustum,
@@ -31,16 +34,13 @@ pub(crate) fn bodies_in_sight(world: &World, camera: &Camera, among: Vec<bool>) 
     let mut lines = mesh_edges(world, &query);
     lines.extend(clip_lines(world, camera));
     let mut seen: Vec<bool> = world.bodies.iter().map(Body::lets_sight_through).collect();
-    mark(
-        &mut seen,
-        &frame_pass(&bvh, &frame_lines(world, camera)),
-    );
+    mark(&mut seen, &frame_pass(bvh, &frame_lines(world, camera)));
 
     let mut unsearched = among.clone();
     loop {
         mark(
             &mut seen,
-            &camera_pass(&bvh, camera, &lines, Want::Beside, Layers::NONE).visible,
+            &camera_pass(bvh, camera, &lines, Want::Beside, Layers::NONE).visible,
         );
         if seen.iter().filter(|&&seen| seen).count() > seen.len() / 2 {
             return among;
@@ -57,7 +57,7 @@ pub(crate) fn bodies_in_sight(world: &World, camera: &Camera, among: Vec<bool>) 
     }
 }
 
-fn is_heap(bodies: &[Body]) -> bool {
+pub(crate) fn is_heap(World { bodies, .. }: &World) -> bool {
     let neighbours = |body: &Body| {
         let (centre, half) = body.place.extent;
         let meets = |other: &&Body| {
@@ -78,7 +78,7 @@ fn mark(seen: &mut [bool], stretches: &Batches<Stretch>) {
             .line
             .faces
             .into_iter()
-            .chain(stretch.beside.map(|beside| beside.face))
+            .chain(stretch.beside.0.map(|beside| beside.face))
         {
             if let Some(seen) = seen.get_mut(face.body as usize) {
                 *seen = true;

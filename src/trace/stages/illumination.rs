@@ -3,10 +3,10 @@
 use glam::DVec3;
 
 use super::cone::Cone;
-use crate::edges::{Field, ShadingTerm, LampRange};
+use crate::edges::{Field, LampRange, ShadingTerm};
 use crate::geom::Span;
 use crate::view::Light;
-use crate::visibility::{FaceId, ViewBvh, ViewOrigin, World};
+use crate::visibility::{FaceId, LineSide, ViewBvh, ViewOrigin, World};
 
 pub(crate) struct Illumination<'w> {
     pub world: &'w World,
@@ -37,8 +37,14 @@ impl<'w> Illumination<'w> {
                 range.is_finite().then_some(LampRange { at, radius: range })
             }
         };
-        let field = Some(Field::new(world, &eye, &light, ShadingTerm::Terminator, smooth))
-            .filter(|field| !field.is_empty());
+        let field = Some(Field::new(
+            world,
+            &eye,
+            &light,
+            ShadingTerm::Terminator,
+            smooth,
+        ))
+        .filter(|field| !field.is_empty());
         Self {
             world,
             eye,
@@ -51,7 +57,7 @@ impl<'w> Illumination<'w> {
     }
 
     /// The part of a segment that the light shines towards and can reach, on one side.
-    pub(super) fn in_beam(&self, ends: [DVec3; 2], side: usize) -> Option<Span> {
+    pub(super) fn in_beam(&self, ends: [DVec3; 2], side: LineSide) -> Option<Span> {
         let cone = self.cone.as_ref();
         let span = cone.map_or(Some(Span::WHOLE), |cone| cone.inside(ends, side))?;
         (self.range).map_or(Some(span), |range| range.inside(ends)?.overlap(span))
@@ -59,7 +65,7 @@ impl<'w> Illumination<'w> {
 
     /// The part of a segment of a face, on one side, that smooth shading and a lamp's range leave
     /// in the light.
-    pub(super) fn falls_on(&self, face: FaceId, ends: [DVec3; 2], side: usize) -> Option<Span> {
+    pub(super) fn falls_on(&self, face: FaceId, ends: [DVec3; 2], side: LineSide) -> Option<Span> {
         let span = self.field.as_ref().map_or(Some(Span::WHOLE), |field| {
             field.above(face, &self.light, ends, side, 0.0)
         })?;

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{BATCHES_A_TASK, Illumination};
 use crate::layer::{Layer, Layers};
-use crate::visibility::{Batches, Contact, Frustum, Line, Slicer, Stretch, Want};
+use crate::visibility::{Batches, Contact, Frustum, Line, LineSide, Slicer, Stretch, Want};
 
 pub(super) const LIGHT_CONTOUR: Layers = Layers::of(&[Layer::LightContour]);
 
@@ -24,7 +24,7 @@ pub(crate) fn light_buffer<'l>(
         }) {
             let (centre, half) = (line.at(0.5), (line.ends[1] - line.ends[0]).abs() / 2.0);
             if frustum.may_show(centre, half, shadows.then_some(&lit.light))
-                && let Some(part) = lit.in_beam(line.ends, 0)
+                && let Some(part) = lit.in_beam(line.ends, LineSide::Left)
             {
                 slicer.survey(line, part, Want::Beside, &mut reached);
             }
@@ -52,8 +52,10 @@ pub(crate) fn light_contours(
             kinds: LIGHT_CONTOUR,
             ..*stretch.line
         };
-        let own = (0..2).find(|&side| stretch.beside[side].contact == Contact::Own);
-        let face = |side: usize| stretch.beside[side].face;
+        let own = LineSide::BOTH
+            .into_iter()
+            .find(|&side| stretch.beside[side].contact == Contact::Own);
+        let face = |side: LineSide| stretch.beside[side].face;
         let is_lit = |side| (lit.world.lit_normal(face(side), &lit.eye, &lit.light)).is_some();
         let is_grazed = |&face| lit.world.normal(face, &lit.light).is_none();
         if !own.is_some_and(is_lit) && line.faces.iter().any(is_grazed) {

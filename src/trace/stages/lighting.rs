@@ -5,7 +5,9 @@ use super::refine::refine;
 use crate::edges::Field;
 use crate::geom::{Span, Spans};
 use crate::layer::Layer;
-use crate::visibility::{Batches, Beside, Contact, Line, Slicer, Stretch, ViewOrigin, Want, World};
+use crate::visibility::{
+    Batches, Beside, Contact, Line, LineSide, Slicer, Stretch, ViewOrigin, Want, World,
+};
 
 /// Which sides of the stretches matter.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,8 +18,12 @@ pub(crate) enum LitSides {
 }
 
 /// Sets `lit` on each side where the light falls on what is seen there.
-pub(crate) fn light_surfaces(lit: &Illumination, stretches: &mut Batches<Stretch>, sides: LitSides) {
-    let find = |slicer: &mut Slicer, stretch: &Stretch, side: usize, spans: &mut Spans| {
+pub(crate) fn light_surfaces<'l>(
+    lit: &Illumination,
+    mut stretches: Batches<Stretch<'l>>,
+    sides: LitSides,
+) -> Batches<Stretch<'l>> {
+    let find = |slicer: &mut Slicer, stretch: &Stretch, side: LineSide, spans: &mut Spans| {
         let beside = &stretch.beside[side];
         let matters = sides == LitSides::Both
             || beside.contact != Contact::Apart && !stretch.line.kinds.has(Layer::Shadow);
@@ -41,17 +47,21 @@ pub(crate) fn light_surfaces(lit: &Illumination, stretches: &mut Batches<Stretch
     };
     let slicer = || Slicer::new(&lit.bvh);
     refine(
-        stretches,
+        &mut stretches,
         slicer,
         |slicer, stretch, side, spans| _ = find(slicer, stretch, side, spans),
         |stretch, side| stretch.beside[side].lit = true,
     );
+    stretches
 }
 
 /// Sets `reached` where the light falls on lines that have no face to show: loose and see-through ones.
-pub(crate) fn light_lines(lit: &Illumination, stretches: &mut Batches<Stretch>) {
-    let find = |slicer: &mut Slicer, stretch: &Stretch, side: usize, spans: &mut Spans| {
-        if side == 0 && lit.world.is_faceless(stretch.line) {
+pub(crate) fn light_lines<'l>(
+    lit: &Illumination,
+    mut stretches: Batches<Stretch<'l>>,
+) -> Batches<Stretch<'l>> {
+    let find = |slicer: &mut Slicer, stretch: &Stretch, side: LineSide, spans: &mut Spans| {
+        if side == LineSide::Left && lit.world.is_faceless(stretch.line) {
             let line = Line {
                 ends: stretch.ends,
                 ..*stretch.line
@@ -67,11 +77,12 @@ pub(crate) fn light_lines(lit: &Illumination, stretches: &mut Batches<Stretch>) 
         }
     };
     refine(
-        stretches,
+        &mut stretches,
         || Slicer::new(&lit.bvh),
         find,
         |stretch, _| stretch.reached = true,
     );
+    stretches
 }
 
 /// Calls `raise` on each lit side where the field passes `level`.
@@ -82,7 +93,7 @@ pub(crate) fn grade(
     stretches: &mut Batches<Stretch>,
     raise: impl Fn(&mut Beside) + Sync,
 ) {
-    let find = |(): &mut (), stretch: &Stretch, side: usize, spans: &mut Spans| {
+    let find = |(): &mut (), stretch: &Stretch, side: LineSide, spans: &mut Spans| {
         let beside = &stretch.beside[side];
         if beside.lit
             && let Some(span) = field.above(
@@ -105,7 +116,12 @@ pub(crate) fn grade(
 }
 
 /// What a viewpoint sees on one side of a stretch, as a line on that face.
-pub(super) fn on_surface(world: &World, eye: &ViewOrigin, stretch: &Stretch, side: usize) -> Line {
+pub(super) fn on_surface(
+    world: &World,
+    eye: &ViewOrigin,
+    stretch: &Stretch,
+    side: LineSide,
+) -> Line {
     let (face, line) = (stretch.beside[side].face, stretch.line);
     world.line_on(
         face,

@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use super::Sighting;
 use crate::layer::{Layer, Layers};
-use crate::trace::{Lighting, Plan};
-use crate::trace::{StrokeKey, Rank, Segment};
+use crate::trace::plan::{Lighting, Plan};
+use crate::trace::tracing::{Rank, Segment, StrokeKey};
 use crate::view::Camera;
-use crate::visibility::{Batches, Contact, Stretch, World};
+use crate::visibility::{Batches, Contact, LineSide, Stretch, World};
 
 pub(crate) struct LayerChoice<'a> {
     pub world: &'a World,
@@ -76,7 +76,7 @@ impl LayerChoice<'_> {
         }
         if self.is_silhouette(stretch) {
             if self.plan.inner_only {
-                return Some((None, Rank::Layer(Layer::Silhouette)));
+                return Some((None, Rank::Layer(Layer::Silhouette.rank())));
             }
             kinds = kinds.with(Layer::Silhouette);
         }
@@ -85,15 +85,23 @@ impl LayerChoice<'_> {
             let layer = selected.or(stretch.line.kinds.first())?;
             let lit = (layer != Layer::Shadow && self.plan.label_lighting)
                 .then(|| self.is_lit(stretch).0);
-            return (stretch.beside[0].lit != stretch.beside[1].lit)
-                .then(|| (Some(self.key(stretch, layer, lit)), Rank::Layer(layer)));
+            return (stretch.beside[LineSide::Left].lit != stretch.beside[LineSide::Right].lit)
+                .then(|| {
+                    (
+                        Some(self.key(stretch, layer, lit)),
+                        Rank::Layer(layer.rank()),
+                    )
+                });
         }
         let layer = selected?;
         if !self.lit
             || layer == Layer::Shadow
             || self.lighting == Lighting::All && !self.plan.label_lighting
         {
-            return Some((Some(self.key(stretch, layer, None)), Rank::Layer(layer)));
+            return Some((
+                Some(self.key(stretch, layer, None)),
+                Rank::Layer(layer.rank()),
+            ));
         }
         let (lit, sure) = self.is_lit(stretch);
         let kept = !matches!(
@@ -106,15 +114,15 @@ impl LayerChoice<'_> {
             (self.lighting == Lighting::Split || self.plan.label_lighting).then_some(lit),
         );
         match (kept, sure) {
-            (true, true) => Some((Some(key), Rank::Layer(layer))),
+            (true, true) => Some((Some(key), Rank::Layer(layer.rank()))),
             (false, true) => Some((None, Rank::OtherLighting)),
-            (true, false) => Some((Some(key), Rank::FacesUnseen(layer))),
+            (true, false) => Some((Some(key), Rank::FacesUnseen(layer.rank()))),
             (false, false) => None,
         }
     }
 
     fn is_silhouette(&self, stretch: &Stretch) -> bool {
-        let group = |side: usize| {
+        let group = |side: LineSide| {
             self.world
                 .object(stretch.beside[side].face)
                 .map(|object| self.plan.groups[object as usize])
@@ -122,7 +130,7 @@ impl LayerChoice<'_> {
         (self.plan.inner_only || self.layers.has(Layer::Silhouette))
             && !stretch.line.kinds.has(Layer::Shadow)
             && !self.world.is_faceless(stretch.line)
-            && group(0) != group(1)
+            && group(LineSide::Left) != group(LineSide::Right)
     }
 
     /// Whether the camera sees a lit face of the stretch, and whether it sees any face of it.
@@ -132,6 +140,7 @@ impl LayerChoice<'_> {
         }
         let sure = stretch
             .beside
+            .0
             .iter()
             .any(|beside| beside.contact == Contact::Own);
         let counts = if sure {
@@ -142,6 +151,7 @@ impl LayerChoice<'_> {
         (
             stretch
                 .beside
+                .0
                 .iter()
                 .any(|beside| beside.contact == counts && beside.lit),
             sure,

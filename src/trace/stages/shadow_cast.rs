@@ -7,7 +7,7 @@ use super::light_buffer::{LIGHT_CONTOUR, reached_parts};
 use super::lighting::on_surface;
 use crate::geom::Span;
 use crate::layer::{Layer, Layers};
-use crate::visibility::{Batches, Contact, FaceId, Frustum, Line, Slicer, Stretch, Want};
+use crate::visibility::{Batches, Contact, FaceId, Frustum, Line, LineSide, Slicer, Stretch, Want};
 
 const SHADOW: Layers = Layers::of(&[Layer::Shadow]);
 
@@ -31,9 +31,9 @@ pub(crate) fn shadow_cast(
 }
 
 /// The side on which the light gets past the stretch, and farther than on the other.
-fn bare_side(stretch: &Stretch) -> Option<usize> {
-    (0..2).find(|&side| {
-        let (bare, other) = (&stretch.beside[side], &stretch.beside[1 - side]);
+fn bare_side(stretch: &Stretch) -> Option<LineSide> {
+    LineSide::BOTH.into_iter().find(|&side| {
+        let (bare, other) = (&stretch.beside[side], &stretch.beside[!side]);
         let depth = |depths: [f64; 2]| depths[0] + depths[1];
         bare.face.is_some()
             && bare.contact == Contact::Apart
@@ -44,7 +44,7 @@ fn bare_side(stretch: &Stretch) -> Option<usize> {
 }
 
 /// The segment that the light sees on one side of a stretch, if the camera sees its lit side.
-fn landing(lit: &Illumination, stretch: &Stretch, side: usize) -> Option<Line> {
+fn landing(lit: &Illumination, stretch: &Stretch, side: LineSide) -> Option<Line> {
     let face = stretch.beside[side].face;
     lit.world.lit_normal(face, &lit.eye, &lit.light)?;
     lit.world.normal(face, &lit.eye)?;
@@ -60,7 +60,7 @@ fn range_rim(lit: &Illumination, frustum: &Frustum) -> Batches<Line> {
         return Vec::new();
     };
     let shadow = |line: Line| {
-        let span = lit.falls_on(line.faces[0], line.ends, 0)?;
+        let span = lit.falls_on(line.faces[0], line.ends, LineSide::Left)?;
         Some(Line {
             kinds: SHADOW,
             ..line.part(span)
@@ -98,7 +98,7 @@ fn cone_rim(lit: &Illumination) -> Vec<Line> {
     }
     stretches
         .iter()
-        .filter(|stretch| stretch.beside[0].face.is_some())
-        .filter_map(|stretch| landing(lit, stretch, 0))
+        .filter(|stretch| stretch.beside[LineSide::Left].face.is_some())
+        .filter_map(|stretch| landing(lit, stretch, LineSide::Left))
         .collect()
 }

@@ -2,12 +2,11 @@
 
 use kurbo::Vec2;
 
-use super::merge::COINCIDENT;
+use crate::geom::tolerance::{COINCIDENT, SHORTEST_STROKE};
 use crate::geom::{Junctions, Point, simplify};
-use crate::trace::{StrokeKey, Stroke};
+use crate::stroke::Stroke;
+use crate::trace::tracing::StrokeKey;
 
-/// A stroke shorter than this, in pixels, would only be a speck.
-const SHORTEST: f64 = 0.25;
 /// More ends than this at one junction are paired with those opposite, in the order of their angles.
 const CROWD: usize = 12;
 const NONE: u32 = u32::MAX;
@@ -54,7 +53,7 @@ pub(super) fn chain(key: StrokeKey, links: &[Link]) -> Vec<Stroke> {
             .windows(2)
             .map(|pair| (points[pair[1]] - points[pair[0]]).hypot2().sqrt())
             .sum();
-        if length >= SHORTEST {
+        if length >= SHORTEST_STROKE {
             if closed {
                 kept.pop();
                 drop_straight_start(&points, &mut kept);

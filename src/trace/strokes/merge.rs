@@ -4,11 +4,10 @@ use kurbo::Rect;
 use rayon::prelude::*;
 
 use super::chain::{Link, chain};
+use crate::geom::tolerance::COINCIDENT;
 use crate::geom::{Likeness, Run, Span, uncovered};
-use crate::trace::{StrokeKey, Segment, Stroke};
-
-/// Lines nearer than this, in pixels, are one line.
-pub(super) const COINCIDENT: f64 = 0.05;
+use crate::stroke::Stroke;
+use crate::trace::tracing::{Segment, StrokeKey};
 
 /// The strokes, in the order of their layers.
 pub(crate) fn merge(batches: &[Vec<Segment>], frame: Rect) -> Vec<Stroke> {

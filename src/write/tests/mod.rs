@@ -15,9 +15,10 @@ use super::Format;
 use crate::draw::{Drawing, Figure};
 use crate::geom::Point;
 use crate::layer::Layer;
+use crate::stroke::Stroke;
 use crate::style::Style;
 use crate::style::tests::{assert_near, page, style};
-use crate::trace::{Area, Stroke, Tracing};
+use crate::trace::{Area, Tracing};
 
 const INKSCAPE: &str = "http://www.inkscape.org/namespaces/inkscape";
 

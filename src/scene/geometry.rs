@@ -1,0 +1,43 @@
+//! A mesh as the file gives it.
+
+use glam::Vec3;
+
+use super::Rgb;
+
+/// All the primitives of one mesh, joined but not welded. Every index is in range and every
+/// position is finite.
+#[derive(Clone, Default)]
+pub(crate) struct Geometry {
+    pub positions: Vec<Vec3>,
+    /// Empty, or one for each position: of unit length, or zero where the file has none.
+    pub normals: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// Runs of triangles that share a material, in order from triangle 0.
+    pub parts: Vec<Part>,
+    /// Empty, or the base colour of each triangle, with texture and vertex colours applied.
+    pub colors: Vec<Rgb>,
+    pub lines: Vec<[u32; 2]>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub first_triangle: u32,
+    pub material: u32,
+}
+
+impl Geometry {
+    pub fn material(&self, triangle: u32) -> u32 {
+        let after = self
+            .parts
+            .partition_point(|part| part.first_triangle <= triangle);
+        self.parts
+            .get(after.wrapping_sub(1))
+            .map_or(0, |part| part.material)
+    }
+
+    pub fn same_shape(&self, other: &Self) -> bool {
+        self.positions == other.positions
+            && self.triangles == other.triangles
+            && self.lines == other.lines
+    }
+}

@@ -1,0 +1,316 @@
+//! What each stage of one tracing is given, and when it has nothing to do.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::clock::{Clock, Counted};
+use super::needs::Needs;
+use super::plan::{Plan, Shading};
+use super::prepared::Shot;
+use super::regions::{Regions, object_colors};
+use super::stages::{self, Illumination, LayerChoice, Sighting};
+use super::strokes;
+use super::tracing::{Area, Segment, TooManyMarks};
+use crate::edges::{EdgeQuery, clip_lines, mesh_edges};
+use crate::layer::{Layer, Layers, Need};
+use crate::raster::{self, RasterQuery};
+use crate::scene::{Rgb, Scene, once};
+use crate::stroke::Stroke;
+use crate::view::{Camera, View};
+use crate::visibility::{Batches, Line, Stretch, ViewBvh, ViewOrigin, World};
+
+pub(super) struct Job<'a> {
+    scene: &'a Scene,
+    shot: &'a Shot,
+    world: &'a World,
+    camera: &'a Camera,
+    plan: &'a Plan,
+    needs: &'a Needs,
+    clock: &'a Clock<'a>,
+    bvh: OnceLock<ViewBvh<'a>>,
+}
+
+/// The edges and intersections that are lines. Light contours are among them, reached or not.
+pub(super) struct Edges(Batches<Line>);
+
+#[derive(Default)]
+pub(super) struct LightBuffer<'l> {
+    /// The light contours that the light reaches, with what it sees beside them.
+    reached: Batches<Stretch<'l>>,
+    /// Those that are lines of their own.
+    contours: Batches<Line>,
+}
+
+/// Light contours and shadows.
+pub(super) struct LightLines(Batches<Line>);
+
+/// All that the camera is to slice.
+pub(super) struct Lines {
+    model: Batches<Line>,
+    light: Batches<Line>,
+    frame: Vec<Line>,
+}
+
+/// A sighting whose stretches know where the light falls, as far as the plan needs that.
+pub(super) struct LitSighting<'l>(Sighting<'l>);
+
+impl Counted for Shot {
+    fn count(&self) -> usize {
+        self.prepared.world.bodies.len()
+    }
+}
+
+impl Counted for Illumination<'_> {}
+
+impl Counted for LightBuffer<'_> {
+    fn count(&self) -> usize {
+        self.reached.count()
+    }
+}
+
+impl Counted for Sighting<'_> {
+    fn count(&self) -> usize {
+        self.visible.count()
+    }
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        scene: &'a Scene,
+        shot: &'a Shot,
+        plan: &'a Plan,
+        needs: &'a Needs,
+        clock: &'a Clock,
+    ) -> Self {
+        Self {
+            scene,
+            shot,
+            world: &shot.prepared.world,
+            camera: &shot.view.camera,
+            plan,
+            needs,
+            clock,
+            bvh: OnceLock::new(),
+        }
+    }
+
+    /// The camera's, which the first stage to slice from there builds.
+    fn bvh(&self) -> &ViewBvh<'a> {
+        once(&self.bvh, || ViewBvh::of_camera(self.world, self.camera))
+    }
+
+    pub fn edges(&self) -> Edges {
+        let (prepared, needs, kinds) = (&self.shot.prepared, self.needs, self.needs.edge_kinds());
+        let creases = |kinds: Layers| {
+            (kinds.has(Layer::Crease)).then(|| prepared.creases(self.plan.crease_angle))
+        };
+        let mut lines = self.clock.run("edges", "lines", || {
+            let light = self.shot.view.light.as_ref().map(ViewOrigin::of_light);
+            let creases = creases(kinds);
+            let query = EdgeQuery {
+                kinds,
+                frustum: &self.shot.frustum,
+                eye: &ViewOrigin::of_camera(self.camera),
+                light: light.as_ref().filter(|_| kinds.has(Layer::LightContour)),
+                creases: creases.as_deref(),
+            };
+            mesh_edges(self.world, &query)
+        });
+        if kinds.has(Layer::Intersection) {
+            lines.extend(self.clock.run("intersections", "lines", || {
+                let mut among = stages::bodies_in_frame(self.world, self.camera);
+                if !needs.dashed.has(Layer::Intersection) && stages::is_heap(self.world) {
+                    among = stages::bodies_in_sight(self.bvh(), self.camera, among);
+                }
+                let before = needs.before(Layer::Intersection);
+                let creases = creases(kinds & before);
+                let crossings = prepared.crossings(among);
+                crossings.lines(self.world, before.has(Layer::Border), creases.as_deref())
+            }));
+        }
+        Edges(lines)
+    }
+
+    pub fn illumination(&self) -> Option<Illumination<'a>> {
+        let light = self.shot.view.light.filter(|_| self.needs.light())?;
+        let (eye, smooth) = (
+            ViewOrigin::of_camera(self.camera),
+            self.plan.shading == Shading::Smooth,
+        );
+        let illumination = || Illumination::new(self.world, eye, &light, smooth);
+        Some(self.clock.run("shading", "lights", illumination))
+    }
+
+    pub fn light_buffer<'l>(
+        &self,
+        light: Option<&Illumination>,
+        edges: &'l Edges,
+    ) -> LightBuffer<'l> {
+        let (needs, frustum) = (self.needs, &self.shot.frustum);
+        let Some(light) = light.filter(|_| needs.edge_kinds().has(Layer::LightContour)) else {
+            return LightBuffer::default();
+        };
+        self.clock.run("light buffer", "stretches", || {
+            let reached =
+                stages::light_buffer(light, frustum, &edges.0, needs.kinds.has(Layer::Shadow));
+            let mut contours = Vec::new();
+            if needs.kinds.has(Layer::LightContour) {
+                contours =
+                    stages::light_contours(light, &reached, needs.before(Layer::LightContour));
+                contours.extend(stages::smooth_contours(light, frustum));
+            }
+            LightBuffer { reached, contours }
+        })
+    }
+
+    pub fn shadow_cast(&self, light: Option<&Illumination>, buffer: LightBuffer) -> LightLines {
+        let mut lines = buffer.contours;
+        if let Some(light) = light.filter(|_| self.needs.kinds.has(Layer::Shadow)) {
+            let cast = || stages::shadow_cast(light, &self.shot.frustum, &buffer.reached);
+            lines.extend(self.clock.run("shadow cast", "lines", cast));
+        }
+        LightLines(lines)
+    }
+
+    /// The light's lines take the place of the light contours among the edges.
+    pub fn lines(&self, Edges(mut model): Edges, LightLines(light): LightLines) -> Lines {
+        if self.needs.edge_kinds().has(Layer::LightContour) {
+            model.par_iter_mut().for_each(|lines| {
+                lines.retain_mut(|line| {
+                    let only = line.kinds == Layers::of(&[Layer::LightContour]);
+                    line.kinds = line.kinds.without(Layer::LightContour);
+                    !only
+                })
+            });
+        }
+        let mut frame = Vec::new();
+        if self.needs.areas {
+            model.extend(clip_lines(self.world, self.camera));
+            frame = stages::frame_lines(self.world, self.camera);
+        }
+        Lines {
+            model,
+            light,
+            frame,
+        }
+    }
+
+    pub fn camera_pass<'l>(&self, lines: &'l Lines) -> Sighting<'l> {
+        self.clock.run("camera pass", "stretches", || {
+            let (bvh, [of_model, of_light]) = (self.bvh(), self.needs.wants());
+            let pass =
+                |lines, want| stages::camera_pass(bvh, self.camera, lines, want, self.needs.dashed);
+            let (mut sighting, more) = rayon::join(
+                || pass(&lines.model, of_model),
+                || pass(&lines.light, of_light),
+            );
+            sighting.add(more);
+            sighting
+                .visible
+                .extend(stages::frame_pass(bvh, &lines.frame));
+            sighting
+        })
+    }
+
+    pub fn lit_and_shaded<'l>(
+        &self,
+        light: Option<&Illumination>,
+        sighting: Sighting<'l>,
+    ) -> LitSighting<'l> {
+        let Some((light, sides)) = light.zip(self.needs.sides) else {
+            return LitSighting(sighting);
+        };
+        LitSighting(self.clock.run("lighting", "stretches", || Sighting {
+            visible: stages::light_lines(
+                light,
+                stages::light_surfaces(light, sighting.visible, sides),
+            ),
+            hidden: sighting.hidden,
+        }))
+    }
+
+    pub fn silhouette(&self, lit: &LitSighting) -> Batches<Segment> {
+        let choice = LayerChoice {
+            world: self.world,
+            camera: self.camera,
+            plan: self.plan,
+            layers: self.needs.layers,
+            lighting: self.needs.lighting,
+            lit: self.needs.sides.is_some(),
+        };
+        let name = if self.needs.silhouettes {
+            "silhouette"
+        } else {
+            "selection"
+        };
+        self.clock.run(name, "segments", || choice.segments(&lit.0))
+    }
+
+    pub fn strokes(&self, segments: &Batches<Segment>) -> Vec<Stroke> {
+        (self.clock).run("strokes", "strokes", || {
+            strokes::merge(segments, self.camera.frame)
+        })
+    }
+
+    /// Hatching, and areas.
+    pub fn regions(
+        &self,
+        light: Option<&Illumination>,
+        lit: &LitSighting,
+    ) -> Result<(Vec<Stroke>, Vec<Area>), TooManyMarks> {
+        let regions = Regions {
+            scene: self.scene,
+            world: self.world,
+            camera: self.camera,
+            bvh: self.bvh(),
+            plan: self.plan,
+            lit: light,
+            outlines: &lit.0.visible,
+        };
+        let tone_sun = self.shot.view.tone_sun.map(|v| ViewOrigin { v, w: 0.0 });
+        let (mut strokes, mut areas) = (Vec::new(), Vec::new());
+        for layer in self.needs.layers.iter() {
+            let mut add = |find: &dyn Fn() -> Vec<Area>| {
+                areas.extend(self.clock.run(layer.id(), "areas", find))
+            };
+            match (layer, light) {
+                (Layer::Hatch, Some(light)) => {
+                    strokes = self
+                        .clock
+                        .run("hatch", "strokes", || regions.hatch(light))?
+                }
+                (Layer::Shade, _) => add(&|| regions.shade()),
+                (Layer::Cast, Some(light)) => add(&|| regions.cast(light)),
+                (Layer::Fill, _) => add(&|| regions.fill(tone_sun)),
+                _ => {}
+            }
+        }
+        Ok((strokes, areas))
+    }
+
+    /// The lines that only the raster knows of, less those that repeat one of `drawn`.
+    pub fn raster(&self, view: &View, drawn: &[Stroke]) -> Vec<Stroke> {
+        let query = RasterQuery {
+            layers: self.plan.layers & Layers::needing(Need::Raster),
+            crease_angle: self.plan.crease_angle,
+            detail: self.plan.tone.detail,
+            by_object: self.plan.by_object,
+            by_material: self.plan.by_material,
+        };
+        if query.layers.is_empty() {
+            return Vec::new();
+        }
+        (self.clock).run("tone", "strokes", || {
+            raster::trace(self.scene, view, &query, drawn)
+        })
+    }
+
+    pub fn object_colors(&self) -> Vec<Rgb> {
+        let colors = self
+            .plan
+            .by_object
+            .then(|| object_colors(self.scene, self.world));
+        colors.unwrap_or_default()
+    }
+}

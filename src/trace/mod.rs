@@ -1,0 +1,22 @@
+//! From a scene and a view to a tracing, which knows no colour or width of a line.
+
+mod clock;
+mod job;
+mod needs;
+mod pipeline;
+mod plan;
+mod prepared;
+mod regions;
+mod stages;
+mod strokes;
+mod tracing;
+
+pub(crate) use clock::OnStage;
+pub(crate) use pipeline::trace;
+pub(crate) use plan::{Bands, Hatching, Plan, Tone};
+pub use plan::{Lighting, Shading};
+pub(crate) use prepared::Store;
+#[cfg(test)]
+pub(crate) use tracing::Paint;
+pub use tracing::StageReport;
+pub(crate) use tracing::{Area, TooManyMarks, Tracing};

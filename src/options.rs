@@ -27,6 +27,9 @@ pub struct Options {
     pub silhouette: SilhouetteOptions,
     /// An edge that is sharper than this, in degrees, is a crease.
     pub crease_angle: f64,
+    /// Draws the mesh's own lines, and not the object that it stands for: nothing is rounded or
+    /// tidied.
+    pub exact: bool,
     /// What the drawing is put on.
     pub page: PageOptions,
     /// Nests a named group for each object inside each layer.
@@ -68,6 +71,7 @@ impl Options {
             shading: Shading::default(),
             silhouette: SilhouetteOptions::default(),
             crease_angle: 40.0,
+            exact: false,
             page: PageOptions::default(),
             group_by_object: false,
             format: Format::default(),

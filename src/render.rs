@@ -180,6 +180,7 @@ impl<'o> Setup<'o> {
             lighting: options.lighting,
             shading: options.shading,
             crease_angle: options.crease_angle.to_radians(),
+            exact: options.exact,
             groups: options.silhouette.assign(scene, notes)?,
             inner_only: options.silhouette.inner_only,
             shadow_bias: options.light.shadow_bias,

@@ -221,6 +221,9 @@ pub struct LineFlags {
     /// Drop the silhouette and keep the lines inside it
     #[arg(long)]
     pub inner_only: bool,
+    /// Draw the mesh's own lines, with nothing rounded or tidied
+    #[arg(long)]
+    pub exact: bool,
     /// Sharper edges are creases [default: 40]
     #[arg(long, value_name = "DEG", value_parser = values::number, allow_hyphen_values = true)]
     pub crease_angle: Option<f64>,

@@ -71,6 +71,7 @@ impl RenderFlags {
         options.light.required = lines.names(Layer::LightContour) || lines.names(Layer::Shadow);
         options.shading = self.light.shading.unwrap_or_default();
         options.lighting = lines.lighting.unwrap_or_default();
+        options.exact = lines.exact;
         options.crease_angle = lines.crease_angle.unwrap_or(options.crease_angle);
         let groups = lines.silhouette_group.iter().map(|globs| globs.0.clone());
         options.silhouette.groups = groups.collect();

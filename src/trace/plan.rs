@@ -38,6 +38,9 @@ pub(crate) struct Plan {
     pub lighting: Lighting,
     pub shading: Shading,
     pub crease_angle: f64,
+    /// The mesh's own lines, and not those of the object that it stands for.
+    #[allow(dead_code)]
+    pub exact: bool,
     /// The silhouette group of each of the scene's objects.
     pub groups: Vec<u32>,
     /// Leave out whatever is a silhouette, in any layer.

@@ -99,6 +99,10 @@ table! {
     Cast:         "cast",          15, 150,  30, Area, [Light, Regions];
     /// Each surface in its own colour, in flat bands of light.
     Fill:         "fill",          16, 160,  10, Area, [Regions, LitArea];
+    /// One line along the middle of each rounded edge.
+    Bevel:        "bevel",         17,  45, 125, Edge, [];
+    /// Where two faces of a CAD model meet smoothly.
+    Tangent:      "tangent",       18,  75,  95, Edge, [];
 }
 
 impl Layer {
@@ -126,6 +130,11 @@ impl Layer {
         let mut layers = Self::ALL.to_vec();
         layers.sort_by_key(|layer| layer.row().stack);
         layers
+    }
+
+    /// Whether an exact drawing has it without being asked for it by name.
+    pub(crate) fn is_exact(self) -> bool {
+        self.number() <= Self::Fill.number()
     }
 
     pub(crate) fn is_area(self) -> bool {

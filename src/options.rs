@@ -2,12 +2,15 @@
 
 use crate::diagnostic::{Diagnostic, diagnostic, require};
 use crate::error::RenderError;
-use crate::layer::{Layers, Need};
+use crate::layer::{Layer, Layers, Need};
 use crate::reshape::SilhouetteOptions;
 use crate::style::{Length, Page, PageSize, Style};
 use crate::trace::{Lighting, Shading};
 use crate::view::{CameraOptions, LightOptions};
 use crate::write::Format;
+
+/// In degrees.
+const CREASE_ANGLE: f64 = 40.0;
 
 /// How to draw a scene. The default is what `lineart render` does with no flag.
 #[derive(Clone, Debug)]
@@ -25,11 +28,14 @@ pub struct Options {
     pub shading: Shading,
     /// Which objects share an outline.
     pub silhouette: SilhouetteOptions,
-    /// An edge that is sharper than this, in degrees, is a crease.
+    /// An edge that is sharper than this, in degrees, is a crease. At its default, the mesh's
+    /// normals have a say too.
     pub crease_angle: f64,
     /// Draws the mesh's own lines, and not the object that it stands for: nothing is rounded or
-    /// tidied.
+    /// tidied, and layers 17 and up are drawn only if [named](Self::layers).
     pub exact: bool,
+    /// The crease angle alone says what is a crease, even at its default.
+    pub creases_by_angle: bool,
     /// What the drawing is put on.
     pub page: PageOptions,
     /// Nests a named group for each object inside each layer.
@@ -70,8 +76,9 @@ impl Options {
             lighting: Lighting::default(),
             shading: Shading::default(),
             silhouette: SilhouetteOptions::default(),
-            crease_angle: 40.0,
+            crease_angle: CREASE_ANGLE,
             exact: false,
+            creases_by_angle: false,
             page: PageOptions::default(),
             group_by_object: false,
             format: Format::default(),
@@ -100,13 +107,27 @@ impl Options {
         self.page(None).map(drop)
     }
 
+    /// The layers that are drawn, in order: those of the style. With `exact`, layers 17 and up are
+    /// among them only if a style file of your own or [`Style::set_layers`] names them.
+    pub fn layers(&self) -> impl Iterator<Item = Layer> + use<> {
+        self.layer_set().iter()
+    }
+
+    pub(crate) fn layer_set(&self) -> Layers {
+        self.style.layer_set(self.exact)
+    }
+
+    pub(crate) fn wants_creases_by_angle(&self) -> bool {
+        self.creases_by_angle || self.crease_angle != CREASE_ANGLE
+    }
+
     pub(crate) fn tags_strokes(&self) -> bool {
         self.tag_strokes.unwrap_or(self.format == Format::Json)
     }
 
     /// Whether each stroke must have one object.
     pub(crate) fn asks_for_objects(&self) -> bool {
-        let layers = self.style.layer_set();
+        let layers = self.layer_set();
         self.group_by_object || self.tags_strokes() || self.style.asks_for_objects(layers)
     }
 
@@ -114,7 +135,7 @@ impl Options {
         self.light.required
             || self.light.ground
             || self.lighting != Lighting::All
-            || self.style.layer_set().meets(Layers::needing(Need::Regions))
+            || self.layer_set().meets(Layers::needing(Need::Regions))
     }
 
     pub(crate) fn page(&self, camera_aspect: Option<f64>) -> Result<Page, Diagnostic> {

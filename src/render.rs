@@ -156,7 +156,7 @@ impl<'o> Setup<'o> {
             fly_to,
         };
         let page = options.page(asked.aspect(scene)?)?;
-        if options.style.layer_set().has(Layer::Hatch) {
+        if options.layer_set().has(Layer::Hatch) {
             TooManyMarks::foresee(options.style.hatching(&page), page.frame())
                 .map_err(|excess| too_many_marks(excess, &page))?;
         }
@@ -176,11 +176,13 @@ impl<'o> Setup<'o> {
     ) -> Result<Plan, Diagnostic> {
         let (options, style) = (self.options, &self.options.style);
         Ok(Plan {
-            layers: style.layer_set(),
+            layers: options.layer_set(),
             lighting: options.lighting,
             shading: options.shading,
             crease_angle: options.crease_angle.to_radians(),
             exact: options.exact,
+            creases_by_angle: options.wants_creases_by_angle(),
+            hidden_tangents: style.hidden_tangents,
             groups: options.silhouette.assign(scene, notes)?,
             inner_only: options.silhouette.inner_only,
             shadow_bias: options.light.shadow_bias,

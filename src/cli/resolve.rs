@@ -66,13 +66,15 @@ impl RenderFlags {
     pub fn options(&self, format: Format, batch: bool) -> Result<Options> {
         let (lines, page) = (&self.lines, &self.page);
         let mut options = Options::new(self.style()?);
+        options.exact = lines.exact;
+        options.style.set_layers(lines.layers(&options)?);
         options.camera = self.camera.options();
         options.light = self.light.options();
         options.light.required = lines.names(Layer::LightContour) || lines.names(Layer::Shadow);
         options.shading = self.light.shading.unwrap_or_default();
         options.lighting = lines.lighting.unwrap_or_default();
-        options.exact = lines.exact;
         options.crease_angle = lines.crease_angle.unwrap_or(options.crease_angle);
+        options.creases_by_angle = lines.crease_angle.is_some();
         let groups = lines.silhouette_group.iter().map(|globs| globs.0.clone());
         options.silhouette.groups = groups.collect();
         options.silhouette.whole_scene = lines.whole_scene.unwrap_or(false);
@@ -147,7 +149,6 @@ impl RenderFlags {
             .style
             .as_deref()
             .map_or_else(|| Ok(Style::default()), load_style)?;
-        style.set_layers(lines.layers(&style)?);
         if let Some(width) = page.line_width {
             style.set_line_width(width);
         }
@@ -231,7 +232,7 @@ impl LineFlags {
         listed || self.with.contains(&layer)
     }
 
-    fn layers(&self, style: &Style) -> Result<Vec<Layer>> {
+    fn layers(&self, options: &Options) -> Result<Vec<Layer>> {
         if let Some(layer) = self.with.iter().find(|layer| self.without.contains(layer)) {
             usage!("--with and --without both name {layer}");
         }
@@ -240,7 +241,7 @@ impl LineFlags {
         }
         let mut layers = self.layers.clone();
         if layers.is_empty() {
-            layers.extend(style.layers());
+            layers.extend(options.layers());
         }
         layers.extend(&self.with);
         layers.retain(|layer| !self.without.contains(layer));

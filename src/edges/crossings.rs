@@ -163,13 +163,7 @@ fn search(
 ) -> Vec<([u32; 2], Vec<Crossing>)> {
     let bounds = |body: &Body| Bounds::holding(body.place.extent.0, body.place.extent.1);
     let boxes: Vec<Bounds> = other.bodies.iter().map(bounds).collect();
-    let (mut tree, seconds) = Tree::over(&boxes);
-    tree.fit(
-        &seconds
-            .iter()
-            .map(|&id| boxes[id as usize])
-            .collect::<Vec<_>>(),
-    );
+    let (tree, seconds) = Tree::around(&boxes);
     let partners = |(first, body): (usize, &Body)| {
         let mut partners = Vec::new();
         tree.overlapping(&bounds(body), |leaf| {

@@ -6,6 +6,7 @@ mod creases;
 mod crossings;
 mod facing;
 mod field;
+mod forms;
 mod meet;
 mod mesh_edges;
 mod pairs;
@@ -21,6 +22,7 @@ pub(crate) use color_edges::color_edges;
 pub(crate) use creases::Creases;
 pub(crate) use crossings::{Crossings, crossings_between};
 pub(crate) use field::{Field, ShadingTerm};
+pub(crate) use forms::form_lines;
 pub(crate) use mesh_edges::{EdgeQuery, mesh_edges};
 pub(crate) use range::LampRange;
 

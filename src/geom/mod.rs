@@ -5,6 +5,7 @@ mod graze;
 mod junctions;
 pub(crate) mod lanes;
 mod overlaps;
+mod partition;
 mod simplify;
 mod spans;
 pub(crate) mod tolerance;
@@ -14,6 +15,7 @@ pub(crate) use bounds::Bounds;
 pub(crate) use graze::Aspect;
 pub(crate) use junctions::Junctions;
 pub(crate) use overlaps::{Likeness, Run, uncovered};
+pub(crate) use partition::Partition;
 pub(crate) use simplify::simplify;
 pub(crate) use spans::{Span, Spans};
 

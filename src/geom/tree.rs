@@ -138,6 +138,14 @@ impl Tree {
         (tree, items.iter().map(Item::id).collect())
     }
 
+    /// The same, fitted to those boxes.
+    pub fn around(boxes: &[Bounds]) -> (Self, Vec<u32>) {
+        let (mut tree, order) = Self::over(boxes);
+        let leaves: Vec<Bounds> = order.iter().map(|&id| boxes[id as usize]).collect();
+        tree.fit(&leaves);
+        (tree, order)
+    }
+
     /// Sets every box from those of the leaves.
     pub fn fit(&mut self, leaves: &[Bounds]) {
         let mut whole = vec![Bounds::EMPTY; self.nodes.len()];

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
+use super::forms::{FormRule, Forms};
 use super::geometry::Geometry;
 use super::once::once;
 use super::surface::Surface;
@@ -15,6 +16,7 @@ pub(crate) struct Mesh {
     pub geometry: Geometry,
     bounds: OnceLock<Bounds>,
     surface: OnceLock<Arc<Surface>>,
+    forms: OnceLock<(FormRule, Arc<Forms>)>,
 }
 
 impl Mesh {
@@ -23,6 +25,7 @@ impl Mesh {
             geometry,
             bounds: OnceLock::new(),
             surface: OnceLock::new(),
+            forms: OnceLock::new(),
         }
     }
 
@@ -35,6 +38,14 @@ impl Mesh {
                 .map(of)
                 .reduce(|| Bounds::EMPTY, Bounds::union)
         })
+    }
+
+    /// Those of the first rule that was asked for are kept.
+    pub fn forms(&self, rule: FormRule, find: impl Fn() -> Forms) -> Arc<Forms> {
+        match once(&self.forms, || (rule, Arc::new(find()))) {
+            (kept, forms) if *kept == rule => forms.clone(),
+            _ => Arc::new(find()),
+        }
     }
 
     pub fn surface(&self) -> Arc<Surface> {

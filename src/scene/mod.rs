@@ -1,5 +1,6 @@
 //! A posed scene: objects, their meshes and materials, cameras and lights.
 
+pub(crate) mod forms;
 mod geometry;
 mod mesh;
 mod once;

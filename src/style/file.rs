@@ -3,7 +3,7 @@
 use toml::de::DeTable;
 
 use super::value::{Entry, StyleError};
-use super::{Cap, Look, Style};
+use super::{BUILT_IN, Cap, Look, Style};
 use crate::layer::Layer;
 
 const VERSION: u32 = 1;
@@ -69,6 +69,7 @@ pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
     for entry in entries {
         set_top(&mut style, entry)?;
     }
+    style.named &= !BUILT_IN.contains(&text);
     Ok(style)
 }
 
@@ -146,6 +147,7 @@ fn keys(layer: Layer, part: Option<usize>) -> String {
         }
         (Layer::Shade | Layer::Cast, _) => "color, opacity, smoothing".to_owned(),
         (Layer::Hatch, _) => format!("spacing, angle, levels, {LOOK_KEYS}"),
+        (Layer::Hidden, _) => format!("tangents, {LOOK_KEYS}"),
         (Layer::Tone, None) => format!("detail, {LOOK_KEYS}"),
         _ => LOOK_KEYS.to_owned(),
     }
@@ -161,6 +163,7 @@ fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry)
         (Layer::Tone, "detail") if part.is_none() => {
             style.tone_detail = entry.number(0.1..=10.0)?
         }
+        (Layer::Hidden, "tangents") => style.hidden_tangents = entry.flag()?,
         (Layer::Fill, "bands") => cel.bands = entry.whole(2, MAX_BANDS)? as u8,
         (Layer::Fill, "specular") => cel.specular = entry.flag()?,
         (Layer::Fill, "contrast") => cel.contrast = entry.share()?,

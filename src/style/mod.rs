@@ -45,6 +45,8 @@ const MIN_HATCH_SPACING: f64 = 0.25;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Style {
     layers: Layers,
+    /// The caller chose the layers, and they did not come with a built-in style.
+    named: bool,
     pub(crate) background: Option<Color>,
     pub(crate) seed: u64,
     /// Strokes only, with real dashes, joined and ordered for a pen.
@@ -59,6 +61,7 @@ pub struct Style {
     hatch_levels: u8,
     pub(crate) cel: CelRamp,
     tone_detail: f64,
+    pub(crate) hidden_tangents: bool,
 }
 
 /// A length in a style.
@@ -158,7 +161,7 @@ impl Style {
 
     /// Draws these layers and no others.
     pub fn set_layers(&mut self, layers: impl IntoIterator<Item = Layer>) {
-        self.layers = layers.into_iter().collect();
+        (self.layers, self.named) = (layers.into_iter().collect(), true);
     }
 
     /// Sets the width of `contour`, and of the other lines in proportion.
@@ -197,8 +200,9 @@ impl Style {
         self.hatch_levels = levels.clamp(1, file::MAX_LEVELS);
     }
 
-    pub(crate) fn layer_set(&self) -> Layers {
-        self.layers
+    pub(crate) fn layer_set(&self, exact: bool) -> Layers {
+        let drawn = |layer: &Layer| !exact || self.named || layer.is_exact();
+        self.layers.iter().filter(drawn).collect()
     }
 
     pub(crate) fn hatching(&self, page: &Page) -> Hatching {
@@ -279,6 +283,7 @@ impl Style {
         };
         Self {
             layers: Layers::NONE,
+            named: false,
             background: None,
             seed: 0,
             plotter: false,
@@ -289,6 +294,7 @@ impl Style {
             hatch_levels: 1,
             cel: CelRamp::default(),
             tone_detail: 1.0,
+            hidden_tangents: false,
         }
     }
 }

@@ -12,7 +12,7 @@ use super::regions::{Regions, object_colors};
 use super::stages::{self, Illumination, LayerChoice, Sighting};
 use super::strokes;
 use super::tracing::{Area, Segment, TooManyMarks};
-use crate::edges::{EdgeQuery, clip_lines, mesh_edges};
+use crate::edges::{EdgeQuery, clip_lines, form_lines, mesh_edges};
 use crate::layer::{Layer, Layers, Need};
 use crate::raster::{self, RasterQuery};
 use crate::scene::{Rgb, Scene, once};
@@ -102,9 +102,8 @@ impl<'a> Job<'a> {
 
     pub fn edges(&self) -> Edges {
         let (prepared, needs, kinds) = (&self.shot.prepared, self.needs, self.needs.edge_kinds());
-        let creases = |kinds: Layers| {
-            (kinds.has(Layer::Crease)).then(|| prepared.creases(self.plan.crease_angle))
-        };
+        let rule = self.plan.form_rule();
+        let creases = |kinds: Layers| (kinds.has(Layer::Crease)).then(|| prepared.creases(rule));
         let mut lines = self.clock.run("edges", "lines", || {
             let light = self.shot.view.light.as_ref().map(ViewOrigin::of_light);
             let creases = creases(kinds);
@@ -115,7 +114,13 @@ impl<'a> Job<'a> {
                 light: light.as_ref().filter(|_| kinds.has(Layer::LightContour)),
                 creases: creases.as_deref(),
             };
-            mesh_edges(self.world, &query)
+            let mut lines = mesh_edges(self.world, &query);
+            if rule.bevel || rule.tangent {
+                let (creases, contours) =
+                    (prepared.creases(rule), needs.layers.has(Layer::Contour));
+                lines.extend(form_lines(self.world, self.camera, &creases, contours));
+            }
+            lines
         });
         if kinds.has(Layer::Intersection) {
             lines.extend(self.clock.run("intersections", "lines", || {

@@ -46,13 +46,17 @@ impl Needs {
             || has_light && layers.meets(Layers::needing(Need::LitArea));
         let when = |wanted: bool, kinds: Layers| if wanted { kinds } else { Layers::NONE };
         let by_light = lighting != Lighting::All || has_light && plan.label_lighting;
+        let dashed = match plan.hidden_tangents {
+            true => GEOMETRIC,
+            false => GEOMETRIC.without(Layer::Tangent),
+        };
         Self {
             layers,
             lighting,
             kinds: layers & (GEOMETRIC | LIGHT_LINES)
                 | when(silhouettes || areas || lit_area, OUTLINES)
                 | when(lit_area, LIGHT_LINES),
-            dashed: when(layers.has(Layer::Hidden), layers & GEOMETRIC),
+            dashed: when(layers.has(Layer::Hidden), layers & dashed),
             sides: if lit_area {
                 Some(LitSides::Both)
             } else {

@@ -1,6 +1,7 @@
 //! What the engine is asked to find, with every choice already made.
 
-use crate::layer::Layers;
+use crate::layer::{Layer, Layers};
+use crate::scene::forms::FormRule;
 
 /// Which lines to keep, by the light that falls on them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,8 +40,11 @@ pub(crate) struct Plan {
     pub shading: Shading,
     pub crease_angle: f64,
     /// The mesh's own lines, and not those of the object that it stands for.
-    #[allow(dead_code)]
     pub exact: bool,
+    /// The angle alone says what is a crease, whatever the normals say.
+    pub creases_by_angle: bool,
+    /// The covered parts of tangent edges go to `hidden` too.
+    pub hidden_tangents: bool,
     /// The silhouette group of each of the scene's objects.
     pub groups: Vec<u32>,
     /// Leave out whatever is a silhouette, in any layer.
@@ -56,6 +60,17 @@ pub(crate) struct Plan {
     pub by_material: bool,
     /// End strokes where light turns to shade, and say which each is, even within one layer.
     pub label_lighting: bool,
+}
+
+impl Plan {
+    pub(super) fn form_rule(&self) -> FormRule {
+        FormRule {
+            angle: self.crease_angle,
+            by_angle: self.creases_by_angle || self.exact,
+            bevel: self.layers.has(Layer::Bevel),
+            tangent: self.layers.has(Layer::Tangent),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

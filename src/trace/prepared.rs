@@ -10,6 +10,7 @@ use glam::DVec3;
 use crate::edges::{Creases, Crossings};
 use crate::geom::tolerance;
 use crate::scene::Scene;
+use crate::scene::forms::FormRule;
 use crate::view::{Light, View};
 use crate::visibility::{Frustum, Placement, ViewOrigin, World};
 
@@ -45,7 +46,7 @@ pub(crate) struct Store {
 
 pub(super) struct Prepared {
     pub world: World,
-    creases: Latest<f64, Creases>,
+    creases: Latest<FormRule, Creases>,
     crossings: Latest<Vec<bool>, Crossings>,
 }
 
@@ -115,9 +116,8 @@ impl Store {
 }
 
 impl Prepared {
-    pub fn creases(&self, angle: f64) -> Arc<Creases> {
-        self.creases
-            .get(angle, |_| Creases::new(&self.world, angle))
+    pub fn creases(&self, rule: FormRule) -> Arc<Creases> {
+        self.creases.get(rule, |_| Creases::new(&self.world, rule))
     }
 
     pub fn crossings(&self, among: Vec<bool>) -> Arc<Crossings> {

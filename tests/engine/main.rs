@@ -5,6 +5,7 @@ mod generator;
 
 mod anywhere;
 mod areas;
+mod forms;
 mod lattice;
 mod light;
 mod page;

@@ -1,0 +1,225 @@
+//! Rounded edges, tangent edges, and creases as the modeller made them.
+
+use std::f64::consts::{FRAC_1_SQRT_2, TAU};
+
+use glam::{Vec3, vec3};
+use kurbo::Point;
+
+use crate::generator::{Gltf, Rim, Shape};
+use crate::page::{Page, SCALE, assert_near, draw, draw_on, look_square};
+
+const ISO: [f32; 3] = [9.0; 3];
+const TOP: [f32; 3] = [0.0, 9.0, 0.0];
+const HALF: [f32; 3] = [1.6, 0.8, 1.1];
+const CENTRE: Point = Point::new(400.0, 300.0);
+
+fn seen(shape: &Shape, eye: [f32; 3]) -> Gltf {
+    let mut file = Gltf::new();
+    file.object("part", shape);
+    look_square(&mut file, eye);
+    file
+}
+
+fn on_page(point: Vec3, eye: [f32; 3]) -> Point {
+    let back = Vec3::from(eye).normalize();
+    let right = Vec3::Y.cross(back).normalize();
+    let [x, y] = [right, right.cross(back)].map(|axis| f64::from(point.dot(axis)) * SCALE);
+    CENTRE + (x, y)
+}
+
+/// The radius in pixels of each stroke, which must be a whole circle about the page's centre.
+fn rings(page: &Page) -> Vec<f64> {
+    let mut radii = Vec::new();
+    for stroke in &page.strokes {
+        let radius = stroke.segments().map(|line| line.length()).sum::<f64>() / TAU;
+        assert!(stroke.is_closed());
+        for point in &stroke.points {
+            assert_near(point.distance(CENTRE), radius, 1.0);
+        }
+        radii.push(radius);
+    }
+    radii.sort_by(f64::total_cmp);
+    radii
+}
+
+#[track_caller]
+fn assert_rings(page: &Page, expected: &[f64]) {
+    let found = rings(page);
+    assert_eq!(found.len(), expected.len(), "{found:?}");
+    for (found, expected) in found.iter().zip(expected) {
+        assert_near(*found, expected * SCALE, 1.0);
+    }
+}
+
+/// A plate with a boss, blended into it and rounded at its rim by 0.1.
+fn boss() -> Shape {
+    let profile = [
+        (2.5, 0.0, 0.0),
+        (1.5, 0.0, 0.1),
+        (1.5, 1.0, 0.1),
+        (0.0, 1.0, 0.0),
+    ];
+    Shape::machined(
+        &profile.map(|(r, y, fillet)| Rim::circle(r, y, fillet)),
+        4,
+        12,
+    )
+}
+
+/// A drum whose lid has a chamfer of 20°, from radius 1.5 to 2.
+fn chamfered_drum() -> Shape {
+    let profile = [(2.0, 0.0), (2.0, 1.0), (1.5, 1.182), (0.0, 1.182)];
+    Shape::machined(&profile.map(|(r, y)| Rim::circle(r, y, 0.0)), 1, 12)
+}
+
+#[test]
+fn a_rounded_edge_gets_one_line_along_its_middle_however_it_is_meshed_and_seen() {
+    for (steps, radius, eye) in [
+        (2, 0.05, ISO),
+        (3, 0.1, [5.0, 3.0, 8.0]),
+        (8, 0.15, [7.0, 5.0, 4.0]),
+    ] {
+        let shape = Shape::rounded_box(HALF, radius, steps);
+        let corner = Vec3::from(HALF) - radius;
+        let edges = Vec3::AXES.map(|axis| {
+            let end = corner + (Vec3::ONE - axis) * radius * FRAC_1_SQRT_2 as f32;
+            [end, end - 2.0 * corner * axis].map(|end| on_page(end, eye))
+        });
+        let (bare, flat) = (
+            shape.clone().without_normals(),
+            shape.clone().with_flat_normals(),
+        );
+        for shape in [shape, bare, flat] {
+            let page = draw(&seen(&shape, eye), "");
+            assert_eq!(page.layer("crease").length(), 0.0);
+            let bevel = page.layer("bevel");
+            for ([from, to], step) in edges
+                .iter()
+                .flat_map(|ends| (0..=8).map(move |k| (ends, k)))
+            {
+                assert_near(
+                    bevel.distance(from.lerp(*to, f64::from(step) / 8.0)),
+                    0.0,
+                    1.0,
+                );
+            }
+            // The rest is what turns the corners.
+            let length: f64 = edges.iter().map(|[from, to]| from.distance(*to)).sum();
+            assert_near(bevel.length(), length, 12.0 * f64::from(radius) * SCALE);
+        }
+    }
+}
+
+#[test]
+fn a_ridge_and_a_valley_are_whole_rings() {
+    let bulge = 0.1 * (1.0 - FRAC_1_SQRT_2);
+    for shape in [boss(), boss().without_normals()] {
+        let page = draw(&seen(&shape, TOP), "--layers bevel");
+        assert_rings(&page, &[1.5 - bulge, 1.5 + bulge]);
+    }
+}
+
+#[test]
+fn balls_rods_and_rings_have_no_edge() {
+    let rod = |sides| Shape::lathe(&[[0.05, -2.0], [0.05, 2.0]], sides);
+    let shapes = [
+        Shape::sphere(2.0, 12),
+        Shape::sphere(2.0, 64),
+        Shape::torus(2.0, 0.6, 24, 12),
+        Shape::torus(2.0, 0.04, 48, 8),
+        rod(7),
+        rod(32),
+    ];
+    for shape in shapes {
+        let page = draw(&seen(&shape, ISO), "--layers contour,crease,bevel,tangent");
+        assert_eq!(page.lengths().into_keys().collect::<Vec<_>>(), ["contour"]);
+    }
+}
+
+#[test]
+fn without_bevel_an_edge_past_the_crease_angle_stays_a_crease() {
+    let file = seen(&Shape::rounded_box(HALF, 0.05, 2), ISO);
+    assert!(draw(&file, "--layers crease").length() > 5.0 * SCALE);
+}
+
+#[test]
+fn a_shallow_chamfer_is_a_crease_unless_the_angle_is_to_decide() {
+    let file = seen(&chamfered_drum(), TOP);
+    assert_rings(&draw(&file, "").layer("crease"), &[1.5]);
+    assert_rings(&draw(&file, "--without bevel").layer("crease"), &[1.5]);
+    for flags in ["--exact", "--crease-angle 40", "--crease-angle 30"] {
+        let page = draw(&file, flags);
+        assert_eq!(
+            page.lengths().into_keys().collect::<Vec<_>>(),
+            ["silhouette"]
+        );
+    }
+}
+
+#[test]
+fn flat_shading_marks_no_crease_and_no_tangent_edge() {
+    let ball = Shape::sphere(2.0, 24).with_flat_normals();
+    let page = draw(&seen(&ball, ISO), "--with tangent");
+    assert_eq!(
+        page.lengths().into_keys().collect::<Vec<_>>(),
+        ["silhouette"]
+    );
+}
+
+#[test]
+fn tangent_edges_part_the_faces_and_not_the_patches_of_one_face() {
+    let page = draw(&seen(&boss(), TOP), "--style technical");
+    assert_rings(&page.layer("tangent"), &[1.4, 1.6]);
+    assert_eq!(page.layer("bevel").length(), 0.0);
+}
+
+#[test]
+fn covered_bevels_are_dashed_and_covered_tangent_edges_if_the_style_asks() {
+    let mut file = seen(&boss(), TOP);
+    file.object("cover", &Shape::floor(20.0).moved([0.0, 2.0, 0.0]));
+    assert_eq!(rings(&draw(&file, "--layers bevel,hidden")).len(), 2);
+    assert_eq!(draw(&file, "--layers tangent,hidden").length(), 0.0);
+
+    let folder = tempfile::tempdir().unwrap();
+    let style = folder.path().join("style.toml");
+    let text = "layers = ['tangent', 'hidden']\nhidden.tangents = true";
+    std::fs::write(&style, text).unwrap();
+    let page = draw(&file, &format!("--style {}", style.display()));
+    assert_rings(&page.layer("hidden"), &[1.4, 1.5, 1.6]);
+}
+
+#[test]
+fn exact_draws_these_layers_only_where_they_are_named() {
+    let file = seen(&boss(), TOP);
+    for (style, layer) in [("ink", "bevel"), ("technical", "tangent")] {
+        let count = |flags: &str| {
+            let page = draw(&file, &format!("--style {style} {flags}"));
+            page.layer(layer).strokes.len()
+        };
+        assert_eq!([count(""), count("--exact")], [2, 0]);
+        assert_eq!(count(&format!("--exact --with {layer}")), 2);
+    }
+}
+
+#[test]
+fn normals_that_are_zero_or_inside_out_still_give_the_lines() {
+    for normal in [|_| Vec3::ZERO, |normal: Vec3| -normal] {
+        let mut shape = boss();
+        shape.normals.iter_mut().for_each(|n| *n = normal(*n));
+        let page = draw(&seen(&shape, TOP), "--layers crease,bevel");
+        assert_eq!(rings(&page).len(), 2);
+    }
+}
+
+#[test]
+fn folds_of_a_crumpled_sheet_are_the_same_on_any_number_of_threads() {
+    let height = |u: f32, v: f32| (9.0 * u + 2.0 * (7.0 * v).sin()).sin().abs().powf(0.8);
+    let sheet = Shape::sheet(
+        |u, v| vec3(5.0 * u - 2.5, 0.5 * height(u, v), 2.5 - 5.0 * v),
+        [90; 2],
+    );
+    let file = seen(&sheet, TOP);
+    let one = draw_on(1, &file, "");
+    assert!(one.layer("bevel").length() > 5.0 * SCALE);
+    assert!(one.svg == draw_on(4, &file, "").svg);
+}

@@ -1,5 +1,6 @@
 //! From a scene and options to a drawing.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -8,7 +9,8 @@ use crate::draw::{Drawing, Figure};
 use crate::error::RenderError;
 use crate::layer::Layer;
 use crate::options::Options;
-use crate::scene::Scene;
+use crate::reshape::{Rounding, Zooms};
+use crate::scene::{Latest, Scene};
 use crate::style::Page;
 use crate::trace::{self, Lighting, OnStage, Plan, StageReport, Store, TooManyMarks};
 use crate::view::{Progress, Rig, RigOptions, Survey, View, why_blank};
@@ -26,20 +28,36 @@ pub fn render(scene: &Scene, options: &Options) -> Result<Drawing, RenderError> 
 /// can draw it at the same time.
 pub struct PreparedScene {
     scene: Scene,
-    store: Arc<Store>,
+    shared: Arc<Shared>,
+}
+
+/// What the drawings of one scene share.
+struct Shared {
+    store: Store,
+    /// `None` where nothing in the scene is coarse enough to show it.
+    rounded: Latest<Zooms, Option<PreparedScene>>,
+}
+
+impl Shared {
+    fn new() -> Arc<Self> {
+        Arc::new(Self {
+            store: Store::new(),
+            rounded: Latest::new(),
+        })
+    }
 }
 
 impl PreparedScene {
     /// Nothing is prepared until a drawing needs it.
     pub fn new(scene: Scene) -> Self {
-        let store = Arc::new(Store::new());
-        Self { scene, store }
+        let shared = Shared::new();
+        Self { scene, shared }
     }
 
     /// A renderer that shares its work with all the others of this scene.
     pub fn renderer(&self) -> Renderer<'_> {
         Renderer {
-            store: self.store.clone(),
+            shared: self.shared.clone(),
             ..Renderer::new(&self.scene)
         }
     }
@@ -48,7 +66,7 @@ impl PreparedScene {
 /// Draws one scene any number of times, and prepares what the drawings share only once.
 pub struct Renderer<'s> {
     scene: &'s Scene,
-    store: Arc<Store>,
+    shared: Arc<Shared>,
     on_stage: OnStage<'s>,
 }
 
@@ -57,7 +75,7 @@ impl<'s> Renderer<'s> {
     pub fn new(scene: &'s Scene) -> Self {
         Self {
             scene,
-            store: Arc::new(Store::new()),
+            shared: Shared::new(),
             on_stage: &|_| {},
         }
     }
@@ -89,15 +107,45 @@ impl<'s> Renderer<'s> {
         }
         survey.add(self.scene, Progress::default())?;
         let setup = Setup::new(options, page, survey)?;
-        self.draw(&setup, &setup.rig.view(self.scene, Progress::default())?)
+        let view = setup.rig.view(self.scene, Progress::default())?;
+        if options.exact {
+            return self.draw(&setup, &view);
+        }
+        (self.on_stage)("round");
+        let (start, mut zooms) = (Instant::now(), Zooms::default());
+        view.camera.measure(self.scene, &mut zooms);
+        let rounded = self.rounded(zooms);
+        let Some(rounded) = rounded.as_ref() else {
+            return self.draw(&setup, &view);
+        };
+        let report = StageReport {
+            name: "round",
+            time: start.elapsed(),
+            count: rounded.scene.triangles(),
+            unit: "triangles",
+        };
+        let mut drawing = (rounded.renderer().on_stage(self.on_stage)).draw(&setup, &view)?;
+        drawing.stages.insert(0, report);
+        Ok(drawing)
     }
 
+    /// The scene with its meshes as round as these zooms call for, if that changes it.
+    fn rounded(&self, zooms: Zooms) -> Arc<Option<PreparedScene>> {
+        self.shared.rounded.get(zooms, |zooms| {
+            match Rounding::new(self.scene, zooms.clone()).apply(self.scene) {
+                Cow::Owned(scene) => Some(PreparedScene::new(scene)),
+                Cow::Borrowed(_) => None,
+            }
+        })
+    }
+
+    /// Draws the scene as it is, rounded or not.
     pub(crate) fn draw(&self, setup: &Setup, view: &View) -> Result<Drawing, Diagnostic> {
         let (scene, options) = (self.scene, setup.options);
         let mut notes = [&scene.notes[..], &setup.rig.notes].concat();
         let plan = setup.plan(scene, view, &mut notes)?;
         notes.extend(transparency_note(scene));
-        let tracing = trace::trace(scene, &self.store, view, &plan, self.on_stage);
+        let tracing = trace::trace(scene, &self.shared.store, view, &plan, self.on_stage);
         let tracing = tracing.map_err(|excess| too_many_marks(excess, &setup.page))?;
 
         (self.on_stage)("style");

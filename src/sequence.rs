@@ -8,8 +8,8 @@ use crate::draw::Drawing;
 use crate::error::RenderError;
 use crate::import::{Model, Pose};
 use crate::options::Options;
-use crate::render::{Renderer, Setup};
-use crate::reshape::Selection;
+use crate::render::{PreparedScene, Renderer, Setup};
+use crate::reshape::{Rounding, Selection, Zooms};
 use crate::scene::Scene;
 use crate::view::Progress;
 
@@ -88,6 +88,7 @@ pub struct Sequence<'a> {
     timeline: Timeline<'a>,
     setup: Setup<'a>,
     first: Scene,
+    rounding: Option<Rounding>,
 }
 
 impl<'a> Sequence<'a> {
@@ -127,16 +128,16 @@ impl<'a> Sequence<'a> {
         let first = timeline.scene(0)?;
         let (circles, fly_to) = (motion.turntable.is_some(), motion.fly_to.as_deref());
         let (page, mut survey) = Setup::begin(&first, options, circles, fly_to)?;
-        let samples = frames.min(SURVEYED);
-        for sample in 0..samples {
-            let index = sample * (frames - 1) / (samples - 1).max(1);
+        for index in timeline.surveyed() {
             let scene = timeline.scene_or(&first, index)?;
             if !survey.add(&scene, timeline.progress(index))? {
                 break;
             }
         }
         let setup = Setup::new(options, page, survey)?;
+        let rounding = (!options.exact).then(|| timeline.rounding(&first, &setup));
         Ok(Self {
+            rounding: rounding.transpose()?,
             timeline,
             setup,
             first,
@@ -169,17 +170,24 @@ impl<'a> Sequence<'a> {
             ..
         } = self.timeline;
         let moves = motion.animate && model.moves_geometry(pose).unwrap_or(true);
-        let still = (!moves).then(|| Renderer::new(&self.first));
+        let still = (!moves).then(|| PreparedScene::new(self.rounded(&self.first).into_owned()));
         let draw = move |index| {
             let scene = self.timeline.scene_or(&self.first, index)?;
             let view = self.setup.rig.view(&scene, self.timeline.progress(index))?;
             match &still {
-                Some(renderer) => renderer.draw(&self.setup, &view),
-                None => Renderer::new(&scene).draw(&self.setup, &view),
+                Some(prepared) => prepared.renderer().draw(&self.setup, &view),
+                None => Renderer::new(&self.rounded(&scene)).draw(&self.setup, &view),
             }
         };
         let frames = *frames.start().max(&1)..=*frames.end().min(&self.timeline.frames);
         frames.map(move |frame| (frame, draw(frame - 1)))
+    }
+
+    fn rounded<'s>(&self, scene: &'s Scene) -> Cow<'s, Scene> {
+        match &self.rounding {
+            Some(rounding) => rounding.apply(scene),
+            None => Cow::Borrowed(scene),
+        }
     }
 }
 
@@ -211,6 +219,24 @@ struct Timeline<'a> {
 }
 
 impl Timeline<'_> {
+    fn surveyed(&self) -> impl Iterator<Item = u32> {
+        let samples = self.frames.min(SURVEYED);
+        (0..samples).map(move |sample| sample * (self.frames - 1) / (samples - 1).max(1))
+    }
+
+    /// Refines each mesh for the largest that it gets, so that no outline pops between frames.
+    fn rounding(&self, first: &Scene, setup: &Setup) -> Result<Rounding, Diagnostic> {
+        let mut zooms = Zooms::default();
+        for index in self.surveyed() {
+            let scene = self.scene_or(first, index)?;
+            // A frame with no view fails when it is drawn, and the others need not.
+            if let Ok(view) = setup.rig.view(&scene, self.progress(index)) {
+                view.camera.measure(&scene, &mut zooms);
+            }
+        }
+        Ok(Rounding::new(first, zooms))
+    }
+
     fn scene(&self, index: u32) -> Result<Scene, Diagnostic> {
         let mut pose = self.pose.clone();
         if self.motion.animate {

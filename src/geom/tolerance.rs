@@ -94,6 +94,22 @@ pub(crate) const SAME_NORMAL: f32 = 0.9994;
 /// may be stored in bytes.
 pub(crate) const FLAT_NORMAL: f32 = 0.9999;
 
+// As meshes are rounded.
+
+/// In pixels: how far a refined mesh may lie from the curved surface. The thinnest line covers that.
+pub(crate) const OFF_ROUND: f32 = 0.25;
+
+/// In pixels: faces this close touch, since no line could part them.
+pub(crate) const TOUCHING: f32 = COINCIDENT as f32;
+
+/// The cosine within which a face's three normals are one (about a quarter of a degree): less than
+/// they turn across a facet of the finest drum.
+pub(crate) const ONE_NORMAL: f32 = 0.99999;
+
+/// The sine of the angle within which two faces lie in one plane (about 0.1°), as quantised
+/// positions leave them.
+pub(crate) const COPLANAR: f32 = 0.002;
+
 // On the page, as lines are traced.
 
 /// Lines nearer than this, in pixels, are one line: no pen or screen parts them.

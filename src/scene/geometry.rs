@@ -11,6 +11,9 @@ pub(crate) struct Geometry {
     pub positions: Vec<Vec3>,
     /// Empty, or one for each position: of unit length, or zero where the file has none.
     pub normals: Vec<Vec3>,
+    /// Empty, or one for each position: where it was rounded, the sine by which the faces round it
+    /// stray from their normals. Light takes these, and their normals, as they are.
+    pub strays: Vec<Option<f32>>,
     pub triangles: Vec<[u32; 3]>,
     /// Runs of triangles that share a material, in order from triangle 0.
     pub parts: Vec<Part>,

@@ -8,12 +8,15 @@ use rayon::prelude::*;
 use super::forms::{FormRule, Forms};
 use super::geometry::Geometry;
 use super::once::once;
+use super::origin::Origin;
 use super::surface::Surface;
 use crate::geom::Bounds;
 
 /// A geometry, and what is worked out from it when a drawing first asks.
 pub(crate) struct Mesh {
     pub geometry: Geometry,
+    /// If it was refined from another.
+    pub origin: Option<Origin>,
     bounds: OnceLock<Bounds>,
     surface: OnceLock<Arc<Surface>>,
     forms: OnceLock<(FormRule, Arc<Forms>)>,
@@ -23,6 +26,7 @@ impl Mesh {
     pub fn new(geometry: Geometry) -> Self {
         Self {
             geometry,
+            origin: None,
             bounds: OnceLock::new(),
             surface: OnceLock::new(),
             forms: OnceLock::new(),

@@ -4,6 +4,7 @@ pub(crate) mod forms;
 mod geometry;
 mod mesh;
 mod once;
+pub(crate) mod origin;
 pub(crate) mod surface;
 
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use crate::diagnostic::Diagnostic;
 
 pub(crate) use geometry::{Geometry, Part};
 pub(crate) use mesh::Mesh;
-pub(crate) use once::once;
+pub(crate) use once::{Latest, once};
 
 /// An sRGB colour.
 pub(crate) type Rgb = [u8; 3];

@@ -3,39 +3,16 @@
 //! A drawing gets exactly what it would have made for itself, so that a frame comes out the same
 //! alone as in its sequence.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
 use crate::edges::{Creases, Crossings};
 use crate::geom::tolerance;
-use crate::scene::Scene;
 use crate::scene::forms::FormRule;
+use crate::scene::{Latest, Scene};
 use crate::view::{Light, View};
 use crate::visibility::{Frustum, Placement, ViewOrigin, World};
-
-/// The last value that was made, and what it was made for.
-struct Latest<K, V>(Mutex<Option<(K, Arc<V>)>>);
-
-impl<K: PartialEq, V> Latest<K, V> {
-    fn new() -> Self {
-        Self(Mutex::new(None))
-    }
-
-    /// The lock is not held while making: a thread that waits for rayon takes up other work.
-    fn get(&self, key: K, make: impl FnOnce(&K) -> V) -> Arc<V> {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lock()
-            .as_ref()
-            .filter(|(known, _)| *known == key)
-            .map(|(_, value)| value.clone());
-        known.unwrap_or_else(|| {
-            let value = Arc::new(make(&key));
-            *lock() = Some((key, value.clone()));
-            value
-        })
-    }
-}
 
 /// It serves one scene, which it does not borrow, so that the two can be kept side by side.
 pub(crate) struct Store {

@@ -10,6 +10,7 @@ mod lens;
 mod light;
 mod options;
 mod rig;
+mod sight;
 
 pub(crate) use blank::why_blank;
 pub(crate) use camera::Camera;

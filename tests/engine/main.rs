@@ -11,5 +11,6 @@ mod light;
 mod page;
 mod paper;
 mod rays;
+mod round;
 mod silhouettes;
 mod thin;

@@ -14,7 +14,7 @@ use crate::scene::Geometry;
 const RUN: usize = 2048;
 
 /// One face's use of an edge: the side that runs from its corner `side` to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Edge(u32);
 
 impl Edge {

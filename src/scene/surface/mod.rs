@@ -254,6 +254,11 @@ impl Surface {
         once(&self.shadings[usize::from(smooth.is_some())], make).clone()
     }
 
+    /// Each face's unit normal; zero for a face that has none.
+    pub fn facets(&self) -> Vec<Vec3A> {
+        shading::facets(self)
+    }
+
     fn find_slivers(&self) -> Vec<Sliver> {
         let height = self.tolerance as f32 * self.to_unit;
         let thin_in = |leaf: &Leaf| {

@@ -79,6 +79,8 @@ impl ShadingNormals {
                 corners.iter().for_each(|&v| pinned[v as usize] = true);
             }
         }
+        let fitted = shading.fitted_strays(surface, geometry);
+        fitted.iter().for_each(|&(v, _)| pinned[v] = true);
         let weights = cotangent_weights(surface);
         // Weighted sums over the neighbours of each vertex, with the weight in the last place.
         let average = |values: &[Vec3A]| {
@@ -122,6 +124,9 @@ impl ShadingNormals {
             Vec3A::splat((stray * MARGIN_FOR_STRAY).min(WIDEST_MARGIN))
         };
         let mut margins: Vec<Vec3A> = agreement.iter().zip(&pinned).map(margin).collect();
+        for (v, stray) in fitted {
+            margins[v] = Vec3A::splat((stray * MARGIN_FOR_STRAY).min(WIDEST_MARGIN));
+        }
         for _ in 0..CALMING {
             margins = average(&margins);
         }
@@ -131,6 +136,22 @@ impl ShadingNormals {
             (vertex.normal, vertex.margin) = ((*normal).into(), margin.x);
         }
         shading
+    }
+
+    /// The vertices for which the geometry gives a stray, with that stray.
+    fn fitted_strays(&self, surface: &Surface, geometry: &Geometry) -> Vec<(usize, f32)> {
+        if geometry.strays.is_empty() || std::env::var("NOSTRAY").is_ok() {
+            return Vec::new();
+        }
+        let mut strays = vec![None; self.vertices.len()];
+        let faces = surface.faces().iter().zip(&self.corners);
+        for (face, corners) in faces.filter(|(face, _)| face.is_used()) {
+            for (&own, given) in corners.iter().zip(geometry.triangles[face.source as usize]) {
+                strays[own as usize] = strays[own as usize].or(geometry.strays[given as usize]);
+            }
+        }
+        let given = |(vertex, stray): (usize, Option<f32>)| Some((vertex, stray?));
+        strays.into_iter().enumerate().filter_map(given).collect()
     }
 
     /// Turns each of the `facets` to agree with its vertices.
@@ -225,7 +246,7 @@ fn cotangent_weights(surface: &Surface) -> Vec<[f32; 3]> {
 }
 
 /// Each face's unit normal; zero for a face that has none.
-fn facets(surface: &Surface) -> Vec<Vec3A> {
+pub(super) fn facets(surface: &Surface) -> Vec<Vec3A> {
     let facet = |face: usize| {
         let [a, b, c] = surface.corners(face as u32);
         ((b - a) * surface.to_unit)

@@ -1,0 +1,164 @@
+//! How large each mesh gets on the page.
+
+use std::collections::HashMap;
+
+use glam::{DVec3, Vec3A};
+use rayon::prelude::*;
+
+use super::fit::BATCH;
+use crate::geom::tolerance::OFF_ROUND;
+use crate::scene::{Geometry, Object, Scene};
+
+/// From within this many radii of an object's centre, its near parts loom over its far ones.
+const CLOSE: f64 = 2.0;
+/// Zooms go in so many steps to a doubling, so that views which are much alike share their meshes.
+const STEPS: f64 = 4.0;
+/// How many close viewpoints a mesh remembers. The rest count as a quarter of its radius away.
+const MOST_EYES: usize = 16;
+/// What is off the page shows only by its shadow, and is refined as if it were this much smaller.
+const OFF_PAGE: f64 = 0.25;
+/// A mesh counts as fine if none of its faces strays by more than this many tolerances, and fewer
+/// than one in `STRAYS` by one. Every scan has a few, and they are not worth a second copy of it.
+const FAR_ASTRAY: f32 = 4.0;
+const STRAYS: usize = 200;
+
+/// What rounding has to know of a camera.
+pub(crate) struct Sight<'a> {
+    /// `None` if it is orthographic.
+    pub eye: Option<DVec3>,
+    /// Pixels for each scene unit; in perspective, at a distance of 1.
+    pub focal: f64,
+    /// Whether a sphere may reach into the frame.
+    pub shows: &'a dyn Fn(DVec3, f64) -> bool,
+}
+
+/// The largest that each node's mesh gets in any frame, so that all frames refine it alike.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Zooms(HashMap<u32, Zoom>);
+
+/// Pixels for each of a mesh's own units.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Zoom {
+    everywhere: f32,
+    eyes: Vec<Eye>,
+}
+
+/// A viewpoint close to a mesh, in its space.
+#[derive(Clone, Copy, PartialEq)]
+struct Eye {
+    at: Vec3A,
+    focal: f32,
+    radius: f32,
+}
+
+impl Zooms {
+    /// Takes in one frame.
+    pub fn add(&mut self, scene: &Scene, sight: &Sight) {
+        let spheres = || {
+            let smooth = scene
+                .objects
+                .iter()
+                .filter(|o| !o.mesh.geometry.normals.is_empty());
+            smooth.map(|object| {
+                let (centre, half) = object.mesh.bounds().placed(&object.to_world);
+                (object, centre, half.length())
+            })
+        };
+        let distance = |centre: DVec3, radius: f64| {
+            let distance = sight.eye.map(|eye| eye.distance(centre));
+            distance.map_or(Some(1.0), |d| (d > CLOSE * radius).then_some(d - radius))
+        };
+        let distances = spheres().filter_map(|(_, centre, radius)| distance(centre, radius));
+        let nearest = distances.fold(f64::INFINITY, f64::min);
+        let largest = (((sight.focal / nearest).log2() * STEPS).ceil() / STEPS).exp2();
+        for (object, centre, radius) in spheres() {
+            let axes = object.to_world.matrix3;
+            let scales = DVec3::from([0, 1, 2].map(|k| axes.col(k).length()));
+            let shown = if (sight.shows)(centre, radius) {
+                1.0
+            } else {
+                OFF_PAGE
+            };
+            let scale = shown * scales.max_element();
+            let zoom = self.0.entry(object.node).or_default();
+            if let Some(distance) = distance(centre, radius) {
+                // In steps, so that parts which lie together are cut alike.
+                let halvings = (distance / nearest).log2().floor();
+                zoom.everywhere = (zoom.everywhere).max((largest * scale / halvings.exp2()) as f32);
+            } else if let Some(eye) = sight.eye {
+                zoom.see_from(Eye {
+                    at: object.to_world.inverse().transform_point3(eye).as_vec3a(),
+                    focal: (sight.focal * scale / scales.min_element()) as f32,
+                    radius: (object.mesh.bounds().diagonal() / 2.0) as f32,
+                });
+            }
+        }
+    }
+
+    /// Of a mesh that these objects share.
+    pub(super) fn of<'s>(&self, objects: impl Iterator<Item = &'s Object>) -> Zoom {
+        let mut all = Zoom::default();
+        for zoom in objects.filter_map(|object| self.0.get(&object.node)) {
+            all.everywhere = all.everywhere.max(zoom.everywhere);
+            zoom.eyes.iter().for_each(|&eye| all.see_from(eye));
+        }
+        all
+    }
+}
+
+impl Zoom {
+    fn see_from(&mut self, eye: Eye) {
+        let repeats = |known: &Eye| known.at == eye.at && known.focal >= eye.focal;
+        if !(eye.at.is_finite() && eye.focal.is_finite()) || self.eyes.iter().any(repeats) {
+            return;
+        }
+        if self.eyes.len() < MOST_EYES {
+            self.eyes.push(eye);
+        } else {
+            self.everywhere = self.everywhere.max(4.0 * eye.focal / eye.radius);
+        }
+    }
+
+    /// On an edge.
+    pub fn near(&self, [a, b]: [Vec3A; 2]) -> f32 {
+        let from = |eye: &Eye| {
+            let half = a.distance(b) / 2.0;
+            eye.focal / (eye.at.distance(a.midpoint(b)) - half).max(half)
+        };
+        self.eyes.iter().map(from).fold(self.everywhere, f32::max)
+    }
+
+    /// Whether refining could show, judged from each triangle alone, which takes little time.
+    pub fn finds_coarse(&self, geometry: &Geometry) -> bool {
+        let stray = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|v| Vec3A::from(geometry.positions[v as usize]));
+            let [l, m, n] = triangle.map(|v| Vec3A::from(geometry.normals[v as usize]));
+            if l == m && m == n {
+                return 0.0;
+            }
+            let sag = |from: Vec3A, to: Vec3A, start: Vec3A, end: Vec3A| {
+                let (start, end) = (start.dot(from - to), end.dot(to - from));
+                ((start + end).abs() / 8.0 + (start - end).abs() / 20.0) * self.near([from, to])
+            };
+            sag(a, b, l, m).max(sag(b, c, m, n)).max(sag(c, a, n, l)) / OFF_ROUND
+        };
+        let enough = geometry.triangles.len().div_ceil(STRAYS);
+        let count = |triangles: &[[u32; 3]]| {
+            let weight = |stray| {
+                if stray > FAR_ASTRAY {
+                    enough
+                } else {
+                    usize::from(stray > 1.0)
+                }
+            };
+            triangles
+                .iter()
+                .map(stray)
+                .map(weight)
+                .sum::<usize>()
+                .min(enough)
+        };
+        let counts = geometry.triangles.par_chunks(8 * BATCH).map(count);
+        !geometry.normals.is_empty() && counts.sum::<usize>() >= enough.max(1)
+    }
+}

@@ -61,6 +61,7 @@ settings! {
     Only = "Selection::only",
     Exclude = "Selection::exclude",
     SeeThrough = "Selection::see_through",
+    Solid = "Selection::solid",
     Side = "Viewpoint::Side",
     Orbit = "Viewpoint::Orbit",
     Eye = "Viewpoint::Eye",

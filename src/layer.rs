@@ -103,6 +103,8 @@ table! {
     Bevel:        "bevel",         17,  45, 125, Edge, [];
     /// Where two faces of a CAD model meet smoothly.
     Tangent:      "tangent",       18,  75,  95, Edge, [];
+    /// Edges of paint, painted lines and grooves, which only a material knows of.
+    Texture:      "texture",       19, 115,  65, Line, [Raster];
 }
 
 impl Layer {

@@ -61,6 +61,6 @@ pub use reshape::{Selection, SilhouetteOptions};
 pub use scene::Scene;
 pub use sequence::{Motion, Sequence};
 pub use style::{Color, Length, PageSize, Style, StyleError};
-pub use trace::{Lighting, Shading, StageReport};
+pub use trace::{Lighting, Seams, Shading, StageReport};
 pub use view::{CameraOptions, LightOptions, LightSource, Side, Target, Viewpoint};
 pub use write::Format;

@@ -5,7 +5,7 @@ use crate::error::RenderError;
 use crate::layer::{Layer, Layers, Need};
 use crate::reshape::SilhouetteOptions;
 use crate::style::{Length, Page, PageSize, Style};
-use crate::trace::{Lighting, Shading};
+use crate::trace::{Lighting, Seams, Shading};
 use crate::view::{CameraOptions, LightOptions};
 use crate::write::Format;
 
@@ -36,6 +36,8 @@ pub struct Options {
     pub exact: bool,
     /// The crease angle alone says what is a crease, even at its default.
     pub creases_by_angle: bool,
+    /// Which seams are drawn. An exact drawing has them all.
+    pub seams: Seams,
     /// What the drawing is put on.
     pub page: PageOptions,
     /// Nests a named group for each object inside each layer.
@@ -79,6 +81,7 @@ impl Options {
             crease_angle: CREASE_ANGLE,
             exact: false,
             creases_by_angle: false,
+            seams: Seams::default(),
             page: PageOptions::default(),
             group_by_object: false,
             format: Format::default(),

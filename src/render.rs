@@ -4,15 +4,15 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::diagnostic::{Diagnostic, diagnostic, listed};
+use crate::diagnostic::{Diagnostic, diagnostic};
 use crate::draw::{Drawing, Figure};
 use crate::error::RenderError;
 use crate::layer::Layer;
 use crate::options::Options;
-use crate::reshape::{Rounding, Zooms};
-use crate::scene::{Latest, Scene};
+use crate::reshape::{Treatment, Zooms};
+use crate::scene::{Latest, Scene, Unread};
 use crate::style::Page;
-use crate::trace::{self, Lighting, OnStage, Plan, StageReport, Store, TooManyMarks};
+use crate::trace::{self, Lighting, OnStage, Plan, Seams, StageReport, Store, TooManyMarks};
 use crate::view::{Progress, Rig, RigOptions, Survey, View, why_blank};
 
 /// Draws a scene once. To draw it several times, keep a [`Renderer`].
@@ -34,15 +34,15 @@ pub struct PreparedScene {
 /// What the drawings of one scene share.
 struct Shared {
     store: Store,
-    /// `None` where nothing in the scene is coarse enough to show it.
-    rounded: Latest<Zooms, Option<PreparedScene>>,
+    /// By whether it is exact. `None` where that changes nothing.
+    treated: Latest<(Zooms, bool), Option<PreparedScene>>,
 }
 
 impl Shared {
     fn new() -> Arc<Self> {
         Arc::new(Self {
             store: Store::new(),
-            rounded: Latest::new(),
+            treated: Latest::new(),
         })
     }
 }
@@ -108,45 +108,44 @@ impl<'s> Renderer<'s> {
         survey.add(self.scene, Progress::default())?;
         let setup = Setup::new(options, page, survey)?;
         let view = setup.rig.view(self.scene, Progress::default())?;
-        if options.exact {
-            return self.draw(&setup, &view);
-        }
-        (self.on_stage)("round");
+        (self.on_stage)("reshape");
         let (start, mut zooms) = (Instant::now(), Zooms::default());
-        view.camera.measure(self.scene, &mut zooms);
-        let rounded = self.rounded(zooms);
-        let Some(rounded) = rounded.as_ref() else {
+        if Treatment::needs_zooms(self.scene, options.exact) {
+            view.camera.measure(self.scene, &mut zooms);
+        }
+        let treated = self.treated(zooms, options.exact);
+        let Some(treated) = treated.as_ref() else {
             return self.draw(&setup, &view);
         };
         let report = StageReport {
-            name: "round",
+            name: "reshape",
             time: start.elapsed(),
-            count: rounded.scene.triangles(),
+            count: treated.scene.triangles(),
             unit: "triangles",
         };
-        let mut drawing = (rounded.renderer().on_stage(self.on_stage)).draw(&setup, &view)?;
+        let mut drawing = (treated.renderer().on_stage(self.on_stage)).draw(&setup, &view)?;
         drawing.stages.insert(0, report);
         Ok(drawing)
     }
 
-    /// The scene with its meshes as round as these zooms call for, if that changes it.
-    fn rounded(&self, zooms: Zooms) -> Arc<Option<PreparedScene>> {
-        self.shared.rounded.get(zooms, |zooms| {
-            match Rounding::new(self.scene, zooms.clone()).apply(self.scene) {
+    /// The scene cut out and rounded for these zooms, if that changes it.
+    fn treated(&self, zooms: Zooms, exact: bool) -> Arc<Option<PreparedScene>> {
+        self.shared.treated.get((zooms, exact), |(zooms, _)| {
+            match Treatment::new(self.scene, zooms.clone(), exact).apply(self.scene) {
                 Cow::Owned(scene) => Some(PreparedScene::new(scene)),
                 Cow::Borrowed(_) => None,
             }
         })
     }
 
-    /// Draws the scene as it is, rounded or not.
+    /// Draws the scene as it is, treated or not.
     pub(crate) fn draw(&self, setup: &Setup, view: &View) -> Result<Drawing, Diagnostic> {
         let (scene, options) = (self.scene, setup.options);
         let mut notes = [&scene.notes[..], &setup.rig.notes].concat();
         let plan = setup.plan(scene, view, &mut notes)?;
-        notes.extend(transparency_note(scene));
         let tracing = trace::trace(scene, &self.shared.store, view, &plan, self.on_stage);
         let tracing = tracing.map_err(|excess| too_many_marks(excess, &setup.page))?;
+        notes.extend(Unread::notes(scene.unread.iter().chain(&tracing.unread)));
 
         (self.on_stage)("style");
         let (start, count) = (Instant::now(), tracing.strokes.len());
@@ -237,6 +236,14 @@ impl<'o> Setup<'o> {
             hatch: style.hatching(&self.page),
             bands: style.bands(),
             tone: style.tone(),
+            texture_detail: style.texture_detail,
+            unit: self.page.unit(),
+            seams: if options.exact {
+                Seams::All
+            } else {
+                options.seams
+            },
+            object_colors: style.asks_for_objects(options.layer_set()),
             by_object: options.asks_for_objects(),
             by_material: false,
             label_lighting: options.tags_strokes() && view.light.is_some(),
@@ -251,33 +258,6 @@ fn too_many_marks(excess: TooManyMarks, page: &Page) -> Diagnostic {
         "the hatching would pass the limit of {limit} million strokes; "
         HatchSpacing " {spacing} would work"
     )
-}
-
-/// Names the materials that the file shows things through, and the drawing does not.
-fn transparency_note(scene: &Scene) -> Option<Diagnostic> {
-    let surprising = |index: usize| {
-        let material = &scene.materials[index];
-        material.transparent && !material.see_through
-    };
-    (0..scene.materials.len()).find(|&index| surprising(index))?;
-    let mut used = vec![false; scene.materials.len()];
-    for object in scene.objects.iter().filter(|object| !object.see_through) {
-        for part in &object.mesh.geometry.parts {
-            used[part.material as usize] = true;
-        }
-    }
-    let solid = (0..used.len()).filter(|&index| used[index] && surprising(index));
-    let mut names = solid
-        .map(|index| match &*scene.materials[index].name {
-            "" => "one with no name".to_owned(),
-            name => format!("{name:?}"),
-        })
-        .peekable();
-    names.peek()?;
-    let names = listed(names);
-    Some(diagnostic!(Substituted:
-        "transparent materials are drawn solid: {names}; " SeeThrough " NAME shows what lies behind one"
-    ))
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use crate::error::RenderError;
 use crate::import::{Model, Pose};
 use crate::options::Options;
 use crate::render::{PreparedScene, Renderer, Setup};
-use crate::reshape::{Rounding, Selection, Zooms};
+use crate::reshape::{Selection, Treatment, Zooms};
 use crate::scene::Scene;
 use crate::view::Progress;
 
@@ -88,7 +88,7 @@ pub struct Sequence<'a> {
     timeline: Timeline<'a>,
     setup: Setup<'a>,
     first: Scene,
-    rounding: Option<Rounding>,
+    treatment: Treatment,
 }
 
 impl<'a> Sequence<'a> {
@@ -135,9 +135,8 @@ impl<'a> Sequence<'a> {
             }
         }
         let setup = Setup::new(options, page, survey)?;
-        let rounding = (!options.exact).then(|| timeline.rounding(&first, &setup));
         Ok(Self {
-            rounding: rounding.transpose()?,
+            treatment: timeline.treatment(&first, &setup, options.exact)?,
             timeline,
             setup,
             first,
@@ -170,24 +169,18 @@ impl<'a> Sequence<'a> {
             ..
         } = self.timeline;
         let moves = motion.animate && model.moves_geometry(pose).unwrap_or(true);
-        let still = (!moves).then(|| PreparedScene::new(self.rounded(&self.first).into_owned()));
+        let still =
+            (!moves).then(|| PreparedScene::new(self.treatment.apply(&self.first).into_owned()));
         let draw = move |index| {
             let scene = self.timeline.scene_or(&self.first, index)?;
             let view = self.setup.rig.view(&scene, self.timeline.progress(index))?;
             match &still {
                 Some(prepared) => prepared.renderer().draw(&self.setup, &view),
-                None => Renderer::new(&self.rounded(&scene)).draw(&self.setup, &view),
+                None => Renderer::new(&self.treatment.apply(&scene)).draw(&self.setup, &view),
             }
         };
         let frames = *frames.start().max(&1)..=*frames.end().min(&self.timeline.frames);
         frames.map(move |frame| (frame, draw(frame - 1)))
-    }
-
-    fn rounded<'s>(&self, scene: &'s Scene) -> Cow<'s, Scene> {
-        match &self.rounding {
-            Some(rounding) => rounding.apply(scene),
-            None => Cow::Borrowed(scene),
-        }
     }
 }
 
@@ -225,16 +218,21 @@ impl Timeline<'_> {
     }
 
     /// Refines each mesh for the largest that it gets, so that no outline pops between frames.
-    fn rounding(&self, first: &Scene, setup: &Setup) -> Result<Rounding, Diagnostic> {
-        let mut zooms = Zooms::default();
-        for index in self.surveyed() {
+    fn treatment(
+        &self,
+        first: &Scene,
+        setup: &Setup,
+        exact: bool,
+    ) -> Result<Treatment, Diagnostic> {
+        let (mut zooms, needed) = (Zooms::default(), Treatment::needs_zooms(first, exact));
+        for index in self.surveyed().filter(|_| needed) {
             let scene = self.scene_or(first, index)?;
             // A frame with no view fails when it is drawn, and the others need not.
             if let Ok(view) = setup.rig.view(&scene, self.progress(index)) {
                 view.camera.measure(&scene, &mut zooms);
             }
         }
-        Ok(Rounding::new(first, zooms))
+        Ok(Treatment::new(first, zooms, exact))
     }
 
     fn scene(&self, index: u32) -> Result<Scene, Diagnostic> {

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueHint};
-use lineart::{Color, Format, Layer, Length, Lighting, PageSize, Shading, Side, Style, Target};
+use lineart::{
+    Color, Format, Layer, Length, Lighting, PageSize, Seams, Shading, Side, Style, Target,
+};
 
 use super::values::{self, Globs};
 
@@ -120,6 +122,9 @@ pub struct SceneFlags {
     /// Nodes or materials that hide nothing and cast no shadow
     #[arg(long, value_name = "GLOB")]
     pub see_through: Vec<String>,
+    /// Nodes or materials that stay opaque, though glass or cut out
+    #[arg(long, value_name = "GLOB")]
+    pub solid: Vec<String>,
     /// The animation to pose by [default: the rest pose]
     #[arg(long, value_name = "NAME|N")]
     pub animation: Option<String>,
@@ -190,7 +195,7 @@ pub struct LightFlags {
     /// Shade fill, tone and highlight from another direction
     #[arg(long, value_name = "AZ,EL", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
     pub tone_sun: Option<[f64; 2]>,
-    /// For cast: ignore nearer casters [default: 2% of the model's size]
+    /// For cast: ignore nearer casters [default: 2% of each caster's size]
     #[arg(long, value_name = "D", value_parser = values::number, allow_hyphen_values = true)]
     pub shadow_bias: Option<f64>,
 }
@@ -224,6 +229,10 @@ pub struct LineFlags {
     /// Draw the mesh's own lines, with nothing rounded or tidied
     #[arg(long)]
     pub exact: bool,
+    /// Which seams to draw: all, objects (default) or none
+    #[arg(long, value_name = "WHICH", conflicts_with = "exact")]
+    #[arg(value_parser = values::choice(values::SEAMS), ignore_case = true, hide_possible_values = true)]
+    pub seams: Option<Seams>,
     /// Sharper edges are creases [default: 40]
     #[arg(long, value_name = "DEG", value_parser = values::number, allow_hyphen_values = true)]
     pub crease_angle: Option<f64>,

@@ -36,6 +36,7 @@ impl SceneFlags {
         selection.only.clone_from(&self.only);
         selection.exclude.clone_from(&self.exclude);
         selection.see_through.clone_from(&self.see_through);
+        selection.solid.clone_from(&self.solid);
         selection.lenient = batch;
         selection
     }
@@ -67,6 +68,7 @@ impl RenderFlags {
         let (lines, page) = (&self.lines, &self.page);
         let mut options = Options::new(self.style()?);
         options.exact = lines.exact;
+        options.seams = lines.seams.unwrap_or_default();
         options.style.set_layers(lines.layers(&options)?);
         options.camera = self.camera.options();
         options.light = self.light.options();

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lineart::{Format, Layer, Length, Lighting, Shading, Side, Target};
+use lineart::{Format, Layer, Length, Lighting, Seams, Shading, Side, Target};
 
 type Result<T> = std::result::Result<T, String>;
 type Choices<T> = &'static [(&'static str, T)];
@@ -24,6 +24,12 @@ pub const LIGHTINGS: Choices<Lighting> = &[
     ("shaded", Lighting::Shaded),
     ("enclosed", Lighting::Enclosed),
     ("split", Lighting::Split),
+];
+
+pub const SEAMS: Choices<Seams> = &[
+    ("all", Seams::All),
+    ("objects", Seams::Objects),
+    ("none", Seams::None),
 ];
 
 pub const SHADINGS: Choices<Shading> = &[("smooth", Shading::Smooth), ("flat", Shading::Flat)];

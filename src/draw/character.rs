@@ -4,12 +4,13 @@ use kurbo::{Rect, Vec2};
 use rayon::prelude::*;
 
 use super::dash::dashes;
-use super::mark::{Mark, length};
+use super::mark::Mark;
 use super::motif::bend;
 use super::noise::{Noise, Wave};
 use super::smooth::smooth;
 use super::track::Track;
 use crate::geom::Point;
+use crate::geom::polyline::length;
 use crate::geom::tolerance::ON_FRAME;
 use crate::layer::Layer;
 use crate::scene::Rgb;

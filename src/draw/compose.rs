@@ -247,7 +247,10 @@ impl Painter<'_> {
             object: area.object,
             color: area.paint.map_or(look.color.rgb, |paint| {
                 let base = paint.color.unwrap_or(self.style.paper());
-                let banded = || self.style.cel.paint(base, paint.band);
+                let banded = || {
+                    let color = self.style.cel.paint(base, paint.band);
+                    paint.tint.map_or(color, |tint| tint.over(color))
+                };
                 *colors.entry(paint).or_insert_with(banded)
             }),
             band: area.paint.map(|paint| paint.band),

@@ -1,6 +1,7 @@
 //! A stroke as the pen draws it.
 
 use crate::geom::Point;
+use crate::geom::polyline::length;
 use crate::scene::Rgb;
 use crate::stroke::Stroke;
 
@@ -56,16 +57,5 @@ impl Mark {
             self.points.reverse();
             self.widths.reverse();
         }
-    }
-}
-
-pub(super) fn length(points: &[Point], closed: bool) -> f64 {
-    let open: f64 = points
-        .windows(2)
-        .map(|pair| pair[0].distance(pair[1]))
-        .sum();
-    match points {
-        [first, .., last] if closed => open + first.distance(*last),
-        _ => open,
     }
 }

@@ -2,10 +2,12 @@
 
 mod clipping;
 mod color_edges;
+mod cracks;
 mod creases;
 mod crossings;
 mod facing;
 mod field;
+mod fitted;
 mod forms;
 mod meet;
 mod mesh_edges;
@@ -19,9 +21,11 @@ mod tests;
 
 pub(crate) use clipping::clip_lines;
 pub(crate) use color_edges::color_edges;
+pub(crate) use cracks::Cracks;
 pub(crate) use creases::Creases;
 pub(crate) use crossings::{Crossings, crossings_between};
 pub(crate) use field::{Field, ShadingTerm};
+pub(crate) use fitted::is_fitted;
 pub(crate) use forms::form_lines;
 pub(crate) use mesh_edges::{EdgeQuery, mesh_edges};
 pub(crate) use range::LampRange;

@@ -1,22 +1,29 @@
 //! Geometry that knows nothing of scenes or drawings.
 
+mod borders;
 mod bounds;
+mod cells;
 mod graze;
 mod junctions;
 pub(crate) mod lanes;
 mod overlaps;
 mod partition;
+pub(crate) mod polyline;
+mod relax;
 mod simplify;
 mod spans;
 pub(crate) mod tolerance;
 pub(crate) mod tree;
 
+pub(crate) use borders::{Border, borders};
 pub(crate) use bounds::Bounds;
+pub(crate) use cells::Cells;
 pub(crate) use graze::Aspect;
 pub(crate) use junctions::Junctions;
 pub(crate) use overlaps::{Likeness, Run, uncovered};
 pub(crate) use partition::Partition;
-pub(crate) use simplify::simplify;
+pub(crate) use relax::relax;
+pub(crate) use simplify::{simplify, simplify_by};
 pub(crate) use spans::{Span, Spans};
 
 /// A place on the page, in pixels (1/96 inch on paper), with y running down. Places in the scene

@@ -7,7 +7,6 @@ use kurbo::{Rect, Vec2};
 use rayon::prelude::*;
 
 use super::{Point, Span, Spans};
-use crate::geom::tolerance::WIDEST_ANGLE;
 
 /// Cells along the frame's long side, and rows of them in a band.
 const CELLS: f64 = 400.0;
@@ -19,6 +18,8 @@ const NONE: u32 = u32::MAX;
 pub(crate) struct Likeness {
     /// In pixels.
     pub distance: f64,
+    /// Of the widest angle between them.
+    pub sine: f32,
     /// They also have to point the same way.
     pub directed: bool,
 }
@@ -186,7 +187,7 @@ impl Grid {
                 while let Some(entry) = self.entries.get(next as usize) {
                     next = entry.earlier;
                     if (entry.direction[0] * direction[1] - entry.direction[1] * direction[0]).abs()
-                        <= WIDEST_ANGLE
+                        <= page.likeness.sine
                         && let Some(cut) = own.along(&self.kept[entry.kept as usize], page.likeness)
                         && self.left.remove(cut, page.likeness.distance / length)
                     {

@@ -8,15 +8,20 @@ const LONGEST_RUN: usize = 256;
 
 /// The indices of the points to keep, both ends among them.
 pub(crate) fn simplify(points: &[Point], kept: &mut Vec<usize>) {
-    kept.clear();
-    kept.push(0);
-    split(points, 0, points.len() - 1, kept);
+    simplify_by(points, MOST_MOVED, kept);
 }
 
-fn split(points: &[Point], first: usize, last: usize, kept: &mut Vec<usize>) {
+/// The same, for a line that may move by `tolerance`.
+pub(crate) fn simplify_by(points: &[Point], tolerance: f64, kept: &mut Vec<usize>) {
+    kept.clear();
+    kept.push(0);
+    split(points, tolerance, 0, points.len() - 1, kept);
+}
+
+fn split(points: &[Point], tolerance: f64, first: usize, last: usize, kept: &mut Vec<usize>) {
     let (start, along) = (points[first], points[last] - points[first]);
     let per_length = 1.0 / along.hypot2().max(f64::MIN_POSITIVE);
-    let (mut farthest, mut most) = (first, MOST_MOVED * MOST_MOVED);
+    let (mut farthest, mut most) = (first, tolerance * tolerance);
     for (index, &point) in points.iter().enumerate().take(last).skip(first + 1) {
         let offset = point - start;
         let stray = (offset - along * (offset.dot(along) * per_length).clamp(0.0, 1.0)).hypot2();
@@ -33,6 +38,6 @@ fn split(points: &[Point], first: usize, last: usize, kept: &mut Vec<usize>) {
         0
     };
     let middle = farthest.clamp(first + margin, last - margin);
-    split(points, first, middle, kept);
-    split(points, middle, last, kept);
+    split(points, tolerance, first, middle, kept);
+    split(points, tolerance, middle, last, kept);
 }

@@ -118,6 +118,13 @@ pub(crate) const COINCIDENT: f64 = 0.05;
 /// The sine of the widest angle at which two segments run along each other rather than cross.
 pub(crate) const WIDEST_ANGLE: f32 = 0.03;
 
+/// The same two for a tidied drawing, where the first is in the page's units: rims that were cut
+/// into different facets lie so far apart, and still within the thinnest line.
+pub(crate) const ONE_RIM: (f64, f32) = (0.3, 0.15);
+
+/// In the page's units: a narrower crack is a seam, since any pen would fill it.
+pub(crate) const HAIRLINE: f64 = 0.7;
+
 /// A stroke shorter than this, in pixels, would only be a speck.
 pub(crate) const SHORTEST_STROKE: f64 = 0.25;
 

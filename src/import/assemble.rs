@@ -7,7 +7,6 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::animation::{Instant, Property};
-use super::color::{self, BaseColors};
 use super::data::Data;
 use super::deform::{self, Rest};
 use super::error::{ImportError, Result, in_order, item};
@@ -16,9 +15,9 @@ use super::optics::{Mount, Numbers};
 use super::primitive::{Mode, Topology};
 use super::schema::Document;
 use super::values::{Semantic, Whole};
-use super::{limits, mesh, optics};
+use super::{attributes, limits, mesh, optics};
 use crate::diagnostic::diagnostic;
-use crate::scene::{Geometry, Mesh, Node, Object, Scene};
+use crate::scene::{Geometry, Material, Mesh, Node, Object, Scene};
 
 /// A mesh that is ready to be placed.
 #[derive(Clone)]
@@ -141,7 +140,9 @@ pub struct Assembly<'a> {
     pub data: &'a Data<'a>,
     pub tree: &'a NodeTree,
     pub cache: &'a Cache,
-    pub colors: Option<BaseColors<'a>>,
+    pub materials: &'a [Material],
+    /// Whether vertex colours are wanted for more than their alpha.
+    pub colors: bool,
     pub instant: Instant,
 }
 
@@ -151,7 +152,7 @@ impl Assembly<'_> {
         let visits = self.tree.visit(document, index, &self.instant)?;
         let to_world = self.tree.to_world(&document.nodes, &self.instant);
         let mut scene = Scene {
-            materials: color::materials(document),
+            materials: self.materials.to_vec(),
             ..Scene::default()
         };
         self.add_nodes(&mut scene, &visits, &to_world);
@@ -359,6 +360,7 @@ impl Assembly<'_> {
                         to_world,
                         own_offset,
                         see_through: false,
+                        solid: false,
                     });
                 }
             };
@@ -382,7 +384,7 @@ impl Assembly<'_> {
             "triangles or lines",
             "the coordinates are not finite",
         );
-        scene.notes.extend(color::note(&unread));
+        scene.notes.extend(attributes::note(&unread));
         // A Draco stream can hold more than its accessors claimed.
         limits::check(size, limits::TRIANGLES, "triangles and lines")
     }
@@ -390,9 +392,7 @@ impl Assembly<'_> {
     /// A mesh, with the colours that these morph weights give it.
     fn join(&self, mesh: usize, weights: &[f64]) -> Result<mesh::Joined<'_>> {
         let mut joined = mesh::join(self.data, mesh)?;
-        if let Some(colors) = &self.colors {
-            (joined.geometry.colors, joined.unread) = colors.paint(self.data, &joined, weights);
-        }
+        attributes::read(self.data, self.materials, self.colors, weights, &mut joined)?;
         Ok(joined)
     }
 
@@ -400,9 +400,9 @@ impl Assembly<'_> {
         let mut geometry = rest.morphed(self.data, &placement.weights)?;
         let mut unread = rest.unread.clone();
         let json = &self.data.document.meshes[placement.mesh];
-        if self.colors.is_some() && color::is_morphed(json, &placement.weights) {
+        if attributes::is_morphed(json, &placement.weights) {
             let joined = self.join(placement.mesh, &placement.weights)?;
-            (geometry.colors, unread) = (joined.geometry.colors, joined.unread);
+            (geometry.attributes, unread) = (joined.geometry.attributes, joined.unread);
         }
         let origin = placement.skin.map(|skin| {
             let joints = deform::joint_matrices(self.data, skin, to_world)?;

@@ -15,6 +15,8 @@ pub const TRIANGLES: u64 = 200_000_000;
 pub const OBJECTS: u64 = 10_000_000;
 /// Elements of an accessor that has no buffer view, and so costs the file nothing to claim.
 pub const UNBACKED_ELEMENTS: usize = 1 << 24;
+/// Of one image: a square of 11,585, which takes 512 MiB once it is decoded.
+pub const TEXELS: u64 = 1 << 27;
 /// No exporter nests its JSON nearly this deep.
 pub const JSON_DEPTH: usize = 128;
 

@@ -223,7 +223,6 @@ pub fn tidy(geometry: &mut Geometry) -> usize {
         normals,
         triangles,
         parts,
-        colors,
         lines,
         ..
     } = geometry;
@@ -258,9 +257,6 @@ pub fn tidy(geometry: &mut Geometry) -> usize {
         for triangle in part.first_triangle as usize..end {
             if finite(&triangles[triangle]) {
                 triangles[kept] = triangles[triangle];
-                if !colors.is_empty() {
-                    colors[kept] = colors[triangle];
-                }
                 kept += 1;
             }
         }
@@ -272,7 +268,6 @@ pub fn tidy(geometry: &mut Geometry) -> usize {
         }
     }
     triangles.truncate(kept);
-    colors.truncate(kept);
     // The vertices that are now unused must not widen the mesh's bounds.
     let inside = positions
         .iter()

@@ -4,14 +4,16 @@ mod accessor;
 mod animation;
 mod assemble;
 mod assets;
+mod attributes;
 mod bytes;
-mod color;
 mod container;
 mod data;
 mod deform;
 mod error;
+mod image;
 mod info;
 mod limits;
+mod material;
 mod mesh;
 mod nodes;
 mod optics;
@@ -22,30 +24,40 @@ mod tests;
 mod values;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 pub use error::ImportError;
 pub use info::{Entry, Info, ObjectInfo};
 
 use crate::diagnostic::diagnostic;
-use crate::scene::Scene;
+use crate::scene::{Material, Scene};
 use animation::{Instant, Property};
 use assemble::{Assembly, Cache};
 use assets::Assets;
 use bytes::Bytes;
-use color::BaseColors;
 use data::Data;
 use error::{Result, item, refuse};
 use nodes::NodeTree;
 use schema::Document;
 
 /// How to open a model.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ImportOptions {
     /// Buffers and images are read only from below this folder. By default it is the model's own.
     pub asset_root: Option<PathBuf>,
-    /// Whether to read textures and vertex colours, which only coloured styles need.
+    /// Whether textures and vertex colours may paint a drawing, as they do by default. Either way,
+    /// an image is decoded only when a drawing needs it, and alpha makes cut-outs and glass.
     pub colors: bool,
+}
+
+impl Default for ImportOptions {
+    fn default() -> Self {
+        Self {
+            asset_root: None,
+            colors: true,
+        }
+    }
 }
 
 /// Which scene of a model to take, and at what instant. The default is the file's own scene at rest.
@@ -66,10 +78,12 @@ pub struct Model {
     document: Document,
     tree: NodeTree,
     buffers: Vec<Result<Bytes>>,
-    assets: Assets,
+    assets: Arc<Assets>,
     /// The names of its buffer and image files.
     files: Vec<String>,
     colors: bool,
+    /// All its scenes share their images.
+    materials: OnceLock<Vec<Material>>,
     cache: Cache,
 }
 
@@ -88,14 +102,12 @@ impl Model {
             .cloned()
             .collect();
         let buffers = assets.buffers(std::mem::take(&mut document.buffers), binary);
-        if !options.colors {
-            document.images = Default::default();
-        }
         Ok(Self {
             tree: NodeTree::new(&document.nodes)?,
             document,
             buffers,
-            assets,
+            assets: Arc::new(assets),
+            materials: OnceLock::new(),
             files,
             colors: options.colors,
             cache: Cache::default(),
@@ -123,9 +135,9 @@ impl Model {
             data: &data,
             tree: &self.tree,
             cache: &self.cache,
-            colors: self
-                .colors
-                .then(|| BaseColors::new(&self.document, &self.assets)),
+            materials: (self.materials)
+                .get_or_init(|| material::materials(&data, &self.assets, self.colors)),
+            colors: self.colors,
             instant,
         };
         let mut scene = assembly.scene(index)?;

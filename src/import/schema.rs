@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::values::{Attributes, Lenient, Whole};
 
 /// How a sampler wraps; otherwise it repeats.
+pub const NEAREST: usize = 9728;
 pub const CLAMP_TO_EDGE: usize = 33071;
 pub const MIRRORED_REPEAT: usize = 33648;
 
@@ -193,6 +194,9 @@ optional_fields! {
         name: Lenient<String>,
         alpha_mode: Lenient<Option<String>>,
         alpha_cutoff: Lenient<Option<f32>>,
+        emissive_factor: Lenient<Vec<f32>>,
+        emissive_texture: Lenient<Option<TextureUse>>,
+        normal_texture: Lenient<Option<TextureUse>>,
         pbr_metallic_roughness: Lenient<BaseColor>,
         extensions: Lenient<MaterialExtensions>,
     }
@@ -202,6 +206,10 @@ optional_fields! {
         specular_glossiness: Lenient<Option<BaseColor>>,
         #[serde(rename = "KHR_materials_transmission")]
         transmission: Lenient<Transmission>,
+        #[serde(rename = "KHR_materials_emissive_strength")]
+        emission: Lenient<Emission>,
+        #[serde(rename = "KHR_materials_unlit")]
+        unlit: Option<serde::de::IgnoredAny>,
     }
 
     struct BaseColor {
@@ -209,15 +217,23 @@ optional_fields! {
         factor: Lenient<Vec<f32>>,
         #[serde(rename = "baseColorTexture", alias = "diffuseTexture")]
         texture: Lenient<Option<TextureUse>>,
+        specular_factor: Lenient<Vec<f32>>,
+        specular_glossiness_texture: Lenient<Option<TextureUse>>,
+    }
+
+    struct Emission {
+        emissive_strength: Option<f32>,
     }
 
     struct Transmission {
         transmission_factor: f32,
+        transmission_texture: Lenient<Option<TextureUse>>,
     }
 
     struct TextureUse {
         index: Option<Whole>,
         tex_coord: Whole,
+        scale: Option<f32>,
         extensions: TextureUseExtensions,
     }
 
@@ -245,11 +261,13 @@ optional_fields! {
     }
 
     struct Sampler {
+        mag_filter: Whole,
         wrap_s: Whole,
         wrap_t: Whole,
     }
 
     struct Image {
+        name: Lenient<String>,
         uri: Option<String>,
         buffer_view: Option<Whole>,
     }

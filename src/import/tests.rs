@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use ::image::ImageFormat;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use glam::Vec3;
-use image::ImageFormat;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::scene::{Lens, Rgb};
+use crate::scene::material::to_bytes;
+use crate::scene::{Lens, Rgb, Shader, Unread, Wanted};
 
 const CORNERS: [f32; 9] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
 /// Top left, top right, bottom left, bottom right.
@@ -59,7 +60,7 @@ fn first_mesh(model: &Model) -> Arc<crate::scene::Mesh> {
 }
 
 fn palette(format: ImageFormat) -> Value {
-    let image = image::RgbImage::from_fn(2, 2, |x, y| SWATCHES[(x + 2 * y) as usize].into());
+    let image = ::image::RgbImage::from_fn(2, 2, |x, y| SWATCHES[(x + 2 * y) as usize].into());
     let mut bytes = std::io::Cursor::new(Vec::new());
     image.write_to(&mut bytes, format).unwrap();
     json!({ "uri": data_uri(bytes.get_ref()) })
@@ -84,11 +85,28 @@ fn textured(place: [f32; 2], wanted: bool, edit: impl FnOnce(&mut Value)) -> Mod
     open(document, &arrays, wanted)
 }
 
-fn colors(place: [f32; 2], wanted: bool, edit: impl FnOnce(&mut Value)) -> Vec<Rgb> {
-    first_mesh(&textured(place, wanted, edit))
-        .geometry
-        .colors
-        .clone()
+/// The colour and the alpha of the first triangle at a place, and the notes on the images.
+fn shade(model: &Model, at: Vec3) -> (Rgb, f32, Vec<String>) {
+    let (scene, mut unread) = (model.scene(&Pose::default()).unwrap(), Vec::new());
+    let wanted = |_| Wanted {
+        color: true,
+        ..Wanted::default()
+    };
+    let (shaders, geometry) = (
+        Shader::all(&scene.materials, wanted, &mut unread),
+        &scene.objects[0].mesh.geometry,
+    );
+    let shaded = shaders[geometry.material(0) as usize].on(geometry, 0);
+    let notes = [scene.notes.clone(), Unread::notes(&unread)].concat();
+    (
+        to_bytes(shaded.color(at).truncate()),
+        shaded.alpha(at),
+        notes.iter().map(ToString::to_string).collect(),
+    )
+}
+
+fn colors(place: [f32; 2], wanted: bool, edit: impl FnOnce(&mut Value)) -> [Rgb; 1] {
+    [shade(&textured(place, wanted, edit), Vec3::X).0]
 }
 
 fn texture_use(document: &mut Value) -> &mut Value {
@@ -106,18 +124,14 @@ fn palette_texture_keeps_its_exact_colours() {
 }
 
 #[test]
-fn colours_stay_empty_when_unwanted_or_unreadable() {
-    assert!(colors([0.2; 2], false, |_| {}).is_empty());
+fn an_image_that_is_unwanted_or_unreadable_leaves_the_factor() {
+    assert_eq!(colors([0.2; 2], false, |_| {}), [[255; 3]]);
     let model = textured([0.2; 2], true, |file| {
         file["images"][0]["uri"] = json!("gone.png")
     });
-    let scene = model.scene(&Pose::default()).unwrap();
-    assert!(scene.objects[0].mesh.geometry.colors.is_empty());
-    assert!(
-        scene.notes[0]
-            .to_string()
-            .contains(r#"image "gone.png": there is no such file"#)
-    );
+    let (color, _, notes) = shade(&model, Vec3::X);
+    assert_eq!(color, [255; 3]);
+    assert!(notes[0].contains(r#"image "gone.png": there is no such file"#));
 }
 
 #[test]
@@ -275,11 +289,10 @@ fn animated_camera_moves_and_zooms() {
     assert_eq!(scene.nodes[0].to_world.translation.x, 0.5);
 }
 
-fn painted(edit: impl FnOnce(&mut Value), arrays: &[(usize, &[f32])]) -> Vec<Rgb> {
+fn painted(edit: impl FnOnce(&mut Value), arrays: &[(usize, &[f32])]) -> Model {
     let mut document = one_mesh(json!([{ "attributes": { "POSITION": 0, "COLOR_0": 1 } }]));
     edit(&mut document);
-    let model = open(document, &[&[(3, &CORNERS[..])], arrays].concat(), true);
-    first_mesh(&model).geometry.colors.clone()
+    open(document, &[&[(3, &CORNERS[..])], arrays].concat(), true)
 }
 
 #[test]
@@ -290,8 +303,8 @@ fn vertex_colours_are_clamped_before_they_multiply() {
         file["meshes"][0]["primitives"][0]["material"] = json!(0);
     };
     assert_eq!(
-        painted(grey, &[(3, &[5.0, 1.0, -2.0].repeat(3))]),
-        [[124, 124, 0]]
+        shade(&painted(grey, &[(3, &[5.0, 1.0, -2.0].repeat(3))]), Vec3::X).0,
+        [124, 124, 0]
     );
 }
 
@@ -303,7 +316,10 @@ fn morph_targets_move_colours_and_texture_coordinates() {
             file["meshes"][0]["weights"] = json!([weight]);
         };
         let (red, change) = ([1.0, 0.0, 0.0].repeat(3), [-1.0, 0.0, 1.0].repeat(3));
-        assert_eq!(painted(to_blue, &[(3, &red), (3, &change)]), [expected]);
+        assert_eq!(
+            shade(&painted(to_blue, &[(3, &red), (3, &change)]), Vec3::X).0,
+            expected
+        );
     }
     let slid = colors([0.2; 2], true, |file| {
         file["meshes"][0]["primitives"][0]["targets"] = json!([{ "TEXCOORD_0": 2 }]);
@@ -314,7 +330,7 @@ fn morph_targets_move_colours_and_texture_coordinates() {
 
 #[test]
 fn the_colour_comes_from_what_the_cutoff_leaves() {
-    // Most of the samples fall on the red, which is the fainter.
+    // The red comes first, and is the fainter.
     let texel = |x, _| {
         if x < 2 {
             [255, 0, 0, 20]
@@ -324,7 +340,7 @@ fn the_colour_comes_from_what_the_cutoff_leaves() {
         .into()
     };
     let mut png = std::io::Cursor::new(Vec::new());
-    let image = image::RgbaImage::from_fn(4, 1, texel);
+    let image = ::image::RgbaImage::from_fn(4, 1, texel);
     image.write_to(&mut png, ImageFormat::Png).unwrap();
     for (cutoff, factor, vertex, expected) in [
         (0.05, 1.0, 1.0, [255, 0, 0]),
@@ -345,7 +361,16 @@ fn the_colour_comes_from_what_the_cutoff_leaves() {
             [1.0, 1.0, 1.0, vertex].repeat(3),
             [0.0, 0.0, 1.0, 0.0, 0.0, 1.0],
         );
-        assert_eq!(painted(masked, &[(4, &tints), (2, &places)]), [expected]);
+        let model = painted(masked, &[(4, &tints), (2, &places)]);
+        let mut seen = [0.375, 0.625]
+            .map(|u| shade(&model, Vec3::new(1.0 - u, u, 0.0)))
+            .into_iter();
+        let material = model.scene(&Pose::default()).unwrap().materials.remove(0);
+        assert!(material.alpha == crate::scene::AlphaMode::Mask(cutoff));
+        assert_eq!(
+            seen.find(|(_, alpha, _)| *alpha >= cutoff).unwrap().0,
+            expected
+        );
     }
 }
 
@@ -367,7 +392,7 @@ fn a_texture_that_cannot_be_had_gets_a_note_in_every_scene() {
             file["textures"][0] = texture;
         });
         for _ in 0..2 {
-            let notes = model.scene(&Pose::default()).unwrap().notes;
+            let notes = shade(&model, Vec3::X).2;
             assert_eq!(notes.len(), expected.iter().len());
             assert!(
                 expected.is_none_or(|text| notes[0].to_string().contains(text)),

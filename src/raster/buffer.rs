@@ -84,20 +84,20 @@ pub struct Sample {
 }
 
 pub struct Raster<'s> {
-    pub grid: &'s Grid,
+    pub grid: Grid,
     objects: Vec<Sighting<'s>>,
     /// How near the face is, in bits that sort as numbers do, above its id; 0 for the background.
     samples: Vec<AtomicU64>,
 }
 
 impl<'s> Raster<'s> {
-    pub fn new(scene: &'s Scene, grid: &'s Grid) -> Self {
+    pub fn new(scene: &'s Scene, grid: Grid) -> Self {
         let solid = (0..).zip(&scene.objects).filter(|(_, object)| {
             !object.see_through && !object.mesh.geometry.triangles.is_empty()
         });
         let mut next_id = 0;
         let objects = solid.map(|(index, object)| {
-            let seen = Sighting::new(index, object, grid, next_id);
+            let seen = Sighting::new(index, object, &grid, next_id);
             next_id += seen.surface.faces().len() as u32;
             seen
         });
@@ -136,7 +136,7 @@ impl<'s> Raster<'s> {
             width,
             height,
             ..
-        } = self.grid;
+        } = &self.grid;
         let [a, b, c] = corners;
         let (nearest, farthest) = (a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z));
         if farthest < camera.near || nearest > camera.far {
@@ -231,6 +231,25 @@ impl<'s> Raster<'s> {
         (value != 0).then_some(Sample {
             id: value as u32,
             depth,
+        })
+    }
+
+    /// The face at a sample that sees one.
+    pub fn id(&self, x: usize, y: usize) -> u32 {
+        self.samples[y * self.grid.width + x].load(Relaxed) as u32
+    }
+
+    /// Those of the faces of one of the scene's objects, or of all.
+    pub fn ids(&self, object: Option<u32>) -> std::ops::Range<u32> {
+        let Some(object) = object else {
+            return 0..u32::MAX;
+        };
+        let found = self
+            .objects
+            .binary_search_by_key(&object, |seen| seen.index);
+        found.map_or(0..0, |found| {
+            let seen = &self.objects[found];
+            seen.first_id..seen.first_id + seen.surface.faces().len() as u32
         })
     }
 

@@ -13,6 +13,7 @@ const RESOLUTION: f64 = 1333.0;
 pub const MARGIN: usize = 16;
 
 /// Covers the part of the frame where there may be a surface. Samples lie at whole coordinates.
+#[derive(Clone, Copy)]
 pub struct Grid {
     pub camera: Camera,
     pub width: usize,
@@ -78,6 +79,11 @@ impl Grid {
     pub fn place(&self, point: Point) -> Vec2 {
         let at = (point - self.origin) / self.pitch;
         Vec2::new(at.x as f32, at.y as f32)
+    }
+
+    /// From one sample to the next, in the scene, at this depth.
+    pub fn sample_size(&self, depth: f32) -> f32 {
+        (self.pitch / self.camera.focal) as f32 * if self.camera.perspective { depth } else { 1.0 }
     }
 
     /// From the world's directions to the camera's: right, up, and back towards the viewer.

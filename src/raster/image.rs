@@ -1,4 +1,6 @@
-//! A grey image, and its blur.
+//! An image, and its blur.
+
+use std::ops::{Add, Mul};
 
 use glam::Vec2;
 use rayon::prelude::*;
@@ -6,34 +8,43 @@ use rayon::prelude::*;
 use super::SIGMA;
 use super::grid::Grid;
 
-/// How far the blur reaches.
-const REACH: usize = (3.0 * SIGMA) as usize;
 /// Rows in one thread's share.
 const BAND: usize = 32;
 
-pub struct Image {
+pub struct Image<T = f32> {
     pub width: usize,
     pub height: usize,
-    values: Vec<f32>,
+    values: Vec<T>,
 }
 
-impl Image {
+impl<T: Copy + Default + Send + Sync> Image<T> {
     pub fn new(width: usize, height: usize) -> Self {
         Self {
             width,
             height,
-            values: vec![0.0; width * height],
+            values: vec![T::default(); width * height],
         }
     }
 
-    pub fn bands(&mut self, rows: usize) -> rayon::slice::ChunksMut<'_, f32> {
+    pub fn bands(&mut self, rows: usize) -> rayon::slice::ChunksMut<'_, T> {
         self.values.par_chunks_mut(rows * self.width)
     }
 
-    pub fn get(&self, x: usize, y: usize) -> f32 {
+    #[inline]
+    pub fn get(&self, x: usize, y: usize) -> T {
         self.values[y * self.width + x]
     }
 
+    pub fn get_mut(&mut self, x: usize, y: usize) -> &mut T {
+        &mut self.values[y * self.width + x]
+    }
+
+    pub fn row(&self, y: usize) -> &[T] {
+        &self.values[y * self.width..][..self.width]
+    }
+}
+
+impl Image {
     /// The value between samples.
     pub fn at(&self, at: Vec2) -> f32 {
         let (x, y) = (at.x as usize, at.y as usize);
@@ -57,24 +68,30 @@ impl Image {
         }
     }
 
-    /// A Gaussian blur. What lies within its reach of the rim is left without meaning.
     pub fn blurred(self) -> Self {
-        let bell: [f32; REACH + 1] =
-            std::array::from_fn(|i| (-0.5 * (i as f32 / SIGMA).powi(2)).exp());
-        let weights = bell.map(|weight| weight / (2.0 * bell.iter().sum::<f32>() - bell[0]));
+        self.blurred_by(SIGMA)
+    }
+}
+
+impl<T> Image<T>
+where
+    T: Copy + Default + Send + Sync + Add<Output = T> + Mul<f32, Output = T>,
+{
+    /// A Gaussian blur. What lies within three `sigma` of the rim is left without meaning.
+    pub fn blurred_by(&self, sigma: f32) -> Self {
+        let reach = (3.0 * sigma) as usize;
+        let bell = (0..=reach).map(|i| (-0.5 * (i as f32 / sigma).powi(2)).exp());
+        let total = 2.0 * bell.clone().sum::<f32>() - 1.0;
+        let weights: Vec<f32> = bell.map(|weight| weight / total).collect();
         let (width, height) = (self.width, self.height);
         let mut blurred = Self::new(width, height);
         blurred.bands(BAND).enumerate().for_each(|(band, rows)| {
-            let mut down = vec![0.0; width];
+            let mut down = vec![T::default(); width];
             for (y, out) in (band * BAND..).zip(rows.chunks_mut(width)) {
-                if (REACH..height - REACH).contains(&y) {
-                    convolve(
-                        &self.values[(y - REACH) * width..],
-                        width,
-                        &weights,
-                        &mut down,
-                    );
-                    convolve(&down, 1, &weights, &mut out[REACH..width - REACH]);
+                if (reach..height - reach).contains(&y) {
+                    let above = &self.values[(y - reach) * width..];
+                    convolve(above, width, &weights, &mut down);
+                    convolve(&down, 1, &weights, &mut out[reach..width - reach]);
                 }
             }
         });
@@ -83,14 +100,17 @@ impl Image {
 }
 
 /// Each output is the weighted sum of the values that start at its own index and lie `stride` apart.
-fn convolve(values: &[f32], stride: usize, weights: &[f32; REACH + 1], out: &mut [f32]) {
-    let tap = |i: usize| &values[i * stride..];
-    for (out, middle) in out.iter_mut().zip(tap(REACH)) {
-        *out = weights[0] * middle;
+fn convolve<T>(values: &[T], stride: usize, weights: &[f32], out: &mut [T])
+where
+    T: Copy + Add<Output = T> + Mul<f32, Output = T>,
+{
+    let (reach, tap) = (weights.len() - 1, |i: usize| &values[i * stride..]);
+    for (out, &middle) in out.iter_mut().zip(tap(reach)) {
+        *out = middle * weights[0];
     }
-    for (i, weight) in weights.iter().enumerate().skip(1) {
-        for ((out, before), after) in out.iter_mut().zip(tap(REACH - i)).zip(tap(REACH + i)) {
-            *out += weight * (before + after);
+    for (i, &weight) in weights.iter().enumerate().skip(1) {
+        for ((out, &before), &after) in out.iter_mut().zip(tap(reach - i)).zip(tap(reach + i)) {
+            *out = *out + (before + after) * weight;
         }
     }
 }

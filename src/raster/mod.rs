@@ -3,28 +3,35 @@
 //! [`Grid`], so the work is the same on a page of any size.
 
 mod buffer;
+pub(crate) mod cel;
+pub(crate) mod foliage;
 mod follow;
 mod grid;
 mod image;
 mod ink;
 mod normals;
+mod paint;
 mod shade;
 #[cfg(test)]
 mod tests;
+pub(crate) mod texture;
 mod valley;
+
+use std::sync::OnceLock;
 
 use glam::Vec2;
 use rayon::prelude::*;
 
 use self::image::Image;
 use crate::layer::{Layer, Layers};
-use crate::scene::Scene;
+use crate::scene::{Scene, Shader, once};
 use crate::stroke::Stroke;
-use crate::view::View;
+use crate::view::{Camera, View};
 use buffer::Raster;
-use follow::{Line, Rules};
+use follow::Rules;
 use grid::Grid;
 use ink::Ink;
+use paint::Paint;
 
 /// Which lines to look for in the raster.
 pub(crate) struct RasterQuery {
@@ -33,6 +40,10 @@ pub(crate) struct RasterQuery {
     pub crease_angle: f64,
     /// Scales how faint a fold still gets a line.
     pub detail: f64,
+    /// And how faint a mark of a texture does.
+    pub texture_detail: f64,
+    /// Whether `fill` paints the textures.
+    pub is_filled: bool,
     /// End strokes where the object changes, and where the material does.
     pub by_object: bool,
     pub by_material: bool,
@@ -70,28 +81,45 @@ const HIGHLIGHT: [Rules; 2] = [
     },
 ];
 
+/// What each sample sees: the object, the face and its depth, and on request what its material says.
+pub(crate) struct Buffer<'s> {
+    raster: Raster<'s>,
+    shaders: &'s [Shader<'s>],
+    paint: OnceLock<Paint>,
+}
+
+impl<'s> Buffer<'s> {
+    /// `None` if nothing is in the frame.
+    pub fn new(scene: &'s Scene, camera: &Camera, shaders: &'s [Shader]) -> Option<Self> {
+        Some(Self {
+            raster: Raster::new(scene, Grid::around(scene, camera)?),
+            shaders,
+            paint: OnceLock::new(),
+        })
+    }
+
+    pub fn paint(&self) -> &Paint {
+        once(&self.paint, || Paint::new(&self.raster, self.shaders))
+    }
+}
+
+/// The other layers are the light's, or unseen, and say nothing of the form.
+fn tells_of_form(stroke: &Stroke) -> bool {
+    stroke.layer.rank() < Layer::LightContour.rank()
+}
+
 /// The `tone` and `highlight` lines that the query asks for, less those that repeat one of `drawn`.
 pub(crate) fn trace(
-    scene: &Scene,
+    buffer: &Buffer,
     view: &View,
     query: &RasterQuery,
     drawn: &[Stroke],
 ) -> Vec<Stroke> {
-    let Some(fine) = Grid::around(scene, &view.camera) else {
-        return Vec::new();
-    };
+    let (raster, fine) = (&buffer.raster, buffer.raster.grid);
     let broad = fine.coarser(BROAD);
-    // The later layers are the light's, or unseen, and say nothing of the form.
-    let ink = |grid| {
-        Ink::new(grid).with(
-            drawn
-                .iter()
-                .filter(|stroke| stroke.layer.rank() < Layer::LightContour.rank()),
-        )
-    };
-    let (raster, (fine_ink, broad_ink)) =
-        rayon::join(|| Raster::new(scene, &fine), || (ink(&fine), ink(&broad)));
-    let [tone, gloss] = shade::images(&raster, view.tone_sun, query.crease_angle);
+    let ink = |grid| Ink::new(grid).with(drawn.iter().filter(|stroke| tells_of_form(stroke)));
+    let (fine_ink, broad_ink) = rayon::join(|| ink(&fine), || ink(&broad));
+    let [tone, gloss] = shade::images(raster, view.tone_sun, query.crease_angle);
 
     let layers = [
         (Layer::Tone, tone, TONE),
@@ -112,7 +140,10 @@ pub(crate) fn trace(
             let lines = follow::lines(image, ink, rules.with_detail(detail), &is_surface);
             lines
                 .iter()
-                .flat_map(|line| strokes(line, ink.grid, layer, &raster, query))
+                .flat_map(|line| {
+                    let places = line.points.iter().copied().zip(line.smoothed());
+                    strokes(places, line.closed, ink.grid, layer, raster, query)
+                })
                 .collect::<Vec<_>>()
         };
         let image = image.blurred();
@@ -129,14 +160,16 @@ pub(crate) fn trace(
 }
 
 /// Puts a line on the page, in one stroke or in one for each object or material that it runs over.
+/// Each of its `places` says where it was found, and where it is drawn.
 fn strokes(
-    line: &Line,
+    places: impl Iterator<Item = (Vec2, Vec2)>,
+    closed: bool,
     grid: &Grid,
     layer: Layer,
     raster: &Raster,
     query: &RasterQuery,
 ) -> Vec<Stroke> {
-    let seen = |(&found, smooth): (&Vec2, Vec2)| {
+    let seen = |(found, smooth): (Vec2, Vec2)| {
         let sample = raster.seen_at(grid.to_page(found))?;
         let face = || raster.face(sample.id);
         let object = query.by_object.then(|| face().0.index);
@@ -147,12 +180,7 @@ fn strokes(
         });
         Some((grid.to_page(smooth), sample.depth, (object, material)))
     };
-    let points: Vec<_> = line
-        .points
-        .iter()
-        .zip(line.smoothed())
-        .filter_map(seen)
-        .collect();
+    let points: Vec<_> = places.filter_map(seen).collect();
     let runs = points
         .chunk_by(|a, b| a.2 == b.2)
         .filter(|run| run.len() > 1);
@@ -163,7 +191,7 @@ fn strokes(
         material: run[0].2.1,
         points: run.iter().map(|point| point.0).collect(),
         depths: run.iter().map(|point| point.1).collect(),
-        closed: line.closed && run.len() == points.len(),
+        closed: closed && run.len() == points.len(),
     })
     .collect()
 }

@@ -58,7 +58,7 @@ impl Ramp {
 /// The diffuse image, and the negative of the glossy one. The background is black in both, so
 /// that no valley forms between it and a dark rim.
 pub fn images(raster: &Raster, sun: Option<DVec3>, crease_angle: f64) -> [Image; 2] {
-    let grid = raster.grid;
+    let grid = &raster.grid;
     let sun = sun
         .map_or(OVER_THE_SHOULDER, |sun| grid.turn() * sun)
         .normalize_or_zero()

@@ -42,6 +42,8 @@ fn query(layers: &[Layer]) -> RasterQuery {
         layers: Layers::of(layers),
         crease_angle: 40_f64.to_radians(),
         detail: 1.0,
+        texture_detail: 1.0,
+        is_filled: false,
         by_object: false,
         by_material: false,
     }
@@ -97,18 +99,18 @@ fn scene(meshes: impl IntoIterator<Item = Geometry>) -> Scene {
         to_world: DAffine3::IDENTITY,
         own_offset: 0.0,
         see_through: false,
-    };
-    let material = Material {
-        name: String::new(),
-        color: [0; 3],
-        transparent: false,
-        see_through: false,
+        solid: false,
     };
     Scene {
         objects: meshes.into_iter().map(object).collect(),
-        materials: vec![material],
+        materials: vec![Material::default()],
         ..Scene::default()
     }
+}
+
+fn trace(scene: &Scene, view: &View, query: &RasterQuery, drawn: &[Stroke]) -> Vec<Stroke> {
+    let buffer = Buffer::new(scene, &view.camera, &[]);
+    buffer.map_or_else(Vec::new, |buffer| super::trace(&buffer, view, query, drawn))
 }
 
 fn tone(scene: &Scene, view: &View) -> Vec<Stroke> {
@@ -387,7 +389,7 @@ proptest! {
         let scene = scene([Geometry { positions: positions.into(), triangles, ..plane(0.0) }]);
         let camera = Camera { perspective, eye: DVec3::Z * 2.0, near: 0.5, far: 7.0, ..view().camera };
         let grid = Grid::around(&scene, &camera).unwrap();
-        let raster = Raster::new(&scene, &grid);
+        let raster = Raster::new(&scene, grid);
         for i in (0..grid.width * grid.height).step_by(997) {
             let at = Vec2::new((i % grid.width) as f32, (i / grid.width) as f32);
             if !grid.holds(at) {

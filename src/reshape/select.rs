@@ -18,6 +18,8 @@ pub struct Selection {
     pub exclude: Vec<String>,
     /// Nodes or materials that are drawn, but hide nothing and cast no shadow.
     pub see_through: Vec<String>,
+    /// Nodes or materials that stay opaque, though the file has them as glass or as cut-outs.
+    pub solid: Vec<String>,
     /// Makes a pattern that matches nothing a note, and not an error.
     pub lenient: bool,
 }
@@ -48,7 +50,8 @@ impl Selection {
 
     /// As [`apply`](Self::apply), with a typed cause.
     pub fn try_apply(&self, mut scene: Scene) -> Result<Scene, Diagnostic> {
-        if self.only.is_empty() && self.exclude.is_empty() && self.see_through.is_empty() {
+        let lists = [&self.only, &self.exclude, &self.see_through, &self.solid];
+        if lists.iter().all(|patterns| patterns.is_empty()) {
             return Ok(scene);
         }
         let mut notes = Vec::new();
@@ -65,18 +68,20 @@ impl Selection {
         let only = find(Setting::Only, &self.only, false)?;
         let exclude = find(Setting::Exclude, &self.exclude, false)?;
         let see_through = find(Setting::SeeThrough, &self.see_through, true)?;
+        let solid = find(Setting::Solid, &self.solid, true)?;
         scene.notes.extend(notes);
 
         let before = scene.objects.len();
         scene.objects.retain_mut(|object| {
             let node = object.node as usize;
             object.see_through |= see_through[node].is_some();
+            object.solid |= solid[node].is_some();
             (self.only.is_empty() || only[node].is_some()) && exclude[node].is_none()
         });
         scene.left_out += before - scene.objects.len();
-        let materials = &see_through[scene.nodes.len()..];
-        for (material, found) in scene.materials.iter_mut().zip(materials) {
-            material.see_through |= found.is_some();
+        for (index, material) in (scene.nodes.len()..).zip(&mut scene.materials) {
+            material.see_through |= see_through[index].is_some();
+            material.solid |= solid[index].is_some();
         }
         if scene.objects.is_empty() && !self.lenient {
             return Err(

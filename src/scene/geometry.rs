@@ -1,8 +1,10 @@
 //! A mesh as the file gives it.
 
+use std::ops::Range;
+
 use glam::Vec3;
 
-use super::Rgb;
+use super::attributes::Attributes;
 
 /// All the primitives of one mesh, joined but not welded. Every index is in range and every
 /// position is finite.
@@ -17,8 +19,9 @@ pub(crate) struct Geometry {
     pub triangles: Vec<[u32; 3]>,
     /// Runs of triangles that share a material, in order from triangle 0.
     pub parts: Vec<Part>,
-    /// Empty, or the base colour of each triangle, with texture and vertex colours applied.
-    pub colors: Vec<Rgb>,
+    pub attributes: Attributes,
+    /// Its outline was cut from an image.
+    pub is_cut: bool,
     pub lines: Vec<[u32; 2]>,
 }
 
@@ -36,6 +39,13 @@ impl Geometry {
         self.parts
             .get(after.wrapping_sub(1))
             .map_or(0, |part| part.material)
+    }
+
+    /// The material and the triangles of each part.
+    pub fn runs(&self) -> impl Iterator<Item = (u32, Range<u32>)> {
+        let ends = self.parts.iter().skip(1).map(|part| part.first_triangle);
+        let ends = ends.chain([self.triangles.len() as u32]);
+        (self.parts.iter().zip(ends)).map(|(part, end)| (part.material, part.first_triangle..end))
     }
 
     pub fn same_shape(&self, other: &Self) -> bool {

@@ -1,11 +1,16 @@
 //! A posed scene: objects, their meshes and materials, cameras and lights.
 
+mod attributes;
 pub(crate) mod forms;
 mod geometry;
+mod image;
+pub(crate) mod material;
 mod mesh;
 mod once;
 pub(crate) mod origin;
+mod shader;
 pub(crate) mod surface;
+mod texture;
 
 use std::sync::Arc;
 
@@ -13,9 +18,14 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use crate::diagnostic::Diagnostic;
 
+pub(crate) use attributes::{blend, spread};
 pub(crate) use geometry::{Geometry, Part};
+pub(crate) use image::{Bitmap, Image, LARGEST_SIDE};
+pub(crate) use material::{AlphaMode, Input, Material, Tint};
 pub(crate) use mesh::Mesh;
 pub(crate) use once::{Latest, once};
+pub(crate) use shader::{Mapping, Shaded, Shader, Unread, Wanted};
+pub(crate) use texture::{Sampler, Texture, Wrap};
 
 /// An sRGB colour.
 pub(crate) type Rgb = [u8; 3];
@@ -36,6 +46,8 @@ pub struct Scene {
     pub(crate) lights: Vec<SceneLight>,
     /// What the user should know about the file, such as points that were skipped.
     pub(crate) notes: Vec<Diagnostic>,
+    /// The images that reshaping it had to do without.
+    pub(crate) unread: Vec<Unread>,
 }
 
 impl Scene {
@@ -66,6 +78,8 @@ pub(crate) struct Object {
     pub own_offset: f64,
     /// Drawn, but hides nothing and casts no shadow.
     pub see_through: bool,
+    /// Neither cut out nor glass, whatever its materials say.
+    pub solid: bool,
 }
 
 impl Object {
@@ -80,17 +94,6 @@ impl Object {
         let has_area = [x.cross(y), y.cross(z), z.cross(x)] != [DVec3::ZERO; 3];
         !has_area && (self.mesh.geometry.lines.is_empty() || [x, y, z] == [DVec3::ZERO; 3])
     }
-}
-
-#[derive(Clone)]
-pub(crate) struct Material {
-    pub name: String,
-    /// The base colour factor.
-    pub color: Rgb,
-    /// Blended, masked or transmissive in the file. It draws as solid all the same.
-    pub transparent: bool,
-    /// Drawn, but hides nothing and casts no shadow.
-    pub see_through: bool,
 }
 
 #[derive(Clone)]

@@ -59,6 +59,9 @@ pub(crate) struct Leg {
 type Stretch = ([f32; 2], Leg);
 
 impl Origin {
+    /// The source of a triangle that has none, such as the cap of a section.
+    pub const NEW: u32 = u32::MAX;
+
     pub fn source(&self, triangle: u32) -> u32 {
         self.sources[triangle as usize]
     }

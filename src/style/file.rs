@@ -148,7 +148,7 @@ fn keys(layer: Layer, part: Option<usize>) -> String {
         (Layer::Shade | Layer::Cast, _) => "color, opacity, smoothing".to_owned(),
         (Layer::Hatch, _) => format!("spacing, angle, levels, {LOOK_KEYS}"),
         (Layer::Hidden, _) => format!("tangents, {LOOK_KEYS}"),
-        (Layer::Tone, None) => format!("detail, {LOOK_KEYS}"),
+        (Layer::Tone | Layer::Texture, None) => format!("detail, {LOOK_KEYS}"),
         _ => LOOK_KEYS.to_owned(),
     }
 }
@@ -164,6 +164,9 @@ fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry)
             style.tone_detail = entry.number(0.1..=10.0)?
         }
         (Layer::Hidden, "tangents") => style.hidden_tangents = entry.flag()?,
+        (Layer::Texture, "detail") if part.is_none() => {
+            style.texture_detail = entry.number(0.1..=10.0)?
+        }
         (Layer::Fill, "bands") => cel.bands = entry.whole(2, MAX_BANDS)? as u8,
         (Layer::Fill, "specular") => cel.specular = entry.flag()?,
         (Layer::Fill, "contrast") => cel.contrast = entry.share()?,

@@ -62,6 +62,7 @@ pub struct Style {
     pub(crate) cel: CelRamp,
     tone_detail: f64,
     pub(crate) hidden_tangents: bool,
+    pub(crate) texture_detail: f64,
 }
 
 /// A length in a style.
@@ -244,7 +245,7 @@ impl Style {
     /// Whether drawing these layers in this style needs the colours in the model's textures.
     pub fn needs_colors(&self, layers: impl IntoIterator<Item = Layer>) -> bool {
         let layers: Layers = layers.into_iter().collect();
-        layers.has(Layer::Fill) || self.asks_for_objects(layers)
+        layers.has(Layer::Fill) || layers.has(Layer::Texture) || self.asks_for_objects(layers)
     }
 
     pub(crate) fn look(&self, layer: Layer, lit: Option<bool>) -> &Look {
@@ -295,6 +296,7 @@ impl Style {
             cel: CelRamp::default(),
             tone_detail: 1.0,
             hidden_tangents: false,
+            texture_detail: 1.0,
         }
     }
 }

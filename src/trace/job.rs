@@ -5,20 +5,24 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::clock::{Clock, Counted};
+use super::materials::{self, Surfaces};
 use super::needs::Needs;
-use super::plan::{Plan, Shading};
+use super::plan::{Plan, Seams, Shading};
 use super::prepared::Shot;
 use super::regions::{Regions, object_colors};
 use super::stages::{self, Illumination, LayerChoice, Sighting};
 use super::strokes;
 use super::tracing::{Area, Segment, TooManyMarks};
-use crate::edges::{EdgeQuery, clip_lines, form_lines, mesh_edges};
+use crate::edges::{EdgeQuery, clip_lines, form_lines, is_fitted, mesh_edges};
 use crate::layer::{Layer, Layers, Need};
-use crate::raster::{self, RasterQuery};
+use crate::raster::{self, Buffer, RasterQuery};
 use crate::scene::{Rgb, Scene, once};
 use crate::stroke::Stroke;
-use crate::view::{Camera, View};
+use crate::view::Camera;
 use crate::visibility::{Batches, Line, Stretch, ViewBvh, ViewOrigin, World};
+
+/// In the page's units: the line for which foliage is thinned.
+const FOLIAGE_PEN: f64 = 2.0;
 
 pub(super) struct Job<'a> {
     scene: &'a Scene,
@@ -115,6 +119,15 @@ impl<'a> Job<'a> {
                 creases: creases.as_deref(),
             };
             let mut lines = mesh_edges(self.world, &query);
+            if self.plan.seams != Seams::All {
+                (prepared.cracks()).close(
+                    &mut lines,
+                    self.world,
+                    &query,
+                    self.camera,
+                    self.plan.unit,
+                );
+            }
             if rule.bevel || rule.tangent {
                 let (creases, contours) =
                     (prepared.creases(rule), needs.layers.has(Layer::Contour));
@@ -131,7 +144,14 @@ impl<'a> Job<'a> {
                 let before = needs.before(Layer::Intersection);
                 let creases = creases(kinds & before);
                 let crossings = prepared.crossings(among);
-                crossings.lines(self.world, before.has(Layer::Border), creases.as_deref())
+                let mut lines =
+                    crossings.lines(self.world, before.has(Layer::Border), creases.as_deref());
+                if self.plan.seams != Seams::All {
+                    let all = lines.par_iter_mut().flatten_iter();
+                    (all.filter(|line| is_fitted(self.world, line)))
+                        .for_each(|line| line.kinds = Layers::NONE);
+                }
+                lines
             }));
         }
         Edges(lines)
@@ -253,8 +273,20 @@ impl<'a> Job<'a> {
     }
 
     pub fn strokes(&self, segments: &Batches<Segment>) -> Vec<Stroke> {
-        (self.clock).run("strokes", "strokes", || {
-            strokes::merge(segments, self.camera.frame)
+        (self.clock).run("strokes", "strokes", || match self.plan.exact {
+            true => strokes::exact(segments, self.camera.frame),
+            false => strokes::whole(segments, self.camera.frame, self.plan.unit),
+        })
+    }
+
+    /// Thins the lines of cut-outs where they would clot.
+    pub fn foliage(&self, surfaces: &Surfaces, strokes: Vec<Stroke>) -> Vec<Stroke> {
+        let buffer = (surfaces.materials.has_cut_outs).then(|| surfaces.buffer());
+        let Some(buffer) = buffer.flatten() else {
+            return strokes;
+        };
+        (self.clock).run("foliage", "strokes", || {
+            raster::foliage::thin(buffer, FOLIAGE_PEN * self.plan.unit, strokes)
         })
     }
 
@@ -263,6 +295,7 @@ impl<'a> Job<'a> {
         &self,
         light: Option<&Illumination>,
         lit: &LitSighting,
+        surfaces: &Surfaces,
     ) -> Result<(Vec<Stroke>, Vec<Area>), TooManyMarks> {
         let regions = Regions {
             scene: self.scene,
@@ -287,7 +320,17 @@ impl<'a> Job<'a> {
                 }
                 (Layer::Shade, _) => add(&|| regions.shade()),
                 (Layer::Cast, Some(light)) => add(&|| regions.cast(light)),
-                (Layer::Fill, _) => add(&|| regions.fill(tone_sun)),
+                (Layer::Fill, _) => add(&|| {
+                    let areas =
+                        regions.fill(surfaces.colors(self.world), || surfaces.buffer(), tone_sun);
+                    match surfaces.materials.has_glass {
+                        true => regions.glaze(
+                            areas,
+                            materials::panes(self.scene, surfaces.view, self.plan),
+                        ),
+                        false => areas,
+                    }
+                }),
                 _ => {}
             }
         }
@@ -295,27 +338,36 @@ impl<'a> Job<'a> {
     }
 
     /// The lines that only the raster knows of, less those that repeat one of `drawn`.
-    pub fn raster(&self, view: &View, drawn: &[Stroke]) -> Vec<Stroke> {
+    pub fn raster(&self, surfaces: &Surfaces, drawn: &[Stroke]) -> Vec<Stroke> {
         let query = RasterQuery {
             layers: self.plan.layers & Layers::needing(Need::Raster),
             crease_angle: self.plan.crease_angle,
             detail: self.plan.tone.detail,
+            texture_detail: self.plan.texture_detail,
+            is_filled: self.plan.layers.has(Layer::Fill),
             by_object: self.plan.by_object,
             by_material: self.plan.by_material,
         };
-        if query.layers.is_empty() {
-            return Vec::new();
+        let mut strokes = Vec::new();
+        let mut add = |name, find: &dyn Fn(&Buffer) -> Vec<Stroke>| {
+            let find = || surfaces.buffer().map(find).unwrap_or_default();
+            strokes.extend(self.clock.run(name, "strokes", find))
+        };
+        if query.layers.has(Layer::Texture) && surfaces.materials.have_marks() {
+            add("texture", &|buffer| {
+                raster::texture::lines(buffer, &query, drawn)
+            });
         }
-        (self.clock).run("tone", "strokes", || {
-            raster::trace(self.scene, view, &query, drawn)
-        })
+        if !query.layers.without(Layer::Texture).is_empty() {
+            add("tone", &|buffer| {
+                raster::trace(buffer, surfaces.view, &query, drawn)
+            });
+        }
+        strokes
     }
 
-    pub fn object_colors(&self) -> Vec<Rgb> {
-        let colors = self
-            .plan
-            .by_object
-            .then(|| object_colors(self.scene, self.world));
-        colors.unwrap_or_default()
+    pub fn object_colors(&self, surfaces: &Surfaces) -> Vec<Rgb> {
+        let colors = || object_colors(self.scene, self.world, surfaces.colors(self.world));
+        self.plan.object_colors.then(colors).unwrap_or_default()
     }
 }

@@ -2,6 +2,7 @@
 
 mod clock;
 mod job;
+mod materials;
 mod needs;
 mod pipeline;
 mod plan;
@@ -14,7 +15,7 @@ mod tracing;
 pub(crate) use clock::OnStage;
 pub(crate) use pipeline::trace;
 pub(crate) use plan::{Bands, Hatching, Plan, Tone};
-pub use plan::{Lighting, Shading};
+pub use plan::{Lighting, Seams, Shading};
 pub(crate) use prepared::Store;
 #[cfg(test)]
 pub(crate) use tracing::Paint;

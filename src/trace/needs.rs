@@ -1,7 +1,7 @@
 //! What has to be found for the layers that were asked for.
 
 use crate::layer::{Kind, Layer, Layers, Need};
-use crate::trace::plan::{Lighting, Plan};
+use crate::trace::plan::{Lighting, Plan, Seams};
 use crate::trace::stages::LitSides;
 use crate::visibility::Want;
 
@@ -12,6 +12,8 @@ const OUTLINES: Layers = Layers::of(&[
     Layer::Crease,
     Layer::Intersection,
 ]);
+/// The two sides of a crack may turn out to be an edge of any kind.
+const BORDERS: Layers = Layers::of(&[Layer::Border]);
 const GEOMETRIC: Layers = Layers::of_kind(Kind::Edge);
 const LIGHT_LINES: Layers = Layers::of(&[Layer::LightContour, Layer::Shadow]);
 
@@ -27,6 +29,8 @@ pub(super) struct Needs {
     pub sides: Option<LitSides>,
     pub silhouettes: bool,
     pub areas: bool,
+    /// Lines are judged by what lies beside them.
+    tidy: bool,
 }
 
 impl Needs {
@@ -55,6 +59,7 @@ impl Needs {
             lighting,
             kinds: layers & (GEOMETRIC | LIGHT_LINES)
                 | when(silhouettes || areas || lit_area, OUTLINES)
+                | when(plan.seams != Seams::All && layers.meets(GEOMETRIC), BORDERS)
                 | when(lit_area, LIGHT_LINES),
             dashed: when(layers.has(Layer::Hidden), layers & dashed),
             sides: if lit_area {
@@ -64,6 +69,7 @@ impl Needs {
             },
             silhouettes,
             areas,
+            tidy: !plan.exact,
         }
     }
 
@@ -96,7 +102,7 @@ impl Needs {
     pub fn wants(&self) -> [Want; 2] {
         let beside = |needed: bool| if needed { Want::Beside } else { Want::Cover };
         [
-            beside(self.silhouettes || self.areas || self.sides.is_some()),
+            beside(self.tidy || self.silhouettes || self.areas || self.sides.is_some()),
             beside(self.sides.is_some()),
         ]
     }

@@ -2,6 +2,7 @@
 
 use super::clock::{Clock, OnStage};
 use super::job::Job;
+use super::materials::{Materials, Surfaces};
 use super::needs::Needs;
 use super::plan::Plan;
 use super::prepared::Store;
@@ -32,15 +33,19 @@ pub(crate) fn trace(
     let sighting = job.camera_pass(&lines);
     let lit = job.lit_and_shaded(light.as_ref(), sighting);
     let segments = job.silhouette(&lit);
-    let mut strokes = job.strokes(&segments);
+    let strokes = job.strokes(&segments);
 
-    let (hatching, areas) = job.regions(light.as_ref(), &lit)?;
+    let materials = Materials::new(scene, &shot, plan, &clock);
+    let surfaces = Surfaces::new(scene, view, &materials);
+    let mut strokes = job.foliage(&surfaces, strokes);
+    let (hatching, areas) = job.regions(light.as_ref(), &lit, &surfaces)?;
     strokes.extend(hatching);
-    strokes.extend(job.raster(view, &strokes));
+    strokes.extend(job.raster(&surfaces, &strokes));
     Ok(Tracing {
         strokes,
         areas,
-        object_colors: job.object_colors(),
+        object_colors: job.object_colors(&surfaces),
+        unread: materials.unread.clone(),
         stages: clock.reports(),
     })
 }

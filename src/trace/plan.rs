@@ -31,6 +31,19 @@ pub enum Shading {
     Flat,
 }
 
+/// Which of the lines across which a surface simply carries on are drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Seams {
+    /// Every one, cracks between the patches of an object too.
+    All,
+    /// Those between two objects.
+    #[default]
+    Objects,
+    /// None, so that walls which meet flush are one wall.
+    None,
+}
+
 /// Lengths on the page are in pixels, and angles in radians. With no light in the view, whatever
 /// needs one is left out.
 #[derive(Clone)]
@@ -54,6 +67,13 @@ pub(crate) struct Plan {
     pub hatch: Hatching,
     pub bands: Bands,
     pub tone: Tone,
+    /// Scales how faint a mark of a texture still gets a line: 1 by default, and more gives more.
+    pub texture_detail: f64,
+    /// The page's unit, which is 1 on the default page. What is too small to show follows it.
+    pub unit: f64,
+    pub seams: Seams,
+    /// Whether the main colour of each object is wanted.
+    pub object_colors: bool,
     /// End strokes where the object changes, so that each has one.
     pub by_object: bool,
     /// End strokes where the material changes, so that each has one.

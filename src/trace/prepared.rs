@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
-use crate::edges::{Creases, Crossings};
+use crate::edges::{Cracks, Creases, Crossings};
 use crate::geom::tolerance;
 use crate::scene::forms::FormRule;
 use crate::scene::{Latest, Scene};
@@ -23,6 +23,7 @@ pub(crate) struct Store {
 
 pub(super) struct Prepared {
     pub world: World,
+    cracks: OnceLock<Cracks>,
     creases: Latest<FormRule, Creases>,
     crossings: Latest<Vec<bool>, Crossings>,
 }
@@ -59,7 +60,7 @@ impl Store {
             .iter()
             .map(|place| frustum.may_show(place.extent.0, place.extent.1, light.as_ref()))
             .collect();
-        // Sighting or lit from below, the ground would show nothing and could only hide things.
+        // Seen or lit from below, the ground would show nothing and could only hide things.
         let above = |viewpoint: ViewOrigin, height: f64| viewpoint.v.y > height * viewpoint.w;
         let shows = |&height: &f64| {
             light.is_some_and(|light| above(light, height))
@@ -80,6 +81,7 @@ impl Store {
             );
             Prepared {
                 world,
+                cracks: OnceLock::new(),
                 creases: Latest::new(),
                 crossings: Latest::new(),
             }
@@ -93,6 +95,10 @@ impl Store {
 }
 
 impl Prepared {
+    pub fn cracks(&self) -> &Cracks {
+        crate::scene::once(&self.cracks, || Cracks::new(&self.world))
+    }
+
     pub fn creases(&self, rule: FormRule) -> Arc<Creases> {
         self.creases.get(rule, |_| Creases::new(&self.world, rule))
     }

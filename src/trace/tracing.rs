@@ -6,7 +6,7 @@ use kurbo::Rect;
 
 use crate::geom::Point;
 use crate::layer::Layer;
-use crate::scene::Rgb;
+use crate::scene::{Rgb, Tint, Unread};
 use crate::stroke::Stroke;
 use crate::trace::plan::Hatching;
 
@@ -17,6 +17,8 @@ pub(crate) struct Tracing {
     pub areas: Vec<Area>,
     /// The main colour of each of the scene's objects.
     pub object_colors: Vec<Rgb>,
+    /// The images that it had to do without.
+    pub unread: Vec<Unread>,
     pub stages: Vec<StageReport>,
 }
 
@@ -37,6 +39,8 @@ pub(crate) struct StrokeKey {
     pub lit: Option<bool>,
     pub object: Option<u32>,
     pub material: Option<u32>,
+    /// A contour that hides next to nothing, as the roughness of a scan makes them.
+    pub is_faint: bool,
 }
 
 /// Where segments coincide, the first by rank keeps the place.
@@ -44,8 +48,8 @@ pub(crate) struct StrokeKey {
 pub(crate) enum Rank {
     /// That of its layer.
     Layer(u8),
-    /// Lit where shaded lines were asked for, or the reverse.
-    OtherLighting,
+    /// A seam; or lit where shaded lines were asked for, or the reverse.
+    Unwanted,
     /// The camera sees no face of it, so a coinciding line knows better whether it is lit.
     FacesUnseen(u8),
     Hidden,
@@ -69,6 +73,8 @@ pub(crate) struct Paint {
     pub color: Option<Rgb>,
     /// From 0, not lit, upwards; see [`crate::trace::Bands`].
     pub band: u8,
+    /// That of the glass in front of it.
+    pub tint: Option<Tint>,
 }
 
 /// Hatching that would pass the limit on a drawing's marks.

@@ -31,6 +31,14 @@ impl Camera {
         (self.eye - point).dot(self.back)
     }
 
+    /// How long a pixel is in the scene, at a point.
+    pub fn pixel_at(&self, point: DVec3) -> f64 {
+        match self.perspective {
+            true => self.depth(point).max(self.near) / self.focal,
+            false => self.focal.recip(),
+        }
+    }
+
     /// Where a point ahead of the camera falls on the page.
     pub fn project(&self, point: DVec3) -> Point {
         let offset = point - self.eye;

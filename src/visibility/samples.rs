@@ -85,9 +85,9 @@ fn geometry(kind: u8) -> Geometry {
         2 => grid([24, 9], |column, row| {
             let (u, v) = (column as f32 / 12.0 - 1.0, row as f32 / 4.5 - 1.0);
             Vec3::new(
-                u + 0.5 * (5.0 * u).sin(),
+                u + 0.5 * (7.0 * u).sin(),
                 v,
-                (5.0 * u).cos() * (0.5 + 0.2 * v),
+                (7.0 * u).cos() * (0.5 + 0.2 * v),
             )
         }),
         // Four sides and an end.
@@ -106,6 +106,7 @@ pub(crate) fn world(solids: &[Solid]) -> (World, DVec3) {
         to_world: solid.to_world,
         own_offset: solid.to_world.translation.length(),
         see_through: false,
+        solid: false,
     };
     let scene = Scene {
         objects: solids.iter().map(object).collect(),

@@ -21,7 +21,7 @@ pub(crate) enum Want {
     Everything,
 }
 
-/// Slices one bvh, a line at a time, reusing its buffers.
+/// Slices one tree, a line at a time, reusing its buffers.
 pub(crate) struct Slicer<'w> {
     bvh: &'w ViewBvh<'w>,
     walker: Walker<'w>,

@@ -2,6 +2,7 @@
 //! edges, and tangent edges. They are found on the mesh as the file gave it, whatever the view.
 
 mod bevel;
+mod carry;
 mod facets;
 mod hard;
 mod place;
@@ -34,7 +35,14 @@ const FOLDED: f32 = -0.866;
 /// The forms of a mesh, found once. It has none if only angles are asked about.
 pub(super) fn forms(mesh: &Mesh, rule: FormRule) -> Option<Arc<Forms>> {
     let by_normals = !mesh.geometry.normals.is_empty() && (rule.tangent || !rule.by_angle);
-    (rule.bevel || by_normals).then(|| mesh.forms(rule, || find(mesh, rule)))
+    (rule.bevel || by_normals || mesh.origin.is_some()).then(|| kept(mesh, rule))
+}
+
+fn kept(mesh: &Mesh, rule: FormRule) -> Arc<Forms> {
+    mesh.forms(rule, || match &mesh.origin {
+        Some(origin) => carry::carry(&kept(&origin.mesh, rule), origin, mesh, rule),
+        None => find(mesh, rule),
+    })
 }
 
 fn find(mesh: &Mesh, rule: FormRule) -> Forms {

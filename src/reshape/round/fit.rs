@@ -9,8 +9,8 @@ use super::curve::{self, Handles, eye_of_needle};
 use super::flats::{Kind, sides};
 use super::normals::{Normals, turned, vector};
 use super::patch::{self, Grid, Patch, bulge};
-use super::zoom::Zoom;
 use crate::geom::tolerance::OFF_ROUND;
+use crate::reshape::zoom::Zoom;
 use crate::scene::Mesh;
 use crate::scene::surface::{Edge, Surface};
 

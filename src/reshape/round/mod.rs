@@ -13,7 +13,6 @@ mod normals;
 mod patch;
 mod recut;
 mod refine;
-mod zoom;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -21,10 +20,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::Zooms;
 use crate::geom::tolerance::OFF_ROUND;
 use crate::scene::{Mesh, Scene};
 use fit::Fit;
-pub(crate) use zoom::{Sight, Zooms};
 
 /// Rounding may bring a scene to this many triangles, counting every instance, or add a third if
 /// that is more. Where the page asks for more than that, the whole scene is refined less finely.
@@ -35,7 +34,7 @@ pub(crate) struct Rounding {
     zooms: Zooms,
     /// The first frame's meshes and what they became. Those that do not deform stay so in all
     /// frames, and the key's mesh is kept so that its address is not used again.
-    first: HashMap<*const Mesh, [Arc<Mesh>; 2]>,
+    first: HashMap<usize, [Arc<Mesh>; 2]>,
 }
 
 impl Rounding {
@@ -43,21 +42,23 @@ impl Rounding {
         let first = round(first, &zooms, |_| true).into_iter();
         Self {
             zooms,
-            first: first.map(|pair| (Arc::as_ptr(&pair[0]), pair)).collect(),
+            first: first
+                .map(|pair| (Arc::as_ptr(&pair[0]).addr(), pair))
+                .collect(),
         }
     }
 
     /// Borrowed if nothing in it needs refining.
     pub fn apply<'s>(&self, scene: &'s Scene) -> Cow<'s, Scene> {
-        let is_new = |mesh: &Arc<Mesh>| !self.first.contains_key(&Arc::as_ptr(mesh));
+        let is_new = |mesh: &Arc<Mesh>| !self.first.contains_key(&Arc::as_ptr(mesh).addr());
         let new = round(scene, &self.zooms, is_new);
         let pairs = self.first.values().chain(&new);
         let refined: HashMap<_, _> = (pairs.filter(|[from, to]| !Arc::ptr_eq(from, to)))
-            .map(|[from, to]| (Arc::as_ptr(from), to))
+            .map(|[from, to]| (Arc::as_ptr(from).addr(), to))
             .collect();
         let mut rounded = Cow::Borrowed(scene);
         for (index, object) in scene.objects.iter().enumerate() {
-            if let Some(&mesh) = refined.get(&Arc::as_ptr(&object.mesh)) {
+            if let Some(&mesh) = refined.get(&Arc::as_ptr(&object.mesh).addr()) {
                 rounded.to_mut().objects[index].mesh = mesh.clone();
             }
         }
@@ -70,9 +71,11 @@ fn round(scene: &Scene, zooms: &Zooms, chosen: impl Fn(&Arc<Mesh>) -> bool) -> V
     let objects = &scene.objects;
     let (mut numbers, mut users) = (HashMap::new(), Vec::<Vec<usize>>::new());
     for (index, object) in objects.iter().enumerate() {
-        if !object.mesh.geometry.normals.is_empty() && chosen(&object.mesh) {
+        // The vertices of a cut-out lie on its facets, and say nothing of the curve.
+        let geometry = &object.mesh.geometry;
+        if !geometry.normals.is_empty() && !geometry.is_cut && chosen(&object.mesh) {
             let number = *numbers
-                .entry(Arc::as_ptr(&object.mesh))
+                .entry(Arc::as_ptr(&object.mesh).addr())
                 .or_insert(users.len());
             users.resize(users.len().max(number + 1), Vec::new());
             users[number].push(index);

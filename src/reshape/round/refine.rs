@@ -211,17 +211,18 @@ impl<'f> Builder<'f> {
             first_triangle: self.sources.partition_point(|&s| s < part.first_triangle) as u32,
             ..part
         };
-        let colors = self
-            .sources
-            .iter()
-            .filter_map(|&s| source.colors.get(s as usize));
+        let mut attributes = source.attributes.clone();
+        for blend in &self.blends {
+            attributes.push_blend(source.triangles[blend.triangle as usize], blend.at);
+        }
         let mut geometry = Geometry {
             positions: self.positions,
             normals: light::normals(self.fit, &self.blends),
             strays: Vec::new(),
             triangles: self.triangles,
             parts: source.parts.iter().map(part).collect(),
-            colors: colors.copied().collect(),
+            attributes,
+            is_cut: false,
             lines,
         };
         geometry.strays = light::strays(self.fit, &geometry, &self.sources, &self.blends);

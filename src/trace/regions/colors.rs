@@ -1,7 +1,7 @@
 //! The flat colours of a scene.
 //!
 //! A material with one colour keeps it. Where colours vary from triangle to triangle, near ones
-//! become one, so that a textured surface is a few calm shapes and not a mosaic.
+//! become one, so that a gradient is a few calm shapes and not a mosaic.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -10,8 +10,10 @@ use color::{Oklab, OpaqueColor};
 use glam::Vec3A;
 use rayon::prelude::*;
 
+use super::coats::{Coat, Coats};
+use crate::raster::cel;
 use crate::scene::surface::Surface;
-use crate::scene::{Geometry, Rgb, Scene};
+use crate::scene::{Geometry, Rgb, Scene, Shader};
 use crate::visibility::{Body, FaceId, World};
 
 /// Colours of one material nearer than this in Oklab become one. Lightness counts for half,
@@ -22,19 +24,30 @@ const ALIKE_IN_QUAD: f32 = 0.12;
 /// A mesh has at most this many colours. Past that, each takes the nearest.
 const MOST_COLORS: usize = 256;
 
-pub(super) struct FaceColors {
+/// A flat colour, or a material whose colours come from the buffer.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Color {
+    /// That of the ground.
+    Paper,
+    Flat(cel::Swatch),
+    Painted(u32),
+}
+
+pub(crate) struct FaceColors<'s> {
+    pub(super) coats: Coats<'s>,
     meshes: Vec<MeshColors>,
     mesh_of: Vec<u32>,
 }
 
 struct MeshColors {
-    colors: Vec<Rgb>,
+    /// Each with the one colour that stands for it.
+    colors: Vec<(Color, Rgb)>,
     /// For each face, its place in `colors`.
     faces: Vec<u8>,
 }
 
-impl FaceColors {
-    pub fn new(scene: &Scene, world: &World) -> Self {
+impl<'s> FaceColors<'s> {
+    pub fn new(scene: &Scene, world: &World, shaders: &'s [Shader]) -> Self {
         let (mut distinct, mut numbers) = (Vec::new(), HashMap::new());
         let number = |body: &Body| {
             *numbers
@@ -45,16 +58,24 @@ impl FaceColors {
                 })
         };
         let mesh_of = world.bodies.iter().map(number).collect();
+        let mut is_shown = vec![false; shaders.len()];
+        let parts = distinct.iter().flat_map(|(mesh, _)| &mesh.geometry.parts);
+        parts.for_each(|part| is_shown[part.material as usize] = true);
+        let coats = Coats::new(scene, shaders, &is_shown);
         let meshes = distinct
             .par_iter()
-            .map(|(mesh, surface)| MeshColors::new(scene, &mesh.geometry, surface))
+            .map(|(mesh, surface)| MeshColors::new(&coats, &mesh.geometry, surface))
             .collect();
-        Self { meshes, mesh_of }
+        Self {
+            coats,
+            meshes,
+            mesh_of,
+        }
     }
 
-    pub fn color(&self, face: FaceId) -> Rgb {
+    pub(super) fn color(&self, face: FaceId) -> Color {
         let mesh = &self.meshes[self.mesh_of[face.body as usize] as usize];
-        mesh.colors[usize::from(mesh.faces[face.index as usize])]
+        mesh.colors[usize::from(mesh.faces[face.index as usize])].0
     }
 
     /// A body's colour numbers by face, unless it has just one.
@@ -68,29 +89,30 @@ impl FaceColors {
         self.meshes[self.mesh_of[body as usize] as usize]
             .colors
             .first()
-            .copied()
+            .map(|color| color.1)
     }
 }
 
 impl MeshColors {
-    fn new(scene: &Scene, geometry: &Geometry, surface: &Surface) -> Self {
+    fn new(coats: &Coats, geometry: &Geometry, surface: &Surface) -> Self {
+        let runs = geometry
+            .runs()
+            .map(|(material, run)| (run.start, material, coats.of(geometry, material, run)));
+        let runs: Vec<_> = runs.collect();
+        let goes_by_faces = runs.iter().any(|run| matches!(run.2, Coat::Faces(_)));
         let own = |face: u32| {
             let source = surface.faces()[face as usize].source;
-            let material = geometry.material(source);
-            let factor = || {
-                scene
-                    .materials
-                    .get(material as usize)
-                    .map_or([u8::MAX; 3], |material| material.color)
+            let (first, material, coat) = &runs[runs.partition_point(|run| run.0 <= source) - 1];
+            let swatch = match coat {
+                Coat::Plain(swatch) | Coat::Painted(swatch) => *swatch,
+                Coat::Faces(swatches) => swatches[(source - first) as usize],
             };
-            (
-                material,
-                geometry
-                    .colors
-                    .get(source as usize)
-                    .copied()
-                    .unwrap_or_else(factor),
-            )
+            let kind = Kind {
+                material: *material,
+                is_painted: matches!(coat, Coat::Painted(_)),
+                glows: swatch.glows,
+            };
+            (kind, swatch.color)
         };
         // A gradient would otherwise show up the diagonal of each quad.
         let mate = |face: u32| {
@@ -103,7 +125,7 @@ impl MeshColors {
         };
         let given = |face: u32| {
             let (material, color) = own(face);
-            if geometry.colors.is_empty() {
+            if !goes_by_faces {
                 return (material, color);
             }
             let other = mate(face);
@@ -122,7 +144,7 @@ impl MeshColors {
             )
         };
         // Colours are counted in coarse bins, by area.
-        let bin = |(material, color): (u32, Rgb)| (material, color.map(|channel| channel >> 3));
+        let bin = |(material, color): (Kind, Rgb)| (material, color.map(|channel| channel >> 3));
         let used = || {
             surface
                 .faces()
@@ -130,7 +152,7 @@ impl MeshColors {
                 .zip(0..)
                 .filter(|(face, _)| face.is_used())
         };
-        let mut bins: BTreeMap<(u32, Rgb), Swatch> = BTreeMap::new();
+        let mut bins: BTreeMap<(Kind, Rgb), Swatch> = BTreeMap::new();
         let mut keys = vec![Default::default(); surface.faces().len()];
         for (_, index) in used() {
             let [a, b, c] = surface
@@ -149,7 +171,7 @@ impl MeshColors {
         let mut order: Vec<_> = bins.into_iter().collect();
         order.sort_by(|a, b| b.1.area.total_cmp(&a.1.area));
 
-        let (mut groups, mut group_of) = (Vec::<(u32, Vec3A, Swatch)>::new(), BTreeMap::new());
+        let (mut groups, mut group_of) = (Vec::<(Kind, Vec3A, Swatch)>::new(), BTreeMap::new());
         for (key, swatch) in order {
             let (place, full) = (oklab(swatch.color()), groups.len() == MOST_COLORS);
             let candidates = groups
@@ -173,8 +195,29 @@ impl MeshColors {
             used().for_each(|(_, index)| faces[index as usize] = group_of[&keys[index as usize]]);
         }
         Self {
-            colors: groups.iter().map(|group| group.2.color()).collect(),
+            colors: groups
+                .iter()
+                .map(|group| group.0.of(group.2.color()))
+                .collect(),
             faces,
+        }
+    }
+}
+
+/// Only colours of one kind can become one.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Kind {
+    material: u32,
+    is_painted: bool,
+    glows: bool,
+}
+
+impl Kind {
+    fn of(self, color: Rgb) -> (Color, Rgb) {
+        let glows = self.glows;
+        match self.is_painted {
+            true => (Color::Painted(self.material), color),
+            false => (Color::Flat(cel::Swatch { color, glows }), color),
         }
     }
 }

@@ -3,17 +3,22 @@
 //! Every visible stretch knows what is seen on its two sides, so an area is the rings of the
 //! stretches across which that changes.
 
+mod clip;
+mod coats;
 mod colors;
 mod hatch;
 mod rings;
 
+use std::collections::BTreeMap;
 use std::f64::consts::PI;
 
 use rayon::prelude::*;
 
 use crate::edges::{Field, ShadingTerm, color_edges};
 use crate::layer::{Layer, Layers};
-use crate::scene::{Rgb, Scene};
+use crate::raster::Buffer;
+use crate::raster::cel::{Painted, Swatch};
+use crate::scene::{Rgb, Scene, Tint};
 use crate::stroke::Stroke;
 use crate::trace::plan::{Plan, Shading};
 use crate::trace::stages::{
@@ -24,8 +29,9 @@ use crate::view::Camera;
 use crate::visibility::{
     Batches, Beside, Frustum, Line, Stretch, ViewBvh, ViewOrigin, Want, World,
 };
-use colors::FaceColors;
-use rings::rings;
+use colors::Color;
+pub(crate) use colors::FaceColors;
+use rings::{Rings, rings};
 
 /// The N·L up to which the lightest hatching reaches.
 const DIMLY_LIT: f64 = 0.45;
@@ -104,8 +110,13 @@ impl<'a> Regions<'a> {
     }
 
     /// Band 0 is what is not lit. With `tone_sun`, it is also what faces away from that.
-    pub fn fill(&self, tone_sun: Option<ViewOrigin>) -> Vec<Area> {
-        let (colors, bands) = (FaceColors::new(self.scene, self.world), self.plan.bands);
+    pub fn fill<'b, 's: 'b>(
+        &self,
+        colors: &FaceColors,
+        buffer: impl FnOnce() -> Option<&'b Buffer<'s>>,
+        tone_sun: Option<ViewOrigin>,
+    ) -> Vec<Area> {
+        let bands = self.plan.bands;
         let mut lines = color_edges(self.world, |body| colors.varied(body));
         let first = usize::from(tone_sun.is_none());
         let levels = steps(bands.count, BRIGHT)
@@ -148,36 +159,58 @@ impl<'a> Regions<'a> {
         let label = |beside: &Beside| {
             let Some(object) = self.world.object(beside.face) else {
                 // The ground is the paper, so only its shade needs paint.
-                let shade = Paint {
-                    color: None,
-                    band: 0,
-                };
-                return (beside.face.is_some() && !beside.lit).then_some((None, shade));
+                return (beside.face.is_some() && !beside.lit).then_some((None, Color::Paper, 0));
             };
+            let color = colors.color(beside.face);
             let band = match beside {
+                _ if matches!(color, Color::Flat(Swatch { glows: true, .. })) => bands.count - 1,
                 _ if self.lit.is_none() => bands.count - 1,
                 Beside { lit: false, .. } => 0,
                 Beside { specular: true, .. } => bands.count,
                 Beside { level, .. } => level + first as u8,
             };
-            Some((
-                self.plan.by_object.then_some(object),
-                Paint {
-                    color: Some(colors.color(beside.face)),
-                    band,
-                },
-            ))
+            Some((self.plan.by_object.then_some(object), color, band))
         };
-        let area = |((object, paint), rings)| Area {
+        let area = |object, swatch: Option<Swatch>, band, rings| Area {
             layer: Layer::Fill,
             object,
-            paint: Some(paint),
+            paint: Some(Paint {
+                color: swatch.map(|swatch| swatch.color),
+                band: if swatch.is_some_and(|it| it.glows) {
+                    bands.count - 1
+                } else {
+                    band
+                },
+                tint: None,
+            }),
             rings,
         };
-        rings(self.camera, &stretches, label)
-            .into_iter()
-            .map(area)
-            .collect()
+        let (mut areas, mut painted) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for ((object, color, band), rings) in rings(self.camera, &stretches, label) {
+            match color {
+                Color::Paper => areas.push(area(object, None, band, rings)),
+                Color::Flat(swatch) => areas.push(area(object, Some(swatch), band, rings)),
+                Color::Painted(material) => {
+                    let bands = painted.entry(Painted { object, material });
+                    bands.or_default().push((band, rings));
+                }
+            }
+        }
+        if let Some(buffer) = (!painted.is_empty()).then(buffer).flatten() {
+            buffer.paint();
+            areas.par_extend(painted.par_iter().flat_map_iter(|(&painted, bands)| {
+                let pieces = colors.coats.paint(buffer, painted, bands).into_iter();
+                pieces.map(move |(swatch, band, rings)| {
+                    area(painted.object, Some(swatch), band, rings)
+                })
+            }));
+        }
+        areas
+    }
+
+    /// Tints the areas of `fill` that lie behind these panes.
+    pub fn glaze(&self, areas: Vec<Area>, panes: Panes) -> Vec<Area> {
+        clip::glaze(areas, panes, self.plan.bands.count - 1)
     }
 
     fn field(&self, light: &ViewOrigin, term: ShadingTerm) -> Field<'a> {
@@ -219,7 +252,13 @@ impl<'a> Regions<'a> {
         });
         found
             .into_iter()
-            .map(|((), rings)| Area {
+            .map(|((), mut rings)| {
+                if !self.plan.exact {
+                    rings::close_pinholes(&mut rings, self.plan.unit);
+                }
+                rings
+            })
+            .map(|rings| Area {
                 layer,
                 object: None,
                 paint: None,
@@ -229,10 +268,27 @@ impl<'a> Regions<'a> {
     }
 }
 
+/// The parts of the page where glass is the nearest surface, by its object and its tint.
+pub(crate) type Panes = Vec<((Option<u32>, Tint), Rings)>;
+
+/// `outlines` are those of a world in which glass is opaque.
+pub(crate) fn panes(
+    scene: &Scene,
+    world: &World,
+    camera: &Camera,
+    plan: &Plan,
+    outlines: &Batches<Stretch>,
+) -> Panes {
+    rings(camera, outlines, |beside| {
+        let object = world.object(beside.face)?;
+        let tint = scene.materials[world.material(beside.face) as usize].tint?;
+        Some((plan.by_object.then_some(object), tint))
+    })
+}
+
 /// The colour that covers most of each of the scene's objects.
-pub(crate) fn object_colors(scene: &Scene, world: &World) -> Vec<Rgb> {
+pub(crate) fn object_colors(scene: &Scene, world: &World, colors: &FaceColors) -> Vec<Rgb> {
     let mut found = vec![[0; 3]; scene.objects.len()];
-    let colors = FaceColors::new(scene, world);
     for (body, index) in world.bodies.iter().zip(0..) {
         if let (Some(object), Some(color)) = (body.place.object, colors.main_color(index)) {
             found[object as usize] = color;

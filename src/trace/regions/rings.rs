@@ -5,8 +5,8 @@
 
 use rayon::prelude::*;
 
-use crate::geom::tolerance::{LEAST_AREA, SAME_BOUNDARY};
-use crate::geom::{Junctions, Likeness, Point, Run, simplify, uncovered};
+use crate::geom::tolerance::{LEAST_AREA, SAME_BOUNDARY, WIDEST_ANGLE};
+use crate::geom::{Junctions, Likeness, Point, Run, polyline, simplify, uncovered};
 use crate::view::Camera;
 use crate::visibility::{Batches, Beside, Stretch};
 
@@ -53,6 +53,7 @@ pub(super) fn rings<L: Copy + Ord + Send + Sync>(
         camera.frame,
         Likeness {
             distance: SAME_BOUNDARY,
+            sine: WIDEST_ANGLE,
             directed: true,
         },
         |index, span| {
@@ -68,6 +69,19 @@ pub(super) fn rings<L: Copy + Ord + Send + Sync>(
         .map(|(label, pieces)| (label, close(&pieces)))
         .filter(|(_, rings)| !rings.is_empty())
         .collect()
+}
+
+/// Closes the holes in an area that are specks or hairlines, and drops such islands of it.
+pub(super) fn close_pinholes(rings: &mut Rings, unit: f64) {
+    /// In the page's units: the least area of a hole and of an island, and the least mean width.
+    const LEAST: (f64, f64, f64) = (6.0, 0.5, 0.3);
+    let areas: Vec<f64> = rings.iter().map(|ring| polyline::area(ring)).collect();
+    let (outer, mut areas) = (areas.iter().sum::<f64>(), areas.into_iter());
+    rings.retain(|ring| {
+        let area = areas.next().unwrap_or(0.0) * outer.signum() / (unit * unit);
+        let width = 2.0 * area.abs() * unit / polyline::length(ring, true);
+        area > LEAST.1 || -area > LEAST.0 && width > LEAST.2
+    });
 }
 
 fn close(pieces: &[[Point; 2]]) -> Rings {

@@ -8,6 +8,7 @@ mod illumination;
 mod light_buffer;
 mod lighting;
 mod refine;
+mod seams;
 mod selection;
 mod shadow_cast;
 

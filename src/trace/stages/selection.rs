@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::Sighting;
+use super::seams::Surroundings;
 use crate::layer::{Layer, Layers};
 use crate::trace::plan::{Lighting, Plan};
 use crate::trace::tracing::{Rank, Segment, StrokeKey};
@@ -74,7 +75,12 @@ impl LayerChoice<'_> {
         if kinds.is_empty() {
             return None;
         }
-        if self.is_silhouette(stretch) {
+        if self.surroundings().is_seam(stretch) {
+            kinds = kinds & Layers::of(&[Layer::Material]);
+            if kinds.is_empty() && self.lighting != Lighting::Enclosed {
+                return Some((None, Rank::Unwanted));
+            }
+        } else if self.is_silhouette(stretch) {
             if self.plan.inner_only {
                 return Some((None, Rank::Layer(Layer::Silhouette.rank())));
             }
@@ -115,7 +121,7 @@ impl LayerChoice<'_> {
         );
         match (kept, sure) {
             (true, true) => Some((Some(key), Rank::Layer(layer.rank()))),
-            (false, true) => Some((None, Rank::OtherLighting)),
+            (false, true) => Some((None, Rank::Unwanted)),
             (true, false) => Some((Some(key), Rank::FacesUnseen(layer.rank()))),
             (false, false) => None,
         }
@@ -131,6 +137,15 @@ impl LayerChoice<'_> {
             && !stretch.line.kinds.has(Layer::Shadow)
             && !self.world.is_faceless(stretch.line)
             && group(LineSide::Left) != group(LineSide::Right)
+            && !self.surroundings().shows_through_crack(stretch)
+    }
+
+    fn surroundings(&self) -> Surroundings<'_> {
+        Surroundings {
+            world: self.world,
+            camera: self.camera,
+            plan: self.plan,
+        }
     }
 
     /// Whether the camera sees a lit face of the stretch, and whether it sees any face of it.
@@ -178,6 +193,7 @@ impl LayerChoice<'_> {
             lit,
             object,
             material,
+            is_faint: layer == Layer::Contour && self.surroundings().is_faint(stretch),
         }
     }
 }

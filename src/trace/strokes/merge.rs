@@ -4,13 +4,16 @@ use kurbo::Rect;
 use rayon::prelude::*;
 
 use super::chain::{Link, chain};
-use crate::geom::tolerance::COINCIDENT;
 use crate::geom::{Likeness, Run, Span, uncovered};
 use crate::stroke::Stroke;
 use crate::trace::tracing::{Segment, StrokeKey};
 
-/// The strokes, in the order of their layers.
-pub(crate) fn merge(batches: &[Vec<Segment>], frame: Rect) -> Vec<Stroke> {
+/// The strokes of each key, in order.
+pub(super) fn merge(
+    batches: &[Vec<Segment>],
+    frame: Rect,
+    (distance, sine): (f64, f32),
+) -> Vec<(StrokeKey, Vec<Stroke>)> {
     // Neighbours mostly share a rank and a key, so it is runs of them that get sorted.
     let alike = |a: &Segment, b: &Segment| (a.rank, a.key) == (b.rank, b.key);
     let mut groups: Vec<&[Segment]> = batches
@@ -26,7 +29,8 @@ pub(crate) fn merge(batches: &[Vec<Segment>], frame: Rect) -> Vec<Stroke> {
         &runs,
         frame,
         Likeness {
-            distance: COINCIDENT,
+            distance,
+            sine,
             directed: false,
         },
         |index, span| {
@@ -67,9 +71,6 @@ pub(crate) fn merge(batches: &[Vec<Segment>], frame: Rect) -> Vec<Stroke> {
     });
     keys.par_iter()
         .with_max_len(1)
-        .map(|(key, links)| chain(*key, links))
-        .collect::<Vec<_>>()
-        .into_iter()
-        .flatten()
+        .map(|(key, links)| (*key, chain(*key, links)))
         .collect()
 }

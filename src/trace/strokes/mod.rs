@@ -1,6 +1,58 @@
 //! From stretches of line to strokes.
 
 mod chain;
+mod crowding;
+mod crumbs;
+mod gaps;
 mod merge;
 
-pub(crate) use merge::merge;
+use kurbo::Rect;
+
+use crate::geom::polyline;
+use crate::geom::tolerance::{COINCIDENT, ONE_RIM, WIDEST_ANGLE};
+use crate::stroke::Stroke;
+use crate::trace::tracing::Segment;
+
+/// The strokes that the segments form, in the order of their layers.
+pub(crate) fn exact(segments: &[Vec<Segment>], frame: Rect) -> Vec<Stroke> {
+    let keys = merge::merge(segments, frame, (COINCIDENT, WIDEST_ANGLE));
+    keys.into_iter().flat_map(|(_, strokes)| strokes).collect()
+}
+
+/// The same, as a person would draw them: joined across gaps, and with no crumbs beside them.
+/// Joining comes first, so that a stroke is judged by all of itself.
+pub(crate) fn whole(segments: &[Vec<Segment>], frame: Rect, unit: f64) -> Vec<Stroke> {
+    let keys = merge::merge(segments, frame, (ONE_RIM.0 * unit, ONE_RIM.1));
+    let pieces = keys.into_iter().flat_map(|(key, strokes)| {
+        (strokes.into_iter()).map(move |stroke| Piece::new(stroke, key.is_faint, unit))
+    });
+    let mut pieces = gaps::join(pieces.collect(), unit);
+    crumbs::sweep(&mut pieces, frame, unit);
+    crowding::thin_hidden(&mut pieces, frame, unit);
+    let mut strokes: Vec<Stroke> = pieces.into_iter().map(|piece| piece.stroke).collect();
+    strokes.sort_by_key(|it| (it.layer, it.lit, it.object, it.material));
+    strokes
+}
+
+/// A stroke that is yet to be judged.
+struct Piece {
+    stroke: Stroke,
+    /// In the page's units.
+    length: f64,
+    /// All of it hides next to nothing.
+    is_faint: bool,
+}
+
+impl Piece {
+    fn new(stroke: Stroke, is_faint: bool, unit: f64) -> Self {
+        Self {
+            length: polyline::length(&stroke.points, stroke.closed) / unit,
+            stroke,
+            is_faint,
+        }
+    }
+
+    fn walk(&self, step: f64) -> impl Iterator<Item = crate::geom::Point> {
+        polyline::walk(&self.stroke.points, self.stroke.closed, step)
+    }
+}

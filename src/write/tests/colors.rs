@@ -39,6 +39,7 @@ fn neighbouring_fills_leave_no_hairline() {
     ];
     let areas = halves.map(|(color, points)| Area {
         paint: Some(Paint {
+            tint: None,
             color: Some(color),
             band: 2,
         }),
@@ -58,7 +59,11 @@ fn neighbouring_fills_leave_no_hairline() {
 #[test]
 fn a_faint_fill_fades_as_a_whole_and_the_ground_is_of_the_papers_colour() {
     let half = |color, x: f64| Area {
-        paint: Some(Paint { color, band: 2 }),
+        paint: Some(Paint {
+            tint: None,
+            color,
+            band: 2,
+        }),
         ..area(
             Layer::Fill,
             &[(x, 0.0), (x + 20.0, 0.0), (x + 20.0, 9.0), (x, 9.0)],
@@ -108,6 +113,7 @@ fn smoothed_fills_still_meet() {
     let colors = [[0, 0, 120], [0, 120, 0], [0, 60, 60]];
     let fill = |(points, color)| Area {
         paint: Some(Paint {
+            tint: None,
             color: Some(color),
             band: 2,
         }),

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 
-use super::fit::BATCH;
 use crate::geom::tolerance::OFF_ROUND;
 use crate::scene::{Geometry, Object, Scene};
 
@@ -55,11 +54,11 @@ impl Zooms {
     /// Takes in one frame.
     pub fn add(&mut self, scene: &Scene, sight: &Sight) {
         let spheres = || {
-            let smooth = scene
-                .objects
-                .iter()
-                .filter(|o| !o.mesh.geometry.normals.is_empty());
-            smooth.map(|object| {
+            let detailed = scene.objects.iter().filter(|object| {
+                let geometry = &object.mesh.geometry;
+                !(geometry.normals.is_empty() && geometry.attributes.uvs.is_empty())
+            });
+            detailed.map(|object| {
                 let (centre, half) = object.mesh.bounds().placed(&object.to_world);
                 (object, centre, half.length())
             })
@@ -95,6 +94,18 @@ impl Zooms {
         }
     }
 
+    /// For the nearer parts of an object.
+    pub fn most(&self, object: &Object) -> f64 {
+        let zoom = self.0.get(&object.node);
+        let most = |zoom: &Zoom| {
+            zoom.eyes
+                .iter()
+                .map(Eye::zoom)
+                .fold(zoom.everywhere, f32::max)
+        };
+        zoom.map_or(0.0, most).into()
+    }
+
     /// Of a mesh that these objects share.
     pub(super) fn of<'s>(&self, objects: impl Iterator<Item = &'s Object>) -> Zoom {
         let mut all = Zoom::default();
@@ -103,6 +114,12 @@ impl Zooms {
             zoom.eyes.iter().for_each(|&eye| all.see_from(eye));
         }
         all
+    }
+}
+
+impl Eye {
+    fn zoom(&self) -> f32 {
+        4.0 * self.focal / self.radius
     }
 }
 
@@ -115,7 +132,7 @@ impl Zoom {
         if self.eyes.len() < MOST_EYES {
             self.eyes.push(eye);
         } else {
-            self.everywhere = self.everywhere.max(4.0 * eye.focal / eye.radius);
+            self.everywhere = self.everywhere.max(eye.zoom());
         }
     }
 
@@ -158,7 +175,7 @@ impl Zoom {
                 .sum::<usize>()
                 .min(enough)
         };
-        let counts = geometry.triangles.par_chunks(8 * BATCH).map(count);
+        let counts = geometry.triangles.par_chunks(1 << 14).map(count);
         !geometry.normals.is_empty() && counts.sum::<usize>() >= enough.max(1)
     }
 }

@@ -1,0 +1,88 @@
+//! Finds and decodes images. Nothing that goes wrong here stops a drawing.
+
+use std::io::Cursor;
+use std::sync::Arc;
+
+use image::{DynamicImage, ImageReader};
+
+use super::assets::{Assets, names_a_file};
+use super::bytes::Bytes;
+use super::data::Data;
+use super::error::{ImportError, Result, decode, item, refuse};
+use super::limits;
+use crate::scene::{Bitmap, Image};
+
+const KTX2: &[u8] = b"\xabKTX 20\xbb";
+
+enum Source {
+    Bytes(Bytes),
+    Uri(String),
+}
+
+/// The first of these images of the file that can be decoded, once it is needed.
+pub fn lazy(data: &Data, assets: &Arc<Assets>, choices: &[usize]) -> Image {
+    let source = |&index: &usize| {
+        let json = item(&data.document.images, index, "image")?;
+        match (json.buffer_view, &json.uri) {
+            (Some(view), _) => data.view(view.0).map(Source::Bytes),
+            (None, Some(uri)) => Ok(Source::Uri(uri.clone())),
+            (None, None) => refuse!("it has no data"),
+        }
+    };
+    let sources: Vec<Result<Source>> = choices.iter().map(source).collect();
+    let last = choices[choices.len() - 1];
+    let name = match (sources.last(), data.document.images.get(last)) {
+        (Some(Ok(Source::Uri(uri))), _) if names_a_file(uri) => format!("\"{uri}\""),
+        (_, Some(json)) if !json.name.is_empty() => format!("{last} \"{}\"", *json.name),
+        _ => last.to_string(),
+    };
+    let assets = assets.clone();
+    let decoder = move || {
+        let load = |source: &Result<Source>| match source.as_ref().map_err(Clone::clone)? {
+            Source::Bytes(bytes) => bitmap(bytes),
+            Source::Uri(uri) => bitmap(&assets.fetch(uri, true)?),
+        };
+        let (last, better) = sources.split_last().expect("there is a choice");
+        let found = better.iter().find_map(|source| load(source).ok());
+        found.map_or_else(|| load(last).map_err(|cause| cause.0), Ok)
+    };
+    Image::new(ImportError::new(name).to_string(), Box::new(decoder))
+}
+
+/// For a texture that does not exist, or names no image.
+pub fn absent(texture: usize) -> Image {
+    let decoder = || Err(ImportError::new("the file does not have it").0);
+    Image::new(format!("of texture {texture}"), Box::new(decoder))
+}
+
+fn bitmap(bytes: &Bytes) -> Result<Bitmap> {
+    let bytes = bytes.to_vec()?;
+    if bytes.starts_with(KTX2) {
+        refuse!("KTX2 is not decoded; `gltf-transform ktxdecompress IN OUT` turns it into PNG");
+    }
+    let format = image::guess_format(&bytes).ok();
+    let Some(format) = format.filter(|format| format.reading_enabled()) else {
+        refuse!("it is not PNG, JPEG or WebP, which are the formats that are read");
+    };
+    let reader = || ImageReader::with_format(Cursor::new(&bytes), format);
+    let (width, height) = decode("image", || reader().into_dimensions())?;
+    let texels = u64::from(width) * u64::from(height);
+    if texels == 0 {
+        refuse!("it is empty");
+    }
+    limits::check(texels, limits::TEXELS, "texels")?;
+    limits::Budget::default().spend(texels as usize, 8)?;
+    let texels = match decode("image", || reader().decode())? {
+        // The commonest kind, which this widens several times faster than the crate does.
+        DynamicImage::ImageRgb8(rgb) => {
+            let each = rgb.as_raw().as_chunks().0.iter();
+            each.map(|&[r, g, b]| [r, g, b, u8::MAX]).collect()
+        }
+        other => other.into_rgba8().as_raw().as_chunks().0.to_vec(),
+    };
+    Ok(Bitmap {
+        width: width as usize,
+        height: height as usize,
+        texels,
+    })
+}

@@ -1,0 +1,170 @@
+//! Links crests into chains, and chains across the gaps at corners and crossings.
+
+use glam::Vec2;
+
+use super::crests::{Crest, Crests};
+use crate::geom::{Junctions, Point};
+
+/// The cosine of the sharpest turn from one crest to the next.
+const SHARPEST_TURN: f32 = 0.6;
+const LEAST_LIKENESS: f32 = 0.4;
+/// How many samples away the next crest is sought.
+const REACH: usize = 2;
+/// A crest this near to a chain is a part of it.
+const BESIDE: f32 = 0.9;
+/// Ends this near are joined round any corner, and ends that point at each other from this far.
+const CORNER_GAP: f32 = 3.6;
+const STRAIGHT_GAP: f32 = 7.0;
+const STRAIGHT: f32 = 0.85;
+/// So many crests give the direction of an end.
+const ARM: usize = 5;
+/// A chain ends where it has faded to this share of its start, or it would wander off in the grain.
+const FADED: f32 = 0.22;
+
+#[derive(Default)]
+pub struct Chain {
+    pub crests: Vec<Crest>,
+    /// Their places among all crests.
+    pub indices: Vec<usize>,
+    pub closed: bool,
+}
+
+impl Chain {
+    pub fn length(&self) -> f32 {
+        let steps = self.crests.windows(2);
+        steps.map(|pair| pair[0].at.distance(pair[1].at)).sum()
+    }
+
+    pub fn mean(&self, of: impl Fn(&Crest) -> f32) -> f32 {
+        self.crests.iter().map(of).sum::<f32>() / self.crests.len() as f32
+    }
+}
+
+/// Leaves out the crests that are `taken`.
+pub fn link(crests: &Crests, mut taken: Vec<bool>) -> Vec<Chain> {
+    let all = &crests.all;
+    let mut order = Vec::from_iter(0..all.len());
+    order.sort_by(|&a, &b| all[b].strength.total_cmp(&all[a].strength));
+    let mut pieces = Vec::new();
+    for start in order {
+        if !std::mem::replace(&mut taken[start], true) {
+            let mut piece = vec![start];
+            for sign in [1.0, -1.0] {
+                piece.reverse();
+                follow(
+                    crests,
+                    &mut taken,
+                    &mut piece,
+                    all[start].normal.perp() * sign,
+                );
+            }
+            if piece.len() > 2 {
+                pieces.push(piece);
+            }
+        }
+    }
+    join(all, &pieces)
+}
+
+fn follow(crests: &Crests, taken: &mut [bool], piece: &mut Vec<usize>, mut ahead: Vec2) {
+    let all = &crests.all;
+    let mut here = &all[piece[piece.len() - 1]];
+    let faintest = FADED * here.strength;
+    loop {
+        let mut best = (f32::INFINITY, 0, 0.0);
+        for index in crests.near(here.at, REACH).filter(|&index| !taken[index]) {
+            let next = &all[index];
+            let offset = next.at - here.at;
+            let (along, aside) = (offset.dot(ahead), offset.perp_dot(ahead).abs());
+            let turn = next.normal.dot(here.normal).abs();
+            let cost = along + 2.0 * aside + 3.0 * (1.0 - turn);
+            let fits = along > 0.3 && aside < along.min(1.4) + 0.1 && turn > SHARPEST_TURN;
+            let is_alike = next.strength > faintest && here.likeness(next) > LEAST_LIKENESS;
+            if fits && is_alike && cost < best.0 {
+                best = (cost, index, along);
+            }
+        }
+        let (cost, next, reach) = best;
+        for index in crests.near(here.at, REACH) {
+            let offset = all[index].at - here.at;
+            taken[index] |= (-0.3..=reach).contains(&offset.dot(ahead))
+                && offset.perp_dot(ahead).abs() < BESIDE;
+        }
+        if cost.is_infinite() {
+            return;
+        }
+        piece.push(next);
+        (taken[next], here) = (true, &all[next]);
+        ahead = here.normal.perp() * here.normal.perp().dot(ahead).signum();
+    }
+}
+
+/// Each piece has two ends, numbered twice its own number and one more.
+fn join(all: &[Crest], pieces: &[Vec<usize>]) -> Vec<Chain> {
+    let inwards = |end: usize, steps: usize| {
+        let piece = &pieces[end / 2];
+        let steps = steps.min(piece.len() - 1);
+        &all[piece[[steps, piece.len() - 1 - steps][end % 2]]]
+    };
+    let ends = 0..2 * pieces.len();
+    let outwards = |end| (inwards(end, 0).at - inwards(end, ARM).at).normalize_or_zero();
+    let widest = all.iter().map(|crest| crest.width).fold(0.0, f32::max);
+    let mut places = Junctions::new((STRAIGHT_GAP + 2.0 * widest).into(), ends.len());
+    for at in ends.clone().map(|end| inwards(end, 0).at) {
+        places.add(Point::new(at.x.into(), at.y.into()));
+    }
+    let cost = |a: usize, b: usize| {
+        let (from, to) = (inwards(a, 0), inwards(b, 0));
+        let (gap, width) = (to.at - from.at, from.width.min(to.width));
+        let (length, way) = (gap.length(), gap.normalize_or_zero());
+        let aim = way.dot(outwards(a)).min(-way.dot(outwards(b)));
+        let turn = -outwards(a).dot(outwards(b));
+        let (near, far) = (inwards(a, 2), inwards(b, 2));
+        let side = |crest: &Crest, way: Vec2| crest.step * way.perp_dot(crest.normal).signum();
+        let likeness =
+            side(near, outwards(a)).dot(side(far, -outwards(b))) + near.ridge.dot(far.ridge);
+        let shortest = pieces[a / 2].len().min(pieces[b / 2].len()) as f32;
+        let is_corner = length < CORNER_GAP + width && (aim > -0.3 || length < 1.5 && turn > -0.5);
+        let is_straight = aim > STRAIGHT && length < STRAIGHT_GAP.min(shortest) + 2.0 * width;
+        let ratio = near.strength.max(far.strength) / near.strength.min(far.strength);
+        let is_loop = a / 2 != b / 2 || shortest > 6.0;
+        ((is_corner || is_straight) && likeness > LEAST_LIKENESS && ratio < 1.0 / FADED && is_loop)
+            .then_some(length + (3.0 + 2.0 * width) * (1.0 - turn) + ratio)
+    };
+    let mut pairs = Vec::new();
+    for a in ends.clone() {
+        places.near(places.points[a], |b| {
+            let b = b as usize;
+            pairs.extend((a < b).then(|| Some((cost(a, b)?, a, b))).flatten());
+        });
+    }
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut mates = vec![None; ends.len()];
+    for (_, a, b) in pairs {
+        if mates[a].is_none() && mates[b].is_none() {
+            (mates[a], mates[b]) = (Some(b), Some(a));
+        }
+    }
+
+    let (mut done, mut chains) = (vec![false; pieces.len()], Vec::new());
+    let loose = ends.clone().filter(|&end| mates[end].is_none());
+    for start in loose.chain(ends) {
+        let (mut indices, mut next) = (Vec::<usize>::new(), Some(start));
+        while let Some(end) = next.filter(|end| !std::mem::replace(&mut done[end / 2], true)) {
+            let first = indices.len();
+            indices.extend(&pieces[end / 2]);
+            if end % 2 == 1 {
+                indices[first..].reverse();
+            }
+            next = mates[end ^ 1];
+        }
+        if !indices.is_empty() {
+            chains.push(Chain {
+                crests: indices.iter().map(|&index| all[index]).collect(),
+                indices,
+                closed: next.is_some(),
+            });
+        }
+    }
+    chains
+}

@@ -1,0 +1,232 @@
+//! Small shapes of two tones: letters, and the holes of a grille. Their edges lie too close together
+//! to be followed one by one, so they are outlined where the lightness is half way between the tones.
+
+use glam::Vec2;
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
+
+use super::super::image::Image;
+use super::super::paint::Paint;
+use crate::geom::borders;
+
+/// The two tones are the extremes over three blocks each way, of so many samples.
+const BLOCK: usize = 4;
+const LEAST_CONTRAST: f32 = 0.2;
+/// The level is drawn this far towards the mean, so that strokes finer than a sample stay whole.
+const TOWARDS_GROUND: f32 = 0.25;
+/// In samples: the tallest letter, and the longest word whose letters have run together.
+const TALLEST: f32 = 44.0;
+const LONGEST: f32 = 240.0;
+/// Letters stand on a ground that varies by less than this share of their contrast. Dirt does not.
+const CALM: f32 = 0.06;
+/// An outline that turns back by this much in all, in radians, is no dash, dot or arc.
+const INTRICATE: f32 = 1.5;
+/// Lettering has this much of such turns, in all and for each of its shapes, which are no farther
+/// apart than twice this share of their height.
+const LETTERING: f32 = 6.0;
+const PER_SHAPE: f32 = 0.6;
+const SPACING: f32 = 0.45;
+
+pub struct Shape {
+    pub points: Vec<Vec2>,
+    is_calm: bool,
+    corners: [Vec2; 2],
+}
+
+pub fn find(paint: &Paint, detail: f32) -> Vec<Shape> {
+    let (width, height) = (paint.spots.width, paint.spots.height);
+    let tones = tones(paint);
+    let tone = |x: usize, y: usize| tones.get(x / BLOCK, y / BLOCK);
+    let above = |x: usize, y: usize| {
+        let at = (Vec2::new(x as f32, y as f32) + 0.5) / BLOCK as f32 - 0.5;
+        let (column, row) = (at.x as usize, at.y as usize);
+        let (mut sum, mut total) = (0.0, f32::MIN_POSITIVE);
+        for (x, y) in [
+            (column, row),
+            (column + 1, row),
+            (column, row + 1),
+            (column + 1, row + 1),
+        ] {
+            let (near, tone) = (
+                1.0 - (at - Vec2::new(x as f32, y as f32)).abs(),
+                tones.get(x, y),
+            );
+            let weight = near.element_product() * tone.contrast().powi(2);
+            (sum, total) = (sum + weight * tone.level(), total + weight);
+        }
+        paint.colors.get(x, y).x - sum / total
+    };
+    let mut labels = vec![0; width * height];
+    for (y, row) in labels.chunks_mut(width).enumerate() {
+        for (x, label) in row.iter_mut().enumerate() {
+            if tone(x, y).contrast() * detail.sqrt() > LEAST_CONTRAST
+                && paint.spots.get(x, y).material != 0
+            {
+                *label = 1 + u8::from(above(x, y) > 0.0);
+            }
+        }
+    }
+    let crossing = |from: usize, to: usize| {
+        if labels[from] == 0 || labels[to] == 0 {
+            return 0.5;
+        }
+        let [a, b] = [from, to].map(|index| above(index % width, index / width));
+        f64::from(a / (a - b))
+    };
+    let loops = borders(&labels, width, crossing).into_iter();
+    let shape = |border: crate::geom::Border| {
+        let points: Vec<_> = border
+            .points
+            .iter()
+            .map(|it| Vec2::new(it.x as f32, it.y as f32))
+            .collect();
+        let corners =
+            [Vec2::min, Vec2::max].map(|pick| points.iter().copied().fold(points[0], pick));
+        let size = corners[1] - corners[0];
+        let tones = || points.iter().map(|it| tone(it.x as usize, it.y as usize));
+        let mean = |of: &dyn Fn(Tones) -> f32| tones().map(of).sum::<f32>() / points.len() as f32;
+        let spread = |of: fn(Tones) -> f32| {
+            let usual = mean(&of);
+            mean(&|it| (of(it) - usual).abs())
+        };
+        if size.min_element() > TALLEST || size.max_element() > LONGEST {
+            return None;
+        }
+        let unrest = spread(|it| it.darkest).min(spread(|it| it.lightest));
+        let is_calm = unrest < CALM * mean(&Tones::contrast);
+        Some(Shape {
+            points,
+            is_calm,
+            corners,
+        })
+    };
+    loops
+        .filter(|it| it.closed && !it.sides.contains(&0))
+        .filter_map(shape)
+        .collect()
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tones {
+    darkest: f32,
+    lightest: f32,
+    sum: f32,
+    count: f32,
+}
+
+impl Tones {
+    fn and(self, other: Self) -> Self {
+        match (self.count, other.count) {
+            (0.0, _) => other,
+            (_, 0.0) => self,
+            _ => Self {
+                darkest: self.darkest.min(other.darkest),
+                lightest: self.lightest.max(other.lightest),
+                sum: self.sum + other.sum,
+                count: self.count + other.count,
+            },
+        }
+    }
+
+    fn contrast(self) -> f32 {
+        self.lightest - self.darkest
+    }
+
+    fn level(self) -> f32 {
+        let middle = self.darkest.midpoint(self.lightest);
+        middle + TOWARDS_GROUND * (self.sum / self.count.max(1.0) - middle)
+    }
+}
+
+/// Round each block. The rim has none.
+fn tones(paint: &Paint) -> Image<Tones> {
+    let (width, height) = (
+        paint.spots.width / BLOCK + 2,
+        paint.spots.height / BLOCK + 2,
+    );
+    let (mut own, mut around) = (
+        Image::<Tones>::new(width, height),
+        Image::new(width, height),
+    );
+    for y in 0..paint.spots.height {
+        let row = paint
+            .spots
+            .row(y)
+            .iter()
+            .zip(paint.colors.row(y))
+            .enumerate();
+        for (x, (_, color)) in row.filter(|(_, (spot, _))| spot.material != 0) {
+            let (block, luma) = (own.get_mut(x / BLOCK, y / BLOCK), color.x);
+            *block = block.and(Tones {
+                darkest: luma,
+                lightest: luma,
+                sum: luma,
+                count: 1.0,
+            });
+        }
+    }
+    for (x, y) in (1..height - 2).flat_map(|y| (1..width - 2).map(move |x| (x, y))) {
+        let blocks = (y - 1..=y + 1).flat_map(|y| &own.row(y)[x - 1..=x + 1]);
+        *around.get_mut(x, y) = blocks.copied().fold(Tones::default(), Tones::and);
+    }
+    around
+}
+
+/// Those that stand in a row of intricate shapes on a calm ground.
+pub fn lettering(mut shapes: Vec<Shape>) -> Vec<Shape> {
+    shapes.retain(|shape| shape.is_calm);
+    let reach = |shape: &Shape| {
+        let [low, high] = shape.corners;
+        let gap = SPACING
+            * (high - low)
+                .max_element()
+                .min(1.5 * (high - low).min_element() + 6.0);
+        AABB::from_corners((low - gap).to_array(), (high + gap).to_array())
+    };
+    let boxes = shapes.iter().map(|it| Rectangle::from_aabb(reach(it)));
+    let tree = RTree::bulk_load(
+        boxes
+            .zip(0_usize..)
+            .map(|(it, k)| GeomWithData::new(it, k))
+            .collect(),
+    );
+    let (mut reached, mut is_letter) = (vec![false; shapes.len()], vec![false; shapes.len()]);
+    for start in 0..shapes.len() {
+        let (mut row, mut next) = (Vec::new(), vec![start]);
+        while let Some(index) = next.pop() {
+            if !std::mem::replace(&mut reached[index], true) {
+                next.extend(
+                    tree.locate_in_envelope_intersecting(reach(&shapes[index]))
+                        .map(|it| it.data),
+                );
+                row.push(index);
+            }
+        }
+        let turns = row.iter().map(|&index| turning_back(&shapes[index].points));
+        if turns.filter(|&turn| turn > INTRICATE).sum::<f32>()
+            > LETTERING.max(PER_SHAPE * row.len() as f32)
+        {
+            row.iter().for_each(|&index| is_letter[index] = true);
+        }
+    }
+    let letters = shapes.into_iter().zip(is_letter);
+    letters
+        .filter_map(|(shape, is_letter)| is_letter.then_some(shape))
+        .collect()
+}
+
+/// How far a loop turns against its own way round, in all. The steps of the grid do not count.
+fn turning_back(points: &[Vec2]) -> f32 {
+    let corners: Vec<_> = points
+        .chunks_exact(2)
+        .map(|it| it[0].midpoint(it[1]))
+        .collect();
+    let at = |k: usize| corners[k % corners.len()];
+    let turns = (0..corners.len()).map(|k| (at(k + 1) - at(k)).angle_to(at(k + 2) - at(k + 1)));
+    let real = |turn: f32| (turn.abs() - 0.15).max(0.0);
+    let [left, right] = turns.fold([0.0; 2], |mut sums, turn| {
+        sums[usize::from(turn > 0.0)] += real(turn);
+        sums
+    });
+    f32::min(left, right)
+}

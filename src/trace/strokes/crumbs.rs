@@ -1,0 +1,62 @@
+//! Drops the stubs and tiny loops that tell of nothing. A line of the model goes only if it is
+//! faint, or lies under a longer one, so no part is lost. Lengths are in the page's units.
+
+use kurbo::Rect;
+
+use super::Piece;
+use crate::geom::Cells;
+use crate::layer::Layer;
+
+/// A shorter stroke is dropped if all of it lies against one that is twice as long.
+const STUB: f64 = 6.0;
+/// The same for a line of the light.
+const LIGHT_STUB: f64 = 12.0;
+/// A line of the light is dropped wherever it lies if it is shorter than these, open and closed.
+const LIGHT_SPECK: [f64; 2] = [3.0, 10.0];
+/// And so is a faint contour, and any line but an outline.
+const FAINT_SPECK: f64 = 8.0;
+const SPECK: f64 = 1.5;
+/// A faint contour of any length is dropped if all of it lies this near a line that is not.
+const SHOULDER: usize = 3;
+
+fn is_light(piece: &Piece) -> bool {
+    matches!(piece.stroke.layer, Layer::LightContour | Layer::Shadow)
+}
+
+pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
+    // Each is judged against those before it, so ink that is dropped excuses no other.
+    let tier = |it: &Piece| (it.stroke.layer == Layer::Hidden, is_light(it), it.is_faint);
+    let mut order: Vec<usize> = (0..pieces.len()).collect();
+    order.sort_by(|&a, &b| {
+        let (a, b) = (&pieces[a], &pieces[b]);
+        tier(a).cmp(&tier(b)).then(b.length.total_cmp(&a.length))
+    });
+    // The length of the longest stroke through each cell.
+    let (mut ink, mut kept) = (Cells::<u8>::new(frame, unit), vec![false; pieces.len()]);
+    let step = ink.side();
+    for index in order {
+        let piece = &pieces[index];
+        let lies_by = |reach: usize, least: f64| {
+            let least = least.max(1.0) as u8;
+            (piece.walk(step)).all(|point| ink.around(point, reach).any(|it| it >= least))
+        };
+        let is_stub = |limit: f64| piece.length < limit && lies_by(1, 2.0 * piece.length);
+        let is_crumb = match piece.stroke.layer {
+            _ if piece.is_faint => piece.length < FAINT_SPECK || lies_by(SHOULDER, FAINT_SPECK),
+            _ if is_light(piece) => {
+                piece.length < LIGHT_SPECK[usize::from(piece.stroke.closed)] || is_stub(LIGHT_STUB)
+            }
+            Layer::Silhouette | Layer::Loose | Layer::Hidden => is_stub(STUB / 2.0),
+            _ => is_stub(STUB) || piece.length < SPECK && lies_by(SHOULDER, STUB),
+        };
+        if !is_crumb {
+            kept[index] = true;
+            for point in piece.walk(step) {
+                let cell = ink.at(point);
+                *cell = (piece.length.ceil() as u8).max(*cell);
+            }
+        }
+    }
+    let mut kept = kept.into_iter();
+    pieces.retain(|_| kept.next() == Some(true));
+}

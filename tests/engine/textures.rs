@@ -1,0 +1,249 @@
+//! The `texture` layer, and cel colours that follow textures and vertex colours.
+
+use std::collections::BTreeSet;
+use std::f64::consts::TAU;
+
+use glam::{Vec2, Vec3, Vec4};
+use kurbo::Point;
+use serde_json::{Value, json};
+
+use crate::generator::{Gltf, MeshId, Node, Shape};
+use crate::materials::{card, color_at, uv, with_card};
+use crate::page::{Page, assert_near, draw, draw_on, look_square, sun};
+
+const CENTRE: Point = Point::new(400.0, 300.0);
+const RED: Vec3 = Vec3::new(0.8, 0.2, 0.2);
+const CREAM: Vec3 = Vec3::new(1.0, 0.8, 0.6);
+
+/// On the page, in pixels.
+fn radius(uv: Vec2) -> f32 {
+    400.0 * uv.distance(Vec2::splat(0.5))
+}
+
+fn painted(paint: impl Fn(Vec2) -> Vec3) -> Gltf {
+    let mut file = with_card(|file| {
+        let texture = file.texture(512, |uv| paint(uv).extend(1.0));
+        json!({ "pbrMetallicRoughness": { "baseColorTexture": texture } })
+    });
+    sun(&mut file, [0.0, 0.0, 1.0]);
+    file
+}
+
+fn disc(uv: Vec2) -> Vec3 {
+    if radius(uv) < 120.0 { RED } else { CREAM }
+}
+
+/// From -1 to 1, and the same all over a cell.
+fn noise(uv: Vec2, cells: f32) -> f32 {
+    let [x, y] = (uv * cells).to_array().map(|it| it as u32);
+    let mixed =
+        (x.wrapping_mul(0x9e37_79b9) ^ y.wrapping_mul(0x85eb_ca6b)).wrapping_mul(0xc2b2_ae35);
+    ((mixed ^ mixed >> 15).wrapping_mul(0x27d4_eb2f) >> 16) as f32 / 32768.0 - 1.0
+}
+
+fn lines(file: &Gltf) -> Page {
+    draw(file, "").layer("texture")
+}
+
+#[track_caller]
+fn assert_one_circle(page: &Page, radius: f64) {
+    assert_eq!(page.strokes.len(), 1);
+    assert!(page.strokes[0].is_closed());
+    assert_near(page.length(), TAU * radius, 0.01 * TAU * radius);
+    (page.samples(2.0)).for_each(|(point, _)| assert_near(point.distance(CENTRE), radius, 0.7));
+}
+
+fn colors(page: &Page) -> BTreeSet<&str> {
+    page.strokes
+        .iter()
+        .filter_map(|it| it.fill.as_deref())
+        .collect()
+}
+
+#[test]
+fn an_edge_of_paint_is_one_stroke_and_grain_and_shading_are_none() {
+    let weathered = |uv: Vec2| 0.07 * noise(uv, 400.0) - 0.3 * uv.y * uv.y;
+    assert_one_circle(&lines(&painted(|uv| disc(uv) * 0.9 + weathered(uv))), 120.0);
+    assert!(
+        lines(&painted(|uv| CREAM * 0.9 + weathered(uv)))
+            .strokes
+            .is_empty()
+    );
+}
+
+#[test]
+fn a_thin_painted_line_is_one_stroke_and_a_band_is_two() {
+    let ring = |width: f32, line, ground| {
+        lines(&painted(|uv| {
+            if (radius(uv) - 120.0).abs() < width / 2.0 {
+                line
+            } else {
+                ground
+            }
+        }))
+    };
+    for width in [1.0, 2.5, 4.0] {
+        assert_one_circle(&ring(width, RED, CREAM), 120.0);
+        assert_one_circle(&ring(width, CREAM, RED), 120.0);
+    }
+    assert_near(ring(14.0, RED, CREAM).length(), 2.0 * TAU * 120.0, 15.0);
+}
+
+#[test]
+fn a_groove_of_the_normal_map_is_one_stroke() {
+    let file = with_card(|file| {
+        let normal = |uv: Vec2| {
+            let across = (radius(uv) - 120.0) / 2.5;
+            let slope = (uv - 0.5).normalize() * 2.0 * across * (-across * across).exp();
+            (Vec3::new(-slope.x, slope.y, 1.0).normalize() / 2.0 + 0.5).extend(1.0)
+        };
+        json!({ "normalTexture": file.texture(512, normal) })
+    });
+    assert_one_circle(&lines(&file), 120.0);
+}
+
+#[test]
+fn a_grille_is_a_dot_for_each_hole() {
+    let is_hole = |uv: Vec2| {
+        ((uv * 40.0).fract() - 0.5).length() < 0.25 && (uv - 0.5).abs().max_element() < 0.25
+    };
+    let page = lines(&painted(|uv| if is_hole(uv) { Vec3::ZERO } else { CREAM }));
+    assert!(
+        (380..=400).contains(&page.strokes.len()),
+        "{}",
+        page.strokes.len()
+    );
+    assert!(page.length() < 400.0, "{}", page.length());
+}
+
+#[test]
+fn no_texture_line_doubles_a_geometric_one() {
+    let mut file = painted(|uv| if uv.x < 0.5 { RED } else { CREAM });
+    assert_near(lines(&file).length(), 400.0, 2.0);
+    file.object(
+        "wire",
+        &Shape::polyline(&[[0.01, 0.0, 0.1], [0.01, 2.0, 0.1]]),
+    );
+    assert_near(lines(&file).length(), 200.0, 4.0);
+}
+
+#[test]
+fn the_place_where_a_texture_wraps_gets_no_line() {
+    let mut file = Gltf::new();
+    let ramp = file.texture(64, |uv| Vec3::splat(uv.x).extend(1.0));
+    let material =
+        file.raw_material(json!({ "pbrMetallicRoughness": { "baseColorTexture": ramp } }));
+    let halves = [-1.0, 1.0].map(|x| card().scaled([0.5, 1.0, 1.0]).moved([x, 0.0, 0.0]));
+    let mesh = file.painted_mesh(&[(&halves[0], material), (&halves[1], material)]);
+    for (half, shift) in [(1, -0.5), (0, 0.5)] {
+        file.attribute(mesh, &halves[half], "TEXCOORD_0", |at| {
+            [uv(at)[0] + shift, uv(at)[1]]
+        });
+        let primitives = &mut file.json["meshes"][0]["primitives"];
+        primitives[half]["attributes"]["TEXCOORD_0"] =
+            primitives[0]["attributes"]["TEXCOORD_0"].clone();
+    }
+    file.add(Node::new("label").mesh(mesh));
+    look_square(&mut file, [0.0, 0.0, 9.0]);
+    assert!(lines(&file).strokes.is_empty());
+}
+
+#[test]
+fn detail_goes_from_the_boldest_marks_to_the_faintest() {
+    let steps = |uv: Vec2| {
+        [(50.0, 0.6), (100.0, 0.2), (150.0, 0.04)].map(|(r, step)| step * f32::from(radius(uv) > r))
+    };
+    let file = painted(|uv| Vec3::splat(steps(uv).iter().sum()));
+    for (detail, circles) in [(0.3, 1), (1.0, 2), (5.0, 3)] {
+        let style = tempfile::Builder::new().suffix(".toml").tempfile().unwrap();
+        std::fs::write(&style, format!("[texture]\ndetail = {detail}")).unwrap();
+        let page = draw(&file, &format!("--style {}", style.path().display()));
+        assert_eq!(page.layer("texture").strokes.len(), circles, "{detail}");
+    }
+}
+
+#[test]
+fn fill_follows_the_paint_with_no_gap_and_no_fringe() {
+    let file = painted(disc);
+    let page = draw(&file, "--layers fill");
+    assert_eq!(page.svg, draw_on(1, &file, "--layers fill").svg);
+    assert_eq!(colors(&page), ["#cc3333", "#ffcc99"].into());
+    let area = |color: &str| page.only(|it| it.fill.as_deref() == Some(color)).area();
+    assert_near(area("#cc3333"), TAU / 2.0 * 120.0 * 120.0, 200.0);
+    assert_near(area("#cc3333") + area("#ffcc99"), 400.0 * 400.0, 5.0);
+}
+
+#[test]
+fn the_palette_does_not_depend_on_the_view() {
+    let file = painted(|uv| Vec3::new(uv.x, uv.y, 0.5));
+    let [whole, part] = ["0,0,9", "1,1,3"].map(|eye| {
+        draw(
+            &file,
+            &format!("--layers fill --eye {eye} --target 1,1,0 --fov 40"),
+        )
+    });
+    assert!(colors(&part).len() > 1 && colors(&part).is_subset(&colors(&whole)));
+}
+
+#[test]
+fn vertex_colours_are_painted_as_a_texture_is() {
+    let mut file = with_card(|_| json!({}));
+    file.attribute(MeshId(0), &card(), "COLOR_0", |at| {
+        [uv(at)[0], 0.0, 1.0 - uv(at)[0]]
+    });
+    sun(&mut file, [0.0, 0.0, 1.0]);
+    let page = draw(&file, "--layers fill");
+    assert!(colors(&page).len() > 3);
+    for x in [230.3, 330.3, 470.3, 570.3] {
+        let [top, bottom] = [130.3, 470.3].map(|y| color_at(&page, Point::new(x, y)));
+        assert!(top.len() == 1 && top == bottom, "{top:?} {bottom:?}");
+    }
+}
+
+#[test]
+fn what_glows_is_not_shaded_and_metal_is_not_black() {
+    let in_shade = |material: Value| {
+        let mut file = with_card(|_| material);
+        sun(&mut file, [0.0, 0.0, -1.0]);
+        color_at(&draw(&file, "--layers fill"), CENTRE).remove(0)
+    };
+    let (red, black) = (json!([1, 0, 0, 1]), json!([0, 0, 0, 1]));
+    let pbr = |color: &Value| json!({ "baseColorFactor": color });
+    let shaded = in_shade(json!({ "pbrMetallicRoughness": pbr(&red) }));
+    assert_ne!(shaded, "#ff0000");
+    let unlit = json!({ "KHR_materials_unlit": {} });
+    assert_eq!(
+        in_shade(json!({ "pbrMetallicRoughness": pbr(&red), "extensions": unlit })),
+        "#ff0000"
+    );
+    assert_eq!(
+        in_shade(json!({ "pbrMetallicRoughness": pbr(&black), "emissiveFactor": [1, 0, 0] })),
+        "#ff0000"
+    );
+    let metal = json!({ "diffuseFactor": black, "specularFactor": [1, 0, 0] });
+    assert_eq!(
+        in_shade(json!({ "extensions": { "KHR_materials_pbrSpecularGlossiness": metal } })),
+        shaded
+    );
+}
+
+#[test]
+fn an_image_that_cannot_be_had_gets_one_note_where_it_is_needed() {
+    let ktx2 = "data:image/ktx2;base64,q0tUWCAyMLsNChoK";
+    let damaged = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUg==";
+    for (uri, says) in [
+        ("gone.png", "\"gone.png\""),
+        (ktx2, "ktxdecompress"),
+        (damaged, "image 0"),
+    ] {
+        let mut file = with_card(|file| {
+            let texture = file.texture(1, |_| Vec4::ONE);
+            json!({ "pbrMetallicRoughness": { "baseColorTexture": texture }, "normalTexture": texture })
+        });
+        file.json["images"][0] = json!({ "uri": uri });
+        let page = draw(&file, "");
+        assert_near(page.length(), 1600.0, 0.1);
+        assert_eq!(page.log.matches(says).count(), 1, "{}", page.log);
+        assert_eq!(draw(&file, "--without texture").log, "");
+    }
+}

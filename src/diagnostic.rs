@@ -62,6 +62,8 @@ settings! {
     Exclude = "Selection::exclude",
     SeeThrough = "Selection::see_through",
     Solid = "Selection::solid",
+    Section = "SectionOptions::planes",
+    Uncut = "SectionOptions::uncut",
     Side = "Viewpoint::Side",
     Orbit = "Viewpoint::Orbit",
     Eye = "Viewpoint::Eye",

@@ -22,6 +22,8 @@ pub(crate) enum Need {
     Light,
     /// The regions that the outlines part the page into. It brings a default sun.
     Regions,
+    /// The same regions, whatever the light.
+    Faces,
     /// Which of those the light falls on.
     LitArea,
     /// The buffer of what each pixel sees.
@@ -105,6 +107,12 @@ table! {
     Tangent:      "tangent",       18,  75,  95, Edge, [];
     /// Edges of paint, painted lines and grooves, which only a material knows of.
     Texture:      "texture",       19, 115,  65, Line, [Raster];
+    /// The outline of a cut face.
+    Section:      "section",       21,   5, 170, Edge, [];
+    /// Parallel lines over a cut face.
+    SectionHatch: "section-hatch", 22, 112,  47, Mark, [Faces];
+    /// A cut face, filled.
+    SectionFill:  "section-fill",  23, 155,  35, Area, [Faces];
 }
 
 impl Layer {

@@ -57,7 +57,7 @@ pub use import::{Entry, ImportError, ImportOptions, Info, Model, ObjectInfo, Pos
 pub use layer::Layer;
 pub use options::{Options, PageOptions};
 pub use render::{PreparedScene, Renderer, render};
-pub use reshape::{Selection, SilhouetteOptions};
+pub use reshape::{Plane, SectionOptions, Selection, SilhouetteOptions};
 pub use scene::Scene;
 pub use sequence::{Motion, Sequence};
 pub use style::{Color, Length, PageSize, Style, StyleError};

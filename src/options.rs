@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, diagnostic, require};
 use crate::error::RenderError;
 use crate::layer::{Layer, Layers, Need};
-use crate::reshape::SilhouetteOptions;
+use crate::reshape::{SectionOptions, SilhouetteOptions};
 use crate::style::{Length, Page, PageSize, Style};
 use crate::trace::{Lighting, Seams, Shading};
 use crate::view::{CameraOptions, LightOptions};
@@ -38,6 +38,8 @@ pub struct Options {
     pub creases_by_angle: bool,
     /// Which seams are drawn. An exact drawing has them all.
     pub seams: Seams,
+    /// Where the scene is cut open.
+    pub section: SectionOptions,
     /// What the drawing is put on.
     pub page: PageOptions,
     /// Nests a named group for each object inside each layer.
@@ -82,6 +84,7 @@ impl Options {
             exact: false,
             creases_by_angle: false,
             seams: Seams::default(),
+            section: SectionOptions::default(),
             page: PageOptions::default(),
             group_by_object: false,
             format: Format::default(),
@@ -102,6 +105,7 @@ impl Options {
     pub fn try_check(&self) -> Result<(), Diagnostic> {
         self.camera.check()?;
         self.light.check()?;
+        self.section.check()?;
         require!((0.0..=180.0).contains(&self.crease_angle),
             CreaseAngle " must be from 0 to 180 degrees");
         let on_paper = self.page.size.is_some_and(PageSize::is_paper);
@@ -111,13 +115,18 @@ impl Options {
     }
 
     /// The layers that are drawn, in order: those of the style. With `exact`, layers 17 and up are
-    /// among them only if a style file of your own or [`Style::set_layers`] names them.
+    /// among them only if a style file of your own or [`Style::set_layers`] names them. A built-in
+    /// style also draws the layers of a section, if there is one.
     pub fn layers(&self) -> impl Iterator<Item = Layer> + use<> {
         self.layer_set().iter()
     }
 
     pub(crate) fn layer_set(&self) -> Layers {
-        self.style.layer_set(self.exact)
+        let implied = match self.section.planes.is_empty() {
+            true => Layers::NONE,
+            false => Layers::of(&[Layer::Section, Layer::SectionHatch, Layer::SectionFill]),
+        };
+        self.style.layer_set(self.exact, implied)
     }
 
     pub(crate) fn wants_creases_by_angle(&self) -> bool {

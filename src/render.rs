@@ -9,7 +9,7 @@ use crate::draw::{Drawing, Figure};
 use crate::error::RenderError;
 use crate::layer::Layer;
 use crate::options::Options;
-use crate::reshape::{Treatment, Zooms};
+use crate::reshape::{Section, Treatment, Zooms};
 use crate::scene::{Latest, Scene, Unread};
 use crate::style::Page;
 use crate::trace::{self, Lighting, OnStage, Plan, Seams, StageReport, Store, TooManyMarks};
@@ -106,24 +106,41 @@ impl<'s> Renderer<'s> {
             return Err(self.scene.notes.iter().fold(empty, add));
         }
         survey.add(self.scene, Progress::default())?;
-        let setup = Setup::new(options, page, survey)?;
-        let view = setup.rig.view(self.scene, Progress::default())?;
+        let mut setup = Setup::new(options, page, survey)?;
+        let mut view = setup.rig.view(self.scene, Progress::default())?;
         (self.on_stage)("reshape");
         let (start, mut zooms) = (Instant::now(), Zooms::default());
+        let is_behind = |plane: &_| view.camera.is_behind(plane);
+        let section = Section::new(&options.section, self.scene, self.scene, is_behind)?;
+        // The framing suits what is left, and has to be known before anything is rounded.
+        let framed = section.as_ref().filter(|_| setup.rig.is_fitted());
+        let mut cut = framed.map(|section| section.apply(self.scene));
+        if let Some(cut) = &cut {
+            let (page, mut survey) = Setup::begin(self.scene, options, false, None)?;
+            survey.add(cut, Progress::default())?;
+            setup = Setup::new(options, page, survey)?;
+            view = setup.rig.view(cut, Progress::default())?;
+        }
         if Treatment::needs_zooms(self.scene, options.exact) {
             view.camera.measure(self.scene, &mut zooms);
         }
         let treated = self.treated(zooms, options.exact);
-        let Some(treated) = treated.as_ref() else {
-            return self.draw(&setup, &view);
+        let whole = Option::as_ref(&treated).map_or(self.scene, |it| &it.scene);
+        if treated.is_some() || cut.is_none() {
+            cut = section.map(|section| section.apply(whole));
+        }
+        let renderer = match (&cut, &*treated) {
+            (Some(cut), _) => Renderer::new(cut),
+            (None, Some(treated)) => treated.renderer(),
+            (None, None) => return self.draw(&setup, &view),
         };
         let report = StageReport {
             name: "reshape",
             time: start.elapsed(),
-            count: treated.scene.triangles(),
+            count: renderer.scene.triangles(),
             unit: "triangles",
         };
-        let mut drawing = (treated.renderer().on_stage(self.on_stage)).draw(&setup, &view)?;
+        let mut drawing = renderer.on_stage(self.on_stage).draw(&setup, &view)?;
         drawing.stages.insert(0, report);
         Ok(drawing)
     }
@@ -234,6 +251,7 @@ impl<'o> Setup<'o> {
             inner_only: options.silhouette.inner_only,
             shadow_bias: options.light.shadow_bias,
             hatch: style.hatching(&self.page),
+            section: style.section_hatching(&self.page, options.layer_set()),
             bands: style.bands(),
             tone: style.tone(),
             texture_detail: style.texture_detail,

@@ -9,7 +9,7 @@ use crate::error::RenderError;
 use crate::import::{Model, Pose};
 use crate::options::Options;
 use crate::render::{PreparedScene, Renderer, Setup};
-use crate::reshape::{Selection, Treatment, Zooms};
+use crate::reshape::{Section, Selection, Treatment, Zooms};
 use crate::scene::Scene;
 use crate::view::Progress;
 
@@ -89,6 +89,7 @@ pub struct Sequence<'a> {
     setup: Setup<'a>,
     first: Scene,
     treatment: Treatment,
+    section: Option<Section>,
 }
 
 impl<'a> Sequence<'a> {
@@ -127,15 +128,31 @@ impl<'a> Sequence<'a> {
         };
         let first = timeline.scene(0)?;
         let (circles, fly_to) = (motion.turntable.is_some(), motion.fly_to.as_deref());
-        let (page, mut survey) = Setup::begin(&first, options, circles, fly_to)?;
-        for index in timeline.surveyed() {
-            let scene = timeline.scene_or(&first, index)?;
-            if !survey.add(&scene, timeline.progress(index))? {
-                break;
+        let frame = |section: Option<&Section>| {
+            let (page, mut survey) = Setup::begin(&first, options, circles, fly_to)?;
+            let still = section
+                .filter(|_| !motion.animate)
+                .map(|it| it.apply(&first));
+            for index in timeline.surveyed() {
+                let scene = match &still {
+                    Some(still) => Cow::Borrowed(still),
+                    None => cut(section, timeline.scene_or(&first, index)?),
+                };
+                if !survey.add(&scene, timeline.progress(index))? {
+                    break;
+                }
             }
+            Setup::new(options, page, survey)
+        };
+        let mut setup = frame(None)?;
+        let camera = setup.rig.view(&first, timeline.progress(0)).ok();
+        let is_behind = |plane: &_| camera.as_ref().is_some_and(|it| it.camera.is_behind(plane));
+        let section = Section::new(&options.section, &first, &first, is_behind)?;
+        if section.is_some() && setup.rig.is_fitted() {
+            setup = frame(section.as_ref())?;
         }
-        let setup = Setup::new(options, page, survey)?;
         Ok(Self {
+            section,
             treatment: timeline.treatment(&first, &setup, options.exact)?,
             timeline,
             setup,
@@ -169,18 +186,28 @@ impl<'a> Sequence<'a> {
             ..
         } = self.timeline;
         let moves = motion.animate && model.moves_geometry(pose).unwrap_or(true);
-        let still =
-            (!moves).then(|| PreparedScene::new(self.treatment.apply(&self.first).into_owned()));
+        let still = (!moves).then(|| PreparedScene::new(self.reshape(&self.first).into_owned()));
         let draw = move |index| {
             let scene = self.timeline.scene_or(&self.first, index)?;
             let view = self.setup.rig.view(&scene, self.timeline.progress(index))?;
             match &still {
                 Some(prepared) => prepared.renderer().draw(&self.setup, &view),
-                None => Renderer::new(&self.treatment.apply(&scene)).draw(&self.setup, &view),
+                None => Renderer::new(&self.reshape(&scene)).draw(&self.setup, &view),
             }
         };
         let frames = *frames.start().max(&1)..=*frames.end().min(&self.timeline.frames);
         frames.map(move |frame| (frame, draw(frame - 1)))
+    }
+
+    fn reshape<'s>(&self, scene: &'s Scene) -> Cow<'s, Scene> {
+        cut(self.section.as_ref(), self.treatment.apply(scene))
+    }
+}
+
+fn cut<'s>(section: Option<&Section>, scene: Cow<'s, Scene>) -> Cow<'s, Scene> {
+    match section {
+        Some(section) => Cow::Owned(section.apply(&scene)),
+        None => scene,
     }
 }
 

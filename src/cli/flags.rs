@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueHint};
 use lineart::{
-    Color, Format, Layer, Length, Lighting, PageSize, Seams, Shading, Side, Style, Target,
+    Color, Format, Layer, Length, Lighting, PageSize, Plane, Seams, Shading, Side, Style, Target,
 };
 
 use super::values::{self, Globs};
@@ -73,6 +73,8 @@ pub struct RenderFlags {
     #[command(flatten)]
     pub scene: SceneFlags,
     #[command(flatten)]
+    pub drafting: DraftingFlags,
+    #[command(flatten)]
     pub camera: CameraFlags,
     #[command(flatten)]
     pub light: LightFlags,
@@ -134,6 +136,17 @@ pub struct SceneFlags {
     /// Read buffers and images only below it [default: the model's folder]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub asset_root: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Drafting")]
+pub struct DraftingFlags {
+    /// Cut open at x, y=AT or X,Y,Z,NX,NY,NZ; twice, cut out a corner
+    #[arg(long, value_name = "PLANE", value_parser = values::plane, allow_hyphen_values = true)]
+    pub section: Vec<Plane>,
+    /// Nodes that a section leaves whole; repeatable
+    #[arg(long, value_name = "GLOB", requires = "section")]
+    pub uncut: Vec<String>,
 }
 
 #[derive(Args)]

@@ -69,6 +69,9 @@ impl RenderFlags {
         let mut options = Options::new(self.style()?);
         options.exact = lines.exact;
         options.seams = lines.seams.unwrap_or_default();
+        options.section.planes.clone_from(&self.drafting.section);
+        options.section.uncut.clone_from(&self.drafting.uncut);
+        options.section.lenient = batch;
         options.style.set_layers(lines.layers(&options)?);
         options.camera = self.camera.options();
         options.light = self.light.options();
@@ -102,7 +105,7 @@ impl RenderFlags {
             options.format == Format::Png && options.page.size.is_some_and(PageSize::is_paper);
         let cases = [
             (
-                hatch && lacks(&[Layer::Hatch]),
+                hatch && lacks(&[Layer::Hatch, Layer::SectionHatch]),
                 "the hatch flags do nothing without --with hatch",
             ),
             (

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lineart::{Format, Layer, Length, Lighting, Seams, Shading, Side, Target};
+use lineart::{Format, Layer, Length, Lighting, Plane, Seams, Shading, Side, Target};
 
 type Result<T> = std::result::Result<T, String>;
 type Choices<T> = &'static [(&'static str, T)];
@@ -71,6 +71,24 @@ pub fn target(text: &str) -> Result<Target> {
         return numbers(text).map(Target::Point);
     }
     Ok(Target::Node(text.to_owned()))
+}
+
+/// `x`, `y=1.2`, or a point and a normal.
+pub fn plane(text: &str) -> Result<Plane> {
+    let (axis, at) = text
+        .split_once('=')
+        .map_or((text, None), |it| (it.0, Some(it.1)));
+    let across = match &*axis.trim().to_ascii_lowercase() {
+        "x" => Plane::X,
+        "y" => Plane::Y,
+        "z" => Plane::Z,
+        _ => {
+            let form = |_| "write x, y or z, a place such as y=1.2, or X,Y,Z,NX,NY,NZ".to_owned();
+            let [x, y, z, normal @ ..] = numbers::<6>(text).map_err(form)?;
+            return Ok(Plane::Through([x, y, z], normal));
+        }
+    };
+    Ok(across(at.map(number).transpose()?))
 }
 
 pub fn ratio(text: &str) -> Result<f64> {

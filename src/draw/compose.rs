@@ -243,9 +243,13 @@ impl Painter<'_> {
             .iter()
             .flat_map(|sorted| &sorted.figure.tracing.areas);
         let mut colors = BTreeMap::new();
+        let own = |area: &Area| match area.layer {
+            Layer::Section => (Layer::SectionFill, self.style.look(area.layer, None)),
+            layer => (layer, look),
+        };
         let patch = |area: &Area| Patch {
             object: area.object,
-            color: area.paint.map_or(look.color.rgb, |paint| {
+            color: area.paint.map_or(own(area).1.color.rgb, |paint| {
                 let base = paint.color.unwrap_or(self.style.paper());
                 let banded = || {
                     let color = self.style.cel.paint(base, paint.band);
@@ -257,7 +261,7 @@ impl Painter<'_> {
             rings: area.rings.clone(),
         };
         let mut patches: Vec<_> = areas
-            .filter(|area| area.layer == layer)
+            .filter(|area| own(area).0 == layer)
             .map(patch)
             .collect();
         let smoothing = look.smoothing.px(self.page.unit());

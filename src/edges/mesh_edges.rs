@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::cut::{kinds_in_plane, sides_in_plane};
 use super::facing::{Facing, facings};
 use super::{Creases, FACES_A_BATCH, from_bodies};
 use crate::layer::{Layer, Layers};
@@ -42,28 +43,30 @@ pub(crate) fn mesh_edges(world: &World, query: &EdgeQuery) -> Batches<Line> {
         let body = &world.bodies[index as usize];
         let (surface, facings) = (&*body.surface, facings.as_flattened());
         let creases = query.creases.map(|creases| creases.of(index));
+        let cut = body.place.mesh.cut.as_ref();
         for face in faces {
             let (links, own) = (&surface.links[face as usize], facings[face as usize]);
             let sharp = creases.map_or(0, |creases| creases[face as usize]);
+            let flush = cut.map_or(0, |cut| sides_in_plane(cut, surface, face));
             let turn = |side: usize| facings[links.next[side].face() as usize].0 ^ own.0;
-            if (turn(0) | turn(1) | turn(2) | sharp == 0) & links.is_plain() {
+            if (turn(0) | turn(1) | turn(2) | sharp | flush == 0) & links.is_plain() {
                 continue;
             }
             let notable = |side: usize| {
                 u8::from(
-                    ((turn(side) != 0) | (sharp >> side & 1 != 0) | !links.is_plain())
+                    ((turn(side) != 0) | ((sharp | flush) >> side & 1 != 0) | !links.is_plain())
                         & links.leads(face, side),
                 )
             };
             for side in
                 crate::geom::lanes::Mask((notable(0) | notable(1) << 1 | notable(2) << 2).into())
             {
-                let kinds = kinds_of(
-                    surface,
-                    facings,
-                    Edge::new(face, side),
-                    sharp >> side & 1 != 0,
-                ) & *wanted;
+                let edge = Edge::new(face, side);
+                let mut kinds = kinds_of(surface, facings, edge, sharp >> side & 1 != 0);
+                if let Some(cut) = cut.filter(|_| flush >> side & 1 != 0) {
+                    kinds = kinds_in_plane(cut, surface, edge, kinds);
+                }
+                let kinds = kinds & *wanted;
                 if !kinds.is_empty() {
                     let corners = surface.corners(face);
                     let place = |corner: usize| {

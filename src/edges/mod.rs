@@ -5,6 +5,7 @@ mod color_edges;
 mod cracks;
 mod creases;
 mod crossings;
+mod cut;
 mod facing;
 mod field;
 mod fitted;

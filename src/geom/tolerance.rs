@@ -110,6 +110,20 @@ pub(crate) const ONE_NORMAL: f32 = 0.99999;
 /// positions leave them.
 pub(crate) const COPLANAR: f32 = 0.002;
 
+// As solids are cut.
+
+/// The share of an object's size up to which a gap in the outline of its cut is closed.
+pub(crate) const WIDEST_CRACK: f64 = 0.01;
+
+/// The share of an outline's length that such gaps may make up. With more, it is a row of sheets.
+pub(crate) const MOST_BRIDGED: f64 = 0.1;
+
+/// The share of a cut's size within which two of its faces touch, and are hatched different ways.
+pub(crate) const NEIGHBOURING: f64 = 1.0 / 256.0;
+
+/// The sine of the angle within which a camera sees a cutting plane edge-on.
+pub(crate) const EDGE_ON_PLANE: f64 = 1e-6;
+
 // On the page, as lines are traced.
 
 /// Lines nearer than this, in pixels, are one line: no pen or screen parts them.

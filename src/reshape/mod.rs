@@ -3,10 +3,13 @@
 mod glob;
 mod materials;
 mod round;
+mod section;
 mod select;
 mod treatment;
 mod zoom;
 
+pub(crate) use section::{CuttingPlane, Section};
+pub use section::{Plane, SectionOptions};
 pub use select::{Selection, SilhouetteOptions};
 pub(crate) use treatment::Treatment;
 pub(crate) use zoom::{Sight, Zooms};

@@ -118,7 +118,7 @@ impl SilhouetteOptions {
 
 /// For each node, the first pattern that matches it or else its nearest ancestor with a match. With
 /// `materials`, the same follows for each material. With no `notes` to take it, a miss is an error.
-fn find(
+pub(super) fn find(
     scene: &Scene,
     setting: Setting,
     patterns: &[&str],

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
+use super::cut::Cut;
 use super::forms::{FormRule, Forms};
 use super::geometry::Geometry;
 use super::once::once;
@@ -17,6 +18,8 @@ pub(crate) struct Mesh {
     pub geometry: Geometry,
     /// If it was refined from another.
     pub origin: Option<Origin>,
+    /// If a section has gone through it.
+    pub cut: Option<Cut>,
     bounds: OnceLock<Bounds>,
     surface: OnceLock<Arc<Surface>>,
     forms: OnceLock<(FormRule, Arc<Forms>)>,
@@ -27,6 +30,7 @@ impl Mesh {
         Self {
             geometry,
             origin: None,
+            cut: None,
             bounds: OnceLock::new(),
             surface: OnceLock::new(),
             forms: OnceLock::new(),

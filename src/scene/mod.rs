@@ -1,6 +1,7 @@
 //! A posed scene: objects, their meshes and materials, cameras and lights.
 
 mod attributes;
+mod cut;
 pub(crate) mod forms;
 mod geometry;
 mod image;
@@ -8,6 +9,7 @@ pub(crate) mod material;
 mod mesh;
 mod once;
 pub(crate) mod origin;
+mod range;
 mod shader;
 pub(crate) mod surface;
 mod texture;
@@ -19,6 +21,7 @@ use glam::{DAffine3, DMat3, DVec3};
 use crate::diagnostic::Diagnostic;
 
 pub(crate) use attributes::{blend, spread};
+pub(crate) use cut::Cut;
 pub(crate) use geometry::{Geometry, Part};
 pub(crate) use image::{Bitmap, Image, LARGEST_SIDE};
 pub(crate) use material::{AlphaMode, Input, Material, Tint};
@@ -48,6 +51,8 @@ pub struct Scene {
     pub(crate) notes: Vec<Diagnostic>,
     /// The images that reshaping it had to do without.
     pub(crate) unread: Vec<Unread>,
+    /// From the file's own axes and numbers to the world's, which has y up and is in metres.
+    pub(crate) file_to_world: DAffine3,
 }
 
 impl Scene {

@@ -9,6 +9,8 @@ use super::{Geometry, Mesh};
 
 /// A barycentric coordinate below this is on the side of its triangle.
 const ON_SIDE: f32 = 1e-6;
+/// A gap of this share of a segment, between two of its legs, is not rounding: a section took it out.
+const CUT_AWAY: f32 = 1e-3;
 
 /// Ties a refined mesh to its source, so that what is found on the source can be drawn on it.
 /// Triangles are numbered as in their [`Geometry`], and points of one are barycentric.
@@ -103,9 +105,10 @@ impl Origin {
         // Along a side between two pieces, both hold the segment.
         let mut reached = f32::NEG_INFINITY;
         let mut legs: Vec<Leg> = Vec::with_capacity(found.len());
-        for ([_, end], mut leg) in found {
+        for ([start, end], mut leg) in found {
             if end > reached + ON_SIDE {
-                leg.ends[0] = legs.last().map_or(leg.ends[0], |last| last.ends[1]);
+                let last = legs.last().filter(|_| start < reached + CUT_AWAY);
+                leg.ends[0] = last.map_or(leg.ends[0], |last| last.ends[1]);
                 legs.push(leg);
                 reached = end;
             }

@@ -145,7 +145,10 @@ fn keys(layer: Layer, part: Option<usize>) -> String {
         (Layer::Fill, _) => {
             "opacity, smoothing, bands, specular, contrast, shade-tint, min-lightness".to_owned()
         }
-        (Layer::Shade | Layer::Cast, _) => "color, opacity, smoothing".to_owned(),
+        (Layer::SectionHatch, _) => format!("spacing, angle, {LOOK_KEYS}"),
+        (Layer::Shade | Layer::Cast | Layer::SectionFill, _) => {
+            "color, opacity, smoothing".to_owned()
+        }
         (Layer::Hatch, _) => format!("spacing, angle, levels, {LOOK_KEYS}"),
         (Layer::Hidden, _) => format!("tangents, {LOOK_KEYS}"),
         (Layer::Tone | Layer::Texture, None) => format!("detail, {LOOK_KEYS}"),
@@ -160,6 +163,8 @@ fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry)
         (Layer::Hatch, "spacing") => style.hatch_spacing = entry.positive_measure()?,
         (Layer::Hatch, "angle") => style.hatch_degrees = entry.number(-360.0..=360.0)?,
         (Layer::Hatch, "levels") => style.hatch_levels = entry.whole(1, MAX_LEVELS.into())? as u8,
+        (Layer::SectionHatch, "spacing") => style.section_spacing = entry.positive_measure()?,
+        (Layer::SectionHatch, "angle") => style.section_degrees = entry.number(-360.0..=360.0)?,
         (Layer::Tone, "detail") if part.is_none() => {
             style.tone_detail = entry.number(0.1..=10.0)?
         }

@@ -12,7 +12,7 @@ mod value;
 
 use crate::layer::{Layer, Layers};
 use crate::scene::Rgb;
-use crate::trace::{Bands, Hatching, Tone};
+use crate::trace::{Bands, Hatching, SectionHatching, Tone};
 
 pub use self::color::Color;
 pub(crate) use self::color::Hex;
@@ -59,6 +59,8 @@ pub struct Style {
     hatch_spacing: Measure,
     hatch_degrees: f64,
     hatch_levels: u8,
+    section_spacing: Measure,
+    section_degrees: f64,
     pub(crate) cel: CelRamp,
     tone_detail: f64,
     pub(crate) hidden_tangents: bool,
@@ -189,11 +191,13 @@ impl Style {
     /// Sets the distance between the lines of one level of hatching, at least a quarter pixel.
     pub fn set_hatch_spacing(&mut self, spacing: Length) {
         self.hatch_spacing = Measure::Px(spacing.px());
+        self.section_spacing = self.hatch_spacing;
     }
 
     /// Sets the direction of hatching, in degrees anticlockwise from the horizontal.
     pub fn set_hatch_angle(&mut self, degrees: f64) {
         self.hatch_degrees = if degrees.is_finite() { degrees } else { 0.0 };
+        self.section_degrees = self.hatch_degrees;
     }
 
     /// Sets how many levels of hatching build the tone, from 1 to 8.
@@ -201,9 +205,27 @@ impl Style {
         self.hatch_levels = levels.clamp(1, file::MAX_LEVELS);
     }
 
-    pub(crate) fn layer_set(&self, exact: bool) -> Layers {
+    /// A built-in style also draws the `implied` layers, as far as it can.
+    pub(crate) fn layer_set(&self, exact: bool, implied: Layers) -> Layers {
+        let added = |layer: &Layer| !(self.named || self.plotter && layer.is_area());
         let drawn = |layer: &Layer| !exact || self.named || layer.is_exact();
-        self.layers.iter().filter(drawn).collect()
+        let layers = self.layers.iter().chain(implied.iter().filter(added));
+        layers.filter(drawn).collect()
+    }
+
+    pub(crate) fn section_hatching(&self, page: &Page, layers: Layers) -> SectionHatching {
+        /// The share of its width by which each line of a solid face moves on.
+        const OVERLAPPING: f64 = 0.8;
+        let pen = self.width(self.look(Layer::SectionHatch, None), page).0;
+        let is_filled = layers.has(Layer::SectionFill) && !self.plotter;
+        SectionHatching {
+            hatching: Hatching {
+                spacing: self.section_spacing.px(page.unit()).max(MIN_HATCH_SPACING),
+                angle: self.section_degrees.to_radians(),
+                levels: 1,
+            },
+            solid: (!is_filled).then(|| (OVERLAPPING * pen).max(MIN_HATCH_SPACING)),
+        }
     }
 
     pub(crate) fn hatching(&self, page: &Page) -> Hatching {
@@ -293,6 +315,8 @@ impl Style {
             hatch_spacing: Measure::Units(6.0),
             hatch_degrees: 45.0,
             hatch_levels: 1,
+            section_spacing: Measure::Units(9.0),
+            section_degrees: 45.0,
             cel: CelRamp::default(),
             tone_detail: 1.0,
             hidden_tangents: false,

@@ -334,6 +334,17 @@ impl<'a> Job<'a> {
                 _ => {}
             }
         }
+        let [hatched, filled] =
+            [Layer::SectionHatch, Layer::SectionFill].map(|it| self.needs.layers.has(it));
+        if hatched || filled {
+            let faces = self.clock.run("cut faces", "areas", || regions.cut_faces());
+            if hatched {
+                strokes.extend(regions.section_hatch(&faces)?);
+            }
+            if filled {
+                areas.extend(regions.section_fill(&faces));
+            }
+        }
         Ok((strokes, areas))
     }
 

@@ -14,7 +14,7 @@ mod tracing;
 
 pub(crate) use clock::OnStage;
 pub(crate) use pipeline::trace;
-pub(crate) use plan::{Bands, Hatching, Plan, Tone};
+pub(crate) use plan::{Bands, Hatching, Plan, SectionHatching, Tone};
 pub use plan::{Lighting, Seams, Shading};
 pub(crate) use prepared::Store;
 #[cfg(test)]

@@ -11,6 +11,7 @@ const OUTLINES: Layers = Layers::of(&[
     Layer::Border,
     Layer::Crease,
     Layer::Intersection,
+    Layer::Section,
 ]);
 /// The two sides of a crack may turn out to be an edge of any kind.
 const BORDERS: Layers = Layers::of(&[Layer::Border]);
@@ -44,7 +45,7 @@ impl Needs {
         };
         let (silhouettes, areas) = (
             layers.has(Layer::Silhouette) || plan.inner_only,
-            layers.meets(Layers::needing(Need::Regions)),
+            layers.meets(Layers::needing(Need::Regions) | Layers::needing(Need::Faces)),
         );
         let lit_area = lighting == Lighting::Enclosed
             || has_light && layers.meets(Layers::needing(Need::LitArea));

@@ -65,6 +65,7 @@ pub(crate) struct Plan {
     /// In scene units. By default it follows the size of each caster.
     pub shadow_bias: Option<f64>,
     pub hatch: Hatching,
+    pub section: SectionHatching,
     pub bands: Bands,
     pub tone: Tone,
     /// Scales how faint a mark of a texture still gets a line: 1 by default, and more gives more.
@@ -99,6 +100,13 @@ pub(crate) struct Hatching {
     /// Anticlockwise from the horizontal.
     pub angle: f64,
     pub levels: u8,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct SectionHatching {
+    pub hatching: Hatching,
+    /// The spacing at which lines ink a thin face solid, where no fill does.
+    pub solid: Option<f64>,
 }
 
 /// The flat bands of light in `fill`.

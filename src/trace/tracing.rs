@@ -58,6 +58,7 @@ pub(crate) enum Rank {
 /// A shape to fill by the even-odd rule. The areas of one layer do not overlap.
 #[derive(Clone)]
 pub(crate) struct Area {
+    /// `section` stands for a face of `section-fill` that is inked solid, like its outline.
     pub layer: Layer,
     /// Its index among the scene's objects, where the plan asked for that and it has one.
     pub object: Option<u32>,

@@ -4,6 +4,8 @@ use glam::DVec3;
 use kurbo::Rect;
 
 use crate::geom::Point;
+use crate::geom::tolerance::EDGE_ON_PLANE;
+use crate::reshape::CuttingPlane;
 
 /// `right`, `up` and `back` are orthonormal, and the camera looks along `-back`.
 #[derive(Clone, Copy)]
@@ -29,6 +31,15 @@ impl Camera {
     /// How far ahead of the eye a point lies.
     pub fn depth(&self, point: DVec3) -> f64 {
         (self.eye - point).dot(self.back)
+    }
+
+    /// Whether it looks at a plane from the side that the normal points from, and not edge-on.
+    pub fn is_behind(&self, plane: &CuttingPlane) -> bool {
+        let (height, distance) = match self.perspective {
+            true => (self.eye - plane.point, self.eye.distance(plane.point)),
+            false => (self.back, 1.0),
+        };
+        height.dot(plane.normal) < -EDGE_ON_PLANE * distance
     }
 
     /// How long a pixel is in the scene, at a point.

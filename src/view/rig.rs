@@ -177,6 +177,11 @@ impl Rig<'_> {
         })
     }
 
+    /// Whether the camera has backed away or zoomed to hold the model.
+    pub fn is_fitted(&self) -> bool {
+        self.fit.is_some()
+    }
+
     fn ground(&self) -> Option<f64> {
         self.options.light.ground.then(|| self.bounds.min().y)
     }

@@ -8,6 +8,7 @@ mod coats;
 mod colors;
 mod hatch;
 mod rings;
+mod section;
 
 use std::collections::BTreeMap;
 use std::f64::consts::PI;

@@ -31,7 +31,9 @@ impl Surroundings<'_> {
         let [a, b] = stretch.beside.0.map(|beside| beside.face);
         let is_own = a != b && line.faces.contains(&a) && line.faces.contains(&b);
         if self.plan.seams == Seams::All
-            || !line.kinds.meets(OUTLINES.with(Layer::Crease))
+            || !line
+                .kinds
+                .meets(OUTLINES.with(Layer::Crease).with(Layer::Section))
             || is_own && !line.kinds.has(Layer::Intersection)
             || world.object(a).is_none()
             || world.object(b).is_none()

@@ -1,0 +1,144 @@
+//! Joins the segments that a mesh leaves in a plane into loops.
+
+use glam::DVec2;
+use rstar::RTree;
+use rstar::primitives::GeomWithData;
+
+use crate::geom::Partition;
+use crate::geom::tolerance::MOST_BRIDGED;
+
+/// How many other loose ends each one is offered.
+const NEAREST: usize = 6;
+
+/// Two points, by number.
+pub(super) type Segment = [u32; 2];
+
+pub(super) struct Loops {
+    /// None passes a point twice, or repeats its first.
+    pub closed: Vec<Vec<u32>>,
+    /// Whether a line longer than a gap is in no loop.
+    pub is_open: bool,
+}
+
+/// Each segment comes with what tells its triangle from any other that is not a repeat of it. Loose
+/// ends that lie within `gap` are joined.
+pub(super) fn loops<K: Ord + Copy>(points: &[DVec2], found: Vec<(Segment, K)>, gap: f64) -> Loops {
+    let mut segments = boundary(points.len(), found);
+    let real = segments.len();
+    segments.extend(bridges(points, &segments, gap));
+    let length = |index: usize| {
+        let [a, b] = segments[index];
+        points[a as usize].distance(points[b as usize])
+    };
+    let mut left: f64 = (0..real).map(length).sum();
+    let mut closed = Vec::new();
+    cycles(points.len(), &segments, |steps| {
+        let (mut along, mut bridged) = (0.0, 0.0);
+        for &(_, index) in steps {
+            *(if index < real {
+                &mut along
+            } else {
+                &mut bridged
+            }) += length(index);
+        }
+        if steps.len() > 2 && bridged <= MOST_BRIDGED * along {
+            left -= along;
+            closed.push(steps.iter().map(|step| step.0).collect());
+        }
+    });
+    Loops {
+        closed,
+        is_open: left > gap,
+    }
+}
+
+/// The segments with material on just one side. Two that coincide cancel, unless their triangles
+/// repeat each other and the outline needs them: that is a two-sided face, and not a shared wall.
+fn boundary<K: Ord + Copy>(points: usize, mut found: Vec<(Segment, K)>) -> Vec<Segment> {
+    found.retain(|([a, b], _)| a != b);
+    (found.iter_mut()).for_each(|(segment, _)| segment.sort_unstable());
+    found.sort_unstable();
+    let (mut single, mut repeated) = (Vec::new(), Vec::new());
+    for uses in found.chunk_by(|a, b| a.0 == b.0) {
+        let triangles = uses.chunk_by(|a, b| a.1 == b.1).count();
+        if uses.len() % 2 == 1 {
+            single.push(uses[0].0);
+        } else if triangles % 2 == 1 {
+            repeated.push(uses[0].0);
+        }
+    }
+    if repeated.is_empty() {
+        return single;
+    }
+    let mut chains = Partition::new(points);
+    repeated.iter().for_each(|&[a, b]| chains.join(a, b));
+    // For each chain, whether it meets the outline where that is whole, and where it is broken.
+    let mut meets = vec![[false; 2]; points];
+    for (point, degree) in (0..).zip(degrees(points, &single)) {
+        meets[chains.group(point) as usize][degree as usize % 2] |= degree > 0;
+    }
+    repeated.retain(|&[a, _]| meets[chains.group(a) as usize] != [true, false]);
+    [single, repeated].concat()
+}
+
+fn degrees(points: usize, segments: &[Segment]) -> Vec<u32> {
+    let mut degrees = vec![0; points];
+    (segments.as_flattened().iter()).for_each(|&point| degrees[point as usize] += 1);
+    degrees
+}
+
+/// Pairs the loose ends, the nearest first.
+fn bridges(points: &[DVec2], segments: &[Segment], gap: f64) -> Vec<Segment> {
+    let mut degrees = degrees(points.len(), segments);
+    let ends = (0..points.len()).filter(|&point| degrees[point] % 2 == 1);
+    let ends = ends.map(|point| GeomWithData::new(points[point].to_array(), point));
+    let tree = RTree::bulk_load(ends.collect());
+    let mut pairs = Vec::new();
+    for end in &tree {
+        let near = tree.nearest_neighbor_iter_with_distance_2(*end.geom());
+        let near = near.take(NEAREST + 1).take_while(|it| it.1 <= gap * gap);
+        pairs.extend(near.map(|(other, squared)| (squared, end.data, other.data)));
+    }
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2))));
+    let mut bridges = Vec::new();
+    for (_, a, b) in pairs {
+        if a != b && degrees[a] % 2 == 1 && degrees[b] % 2 == 1 {
+            (degrees[a], degrees[b]) = (0, 0);
+            bridges.push([a as u32, b as u32]);
+        }
+    }
+    bridges
+}
+
+/// Walks on until it meets its own path, which gives a cycle, and backs out of dead ends. A step
+/// is a point, and the segment that leads to it.
+fn cycles(points: usize, segments: &[Segment], mut found: impl FnMut(&[(u32, usize)])) {
+    let mut exits = vec![Vec::new(); points];
+    for (index, &[a, b]) in segments.iter().enumerate() {
+        exits[a as usize].push((b, index));
+        exits[b as usize].push((a, index));
+    }
+    let (mut walked, mut place) = (vec![false; segments.len()], vec![None; points]);
+    for start in 0..points {
+        let mut path = vec![(start as u32, usize::MAX)];
+        place[start] = Some(0);
+        while let Some(&(at, _)) = path.last() {
+            let Some(step @ (next, index)) = exits[at as usize].pop() else {
+                place[at as usize] = None;
+                path.pop();
+                continue;
+            };
+            if std::mem::replace(&mut walked[index], true) {
+                continue;
+            }
+            path.push(step);
+            let Some(before) = place[next as usize] else {
+                place[next as usize] = Some(path.len() - 1);
+                continue;
+            };
+            found(&path[before + 1..]);
+            (path.drain(before + 1..)).for_each(|(point, _)| place[point as usize] = None);
+            place[next as usize] = Some(before);
+        }
+    }
+}

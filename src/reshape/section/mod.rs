@@ -1,0 +1,211 @@
+//! Cuts a scene open, and closes each solid with a cap.
+//!
+//! The caps are real faces, so hidden lines and shadows are right by themselves.
+
+mod cap;
+mod loops;
+mod options;
+mod region;
+mod remains;
+mod split;
+#[cfg(test)]
+mod tests;
+mod ways;
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::select::find;
+use crate::diagnostic::{Diagnostic, Setting, diagnostic, listed};
+use crate::geom::tolerance;
+use crate::scene::{Geometry, Mesh, Object, Scene};
+pub use options::{Plane, SectionOptions};
+use split::{Blade, Side, Split};
+
+/// A plane in the world.
+#[derive(Clone, Copy)]
+pub(crate) struct CuttingPlane {
+    pub point: DVec3,
+    /// Of unit length, towards the side that goes.
+    pub normal: DVec3,
+}
+
+/// Cuts all frames of a drawing or sequence alike.
+pub(crate) struct Section {
+    pub planes: Vec<CuttingPlane>,
+    /// For each node.
+    uncut: Vec<bool>,
+    notes: Vec<Diagnostic>,
+}
+
+/// What a section does to one object.
+enum Fate {
+    Whole,
+    Gone,
+    Cut(Box<Mesh>, Caps),
+}
+
+/// An object's caps, in the world.
+#[derive(Default)]
+struct Caps {
+    area: f64,
+    outline: Vec<[DVec3; 2]>,
+    /// Some of its cut closes no solid.
+    is_open: bool,
+}
+
+impl Section {
+    /// `None` if there is no plane. The default place is the middle of the `assembled` model, and
+    /// `is_behind` says whether the camera is on the side of a plane that its normal points from.
+    pub fn new(
+        options: &SectionOptions,
+        scene: &Scene,
+        assembled: &Scene,
+        is_behind: impl Fn(&CuttingPlane) -> bool,
+    ) -> Result<Option<Self>, Diagnostic> {
+        if options.planes.is_empty() {
+            return Ok(None);
+        }
+        let place = |&plane: &Plane| {
+            let mut placed = plane.place(scene, assembled)?;
+            if !matches!(plane, Plane::Through(..)) && is_behind(&placed) {
+                placed.normal = -placed.normal;
+            }
+            Ok(placed)
+        };
+        let planes: Result<_, Diagnostic> = options.planes.iter().map(place).collect();
+        let patterns: Vec<_> = options.uncut.iter().map(String::as_str).collect();
+        let mut notes = Vec::new();
+        let misses = options.lenient.then_some(&mut notes);
+        let found = find(scene, Setting::Uncut, &patterns, false, misses)?;
+        Ok(Some(Self {
+            planes: planes?,
+            uncut: found.iter().map(Option::is_some).collect(),
+            notes,
+        }))
+    }
+
+    /// An object that goes keeps its number, with an empty mesh.
+    pub fn apply(&self, scene: &Scene) -> Scene {
+        let fates = scene.objects.par_iter().map(|it| self.fate(scene, it));
+        let fates: Vec<Fate> = fates.collect();
+        let caps = fates.iter().filter_map(|fate| match fate {
+            Fate::Cut(_, caps) => Some(caps),
+            _ => None,
+        });
+        let mut ways = ways::assign(&caps.collect::<Vec<_>>()).into_iter();
+        let (mut cut, mut open) = (scene.clone(), Vec::new());
+        let nothing = Arc::new(Mesh::new(Geometry::default()));
+        for (object, fate) in cut.objects.iter_mut().zip(fates) {
+            match fate {
+                Fate::Whole => {}
+                Fate::Gone => object.mesh = nothing.clone(),
+                Fate::Cut(mut mesh, caps) => {
+                    for (cut, way) in mesh.cut.iter_mut().zip(&mut ways) {
+                        cut.way = way;
+                    }
+                    object.mesh = mesh.into();
+                    open.extend(caps.is_open.then_some(object.node));
+                }
+            }
+        }
+        cut.notes.extend_from_slice(&self.notes);
+        if !open.is_empty() {
+            let name = |&node: &u32| format!("{:?}", scene.nodes[node as usize].name);
+            let names = listed(open.iter().map(name));
+            cut.notes.push(diagnostic!(Substituted:
+                "the section meets open surfaces, whose cut is drawn with no cap: {names}"
+            ));
+        }
+        cut
+    }
+
+    fn fate(&self, scene: &Scene, object: &Object) -> Fate {
+        let (geometry, bounds) = (&object.mesh.geometry, object.mesh.bounds());
+        if bounds.is_empty() {
+            return Fate::Whole;
+        }
+        let blades: Vec<_> = self.planes.iter().map(|it| blade(it, object)).collect();
+        let (centre, half) = (bounds.centre().as_dvec3(), bounds.half().as_dvec3());
+        let is_below = |it: &Blade| it.height(centre) + it.slope.abs().dot(half) < -it.tolerance;
+        let reaches = |blade: &Blade, side: Side| {
+            let mut corners =
+                (geometry.triangles.as_flattened().iter()).chain(geometry.lines.as_flattened());
+            corners.any(|&vertex| blade.side(geometry.positions[vertex as usize]) == side)
+        };
+        if blades
+            .iter()
+            .any(|it| is_below(it) || !reaches(it, Side::Gone))
+        {
+            return Fate::Whole;
+        }
+        if !blades.iter().any(|it| reaches(it, Side::Kept)) {
+            return Fate::Gone;
+        }
+        if self.uncut.get(object.node as usize) == Some(&true) {
+            return Fate::Whole;
+        }
+        let (mut split, mut is_open) = (Split::new(geometry, bounds.diagonal()), false);
+        for (plane, blade) in blades.iter().enumerate() {
+            let touching = split.part(plane, blade);
+            is_open |= cap::cap(&mut split, plane, blade.slope, &touching);
+        }
+        match remains::remains(&split, &blades, object, &scene.materials) {
+            Some((mesh, caps)) => Fate::Cut(mesh.into(), Caps { is_open, ..caps }),
+            None => Fate::Whole,
+        }
+    }
+}
+
+/// The plane in an object's own space.
+fn blade(plane: &CuttingPlane, object: &Object) -> Blade {
+    let (to_world, bounds) = (&object.to_world, object.mesh.bounds());
+    let size = 2.0 * bounds.placed(to_world).1.length();
+    let magnitude = (to_world.matrix3.abs() * bounds.reach().as_dvec3()).length();
+    Blade {
+        slope: to_world.matrix3.transpose() * plane.normal,
+        offset: (to_world.translation - plane.point).dot(plane.normal),
+        tolerance: tolerance::of_object(size, size.max(magnitude) + object.own_offset),
+    }
+}
+
+impl Plane {
+    fn place(self, scene: &Scene, assembled: &Scene) -> Result<CuttingPlane, Diagnostic> {
+        let (way, at, name) = match self {
+            Self::X(at) => (DVec3::X, at, "x"),
+            Self::Y(at) => (DVec3::Y, at, "y"),
+            Self::Z(at) => (DVec3::Z, at, "z"),
+            Self::Through(point, normal) => {
+                let way = DVec3::from(normal).normalize();
+                (way, Some(way.dot(point.into())), "along the normal, it")
+            }
+        };
+        // A point of the world is at `slope · point + offset` along the way, in the file's numbers.
+        let to_file = scene.file_to_world.inverse();
+        let (slope, offset) = (
+            to_file.matrix3.transpose() * way,
+            to_file.translation.dot(way),
+        );
+        let range = |scene: &Scene| scene.range(slope).map(|it| it.map(|end| end + offset));
+        let at = match (at, at.and_then(|_| range(scene))) {
+            (Some(at), Some([least, most])) => {
+                let slack = tolerance::of(least.abs().max(most.abs()));
+                if at < least - slack || at > most + slack {
+                    let [at, least, most] = [at, least, most].map(|it| it as f32 + 0.0);
+                    return Err(diagnostic!(Unsuited:
+                        Section " at {at} misses the model: {name} runs from {least} to {most}"
+                    ));
+                }
+                at
+            }
+            (Some(at), None) => at,
+            (None, _) => range(assembled).map_or(0.0, |[least, most]| least.midpoint(most)),
+        };
+        Ok(CuttingPlane {
+            point: scene.file_to_world.transform_point3(way * at),
+            normal: slope.normalize(),
+        })
+    }
+}

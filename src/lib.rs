@@ -1,4 +1,4 @@
-//! Turns glTF scenes into line drawings, with exact hidden lines and cast shadows.
+//! Turns glTF, STL and OBJ models into line drawings, with exact hidden lines and cast shadows.
 //!
 //! Open a [`Model`], take a [`Scene`] from it, [`render`] that with [`Options`], and write the
 //! [`Drawing`]:
@@ -53,7 +53,7 @@ mod write;
 pub use diagnostic::{Cause, Diagnostic, Setting, printable};
 pub use draw::Drawing;
 pub use error::RenderError;
-pub use import::{Entry, ImportError, ImportOptions, Info, Model, ObjectInfo, Pose};
+pub use import::{Entry, ImportError, ImportOptions, Info, Model, ObjectInfo, Pose, Units, UpAxis};
 pub use layer::Layer;
 pub use options::{Options, PageOptions};
 pub use render::{PreparedScene, Renderer, render};

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, diagnostic, require};
 use crate::error::RenderError;
+use crate::geom::tolerance::{MOST_MOVED, OFF_ROUND};
 use crate::layer::{Layer, Layers, Need};
 use crate::reshape::{SectionOptions, SilhouetteOptions};
 use crate::style::{Length, Page, PageSize, Style};
@@ -44,6 +45,8 @@ pub struct Options {
     pub page: PageOptions,
     /// Nests a named group for each object inside each layer.
     pub group_by_object: bool,
+    /// Lets SVG and PDF paths use arcs and Bézier curves, which are easier to edit.
+    pub curves: bool,
     /// The format that the drawing is meant for. It sets the default of `tag_strokes`, and has a
     /// PNG that is too large refused before it is drawn. Any drawing can be written in any format.
     pub format: Format,
@@ -87,6 +90,7 @@ impl Options {
             section: SectionOptions::default(),
             page: PageOptions::default(),
             group_by_object: false,
+            curves: false,
             format: Format::default(),
             tag_strokes: None,
         }
@@ -131,6 +135,16 @@ impl Options {
 
     pub(crate) fn wants_creases_by_angle(&self) -> bool {
         self.creases_by_angle || self.crease_angle != CREASE_ANGLE
+    }
+
+    /// How far a stroke's steps may lie inside the curve that they stand for, in pixels.
+    pub(crate) fn sag(&self) -> f64 {
+        MOST_MOVED
+            + if self.exact {
+                0.0
+            } else {
+                f64::from(OFF_ROUND)
+            }
     }
 
     pub(crate) fn tags_strokes(&self) -> bool {

@@ -180,6 +180,8 @@ impl<'s> Renderer<'s> {
             options.lighting == Lighting::Split,
             options.group_by_object,
         );
+        (drawing.curves, drawing.sag) = (options.curves, options.sag());
+        drawing.camera = Some(view.camera.matrix() * scene.file_to_world);
         drawing.stages = tracing.stages;
         drawing.stages.push(StageReport {
             name: "style",
@@ -249,7 +251,8 @@ impl<'o> Setup<'o> {
             hidden_tangents: style.hidden_tangents,
             groups: options.silhouette.assign(scene, notes)?,
             inner_only: options.silhouette.inner_only,
-            shadow_bias: options.light.shadow_bias,
+            shadow_bias: (options.light.shadow_bias)
+                .map(|it| it * scene.file_to_world.x_axis.length()),
             hatch: style.hatching(&self.page),
             section: style.section_hatching(&self.page, options.layer_set()),
             bands: style.bands(),

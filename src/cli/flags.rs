@@ -7,8 +7,10 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueHint};
 use lineart::{
     Color, Format, Layer, Length, Lighting, PageSize, Plane, Seams, Shading, Side, Style, Target,
+    Units, UpAxis,
 };
 
+use super::input::Kind;
 use super::values::{self, Globs};
 
 const EXAMPLES: &str = "\
@@ -24,7 +26,7 @@ Layers: silhouette, contour, border, crease, material, intersection, loose, ligh
 hidden, hatch, tone, highlight, shade, cast, fill. LEN takes px, mm, cm, in or pt. Angles are in
 degrees; y is up; azimuth 0 is +z and 90 is +x.";
 
-/// Turns glTF scenes into line drawings, with exact hidden lines and cast shadows.
+/// Turns glTF, STL and OBJ models into line drawings, with exact hidden lines and cast shadows.
 #[derive(Parser)]
 #[command(name = "lineart", version, max_term_width = 100, after_help = EXAMPLES)]
 pub struct Cli {
@@ -34,7 +36,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Draw models as SVG, PNG, PDF or JSON
+    /// Draw models as SVG, PNG, PDF, DXF or JSON
     #[command(after_help = format!("{RENDER_NOTES}\n\n{EXAMPLES}"), args_override_self = true)]
     Render(Box<RenderFlags>),
     /// List a model's objects, cameras, lights, animations and bounds
@@ -54,7 +56,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct InfoFlags {
-    /// A .glb or .gltf file
+    /// A glTF, STL or OBJ file, or - for standard input
     pub file: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -65,9 +67,13 @@ pub struct InfoFlags {
 
 #[derive(Args)]
 pub struct RenderFlags {
-    /// .glb or .gltf files, or folders of them
+    /// glTF, STL or OBJ files, folders of them, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
+    /// What folders are searched for: gltf (default), stl, obj
+    #[arg(long = "inputs", value_name = "LIST", value_delimiter = ',')]
+    #[arg(value_parser = values::choice(values::KINDS), ignore_case = true, hide_possible_values = true)]
+    pub kinds: Vec<Kind>,
     #[command(flatten)]
     pub output: OutputFlags,
     #[command(flatten)]
@@ -95,7 +101,7 @@ pub struct OutputFlags {
     /// The folder for several drawings or frames
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub out_dir: Option<PathBuf>,
-    /// svg, png, pdf or json [default: by extension]
+    /// svg, png, pdf, dxf or json [default: by extension]
     #[arg(long, value_parser = values::formats(), ignore_case = true, hide_possible_values = true)]
     pub format: Option<Format>,
     /// No notes or progress
@@ -133,6 +139,14 @@ pub struct SceneFlags {
     /// The instant of the animation, in seconds
     #[arg(long, value_name = "S", value_parser = values::number, allow_hyphen_values = true)]
     pub time: Option<f64>,
+    /// The file's unit: m, cm, mm, in or ft [default: mm for STL, else m]
+    #[arg(long, value_name = "UNIT")]
+    #[arg(value_parser = values::choice(values::UNITS), ignore_case = true, hide_possible_values = true)]
+    pub units: Option<Units>,
+    /// The file's axis that points up [default: z for STL, else y]
+    #[arg(long, value_name = "y|z")]
+    #[arg(value_parser = values::choice(&[("y", UpAxis::Y), ("z", UpAxis::Z)]), ignore_case = true, hide_possible_values = true)]
+    pub up_axis: Option<UpAxis>,
     /// Read buffers and images only below it [default: the model's folder]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub asset_root: Option<PathBuf>,
@@ -170,7 +184,7 @@ pub struct CameraFlags {
     /// Look at this point, or follow this node
     #[arg(long, value_name = "X,Y,Z|NODE", value_parser = values::target, allow_hyphen_values = true)]
     pub target: Option<Target>,
-    /// The direction that points up the page [default: 0,1,0]
+    /// The direction that points up the page [default: the up axis]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
     pub up: Option<[f64; 3]>,
     /// Vertical field of view [default: the camera's, else 30]
@@ -182,6 +196,15 @@ pub struct CameraFlags {
     /// True scale, such as 1:50, for an orthographic view on paper
     #[arg(long, value_name = "A:B", value_parser = values::ratio)]
     pub scale: Option<f64>,
+    /// Enlarge the picture once it is fitted
+    #[arg(long, value_name = "F", value_parser = values::number, allow_hyphen_values = true)]
+    pub zoom: Option<f64>,
+    /// Move the picture right and up, by shares of the page
+    #[arg(long, value_name = "X,Y", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
+    pub shift: Option<[f64; 2]>,
+    /// Keep verticals vertical: two-point perspective
+    #[arg(long)]
+    pub upright: bool,
 }
 
 #[derive(Args)]
@@ -288,6 +311,9 @@ pub struct PageFlags {
     #[arg(long = "group-by", value_name = "layer|object")]
     #[arg(value_parser = values::choice(&[("layer", false), ("object", true)]), ignore_case = true, hide_possible_values = true)]
     pub group_by_object: Option<bool>,
+    /// Arcs and Béziers in SVG and PDF, for far fewer nodes
+    #[arg(long)]
+    pub curves: bool,
 }
 
 #[derive(Args)]

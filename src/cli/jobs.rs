@@ -10,7 +10,8 @@ use lineart::{Format, ImportOptions, Model};
 use walkdir::WalkDir;
 
 use super::flags::OutputFlags;
-use super::usage;
+use super::input::{self, Kind};
+use super::{usage, values};
 
 pub struct Job {
     pub input: PathBuf,
@@ -27,11 +28,15 @@ pub struct Jobs {
     pub batch: bool,
     /// Every input, by its canonical path.
     inputs: HashSet<PathBuf>,
+    /// What folders are searched for, and the kind of each other model in them.
+    kinds: Vec<Kind>,
+    others: Vec<Kind>,
 }
 
 impl Jobs {
     pub fn new(
         inputs: &[PathBuf],
+        kinds: &[Kind],
         style: Option<&Path>,
         flags: &OutputFlags,
         sequence: bool,
@@ -43,8 +48,23 @@ impl Jobs {
             format: format(flags)?,
             batch: inputs.len() > 1 || folder.is_some(),
             inputs: HashSet::new(),
+            kinds: if kinds.is_empty() {
+                &[Kind::Gltf]
+            } else {
+                kinds
+            }
+            .to_vec(),
+            others: Vec::new(),
         };
+        let piped = inputs.iter().any(|it| input::is_standard(it));
         match (&flags.output, folder) {
+            _ if piped && inputs.len() > 1 => {
+                usage!("- reads one model, and cannot be among others")
+            }
+            (None, _) if piped && flags.out_dir.is_none() => jobs.list.push(Job {
+                input: inputs[0].clone(),
+                output: named_output(Path::new("-"), jobs.format, sequence)?,
+            }),
             (Some(_), _) if jobs.batch => {
                 usage!("-o names one drawing; for several, use --out-dir")
             }
@@ -79,6 +99,22 @@ impl Jobs {
         Ok(jobs)
     }
 
+    /// A note on the models in folders that are not of the kinds sought.
+    pub fn passed_over(&self) -> Option<String> {
+        let found =
+            |(_, kind): &&(&str, Kind)| self.kinds.contains(kind) || self.others.contains(kind);
+        let all: Vec<_> = values::KINDS
+            .iter()
+            .filter(found)
+            .map(|(name, _)| *name)
+            .collect();
+        let (count, all) = (self.others.len(), all.join(","));
+        let files = if count == 1 { "model" } else { "models" };
+        (count > 0).then(|| {
+            format!("passed over {count} {files} in other formats; --inputs {all} draws all")
+        })
+    }
+
     /// Refuses an output that is one of the inputs or of a model's `files`, by whatever path.
     pub fn spare_inputs(&self, output: &Path, files: &HashSet<PathBuf>) -> Result<()> {
         let is_read = |path| self.inputs.contains(&path) || files.contains(&path);
@@ -97,6 +133,8 @@ impl Jobs {
         for input in inputs {
             if input.is_dir() {
                 found.extend(self.models_below(input));
+            } else if input::is_standard(input) {
+                found.push((input.clone(), PathBuf::from("model")));
             } else {
                 let name = input.file_name().unwrap_or_default();
                 found.push((input.clone(), PathBuf::from(name)));
@@ -143,27 +181,31 @@ impl Jobs {
         let (mut models, failures) = (Vec::new(), self.unread.len());
         for entry in WalkDir::new(folder).sort_by_file_name() {
             match entry {
-                Ok(entry) if !entry.file_type().is_dir() && is_model(entry.file_name()) => {
-                    let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
-                    models.push((entry.path().to_owned(), name.to_owned()));
-                }
-                Ok(_) => {}
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) => match Kind::of(entry.file_name()) {
+                    Some(kind) if self.kinds.contains(&kind) => {
+                        let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+                        models.push((entry.path().to_owned(), name.to_owned()));
+                    }
+                    other => self.others.extend(other),
+                },
                 Err(error) => self.unread.push(anyhow!("{error}")),
             }
         }
         if models.is_empty() && self.unread.len() == failures {
             let name = folder.display();
+            let sought: Vec<_> = self
+                .kinds
+                .iter()
+                .flat_map(|it| it.extensions())
+                .copied()
+                .collect();
+            let sought = sought.join(" or ");
             self.unread
-                .push(anyhow!("{name}: the folder holds no .glb or .gltf file"));
+                .push(anyhow!("{name}: the folder holds no {sought} file"));
         }
         models
     }
-}
-
-/// macOS leaves a `._` file of attributes beside each file that it copies to another system.
-fn is_model(name: &OsStr) -> bool {
-    let name = name.as_encoded_bytes().to_ascii_lowercase();
-    (name.ends_with(b".glb") || name.ends_with(b".gltf")) && !name.starts_with(b"._")
 }
 
 /// The same for every way of writing the path to a folder's entry.

@@ -2,6 +2,8 @@
 
 mod console;
 mod flags;
+mod help;
+mod input;
 mod jobs;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
@@ -16,8 +18,8 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser};
-use lineart::{Cause, Diagnostic, Model, Style};
+use clap::{CommandFactory, FromArgMatches};
+use lineart::{Cause, Diagnostic, Style};
 
 use flags::{Cli, Command, InfoFlags};
 
@@ -36,7 +38,9 @@ use usage;
 pub fn run() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     memory::tune();
-    let outcome = match Cli::parse().command {
+    let matches = help::parse();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let outcome = match cli.command {
         Command::Render(flags) => render::run(*flags),
         Command::Info(flags) => info(&flags),
         Command::Style { name } => print(|out| {
@@ -68,11 +72,11 @@ pub fn run() -> ExitCode {
 
 fn info(flags: &InfoFlags) -> Result<()> {
     let describe = || -> Result<_> {
-        let model = Model::open(&flags.file, &flags.scene.import(false))?;
+        let model = input::open(&flags.file, &flags.scene.import(false))?;
         let scene = model.scene(&flags.scene.pose())?;
         Ok(model.info(&flags.scene.selection(false).try_apply(scene)?))
     };
-    let name = flags.file.display();
+    let name = input::name(&flags.file);
     let info = describe().with_context(|| name.to_string())?;
     if flags.json {
         return print(|out| {

@@ -13,7 +13,7 @@ use super::flags::RenderFlags;
 use super::jobs::{self, Job, Jobs};
 use super::save::Saver;
 use super::stats::Stats;
-use super::wording;
+use super::{input, wording};
 
 /// What all the inputs of a run share.
 struct Run {
@@ -31,6 +31,7 @@ pub fn run(flags: RenderFlags) -> Result<()> {
     let motion = flags.sequence.motion()?;
     let jobs = Jobs::new(
         &flags.inputs,
+        &flags.kinds,
         flags.page.style.as_deref(),
         &flags.output,
         motion.is_some(),
@@ -38,6 +39,9 @@ pub fn run(flags: RenderFlags) -> Result<()> {
     let options = flags.options(jobs.format, jobs.batch)?;
     if !flags.output.quiet {
         flags.idle(&options).for_each(console::note);
+        jobs.passed_over()
+            .iter()
+            .for_each(|note| console::note(note));
     }
     let run = Run {
         pose: flags.scene.pose(),
@@ -111,16 +115,14 @@ impl<'r> Task<'r> {
             stats: Stats::start(),
             said: HashSet::new(),
         };
-        let name = job.input.display();
+        let name = input::name(&job.input);
         run.progress.doing(format_args!("{name}: read"));
         let style = &run.options.style;
         let import = run.flags.scene.import(style.needs_colors(style.layers()));
-        let drawn = Model::open(&job.input, &import)
-            .map_err(Into::into)
-            .and_then(|model| match &run.motion {
-                Some(motion) => task.sequence(&model, motion),
-                None => task.still(model),
-            });
+        let drawn = input::open(&job.input, &import).and_then(|model| match &run.motion {
+            Some(motion) => task.sequence(&model, motion),
+            None => task.still(model),
+        });
         drawn.with_context(|| name.to_string())?;
         if run.flags.output.stats {
             run.progress.aside(|| task.stats.print(&job.input));
@@ -140,7 +142,7 @@ impl<'r> Task<'r> {
             .add("read", self.stats.elapsed(), scene.triangles(), "triangles");
         let on_stage = |stage: &str| {
             run.progress
-                .doing(format_args!("{}: {stage}", job.input.display()))
+                .doing(format_args!("{}: {stage}", input::name(&job.input)))
         };
         let renderer = Renderer::new(&scene).on_stage(&on_stage);
         let drawing = run.vet(renderer.try_render(&run.options)?)?;
@@ -187,7 +189,7 @@ impl<'r> Task<'r> {
         let files = model.files().collect();
         for (frame, drawing) in sequence.try_draw(first..=last) {
             run.progress
-                .doing(format_args!("{}: frame {frame}", job.input.display()));
+                .doing(format_args!("{}: frame {frame}", input::name(&job.input)));
             let path = jobs::numbered(output, frame, run.flags.output.output.is_some());
             run.jobs.spare_inputs(&path, &files)?;
             let drawing = drawing
@@ -236,7 +238,7 @@ impl<'r> Task<'r> {
 
     fn note(&mut self, note: &str) {
         if !self.run.flags.output.quiet && self.said.insert(note.to_owned()) {
-            let text = format!("{}: {note}", self.job.input.display());
+            let text = format!("{}: {note}", input::name(&self.job.input));
             self.run.progress.aside(|| console::note(&text));
         }
     }

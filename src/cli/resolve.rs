@@ -20,6 +20,7 @@ impl SceneFlags {
         let mut options = ImportOptions::default();
         options.asset_root.clone_from(&self.asset_root);
         options.colors = colors;
+        (options.units, options.up_axis) = (self.units, self.up_axis);
         options
     }
 
@@ -88,6 +89,7 @@ impl RenderFlags {
         (options.page.size, options.page.margin, options.page.dpi) =
             (page.size, page.margin, page.dpi);
         options.group_by_object = page.group_by_object.unwrap_or(false);
+        options.curves = page.curves;
         options.format = format;
         options.try_check()?;
         Ok(options)
@@ -137,6 +139,14 @@ impl RenderFlags {
                     && self.sequence.turntable.is_some()
                     && !self.sequence.animate,
                 "--fps does nothing to a turntable without --animate",
+            ),
+            (
+                self.page.curves && matches!(options.format, Format::Png | Format::Json),
+                "--curves does nothing to a PNG or to JSON",
+            ),
+            (
+                self.camera.upright && (self.camera.ortho || self.camera.view.is_some()),
+                "--upright does nothing to an orthographic view, whose verticals are upright",
             ),
             (
                 self.page.dpi.is_some() && !printed,
@@ -212,6 +222,7 @@ impl CameraFlags {
         options.fov = self.fov;
         options.orthographic = self.ortho;
         options.scale = self.scale;
+        (options.zoom, options.shift, options.upright) = (self.zoom, self.shift, self.upright);
         options
     }
 }

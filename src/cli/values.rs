@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lineart::{Format, Layer, Length, Lighting, Plane, Seams, Shading, Side, Target};
+use lineart::{Format, Layer, Length, Lighting, Plane, Seams, Shading, Side, Target, Units};
+
+use super::input::Kind;
 
 type Result<T> = std::result::Result<T, String>;
 type Choices<T> = &'static [(&'static str, T)];
@@ -25,6 +27,16 @@ pub const LIGHTINGS: Choices<Lighting> = &[
     ("enclosed", Lighting::Enclosed),
     ("split", Lighting::Split),
 ];
+
+pub const UNITS: Choices<Units> = &[
+    ("m", Units::Metres),
+    ("cm", Units::Centimetres),
+    ("mm", Units::Millimetres),
+    ("in", Units::Inches),
+    ("ft", Units::Feet),
+];
+
+pub const KINDS: Choices<Kind> = &[("gltf", Kind::Gltf), ("stl", Kind::Stl), ("obj", Kind::Obj)];
 
 pub const SEAMS: Choices<Seams> = &[
     ("all", Seams::All),

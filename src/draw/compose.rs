@@ -72,6 +72,9 @@ impl Drawing {
             layers,
             names,
             grouped,
+            curves: false,
+            sag: 0.0,
+            camera: None,
             stages: Vec::new(),
             notes: notes.into(),
         }

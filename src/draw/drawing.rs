@@ -20,6 +20,12 @@ pub struct Drawing {
     pub(crate) names: Vec<String>,
     /// Whether each object is a group. If so, a layer's contents are in the order of their objects.
     pub(crate) grouped: bool,
+    /// Whether SVG and PDF get arcs and Bézier curves.
+    pub(crate) curves: bool,
+    /// In pixels: how far the steps of a stroke may lie inside the curve that they stand for.
+    pub(crate) sag: f64,
+    /// From the file's own numbers to the page, where it has one view.
+    pub(crate) camera: Option<glam::DMat4>,
     pub(crate) stages: Vec<StageReport>,
     pub(crate) notes: Notes,
 }

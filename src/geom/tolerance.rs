@@ -185,3 +185,14 @@ pub(crate) const MOTIF_JOINT: f64 = 0.005;
 
 /// In linear sRGB: a colour this far outside the gamut is in it, since rounding to bytes hides that.
 pub(crate) const GAMUT_SLACK: f32 = 1e-4;
+
+// On the page, as curves are fitted.
+
+/// In pixels: how far an arc may pass from the points of its stroke.
+pub(crate) const OFF_ARC: f64 = 0.05;
+
+/// In pixels: the same for a Bézier curve. Rounding to 0.01 px comes on top.
+pub(crate) const OFF_CURVE: f64 = 0.09;
+
+/// In radians: a stroke that turns by more (50°) has a corner, so the least hexagon stays one.
+pub(crate) const COARSEST_STEP: f64 = 0.87;

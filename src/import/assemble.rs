@@ -425,7 +425,7 @@ fn of_node(node: usize) -> impl Fn(ImportError) -> ImportError {
     move |cause| cause.within(format_args!("node {node}"))
 }
 
-fn note(scene: &mut Scene, count: u64, one: &str, many: &str, why: &str) {
+pub fn note(scene: &mut Scene, count: u64, one: &str, many: &str, why: &str) {
     if count > 0 {
         let what = if count == 1 { one } else { many };
         scene

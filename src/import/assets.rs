@@ -75,7 +75,7 @@ impl Assets {
     }
 
     /// The real path of a file below the root.
-    fn resolve(&self, uri: &str) -> Result<PathBuf> {
+    pub fn resolve(&self, uri: &str) -> Result<PathBuf> {
         let (path, root) = self.locate(uri)?;
         if !path.starts_with(&root) {
             let root = root.display();

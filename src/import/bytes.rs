@@ -4,8 +4,8 @@
 //! held twice and its images are not read at all unless they are wanted.
 
 use std::fs::File;
-use std::io;
-use std::path::PathBuf;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::error::{ImportError, Result};
@@ -32,6 +32,24 @@ impl Bytes {
             start: 0,
             len: len.try_into().unwrap_or(usize::MAX),
         }
+    }
+
+    /// A file is read where it lies, and a pipe to its end.
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(unreadable)?;
+        match file.metadata().map_err(unreadable)? {
+            metadata if metadata.is_file() => Ok(Self::in_file(file, metadata.len())),
+            _ => Self::from_reader(file),
+        }
+    }
+
+    pub fn from_reader(reader: impl Read) -> Result<Self> {
+        let mut all = Vec::new();
+        reader
+            .take(limits::FILE_BYTES + 1)
+            .read_to_end(&mut all)
+            .map_err(unreadable)?;
+        Ok(Self::in_memory(all))
     }
 
     pub fn in_memory(bytes: Vec<u8>) -> Self {
@@ -85,6 +103,10 @@ impl Bytes {
         self.read(0, &mut all)?;
         Ok(all)
     }
+}
+
+fn unreadable(cause: io::Error) -> ImportError {
+    ImportError::new(format_args!("cannot read it: {cause}"))
 }
 
 #[cfg(unix)]

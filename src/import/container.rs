@@ -1,15 +1,12 @@
 //! From a `.glb` or `.gltf` file, told apart by content, to its document and binary chunk.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::error::Category;
 
 use super::bytes::Bytes;
-use super::error::{ImportError, Result, refuse};
+use super::error::{Result, refuse};
 use super::limits;
 use super::schema::{Asset, Document};
 
@@ -40,8 +37,7 @@ const HARMLESS_EXTENSIONS: &[&str] = &[
 /// Extensions are named `VENDOR_scope_feature`; these scopes are about looks alone.
 const HARMLESS_SCOPES: &[&str] = &["lights", "materials", "packing", "texture"];
 
-pub fn open(path: &Path) -> Result<(Document, Option<Bytes>)> {
-    let file = open_file(path)?;
+pub fn open(file: Bytes) -> Result<(Document, Option<Bytes>)> {
     let mut head = vec![0; file.len().min(4096)];
     file.read(0, &mut head)?;
     let (json, binary) = if head.starts_with(b"glTF") {
@@ -60,21 +56,6 @@ pub fn open(path: &Path) -> Result<(Document, Option<Bytes>)> {
     Ok((document, binary))
 }
 
-fn open_file(path: &Path) -> Result<Bytes> {
-    let open = || {
-        let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        if metadata.is_file() {
-            return Ok(Bytes::in_file(file, metadata.len()));
-        }
-        let mut piped = Vec::new();
-        file.take(limits::FILE_BYTES + 1).read_to_end(&mut piped)?;
-        Ok(Bytes::in_memory(piped))
-    };
-    open()
-        .map_err(|cause: std::io::Error| ImportError::new(format_args!("cannot read it: {cause}")))
-}
-
 fn check_is_json(head: &[u8]) -> Result<()> {
     let text = head
         .strip_prefix(BYTE_ORDER_MARK)
@@ -89,12 +70,14 @@ fn check_is_json(head: &[u8]) -> Result<()> {
             refuse!("it is a Git LFS pointer, not the model; run `git lfs pull`")
         }
         [b'<', ..] => {
-            refuse!("it is not a glTF file but HTML or XML; if it is a download, fetch it again")
+            refuse!(
+                "it is not a glTF, STL or OBJ file but HTML or XML; if it is a download, fetch it again"
+            )
         }
         [b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, ..] => {
-            refuse!("it is not a glTF file but a zip or gzip archive; unpack it first")
+            refuse!("it is not a glTF, STL or OBJ file but a zip or gzip archive; unpack it first")
         }
-        _ => refuse!("it is not a glTF file; export the model as .glb or .gltf"),
+        _ => refuse!("it is not a glTF, STL or OBJ file; export the model as one of those"),
     }
 }
 

@@ -49,6 +49,21 @@ pub fn lazy(data: &Data, assets: &Arc<Assets>, choices: &[usize]) -> Image {
     Image::new(ImportError::new(name).to_string(), Box::new(decoder))
 }
 
+/// The image in a file, once it is needed.
+pub fn in_file(assets: &Arc<Assets>, name: &str) -> Image {
+    let (assets, file) = (assets.clone(), name.to_owned());
+    let decoder = move || {
+        assets
+            .fetch(&file, true)
+            .and_then(|it| bitmap(&it))
+            .map_err(|cause| cause.0)
+    };
+    Image::new(
+        ImportError::new(format_args!("\"{name}\"")).to_string(),
+        Box::new(decoder),
+    )
+}
+
 /// For a texture that does not exist, or names no image.
 pub fn absent(texture: usize) -> Image {
     let decoder = || Err(ImportError::new("the file does not have it").0);

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::accessor::BATCH;
+use super::units::{self, Units, UpAxis};
 use crate::diagnostic::printable;
 use crate::scene::{Lens, LightKind, Object, Scene};
 
@@ -18,9 +19,13 @@ pub struct Info {
     pub triangles: u64,
     /// Segments of line primitives, over all objects.
     pub lines: u64,
-    /// The least and greatest corner, in world space, of the vertices that triangles use; of those
+    /// The least and greatest corner, in the file's own numbers, of the vertices that triangles use; of those
     /// that lines use, where there is no triangle.
     pub bounds: Option<[[f64; 3]; 2]>,
+    /// What those numbers are taken to count.
+    pub units: Units,
+    /// Which of their axes is taken to point up.
+    pub up_axis: UpAxis,
     /// Each node that draws something.
     pub objects: Vec<ObjectInfo>,
     /// The names of the other nodes. Selecting one selects what lies below it.
@@ -49,6 +54,8 @@ pub struct ObjectInfo {
     pub instances: u64,
     /// Over all its instances.
     pub triangles: u64,
+    /// As [`Info::bounds`], over all its instances. `None` where it is scaled to nothing.
+    pub bounds: Option<[[f64; 3]; 2]>,
 }
 
 /// A scene, camera, light or animation, which an option takes by name or by index.
@@ -80,20 +87,40 @@ impl Entry {
 }
 
 impl Info {
-    pub(super) fn new(scene: &Scene, scenes: Vec<Entry>, animations: Vec<Entry>) -> Self {
+    pub(super) fn new(
+        scene: &Scene,
+        units: Units,
+        up_axis: UpAxis,
+        scenes: Vec<Entry>,
+        animations: Vec<Entry>,
+    ) -> Self {
         let mut draws = vec![false; scene.nodes.len()];
+        scene
+            .objects
+            .iter()
+            .for_each(|object| draws[object.node as usize] = true);
         let objects = scene
             .objects
-            .chunk_by(|a, b| a.node == b.node)
+            .par_chunk_by(|a, b| a.node == b.node)
             .map(|copies| {
-                draws[copies[0].node as usize] = true;
+                let geometry = &copies[0].mesh.geometry;
+                let corners = match geometry.triangles.as_flattened() {
+                    [] => geometry.lines.as_flattened(),
+                    corners => corners,
+                };
                 ObjectInfo {
                     name: scene.nodes[copies[0].node as usize].name.clone(),
                     instances: copies.len() as u64,
-                    triangles: (copies.len() * copies[0].mesh.geometry.triangles.len()) as u64,
+                    triangles: (copies.len() * geometry.triangles.len()) as u64,
+                    bounds: bounds(scene, copies, corners),
                 }
             });
         let objects: Vec<_> = objects.collect();
+        let around = |surfaces: bool| {
+            let chosen = objects.iter().filter(|it| (it.triangles > 0) == surfaces);
+            let boxes = chosen.filter_map(|it| Some(it.bounds?.map(DVec3::from)));
+            boxes.reduce(union).map(|corners| corners.map(Into::into))
+        };
         let groups = scene
             .nodes
             .iter()
@@ -121,10 +148,9 @@ impl Info {
                 .iter()
                 .map(|object| object.mesh.geometry.lines.len() as u64)
                 .sum(),
-            bounds: bounds(scene, |object| {
-                object.mesh.geometry.triangles.as_flattened()
-            })
-            .or_else(|| bounds(scene, |object| object.mesh.geometry.lines.as_flattened())),
+            bounds: around(true).or_else(|| around(false)),
+            units,
+            up_axis,
             objects,
             groups: groups.filter(|name| !name.is_empty()).cloned().collect(),
             materials: materials.filter(|name| !name.is_empty()).cloned().collect(),
@@ -137,24 +163,27 @@ impl Info {
     }
 }
 
-fn bounds(scene: &Scene, corners: impl Fn(&Object) -> &[u32] + Sync) -> Option<[[f64; 3]; 2]> {
+fn union(a: [DVec3; 2], b: [DVec3; 2]) -> [DVec3; 2] {
+    [a[0].min(b[0]), a[1].max(b[1])]
+}
+
+/// Round these corners of a mesh, in each of its copies.
+fn bounds(scene: &Scene, copies: &[Object], corners: &[u32]) -> Option<[[f64; 3]; 2]> {
     let none = || [DVec3::INFINITY, DVec3::NEG_INFINITY];
-    let both = |a: [DVec3; 2], b: [DVec3; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-    let boxes = scene
-        .objects
+    let boxes = copies
         .par_iter()
         .filter(|it| !it.is_collapsed())
         .map(|object| {
-            let positions = &object.mesh.geometry.positions;
-            let points = corners(object).par_iter().with_min_len(BATCH);
-            let points = points.map(|&i| {
-                [object
-                    .to_world
-                    .transform_point3(positions[i as usize].as_dvec3()); 2]
-            });
-            points.reduce(none, both)
+            let (positions, place) = (
+                &object.mesh.geometry.positions,
+                units::to_file(scene, object.to_world),
+            );
+            let points = corners.par_iter().with_min_len(BATCH);
+            let points =
+                points.map(|&i| [place.transform_point3(positions[i as usize].as_dvec3()); 2]);
+            points.reduce(none, union)
         });
-    let [least, greatest] = boxes.reduce(none, both);
+    let [least, greatest] = boxes.reduce(none, union);
     // Adding zero turns -0 into 0, whichever of the two a thread met first.
     least
         .is_finite()
@@ -186,30 +215,32 @@ impl fmt::Display for Info {
         if self.lines > 0 {
             writeln!(f, "lines      {}", self.lines)?;
         }
-        if let Some([least, greatest]) = self.bounds.map(|corners| corners.map(DVec3::from)) {
-            let size = greatest - least;
-            // Four significant digits of the longest side.
-            let decimals = (3.0 - size.max_element().log10().floor()).clamp(0.0, 12.0) as usize;
-            let joined = |v: DVec3, between| {
-                v.to_array()
-                    .map(|value| format!("{value:.decimals$}"))
-                    .join(between)
-            };
-            writeln!(
-                f,
-                "bounds     {} to {}",
-                joined(least, ","),
-                joined(greatest, ",")
-            )?;
-            writeln!(f, "size       {}", joined(size, " x "))?;
+        let size = self
+            .bounds
+            .map(|[least, greatest]| DVec3::from(greatest) - DVec3::from(least));
+        // Four significant digits of the longest side.
+        let decimals = size.map_or(0, |size| {
+            (3.0 - size.max_element().log10().floor()).clamp(0.0, 12.0) as usize
+        });
+        let joined =
+            |v: [f64; 3], between| v.map(|value| format!("{value:.decimals$}")).join(between);
+        let range = |corners: [[f64; 3]; 2]| corners.map(|it| joined(it, ",")).join(" to ");
+        if let Some((bounds, size)) = self.bounds.zip(size) {
+            writeln!(f, "bounds     {}", range(bounds))?;
+            writeln!(f, "size       {}", joined(size.into(), " x "))?;
         }
-        let object = |object: &ObjectInfo| match object.instances {
-            1 => format!("{}: {} triangles", shown(&object.name), object.triangles),
-            n => format!(
-                "{}: {} triangles in {n} instances",
-                shown(&object.name),
-                object.triangles
-            ),
+        writeln!(f, "units      {}, with {} up", self.units, self.up_axis)?;
+        let object = |object: &ObjectInfo| {
+            let mut row = format!("{}: {} triangles", shown(&object.name), object.triangles);
+            row.extend(
+                (object.instances > 1).then(|| format!(" in {} instances", object.instances)),
+            );
+            row.extend(
+                object
+                    .bounds
+                    .map(|bounds| format!(", from {}", range(bounds))),
+            );
+            row
         };
         list(f, "objects", self.objects.iter().map(object))?;
         list(f, "other nodes", self.groups.iter().map(|name| shown(name)))?;

@@ -17,6 +17,8 @@ pub const OBJECTS: u64 = 10_000_000;
 pub const UNBACKED_ELEMENTS: usize = 1 << 24;
 /// Of one image: a square of 11,585, which takes 512 MiB once it is decoded.
 pub const TEXELS: u64 = 1 << 27;
+/// Of one face of an OBJ file. Cutting it into triangles can take the square of that in time.
+pub const POLYGON_CORNERS: u64 = 65_536;
 /// No exporter nests its JSON nearly this deep.
 pub const JSON_DEPTH: usize = 128;
 

@@ -1,4 +1,4 @@
-//! Reads glTF into a [`Scene`]. No glTF type gets past this module.
+//! Reads glTF, STL or OBJ into a [`Scene`]. No type of a file format gets past this module.
 
 mod accessor;
 mod animation;
@@ -17,17 +17,21 @@ mod material;
 mod mesh;
 mod nodes;
 mod optics;
+mod plain;
 mod primitive;
 mod schema;
 #[cfg(test)]
 mod tests;
+mod units;
 mod values;
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use error::ImportError;
 pub use info::{Entry, Info, ObjectInfo};
+pub use units::{Units, UpAxis};
 
 use crate::diagnostic::diagnostic;
 use crate::scene::{Material, Scene};
@@ -49,6 +53,10 @@ pub struct ImportOptions {
     /// Whether textures and vertex colours may paint a drawing, as they do by default. Either way,
     /// an image is decoded only when a drawing needs it, and alpha makes cut-outs and glass.
     pub colors: bool,
+    /// What the file's numbers count: by default millimetres in STL, and otherwise metres.
+    pub units: Option<Units>,
+    /// By default z in STL, and otherwise y.
+    pub up_axis: Option<UpAxis>,
 }
 
 impl Default for ImportOptions {
@@ -56,6 +64,8 @@ impl Default for ImportOptions {
         Self {
             asset_root: None,
             colors: true,
+            units: None,
+            up_axis: None,
         }
     }
 }
@@ -73,48 +83,74 @@ pub struct Pose {
     pub time: Option<f64>,
 }
 
-/// An open glTF file. Its geometry is read when a scene first needs it.
+/// An open glTF, STL or OBJ file. The geometry of glTF is read when a scene first needs it.
 pub struct Model {
+    /// Empty for STL and OBJ, which have one scene and no pose.
     document: Document,
+    plain: Option<Scene>,
     tree: NodeTree,
     buffers: Vec<Result<Bytes>>,
     assets: Arc<Assets>,
-    /// The names of its buffer and image files.
+    /// The names of its buffer, material and image files.
     files: Vec<String>,
     colors: bool,
+    units: Units,
+    up_axis: UpAxis,
     /// All its scenes share their images.
     materials: OnceLock<Vec<Material>>,
     cache: Cache,
 }
 
 impl Model {
-    /// Opens a `.glb` or `.gltf` file, whatever its name ends in.
+    /// Opens a glTF, STL or OBJ file, whatever its name ends in.
     pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Self> {
-        let path = path.as_ref();
-        let (mut document, binary) = container::open(path)?;
-        let assets = Assets::new(path, options.asset_root.as_deref());
+        Self::new(Bytes::open(path.as_ref())?, path.as_ref(), options)
+    }
+
+    /// Reads a model to its end. The files that it names are looked for in the asset root, which is
+    /// the current folder by default.
+    pub fn read(reader: impl Read, options: &ImportOptions) -> Result<Self> {
+        let folder = options.asset_root.as_deref().unwrap_or(Path::new(""));
+        Self::new(Bytes::from_reader(reader)?, &folder.join("model"), options)
+    }
+
+    fn new(file: Bytes, path: &Path, options: &ImportOptions) -> Result<Self> {
+        let assets = Arc::new(Assets::new(path, options.asset_root.as_deref()));
+        let kind = plain::Kind::of(&file, path)?;
+        let (mut document, binary, plain, mut files) = match kind {
+            Some(kind) => {
+                let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+                let (scene, files) = kind.read(&file, &stem, &assets, options.colors)?;
+                (Document::default(), None, Some(scene), files)
+            }
+            None => {
+                let (document, binary) = container::open(file)?;
+                (document, binary, None, Vec::new())
+            }
+        };
         let buffers = document.buffers.iter().map(|buffer| &buffer.uri);
         let uris = buffers
             .chain(document.images.iter().map(|image| &image.uri))
             .flatten();
-        let files = uris
-            .filter(|uri| assets::names_a_file(uri))
-            .cloned()
-            .collect();
+        files.extend(uris.filter(|uri| assets::names_a_file(uri)).cloned());
         let buffers = assets.buffers(std::mem::take(&mut document.buffers), binary);
+        let (units, up_axis) = kind.map_or((Units::Metres, UpAxis::Y), plain::Kind::convention);
         Ok(Self {
             tree: NodeTree::new(&document.nodes)?,
             document,
+            plain,
             buffers,
-            assets: Arc::new(assets),
+            assets,
             materials: OnceLock::new(),
             files,
             colors: options.colors,
+            units: options.units.unwrap_or(units),
+            up_axis: options.up_axis.unwrap_or(up_axis),
             cache: Cache::default(),
         })
     }
 
-    /// The real paths of the buffer and image files that it refers to, where they exist.
+    /// The real paths of the buffer, material and image files that it refers to, where they exist.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         self.files
             .iter()
@@ -140,7 +176,11 @@ impl Model {
             colors: self.colors,
             instant,
         };
-        let mut scene = assembly.scene(index)?;
+        let mut scene = match &self.plain {
+            Some(scene) => scene.clone(),
+            None => assembly.scene(index)?,
+        };
+        units::to_world(&mut scene, self.units, self.up_axis);
         if pose.time.is_some_and(|time| time != 0.0) && self.document.animations.is_empty() {
             let note =
                 diagnostic!(NoEffect: "the file has no animation, so the time changes nothing");
@@ -202,7 +242,13 @@ impl Model {
             duration: animation::duration(&data, index).ok(),
             ..Entry::new(index, animation.name.as_deref())
         });
-        Info::new(scene, scenes.collect(), animations.collect())
+        Info::new(
+            scene,
+            self.units,
+            self.up_axis,
+            scenes.collect(),
+            animations.collect(),
+        )
     }
 
     fn data(&self) -> Data<'_> {

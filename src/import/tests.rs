@@ -42,8 +42,8 @@ fn open(mut document: Value, arrays: &[(usize, &[f32])], colors: bool) -> Model 
     Model::open(
         &file,
         &ImportOptions {
-            asset_root: None,
             colors,
+            ..Default::default()
         },
     )
     .unwrap()

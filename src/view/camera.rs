@@ -1,6 +1,6 @@
 //! A camera placed in the scene and on the page.
 
-use glam::DVec3;
+use glam::{DMat4, DVec3, DVec4};
 use kurbo::Rect;
 
 use crate::geom::Point;
@@ -62,6 +62,16 @@ impl Camera {
             self.centre.x + offset.dot(self.right) * scale,
             self.centre.y - offset.dot(self.up) * scale,
         )
+    }
+
+    /// The same as a matrix, to `(x w, y w, depth, w)`.
+    pub fn matrix(&self) -> DMat4 {
+        let along = |axis: DVec3| axis.extend(-axis.dot(self.eye));
+        let depth = along(-self.back);
+        let w = if self.perspective { depth } else { DVec4::W };
+        let x = along(self.right) * self.focal + w * self.centre.x;
+        let y = along(-self.up) * self.focal + w * self.centre.y;
+        DMat4::from_cols(x, y, depth, w).transpose()
     }
 
     /// The point at `depth` that falls on `pixel`.

@@ -32,7 +32,7 @@ pub(super) fn light(scene: &Scene, source: &LightSource) -> Result<Option<Light>
     let light = match source {
         LightSource::Sun(angles) => return Ok(Some(sun(*angles))),
         LightSource::Lamp(at) => {
-            let (at, range) = ((*at).into(), f64::INFINITY);
+            let (at, range) = (point(scene, *at), f64::INFINITY);
             return Ok(Some(Light::Lamp { at, range }));
         }
         LightSource::Light(wanted) => {
@@ -71,7 +71,7 @@ pub(super) fn sun(angles: [f64; 2]) -> Light {
 /// A node is aimed at by the middle of its objects, since its origin may lie far from them.
 pub(super) fn target(scene: &Scene, target: &Target) -> Result<DVec3, Diagnostic> {
     let wanted = match target {
-        Target::Point(point) => return Ok((*point).into()),
+        Target::Point(at) => return Ok(point(scene, *at)),
         Target::Node(name) => name,
     };
     let names = || scene.nodes.iter().map(|node| &*node.name);
@@ -115,4 +115,9 @@ fn by_name_or_number<'s, T>(
         }));
         diagnostic!(NoMatch: "no {kind} is called {wanted:?}; the scene has: {all}")
     })
+}
+
+/// Users give points in the file's own numbers.
+pub(super) fn point(scene: &Scene, at: [f64; 3]) -> DVec3 {
+    scene.file_to_world.transform_point3(at.into())
 }

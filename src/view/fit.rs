@@ -64,6 +64,33 @@ pub(super) fn perspective(shots: &[Shot], frame: Size, focal: f64, aimed: bool) 
     Fit { eye, focal, shift }
 }
 
+/// Fits again, for a camera that will be [turned upright](super::Camera::upright). `to_level` takes
+/// a direction from the shots' axes into those that it will then have.
+pub(super) fn upright(
+    shots: &[Shot],
+    frame: Size,
+    mut fit: Fit,
+    to_level: DMat3,
+    aimed: bool,
+) -> Fit {
+    let back = to_level.z_axis;
+    let model = Bounds(greatest(shots, |p| Bounds::measure(to_level * p))).or(DVec3::ZERO);
+    let clear = model.max().z + CLEARANCE * (model.max().z - model.min().z);
+    fit.eye.z += (clear - (to_level * fit.eye).z).max(0.0) / back.z;
+    // From where the tilted axis falls, at a focal length of 1.
+    let project = |p: DVec3| {
+        let offset = to_level * (p - fit.eye);
+        (back.y * DVec2::Y - offset.xy() * back.z / offset.z).extend(0.0)
+    };
+    let picture = Bounds(greatest(shots, |p| Bounds::measure(project(p)))).or(DVec3::ZERO);
+    let (middle, half) = middle_and_half(picture, aimed);
+    let focal = (inside_border(frame) / 2.0 / half).min_element();
+    if focal.is_finite() {
+        (fit.focal, fit.shift) = (focal, Vec2::new(-middle.x, middle.y) * focal);
+    }
+    fit
+}
+
 /// Zooms until every shot is in the frame, from well outside the model. Also gives the greatest
 /// `focal` at which they would fit with no border.
 pub(super) fn orthographic(shots: &[Shot], frame: Size, aimed: bool) -> (Fit, f64) {

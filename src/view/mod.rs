@@ -6,6 +6,7 @@ mod camera;
 mod cloud;
 mod find;
 mod fit;
+mod framing;
 mod lens;
 mod light;
 mod options;

@@ -3,7 +3,11 @@
 use crate::diagnostic::{Diagnostic, Setting, diagnostic, require};
 use crate::geom::tolerance::NARROWEST_FOV;
 
-/// Where the picture is seen from. Angles are in degrees, and y is up.
+/// Past this, the rounding of a model's own numbers would show.
+const MOST_ZOOM: f64 = 1000.0;
+
+/// Where the picture is seen from. Points and directions are in the file's own numbers. Angles are
+/// in degrees, and are named as if y were up.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CameraOptions {
@@ -17,8 +21,14 @@ pub struct CameraOptions {
     pub fov: Option<f64>,
     /// Parallel projection, whatever the viewpoint.
     pub orthographic: bool,
-    /// Length on paper over true length, so 0.02 for 1:50. A scene unit is a metre.
+    /// Length on paper over true length, so 0.02 for 1:50.
     pub scale: Option<f64>,
+    /// Enlarges the picture about the middle of the frame, once it is fitted.
+    pub zoom: Option<f64>,
+    /// Then moves it right and up, by these shares of the page's width and height.
+    pub shift: Option<[f64; 2]>,
+    /// Keeps verticals vertical in perspective, as a camera with a shift lens does.
+    pub upright: bool,
 }
 
 /// Where the camera stands.
@@ -150,7 +160,12 @@ impl CameraOptions {
             if self.fov.is_some() || placed && !self.orthographic {
                 return Err(scale_needs_parallel());
             }
+            require!(self.zoom.is_none_or(|zoom| zoom == 1.0), Zoom " would make " Scale " untrue; change the scale instead");
         }
+        require!(self.zoom.is_none_or(|zoom| (1.0 / MOST_ZOOM..=MOST_ZOOM).contains(&zoom)),
+            Zoom " must be from 1/{MOST_ZOOM} to {MOST_ZOOM}");
+        require!(self.shift.iter().flatten().all(|share| share.abs() <= MOST_ZOOM),
+            Shift " needs two shares of the page, each from -{MOST_ZOOM} to {MOST_ZOOM}");
         Ok(())
     }
 }

@@ -6,7 +6,9 @@ use kurbo::Rect;
 use super::cloud::{Bounds, Cloud, Clouds};
 use super::fit::{self, Fit, GroundShadow, Shot};
 use super::options::scale_needs_parallel;
-use super::{Camera, CameraOptions, Light, LightOptions, View, Viewpoint, axes, find, lens};
+use super::{
+    Camera, CameraOptions, Light, LightOptions, View, Viewpoint, axes, find, framing, lens,
+};
 use crate::diagnostic::{Diagnostic, diagnostic, require};
 use crate::geom::tolerance::EXACT_FIT;
 use crate::scene::Scene;
@@ -66,7 +68,9 @@ pub(crate) struct Rig<'o> {
 /// What the options mean in one frame.
 struct Moment {
     file_camera: Option<Camera>,
+    eye: Option<DVec3>,
     target: Option<DVec3>,
+    up: Option<DVec3>,
     light: Option<Light>,
     turn: f64,
 }
@@ -82,6 +86,14 @@ impl RigOptions<'_> {
         let target = self.camera.target.as_ref();
         Ok(Moment {
             file_camera: (camera.map(|c| Camera::of_file(scene, c, frame))).transpose()?,
+            eye: match self.camera.viewpoint {
+                Viewpoint::Eye(eye) => Some(find::point(scene, eye)),
+                _ => None,
+            },
+            up: self
+                .camera
+                .up
+                .map(|up| scene.file_to_world.transform_vector3(up.into())),
             target: target.map(|t| find::target(scene, t)).transpose()?,
             light: find::light(scene, &self.light.source)?,
             turn,
@@ -165,12 +177,15 @@ impl Rig<'_> {
             }
             camera = camera.towards(end, progress.flight);
             if let Some(target) = moment.target {
-                camera = camera.placed(camera.eye, self.aim(camera.eye - target)?);
+                camera = camera.placed(camera.eye, self.aim(&moment, camera.eye - target)?);
             }
+        }
+        if self.options.camera.upright && camera.perspective {
+            camera = camera.upright(moment.up)?;
         }
         let tone_sun = self.options.light.tone_sun;
         Ok(View {
-            camera,
+            camera: camera.framed(self.options.camera),
             light: self.light(&moment),
             ground: self.ground(),
             tone_sun: tone_sun.map(|angles| axes::from_angles(angles).z_axis),
@@ -213,19 +228,15 @@ impl Rig<'_> {
         moment.target.unwrap_or(self.bounds.centre())
     }
 
-    fn up(&self) -> Option<DVec3> {
-        self.options.camera.up.map(DVec3::from)
-    }
-
     fn turn(&self, moment: &Moment) -> DMat3 {
-        let axis = self.up().and_then(DVec3::try_normalize);
+        let axis = moment.up.and_then(DVec3::try_normalize);
         axes::turn(axis.unwrap_or(DVec3::Y), moment.turn)
     }
 
     /// Looking against `back`. Straight up or down, the page lies as in a bottom or top view.
-    fn aim(&self, back: DVec3) -> Result<DMat3, Diagnostic> {
+    fn aim(&self, moment: &Moment, back: DVec3) -> Result<DMat3, Diagnostic> {
         require!(back != DVec3::ZERO, "the camera stands on its target; move " Eye " or " Target);
-        let aimed = match self.up() {
+        let aimed = match moment.up {
             Some(up) => axes::looking(back, up),
             None => axes::looking(back, DVec3::Y).or(axes::looking(back, DVec3::Z * -back.y)),
         };
@@ -235,16 +246,20 @@ impl Rig<'_> {
     /// The eye, or the point that a fitted camera backs away from, and the camera's axes.
     fn stand(&self, moment: &Moment) -> Result<(DVec3, DMat3), Diagnostic> {
         let pivot = self.pivot(moment);
-        let (origin, mut axes) = match (moment.file_camera, &self.options.camera.viewpoint) {
-            (Some(camera), _) if moment.target.is_none() => (camera.eye, camera.axes()),
-            (Some(camera), _) => (camera.eye, self.aim(camera.eye - pivot)?),
-            (_, &Viewpoint::Eye(eye)) => (eye.into(), self.aim(DVec3::from(eye) - pivot)?),
-            (_, Viewpoint::Side(side)) => (pivot, axes::from_angles(side.angles())),
-            (_, &Viewpoint::Orbit(angles)) => (pivot, axes::from_angles(angles)),
+        let (origin, mut axes) = match (
+            moment.file_camera,
+            moment.eye,
+            &self.options.camera.viewpoint,
+        ) {
+            (Some(camera), ..) if moment.target.is_none() => (camera.eye, camera.axes()),
+            (Some(camera), ..) => (camera.eye, self.aim(moment, camera.eye - pivot)?),
+            (_, Some(eye), _) => (eye, self.aim(moment, eye - pivot)?),
+            (.., Viewpoint::Side(side)) => (pivot, axes::from_angles(side.angles())),
+            (.., &Viewpoint::Orbit(angles)) => (pivot, axes::from_angles(angles)),
             _ => (pivot, axes::from_angles(THREE_QUARTERS)),
         };
-        if self.up().is_some() {
-            axes = self.aim(axes.z_axis)?;
+        if moment.up.is_some() {
+            axes = self.aim(moment, axes.z_axis)?;
         }
         if moment.turn == 0.0 {
             return Ok((origin, axes));
@@ -270,7 +285,18 @@ impl Rig<'_> {
                 return Err(scale_needs_parallel());
             }
             let focal = self.focal_length(self.frame);
-            return Ok(fit::perspective(&shots, self.frame.size(), focal, aimed));
+            let fit = fit::perspective(&shots, self.frame.size(), focal, aimed);
+            if !options.upright {
+                return Ok(fit);
+            }
+            let level = shots[0].axes.transpose() * framing::level(shots[0].axes, first.up)?;
+            return Ok(fit::upright(
+                &shots,
+                self.frame.size(),
+                fit,
+                level.transpose(),
+                aimed,
+            ));
         }
         let (mut fit, greatest) = fit::orthographic(&shots, self.frame.size(), aimed);
         if matches!(options.viewpoint, Viewpoint::Eye(_)) {

@@ -1,5 +1,7 @@
 //! From a drawing to bytes. Each writer reads the drawing alone, and none another's output.
 
+mod curves;
+mod dxf;
 mod json;
 mod path_data;
 mod pdf;
@@ -27,11 +29,13 @@ pub enum Format {
     Pdf,
     /// The strokes and areas as data.
     Json,
+    /// For CAD and laser cutters: millimetres on the page, with true circles and arcs.
+    Dxf,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &'static [Self] = &[Self::Svg, Self::Png, Self::Pdf, Self::Json];
+    pub const ALL: &'static [Self] = &[Self::Svg, Self::Png, Self::Pdf, Self::Json, Self::Dxf];
 
     /// The extension of its files, without the dot.
     pub fn extension(self) -> &'static str {
@@ -40,6 +44,7 @@ impl Format {
             Self::Png => "png",
             Self::Pdf => "pdf",
             Self::Json => "json",
+            Self::Dxf => "dxf",
         }
     }
 }
@@ -57,7 +62,9 @@ impl FromStr for Format {
         let mut formats = Self::ALL.iter().copied();
         formats
             .find(|format| format.extension().eq_ignore_ascii_case(name))
-            .ok_or_else(|| format!("no format is called {name:?}; there are svg, png, pdf, json"))
+            .ok_or_else(|| {
+                format!("no format is called {name:?}; there are svg, png, pdf, json, dxf")
+            })
     }
 }
 
@@ -74,6 +81,7 @@ impl Drawing {
             Format::Png => png::write(self, &mut out),
             Format::Pdf => pdf::write(self, &mut out),
             Format::Json => json::write(self, &mut out),
+            Format::Dxf => dxf::write(self, &mut out),
         }?;
         out.flush()
     }

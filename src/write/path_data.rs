@@ -1,6 +1,9 @@
 //! The `d` attribute of a path. Numbers are most of a drawing's bytes, so they are formatted here
 //! as whole hundredths of a pixel, many times faster than a float can be.
 
+use std::io::Write;
+
+use super::curves::Piece;
 use crate::draw::hundredths;
 use crate::geom::Point;
 
@@ -16,6 +19,27 @@ pub(super) fn push_subpath(out: &mut Vec<u8>, points: &[Point], closed: bool) {
         }
     }
     if closed && !points.is_empty() {
+        out.push(b'Z');
+    }
+}
+
+/// Appends one subpath of curves. Their handles may lie off the page, so numbers have signs.
+pub(super) fn push_curves(out: &mut Vec<u8>, pieces: &[Piece], closed: bool) {
+    let round = |px: f64| (px * 100.0).round() / 100.0 + 0.0;
+    let text = |point: Point| format!("{} {}", round(point.x), round(point.y));
+    for &piece in pieces {
+        let written = match piece {
+            Piece::Move(to) => write!(out, "M{}", text(to)),
+            Piece::Line(to) => write!(out, "L{}", text(to)),
+            Piece::Cubic(points) => write!(out, "C{}", points.map(text).join(" ")),
+            Piece::Arc(arc, to) => {
+                let (radius, sweep) = (round(arc.radius), u8::from(arc.sweep > 0.0));
+                write!(out, "A{radius} {radius} 0 0 {sweep} {}", text(to))
+            }
+        };
+        written.expect("memory takes any write");
+    }
+    if closed && !pieces.is_empty() {
         out.push(b'Z');
     }
 }

@@ -7,8 +7,10 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use pdf_writer::types::{LineCapStyle, LineJoinStyle};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, TextStr};
 
+use super::curves::{self, Piece};
 use super::path_data::rounded;
 use crate::draw::{Brush, Drawing, DrawnLayer, SEAM_WIDTH};
+use crate::geom::Point;
 use crate::scene::Rgb;
 use crate::style::{Cap, PX_PER_INCH};
 
@@ -136,11 +138,9 @@ fn paint(drawing: &Drawing, drawn: &DrawnLayer, content: &mut Content) {
             content.set_dash_pattern(drawn.dashes_of(&path).map(|dash| dash as f32), 0.0);
         }
         path.subpaths(|points, closed| {
-            for (index, [x, y]) in rounded(points).enumerate() {
-                match index {
-                    0 => content.move_to(x, y),
-                    _ => content.line_to(x, y),
-                };
+            match drawing.curves {
+                true => add_curves(&curves::fit(points, closed, drawing.sag), content),
+                false => add_lines(points, content),
             }
             if closed {
                 content.close_path();
@@ -152,6 +152,32 @@ fn paint(drawing: &Drawing, drawn: &DrawnLayer, content: &mut Content) {
             Brush::Tint => content.fill_even_odd(),
             Brush::Tile => content.fill_even_odd_and_stroke(),
         };
+    }
+}
+
+fn add_lines(points: &[Point], content: &mut Content) {
+    for (index, [x, y]) in rounded(points).enumerate() {
+        match index {
+            0 => content.move_to(x, y),
+            _ => content.line_to(x, y),
+        };
+    }
+}
+
+fn add_curves(pieces: &[Piece], content: &mut Content) {
+    let round = |px: f64| (px * 100.0).round() as f32 / 100.0;
+    let cubic = |content: &mut Content, points: [Point; 3]| {
+        let ([x1, x2, x3], [y1, y2, y3]) =
+            (points.map(|it| round(it.x)), points.map(|it| round(it.y)));
+        content.cubic_to(x1, y1, x2, y2, x3, y3);
+    };
+    for &piece in pieces {
+        match piece {
+            Piece::Move(to) => _ = content.move_to(round(to.x), round(to.y)),
+            Piece::Line(to) => _ = content.line_to(round(to.x), round(to.y)),
+            Piece::Cubic(points) => cubic(content, points),
+            Piece::Arc(arc, to) => curves::arc_as_cubics(arc, to).for_each(|it| cubic(content, it)),
+        }
     }
 }
 

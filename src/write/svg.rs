@@ -8,7 +8,8 @@ use svg::node::Blob;
 use svg::node::element::{Element, Group, Rectangle};
 use svg::{Document, Node};
 
-use super::path_data::push_subpath;
+use super::curves;
+use super::path_data::{push_curves, push_subpath};
 use crate::draw::{Brush, Drawing, DrawnLayer, Path, SEAM_WIDTH};
 use crate::style::{Cap, Hex, PX_PER_MM};
 
@@ -70,7 +71,7 @@ fn layer(drawing: &Drawing, drawn: &DrawnLayer) -> Group {
         .set("id", id.as_str())
         .set("inkscape:groupmode", "layer")
         .set("inkscape:label", format!("{} {id}", drawn.number()));
-    let element = |path: Path| (path.group, path_element(drawn, &path));
+    let element = |path: Path| (path.group, path_element(drawing, drawn, &path));
     let paths: Vec<_> = drawing.paths(drawn).into_par_iter().map(element).collect();
     let mut paths = paths.into_iter().peekable();
     while let Some((object, path)) = paths.next() {
@@ -155,7 +156,7 @@ fn round(number: f64) -> f64 {
 
 /// Paths are nearly all of a drawing's bytes and hold no text of the user's, so they go in as they
 /// are. As elements, they would be copied once for each character that can need escaping.
-fn path_element(drawn: &DrawnLayer, path: &Path) -> Blob {
+fn path_element(drawing: &Drawing, drawn: &DrawnLayer, path: &Path) -> Blob {
     let color = Hex(path.color);
     let mut attributes = match drawn.brush() {
         Brush::Tile => format!(r#" fill="{color}" stroke="{color}""#),
@@ -170,7 +171,10 @@ fn path_element(drawn: &DrawnLayer, path: &Path) -> Blob {
         );
     }
     let mut text = format!(r#"<path{attributes} d=""#).into_bytes();
-    path.subpaths(|points, closed| push_subpath(&mut text, points, closed));
+    path.subpaths(|points, closed| match drawing.curves {
+        true => push_curves(&mut text, &curves::fit(points, closed, drawing.sag), closed),
+        false => push_subpath(&mut text, points, closed),
+    });
     text.extend(br#""/>"#);
     Blob::new(String::from_utf8(text).expect("path data is ASCII"))
 }

@@ -44,9 +44,18 @@ fn completions_know_the_flags_and_their_values() {
 }
 
 #[test]
-fn help_fits_two_screens_and_agrees_with_the_manual() {
+fn short_help_fits_one_screen_and_the_long_one_agrees_with_the_manual() {
     let help = Desk::new().ok("render --help").out;
-    assert!(help.lines().count() <= 100 && help.lines().all(|line| line.len() <= 100));
+    let short = Desk::new().ok("render -h").out;
+    assert!(
+        short.lines().count() <= 24 && short.contains("--style") && short.contains("--help"),
+        "{short}"
+    );
+    assert!(
+        help.lines()
+            .chain(short.lines())
+            .all(|line| line.len() <= 100)
+    );
     let manual =
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/cli.md")).unwrap();
     let flags = |text: &str| -> std::collections::BTreeSet<String> {

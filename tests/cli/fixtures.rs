@@ -61,3 +61,22 @@ fn the_fixtures_match_the_generator() {
         }
     }
 }
+
+#[test]
+fn the_panel_matches_the_generator() {
+    let committed = include_bytes!("../../fixtures/panel.stl");
+    let numbers = |stl: &[u8]| -> Vec<f32> {
+        let words = stl[84..].chunks(50).flat_map(|facet| facet.as_chunks().0);
+        words.map(|&word| f32::from_le_bytes(word)).collect()
+    };
+    let (made, committed) = (
+        numbers(&scenes::panel::build().binary_stl()),
+        numbers(committed),
+    );
+    assert_eq!(made.len(), committed.len());
+    assert!(
+        made.iter()
+            .zip(committed)
+            .all(|(a, b)| (a - b).abs() < 1e-3)
+    );
+}

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use lineart::Pose;
+use lineart::{ImportError, Pose};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -47,6 +47,62 @@ static MODELS: LazyLock<Vec<Gltf>> = LazyLock::new(|| {
     ]
 });
 
+/// Binary STL, text STL and OBJ.
+static PLAIN: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
+    let drum = Shape::cylinder(1.0, 2.0, 12);
+    [
+        drum.binary_stl(),
+        drum.text_stl("drum").into(),
+        crate::plain::EVERYTHING.into(),
+    ]
+});
+
+/// Under a name that leaves it to be told by its content, and under its own.
+fn check_plain(model: usize, bytes: &[u8]) {
+    check(bytes);
+    match crate::plain::read_as(["a.stl", "a.stl", "a.obj"][model], bytes, &[]) {
+        Ok(info) => assert!(
+            info.bounds
+                .iter()
+                .flatten()
+                .flatten()
+                .all(|x| x.is_finite())
+        ),
+        Err(error) => assert_clear(&error),
+    }
+}
+
+const ODD_WORDS: &[&str] = &[
+    "",
+    "0",
+    "-1",
+    "-99",
+    "4294967296",
+    "-9223372036854775808",
+    "1e38",
+    "-3e38",
+    "1e-44",
+    "1e99",
+    "nan",
+    "1/",
+    "/1",
+    "1/1/1/1",
+    "1//1",
+    "\\\n",
+    "\n",
+    "\0",
+    "#",
+    "f",
+    "l",
+    "v",
+    "vn",
+    "g",
+    "solid",
+    "endsolid",
+    "facet",
+    "é",
+];
+
 fn check(bytes: &[u8]) {
     for pose in [Pose::default(), at(0.4)] {
         match read_bytes(bytes, &pose) {
@@ -57,9 +113,15 @@ fn check(bytes: &[u8]) {
                     .flatten()
                     .all(|x| x.is_finite())
             ),
-            Err(error) => assert!(!error.to_string().contains(char::is_control)),
+            Err(error) => assert_clear(&error),
         }
     }
+}
+
+/// On one line, and not for a panic that was caught in the reader of OBJ.
+fn assert_clear(error: &ImportError) {
+    let message = error.to_string();
+    assert!(!message.contains(char::is_control) && !message.contains("OBJ data is damaged"));
 }
 
 /// The JSON pointer of every value below this one.
@@ -141,6 +203,24 @@ proptest! {
             *place.get_mut(&mut file.buffer) = byte;
         }
         check(&file.glb());
+    }
+
+    #[test]
+    fn damaged_stl_or_obj(model in 0..3_usize, edits in vec(any::<(Index, u8)>(), 1..6), end: Option<Index>) {
+        let mut bytes = PLAIN[model].clone();
+        for (place, byte) in edits {
+            *place.get_mut(&mut bytes) = byte;
+        }
+        check_plain(model, &bytes[..end.map_or(bytes.len(), |end| end.index(bytes.len()))]);
+    }
+
+    #[test]
+    fn damaged_words(model in 1..3_usize, edits in vec((any::<Index>(), select(ODD_WORDS)), 1..4)) {
+        let mut words: Vec<_> = str::from_utf8(&PLAIN[model]).unwrap().split(' ').collect();
+        for (place, word) in edits {
+            *place.get_mut(&mut words) = word;
+        }
+        check_plain(model, words.join(" ").as_bytes());
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Reading glTF, through the library's public face.
+//! Reading glTF, STL and OBJ, through the library's public face.
 
 #[path = "../../fixtures/generator/mod.rs"]
 mod generator;
@@ -7,6 +7,7 @@ mod damage;
 mod files;
 mod geometry;
 mod limits;
+mod plain;
 mod poses;
 mod samples;
 mod support;

@@ -2,6 +2,7 @@
 
 mod character;
 mod colors;
+mod curves;
 mod formats;
 mod plotting;
 

@@ -1,0 +1,66 @@
+//! Where a model comes from: a file, a folder's files of some kinds, or standard input.
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use anyhow::Result;
+use lineart::{ImportOptions, Model};
+
+use super::usage;
+
+/// What a folder can be searched for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Gltf,
+    Stl,
+    Obj,
+}
+
+impl Kind {
+    pub fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Gltf => &[".glb", ".gltf"],
+            Self::Stl => &[".stl"],
+            Self::Obj => &[".obj"],
+        }
+    }
+
+    /// macOS leaves a `._` file of attributes beside each file that it copies to another system.
+    pub fn of(name: &OsStr) -> Option<Self> {
+        let name = name.as_encoded_bytes().to_ascii_lowercase();
+        let fits = |kind: &Self| {
+            kind.extensions()
+                .iter()
+                .any(|it| name.ends_with(it.as_bytes()))
+        };
+        [Self::Gltf, Self::Stl, Self::Obj]
+            .into_iter()
+            .find(fits)
+            .filter(|_| !name.starts_with(b"._"))
+    }
+}
+
+pub fn is_standard(input: &Path) -> bool {
+    input == Path::new("-")
+}
+
+/// What messages call it.
+pub fn name(input: &Path) -> Cow<'_, str> {
+    if is_standard(input) {
+        "standard input".into()
+    } else {
+        input.to_string_lossy()
+    }
+}
+
+pub fn open(input: &Path, options: &ImportOptions) -> Result<Model> {
+    if !is_standard(input) {
+        return Ok(Model::open(input, options)?);
+    }
+    if io::stdin().is_terminal() {
+        usage!("it is a terminal; send a model down a pipe, or name its file");
+    }
+    Ok(Model::read(io::stdin().lock(), options)?)
+}

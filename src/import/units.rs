@@ -1,0 +1,111 @@
+//! What a file's numbers mean. The engine sees metres, with y up.
+
+use std::fmt;
+
+use glam::{DAffine3, DMat3, DVec3};
+use serde::Serialize;
+
+use crate::scene::{Lens, Scene};
+
+/// The length that 1 stands for in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Units {
+    /// As in glTF and, by default, OBJ.
+    #[serde(rename = "m")]
+    Metres,
+    /// 0.01 m.
+    #[serde(rename = "cm")]
+    Centimetres,
+    /// As in STL, by default.
+    #[serde(rename = "mm")]
+    Millimetres,
+    /// 25.4 mm.
+    #[serde(rename = "in")]
+    Inches,
+    /// 12 inches.
+    #[serde(rename = "ft")]
+    Feet,
+}
+
+/// The axis of a file that points up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum UpAxis {
+    /// The front faces +z, as in glTF and, by default, OBJ.
+    Y,
+    /// The front faces -y, as in STL by default.
+    Z,
+}
+
+impl Units {
+    fn symbol_and_metres(self) -> (&'static str, f64) {
+        match self {
+            Self::Metres => ("m", 1.0),
+            Self::Centimetres => ("cm", 0.01),
+            Self::Millimetres => ("mm", 0.001),
+            Self::Inches => ("in", 0.0254),
+            Self::Feet => ("ft", 0.3048),
+        }
+    }
+}
+
+impl fmt::Display for Units {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.symbol_and_metres().0)
+    }
+}
+
+impl fmt::Display for UpAxis {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if *self == Self::Y { "y" } else { "z" })
+    }
+}
+
+/// Turns and scales a scene that is in its file's numbers. No mesh is touched.
+pub(super) fn to_world(scene: &mut Scene, units: Units, up: UpAxis) {
+    if (units, up) == (Units::Metres, UpAxis::Y) {
+        return;
+    }
+    let (_, scale) = units.symbol_and_metres();
+    let turn = match up {
+        UpAxis::Y => DMat3::IDENTITY,
+        UpAxis::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
+    };
+    let to_world = DAffine3::from_mat3(turn * scale);
+    scene.file_to_world = to_world;
+    for node in &mut scene.nodes {
+        node.to_world = to_world * node.to_world;
+    }
+    for object in &mut scene.objects {
+        object.to_world = to_world * object.to_world;
+        object.own_offset *= scale;
+    }
+    for camera in &mut scene.cameras {
+        camera.axes = turn * camera.axes;
+        camera.near *= scale;
+        camera.far *= scale;
+        if let Lens::Orthographic {
+            half_width,
+            half_height,
+        } = &mut camera.lens
+        {
+            *half_width *= scale;
+            *half_height *= scale;
+        }
+    }
+    for light in &mut scene.lights {
+        light.back = turn * light.back;
+        light.range *= scale;
+    }
+}
+
+/// Undoes that for one placement. It divides, since a product with the inverse would give 2.4999…
+/// for the 2.5 of a file.
+pub(super) fn to_file(scene: &Scene, to_world: DAffine3) -> DAffine3 {
+    let scale = scene.file_to_world.x_axis.x;
+    let unscaled =
+        |it: DAffine3| DAffine3::from_cols_array(&it.to_cols_array().map(|it| it / scale));
+    DAffine3::from_mat3(unscaled(scene.file_to_world).matrix3.transpose()) * unscaled(to_world)
+}

@@ -1,0 +1,155 @@
+//! Marks as circles and polylines with arcs, and patches as solid hatches.
+
+use super::tables::color_number;
+use super::tags::{Handle, Tags};
+use crate::draw::{Drawing, DrawnLayer};
+use crate::geom::Point;
+use crate::geom::arcs::{arc_through, arcs_and_lines, restart, ring};
+use crate::scene::Rgb;
+use crate::style::PX_PER_MM;
+
+pub fn layer(drawing: &Drawing, drawn: &DrawnLayer, first: Handle) -> Tags {
+    let mut writer = Writer {
+        tags: Tags::default(),
+        next: first,
+        layer: drawn.id(),
+        color: drawn.color,
+        last_color: None,
+        height: drawing.page.size().height,
+        sag: drawing.sag,
+    };
+    for mark in &drawn.marks {
+        writer.stroke(&mark.points, mark.closed, mark.color);
+    }
+    for patch in &drawn.patches {
+        writer.area(&patch.rings, patch.color, drawn.opacity, drawing);
+    }
+    writer.tags
+}
+
+struct Writer {
+    tags: Tags,
+    next: Handle,
+    layer: String,
+    /// The layer's.
+    color: Rgb,
+    /// With its number, which takes a while to find.
+    last_color: Option<(Rgb, u8)>,
+    height: f64,
+    sag: f64,
+}
+
+impl Writer {
+    fn place(&self, point: Point) -> [f64; 2] {
+        [point.x, self.height - point.y].map(|px| px / PX_PER_MM)
+    }
+
+    fn start(&mut self, kind: &str, class: &str, color: Rgb) -> &mut Tags {
+        let tags = self
+            .tags
+            .start(kind, self.next.take(1), Handle::MODEL_SPACE);
+        tags.class("Entity").add(8, &self.layer);
+        if color != self.color {
+            self.last_color.take_if(|(last, _)| *last != color);
+            tags.add(
+                62,
+                self.last_color
+                    .get_or_insert_with(|| (color, color_number(color)))
+                    .1,
+            );
+        }
+        tags.class(class)
+    }
+
+    fn stroke(&mut self, points: &[Point], closed: bool, color: Rgb) {
+        const CLOSED: u8 = 1;
+        /// Dashes run on round the corners.
+        const ONE_PATTERN: u8 = 128;
+        if closed && let Some(circle) = arc_through(&ring(points), self.sag) {
+            let centre = self.place(circle.centre);
+            let tags = self.start("CIRCLE", "Circle", color);
+            tags.point(10, centre)
+                .add(30, 0)
+                .length(40, circle.radius / PX_PER_MM);
+            return;
+        }
+        let corners = self.corners(points, closed);
+        if let [(from, 0.0), (to, _)] = corners[..]
+            && !closed
+        {
+            self.start("LINE", "Line", color)
+                .point(10, from)
+                .add(30, 0)
+                .point(11, to)
+                .add(31, 0);
+            return;
+        }
+        let tags = self
+            .start("LWPOLYLINE", "Polyline", color)
+            .add(90, corners.len());
+        tags.add(70, ONE_PATTERN | if closed { CLOSED } else { 0 });
+        for (at, bulge) in corners {
+            tags.point(10, at);
+            if bulge != 0.0 {
+                tags.ratio(42, bulge);
+            }
+        }
+    }
+
+    /// DXF 2000 has no opacity, so a tint gets the colour that it has on the paper.
+    fn area(&mut self, rings: &[Vec<Point>], color: Rgb, opacity: f64, drawing: &Drawing) {
+        const POLYLINE: u8 = 2;
+        let paper = drawing.background.map_or([u8::MAX; 3], |it| it.rgb);
+        let mix = |k: usize| f64::from(color[k]) * opacity + f64::from(paper[k]) * (1.0 - opacity);
+        let rings: Vec<_> = rings.iter().map(|ring| self.corners(ring, true)).collect();
+        let tags = self.start("HATCH", "Hatch", [0, 1, 2].map(|k| mix(k).round() as u8));
+        tags.point(10, [0.0; 2])
+            .add(30, 0)
+            .point(210, [0.0; 2])
+            .add(230, 1);
+        tags.add(2, "SOLID")
+            .add(70, 1)
+            .add(71, 0)
+            .add(91, rings.len());
+        for ring in rings {
+            tags.add(92, POLYLINE)
+                .add(72, 1)
+                .add(73, 1)
+                .add(93, ring.len());
+            for (at, bulge) in ring {
+                tags.point(10, at).ratio(42, bulge);
+            }
+            tags.add(97, 0);
+        }
+        // The even-odd rule, a pattern that readers know, and no seed points.
+        tags.add(75, 0).add(76, 1).add(98, 0);
+    }
+
+    /// Each vertex of a polyline, and the *bulge* of the step from it: the tangent of a quarter of
+    /// its arc, anticlockwise.
+    fn corners(&self, points: &[Point], closed: bool) -> Vec<([f64; 2], f64)> {
+        let mut points = if closed {
+            ring(points)
+        } else {
+            points.to_vec()
+        };
+        let mut pieces = arcs_and_lines(&points, self.sag);
+        // A loop may start inside an arc, whose last few steps are then too few to be found.
+        let arc = pieces[..pieces.len().saturating_sub(1)]
+            .iter()
+            .find(|(_, arc)| arc.is_some());
+        if let Some(&(end, _)) = arc.filter(|_| closed) {
+            restart(&mut points, end);
+            pieces = arcs_and_lines(&points, self.sag);
+        }
+        let starts = [0].into_iter().chain(pieces.iter().map(|&(end, _)| end));
+        let bulges = pieces
+            .iter()
+            .map(|(_, arc)| arc.map_or(0.0, |arc| (-arc.sweep / 4.0).tan()));
+        let bulges = bulges.chain((!closed).then_some(0.0));
+        starts
+            .zip(bulges)
+            .map(|(start, bulge)| (self.place(points[start]), bulge))
+            .collect()
+    }
+}

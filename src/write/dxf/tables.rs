@@ -1,0 +1,238 @@
+//! Layers and line types, and the records that readers expect of every file.
+
+use color::{Hsl, OpaqueColor, Srgb};
+
+use super::tags::{Handle, Tags};
+use crate::draw::{Drawing, DrawnLayer};
+use crate::scene::Rgb;
+use crate::style::PX_PER_MM;
+
+/// The only line weights that there are, in hundredths of a millimetre.
+const WEIGHTS: [u8; 24] = [
+    0, 5, 9, 13, 15, 18, 20, 25, 30, 35, 40, 50, 53, 60, 70, 80, 90, 100, 106, 120, 140, 158, 200,
+    211,
+];
+/// The colour that is black on paper and white on a dark screen.
+const INK: u8 = 7;
+/// Ink with no channel brighter than this would be lost on a dark screen.
+const DARK: u8 = 80;
+const SPACES: [(&str, Handle); 2] = [
+    ("*Model_Space", Handle::MODEL_SPACE),
+    ("*Paper_Space", Handle::PAPER_SPACE),
+];
+
+/// One table, as its records are added.
+struct Table<'a> {
+    tags: &'a mut Tags,
+    next: &'a mut Handle,
+    kind: &'static str,
+    class: &'static str,
+    handle: Handle,
+}
+
+impl Table<'_> {
+    /// Ends the table before, if there is one.
+    fn open(&mut self, kind: &'static str, class: &'static str, records: usize) -> &mut Self {
+        if !self.kind.is_empty() {
+            self.tags.add(0, "ENDTAB");
+        }
+        (self.kind, self.class, self.handle) = (kind, class, self.next.take(1));
+        self.tags
+            .add(0, "TABLE")
+            .add(2, kind)
+            .add(5, self.handle)
+            .add(330, Handle::NONE);
+        self.tags.class("SymbolTable").add(70, records);
+        self
+    }
+
+    fn record(&mut self, name: &str) -> &mut Tags {
+        let handle = self.next.take(1);
+        self.record_at(name, handle).add(70, 0)
+    }
+
+    fn record_at(&mut self, name: &str, handle: Handle) -> &mut Tags {
+        let tags = self
+            .tags
+            .start(self.kind, handle, self.handle)
+            .class("SymbolTableRecord");
+        tags.class(&format!("{}TableRecord", self.class))
+            .add(2, name)
+    }
+
+    /// Dashes and gaps by turns, in pixels.
+    fn line_type(&mut self, name: &str, dashes: &[f64]) {
+        let tags = self
+            .record(name)
+            .add(3, "")
+            .add(72, b'A')
+            .add(73, dashes.len());
+        tags.length(40, dashes.iter().sum::<f64>() / PX_PER_MM);
+        for (dash, sign) in dashes.iter().zip([1.0, -1.0].iter().cycle()) {
+            tags.length(49, sign * dash / PX_PER_MM).add(74, 0);
+        }
+    }
+
+    fn layer(&mut self, name: &str, color: u8, line_type: &str, weight: u8) {
+        let tags = self.record(name).add(62, color).add(6, line_type);
+        tags.add(370, weight).add(390, Handle::PLOT_STYLE);
+    }
+}
+
+pub fn tables(drawing: &Drawing, next: &mut Handle) -> Tags {
+    let mut tags = Tags::default();
+    let mut table = Table {
+        tags: tags.section("TABLES"),
+        next,
+        kind: "",
+        class: "",
+        handle: Handle::NONE,
+    };
+    let page = drawing.page.size() / PX_PER_MM;
+    let view = table.open("VPORT", "Viewport", 1).record("*Active");
+    view.point(10, [0.0; 2])
+        .point(11, [1.0; 2])
+        .point(12, [page.width / 2.0, page.height / 2.0]);
+    view.length(40, page.height)
+        .ratio(41, page.width / page.height);
+
+    let dashed = || {
+        drawing
+            .layers
+            .iter()
+            .filter(|drawn| !drawn.dashes.is_empty())
+    };
+    table.open("LTYPE", "Linetype", 3 + dashed().count());
+    for name in ["ByBlock", "ByLayer", "Continuous"] {
+        table.line_type(name, &[]);
+    }
+    dashed().for_each(|drawn| table.line_type(&line_type(drawn), &drawn.dashes));
+
+    table
+        .open("LAYER", "Layer", 1 + drawing.layers.len())
+        .layer("0", INK, "Continuous", 25);
+    for drawn in &drawing.layers {
+        let width = if drawn.marks.is_empty() {
+            0.0
+        } else {
+            100.0 * drawn.width / PX_PER_MM
+        };
+        let off = |weight: &u8| (f64::from(*weight) - width).abs();
+        let weight = WEIGHTS.into_iter().min_by(|a, b| off(a).total_cmp(&off(b)));
+        table.layer(
+            &drawn.id(),
+            color_number(drawn.color),
+            &line_type(drawn),
+            weight.unwrap_or(0),
+        );
+    }
+
+    let font = table.open("STYLE", "TextStyle", 1).record("Standard");
+    font.add(40, 0)
+        .add(41, 1)
+        .add(50, 0)
+        .add(71, 0)
+        .add(42, 2.5)
+        .add(3, "txt")
+        .add(4, "");
+    table.open("VIEW", "View", 0).open("UCS", "UCS", 0);
+    table.open("APPID", "RegApp", 1).record("ACAD");
+    table
+        .open("DIMSTYLE", "DimStyle", 1)
+        .tags
+        .class("DimStyleTable");
+    table.record("Standard");
+    table.open("BLOCK_RECORD", "Block", SPACES.len());
+    for (name, handle) in SPACES {
+        table.record_at(name, handle);
+    }
+    tags.add(0, "ENDTAB").end_section();
+    tags
+}
+
+fn line_type(drawn: &DrawnLayer) -> String {
+    if drawn.dashes.is_empty() {
+        "Continuous".to_owned()
+    } else {
+        drawn.id()
+    }
+}
+
+pub fn blocks(tags: &mut Tags) {
+    let mut next = Handle::BLOCKS;
+    tags.section("BLOCKS");
+    for (name, owner) in SPACES {
+        tags.start("BLOCK", next.take(1), owner)
+            .class("Entity")
+            .add(8, "0")
+            .class("BlockBegin");
+        tags.add(2, name)
+            .add(70, 0)
+            .point(10, [0.0; 2])
+            .add(30, 0)
+            .add(3, name)
+            .add(1, "");
+        tags.start("ENDBLK", next.take(1), owner)
+            .class("Entity")
+            .add(8, "0")
+            .class("BlockEnd");
+    }
+    tags.end_section();
+}
+
+pub fn objects(tags: &mut Tags) {
+    let mut next = Handle::DICTIONARIES;
+    let [root, groups, styles] = [(); 3].map(|()| next.take(1));
+    tags.section("OBJECTS")
+        .start("DICTIONARY", root, Handle::NONE)
+        .class("Dictionary");
+    tags.add(3, "ACAD_GROUP")
+        .add(350, groups)
+        .add(3, "ACAD_PLOTSTYLENAME")
+        .add(350, styles);
+    tags.start("DICTIONARY", groups, root).class("Dictionary");
+    tags.start("ACDBDICTIONARYWDFLT", styles, root)
+        .class("Dictionary");
+    tags.add(3, "Normal").add(350, Handle::PLOT_STYLE);
+    tags.class("DictionaryWithDefault")
+        .add(340, Handle::PLOT_STYLE);
+    tags.start("ACDBPLACEHOLDER", Handle::PLOT_STYLE, styles)
+        .end_section();
+}
+
+/// The nearest of the 255 numbered colours, which are all that this version of DXF has.
+pub fn color_number(rgb: Rgb) -> u8 {
+    if rgb.iter().all(|&channel| channel < DARK) {
+        return INK;
+    }
+    let distance = |&number: &u8| {
+        let apart = numbered(number)
+            .into_iter()
+            .zip(rgb)
+            .map(|(a, b)| a - f32::from(b) / 255.0);
+        (apart.map(|it| it * it).sum::<f32>() * 1e6) as u32
+    };
+    (1..=6)
+        .chain(10..=u8::MAX)
+        .min_by_key(distance)
+        .unwrap_or(INK)
+}
+
+/// After six pure colours come 24 hues in five brightnesses, each full and pale, and then greys.
+fn numbered(number: u8) -> [f32; 3] {
+    let pure = |hue: f32| {
+        OpaqueColor::<Hsl>::new([hue, 100.0, 50.0])
+            .convert::<Srgb>()
+            .components
+    };
+    match number {
+        ..10 => pure(f32::from(number - 1) * 60.0),
+        250.. => [[0.2, 0.31, 0.41, 0.51, 0.75, 1.0][usize::from(number - 250)]; 3],
+        _ => {
+            let brightness = [1.0, 0.65, 0.5, 0.3, 0.15][usize::from(number % 10 / 2)];
+            let white = f32::from(number % 2) / 2.0;
+            pure(f32::from(number / 10 - 1) * 15.0)
+                .map(|it| (it * (1.0 - white) + white) * brightness)
+        }
+    }
+}

@@ -14,6 +14,8 @@ use crate::scene::surface::Face;
 
 /// Rounds of averaging over the source's faces.
 const CALMING: usize = 3;
+/// Patches meet at slight angles, whose ridges would fray the edge of a light that came closer.
+const LEAST_STRAY: f32 = 0.06;
 /// A face that strays by more than this sine has no wider effect on its neighbours.
 const WIDEST_STRAY: f32 = 0.2;
 
@@ -106,7 +108,7 @@ pub(super) fn strays(
             let stray = if kind == Kind::Flat {
                 0.0
             } else {
-                welded[vertex as usize]
+                (LEAST_STRAY + welded[vertex as usize]).min(WIDEST_STRAY)
             };
             strays[own as usize] = rounded[vertex as usize].then_some(stray);
         }

@@ -140,7 +140,7 @@ impl ShadingNormals {
 
     /// The vertices for which the geometry gives a stray, with that stray.
     fn fitted_strays(&self, surface: &Surface, geometry: &Geometry) -> Vec<(usize, f32)> {
-        if geometry.strays.is_empty() || std::env::var("NOSTRAY").is_ok() {
+        if geometry.strays.is_empty() {
             return Vec::new();
         }
         let mut strays = vec![None; self.vertices.len()];

@@ -11,9 +11,11 @@ use crate::visibility::{Contact, LineSide, Stretch, ViewOrigin, World};
 const FLUSH: [f64; 2] = [0.99966, 0.985];
 /// In the page's units: a border may stand this far off the patch that it lies on.
 const STEP: f64 = HAIRLINE / 4.0;
-/// A contour is faint if it stands less than this, in the page's units, above a surface that is
-/// itself within this cosine of turning away.
-const FAINT: (f64, f64) = (1.5, 0.4);
+/// A contour is faint if it stands less than this, in the page's units, above its own surface.
+const FAINT: f64 = 1.5;
+/// A rough face tilts by this much, so the same share of the depth that is hidden is allowed for, up
+/// to this depth.
+const ROUGH: (f64, f64) = (0.3, 25.0);
 
 const OUTLINES: Layers = Layers::of(&[Layer::Contour, Layer::Border, Layer::Intersection]);
 const SIDES: [LineSide; 2] = [LineSide::Left, LineSide::Right];
@@ -45,7 +47,7 @@ impl Surroundings<'_> {
         let is_border = line.kinds.has(Layer::Border);
         let holds = |side: LineSide| {
             stretch.beside[side].contact != Contact::Apart
-                || is_border && is_one && self.height(stretch, side).is_some_and(|it| it.0 < STEP)
+                || is_border && is_one && self.height(stretch, side).is_some_and(|it| it < STEP)
         };
         let eye = ViewOrigin::of_camera(self.camera);
         let cosine = || Some(world.normal(a, &eye)?.dot(world.normal(b, &eye)?));
@@ -66,13 +68,16 @@ impl Surroundings<'_> {
             && SIDES.into_iter().any(is_behind)
     }
 
-    /// Whether a contour is a mere ripple in a surface that is about to turn away.
+    /// Whether a contour is a mere ripple in its surface.
     pub fn is_faint(&self, stretch: &Stretch) -> bool {
         let is_low = |side: LineSide| {
+            let (eye, from) = (ViewOrigin::of_camera(self.camera), stretch.ends[0]);
+            let depth = from.distance(stretch.seen(side, &eye)[0])
+                / (self.camera.pixel_at(from) * self.plan.unit);
             stretch.beside[side].face.body == stretch.line.faces[0].body
-                && self
-                    .height(stretch, side)
-                    .is_none_or(|it| it.0 < FAINT.0 && it.1 < FAINT.1)
+                && depth < 3.0 * ROUGH.1
+                && (self.height(stretch, side))
+                    .is_none_or(|it| it < FAINT + ROUGH.0 * depth.min(ROUGH.1))
         };
         let mut behind = SIDES
             .into_iter()
@@ -80,21 +85,17 @@ impl Surroundings<'_> {
         !self.plan.exact && !stretch.line.kinds.has(Layer::Crease) && behind.all(is_low)
     }
 
-    /// How far a stretch lies off the plane of the face on one side, in the page's units, and the
-    /// cosine at which that face is seen; nothing if it is seen edge-on.
-    fn height(&self, stretch: &Stretch, side: LineSide) -> Option<(f64, f64)> {
-        let (face, eye) = (
+    /// How far a stretch lies off the plane of the face on one side, in the page's units; nothing
+    /// if that is seen edge-on.
+    fn height(&self, stretch: &Stretch, side: LineSide) -> Option<f64> {
+        let (face, middle) = (
             stretch.beside[side].face,
-            ViewOrigin::of_camera(self.camera),
-        );
-        let (normal, middle) = (
-            self.world.normal(face, &eye)?,
             stretch.ends[0].midpoint(stretch.ends[1]),
         );
+        let normal = self
+            .world
+            .normal(face, &ViewOrigin::of_camera(self.camera))?;
         let height = (middle - self.world.body(face).corners(face.index)[0]).dot(normal);
-        Some((
-            height.abs() / (self.camera.pixel_at(middle) * self.plan.unit),
-            normal.dot(eye.from(middle).normalize()),
-        ))
+        Some(height.abs() / (self.camera.pixel_at(middle) * self.plan.unit))
     }
 }

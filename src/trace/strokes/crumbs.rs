@@ -14,8 +14,10 @@ const LIGHT_STUB: f64 = 12.0;
 /// A line of the light is dropped wherever it lies if it is shorter than these, open and closed.
 const LIGHT_SPECK: [f64; 2] = [3.0, 10.0];
 /// And so is a faint contour, and any line but an outline.
-const FAINT_SPECK: f64 = 8.0;
+const FAINT_SPECK: f64 = 16.0;
 const SPECK: f64 = 1.5;
+/// Among more such specks than this, a faint contour must be longer in proportion, up to this factor.
+const RIPPLES: (f64, f64) = (2.0, 4.0);
 /// A faint contour of any length is dropped if all of it lies this near a line that is not.
 const SHOULDER: usize = 3;
 
@@ -34,6 +36,19 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
     // The length of the longest stroke through each cell.
     let (mut ink, mut kept) = (Cells::<u8>::new(frame, unit), vec![false; pieces.len()]);
     let step = ink.side();
+    let mut ripples = Cells::<u8>::new(frame, FAINT_SPECK / 2.0 * unit);
+    for piece in pieces
+        .iter()
+        .filter(|it| it.is_faint && it.length < FAINT_SPECK)
+    {
+        let count = ripples.at(piece.stroke.points[0]);
+        *count = count.saturating_add(1);
+    }
+    let roughness = |piece: &Piece| {
+        let around = |&point| ripples.around(point, 1).map(f64::from).sum::<f64>();
+        let most = piece.stroke.points.iter().map(around).fold(0.0, f64::max);
+        (most / RIPPLES.0).clamp(1.0, RIPPLES.1)
+    };
     for index in order {
         let piece = &pieces[index];
         let lies_by = |reach: usize, least: f64| {
@@ -42,7 +57,9 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
         };
         let is_stub = |limit: f64| piece.length < limit && lies_by(1, 2.0 * piece.length);
         let is_crumb = match piece.stroke.layer {
-            _ if piece.is_faint => piece.length < FAINT_SPECK || lies_by(SHOULDER, FAINT_SPECK),
+            _ if piece.is_faint && !piece.stroke.closed => {
+                piece.length < FAINT_SPECK * roughness(piece) || lies_by(SHOULDER, FAINT_SPECK)
+            }
             _ if is_light(piece) => {
                 piece.length < LIGHT_SPECK[usize::from(piece.stroke.closed)] || is_stub(LIGHT_STUB)
             }

@@ -97,7 +97,10 @@ fn pair_ends(pieces: &[Piece], unit: f64) -> Vec<Option<usize>> {
         };
         let doubles_back = gap.dot(ends[a].1).min(-gap.dot(ends[b].1)) < -WIDEST_GAP / 2.0;
         let is_knot = a / 2 == b / 2 && first.length < 3.0 * WIDEST_GAP;
-        (straight > SHARPEST && !doubles_back && !is_knot)
+        // Ripples lie thick, and would add up to a line that is not there.
+        let is_scribble =
+            (first.is_faint || second.is_faint) && (straight < 0.8 || gap.hypot() > 0.5);
+        (straight > SHARPEST && !is_scribble && !doubles_back && !is_knot)
             .then(|| 10.0 * tier + gap.hypot() - straight + 2.0 / (1.0 + shorter))
     };
     let pairs_of = |a: usize| {

@@ -21,6 +21,12 @@ const REACH: f64 = 1.8;
 /// It reaches only ahead, within this cosine.
 const AHEAD: f64 = 0.35;
 
+/// The gap between two dashes is at most so many times as long as either, and this share of the
+/// mesh's size; they are in line within this cosine, and the way over it is at most this much longer.
+const DASH: (f64, f64) = (2.5, 0.05);
+const IN_LINE: f64 = 0.95;
+const LEVEL: f64 = 1.02;
+
 /// The knot moved over the surface to beneath `target`, as far as it can go.
 fn moved(ground: &Ground, knot: &Knot, target: DVec3, normal: DVec3) -> Knot {
     let (Ok(spot) | Err(spot)) = ground.shift(&knot.spot, target - knot.spot.point, normal);
@@ -146,6 +152,7 @@ impl Tip {
 /// Brings together the free ends that point at one corner, and carries the others on to a line
 /// that lies just ahead.
 pub(super) fn join(ground: &Ground, tracks: &mut [Track]) {
+    bridge(ground, tracks);
     meet_at_corners(ground, tracks);
     let tips = Tip::all(tracks);
     if tips.is_empty() {
@@ -178,6 +185,49 @@ pub(super) fn join(ground: &Ground, tracks: &mut [Track]) {
         if let Some((from, to, foot)) = nearest {
             let knot = moved(ground, from, foot, from.normal_to(to));
             tip.lead(ground, tracks, &knot.spot);
+        }
+    }
+}
+
+/// Where two strips lie close, sections may find now one and now both, and a line comes in dashes.
+/// Joins ends that point straight at each other over level ground.
+fn bridge(ground: &Ground, tracks: &mut [Track]) {
+    let mut tips = Tip::all(tracks);
+    for tip in &mut tips {
+        tip.reach = (DASH.0 * tracks[tip.track].length()).min(DASH.1 * ground.facets.size);
+    }
+    if tips.is_empty() {
+        return;
+    }
+    let (tree, order) = Tree::around(&tips.iter().map(Tip::bounds).collect::<Vec<_>>());
+    for tip in &tips {
+        let is_free = |tracks: &[Track], tip: &Tip| tracks[tip.track].ends[tip.end] == End::Free;
+        let (mut nearest, mut least) = (None, tip.reach);
+        tree.overlapping(&tip.bounds(), |leaf| {
+            let other = &tips[order[leaf] as usize];
+            let way = other.knot.spot.point - tip.knot.spot.point;
+            let in_line =
+                way.dot(tip.heading).min(-way.dot(other.heading)) > IN_LINE * way.length();
+            let is_alike = tip.knot.normal.dot(other.knot.normal) > IN_LINE;
+            if in_line
+                && is_alike
+                && way.length() < least.min(other.reach)
+                && is_free(tracks, other)
+            {
+                (nearest, least) = (Some(other), way.length());
+            }
+        });
+        let Some(other) = nearest.filter(|_| is_free(tracks, tip)) else {
+            continue;
+        };
+        let (spots, mut pieces) = ([&tip.knot.spot, &other.knot.spot], Vec::new());
+        ground.connect(spots, tip.knot.normal, &mut pieces);
+        let ends = pieces
+            .iter()
+            .map(|it| it.ends.map(|at| ground.point(it.face, at.as_dvec3())));
+        let is_level = ends.map(|[a, b]| a.distance(b)).sum::<f64>() < LEVEL * least;
+        if is_level && tip.lead(ground, tracks, spots[1]) {
+            tracks[other.track].ends[other.end] = End::Wall;
         }
     }
 }

@@ -33,6 +33,9 @@ const SLENDER: f64 = 2.5;
 const LONG: f64 = 0.025;
 /// The mean strength of a line whose shoulders are not flat (26°).
 const STEADY: f64 = 0.45;
+/// A ripple turns by less than this (60°), its shoulders by this share of that, and the faces round
+/// it zigzag by this (1°).
+const RIPPLE: (f64, f64, f64) = (1.05, 0.45, 0.015);
 /// The cosine of the least turn at a seed: 1°.
 const BENT: f32 = 0.99985;
 /// The cosine of a turn (20°) at which an edge is tried although its neighbours were in vain.
@@ -44,16 +47,6 @@ pub(super) struct Bevels {
     pub pieces: Vec<Bevel>,
     /// The edges in their strips.
     pub edges: Vec<Edge>,
-}
-
-#[inline(always)]
-fn tune(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|e| e.0 == name).map_or(default, |e| e.1)
 }
 
 pub(super) fn bevels(ground: &Ground) -> Bevels {
@@ -75,6 +68,7 @@ pub(super) fn bevels(ground: &Ground) -> Bevels {
                 continue;
             };
             match tracer.trace(seed) {
+                Some(track) if is_noise(&track) => *failed = true,
                 Some(track) if stands_alone(facets, &track) => {
                     tracer.keep(&track);
                     tracks.push(track);
@@ -153,7 +147,7 @@ fn has_flat_shoulders(station: &Station) -> bool {
 
 fn starts(facets: &Facets, seed: &Station) -> bool {
     let plain = has_flat_shoulders(seed) && (seed.width > 0.0 || seed.breadth > WIDE * facets.size);
-    seed.strength > if plain { PLAIN } else { tune("SG", STRONG) }
+    seed.strength > if plain { PLAIN } else { STRONG }
 }
 
 /// Whether it is an edge between faces, and not a fold in something soft or rough.
@@ -162,19 +156,26 @@ fn is_crisp(track: &Track) -> bool {
     2 * track.stations.iter().filter(crisp).count() > track.stations.len()
 }
 
+/// Whether it only strings together the ripples of a rough surface.
+fn is_noise(track: &Track) -> bool {
+    let turn = mean(track, |station| station.turn);
+    turn < RIPPLE.0
+        && mean(track, |station| station.unrest) > RIPPLE.1 * turn
+        && mean(track, |station| station.roughness) > RIPPLE.2
+}
+
+fn mean(track: &Track, of: fn(&Station) -> f64) -> f64 {
+    track.stations.iter().map(of).sum::<f64>() / track.stations.len() as f64
+}
+
 fn stands_alone(facets: &Facets, track: &Track) -> bool {
-    let mean = |of: fn(&Station) -> f64| {
-        track.stations.iter().map(of).sum::<f64>() / track.stations.len() as f64
-    };
+    let mean = |of| mean(track, of);
     let length = track.length();
     let steady = match track.ends[0] {
         End::Closed => true,
-        _ => {
-            mean(|station| station.strength) > tune("SY", STEADY)
-                && length > tune("LO", LONG) * facets.size
-        }
+        _ => mean(|station| station.strength) > STEADY && length > LONG * facets.size,
     };
-    length > tune("SL", SLENDER) * mean(|station| station.breadth) && (steady || is_crisp(track))
+    length > SLENDER * mean(|station| station.breadth) && (steady || is_crisp(track))
 }
 
 fn lay(ground: &Ground, track: &Track) -> Vec<Bevel> {

@@ -9,7 +9,6 @@ use std::ops::RangeInclusive;
 
 use glam::DVec3;
 
-use super::tune;
 use super::walk::{Exit, Ground, Spot};
 use crate::scene::surface::Edge;
 
@@ -24,6 +23,8 @@ const FACETED: (usize, f64, f64) = (3, 1.92, 0.025);
 const COHERENT: f64 = 0.8;
 /// What it costs a strip to differ in turn from the one before it on its line.
 const CHANGE_COST: f64 = 0.7;
+/// And to be as wide as the widest radius.
+const WIDTH_COST: f64 = 0.25;
 /// A walk has seen enough once the surface has turned by this (190°).
 const FAR_ROUND: f64 = 3.3;
 /// A face that leans further out of the plane than this sine is no longer on the same form.
@@ -64,6 +65,8 @@ pub(super) struct Station {
     pub breadth: f64,
     /// How far the shoulders turn, either way.
     pub unrest: f64,
+    /// How far the faces round it zigzag, on average, in radians.
+    pub roughness: f64,
 }
 
 /// An edge that a section crosses, from left to right.
@@ -214,10 +217,7 @@ impl<'g> Section<'g> {
     /// Of the runs round a bend that gain most turn for their width, at ever dearer widths, the
     /// strongest.
     fn best_strip(&self, anchor: usize) -> Option<Strip> {
-        let (bends, radius) = (
-            &self.bends,
-            tune("WR", WIDEST_RADIUS) * self.ground.facets.size,
-        );
+        let (bends, radius) = (&self.bends, WIDEST_RADIUS * self.ground.facets.size);
         let extent = |run: &mut dyn Iterator<Item = usize>, rate: f64| {
             let (mut best, mut most, mut turn) = (anchor, 0.0, 0.0);
             for index in run {
@@ -233,7 +233,7 @@ impl<'g> Section<'g> {
         };
         let worth = |strip: &Strip| {
             let change = (self.last).map_or(0.0, |last| (strip.turn - last.turn).abs());
-            strip.strength - tune("WP", 0.25) * strip.width / radius - CHANGE_COST * change
+            strip.strength - WIDTH_COST * strip.width / radius - CHANGE_COST * change
         };
         let (mut first, mut last, mut rate) = (0, bends.len() - 1, 0.5 / radius);
         let (mut best, mut tried): (Option<Strip>, _) = (None, None);
@@ -286,7 +286,7 @@ impl<'g> Section<'g> {
             let middle = (run[0].distance + run[run.len() - 1].distance) / 2.0;
             let half = run.partition_point(|bend| bend.distance < middle).max(1);
             let [left, right] = [&run[..half], &run[half..]].map(turning);
-            if left.dot(right) < tune("CO", COHERENT) * left.length() * right.length() {
+            if left.dot(right) < COHERENT * left.length() * right.length() {
                 return None;
             }
         }
@@ -323,7 +323,7 @@ impl<'g> Section<'g> {
             first,
             last,
             turn,
-            strength: turn - tune("SC", SHOULDER_COST) * cost,
+            strength: turn - SHOULDER_COST * cost,
             width,
             breadth: if fold { narrower } else { width },
             unrest,
@@ -370,7 +370,20 @@ impl<'g> Section<'g> {
             width: strip.width,
             breadth: strip.breadth,
             unrest: strip.unrest,
+            roughness: self.roughness(strip),
         })
+    }
+
+    /// That of the smoother side, where the bends beside a strip turn this way and that.
+    fn roughness(&self, strip: &Strip) -> f64 {
+        const BENDS: usize = 8;
+        let zigzag = |bends: &[Bend]| {
+            let back = |two: &[Bend]| (-two[0].turn * two[1].turn).max(0.0).sqrt();
+            bends.windows(2).map(back).sum::<f64>() / (BENDS - 1) as f64
+        };
+        let (left, right) = (&self.bends[..strip.first], &self.bends[strip.last + 1..]);
+        zigzag(&left[left.len().saturating_sub(BENDS)..])
+            .min(zigzag(&right[..right.len().min(BENDS)]))
     }
 
     /// The spot at a distance between two neighbouring bends.

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use super::section::{Section, Station};
-use super::tune;
 use super::walk::{Ground, Spot};
 use crate::edges::forms::facets::Sides;
 use crate::scene::forms::Trace;
@@ -320,7 +319,7 @@ impl<'g> Tracer<'g> {
     fn next(&mut self, last: &Station, from: &Spot, corner: bool) -> Option<Station> {
         let ground = self.ground;
         let rail = (last.rail).map_or(f64::INFINITY, |rail| ground.facets.length(rail));
-        let stride = (tune("ST", 0.4) * last.breadth).min(0.4 * rail);
+        let stride = (0.4 * last.breadth).min(0.4 * rail);
         // A second try steps over a flaw in the mesh.
         [(stride, 1.0), (stride * 2.2, 2.0)]
             .into_iter()
@@ -336,10 +335,7 @@ impl<'g> Tracer<'g> {
                     || curving < 0.55 * last.turn.max(next.turn)
                     || corner && last.width < moved / 4.0;
                 let ahead = way.dot(last.axis).min(way.dot(next.axis)) > SHARPEST_CORNER * moved;
-                (next.strength > tune("FA", FADING) * doubt
-                    && carries_on(last, &next)
-                    && ahead
-                    && is_ridge)
+                (next.strength > FADING * doubt && carries_on(last, &next) && ahead && is_ridge)
                     .then_some(next)
             })
     }

@@ -107,6 +107,8 @@ table! {
     Tangent:      "tangent",       18,  75,  95, Edge, [];
     /// Edges of paint, painted lines and grooves, which only a material knows of.
     Texture:      "texture",       19, 115,  65, Line, [Raster];
+    /// Darkness as stipple, or as screentones and solid blacks.
+    Dots:         "dots",          20, 135,  45, Mark, [Light, Regions, LitArea];
     /// The outline of a cut face.
     Section:      "section",       21,   5, 170, Edge, [];
     /// Parallel lines over a cut face.
@@ -135,16 +137,15 @@ impl Layer {
         self.row().rank
     }
 
-    /// Every layer, from the bottom of the page up: fills, shading, and lines from light to heavy.
-    pub(crate) fn stacked() -> Vec<Self> {
-        let mut layers = Self::ALL.to_vec();
-        layers.sort_by_key(|layer| layer.row().stack);
-        layers
+    /// Its place in the stack, from the bottom of the page up: fills, shading, and lines from light
+    /// to heavy.
+    pub(crate) fn height(self) -> u8 {
+        self.row().stack
     }
 
     /// Whether an exact drawing has it without being asked for it by name.
     pub(crate) fn is_exact(self) -> bool {
-        self.number() <= Self::Fill.number()
+        self.number() <= Self::Fill.number() || self == Self::Dots
     }
 
     pub(crate) fn is_area(self) -> bool {

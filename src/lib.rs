@@ -51,7 +51,7 @@ mod visibility;
 mod write;
 
 pub use diagnostic::{Cause, Diagnostic, Setting, printable};
-pub use draw::Drawing;
+pub use draw::{Drawing, PenReport};
 pub use error::RenderError;
 pub use import::{Entry, ImportError, ImportOptions, Info, Model, ObjectInfo, Pose, Units, UpAxis};
 pub use layer::Layer;
@@ -61,6 +61,6 @@ pub use reshape::{Plane, SectionOptions, Selection, SilhouetteOptions};
 pub use scene::Scene;
 pub use sequence::{Motion, Sequence};
 pub use style::{Color, Length, PageSize, Style, StyleError};
-pub use trace::{Lighting, Seams, Shading, StageReport};
+pub use trace::{HatchFollows, Lighting, Seams, Shading, StageReport};
 pub use view::{CameraOptions, LightOptions, LightSource, Side, Target, Viewpoint};
 pub use write::Format;

@@ -7,7 +7,7 @@ use crate::layer::{Layer, Layers, Need};
 use crate::reshape::{SectionOptions, SilhouetteOptions};
 use crate::style::{Length, Page, PageSize, Style};
 use crate::trace::{Lighting, Seams, Shading};
-use crate::view::{CameraOptions, LightOptions};
+use crate::view::{CameraOptions, LightOptions, LightSource};
 use crate::write::Format;
 
 /// In degrees.
@@ -74,23 +74,37 @@ impl Default for Options {
 }
 
 impl Options {
-    /// The default options, in this style.
+    /// The options that this style sets, and the defaults for the rest.
     pub fn new(style: Style) -> Self {
+        let settings = style.settings;
         Self {
             camera: CameraOptions::default(),
-            light: LightOptions::default(),
+            light: LightOptions {
+                source: settings.sun.map(LightSource::Sun).unwrap_or_default(),
+                tone_sun: settings.tone_sun,
+                ground: settings.ground,
+                ..LightOptions::default()
+            },
             style,
-            lighting: Lighting::default(),
-            shading: Shading::default(),
-            silhouette: SilhouetteOptions::default(),
-            crease_angle: CREASE_ANGLE,
-            exact: false,
-            creases_by_angle: false,
-            seams: Seams::default(),
+            lighting: settings.lighting,
+            shading: settings.shading,
+            silhouette: SilhouetteOptions {
+                whole_scene: settings.whole_scene,
+                inner_only: settings.inner_only,
+                ..SilhouetteOptions::default()
+            },
+            crease_angle: settings.crease_angle.unwrap_or(CREASE_ANGLE),
+            exact: settings.exact,
+            creases_by_angle: settings.crease_angle.is_some(),
+            seams: settings.seams,
+            page: PageOptions {
+                size: settings.size,
+                margin: settings.margin,
+                dpi: None,
+            },
+            group_by_object: settings.group_by_object,
             section: SectionOptions::default(),
-            page: PageOptions::default(),
-            group_by_object: false,
-            curves: false,
+            curves: settings.curves,
             format: Format::default(),
             tag_strokes: None,
         }
@@ -122,7 +136,11 @@ impl Options {
     /// among them only if a style file of your own or [`Style::set_layers`] names them. A built-in
     /// style also draws the layers of a section, if there is one.
     pub fn layers(&self) -> impl Iterator<Item = Layer> + use<> {
-        self.layer_set().iter()
+        let (layers, style) = (self.layer_set().iter(), &self.style);
+        layers
+            .filter(|&layer| style.shows(layer))
+            .collect::<Layers>()
+            .iter()
     }
 
     pub(crate) fn layer_set(&self) -> Layers {

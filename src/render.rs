@@ -9,9 +9,9 @@ use crate::draw::{Drawing, Figure};
 use crate::error::RenderError;
 use crate::layer::Layer;
 use crate::options::Options;
-use crate::reshape::{Section, Treatment, Zooms};
+use crate::reshape::{Matches, Section, Treatment, Zooms};
 use crate::scene::{Latest, Scene, Unread};
-use crate::style::Page;
+use crate::style::{Page, Style};
 use crate::trace::{self, Lighting, OnStage, Plan, Seams, StageReport, Store, TooManyMarks};
 use crate::view::{Progress, Rig, RigOptions, Survey, View, why_blank};
 
@@ -226,6 +226,12 @@ impl<'o> Setup<'o> {
             TooManyMarks::foresee(options.style.hatching(&page), page.frame())
                 .map_err(|excess| too_many_marks(excess, &page))?;
         }
+        if options.layer_set().has(Layer::Dots) {
+            TooManyMarks::foresee_spread(options.style.dots(&page).spacing, page.frame()).map_err(|excess| {
+                let (limit, spacing) = (TooManyMarks::LIMIT / 1e6, page.worded(excess.least_spacing));
+                diagnostic!(Limit: "the dots could pass the limit of {limit} million; in the style's [dots], spacing = {spacing:?} would work")
+            })?;
+        }
         Ok((page, Survey::new(asked, page.frame())))
     }
 
@@ -241,7 +247,11 @@ impl<'o> Setup<'o> {
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Plan, Diagnostic> {
         let (options, style) = (self.options, &self.options.style);
+        let rules = Matches::new(scene, style.rules.patterns.iter(), notes);
         Ok(Plan {
+            shows_hidden: shows_hidden(scene, style, &rules),
+            rules,
+            dots: style.dots(&self.page),
             layers: options.layer_set(),
             lighting: options.lighting,
             shading: options.shading,
@@ -264,12 +274,33 @@ impl<'o> Setup<'o> {
             } else {
                 options.seams
             },
-            object_colors: style.asks_for_objects(options.layer_set()),
+            object_colors: style.asks_for_object_colors(options.layer_set()),
             by_object: options.asks_for_objects(),
-            by_material: false,
+            by_material: (style.rules.patterns.iter()).any(|it| !it.materials.is_empty()),
             label_lighting: options.tags_strokes() && view.light.is_some(),
         })
     }
+}
+
+/// For each object, whether the style's rules leave any of it its hidden lines.
+fn shows_hidden(scene: &Scene, style: &Style, rules: &Matches) -> Vec<bool> {
+    let sets = |(index, object): (u32, &crate::scene::Object)| {
+        let materials = object
+            .mesh
+            .geometry
+            .parts
+            .iter()
+            .map(|part| Some(part.material));
+        materials
+            .chain([None])
+            .map(|it| rules.of(Some(index), it))
+            .collect::<Vec<_>>()
+    };
+    let objects = (0..).zip(&scene.objects).take_while(|_| !rules.is_empty());
+    let sets: Vec<_> = objects.map(sets).collect();
+    let styles = style.rules.applied(style, sets.iter().flatten().copied());
+    let shows = |set| styles[set].shows(Layer::Hidden);
+    sets.iter().map(|sets| sets.iter().any(shows)).collect()
 }
 
 fn too_many_marks(excess: TooManyMarks, page: &Page) -> Diagnostic {

@@ -17,5 +17,23 @@ pub(crate) struct Stroke {
     pub points: Vec<Point>,
     /// How far ahead of the camera each point lies; empty for hatching, which has no depth.
     pub depths: Vec<f32>,
+    /// Where it prints darkness, how wide it is at each point, in pixels; a dot has one for both.
+    pub weights: Vec<f32>,
     pub closed: bool,
+}
+
+impl Stroke {
+    /// An open line that lies on the page, with no depth and no owner.
+    pub fn flat(layer: Layer, points: Vec<Point>) -> Self {
+        Self {
+            layer,
+            lit: None,
+            object: None,
+            material: None,
+            points,
+            depths: Vec::new(),
+            weights: Vec::new(),
+            closed: false,
+        }
+    }
 }

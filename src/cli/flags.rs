@@ -23,8 +23,8 @@ Examples:
 
 const RENDER_NOTES: &str = "\
 Layers: silhouette, contour, border, crease, material, intersection, loose, light-contour, shadow,
-hidden, hatch, tone, highlight, shade, cast, fill. LEN takes px, mm, cm, in or pt. Angles are in
-degrees; y is up; azimuth 0 is +z and 90 is +x.";
+hidden, hatch, tone, highlight, shade, cast, fill, bevel, tangent, texture, dots.
+LEN takes px, mm, cm, in or pt. Angles are in degrees; y is up; azimuth 0 is +z and 90 is +x.";
 
 /// Turns glTF, STL and OBJ models into line drawings, with exact hidden lines and cast shadows.
 #[derive(Parser)]
@@ -272,6 +272,10 @@ pub struct LineFlags {
     /// Sharper edges are creases [default: 40]
     #[arg(long, value_name = "DEG", value_parser = values::number, allow_hyphen_values = true)]
     pub crease_angle: Option<f64>,
+    /// Hatch along the page, the form, or slices through it
+    #[arg(long, value_name = "page|form|slices")]
+    #[arg(value_parser = values::choice(values::HATCHES), ignore_case = true, hide_possible_values = true)]
+    pub hatch: Option<lineart::HatchFollows>,
     /// The distance between hatch lines
     #[arg(long, value_name = "LEN", value_parser = values::positive_length)]
     pub hatch_spacing: Option<Length>,
@@ -295,12 +299,15 @@ pub struct PageFlags {
     /// For a PNG of a paper size [default: 300]
     #[arg(long, value_name = "N", value_parser = values::number)]
     pub dpi: Option<f64>,
-    /// ink (default), technical, plotter, sketch, toon or FILE.toml
+    /// ink (default), technical, plotter, sketch, toon, engraving, stipple, manga or FILE.toml
     #[arg(long)]
     pub style: Option<PathBuf>,
     /// The contour's width; the other lines follow in proportion
     #[arg(long, value_name = "LEN", value_parser = values::positive_length)]
     pub line_width: Option<Length>,
+    /// Draw once the lines that this pen cannot tell apart
+    #[arg(long, value_name = "LEN", value_parser = values::positive_length)]
+    pub pen_width: Option<Length>,
     /// One colour for all lines, such as navy or '#1a2b3c'
     #[arg(long, value_name = "C")]
     pub color: Option<Color>,

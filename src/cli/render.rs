@@ -227,6 +227,9 @@ impl<'r> Task<'r> {
                 save().with_context(|| format!("cannot write {}", path.display()))?;
             }
         }
+        if self.run.flags.output.stats {
+            (drawing.pens().into_iter()).for_each(|pen| self.stats.add_pen(pen));
+        }
         for stage in drawing.stages() {
             self.stats
                 .add(stage.name, stage.time, stage.count, stage.unit);

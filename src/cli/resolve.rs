@@ -68,28 +68,29 @@ impl RenderFlags {
     pub fn options(&self, format: Format, batch: bool) -> Result<Options> {
         let (lines, page) = (&self.lines, &self.page);
         let mut options = Options::new(self.style()?);
-        options.exact = lines.exact;
-        options.seams = lines.seams.unwrap_or_default();
+        options.exact |= lines.exact;
+        options.seams = lines.seams.unwrap_or(options.seams);
         options.section.planes.clone_from(&self.drafting.section);
         options.section.uncut.clone_from(&self.drafting.uncut);
         options.section.lenient = batch;
         options.style.set_layers(lines.layers(&options)?);
         options.camera = self.camera.options();
-        options.light = self.light.options();
+        self.light.apply(&mut options.light);
         options.light.required = lines.names(Layer::LightContour) || lines.names(Layer::Shadow);
-        options.shading = self.light.shading.unwrap_or_default();
-        options.lighting = lines.lighting.unwrap_or_default();
+        options.shading = self.light.shading.unwrap_or(options.shading);
+        options.lighting = lines.lighting.unwrap_or(options.lighting);
         options.crease_angle = lines.crease_angle.unwrap_or(options.crease_angle);
-        options.creases_by_angle = lines.crease_angle.is_some();
-        let groups = lines.silhouette_group.iter().map(|globs| globs.0.clone());
-        options.silhouette.groups = groups.collect();
-        options.silhouette.whole_scene = lines.whole_scene.unwrap_or(false);
-        options.silhouette.inner_only = lines.inner_only;
-        options.silhouette.lenient = batch;
-        (options.page.size, options.page.margin, options.page.dpi) =
-            (page.size, page.margin, page.dpi);
-        options.group_by_object = page.group_by_object.unwrap_or(false);
-        options.curves = page.curves;
+        options.creases_by_angle |= lines.crease_angle.is_some();
+        let (silhouette, groups) = (&mut options.silhouette, lines.silhouette_group.iter());
+        silhouette.groups = groups.map(|globs| globs.0.clone()).collect();
+        silhouette.whole_scene = lines.whole_scene.unwrap_or(silhouette.whole_scene);
+        silhouette.inner_only |= lines.inner_only;
+        silhouette.lenient = batch;
+        options.page.size = page.size.or(options.page.size);
+        options.page.margin = page.margin.or(options.page.margin);
+        options.page.dpi = page.dpi;
+        options.group_by_object = page.group_by_object.unwrap_or(options.group_by_object);
+        options.curves |= page.curves;
         options.format = format;
         options.try_check()?;
         Ok(options)
@@ -99,7 +100,8 @@ impl RenderFlags {
     pub fn idle(&self, options: &Options) -> impl Iterator<Item = &'static str> {
         let (lines, light) = (&self.lines, &self.light);
         let lacks = |layers: &[Layer]| !options.style.layers().any(|layer| layers.contains(&layer));
-        let hatch = lines.hatch_spacing.is_some()
+        let hatch = lines.hatch.is_some()
+            || lines.hatch_spacing.is_some()
             || lines.hatch_angle.is_some()
             || lines.hatch_levels.is_some();
         let groups = lines.whole_scene.is_some() || !lines.silhouette_group.is_empty();
@@ -119,8 +121,15 @@ impl RenderFlags {
                 "--shadow-bias does nothing without --with cast",
             ),
             (
-                light.tone_sun.is_some() && lacks(&[Layer::Fill, Layer::Tone, Layer::Highlight]),
-                "--tone-sun does nothing without the fill, tone or highlight layer",
+                light.tone_sun.is_some()
+                    && lacks(&[
+                        Layer::Fill,
+                        Layer::Tone,
+                        Layer::Highlight,
+                        Layer::Hatch,
+                        Layer::Dots,
+                    ]),
+                "--tone-sun does nothing without the fill, tone, highlight, hatch or dots layer",
             ),
             (
                 light.ground
@@ -131,6 +140,7 @@ impl RenderFlags {
                         Layer::Shade,
                         Layer::Cast,
                         Layer::Fill,
+                        Layer::Dots,
                     ]),
                 "--ground shows nothing without --with shadow",
             ),
@@ -178,6 +188,12 @@ impl RenderFlags {
         }
         if let Some(degrees) = lines.hatch_angle {
             style.set_hatch_angle(degrees);
+        }
+        if let Some(follows) = lines.hatch {
+            style.set_hatch_follows(follows);
+        }
+        if let Some(width) = page.pen_width {
+            style.set_pen_width(width);
         }
         if let Some(levels) = lines.hatch_levels {
             style.set_hatch_levels(levels);
@@ -228,16 +244,15 @@ impl CameraFlags {
 }
 
 impl LightFlags {
-    fn options(&self) -> LightOptions {
-        let mut options = LightOptions::default();
+    /// Over what the style has set.
+    fn apply(&self, options: &mut LightOptions) {
         options.source = (self.light.clone().map(LightSource::Light))
             .or(self.sun.map(LightSource::Sun))
             .or(self.lamp.map(LightSource::Lamp))
-            .unwrap_or_default();
-        options.ground = self.ground;
-        options.tone_sun = self.tone_sun;
+            .unwrap_or(options.source.clone());
+        options.ground |= self.ground;
+        options.tone_sun = self.tone_sun.or(options.tone_sun);
         options.shadow_bias = self.shadow_bias;
-        options
     }
 }
 
@@ -260,6 +275,11 @@ impl LineFlags {
             layers.extend(options.layers());
         }
         layers.extend(&self.with);
+        layers.extend(
+            self.hatch
+                .filter(|_| self.layers.is_empty())
+                .map(|_| Layer::Hatch),
+        );
         layers.retain(|layer| !self.without.contains(layer));
         if layers.is_empty() {
             usage!("no layer is left to draw; name one with --with");

@@ -3,12 +3,15 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use lineart::PenReport;
+
 use super::console;
 
 /// The stages of one input, summed over its frames.
 pub struct Stats {
     start: Instant,
     rows: Vec<Row>,
+    pens: Vec<PenReport>,
 }
 
 struct Row {
@@ -23,6 +26,7 @@ impl Stats {
         Self {
             start: Instant::now(),
             rows: Vec::new(),
+            pens: Vec::new(),
         }
     }
 
@@ -46,6 +50,19 @@ impl Stats {
         }
     }
 
+    pub fn add_pen(&mut self, pen: PenReport) {
+        match self.pens.iter_mut().find(|it| it.id == pen.id) {
+            Some(it) => {
+                (it.drawn, it.travel, it.lifts) = (
+                    it.drawn + pen.drawn,
+                    it.travel + pen.travel,
+                    it.lifts + pen.lifts,
+                )
+            }
+            None => self.pens.push(pen),
+        }
+    }
+
     pub fn print(&self, input: &Path) {
         let timed =
             |name, time: Duration| format!("  {name:<16}{:>9.1} ms", time.as_secs_f64() * 1e3);
@@ -61,5 +78,12 @@ impl Stats {
             console::line(&format!("{}{count:>11} {unit}", timed(name, *time)));
         }
         console::line(&total);
+        for pen in &self.pens {
+            let (name, metres) = (format!("{} {}", pen.number, pen.id), |mm: f64| mm / 1e3);
+            let (drawn, travel, lifts) = (metres(pen.drawn), metres(pen.travel), pen.lifts);
+            console::line(&format!(
+                "  {name:<18}{drawn:>8.2} m drawn{travel:>8.2} m of travel{lifts:>8} lifts"
+            ));
+        }
     }
 }

@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lineart::{Format, Layer, Length, Lighting, Plane, Seams, Shading, Side, Target, Units};
+use lineart::{
+    Format, HatchFollows, Layer, Length, Lighting, Plane, Seams, Shading, Side, Target, Units,
+};
 
 use super::input::Kind;
 
@@ -42,6 +44,12 @@ pub const SEAMS: Choices<Seams> = &[
     ("all", Seams::All),
     ("objects", Seams::Objects),
     ("none", Seams::None),
+];
+
+pub const HATCHES: Choices<HatchFollows> = &[
+    ("page", HatchFollows::Page),
+    ("form", HatchFollows::Form),
+    ("slices", HatchFollows::Slices),
 ];
 
 pub const SHADINGS: Choices<Shading> = &[("smooth", Shading::Smooth), ("flat", Shading::Flat)];

@@ -4,18 +4,19 @@ use kurbo::{Rect, Vec2};
 use rayon::prelude::*;
 
 use super::dash::dashes;
+use super::hand::Hand;
 use super::mark::Mark;
 use super::motif::bend;
-use super::noise::{Noise, Wave};
 use super::smooth::smooth;
-use super::track::Track;
-use crate::geom::Point;
+use super::track::{Station, Track};
 use crate::geom::polyline::length;
 use crate::geom::tolerance::ON_FRAME;
+use crate::geom::{Noise, Point};
 use crate::layer::Layer;
 use crate::scene::Rgb;
 use crate::stroke::Stroke;
 use crate::style::Motif;
+use crate::trace::Anchors;
 
 /// The most points that dashes, motifs or sampling may add to a layer. Past it they grow coarser,
 /// so that no value in a style can exhaust the memory.
@@ -87,11 +88,18 @@ pub(super) struct Character<'a> {
     pub seed: u64,
     pub frame: Rect,
     pub depths: Option<DepthRange>,
+    pub anchors: Option<&'a Anchors>,
+    /// The strokes have widths of their own.
+    pub swells: bool,
 }
 
 impl Character<'_> {
     /// Coarsens whatever would add too many points to these strokes.
-    pub fn bounded<'s>(mut self, strokes: impl Iterator<Item = &'s Stroke>) -> Self {
+    pub fn bounded<'s>(mut self, strokes: impl Iterator<Item = &'s Stroke> + Clone) -> Self {
+        self.swells = strokes
+            .clone()
+            .take(1)
+            .any(|stroke| !stroke.weights.is_empty());
         if self.is_plain() && self.dashes.is_empty() {
             return self;
         }
@@ -126,7 +134,7 @@ impl Character<'_> {
 
     fn is_shaped(&self) -> bool {
         let varies = self.taper > 0.0 || self.thinning > 0.0 || self.pressure > 0.0;
-        (varies || self.passes > 1) && !self.plotted
+        (varies || self.swells || self.passes > 1) && !self.plotted
     }
 
     fn cuts_dashes(&self) -> bool {
@@ -155,18 +163,32 @@ impl Character<'_> {
             kept.map(|stroke| Mark::along(stroke, stroke.points.clone(), color))
                 .collect()
         } else {
-            kept.flat_map_iter(|stroke| self.marks(stroke, color))
+            let hand = |pass: u8| {
+                Hand::new(
+                    Noise(self.seed).fork(pass.into()),
+                    self.wavelength,
+                    self.anchors,
+                )
+            };
+            let hands: Vec<_> = (0..self.passes).map(hand).collect();
+            kept.flat_map_iter(|stroke| self.marks(stroke, &hands, color))
                 .collect()
         }
     }
 
-    fn marks(&self, stroke: &Stroke, color: Rgb) -> Vec<Mark> {
-        let weighted = stroke.points.iter().enumerate().map(|(i, &point)| {
-            let depth = self.depths.zip(stroke.depths.get(i));
-            let far = depth.map_or(0.0, |(range, &depth)| range.share(depth));
-            (point, 1.0 - self.thinning * far)
-        });
-        let mut weighted: Vec<_> = weighted.collect();
+    /// Until [`Self::by_hand`] weighs it, a track carries the stroke's own weights, or else its depths.
+    fn marks(&self, stroke: &Stroke, hands: &[Hand], color: Rgb) -> Vec<Mark> {
+        let carried = |i: usize| match (stroke.weights.get(i), stroke.depths.get(i)) {
+            (Some(&weight), _) => f64::from(weight) / self.width,
+            (_, Some(&depth)) => hands[0].evened(depth.into()),
+            _ => 1.0,
+        };
+        let mut weighted: Vec<_> = stroke
+            .points
+            .iter()
+            .copied()
+            .zip((0..).map(carried))
+            .collect();
         if self.smoothing > 0.0 {
             weighted = smooth(&weighted, stroke.closed, self.smoothing);
         }
@@ -174,28 +196,19 @@ impl Character<'_> {
         let Some(track) = Track::new(weighted, stroke.closed) else {
             return Vec::new();
         };
-        // Whole pixels, so that a line that stays put in an animation keeps its shape.
-        let place = |noise: Noise, point: Point| noise.fork(point.x as u64).fork(point.y as u64);
-        let noise = track
-            .ends()
-            .iter()
-            .map(|end| end.point)
-            .fold(Noise(self.seed), place);
-
         let mut marks = Vec::new();
         let mut add = |track: &Track| marks.push(self.mark(track, stroke, color));
-        for (index, side) in self.sides(track).into_iter().enumerate() {
+        for side in self.sides(track) {
             // Going over a small detail again would only blot it.
             let passes = if side.length() > self.wavelength / 2.0 {
                 self.passes
             } else {
                 1
             };
-            for pass in 0..passes {
-                let noise = noise.fork(index as u64).fork(pass.into());
-                let line = self.overshot(&side, noise.fork(0));
+            for (pass, hand) in hands.iter().enumerate().take(passes.into()) {
+                let line = self.overshot(&side, |end| hand.at(stroke, end).x);
                 let line = line.as_ref().unwrap_or(&side);
-                let Some(line) = self.by_hand(line, noise.fork(1), pass > 0) else {
+                let Some(line) = self.by_hand(line, stroke, hand, pass > 0) else {
                     continue;
                 };
                 if let Some(motif) = self.motif {
@@ -251,24 +264,21 @@ impl Character<'_> {
     }
 
     /// Carries an open track on past its ends, as far as the frame allows.
-    fn overshot(&self, track: &Track, noise: Noise) -> Option<Track> {
+    fn overshot(&self, track: &Track, chance: impl Fn(Station) -> f64) -> Option<Track> {
         if self.overshoot == 0.0 || track.closed {
             return None;
         }
         let (length, [first, last]) = (track.length(), track.ends());
         let most = self.overshoot.min(length * MAX_OVERSHOOT);
-        let beyond = |end: Point, heading: Vec2, key| {
-            let reach = most * (0.7 + 0.3 * noise.value(key));
-            end + heading * reach.min(self.room(end))
+        let beyond = |end: Station, heading: Vec2| {
+            let reach = most * (0.7 + 0.3 * chance(end));
+            (
+                end.point + heading * reach.min(self.room(end.point)),
+                end.weight,
+            )
         };
-        let before = (
-            beyond(first.point, track.heading(most, 0.0), 0),
-            first.weight,
-        );
-        let after = (
-            beyond(last.point, track.heading(length - most, length), 1),
-            last.weight,
-        );
+        let before = beyond(first, track.heading(most, 0.0));
+        let after = beyond(last, track.heading(length - most, length));
         Track::new(
             [before]
                 .into_iter()
@@ -289,7 +299,13 @@ impl Character<'_> {
     }
 
     /// Adds wobble, pressure and taper.
-    fn by_hand(&self, track: &Track, noise: Noise, restated: bool) -> Option<Track> {
+    fn by_hand(
+        &self,
+        track: &Track,
+        stroke: &Stroke,
+        hand: &Hand,
+        restated: bool,
+    ) -> Option<Track> {
         let length = track.length();
         let (pressure, taper) = if self.plotted {
             (0.0, 0.0)
@@ -308,8 +324,6 @@ impl Character<'_> {
         if taper > 0.0 {
             step = step.min(taper / SAMPLES_PER_TAPER).max(FINEST);
         }
-        let [x, y, press] =
-            [0, 1, 2].map(|key| Wave::new(noise.fork(key), self.wavelength, length, track.closed));
         // A hand is steadier over a short stroke.
         let wobble = self.wobble * (length / self.wavelength).min(1.0);
         let (wobble, weight) = if restated {
@@ -322,22 +336,28 @@ impl Character<'_> {
             .map(|end| taper > 0.0 && self.room(end.point) > ON_FRAME);
         let drawn = track.refined(step).map(|station| {
             let along = station.along;
-            let mut weight = weight * station.weight;
+            let mut weight = weight
+                * match self.depths {
+                    _ if stroke.depths.is_empty() => station.weight,
+                    Some(range) => {
+                        1.0 - self.thinning * range.share(hand.evened(station.weight) as f32)
+                    }
+                    None => 1.0,
+                };
             for (free, from_end) in free.into_iter().zip([along, length - along]) {
                 if free && from_end < taper {
                     weight *= 1.0 - (1.0 - TIP) * (1.0 - from_end / taper).powi(2);
                 }
             }
-            if pressure > 0.0 {
-                weight *= 1.0 + pressure * press.at(along);
+            if pressure == 0.0 && wobble == 0.0 {
+                return (station.point, weight);
             }
             // The offset is a vector and not a distance along the normal, so corners cannot tear.
-            let stray = if wobble > 0.0 {
-                Vec2::new(x.at(along), y.at(along))
-            } else {
-                Vec2::ZERO
-            };
-            (station.point + stray * wobble, weight)
+            let stray = hand.at(stroke, station);
+            (
+                station.point + Vec2::new(stray.x, stray.y) * wobble,
+                weight * (1.0 + pressure * stray.z),
+            )
         });
         Track::new(drawn, track.closed)
     }

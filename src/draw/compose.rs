@@ -1,6 +1,6 @@
 //! Applies a style to what the engine found.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use kurbo::Rect;
 use rayon::prelude::*;
@@ -8,17 +8,16 @@ use rayon::prelude::*;
 use super::character::{Character, DepthRange};
 use super::drawing::{Drawing, DrawnLayer, Patch};
 use super::mark::Mark;
-use super::order::order_for_pen;
 use super::paths::has_extent;
+use super::pens;
 use super::smooth::smooth_rings;
+use super::thinning::thin_for_pen;
 use crate::diagnostic::diagnostic;
 use crate::layer::Layer;
+use crate::reshape::RuleSet;
 use crate::stroke::Stroke;
-use crate::style::{Look, Page, Style};
+use crate::style::{Cap, Look, Page, Style};
 use crate::trace::{Area, Tracing};
-
-/// The parts of a layer, from the bottom up.
-const PARTS: [Option<bool>; 3] = [None, Some(false), Some(true)];
 
 /// A tracing, and the part of the page that its camera fills.
 #[derive(Clone, Copy)]
@@ -39,10 +38,35 @@ impl Drawing {
         split: bool,
         grouped: bool,
     ) -> Self {
-        let sort = |&figure| Sorted::new(figure, style, split);
+        let rules_of = |it: &Figure| {
+            let Tracing {
+                strokes,
+                areas,
+                rules,
+                ..
+            } = it.tracing;
+            let owners = strokes.iter().map(|it| (it.object, it.material));
+            let owners = owners.chain(areas.iter().map(|it| (it.object, None)));
+            owners
+                .take_while(|_| !rules.is_empty())
+                .map(|(a, b)| rules.of(a, b))
+                .collect::<Vec<_>>()
+        };
+        let styles = style
+            .rules
+            .applied(style, figures.iter().flat_map(rules_of).chain([0]));
+        let thinned: Vec<_> = figures
+            .iter()
+            .map(|it| thin_for_pen(&it.tracing.strokes, it.frame, style.pen_width))
+            .collect();
+        let sorted = figures
+            .iter()
+            .zip(&thinned)
+            .map(|(&figure, strokes)| Sorted::new(figure, strokes, &styles, split));
         let painter = Painter {
-            figures: figures.iter().map(sort).collect(),
+            figures: sorted.collect(),
             style,
+            styles: &styles,
             page,
             grouped,
         };
@@ -56,15 +80,17 @@ impl Drawing {
                 "a plotter style has no filled layers; hatch gives shade in strokes"
             ));
         }
-        let parts = Layer::stacked()
-            .into_iter()
-            .flat_map(|layer| PARTS.map(|lit| (layer, lit)));
-        let parts: Vec<Part> = parts.filter(|&part| painter.has(part)).collect();
+        let parts = painter
+            .figures
+            .iter()
+            .flat_map(|it| it.strokes.keys().chain(it.areas.keys()));
+        let parts = Vec::from_iter(BTreeSet::from_iter(parts.copied()));
         let layers = parts
             .into_par_iter()
             .map(|part| painter.layer(part))
             .filter(|drawn| !(drawn.marks.is_empty() && drawn.patches.is_empty()))
             .collect();
+        let layers = pens::gather(layers, style.plotter, grouped);
         Self {
             page: *page,
             background: style.background,
@@ -81,30 +107,87 @@ impl Drawing {
     }
 }
 
-/// A layer, or its lit or shaded half.
-type Part = (Layer, Option<bool>);
+/// What is drawn with one look. They sort from the bottom of the page up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Part {
+    height: u8,
+    layer: Layer,
+    /// For the lit or shaded half of a layer.
+    lit: Option<bool>,
+    rules: RuleSet,
+    is_area: bool,
+    /// The bits of the width of dots that have their own.
+    size: Option<u32>,
+}
 
-/// A figure with its strokes sorted into the parts that they are drawn in.
+/// A figure with its strokes and areas sorted into the parts that they are drawn in.
 struct Sorted<'t> {
     figure: Figure<'t>,
     strokes: BTreeMap<Part, Vec<&'t Stroke>>,
+    areas: BTreeMap<Part, Vec<&'t Area>>,
     depths: Option<DepthRange>,
 }
 
 impl<'t> Sorted<'t> {
-    fn new(figure: Figure<'t>, style: &Style, split: bool) -> Self {
-        let part = |Stroke { layer, lit, .. }: &Stroke| {
-            (*layer, lit.filter(|_| split && !layer.is_whole()))
+    fn new(
+        figure: Figure<'t>,
+        all: &'t [Stroke],
+        styles: &BTreeMap<RuleSet, Style>,
+        split: bool,
+    ) -> Self {
+        let tracing = figure.tracing;
+        let part = |layer: Layer, object, material| {
+            let rules = tracing.rules.of(object, material);
+            let shows = |&layer: &Layer| styles[&rules].shows(layer);
+            // Where a rule has no silhouette, its lines are still there.
+            let stand_in = Some(Layer::Contour).filter(|_| layer == Layer::Silhouette);
+            let layer = Some(layer).into_iter().chain(stand_in).find(shows)?;
+            Some(Part {
+                height: layer.height(),
+                layer,
+                lit: None,
+                rules,
+                is_area: false,
+                size: None,
+            })
         };
-        let (all, mut strokes) = (&figure.tracing.strokes, BTreeMap::<_, Vec<_>>::new());
-        for run in all.chunk_by(|a, b| part(a) == part(b)) {
-            strokes.entry(part(&run[0])).or_default().extend(run);
+        let of_stroke = |it: &Stroke| {
+            Some(Part {
+                lit: it.lit.filter(|_| split && !it.layer.is_whole()),
+                size: it
+                    .weights
+                    .first()
+                    .filter(|_| it.layer == Layer::Dots)
+                    .map(|it| it.to_bits()),
+                ..part(it.layer, it.object, it.material)?
+            })
+        };
+        let (mut strokes, mut areas) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        for stroke in all {
+            of_stroke(stroke)
+                .into_iter()
+                .for_each(|it| strokes.entry(it).or_default().push(stroke));
         }
-        let thins = |&(layer, lit): &Part| style.look(layer, lit).thinning > 0.0;
+        for area in tracing.areas.iter().filter(|_| !styles[&0].plotter) {
+            // A thin cut face is filled in the colour of its outline.
+            let layer = if area.layer == Layer::Section {
+                Layer::SectionFill
+            } else {
+                area.layer
+            };
+            let part = part(layer, area.object, None).map(|it| Part {
+                is_area: true,
+                ..it
+            });
+            part.into_iter()
+                .for_each(|it| areas.entry(it).or_default().push(area));
+        }
+        let thins = |it: &Part| styles[&it.rules].look(it.layer, it.lit).thinning > 0.0;
         let depths = strokes.keys().any(thins).then(|| DepthRange::of(all));
         Self {
             figure,
             strokes,
+            areas,
             depths: depths.flatten(),
         }
     }
@@ -117,45 +200,50 @@ impl<'t> Sorted<'t> {
 struct Painter<'a> {
     figures: Vec<Sorted<'a>>,
     style: &'a Style,
+    /// As each set of rules that is met leaves it.
+    styles: &'a BTreeMap<RuleSet, Style>,
     page: &'a Page,
     grouped: bool,
 }
 
 impl Painter<'_> {
-    fn has(&self, part @ (layer, lit): Part) -> bool {
-        if layer.is_area() {
-            lit.is_none() && !self.style.plotter
-        } else {
-            self.figures
-                .iter()
-                .any(|sorted| sorted.strokes.contains_key(&part))
-        }
+    fn look(&self, part: Part) -> &Look {
+        self.styles[&part.rules].look(part.layer, part.lit)
     }
 
-    fn layer(&self, part @ (layer, lit): Part) -> DrawnLayer {
-        let look = self.style.look(layer, lit);
+    fn layer(&self, part @ Part { layer, lit, .. }: Part) -> DrawnLayer {
+        let (look, size) = (self.look(part), part.size.map(f32::from_bits));
         let mut drawn = DrawnLayer {
             layer,
             lit,
+            pen: look.pen,
             color: look.color.rgb,
             opacity: look.opacity * look.color.opacity(),
-            width: self.style.width(look, self.page).0,
-            cap: look.cap,
+            width: size.map_or(self.style.width(look, self.page).0, f64::from),
+            cap: if layer == Layer::Dots {
+                Cap::Round
+            } else {
+                look.cap
+            },
             dashes: Vec::new(),
             marks: Vec::new(),
             patches: Vec::new(),
         };
-        if layer.is_area() {
-            drawn.patches = self.patches(layer, look);
-            return drawn;
-        }
         let strokes = self.figures.iter().flat_map(|sorted| sorted.strokes(part));
-        let character = self.character(layer, look).bounded(strokes.copied());
-        drawn.dashes = character.uncut_dashes().to_vec();
-        for sorted in &self.figures {
-            drawn.marks.extend(self.marks(sorted, part, &character));
+        if part.is_area {
+            drawn.patches = self.patches(part);
+        } else if layer == Layer::Dots {
+            let dot = |it: &&Stroke| Mark::along(it, it.points.clone(), drawn.color);
+            drawn.marks = self.ordered(strokes.map(dot).collect(), look);
+        } else {
+            let character = self.character(layer, look).bounded(strokes.copied());
+            drawn.dashes = character.uncut_dashes().to_vec();
+            let marks = self
+                .figures
+                .iter()
+                .flat_map(|it| self.marks(it, part, &character));
+            drawn.marks = self.ordered(marks.collect(), look);
         }
-        drawn.marks = self.ordered(drawn.marks, look);
         drawn
     }
 
@@ -193,14 +281,17 @@ impl Painter<'_> {
             seed: self.style.seed << 8 | u64::from(layer.number() - 1),
             frame: self.page.frame(),
             depths: None,
+            anchors: None,
+            swells: false,
         }
     }
 
     fn marks(&self, sorted: &Sorted, part: Part, character: &Character) -> Vec<Mark> {
-        let (look, Figure { tracing, frame }) = (self.style.look(part.0, part.1), sorted.figure);
+        let (look, Figure { tracing, frame }) = (self.look(part), sorted.figure);
         let character = Character {
             frame,
             depths: sorted.depths,
+            anchors: tracing.anchors.as_ref(),
             ..character.clone()
         };
         let mut marks = character.draw(sorted.strokes(part), look.color.rgb);
@@ -225,34 +316,24 @@ impl Painter<'_> {
         if self.grouped || look.object_color {
             marks.sort_by_key(key);
         }
-        if !self.style.plotter {
-            return marks;
-        }
-        // A joined mark could not say which object, material or lighting it has.
-        let key = |mark: &Mark| (key(mark), mark.object, mark.material, mark.lit);
-        marks.sort_by_key(key);
-        let sizes: Vec<_> = marks
-            .chunk_by(|a, b| key(a) == key(b))
-            .map(<[_]>::len)
-            .collect();
-        let mut marks = marks.into_iter();
-        let ordered = |size| order_for_pen(marks.by_ref().take(size).collect());
-        sizes.into_iter().flat_map(ordered).collect()
+        marks
     }
 
-    fn patches(&self, layer: Layer, look: &Look) -> Vec<Patch> {
+    fn patches(&self, part: Part) -> Vec<Patch> {
+        let look = self.look(part);
         let areas = self
             .figures
             .iter()
-            .flat_map(|sorted| &sorted.figure.tracing.areas);
+            .flat_map(|it| it.areas.get(&part))
+            .flatten();
         let mut colors = BTreeMap::new();
         let own = |area: &Area| match area.layer {
-            Layer::Section => (Layer::SectionFill, self.style.look(area.layer, None)),
-            layer => (layer, look),
+            Layer::Section => self.styles[&part.rules].look(area.layer, None),
+            _ => look,
         };
         let patch = |area: &Area| Patch {
             object: area.object,
-            color: area.paint.map_or(own(area).1.color.rgb, |paint| {
+            color: area.paint.map_or(own(area).color.rgb, |paint| {
                 let base = paint.color.unwrap_or(self.style.paper());
                 let banded = || {
                     let color = self.style.cel.paint(base, paint.band);
@@ -263,10 +344,7 @@ impl Painter<'_> {
             band: area.paint.map(|paint| paint.band),
             rings: area.rings.clone(),
         };
-        let mut patches: Vec<_> = areas
-            .filter(|area| own(area).0 == layer)
-            .map(patch)
-            .collect();
+        let mut patches: Vec<_> = areas.copied().map(patch).collect();
         let smoothing = look.smoothing.px(self.page.unit());
         if smoothing > 0.0 {
             let rings = patches.iter_mut().flat_map(|patch| &mut patch.rings);

@@ -30,10 +30,13 @@ pub struct Drawing {
     pub(crate) notes: Notes,
 }
 
-/// A layer as it is written: the whole of one, or its lit or shaded part. It has marks or patches.
+/// The marks or the patches of a layer that have one look. Neighbours with the same id are written
+/// as one layer.
 pub(crate) struct DrawnLayer {
     pub layer: Layer,
     pub lit: Option<bool>,
+    /// Those with one pen are written as one layer.
+    pub pen: Option<u32>,
     pub color: Rgb,
     pub opacity: f64,
     pub width: f64,
@@ -55,6 +58,9 @@ pub(crate) struct Patch {
 
 impl DrawnLayer {
     pub fn id(&self) -> String {
+        if let Some(pen) = self.pen {
+            return format!("pen-{pen}");
+        }
         let suffix = self
             .lit
             .map_or("", |lit| if lit { "-lit" } else { "-shaded" });
@@ -63,7 +69,8 @@ impl DrawnLayer {
 
     /// What plotter software selects the layer by. It never changes for an id.
     pub fn number(&self) -> u32 {
-        self.layer.number() + self.lit.map_or(0, |lit| if lit { 100 } else { 200 })
+        let half = self.lit.map_or(0, |lit| if lit { 100 } else { 200 });
+        self.pen.unwrap_or(self.layer.number() + half)
     }
 }
 
@@ -86,6 +93,11 @@ impl Drawing {
     /// The same notes, each with its cause.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.notes.diagnostics
+    }
+
+    /// The layers as they are written.
+    pub(crate) fn written(&self) -> impl Iterator<Item = &[DrawnLayer]> {
+        self.layers.chunk_by(|a, b| a.id() == b.id())
     }
 
     pub(crate) fn name(&self, object: u32) -> &str {

@@ -3,10 +3,12 @@
 pub(crate) mod arcs;
 mod borders;
 mod bounds;
+mod buckets;
 mod cells;
 mod graze;
 mod junctions;
 pub(crate) mod lanes;
+mod noise;
 mod overlaps;
 mod partition;
 pub(crate) mod polyline;
@@ -15,17 +17,21 @@ mod simplify;
 mod spans;
 pub(crate) mod tolerance;
 pub(crate) mod tree;
+mod zone;
 
 pub(crate) use borders::{Border, borders};
 pub(crate) use bounds::Bounds;
+pub(crate) use buckets::Buckets;
 pub(crate) use cells::Cells;
 pub(crate) use graze::Aspect;
 pub(crate) use junctions::Junctions;
+pub(crate) use noise::Noise;
 pub(crate) use overlaps::{Likeness, Run, uncovered};
 pub(crate) use partition::Partition;
 pub(crate) use relax::relax;
 pub(crate) use simplify::{simplify, simplify_by};
 pub(crate) use spans::{Span, Spans};
+pub(crate) use zone::Zone;
 
 /// A place on the page, in pixels (1/96 inch on paper), with y running down. Places in the scene
 /// are `glam` vectors, so the two cannot be mixed up.

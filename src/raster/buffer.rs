@@ -26,7 +26,10 @@ pub struct Sighting<'s> {
     /// Takes its normals to the camera's space, but for their length. The cofactors, unlike the
     /// inverse, exist for a flattened object too.
     pub turn_normals: DMat3,
+    /// And its directions.
+    pub turn: DMat3,
     to_grid: DAffine3,
+    perspective: bool,
     /// The faces of all objects are numbered in one run.
     first_id: u32,
 }
@@ -46,9 +49,21 @@ impl<'s> Sighting<'s> {
             geometry: &object.mesh.geometry,
             surface: object.mesh.surface(),
             turn_normals: DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)),
+            turn: to_camera.matrix3,
+            perspective: grid.camera.perspective,
             to_grid: grid.lens() * to_camera,
             first_id,
         }
+    }
+
+    pub fn material(&self, face: u32) -> u32 {
+        self.geometry
+            .material(self.surface.faces()[face as usize].source)
+    }
+
+    /// 1 if a face is seen from the side on which it winds anticlockwise, and otherwise -1.
+    pub fn side(&self, face: u32) -> f64 {
+        -shares(self.corners(face), self.perspective).1.signum()
     }
 
     /// A face's corners as [`Grid::lens`] gives them.
@@ -216,6 +231,15 @@ impl<'s> Raster<'s> {
     /// What is seen at the sample nearest a point of the page.
     pub fn seen_at(&self, point: Point) -> Option<Sample> {
         let (x, y) = self.grid.nearest(point);
+        self.sample(x, y)
+    }
+
+    pub fn objects(&self) -> &[Sighting<'s>] {
+        &self.objects
+    }
+
+    #[inline]
+    pub fn sample(&self, x: usize, y: usize) -> Option<Sample> {
         let value = self.samples[y * self.grid.width + x].load(Relaxed);
         let sorted = (value >> 32) as u32;
         let nearness = f32::from_bits(if sorted & SIGN == 0 {

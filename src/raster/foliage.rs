@@ -88,6 +88,7 @@ pub(crate) fn thin(buffer: &Buffer, pen: f64, strokes: Vec<Stroke>) -> Vec<Strok
         let piece = |run: std::ops::Range<usize>| Stroke {
             points: run.clone().map(|k| stroke.points[k % count]).collect(),
             depths: run.map(|k| stroke.depths[k % count]).collect(),
+            weights: Vec::new(),
             closed: false,
             ..stroke
         };
@@ -109,9 +110,7 @@ fn prominence(buffer: &Buffer, layer: Layer, places: &[Vec2]) -> Option<(f32, f3
         let own = beside.min_by(|a, b| a.depth.total_cmp(&b.depth));
         let is_leaf = own.as_ref().is_none_or(|own| {
             let (seen, face) = raster.face(own.id);
-            let material = seen
-                .geometry
-                .material(seen.surface.faces()[face as usize].source);
+            let material = seen.material(face);
             seen.geometry.is_cut
                 && buffer.shaders[material as usize].material.alpha != AlphaMode::Opaque
         });

@@ -39,6 +39,12 @@ impl<T: Copy + Default + Send + Sync> Image<T> {
         &mut self.values[y * self.width + x]
     }
 
+    /// Each value of a row, with the one below it.
+    pub fn two_rows(&mut self, y: usize) -> impl Iterator<Item = (&mut T, &mut T)> {
+        let (own, below) = self.values[y * self.width..].split_at_mut(self.width);
+        own.iter_mut().zip(below)
+    }
+
     pub fn row(&self, y: usize) -> &[T] {
         &self.values[y * self.width..][..self.width]
     }

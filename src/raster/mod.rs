@@ -4,6 +4,7 @@
 
 mod buffer;
 pub(crate) mod cel;
+pub(crate) mod darkness;
 pub(crate) mod foliage;
 mod follow;
 mod grid;
@@ -173,11 +174,10 @@ fn strokes(
         let sample = raster.seen_at(grid.to_page(found))?;
         let face = || raster.face(sample.id);
         let object = query.by_object.then(|| face().0.index);
-        let material = query.by_material.then(face).map(|(owner, face)| {
-            owner
-                .geometry
-                .material(owner.surface.faces()[face as usize].source)
-        });
+        let material = query
+            .by_material
+            .then(face)
+            .map(|(owner, face)| owner.material(face));
         Some((grid.to_page(smooth), sample.depth, (object, material)))
     };
     let points: Vec<_> = places.filter_map(seen).collect();
@@ -191,6 +191,7 @@ fn strokes(
         material: run[0].2.1,
         points: run.iter().map(|point| point.0).collect(),
         depths: run.iter().map(|point| point.1).collect(),
+        weights: Vec::new(),
         closed: closed && run.len() == points.len(),
     })
     .collect()

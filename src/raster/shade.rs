@@ -13,7 +13,7 @@ const OVER_THE_SHOULDER: DVec3 = DVec3::new(-0.55, 0.65, 0.52);
 const SUN_SHARE: f32 = 0.3;
 const SHININESS: i32 = 12;
 /// Rows in one thread's share.
-const BAND: usize = 32;
+pub const BAND: usize = 32;
 /// How many faces a thread remembers, since one face covers samples in several rows.
 const REMEMBERED: usize = 2048;
 
@@ -55,6 +55,33 @@ impl Ramp {
     }
 }
 
+/// The ramps of the faces that one thread has met lately.
+pub struct Ramps<'r> {
+    raster: &'r Raster<'r>,
+    crease_cosine: f64,
+    known: Vec<Ramp>,
+}
+
+impl<'r> Ramps<'r> {
+    pub fn new(raster: &'r Raster<'r>, crease_cosine: f64) -> Self {
+        Self {
+            raster,
+            crease_cosine,
+            known: vec![Ramp::default(); REMEMBERED],
+        }
+    }
+
+    /// Towards the viewer, and of no certain length.
+    #[inline]
+    pub fn normal(&mut self, id: u32, at: [f32; 2]) -> Vec3A {
+        let ramp = &mut self.known[id as usize % REMEMBERED];
+        if ramp.id != Some(id) {
+            *ramp = Ramp::new(self.raster, id, at, self.crease_cosine);
+        }
+        ramp.at(at)
+    }
+}
+
 /// The diffuse image, and the negative of the glossy one. The background is black in both, so
 /// that no valley forms between it and a dark rim.
 pub fn images(raster: &Raster, sun: Option<DVec3>, crease_angle: f64) -> [Image; 2] {
@@ -73,7 +100,7 @@ pub fn images(raster: &Raster, sun: Option<DVec3>, crease_angle: f64) -> [Image;
     let [mut tone, mut gloss] = [(); 2].map(|()| Image::new(grid.width, grid.height));
     let bands = tone.bands(BAND).zip(gloss.bands(BAND)).enumerate();
     bands.for_each(|(band, (tone, gloss))| {
-        let mut ramps = vec![Ramp::default(); REMEMBERED];
+        let mut ramps = Ramps::new(raster, crease_cosine);
         let rows = tone
             .chunks_mut(grid.width)
             .zip(gloss.chunks_mut(grid.width));
@@ -84,11 +111,8 @@ pub fn images(raster: &Raster, sun: Option<DVec3>, crease_angle: f64) -> [Image;
                 let Some(id) = id else {
                     continue;
                 };
-                let (at, ramp) = ([x as f32, y as f32], &mut ramps[id as usize % REMEMBERED]);
-                if ramp.id != Some(id) {
-                    *ramp = Ramp::new(raster, id, at, crease_cosine);
-                }
-                let (normal, eye) = (ramp.at(at), to_eye(at));
+                let at = [x as f32, y as f32];
+                let (normal, eye) = (ramps.normal(id, at), to_eye(at));
                 *tone = 0.5 + 0.5 * cosine(normal, eye.lerp(sun, SUN_SHARE));
                 *gloss = 1.0 - cosine(normal, eye + sun).max(0.0).powi(SHININESS);
             }

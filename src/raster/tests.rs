@@ -261,6 +261,7 @@ fn line_that_repeats_a_geometric_one_is_left_out() {
             material: None,
             points,
             depths: vec![5.0; 2],
+            weights: Vec::new(),
             closed: false,
         };
         trace(

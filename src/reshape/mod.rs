@@ -1,6 +1,7 @@
 //! Makes one scene of another. The engine needs no case for any of it.
 
 mod glob;
+mod matches;
 mod materials;
 mod round;
 mod section;
@@ -8,6 +9,7 @@ mod select;
 mod treatment;
 mod zoom;
 
+pub(crate) use matches::{Matches, Patterns, RuleSet};
 pub(crate) use section::{CuttingPlane, Section};
 pub use section::{Plane, SectionOptions};
 pub use select::{Selection, SilhouetteOptions};

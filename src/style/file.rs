@@ -3,8 +3,9 @@
 use toml::de::DeTable;
 
 use super::value::{Entry, StyleError};
-use super::{BUILT_IN, Cap, Look, Style};
+use super::{BUILT_IN, Cap, Look, Rules, Style, settings};
 use crate::layer::Layer;
+use crate::trace::{HatchFollows, Screen};
 
 const VERSION: u32 = 1;
 pub(super) const MAX_LEVELS: u8 = 8;
@@ -12,10 +13,12 @@ const MAX_BANDS: u32 = 8;
 const MAX_PASSES: u32 = 4;
 const MAX_DASHES: usize = 32;
 
-const TOP_KEYS: &str = "version, base, layers, background, seed, plotter";
+const TOP_KEYS: &str = "version, base, layers, background, seed, plotter, line-width, pen-width";
+/// Pens are numbered like the layers that plotter software selects, below their lit halves.
+const MAX_PEN: u32 = 99;
 const LOOK_KEYS: &str = "color, opacity, object-color, darken, width, cap, dashes, min-length, \
     smoothing, taper, thinning, pressure, wobble, wavelength, overshoot, passes, motif, \
-    motif-length";
+    motif-length, pen";
 
 type Result<T> = std::result::Result<T, StyleError>;
 
@@ -61,16 +64,23 @@ pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
     }
 
     // The narrower table wins, wherever it stands in the file.
-    entries.sort_by_key(|entry| match layer_table(entry.key) {
-        None => 0,
-        Some((_, None)) => 1,
-        Some((_, Some(_))) => 2,
-    });
+    entries.sort_by_key(|entry| narrowness(entry.key));
     for entry in entries {
-        set_top(&mut style, entry)?;
+        match entry.key {
+            "rule" => style.rules = Rules::read(entry, text, &style)?,
+            _ => set_top(&mut style, entry)?,
+        }
     }
     style.named &= !BUILT_IN.contains(&text);
     Ok(style)
+}
+
+pub(super) fn narrowness(key: &str) -> u8 {
+    match layer_table(key) {
+        None => u8::from(matches!(key, "lines-lit" | "lines-shaded")) * 2,
+        Some((_, None)) => 1,
+        Some((_, Some(_))) => 3,
+    }
 }
 
 /// The layer that a table is named for, and the index of its lit or shaded look.
@@ -93,45 +103,97 @@ fn set_top(style: &mut Style, entry: Entry) -> Result<()> {
         "background" => style.background = Some(entry.parsed()?),
         "seed" => style.seed = entry.whole(0, u32::MAX)?.into(),
         "plotter" => style.plotter = entry.flag()?,
-        "lines" => {
-            for entry in look_table(entry)? {
-                let layers = Layer::ALL.iter().zip(&mut style.looks);
-                // A highlight in the colour of the other lines would be no highlight.
-                let own = |layer| layer == Layer::Highlight && entry.key.ends_with("color");
-                let lines = layers.filter(|&(&layer, _)| !layer.is_area() && !own(layer));
-                let mut looks: Vec<_> = lines.flat_map(|(_, looks)| looks).collect();
-                if !set_looks(&mut looks, entry)? {
-                    return Err(entry.unknown("in [lines]", LOOK_KEYS));
-                }
-            }
+        "line-width" | "pen-width" => {
+            entry.positive_measure()?;
+            let field = [&mut style.pen_width, &mut style.line_width];
+            *field[usize::from(entry.key == "line-width")] = Some(entry.length()?);
         }
-        name => {
-            let Some((layer, part)) = layer_table(name) else {
-                let tables: Vec<_> = Layer::ALL
-                    .iter()
-                    .map(|layer| format!("[{layer}]"))
-                    .collect();
-                let known = format!("{TOP_KEYS}, [lines], {}", tables.join(", "));
-                return Err(entry.unknown("at the top", &known));
-            };
-            for entry in look_table(entry)? {
-                if !set_layer(style, layer, part, entry)? {
-                    return Err(entry.unknown(&format!("in [{name}]"), &keys(layer, part)));
-                }
-            }
+        _ if style.settings.set(entry)? || set_table(style, entry, false)? => {}
+        _ => {
+            let tables: Vec<_> = Layer::ALL
+                .iter()
+                .map(|layer| format!("[{layer}]"))
+                .collect();
+            let known = format!(
+                "{TOP_KEYS}, {}, [[rule]], [lines], {}",
+                settings::KEYS,
+                tables.join(", ")
+            );
+            return Err(entry.unknown("at the top", &known));
         }
     }
     Ok(())
 }
 
-/// A colour turns off an inherited `object-color`, but not one in its own table.
+/// Says whether the entry is the table of a layer, or of all lines.
+pub(super) fn set_table(style: &mut Style, table: Entry, in_rule: bool) -> Result<bool> {
+    let (name, all) = (table.key, ["lines", "lines-lit", "lines-shaded"]);
+    let (layer, part) = match (all.iter().position(|&it| it == name), layer_table(name)) {
+        (Some(index), _) => (None, Some(index).filter(|&index| index > 0)),
+        (_, Some((layer, part))) => (Some(layer), part),
+        _ => return Ok(false),
+    };
+    for entry in look_table(table)? {
+        // A highlight in the colour of the other lines would be no highlight.
+        let is_meant = |other: Layer| match layer {
+            Some(layer) => other == layer,
+            None => {
+                !other.is_area() && !(other == Layer::Highlight && entry.key.ends_with("color"))
+            }
+        };
+        let is_known = if in_rule && entry.key == "show" && part.is_none() {
+            let show = entry.flag()?;
+            if show && layer.is_none() {
+                return Err(
+                    entry.error("turn layers on one by one, as in hidden = { show = true }")
+                );
+            }
+            let meant = |&it: &Layer| is_meant(it);
+            for layer in Layer::ALL.iter().copied().filter(meant) {
+                (style.layers, style.withheld) = match show {
+                    true => (style.layers.with(layer), style.withheld.without(layer)),
+                    false => (style.layers, style.withheld.with(layer)),
+                };
+            }
+            true
+        } else if let Some(layer) = layer {
+            if in_rule
+                && !LOOK_KEYS.split(", ").any(|key| key == entry.key)
+                && keys(layer, part).contains(entry.key)
+            {
+                return Err(entry.error(format_args!(
+                    "it holds for the whole drawing; move it out of the rule, to [{name}]"
+                )));
+            }
+            set_layer(style, layer, part, entry)?
+        } else {
+            let layers = Layer::ALL
+                .iter()
+                .zip(&mut style.looks)
+                .filter(|it| is_meant(*it.0));
+            let parts =
+                layers.flat_map(|(_, looks)| &mut looks[part.map_or(0..3, |it| it..it + 1)]);
+            set_looks(&mut parts.collect::<Vec<_>>(), entry)?
+        };
+        if !is_known {
+            let known = layer.map_or(LOOK_KEYS.to_owned(), |layer| keys(layer, part));
+            return Err(entry.unknown(&format!("in [{name}]"), &known));
+        }
+    }
+    Ok(true)
+}
+
+/// A colour turns off an inherited `object-color`, but not one in its own table; and
+/// likewise a spacing does `lpi`.
 fn look_table(entry: Entry) -> Result<Vec<Entry>> {
     let mut entries = entry.table()?;
-    entries.sort_by_key(|entry| entry.key == "object-color");
-    match entries
-        .iter()
-        .find(|inner| TOP_KEYS.split(", ").any(|key| key == inner.key))
-    {
+    entries.sort_by_key(|entry| matches!(entry.key, "object-color" | "lpi"));
+    match entries.iter().find(|inner| {
+        TOP_KEYS
+            .split(", ")
+            .chain(settings::KEYS.split(", "))
+            .any(|key| key == inner.key)
+    }) {
         Some(stray) => Err(stray.error(format_args!(
             "move it out of [{}], to above the first table",
             entry.key
@@ -149,7 +211,8 @@ fn keys(layer: Layer, part: Option<usize>) -> String {
         (Layer::Shade | Layer::Cast | Layer::SectionFill, _) => {
             "color, opacity, smoothing".to_owned()
         }
-        (Layer::Hatch, _) => format!("spacing, angle, levels, {LOOK_KEYS}"),
+        (Layer::Hatch, _) => format!("spacing, angle, levels, follow, swell, {LOOK_KEYS}"),
+        (Layer::Dots, _) => format!("pattern, spacing, lpi, {LOOK_KEYS}"),
         (Layer::Hidden, _) => format!("tangents, {LOOK_KEYS}"),
         (Layer::Tone | Layer::Texture, None) => format!("detail, {LOOK_KEYS}"),
         _ => LOOK_KEYS.to_owned(),
@@ -165,6 +228,19 @@ fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry)
         (Layer::Hatch, "levels") => style.hatch_levels = entry.whole(1, MAX_LEVELS.into())? as u8,
         (Layer::SectionHatch, "spacing") => style.section_spacing = entry.positive_measure()?,
         (Layer::SectionHatch, "angle") => style.section_degrees = entry.number(-360.0..=360.0)?,
+        (Layer::Hatch, "follow") => {
+            let all = [HatchFollows::Page, HatchFollows::Form, HatchFollows::Slices];
+            style.hatch_follows = all[entry.choice(&["page", "form", "slices"])?];
+        }
+        (Layer::Hatch, "swell") => style.hatch_swells = entry.flag()?,
+        (Layer::Dots, "pattern") => {
+            style.dot_screen =
+                [Screen::Stipple, Screen::Tones][entry.choice(&["stipple", "screen"])?]
+        }
+        (Layer::Dots, "spacing") => {
+            (style.dot_spacing, style.dot_lpi) = (entry.positive_measure()?, None)
+        }
+        (Layer::Dots, "lpi") => style.dot_lpi = Some(entry.number(1.0..=300.0)?),
         (Layer::Tone, "detail") if part.is_none() => {
             style.tone_detail = entry.number(0.1..=10.0)?
         }
@@ -243,6 +319,7 @@ fn set_looks(looks: &mut [&mut Look], entry: Entry) -> Result<bool> {
             };
             set(looks, motif, |look| &mut look.motif);
         }
+        "pen" => set(looks, Some(entry.whole(1, MAX_PEN)?), |look| &mut look.pen),
         "motif-length" => set(looks, entry.positive_measure()?, |look| {
             &mut look.motif_length
         }),

@@ -23,6 +23,10 @@ const UNITS: [(&str, f64); 5] = [
 pub struct Length(f64);
 
 impl Length {
+    pub(super) fn from_px(px: f64) -> Self {
+        Self(px)
+    }
+
     /// The length in pixels.
     pub fn px(self) -> f64 {
         self.0

@@ -6,13 +6,15 @@ mod file;
 mod length;
 mod motif;
 mod page;
+mod rule;
+mod settings;
 #[cfg(test)]
 pub(crate) mod tests;
 mod value;
 
 use crate::layer::{Layer, Layers};
 use crate::scene::Rgb;
-use crate::trace::{Bands, Hatching, SectionHatching, Tone};
+use crate::trace::{Bands, Dots, Grading, HatchFollows, Hatching, Screen, SectionHatching, Tone};
 
 pub use self::color::Color;
 pub(crate) use self::color::Hex;
@@ -22,18 +24,26 @@ pub(crate) use length::{PX_PER_INCH, PX_PER_MM};
 pub(crate) use motif::Motif;
 pub(crate) use page::Page;
 pub use page::PageSize;
+pub(crate) use rule::Rules;
+use settings::Settings;
 pub use value::StyleError;
 
-const BUILT_IN: [&str; 5] = [
+const BUILT_IN: [&str; Style::NAMES.len()] = [
     include_str!("built_in/ink.toml"),
     include_str!("built_in/technical.toml"),
     include_str!("built_in/plotter.toml"),
     include_str!("built_in/sketch.toml"),
     include_str!("built_in/toon.toml"),
+    include_str!("built_in/engraving.toml"),
+    include_str!("built_in/stipple.toml"),
+    include_str!("built_in/manga.toml"),
 ];
 
 /// Closer hatching is a flat tone that `shade` gives for far less work.
 const MIN_HATCH_SPACING: f64 = 0.25;
+
+/// Lines of hatching lie this many widths of the pen apart, at least.
+const PENS_APART: f64 = 2.0;
 
 /// Which layers a drawing has and how each looks. The default is `ink`.
 ///
@@ -47,6 +57,8 @@ pub struct Style {
     layers: Layers,
     /// The caller chose the layers, and they did not come with a built-in style.
     named: bool,
+    /// The layers that a rule has turned off.
+    withheld: Layers,
     pub(crate) background: Option<Color>,
     pub(crate) seed: u64,
     /// Strokes only, with real dashes, joined and ordered for a pen.
@@ -61,6 +73,16 @@ pub struct Style {
     hatch_levels: u8,
     section_spacing: Measure,
     section_degrees: f64,
+    hatch_follows: HatchFollows,
+    hatch_swells: bool,
+    dot_screen: Screen,
+    dot_spacing: Measure,
+    /// On paper, it stands in for the spacing.
+    dot_lpi: Option<f64>,
+    /// Lines that a pen so wide cannot tell apart are drawn once.
+    pub(crate) pen_width: Option<Length>,
+    pub(crate) rules: Rules,
+    pub(crate) settings: Settings,
     pub(crate) cel: CelRamp,
     tone_detail: f64,
     pub(crate) hidden_tangents: bool,
@@ -114,6 +136,7 @@ pub(crate) struct Look {
     pub passes: u8,
     pub motif: Option<Motif>,
     pub motif_length: Measure,
+    pub pen: Option<u32>,
 }
 
 impl Default for Style {
@@ -124,7 +147,16 @@ impl Default for Style {
 
 impl Style {
     /// The names of the built-in styles.
-    pub const NAMES: &'static [&'static str] = &["ink", "technical", "plotter", "sketch", "toon"];
+    pub const NAMES: &'static [&'static str] = &[
+        "ink",
+        "technical",
+        "plotter",
+        "sketch",
+        "toon",
+        "engraving",
+        "stipple",
+        "manga",
+    ];
 
     /// The built-in style of this name.
     pub fn built_in(name: &str) -> Option<Self> {
@@ -210,7 +242,7 @@ impl Style {
         let added = |layer: &Layer| !(self.named || self.plotter && layer.is_area());
         let drawn = |layer: &Layer| !exact || self.named || layer.is_exact();
         let layers = self.layers.iter().chain(implied.iter().filter(added));
-        layers.filter(drawn).collect()
+        layers.filter(drawn).collect::<Layers>() | self.rules.shown
     }
 
     pub(crate) fn section_hatching(&self, page: &Page, layers: Layers) -> SectionHatching {
@@ -223,16 +255,64 @@ impl Style {
                 spacing: self.section_spacing.px(page.unit()).max(MIN_HATCH_SPACING),
                 angle: self.section_degrees.to_radians(),
                 levels: 1,
+                follows: HatchFollows::Page,
+                grading: Grading::Shade,
             },
             solid: (!is_filled).then(|| (OVERLAPPING * pen).max(MIN_HATCH_SPACING)),
         }
     }
 
+    /// Sets what the lines of hatching run along.
+    pub fn set_hatch_follows(&mut self, follows: HatchFollows) {
+        self.hatch_follows = follows;
+    }
+
+    /// Draws once the lines that a pen of this width cannot tell apart, and keeps hatching and dots
+    /// far enough apart for it.
+    pub fn set_pen_width(&mut self, width: Length) {
+        self.pen_width = Some(width).filter(|width| width.px() > 0.0);
+    }
+
+    /// Whether it draws a layer that has been traced, which may be for another object's rule.
+    pub(crate) fn shows(&self, layer: Layer) -> bool {
+        let is_borrowed = self.rules.shown.has(layer) && !self.layers.has(layer);
+        !is_borrowed && !self.withheld.has(layer)
+    }
+
+    fn pen_px(&self) -> f64 {
+        self.pen_width.map_or(0.0, Length::px)
+    }
+
     pub(crate) fn hatching(&self, page: &Page) -> Hatching {
+        let is_graded = self.hatch_follows != HatchFollows::Page && self.hatch_levels > 1;
+        let grading = match self.hatch_swells {
+            true if !self.plotter => Grading::Swelling,
+            swells if swells || is_graded => Grading::Spacing,
+            _ => Grading::Shade,
+        };
         Hatching {
-            spacing: self.hatch_spacing.px(page.unit()).max(MIN_HATCH_SPACING),
+            spacing: self
+                .hatch_spacing
+                .px(page.unit())
+                .max(MIN_HATCH_SPACING)
+                .max(PENS_APART * self.pen_px()),
             angle: self.hatch_degrees.to_radians(),
             levels: self.hatch_levels,
+            follows: self.hatch_follows,
+            grading,
+        }
+    }
+
+    pub(crate) fn dots(&self, page: &Page) -> Dots {
+        // Larger paper is seen from farther off, and a pen cannot lay a printer's screen.
+        let lpi = self.dot_lpi.filter(|_| page.is_paper() && !self.plotter);
+        let ruled = lpi.map(|lpi| PX_PER_INCH / lpi * page.unit().max(1.0));
+        Dots {
+            screen: self.dot_screen,
+            spacing: ruled
+                .unwrap_or(self.dot_spacing.px(page.unit()))
+                .max(self.pen_px()),
+            touches: self.plotter,
         }
     }
 
@@ -256,18 +336,27 @@ impl Style {
         }
     }
 
+    fn any_look(&self, layers: Layers, has: impl Fn(&Look) -> bool) -> bool {
+        (layers.iter()).any(|layer| self.looks[layer as usize].iter().any(&has))
+    }
+
     /// Whether one of these layers asks which object each stroke belongs to.
     pub(crate) fn asks_for_objects(&self, layers: Layers) -> bool {
-        let drawn = Layer::ALL.iter().filter(|&&layer| layers.has(layer));
-        drawn
-            .flat_map(|&layer| &self.looks[layer as usize])
-            .any(|look| look.object_color)
+        let by_hand = |look: &Look| look.pressure > 0.0 || look.wobble.px(1.0) > 0.0;
+        self.asks_for_object_colors(layers) || self.any_look(layers, by_hand)
+    }
+
+    pub(crate) fn asks_for_object_colors(&self, layers: Layers) -> bool {
+        !self.rules.patterns.is_empty() || self.any_look(layers, |look| look.object_color)
     }
 
     /// Whether drawing these layers in this style needs the colours in the model's textures.
     pub fn needs_colors(&self, layers: impl IntoIterator<Item = Layer>) -> bool {
         let layers: Layers = layers.into_iter().collect();
-        layers.has(Layer::Fill) || layers.has(Layer::Texture) || self.asks_for_objects(layers)
+        let is_graded = self.hatch_swells || self.hatch_follows != HatchFollows::Page;
+        layers.meets(Layers::of(&[Layer::Fill, Layer::Texture, Layer::Dots]))
+            || layers.has(Layer::Hatch) && is_graded
+            || self.asks_for_object_colors(layers)
     }
 
     pub(crate) fn look(&self, layer: Layer, lit: Option<bool>) -> &Look {
@@ -303,10 +392,12 @@ impl Style {
             passes: 1,
             motif: None,
             motif_length: Measure::Units(12.0),
+            pen: None,
         };
         Self {
             layers: Layers::NONE,
             named: false,
+            withheld: Layers::NONE,
             background: None,
             seed: 0,
             plotter: false,
@@ -317,6 +408,14 @@ impl Style {
             hatch_levels: 1,
             section_spacing: Measure::Units(9.0),
             section_degrees: 45.0,
+            hatch_follows: HatchFollows::Page,
+            hatch_swells: false,
+            dot_screen: Screen::Stipple,
+            dot_spacing: Measure::Units(3.0),
+            dot_lpi: None,
+            pen_width: None,
+            rules: Rules::default(),
+            settings: Settings::default(),
             cel: CelRamp::default(),
             tone_detail: 1.0,
             hidden_tangents: false,

@@ -18,7 +18,7 @@ const DEFAULT_DPI: f64 = 300.0;
 const MAX_PNG_PIXELS: f64 = (1u64 << 28) as f64;
 
 /// Upright, in millimetres.
-const PAPERS: [(&str, f64, f64); 10] = [
+const PAPERS: [(&str, f64, f64); 24] = [
     ("a0", 841.0, 1189.0),
     ("a1", 594.0, 841.0),
     ("a2", 420.0, 594.0),
@@ -26,6 +26,20 @@ const PAPERS: [(&str, f64, f64); 10] = [
     ("a4", 210.0, 297.0),
     ("a5", 148.0, 210.0),
     ("a6", 105.0, 148.0),
+    ("b0", 1000.0, 1414.0),
+    ("b1", 707.0, 1000.0),
+    ("b2", 500.0, 707.0),
+    ("b3", 353.0, 500.0),
+    ("b4", 250.0, 353.0),
+    ("b5", 176.0, 250.0),
+    ("b6", 125.0, 176.0),
+    ("jis-b0", 1030.0, 1456.0),
+    ("jis-b1", 728.0, 1030.0),
+    ("jis-b2", 515.0, 728.0),
+    ("jis-b3", 364.0, 515.0),
+    ("jis-b4", 257.0, 364.0),
+    ("jis-b5", 182.0, 257.0),
+    ("jis-b6", 128.0, 182.0),
     ("letter", 215.9, 279.4),
     ("legal", 215.9, 355.6),
     ("tabloid", 279.4, 431.8),
@@ -46,13 +60,13 @@ impl PageSize {
     }
 
     fn named(text: &str) -> Option<Self> {
-        let (name, way) = text
-            .split_once(['-', ' ', '_'])
-            .unwrap_or((text, "portrait"));
-        let &(_, short, long) = PAPERS.iter().find(|paper| paper.0 == name)?;
+        let text = text.replace([' ', '_'], "-");
+        let (&(_, short, long), way) = PAPERS
+            .iter()
+            .find_map(|paper| Some((paper, text.strip_prefix(paper.0)?)))?;
         let mm = match way {
-            "portrait" => Size::new(short, long),
-            "landscape" => Size::new(long, short),
+            "" | "-portrait" => Size::new(short, long),
+            "-landscape" => Size::new(long, short),
             _ => return None,
         };
         Some(Self {
@@ -86,7 +100,7 @@ impl FromStr for PageSize {
             .map(|(w, h)| (split_unit(w), split_unit(h)));
         let Some(((width, own_unit), (height, unit))) = sides.filter(|(w, _)| !w.0.is_empty())
         else {
-            let papers = PAPERS.map(|paper| paper.0).join(", ");
+            let papers = "a0 to a6, b0 to b6, jis-b0 to jis-b6, letter, legal, tabloid";
             return Err(format!(
                 "{text:?} is not a page size; write 1600x1200, 297x210mm, or one of {papers}, \
                  with -landscape to turn it"

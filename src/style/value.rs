@@ -177,6 +177,14 @@ impl<'a> Entry<'a> {
     }
 
     /// A length of at least a hundredth of a pixel, the least that a drawing can hold.
+    /// A length that does not follow the page.
+    pub fn length(self) -> Result<Length> {
+        match self.measure()? {
+            Measure::Px(px) => Ok(Length::from_px(px)),
+            Measure::Units(_) => Err(self.expected("a length in px, mm, cm, in or pt")),
+        }
+    }
+
     pub fn positive_measure(self) -> Result<Measure> {
         let measure = Some(self.measure()?).filter(|measure| measure.px(1.0) >= 0.01);
         measure.ok_or_else(|| self.expected("a length of 0.01 px or more"))

@@ -290,14 +290,8 @@ impl<'a> Job<'a> {
         })
     }
 
-    /// Hatching, and areas.
-    pub fn regions(
-        &self,
-        light: Option<&Illumination>,
-        lit: &LitSighting,
-        surfaces: &Surfaces,
-    ) -> Result<(Vec<Stroke>, Vec<Area>), TooManyMarks> {
-        let regions = Regions {
+    fn areas<'r>(&'r self, light: Option<&'r Illumination>, lit: &'r LitSighting) -> Regions<'r> {
+        Regions {
             scene: self.scene,
             world: self.world,
             camera: self.camera,
@@ -305,7 +299,33 @@ impl<'a> Job<'a> {
             plan: self.plan,
             lit: light,
             outlines: &lit.0.visible,
-        };
+        }
+    }
+
+    /// The hatching and the dots that print darkness, and its solid blacks.
+    pub fn darkness(
+        &self,
+        light: Option<&Illumination>,
+        lit: &LitSighting,
+        surfaces: &Surfaces,
+    ) -> (Vec<Stroke>, Vec<Area>) {
+        let is_wanted = self.plan.needs_darkness() && light.is_some();
+        match is_wanted.then(|| surfaces.buffer()).flatten() {
+            Some(buffer) => self
+                .areas(light, lit)
+                .print(buffer, surfaces.view, self.clock),
+            None => Default::default(),
+        }
+    }
+
+    /// Ruled hatching, and areas.
+    pub fn regions(
+        &self,
+        light: Option<&Illumination>,
+        lit: &LitSighting,
+        surfaces: &Surfaces,
+    ) -> Result<(Vec<Stroke>, Vec<Area>), TooManyMarks> {
+        let regions = self.areas(light, lit);
         let tone_sun = self.shot.view.tone_sun.map(|v| ViewOrigin { v, w: 0.0 });
         let (mut strokes, mut areas) = (Vec::new(), Vec::new());
         for layer in self.needs.layers.iter() {
@@ -313,7 +333,7 @@ impl<'a> Job<'a> {
                 areas.extend(self.clock.run(layer.id(), "areas", find))
             };
             match (layer, light) {
-                (Layer::Hatch, Some(light)) => {
+                (Layer::Hatch, Some(light)) if self.plan.hatch.is_ruled() => {
                     strokes = self
                         .clock
                         .run("hatch", "strokes", || regions.hatch(light))?

@@ -49,7 +49,8 @@ impl<'s> Materials<'s> {
             }
         }
         let relief = plan.layers.has(Layer::Texture);
-        let color = relief || plan.layers.has(Layer::Fill) || plan.object_colors;
+        let color =
+            relief || plan.layers.has(Layer::Fill) || plan.object_colors || plan.needs_darkness();
         let wanted = |index: usize| Wanted {
             color: color && is_mapped[index],
             relief: relief && is_mapped[index],

@@ -12,12 +12,14 @@ mod stages;
 mod strokes;
 mod tracing;
 
+pub use crate::raster::darkness::HatchFollows;
+pub(crate) use crate::raster::darkness::{Dots, Grading, Hatching, Screen};
 pub(crate) use clock::OnStage;
 pub(crate) use pipeline::trace;
-pub(crate) use plan::{Bands, Hatching, Plan, SectionHatching, Tone};
+pub(crate) use plan::{Bands, Plan, SectionHatching, Tone};
 pub use plan::{Lighting, Seams, Shading};
 pub(crate) use prepared::Store;
 #[cfg(test)]
 pub(crate) use tracing::Paint;
 pub use tracing::StageReport;
-pub(crate) use tracing::{Area, TooManyMarks, Tracing};
+pub(crate) use tracing::{Anchors, Area, TooManyMarks, Tracing};

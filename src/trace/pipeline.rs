@@ -6,7 +6,7 @@ use super::materials::{Materials, Surfaces};
 use super::needs::Needs;
 use super::plan::Plan;
 use super::prepared::Store;
-use super::tracing::{TooManyMarks, Tracing};
+use super::tracing::{Anchors, TooManyMarks, Tracing};
 use crate::scene::Scene;
 use crate::view::View;
 
@@ -38,14 +38,19 @@ pub(crate) fn trace(
     let materials = Materials::new(scene, &shot, plan, &clock);
     let surfaces = Surfaces::new(scene, view, &materials);
     let mut strokes = job.foliage(&surfaces, strokes);
-    let (hatching, areas) = job.regions(light.as_ref(), &lit, &surfaces)?;
+    let (hatching, mut areas) = job.regions(light.as_ref(), &lit, &surfaces)?;
     strokes.extend(hatching);
     strokes.extend(job.raster(&surfaces, &strokes));
+    let (marks, blacks) = job.darkness(light.as_ref(), &lit, &surfaces);
+    strokes.extend(marks);
+    areas.extend(blacks);
     Ok(Tracing {
         strokes,
         areas,
         object_colors: job.object_colors(&surfaces),
         unread: materials.unread.clone(),
+        rules: plan.rules.clone(),
+        anchors: Some(Anchors::new(scene, view.camera, plan.by_object)),
         stages: clock.reports(),
     })
 }

@@ -1,6 +1,8 @@
 //! What the engine is asked to find, with every choice already made.
 
 use crate::layer::{Layer, Layers};
+use crate::raster::darkness::{Dots, Hatching};
+use crate::reshape::Matches;
 use crate::scene::forms::FormRule;
 
 /// Which lines to keep, by the light that falls on them.
@@ -60,12 +62,17 @@ pub(crate) struct Plan {
     pub hidden_tangents: bool,
     /// The silhouette group of each of the scene's objects.
     pub groups: Vec<u32>,
+    /// Which rules of the style name each object and material.
+    pub rules: Matches,
+    /// For each of the scene's objects, whether its hidden lines are wanted; empty if all are.
+    pub shows_hidden: Vec<bool>,
     /// Leave out whatever is a silhouette, in any layer.
     pub inner_only: bool,
     /// In scene units. By default it follows the size of each caster.
     pub shadow_bias: Option<f64>,
     pub hatch: Hatching,
     pub section: SectionHatching,
+    pub dots: Dots,
     pub bands: Bands,
     pub tone: Tone,
     /// Scales how faint a mark of a texture still gets a line: 1 by default, and more gives more.
@@ -84,6 +91,10 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    pub(super) fn needs_darkness(&self) -> bool {
+        self.layers.has(Layer::Dots) || self.layers.has(Layer::Hatch) && !self.hatch.is_ruled()
+    }
+
     pub(super) fn form_rule(&self) -> FormRule {
         FormRule {
             angle: self.crease_angle,
@@ -92,14 +103,6 @@ impl Plan {
             tangent: self.layers.has(Layer::Tangent),
         }
     }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Hatching {
-    pub spacing: f64,
-    /// Anticlockwise from the horizontal.
-    pub angle: f64,
-    pub levels: u8,
 }
 
 #[derive(Clone, Copy)]

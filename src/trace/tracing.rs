@@ -6,9 +6,12 @@ use kurbo::Rect;
 
 use crate::geom::Point;
 use crate::layer::Layer;
+use crate::raster::darkness::Hatching;
+use crate::reshape::Matches;
 use crate::scene::{Rgb, Tint, Unread};
 use crate::stroke::Stroke;
-use crate::trace::plan::Hatching;
+use crate::view::Camera;
+use glam::{DAffine3, DVec3};
 
 #[derive(Default)]
 pub(crate) struct Tracing {
@@ -19,7 +22,42 @@ pub(crate) struct Tracing {
     pub object_colors: Vec<Rgb>,
     /// The images that it had to do without.
     pub unread: Vec<Unread>,
+    pub rules: Matches,
+    pub anchors: Option<Anchors>,
     pub stages: Vec<StageReport>,
+}
+
+/// Ties the points of strokes to their objects, so that what a style adds to a line moves with it.
+pub(crate) struct Anchors {
+    pub camera: Camera,
+    /// For each of the scene's objects, a move and a turn that undo its own.
+    pub to_object: Vec<DAffine3>,
+}
+
+impl Anchors {
+    pub fn new(scene: &crate::scene::Scene, camera: Camera, by_object: bool) -> Self {
+        let undo = |object: &crate::scene::Object| {
+            let axes = object.to_world.matrix3;
+            let axes = [0, 1, 2].map(|k| axes.col(k).normalize_or(DVec3::AXES[k]));
+            let turn = glam::DMat3::from_cols(axes[0], axes[1], axes[2]).transpose();
+            DAffine3::from_mat3(turn) * DAffine3::from_translation(-object.to_world.translation)
+        };
+        let objects = scene.objects.iter().take_while(|_| by_object);
+        Self {
+            camera,
+            to_object: objects.map(undo).collect(),
+        }
+    }
+
+    /// Where a point of the page lies on its object, and how long a pixel is there.
+    pub fn place(&self, object: Option<u32>, point: Point, depth: f64) -> (DVec3, f64) {
+        let place = self.camera.unproject(point, depth);
+        let to_object = object.and_then(|it| self.to_object.get(it as usize));
+        (
+            to_object.map_or(place, |it| it.transform_point3(place)),
+            self.camera.pixel_at(place),
+        )
+    }
 }
 
 /// A straight piece of line on the page, before overlaps are removed and strokes are formed.
@@ -93,10 +131,21 @@ impl TooManyMarks {
     /// spacing that it gives leaves room for an intricate model to break them.
     pub fn foresee(hatching: Hatching, frame: Rect) -> Result<(), Self> {
         const STROKES_PER_LINE: f64 = 25.0;
+        if !hatching.is_ruled() {
+            return Self::foresee_spread(hatching.spacing, frame);
+        }
         let across = frame.size().to_vec2().length() * f64::from(hatching.levels);
         Self::check(across / hatching.spacing, hatching.spacing).map_err(|excess| Self {
             least_spacing: excess.least_spacing * STROKES_PER_LINE,
         })
+    }
+
+    /// The same for dots, and for hatching that follows the surface, at their closest.
+    pub fn foresee_spread(spacing: f64, frame: Rect) -> Result<(), Self> {
+        let least_spacing = (frame.area() / Self::LIMIT).sqrt();
+        (spacing >= least_spacing)
+            .then_some(())
+            .ok_or(Self { least_spacing })
     }
 
     /// For lines this far apart, counted before any is made.

@@ -25,7 +25,7 @@ struct Document<'a> {
     areas: Vec<Area<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 struct Layer {
     id: String,
     number: u32,
@@ -45,6 +45,8 @@ struct Stroke<'a> {
     points: Points<'a>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     widths: Vec<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    look: Option<Layer>,
 }
 
 #[derive(Serialize)]
@@ -55,6 +57,8 @@ struct Area<'a> {
     color: String,
     band: Option<u8>,
     rings: Vec<Points<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    look: Option<Layer>,
 }
 
 struct Points<'a>(&'a [Point]);
@@ -96,13 +100,18 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     let ids: Vec<_> = drawing.layers.iter().map(|drawn| drawn.id()).collect();
     let name = |object: Option<u32>| object.map(|object| drawing.name(object));
     for (drawn, id) in drawing.layers.iter().zip(&ids) {
-        document.layers.push(Layer {
+        let listed = Layer {
             id: id.clone(),
             number: drawn.number(),
             opacity: round(drawn.opacity),
             width: drawn.patches.is_empty().then(|| round(drawn.width)),
             dashes: drawn.dashes.iter().copied().map(round).collect(),
-        });
+        };
+        if document.layers.last().is_none_or(|last| last.id != *id) {
+            document.layers.push(listed.clone());
+        }
+        let is_usual = document.layers.last() == Some(&listed);
+        let own = || (!is_usual).then(|| listed.clone());
         document.strokes.extend(drawn.marks.iter().map(|mark| {
             Stroke {
                 layer: id,
@@ -111,6 +120,7 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
                 lighting: mark.lit.map(|lit| if lit { "lit" } else { "shaded" }),
                 color: Hex(mark.color).to_string(),
                 closed: mark.closed,
+                look: own(),
                 points: Points(&mark.points),
                 widths: mark
                     .widths
@@ -127,6 +137,7 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
                 object_index: patch.object,
                 color: Hex(patch.color).to_string(),
                 band: patch.band,
+                look: own(),
                 rings: patch.rings.iter().map(|ring| Points(ring)).collect(),
             }));
     }

@@ -55,22 +55,32 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
         set_opacity(&mut paper, "fill-opacity", color.opacity());
         document.append(paper);
     }
-    let layers: Vec<_> = drawing
-        .layers
-        .par_iter()
-        .map(|drawn| layer(drawing, drawn))
-        .collect();
+    let layers = Vec::from_iter(drawing.written()).into_par_iter();
+    let layers: Vec<_> = layers.map(|parts| layer(drawing, parts)).collect();
     layers.into_iter().for_each(|layer| document.append(layer));
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, "{document}")
 }
 
-fn layer(drawing: &Drawing, drawn: &DrawnLayer) -> Group {
-    let id = drawn.id();
-    let mut layer = look(drawn)
+/// A layer with several looks has a group for each.
+fn layer(drawing: &Drawing, parts: &[DrawnLayer]) -> Group {
+    let id = parts[0].id();
+    let layer = match parts {
+        [only] => contents(drawing, only, &id),
+        _ => (1..)
+            .zip(parts)
+            .fold(Group::new(), |layer, (number, drawn)| {
+                layer.add(contents(drawing, drawn, &format!("{id}.{number}")))
+            }),
+    };
+    layer
         .set("id", id.as_str())
         .set("inkscape:groupmode", "layer")
-        .set("inkscape:label", format!("{} {id}", drawn.number()));
+        .set("inkscape:label", format!("{} {id}", parts[0].number()))
+}
+
+fn contents(drawing: &Drawing, drawn: &DrawnLayer, id: &str) -> Group {
+    let mut layer = look(drawn);
     let element = |path: Path| (path.group, path_element(drawing, drawn, &path));
     let paths: Vec<_> = drawing.paths(drawn).into_par_iter().map(element).collect();
     let mut paths = paths.into_iter().peekable();
@@ -79,7 +89,7 @@ fn layer(drawing: &Drawing, drawn: &DrawnLayer) -> Group {
             layer.append(path);
             continue;
         };
-        let mut group = object_group(&id, index, drawing.name(index)).add(path);
+        let mut group = object_group(id, index, drawing.name(index)).add(path);
         while let Some((_, path)) = paths.next_if(|next| next.0 == object) {
             group.append(path);
         }

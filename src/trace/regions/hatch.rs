@@ -61,15 +61,7 @@ pub(super) fn hatch(rings: &[Vec<Point>], spacing: f64, angle: f64) -> Vec<Strok
             spans.as_flattened_mut().reverse();
         }
         let place = |x: f64| (along * x + across * ((row as f64 + PHASE) * spacing)).to_point();
-        let stroke = |ends: [f64; 2]| Stroke {
-            layer: Layer::Hatch,
-            lit: None,
-            object: None,
-            material: None,
-            points: ends.map(place).into(),
-            depths: Vec::new(),
-            closed: false,
-        };
+        let stroke = |ends: [f64; 2]| Stroke::flat(Layer::Hatch, ends.map(place).into());
         strokes.extend(spans.into_iter().map(stroke));
     }
     strokes

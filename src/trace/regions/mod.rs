@@ -6,6 +6,7 @@
 mod clip;
 mod coats;
 mod colors;
+mod darkness;
 mod hatch;
 mod rings;
 mod section;
@@ -93,21 +94,26 @@ impl<'a> Regions<'a> {
             };
             let angle = hatching.angle + PI * CROSSINGS[usize::from(index) % CROSSINGS.len()];
             let areas = self.area(Layer::Hatch, &stretches, dark);
-            let rings = areas.into_iter().flat_map(|area| area.rings);
-            (rings.collect::<Vec<_>>(), angle)
+            areas.into_iter().map(move |area| (area, angle))
         };
         let levels: Vec<_> = (0..hatching.levels)
             .into_par_iter()
-            .map(direction)
+            .flat_map_iter(direction)
             .collect();
         let counts = levels
             .iter()
-            .map(|(rings, angle)| hatch::count(rings, hatching.spacing, *angle));
+            .map(|(area, angle)| hatch::count(&area.rings, hatching.spacing, *angle));
         TooManyMarks::check(counts.sum(), hatching.spacing)?;
-        Ok(levels
+        let strokes = levels
             .par_iter()
-            .flat_map_iter(|(rings, angle)| hatch::hatch(rings, hatching.spacing, *angle))
-            .collect())
+            .flat_map_iter(|(Area { object, rings, .. }, angle)| {
+                let strokes = hatch::hatch(rings, hatching.spacing, *angle).into_iter();
+                strokes.map(|stroke| Stroke {
+                    object: *object,
+                    ..stroke
+                })
+            });
+        Ok(strokes.collect())
     }
 
     /// Band 0 is what is not lit. With `tone_sun`, it is also what faces away from that.
@@ -249,19 +255,23 @@ impl<'a> Regions<'a> {
         inside: impl Fn(&Beside) -> bool + Sync,
     ) -> Vec<Area> {
         let found = rings(self.camera, stretches, |beside| {
-            inside(beside).then_some(())
+            inside(beside).then(|| {
+                self.world
+                    .object(beside.face)
+                    .filter(|_| !self.plan.rules.is_empty())
+            })
         });
         found
             .into_iter()
-            .map(|((), mut rings)| {
+            .map(|(object, mut rings)| {
                 if !self.plan.exact {
                     rings::close_pinholes(&mut rings, self.plan.unit);
                 }
-                rings
+                (object, rings)
             })
-            .map(|rings| Area {
+            .map(|(object, rings)| Area {
                 layer,
-                object: None,
+                object,
                 paint: None,
                 rings,
             })

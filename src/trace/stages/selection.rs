@@ -27,8 +27,13 @@ impl LayerChoice<'_> {
             .visible
             .par_iter()
             .map(|stretches| self.segments_of(stretches, |stretch| self.visible(stretch)));
-        let hidden =
-            |stretch: &Stretch| Some((Some(self.key(stretch, Layer::Hidden, None)), Rank::Hidden));
+        let hidden = |stretch: &Stretch| {
+            let key = self.key(stretch, Layer::Hidden, None);
+            let shows = key
+                .object
+                .and_then(|it| self.plan.shows_hidden.get(it as usize));
+            (shows != Some(&false)).then_some((Some(key), Rank::Hidden))
+        };
         visible
             .chain(
                 seen.hidden

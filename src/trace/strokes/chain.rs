@@ -65,6 +65,7 @@ pub(super) fn chain(key: StrokeKey, links: &[Link]) -> Vec<Stroke> {
                 material: key.material,
                 points: kept.iter().map(|&k| points[k]).collect(),
                 depths: kept.iter().map(|&k| depths[k]).collect(),
+                weights: Vec::new(),
                 closed: closed && kept.len() > 2,
             });
         }

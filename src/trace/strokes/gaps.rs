@@ -143,6 +143,7 @@ fn splice(chain: &mut [(&Piece, bool)], closed: bool, unit: f64, whole: &mut Vec
     let blank = |model: &Piece| {
         let stroke = Stroke {
             points: Vec::new(),
+            weights: Vec::new(),
             depths: Vec::new(),
             ..model.stroke
         };

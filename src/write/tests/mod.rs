@@ -31,6 +31,7 @@ fn line(layer: Layer, points: &[(f64, f64)]) -> Stroke {
         material: None,
         points: points.iter().map(|&point| point.into()).collect(),
         depths: vec![1.0; points.len()],
+        weights: Vec::new(),
         closed: false,
     }
 }

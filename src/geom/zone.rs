@@ -1,0 +1,75 @@
+//! Tells quickly whether a point of the page lies within some rings.
+
+use kurbo::Rect;
+
+use super::Point;
+use super::polyline::sides;
+
+/// However close the rows are asked to be, there are no more than this.
+const MOST_ROWS: f64 = 20_000.0;
+
+/// Exact along each of its rows. A point is judged by the nearest one, by the even-odd rule.
+pub(crate) struct Zone {
+    top: f64,
+    per_px: f64,
+    /// For each row, where the rings cross it, from the left.
+    rows: Vec<Vec<f32>>,
+}
+
+impl Zone {
+    pub fn new<'r>(
+        rings: impl IntoIterator<Item = &'r Vec<Point>>,
+        frame: Rect,
+        pitch: f64,
+    ) -> Self {
+        let count = (frame.height() / pitch).ceil().min(MOST_ROWS);
+        let (per_px, mut rows) = (count / frame.height(), vec![Vec::new(); count as usize]);
+        for [a, b] in rings.into_iter().flat_map(|ring| sides(ring, true)) {
+            let [from, to] = [a, b].map(|end| (end.y - frame.y0) * per_px - 0.5);
+            let crossed = from.min(to).ceil() as usize..from.max(to).ceil().min(count) as usize;
+            for row in crossed {
+                rows[row].push((a.x + (b.x - a.x) * (row as f64 - from) / (to - from)) as f32);
+            }
+        }
+        rows.iter_mut()
+            .for_each(|row| row.sort_unstable_by(f32::total_cmp));
+        Self {
+            top: frame.y0,
+            per_px,
+            rows,
+        }
+    }
+
+    #[inline]
+    pub fn contains(&self, point: Point) -> bool {
+        let row = self.rows.get(((point.y - self.top) * self.per_px) as usize);
+        let is_odd = |row: &Vec<f32>| row.partition_point(|&x| x < point.x as f32) % 2 == 1;
+        point.y >= self.top && row.is_some_and(is_odd)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kurbo::Shape;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn on_its_rows_it_agrees_with_the_winding_number(
+            ring in prop::collection::vec((0.0..50.0, 0.0..50.0), 3..12),
+            x in 0.0..50.0,
+            row in 0..100,
+        ) {
+            let ring: Vec<Point> = ring.into_iter().map(Point::from).collect();
+            let point = Point::new(x, f64::from(row) / 2.0 + 0.25);
+            let lines = sides(&ring, true).map(|[a, b]| kurbo::Line::new(a, b).into());
+            let winding = kurbo::BezPath::from_path_segments(lines).winding(point);
+            let zone = Zone::new([&ring], Rect::new(0.0, 0.0, 50.0, 50.0), 0.5);
+            prop_assert_eq!(zone.contains(point), winding % 2 != 0);
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! The way that hatching runs at each sample: where the surface bends most, level where it hardly
+//! bends, and along its longest edge on a flat face.
+//!
+//! A way has no sign, so it is kept as a vector at twice its angle, and those can be averaged. The
+//! angle is taken in the tangent plane, turned to face the camera, so foreshortening stays exact.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use glam::{DVec3, Mat2, Vec2, Vec3A};
+use rayon::prelude::*;
+
+use super::relief::Relief;
+use crate::geom::tolerance::COPLANAR;
+use crate::geom::{Partition, Point};
+use crate::raster::buffer::Sighting;
+use crate::raster::image::Image;
+use crate::raster::normals;
+use crate::raster::shade::BAND;
+use crate::scene::once;
+use crate::scene::surface::Surface;
+
+/// In samples: the reach of each round of smoothing, which together are 4% of the frame.
+const ROUNDS: [f32; 3] = [26.0, 14.0, 7.0];
+/// In samples: a bend of this radius, or a tighter one, has its full say.
+const TIGHT: f32 = 220.0;
+/// The say of the level way.
+const LEVEL: f32 = 0.16;
+/// A face is flat if its normals are within this sine of its own (1.5°).
+const FLAT: f64 = 0.026;
+const REMEMBERED: usize = 1024;
+
+pub(super) struct Flow<'r> {
+    relief: &'r Relief<'r>,
+    ways: Image<Way>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Way {
+    doubled: Vec2,
+    is_curved: bool,
+    /// It is smoothed with the sample to its left, and with the one above.
+    joins: [bool; 2],
+}
+
+/// What a face asks for, in the camera's space.
+#[derive(Clone, Copy)]
+enum Wish {
+    Along(Vec3A),
+    /// A doubled way, as long as the curvature along it exceeds that across it.
+    Bend(Vec2),
+}
+
+/// The tangents that x and y turn into, as z turns to a normal by the shortest way.
+#[inline]
+fn tangents(normal: Vec3A) -> [Vec3A; 2] {
+    let lean = (normal + Vec3A::Z) / (1.0 + normal.z).max(0.01);
+    [Vec3A::X - lean * normal.x, Vec3A::Y - lean * normal.y]
+}
+
+#[inline]
+fn doubled([x, y]: [Vec3A; 2], way: Vec3A) -> Vec2 {
+    let flat = Vec2::new(way.dot(x), way.dot(y));
+    flat.rotate(flat)
+}
+
+impl<'r> Flow<'r> {
+    pub fn new(relief: &'r Relief<'r>) -> Self {
+        let (raster, grid) = (relief.raster, &relief.raster.grid);
+        let key = |seen: &Sighting| Arc::as_ptr(&seen.surface).addr();
+        let edges: HashMap<_, _> = raster
+            .objects()
+            .iter()
+            .map(|it| (key(it), OnceLock::new()))
+            .collect();
+        let wish = |id: u32| {
+            let (seen, face) = raster.face(id);
+            bend(seen, face, relief.crease_cosine).map_or_else(
+                || {
+                    let edge =
+                        once(&edges[&key(seen)], || longest_edges(&seen.surface))[face as usize];
+                    Wish::Along((seen.turn * edge.as_dvec3()).normalize_or_zero().as_vec3a())
+                },
+                Wish::Bend,
+            )
+        };
+        let mut ways = Image::<Way>::new(grid.width, grid.height);
+        ways.bands(BAND).enumerate().for_each(|(band, rows)| {
+            let mut wishes = vec![None; REMEMBERED];
+            for (y, row) in (band * BAND..).zip(rows.chunks_mut(grid.width)) {
+                for (x, way) in row.iter_mut().enumerate() {
+                    let Some(here @ (place, normal)) = relief.at(x, y) else {
+                        continue;
+                    };
+                    let id = raster.id(x, y);
+                    let slot = &mut wishes[id as usize % REMEMBERED];
+                    let (_, wish) = *slot.insert(
+                        slot.filter(|&(known, _)| known == id)
+                            .unwrap_or_else(|| (id, wish(id))),
+                    );
+                    let tangents = tangents(normal);
+                    match wish {
+                        Wish::Along(edge) => way.doubled = doubled(tangents, edge),
+                        Wish::Bend(bend) => {
+                            let bend =
+                                (bend * TIGHT * grid.sample_size(-place.z)).clamp_length_max(1.0);
+                            let joins =
+                                |x, y| relief.at(x, y).is_some_and(|it| relief.joins(here, it));
+                            *way = Way {
+                                doubled: bend + LEVEL * doubled(tangents, Vec3A::Y.cross(normal)),
+                                is_curved: true,
+                                joins: [x > 0 && joins(x - 1, y), y > 0 && joins(x, y - 1)],
+                            };
+                        }
+                    }
+                }
+            }
+        });
+        ROUNDS
+            .into_iter()
+            .for_each(|reach| smooth(&mut ways, reach));
+        Self { relief, ways }
+    }
+
+    /// The unit direction on the page, of either sign, that is turned from the flow by `turn` on
+    /// the surface.
+    #[inline]
+    pub fn at(&self, point: Point, turn: Vec2) -> Option<kurbo::Vec2> {
+        let (x, y) = self.relief.nearest(point)?;
+        let ((place, normal), way) = (self.relief.at(x, y)?, self.ways.get(x, y));
+        let doubled = way.doubled.normalize_or(Vec2::X);
+        // Halfway between it and the x axis.
+        let flat = match doubled.x > 0.0 {
+            true => doubled + Vec2::X,
+            false => Vec2::new(doubled.y, 1.0 - doubled.x),
+        };
+        let (flat, [across, up], eye) = (
+            flat.rotate(turn),
+            tangents(normal),
+            self.relief.to_eye(place),
+        );
+        let way = across * flat.x + up * flat.y;
+        let seen = (way.truncate() * eye.z - eye.truncate() * way.z).try_normalize()?;
+        Some(kurbo::Vec2::new(seen.x.into(), (-seen.y).into()))
+    }
+}
+
+/// A recursive filter that stops at edges (Gastal and Oliveira, 2011), both ways along each axis.
+fn smooth(ways: &mut Image<Way>, reach: f32) {
+    let pull = (-1.0 / reach).exp();
+    let blend = |own: &mut Way, other: Way, joined: bool| {
+        if joined && own.is_curved && other.is_curved {
+            own.doubled = own.doubled.lerp(other.doubled, pull);
+        }
+    };
+    ways.bands(1).for_each(|row| {
+        for x in 1..row.len() {
+            let (before, joined) = (row[x - 1], row[x].joins[0]);
+            blend(&mut row[x], before, joined);
+        }
+        for x in (1..row.len()).rev() {
+            let after = row[x];
+            blend(&mut row[x - 1], after, after.joins[0]);
+        }
+    });
+    for y in 1..ways.height {
+        for (above, own) in ways.two_rows(y - 1) {
+            blend(own, *above, own.joins[1]);
+        }
+    }
+    for y in (1..ways.height).rev() {
+        for (own, below) in ways.two_rows(y - 1) {
+            blend(own, *below, below.joins[1]);
+        }
+    }
+}
+
+/// From how its normals turn along its sides; nothing if the face is flat.
+fn bend(seen: &Sighting, face: u32, crease_cosine: f64) -> Option<Vec2> {
+    let [a, b, c] = seen
+        .surface
+        .corners(face)
+        .map(|it| seen.turn * it.as_dvec3());
+    let normals = normals::at_corners(seen, face, crease_cosine);
+    let facet = (b - a).cross(c - a).normalize_or_zero();
+    if normals
+        .iter()
+        .all(|normal| normal.cross(facet).length() < FLAT)
+        && normals[1..]
+            .iter()
+            .all(|it| it.distance(normals[0]) < FLAT / 50.0)
+    {
+        return None;
+    }
+    let mean = (normals[0] + normals[1] + normals[2]).normalize_or(facet);
+    let [x, y] = tangents((mean * seen.side(face)).as_vec3a()).map(|it| it.as_dvec3());
+    let flat =
+        |from: DVec3, to: DVec3| Vec2::new((to - from).dot(x) as f32, (to - from).dot(y) as f32);
+    let turns = Mat2::from_cols(flat(normals[0], normals[1]), flat(normals[0], normals[2]));
+    let shape = turns * Mat2::from_cols(flat(a, b), flat(a, c)).inverse_or_zero();
+    let sum = shape.x_axis.x + shape.y_axis.y;
+    let greatest = Vec2::new(
+        shape.x_axis.x - shape.y_axis.y,
+        shape.x_axis.y + shape.y_axis.x,
+    );
+    let bend = greatest.clamp_length_max(sum.abs().max(0.0)) * sum.signum();
+    Some(if bend.is_finite() { bend } else { Vec2::ZERO })
+}
+
+/// For each face, the longest edge round the faces that lie in one plane with it.
+fn longest_edges(surface: &Surface) -> Vec<Vec3A> {
+    let (facets, mut planes) = (surface.facets(), Partition::new(surface.links.len()));
+    let used =
+        || (0..surface.links.len() as u32).filter(|&it| surface.faces()[it as usize].is_used());
+    let sides = || used().flat_map(|face| (0..3).map(move |side| (face, side)));
+    let within = |(face, side): (u32, usize)| {
+        let links = &surface.links[face as usize];
+        let other = links.next[side].face();
+        let sine = facets[face as usize].cross(facets[other as usize]).length();
+        (links.is_pair(side) && sine < COPLANAR).then_some([face, other])
+    };
+    sides()
+        .filter_map(within)
+        .for_each(|[a, b]| planes.join(a, b));
+    let (planes, mut longest) = (planes.into_groups(), vec![Vec3A::ZERO; facets.len()]);
+    for (face, side) in sides().filter(|&side| within(side).is_none()) {
+        let (corners, best) = (
+            surface.corners(face),
+            &mut longest[planes[face as usize] as usize],
+        );
+        let edge = (corners[(side + 1) % 3] - corners[side]) * surface.to_unit;
+        if edge.length_squared() > best.length_squared() {
+            *best = edge;
+        }
+    }
+    planes
+        .iter()
+        .map(|&plane| longest[plane as usize])
+        .collect()
+}

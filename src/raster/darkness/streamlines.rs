@@ -1,0 +1,180 @@
+//! Evenly spaced lines along a field of directions (Jobard and Lefer, 1997).
+
+use std::collections::VecDeque;
+
+use kurbo::{Rect, Vec2};
+
+use super::course::Course;
+use crate::geom::{Buckets, Point, polyline};
+
+/// In spacings: a step, how near a line may come to another, and how near it may start.
+const STEP: f64 = 0.4;
+const NEAREST: f64 = 0.55;
+const START: f64 = 0.92;
+/// In spacings: the shortest line, unless it runs from edge to edge.
+const SHORTEST: f64 = 2.5;
+/// The cosine of the sharpest turn in one step, and of the sharpest next to an edge, where the
+/// samples may see the wrong face.
+const SHARPEST: [f64; 2] = [0.93, 0.9985];
+/// So many of a line's own last points are not in its way.
+const RECENT: usize = 6;
+
+/// Where lines may go.
+pub(super) struct Ground<'g> {
+    pub frame: Rect,
+    pub spacing: f64,
+    pub edges: &'g Edges,
+    /// Of unit length and either sign; nothing where there are to be no lines.
+    pub way: &'g dyn Fn(Point) -> Option<Vec2>,
+}
+
+/// The lines that no stroke crosses.
+pub(super) struct Edges(Buckets<[Point; 2]>);
+
+impl Edges {
+    pub fn new(edges: &[[Point; 2]], frame: Rect, spacing: f64) -> Self {
+        let (side, mut pieces) = (1.1 * spacing, Buckets::new(frame, 1.1 * spacing));
+        for edge in edges {
+            let points = || polyline::walk(edge, false, side);
+            points()
+                .zip(points().skip(1))
+                .for_each(|(a, b)| pieces.add(a.midpoint(b), [a, b]));
+        }
+        Self(pieces)
+    }
+
+    /// The share of a step that comes before the first edge, and whether any edge is near.
+    fn meet(&self, from: Point, step: Vec2) -> (Option<f64>, bool) {
+        let (mut first, mut is_near) = (None::<f64>, false);
+        for &[a, b] in self.0.near(from + step / 2.0) {
+            let (across, offset) = (step.cross(b - a), a - from);
+            let (own, theirs) = (offset.cross(b - a) / across, offset.cross(step) / across);
+            is_near |= offset.cross(b - a).powi(2) < 2.0 * step.hypot2() * (b - a).hypot2();
+            if (0.0..=1.0).contains(&own) && (-1e-6..=1.0 + 1e-6).contains(&theirs) {
+                first = Some(first.map_or(own, |first| first.min(own)));
+            }
+        }
+        (first, is_near)
+    }
+}
+
+struct Plate<'g> {
+    ground: &'g Ground<'g>,
+    /// Each with the way that its line runs there.
+    laid: Buckets<(Point, Vec2)>,
+}
+
+pub(super) fn trace(ground: &Ground) -> Vec<Course> {
+    let spacing = ground.spacing;
+    let mut plate = Plate {
+        ground,
+        laid: Buckets::new(ground.frame, spacing),
+    };
+    let (mut courses, mut todo) = (Vec::<Course>::new(), VecDeque::new());
+    let Rect { x0, y0, x1, y1 } = ground.frame;
+    let steps = |from: f64, to: f64| {
+        (0..((to - from) / spacing / 0.7) as u32)
+            .map(move |k| from + (f64::from(k) + 0.5) * 0.7 * spacing)
+    };
+    for seed in steps(y0, y1).flat_map(|y| steps(x0, x1).map(move |x| Point::new(x, y))) {
+        todo.extend(plate.lay(seed, Vec2::new(1.0, 0.1), 0));
+        // Each line starts its neighbours, which are numbered on from it.
+        while let Some(course) = todo.pop_front() {
+            for pair in course.points.windows(2).step_by(2) {
+                let heading = (pair[1] - pair[0]).normalize();
+                for side in [-1, 1] {
+                    let aside = heading.turn_90() * spacing * side as f64;
+                    let seed = pair[0] + aside;
+                    let is_beside = |from| ground.edges.meet(from, aside / 2.0).0.is_none();
+                    if !plate.is_crowded(seed, heading, START)
+                        && is_beside(pair[0])
+                        && is_beside(seed - aside / 2.0)
+                    {
+                        todo.extend(plate.lay(seed, heading, course.number + side));
+                    }
+                }
+            }
+            courses.push(course);
+        }
+    }
+    courses
+}
+
+impl Plate<'_> {
+    /// Lines beyond an edge are not in the way, unless they run the same way.
+    fn is_crowded(&self, point: Point, heading: Vec2, room: f64) -> bool {
+        let room = (room * self.ground.spacing).powi(2);
+        self.laid.near(point).any(|&(other, way)| {
+            let is_parted = || self.ground.edges.meet(point, other - point).0.is_some();
+            point.distance_squared(other) < room
+                && (way.dot(heading).abs() > SHARPEST[0] || !is_parted())
+        })
+    }
+
+    fn lay(&mut self, seed: Point, heading: Vec2, number: i64) -> Option<Course> {
+        let way = Some(seed)
+            .filter(|&it| self.ground.frame.contains(it))
+            .and_then(self.ground.way)?;
+        let heading = way * way.dot(heading).signum();
+        if self.is_crowded(seed, heading, START)
+            || self
+                .ground
+                .edges
+                .meet(seed, heading * 0.25 * self.ground.spacing)
+                .1
+        {
+            return None;
+        }
+        let mut points = vec![seed];
+        let behind = self.extend(&mut points, -heading);
+        points.reverse();
+        let ahead = self.extend(&mut points, heading);
+        let steps = (points.len() - 1) as f64 * STEP;
+        if steps < if behind && ahead { STEP } else { SHORTEST } {
+            return None;
+        }
+        for pair in points.windows(2) {
+            self.laid.add(
+                pair[0].midpoint(pair[1]),
+                (pair[0].midpoint(pair[1]), (pair[1] - pair[0]).normalize()),
+            );
+        }
+        Some(Course { points, number })
+    }
+
+    /// Carries a line on from its last point, and says whether it ends at an edge.
+    fn extend(&self, points: &mut Vec<Point>, mut heading: Vec2) -> bool {
+        let (ground, mut at) = (self.ground, points[points.len() - 1]);
+        let (step, room) = (STEP * ground.spacing, (NEAREST * ground.spacing).powi(2));
+        let (mut turned, mut blind) = (0.0_f64, 0);
+        // It cannot cross the frame more often than this without meeting itself.
+        for _ in 0..(8.0 * ground.frame.size().max_side() / step) as usize {
+            let way =
+                (ground.way)(at + heading * step / 2.0).map(|it| it * it.dot(heading).signum());
+            let is_near = ground.edges.meet(at, heading * step).1;
+            match way.filter(|way| way.dot(heading) > SHARPEST[usize::from(is_near && blind == 0)])
+            {
+                Some(way) => (turned, heading, blind) = (turned + heading.cross(way), way, 0),
+                None if is_near && blind < 2 => blind += 1,
+                None => return false,
+            }
+            let next = at + heading * step;
+            if let (Some(share), _) = ground.edges.meet(at, heading * step) {
+                points.extend(Some(at.lerp(next, share)).filter(|_| share > 1e-3));
+                return true;
+            }
+            let earlier = points.iter().rev().skip(RECENT);
+            let is_coiled =
+                turned.abs() > 2.0 && { earlier }.any(|it| it.distance_squared(next) < room);
+            if is_coiled || self.is_crowded(next, heading, NEAREST) {
+                return false;
+            }
+            points.push(next);
+            if !ground.frame.contains(next) {
+                return true;
+            }
+            at = next;
+        }
+        false
+    }
+}

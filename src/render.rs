@@ -325,7 +325,7 @@ mod tests {
 
     fn options(toml: &str, format: Format) -> Options {
         let mut options = Options::new(Style::from_toml(toml).unwrap());
-        (options.format, options.tag_strokes) = (format, Some(false));
+        (options.format, options.tag_strokes, options.exact) = (format, Some(false), true);
         options.light.ground = true;
         options
     }

@@ -381,7 +381,7 @@ fn a_texture_that_cannot_be_had_gets_a_note_in_every_scene() {
     for (texture, expected) in [
         (
             json!({ "extensions": basisu }),
-            Some("image 1: it is not PNG"),
+            Some("image 1: KTX2 is not decoded"),
         ),
         (json!({ "extensions": basisu, "source": 0 }), None),
         (json!({ "source": 7 }), Some("image 7 does not exist")),

@@ -243,8 +243,8 @@ fn an_empty_view_is_a_blank_page_and_a_note_that_says_why() {
 fn names_stay_text_in_the_drawing_and_on_the_terminal() {
     let name = "</g><script>&\"\u{1b}[2J\u{7}\r\n\u{9b}\u{202e}";
     let mut file = Gltf::new();
-    let glass = file.glass(name);
-    file.painted_object(name, &Shape::cuboid([1.0; 3]), glass);
+    let paint = file.material(name, [200; 3]);
+    file.painted_object(name, &Shape::cuboid([1.0; 3]), paint);
     file.add(
         Node::new(name)
             .perspective(40.0)
@@ -255,7 +255,8 @@ fn names_stay_text_in_the_drawing_and_on_the_terminal() {
     let is_plain =
         |text: &str| !text.contains(|c: char| c != '\n' && c.is_control() || c == '\u{202e}');
 
-    let drawn = desk.ok("render model.glb --group-by object -o -");
+    desk.write("s.toml", "[[rule]]\nobjects = [\"<script>\\u001b\"]");
+    let drawn = desk.ok("render model.glb --group-by object --style s.toml -o -");
     assert!(drawn.out.contains("&lt;script&gt;&amp;&quot;") && !drawn.out.contains("<script"));
     assert!(!drawn.out.contains(['\u{1b}', '\u{7}']));
     drawn.says(&["<script>"]);

@@ -128,16 +128,27 @@ fn patterns_take_descendants_globs_and_names_as_they_stand() {
 }
 
 #[test]
-fn glass_is_solid_with_a_note_until_it_is_seen_through() {
+fn glass_hides_nothing_unless_it_is_to_be_solid() {
     let mut file = Gltf::new();
     let glass = file.glass("pane");
     file.painted_object("case", &Shape::cuboid([2.0; 3]), glass);
     file.object("wire", &Shape::polyline(&[[0.0; 3], [0.0, 0.5, 0.0]]));
     let desk = Desk::with(&file);
-    desk.ok("render model.glb")
-        .says(&[r#""pane""#, "--see-through"]);
-    assert!(!desk.svg("model.svg").layers().contains(&"loose"));
-    for flags in ["--see-through pane", "--see-through case", "--exclude case"] {
+    for flags in ["--exact", "--solid pane", "--solid case"] {
+        assert!(
+            !desk
+                .draw(&format!("model.glb {flags}"))
+                .layers()
+                .contains(&"loose"),
+            "{flags}"
+        );
+    }
+    for flags in [
+        "",
+        "--exact --see-through pane",
+        "--exact --see-through case",
+        "--exclude case",
+    ] {
         assert_eq!(desk.ok(&format!("render model.glb {flags}")).err, "");
         assert!(desk.svg("model.svg").layers().contains(&"loose"), "{flags}");
     }

@@ -50,11 +50,11 @@ fn frames_drawn_alone_are_the_same_bytes() {
 }
 
 #[test]
-fn a_frame_of_an_animation_is_the_still_at_its_time() {
+fn an_exact_frame_of_an_animation_is_the_still_at_its_time() {
     let desk = Desk::new();
-    desk.ok("render orrery.glb --frames 13 -o a.svg");
-    desk.ok("render orrery.glb --frames 2 --fps 4 --time 0.25 -o b%d.svg");
-    let still = desk.draw("orrery.glb --time 0.5").text;
+    desk.ok("render orrery.glb --exact --frames 13 -o a.svg");
+    desk.ok("render orrery.glb --exact --frames 2 --fps 4 --time 0.25 -o b%d.svg");
+    let still = desk.draw("orrery.glb --exact --time 0.5").text;
     assert!(desk.svg("a-0013.svg").text == still && desk.svg("b2.svg").text == still);
     assert_ne!(desk.draw("orrery.glb").text, still);
 }

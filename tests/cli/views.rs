@@ -74,7 +74,7 @@ fn a_fitted_view_centres_any_model_and_reaches_the_border() {
         let desk = model(&shape);
         for flags in ["", " --orbit -120,-30", " --fov 100", " --ortho"] {
             let drawn = desk
-                .draw(&format!("model.glb --size 1000x1000{flags}"))
+                .draw(&format!("model.glb --exact --size 1000x1000{flags}"))
                 .bounds();
             assert!(
                 drawn.center().distance((500.0, 500.0).into()) < 0.2,

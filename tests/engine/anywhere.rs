@@ -5,7 +5,7 @@ use kurbo::Point;
 
 use crate::generator::{Gltf, Node, Shape};
 use crate::lattice::{assert_encloses_the_light, assert_outlines};
-use crate::page::{FRAME, SCALE, assert_near, assert_same_ink, draw, look_square, sun};
+use crate::page::{FRAME, SCALE, assert_near, assert_same_ink, exact as draw, look_square, sun};
 use crate::rays::{Camera, Light, Oracle};
 
 /// Two long walls, with a crate between them and one behind each.

@@ -7,7 +7,7 @@ use kurbo::Point;
 
 use crate::generator::{Gltf, Node, Shape};
 use crate::light::still_life;
-use crate::page::{FRAME, SCALE, assert_near, draw, look_square, sun};
+use crate::page::{FRAME, SCALE, assert_near, exact as draw, look_square, sun};
 
 const SQUARE: f64 = SCALE * SCALE;
 

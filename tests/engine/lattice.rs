@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::generator::Shape;
-use crate::page::{FRAME, Page, draw};
+use crate::page::{FRAME, Page, exact as draw};
 use crate::rays::{Camera, Light, Oracle};
 
 /// A box, a wedge or an upright sheet, between two lattice points.

@@ -4,7 +4,10 @@ use glam::Vec3;
 use kurbo::Point;
 
 use crate::generator::{Gltf, Node, Shape};
-use crate::page::{FRAME, SCALE, assert_near, assert_same_ink, draw, draw_on, look_square, sun};
+use crate::page::{
+    FRAME, SCALE, assert_near, assert_same_ink, exact as draw, exact_on as draw_on, look_square,
+    sun,
+};
 
 /// Hard and smooth things that rest on, pierce and shade one another.
 pub fn still_life() -> Gltf {

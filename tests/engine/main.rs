@@ -5,6 +5,7 @@ mod generator;
 
 mod anywhere;
 mod areas;
+mod darkness;
 mod forms;
 mod lattice;
 mod light;
@@ -13,6 +14,7 @@ mod page;
 mod paper;
 mod rays;
 mod round;
+mod seams;
 mod silhouettes;
 mod textures;
 mod thin;

@@ -34,12 +34,29 @@ pub struct Page {
 pub struct Stroke {
     pub layer: String,
     pub fill: Option<String>,
+    pub width: Option<f64>,
     /// A closed stroke repeats its first point.
     pub points: Vec<Point>,
 }
 
 pub fn draw(file: &Gltf, flags: &str) -> Page {
     draw_on(2, file, flags)
+}
+
+/// The mesh's own lines, which can be worked out on paper or by rays.
+pub fn exact(file: &Gltf, flags: &str) -> Page {
+    exact_on(2, file, flags)
+}
+
+pub fn exact_on(threads: usize, file: &Gltf, flags: &str) -> Page {
+    draw_on(threads, file, &format!("--exact {flags}"))
+}
+
+/// With a style file of this text.
+pub fn styled(file: &Gltf, toml: &str, flags: &str) -> Page {
+    let style = tempfile::Builder::new().suffix(".toml").tempfile().unwrap();
+    std::fs::write(&style, toml).unwrap();
+    draw(file, &format!("--style {} {flags}", style.path().display()))
 }
 
 pub fn draw_on(threads: usize, file: &Gltf, flags: &str) -> Page {
@@ -69,6 +86,9 @@ pub fn draw_on(threads: usize, file: &Gltf, flags: &str) -> Page {
                     strokes.push(Stroke {
                         layer,
                         fill,
+                        width: path
+                            .ancestors()
+                            .find_map(|it| it.attribute("stroke-width")?.parse().ok()),
                         points: Vec::new(),
                     });
                 }

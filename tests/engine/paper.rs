@@ -3,7 +3,7 @@
 use kurbo::Point;
 
 use crate::generator::{Gltf, Node, Shape};
-use crate::page::{SCALE, assert_near, assert_same_ink, draw, look_square, sun};
+use crate::page::{SCALE, assert_near, assert_same_ink, exact as draw, look_square, sun};
 
 const ISO: [f32; 3] = [9.0; 3];
 const FRONT: [f32; 3] = [0.0, 0.0, 9.0];

@@ -58,7 +58,7 @@ fn refined(file: &Gltf) -> Option<usize> {
     let log = draw(file, "--layers border --stats").log;
     let row = log
         .lines()
-        .find(|row| row.trim_start().starts_with("round"))?;
+        .find(|row| row.trim_start().starts_with("reshape"))?;
     let count = row.split_whitespace().rev().nth(1).unwrap();
     Some(count.replace(',', "").parse().unwrap())
 }

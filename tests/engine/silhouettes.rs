@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::generator::{Gltf, Node, Shape};
 use crate::light::still_life;
-use crate::page::{SCALE, assert_near, assert_same_ink, draw, look_square, sun};
+use crate::page::{SCALE, assert_near, assert_same_ink, exact as draw, look_square, sun};
 use crate::rays::{Camera, Light, Oracle};
 
 #[test]

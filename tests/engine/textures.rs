@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::generator::{Gltf, MeshId, Node, Shape};
 use crate::materials::{card, color_at, uv, with_card};
-use crate::page::{Page, assert_near, draw, draw_on, look_square, sun};
+use crate::page::{Page, assert_near, draw, draw_on, look_square, styled, sun};
 
 const CENTRE: Point = Point::new(400.0, 300.0);
 const RED: Vec3 = Vec3::new(0.8, 0.2, 0.2);
@@ -119,12 +119,13 @@ fn a_grille_is_a_dot_for_each_hole() {
 #[test]
 fn no_texture_line_doubles_a_geometric_one() {
     let mut file = painted(|uv| if uv.x < 0.5 { RED } else { CREAM });
-    assert_near(lines(&file).length(), 400.0, 2.0);
+    // It stops short of the card's border at either end.
+    assert_near(lines(&file).length(), 396.0, 2.0);
     file.object(
         "wire",
         &Shape::polyline(&[[0.01, 0.0, 0.1], [0.01, 2.0, 0.1]]),
     );
-    assert_near(lines(&file).length(), 200.0, 4.0);
+    assert_near(lines(&file).length(), 196.0, 4.0);
 }
 
 #[test]
@@ -155,9 +156,7 @@ fn detail_goes_from_the_boldest_marks_to_the_faintest() {
     };
     let file = painted(|uv| Vec3::splat(steps(uv).iter().sum()));
     for (detail, circles) in [(0.3, 1), (1.0, 2), (5.0, 3)] {
-        let style = tempfile::Builder::new().suffix(".toml").tempfile().unwrap();
-        std::fs::write(&style, format!("[texture]\ndetail = {detail}")).unwrap();
-        let page = draw(&file, &format!("--style {}", style.path().display()));
+        let page = styled(&file, &format!("[texture]\ndetail = {detail}"), "");
         assert_eq!(page.layer("texture").strokes.len(), circles, "{detail}");
     }
 }
@@ -167,10 +166,17 @@ fn fill_follows_the_paint_with_no_gap_and_no_fringe() {
     let file = painted(disc);
     let page = draw(&file, "--layers fill");
     assert_eq!(page.svg, draw_on(1, &file, "--layers fill").svg);
-    assert_eq!(colors(&page), ["#cc3333", "#ffcc99"].into());
+    // A palette colour is the mean of its texels, and those on the disc's rim are mixed.
+    let [red, cream] = Vec::from_iter(colors(&page))[..] else {
+        panic!("{:?}", colors(&page))
+    };
+    assert!(
+        ["#cc3333", "#cc3433"].contains(&red) && cream == "#ffcc99",
+        "{red} {cream}"
+    );
     let area = |color: &str| page.only(|it| it.fill.as_deref() == Some(color)).area();
-    assert_near(area("#cc3333"), TAU / 2.0 * 120.0 * 120.0, 200.0);
-    assert_near(area("#cc3333") + area("#ffcc99"), 400.0 * 400.0, 5.0);
+    assert_near(area(red), TAU / 2.0 * 120.0 * 120.0, 200.0);
+    assert_near(area(red) + area(cream), 400.0 * 400.0, 5.0);
 }
 
 #[test]

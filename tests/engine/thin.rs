@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::generator::{Gltf, Shape};
 use crate::lattice::{assert_encloses_the_light, assert_outlines};
-use crate::page::{SCALE, assert_near, assert_same_ink, draw, look_square};
+use crate::page::{SCALE, assert_near, assert_same_ink, exact as draw, look_square};
 use crate::rays::{Camera, Light, Oracle};
 
 /// Two tubes that cut through each other, at a slant to every axis.

@@ -91,7 +91,7 @@ impl<'a> Crowd<'a> {
             let (centre, half) = placed(index);
             Bounds::holding(centre - origin, half + room * half.length())
         };
-        let (reached, _) = Tree::over(
+        let (reached, _) = Tree::around(
             &rounded()
                 .map(|index| around(index, 0.5))
                 .collect::<Vec<_>>(),
@@ -106,7 +106,7 @@ impl<'a> Crowd<'a> {
             near
         };
         let near: Vec<usize> = (0..objects.len()).into_par_iter().filter(is_near).collect();
-        let (tree, order) = Tree::over(
+        let (tree, order) = Tree::around(
             &near
                 .iter()
                 .map(|&index| around(index, 0.0))

@@ -96,12 +96,8 @@ pub fn tables(drawing: &Drawing, next: &mut Handle) -> Tags {
     view.length(40, page.height)
         .ratio(41, page.width / page.height);
 
-    let dashed = || {
-        drawing
-            .layers
-            .iter()
-            .filter(|drawn| !drawn.dashes.is_empty())
-    };
+    let layers = || drawing.written().map(|parts| &parts[0]);
+    let dashed = || layers().filter(|drawn| !drawn.dashes.is_empty());
     table.open("LTYPE", "Linetype", 3 + dashed().count());
     for name in ["ByBlock", "ByLayer", "Continuous"] {
         table.line_type(name, &[]);
@@ -109,9 +105,9 @@ pub fn tables(drawing: &Drawing, next: &mut Handle) -> Tags {
     dashed().for_each(|drawn| table.line_type(&line_type(drawn), &drawn.dashes));
 
     table
-        .open("LAYER", "Layer", 1 + drawing.layers.len())
+        .open("LAYER", "Layer", 1 + layers().count())
         .layer("0", INK, "Continuous", 25);
-    for drawn in &drawing.layers {
+    for drawn in layers() {
         let width = if drawn.marks.is_empty() {
             0.0
         } else {

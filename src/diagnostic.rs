@@ -64,6 +64,8 @@ settings! {
     Solid = "Selection::solid",
     Section = "SectionOptions::planes",
     Uncut = "SectionOptions::uncut",
+    Explode = "Options::explode",
+    Views = "SheetOptions::views",
     Side = "Viewpoint::Side",
     Orbit = "Viewpoint::Orbit",
     Eye = "Viewpoint::Eye",

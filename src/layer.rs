@@ -12,6 +12,8 @@ pub(crate) enum Kind {
     Line,
     /// Lines that are neither.
     Mark,
+    /// Lettering and its lines, which belong to the sheet and not to the model.
+    Note,
     Area,
 }
 
@@ -115,6 +117,16 @@ table! {
     SectionHatch: "section-hatch", 22, 112,  47, Mark, [Faces];
     /// A cut face, filled.
     SectionFill:  "section-fill",  23, 155,  35, Area, [Faces];
+    /// The way that an exploded part came.
+    Trail:        "trail",         24, 105,  72, Mark, [];
+    /// The overall sizes.
+    Dimension:    "dimension",     25, 170, 180, Note, [];
+    /// The numbers of the parts, on leaders, and their list.
+    Balloon:      "balloon",       26, 175, 190, Note, [Faces];
+    /// A frame round the sheet, and its title block.
+    Frame:        "frame",         27, 180, 200, Note, [];
+    /// Where a sheet's section is taken, and its name.
+    CuttingPlane: "cutting-plane", 28, 165, 175, Note, [];
 }
 
 impl Layer {
@@ -152,9 +164,13 @@ impl Layer {
         self.row().kind == Kind::Area
     }
 
+    pub(crate) fn is_note(self) -> bool {
+        self.row().kind == Kind::Note
+    }
+
     /// Whether it is never split into a lit and a shaded part.
     pub(crate) fn is_whole(self) -> bool {
-        matches!(self.row().kind, Kind::Mark | Kind::Area)
+        matches!(self.row().kind, Kind::Mark | Kind::Note | Kind::Area)
     }
 }
 

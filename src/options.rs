@@ -5,13 +5,17 @@ use crate::error::RenderError;
 use crate::geom::tolerance::{MOST_MOVED, OFF_ROUND};
 use crate::layer::{Layer, Layers, Need};
 use crate::reshape::{SectionOptions, SilhouetteOptions};
+use crate::scene::Scene;
+use crate::sheet::{Sheet, SheetOptions};
 use crate::style::{Length, Page, PageSize, Style};
 use crate::trace::{Lighting, Seams, Shading};
-use crate::view::{CameraOptions, LightOptions, LightSource};
+use crate::view::{CameraOptions, LightOptions, LightSource, RigOptions, Side, Viewpoint};
 use crate::write::Format;
 
 /// In degrees.
 const CREASE_ANGLE: f64 = 40.0;
+/// Parts that lie farther apart are specks on any page.
+const MOST_EXPLODED: f64 = 100.0;
 
 /// How to draw a scene. The default is what `lineart render` does with no flag.
 #[derive(Clone, Debug)]
@@ -41,6 +45,11 @@ pub struct Options {
     pub seams: Seams,
     /// Where the scene is cut open.
     pub section: SectionOptions,
+    /// Moves parts apart, each along the axis by which it comes free. At 0 nothing moves, and at 1
+    /// they clear each other by 5% of the model's size.
+    pub explode: f64,
+    /// Several views on the page, and its title.
+    pub sheet: SheetOptions,
     /// What the drawing is put on.
     pub page: PageOptions,
     /// Nests a named group for each object inside each layer.
@@ -104,6 +113,8 @@ impl Options {
             },
             group_by_object: settings.group_by_object,
             section: SectionOptions::default(),
+            explode: 0.0,
+            sheet: SheetOptions::default(),
             curves: settings.curves,
             format: Format::default(),
             tag_strokes: None,
@@ -124,6 +135,17 @@ impl Options {
         self.camera.check()?;
         self.light.check()?;
         self.section.check()?;
+        require!((0.0..=MOST_EXPLODED).contains(&self.explode),
+            Explode " must be from 0 to {MOST_EXPLODED}");
+        let camera = &self.camera;
+        let is_free = matches!(camera.viewpoint, Viewpoint::Auto)
+            && camera.target.is_none()
+            && camera.up.is_none()
+            && camera.fov.is_none()
+            && camera.zoom.is_none()
+            && camera.shift.is_none();
+        require!(self.sheet.views.is_empty() || is_free,
+            Views " places its own cameras; of the camera's options, only " Scale " goes with it");
         require!((0.0..=180.0).contains(&self.crease_angle),
             CreaseAngle " must be from 0 to 180 degrees");
         let on_paper = self.page.size.is_some_and(PageSize::is_paper);
@@ -144,11 +166,20 @@ impl Options {
     }
 
     pub(crate) fn layer_set(&self) -> Layers {
-        let implied = match self.section.planes.is_empty() {
-            true => Layers::NONE,
-            false => Layers::of(&[Layer::Section, Layer::SectionHatch, Layer::SectionFill]),
+        let (is_cut, is_lone) = (!self.section.planes.is_empty(), self.sheet.views.is_empty());
+        let section = Layers::of(&[Layer::Section, Layer::SectionHatch, Layer::SectionFill]);
+        let implied = match (is_cut, is_lone) {
+            (false, _) => Layers::NONE,
+            (true, true) => section,
+            (true, false) => section.with(Layer::CuttingPlane),
         };
-        self.style.layer_set(self.exact, implied)
+        let is_opened = is_cut && is_lone || self.explode > 0.0;
+        self.style.layer_set(self.exact, implied, is_opened)
+    }
+
+    /// Whether the overall sizes are drawn. Those of an explosion would tell nothing.
+    pub(crate) fn is_sized(&self) -> bool {
+        self.layer_set().has(Layer::Dimension) && self.explode == 0.0
     }
 
     pub(crate) fn wants_creases_by_angle(&self) -> bool {
@@ -172,7 +203,10 @@ impl Options {
     /// Whether each stroke must have one object.
     pub(crate) fn asks_for_objects(&self) -> bool {
         let layers = self.layer_set();
-        self.group_by_object || self.tags_strokes() || self.style.asks_for_objects(layers)
+        self.group_by_object
+            || self.tags_strokes()
+            || layers.has(Layer::Balloon)
+            || self.style.asks_for_objects(layers)
     }
 
     pub(crate) fn needs_light(&self) -> bool {
@@ -182,9 +216,30 @@ impl Options {
             || self.layer_set().meets(Layers::needing(Need::Regions))
     }
 
+    /// For a camera that stands still.
+    pub(crate) fn rig(&self) -> RigOptions<'_> {
+        let on_paper = self.page.size.is_some_and(PageSize::is_paper);
+        let is_square_on =
+            matches!(self.camera.viewpoint, Viewpoint::Side(side) if side != Side::Iso);
+        RigOptions {
+            camera: &self.camera,
+            light: &self.light,
+            needs_light: self.needs_light(),
+            standard_scale: on_paper && is_square_on && self.layer_set().has(Layer::Frame),
+            circles: false,
+            fly_to: None,
+        }
+    }
+
+    pub(crate) fn sheet(&self, scene: &Scene, page: Page) -> Sheet {
+        Sheet::new(scene, &self.sheet, self.layer_set(), page)
+    }
+
     pub(crate) fn page(&self, camera_aspect: Option<f64>) -> Result<Page, Diagnostic> {
         let invalid = |why| diagnostic!(Invalid: "{why}");
         let PageOptions { size, margin, dpi } = self.page;
+        // A frame goes round the whole sheet, whatever the shape of the picture in it.
+        let camera_aspect = camera_aspect.filter(|_| !self.layer_set().has(Layer::Frame));
         let page = Page::new(size, margin, dpi, camera_aspect).map_err(invalid)?;
         if self.format == Format::Png {
             page.raster_size().map_err(invalid)?;

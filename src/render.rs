@@ -1,18 +1,24 @@
 //! From a scene and options to a drawing.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Instant;
+
+use kurbo::Rect;
 
 use crate::diagnostic::{Diagnostic, diagnostic};
 use crate::draw::{Drawing, Figure};
 use crate::error::RenderError;
 use crate::layer::Layer;
 use crate::options::Options;
-use crate::reshape::{Matches, Section, Treatment, Zooms};
+use crate::reshape::{Explosion, Matches, Section, Treatment, Zooms};
 use crate::scene::{Latest, Scene, Unread};
+use crate::sheet::{Ink, Sheet, Sizes};
 use crate::style::{Page, Style};
-use crate::trace::{self, Lighting, OnStage, Plan, Seams, StageReport, Store, TooManyMarks};
+use crate::trace::{
+    self, Lighting, OnStage, Plan, Seams, StageReport, Store, TooManyMarks, Tracing,
+};
 use crate::view::{Progress, Rig, RigOptions, Survey, View, why_blank};
 
 /// Draws a scene once. To draw it several times, keep a [`Renderer`].
@@ -65,7 +71,7 @@ impl PreparedScene {
 
 /// Draws one scene any number of times, and prepares what the drawings share only once.
 pub struct Renderer<'s> {
-    scene: &'s Scene,
+    pub(crate) scene: &'s Scene,
     shared: Arc<Shared>,
     on_stage: OnStage<'s>,
 }
@@ -99,54 +105,96 @@ impl<'s> Renderer<'s> {
 
     /// As [`render`](Self::render), with a typed cause.
     pub fn try_render(&self, options: &Options) -> Result<Drawing, Diagnostic> {
-        let (page, mut survey) = Setup::begin(self.scene, options, false, None)?;
+        options.try_check()?;
         if self.scene.objects.len() + self.scene.left_out == 0 {
             let empty = diagnostic!(Unsuited: "nothing to draw: the scene has no triangle or line");
             let add = |all: Diagnostic, note| all.and(&diagnostic!(Unsuited: "; ")).and(note);
             return Err(self.scene.notes.iter().fold(empty, add));
         }
-        survey.add(self.scene, Progress::default())?;
-        let mut setup = Setup::new(options, page, survey)?;
-        let mut view = setup.rig.view(self.scene, Progress::default())?;
+        let draw = |renderer: &Renderer| match options.sheet.views.is_empty() {
+            true => renderer.lone_view(options, self.scene),
+            false => renderer.views(options, self.scene),
+        };
+        let start = Instant::now();
+        let Some(explosion) = Explosion::new(self.scene, options.explode) else {
+            return draw(self);
+        };
+        let exploded = explosion.apply(self.scene);
+        let report = StageReport {
+            name: "explode",
+            time: start.elapsed(),
+            count: exploded.trails.len(),
+            unit: "moves",
+        };
+        let mut drawing = draw(&self.of(&exploded))?;
+        drawing.stages.insert(0, report);
+        Ok(drawing)
+    }
+
+    fn lone_view(&self, options: &Options, assembled: &Scene) -> Result<Drawing, Diagnostic> {
+        let frame = |shown: &Scene| {
+            let (page, mut survey) = Setup::begin(self.scene, options, false, None)?;
+            survey.add(shown, Progress::default())?;
+            let setup = Setup::new(self.scene, options, page, survey)?;
+            setup
+                .rig
+                .view(shown, Progress::default())
+                .map(|view| (setup, view))
+        };
+        let (mut setup, mut view) = frame(self.scene)?;
         (self.on_stage)("reshape");
         let (start, mut zooms) = (Instant::now(), Zooms::default());
         let is_behind = |plane: &_| view.camera.is_behind(plane);
-        let section = Section::new(&options.section, self.scene, self.scene, is_behind)?;
-        // The framing suits what is left, and has to be known before anything is rounded.
-        let framed = section.as_ref().filter(|_| setup.rig.is_fitted());
-        let mut cut = framed.map(|section| section.apply(self.scene));
-        if let Some(cut) = &cut {
-            let (page, mut survey) = Setup::begin(self.scene, options, false, None)?;
-            survey.add(cut, Progress::default())?;
-            setup = Setup::new(options, page, survey)?;
-            view = setup.rig.view(cut, Progress::default())?;
+        let section = Section::new(&options.section, self.scene, assembled, is_behind)?;
+        // The framing has to be known before anything is rounded.
+        let shown = setup
+            .rig
+            .is_fitted()
+            .then(|| to_frame(self.scene, options, section.as_ref()));
+        let shown = shown.flatten();
+        if let Some(shown) = &shown {
+            (setup, view) = frame(shown)?;
         }
         if Treatment::needs_zooms(self.scene, options.exact) {
             view.camera.measure(self.scene, &mut zooms);
         }
         let treated = self.treated(zooms, options.exact);
-        let whole = Option::as_ref(&treated).map_or(self.scene, |it| &it.scene);
-        if treated.is_some() || cut.is_none() {
-            cut = section.map(|section| section.apply(whole));
-        }
-        let renderer = match (&cut, &*treated) {
-            (Some(cut), _) => Renderer::new(cut),
-            (None, Some(treated)) => treated.renderer(),
-            (None, None) => return self.draw(&setup, &view),
-        };
-        let report = StageReport {
+        let whole = self.or_treated(&treated);
+        let cut = shown.filter(|_| treated.is_none() && !options.is_sized());
+        let cut = cut.or_else(|| Some(section?.apply(whole.scene)));
+        let report = (cut.is_some() || treated.is_some()).then(|| StageReport {
             name: "reshape",
             time: start.elapsed(),
-            count: renderer.scene.triangles(),
+            count: cut.as_ref().unwrap_or(whole.scene).triangles(),
             unit: "triangles",
+        });
+        let mut drawing = match &cut {
+            Some(cut) => self.of(cut).draw(&setup, &view, whole.scene)?,
+            None => whole.draw(&setup, &view, whole.scene)?,
         };
-        let mut drawing = renderer.on_stage(self.on_stage).draw(&setup, &view)?;
-        drawing.stages.insert(0, report);
+        drawing.stages.splice(..0, report);
         Ok(drawing)
     }
 
+    /// A renderer of another scene, with the same listener.
+    pub(crate) fn of<'a>(&'a self, scene: &'a Scene) -> Renderer<'a> {
+        Renderer::new(scene).on_stage(self.on_stage)
+    }
+
+    /// A renderer of the treated scene if there is one, and else this one again.
+    pub(crate) fn or_treated<'a>(&'a self, treated: &'a Option<PreparedScene>) -> Renderer<'a> {
+        let again = || Renderer {
+            shared: self.shared.clone(),
+            ..*self
+        };
+        let treated = treated
+            .as_ref()
+            .map(|it| it.renderer().on_stage(self.on_stage));
+        treated.unwrap_or_else(again)
+    }
+
     /// The scene cut out and rounded for these zooms, if that changes it.
-    fn treated(&self, zooms: Zooms, exact: bool) -> Arc<Option<PreparedScene>> {
+    pub(crate) fn treated(&self, zooms: Zooms, exact: bool) -> Arc<Option<PreparedScene>> {
         self.shared.treated.get((zooms, exact), |(zooms, _)| {
             match Treatment::new(self.scene, zooms.clone(), exact).apply(self.scene) {
                 Cow::Owned(scene) => Some(PreparedScene::new(scene)),
@@ -155,46 +203,110 @@ impl<'s> Renderer<'s> {
         })
     }
 
-    /// Draws the scene as it is, treated or not.
-    pub(crate) fn draw(&self, setup: &Setup, view: &View) -> Result<Drawing, Diagnostic> {
-        let (scene, options) = (self.scene, setup.options);
-        let mut notes = [&scene.notes[..], &setup.rig.notes].concat();
-        let plan = setup.plan(scene, view, &mut notes)?;
+    /// Draws the scene as it is, treated or not. `whole` is the same with nothing cut away.
+    pub(crate) fn draw(
+        &self,
+        setup: &Setup,
+        view: &View,
+        whole: &Scene,
+    ) -> Result<Drawing, Diagnostic> {
+        let (options, sheet, camera) = (setup.options, &setup.sheet, &view.camera);
+        let mut notes = [&self.scene.notes[..], &setup.rig.notes].concat();
+        let (tracing, mut ink) = (self.trace(setup, view, &mut notes)?, sheet.ink());
+        if let Some(sizes) = options.is_sized().then(|| Sizes::of(whole)).flatten() {
+            sizes.draw(&mut ink, camera, &tracing.strokes, &[0, 1, 2], 0.0);
+        }
+        sheet.balloons(&mut ink, self.scene, &tracing, 0);
+        let is_to_scale = options.camera.scale.is_some() || options.rig().standard_scale;
+        sheet.furnish(&mut ink, is_to_scale.then_some(camera.focal));
+        let figure = Figure {
+            tracing: &tracing,
+            frame: sheet.picture(),
+        };
+        let blank = || why_blank(self.scene, camera);
+        let mut drawing = self.compose(options, &setup.page, vec![figure], ink, notes, blank);
+        drawing.camera = Some(camera.matrix() * self.scene.file_to_world);
+        Ok(drawing)
+    }
+
+    pub(crate) fn trace(
+        &self,
+        setup: &Setup,
+        view: &View,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<Tracing, Diagnostic> {
+        let scene = self.scene;
+        let plan = setup.plan(scene, view, notes)?;
         let tracing = trace::trace(scene, &self.shared.store, view, &plan, self.on_stage);
         let tracing = tracing.map_err(|excess| too_many_marks(excess, &setup.page))?;
         notes.extend(Unread::notes(scene.unread.iter().chain(&tracing.unread)));
+        Ok(tracing)
+    }
 
+    /// Styles figures of the scene, and the ink round them.
+    pub(crate) fn compose(
+        &self,
+        options: &Options,
+        page: &Page,
+        figures: Vec<Figure>,
+        ink: Ink,
+        mut notes: Vec<Diagnostic>,
+        why_blank: impl FnOnce() -> Diagnostic,
+    ) -> Drawing {
         (self.on_stage)("style");
-        let (start, count) = (Instant::now(), tracing.strokes.len());
-        let named = scene.objects.iter().take_while(|_| plan.by_object);
+        let (start, scene) = (Instant::now(), self.scene);
+        let tracings = || figures.iter().map(|figure| figure.tracing);
+        let named = scene
+            .objects
+            .iter()
+            .take_while(|_| options.asks_for_objects());
         let names = named.map(|object| scene.nodes[object.node as usize].name.clone());
-        let figure = Figure {
-            tracing: &tracing,
-            frame: setup.page.frame(),
+        let around = Figure {
+            tracing: &Tracing {
+                strokes: ink.strokes,
+                ..Tracing::default()
+            },
+            frame: page.size().to_rect(),
         };
         let mut drawing = Drawing::compose(
-            &[figure],
+            &[&figures[..], &[around]].concat(),
             &options.style,
-            &setup.page,
+            page,
             names.collect(),
             options.lighting == Lighting::Split,
             options.group_by_object,
         );
         (drawing.curves, drawing.sag) = (options.curves, options.sag());
-        drawing.camera = Some(view.camera.matrix() * scene.file_to_world);
-        drawing.stages = tracing.stages;
+        drawing.labels = ink.labels;
+        drawing.stages = tracings().flat_map(|it| it.stages.clone()).collect();
         drawing.stages.push(StageReport {
             name: "style",
             time: start.elapsed(),
-            count,
+            count: tracings().map(|it| it.strokes.len()).sum(),
             unit: "strokes",
         });
-        let own = std::mem::take(&mut drawing.notes).diagnostics;
-        if drawing.is_empty() {
-            notes.push(why_blank(scene, &view.camera));
+        let wants_model = options.layers().any(|layer| !layer.is_note());
+        if drawing.is_empty() || wants_model && drawing.layers.iter().all(|it| it.layer.is_note()) {
+            notes.push(why_blank());
         }
-        drawing.notes = [notes, own].concat().into();
-        Ok(drawing)
+        notes.extend([ink.notes, std::mem::take(&mut drawing.notes).diagnostics].concat());
+        let mut said = HashSet::new();
+        notes.retain(|note| said.insert(note.to_string()));
+        drawing.notes = notes.into();
+        drawing
+    }
+}
+
+/// What a fitted camera has to hold, if not just the scene: the box that the sizes are drawn on, or
+/// else what a section leaves.
+pub(crate) fn to_frame(
+    scene: &Scene,
+    options: &Options,
+    section: Option<&Section>,
+) -> Option<Scene> {
+    match options.is_sized() {
+        true => Some(Sizes::of(scene)?.boxed(scene)),
+        false => Some(section?.apply(scene)),
     }
 }
 
@@ -202,6 +314,7 @@ impl<'s> Renderer<'s> {
 pub(crate) struct Setup<'o> {
     options: &'o Options,
     page: Page,
+    sheet: Sheet,
     pub rig: Rig<'o>,
 }
 
@@ -215,11 +328,9 @@ impl<'o> Setup<'o> {
     ) -> Result<(Page, Survey<'o>), Diagnostic> {
         options.try_check()?;
         let asked = RigOptions {
-            camera: &options.camera,
-            light: &options.light,
-            needs_light: options.needs_light(),
             circles,
             fly_to,
+            ..options.rig()
         };
         let page = options.page(asked.aspect(scene)?)?;
         if options.layer_set().has(Layer::Hatch) {
@@ -232,12 +343,35 @@ impl<'o> Setup<'o> {
                 diagnostic!(Limit: "the dots could pass the limit of {limit} million; in the style's [dots], spacing = {spacing:?} would work")
             })?;
         }
-        Ok((page, Survey::new(asked, page.frame())))
+        let picture = options.sheet(scene, page).picture();
+        Ok((page, Survey::new(asked, picture)))
     }
 
-    pub fn new(options: &'o Options, page: Page, survey: Survey<'o>) -> Result<Self, Diagnostic> {
-        let rig = survey.finish()?;
-        Ok(Self { options, page, rig })
+    pub fn new(
+        first: &Scene,
+        options: &'o Options,
+        page: Page,
+        survey: Survey<'o>,
+    ) -> Result<Self, Diagnostic> {
+        let (sheet, rig) = (options.sheet(first, page), survey.finish()?);
+        Ok(Self {
+            options,
+            page,
+            sheet,
+            rig,
+        })
+    }
+
+    /// For one view of a sheet, in the middle of its own frame.
+    pub fn within(
+        scene: &Scene,
+        options: &'o Options,
+        page: Page,
+        frame: Rect,
+    ) -> Result<Self, Diagnostic> {
+        let mut survey = Survey::new(options.rig(), frame);
+        survey.add(scene, Progress::default())?;
+        Self::new(scene, options, page, survey)
     }
 
     fn plan(
@@ -315,7 +449,6 @@ fn too_many_marks(excess: TooManyMarks, page: &Page) -> Diagnostic {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::trace::Tracing;
     use crate::{Format, ImportOptions, Model, Pose, Style};
 
     fn still_life() -> Scene {
@@ -333,7 +466,7 @@ mod tests {
     fn trace(scene: &Scene, options: &Options, by_material: bool) -> (Tracing, Page) {
         let (page, mut survey) = Setup::begin(scene, options, false, None).unwrap();
         survey.add(scene, Progress::default()).unwrap();
-        let setup = Setup::new(options, page, survey).unwrap();
+        let setup = Setup::new(scene, options, page, survey).unwrap();
         let view = setup.rig.view(scene, Progress::default()).unwrap();
         let mut plan = setup.plan(scene, &view, &mut Vec::new()).unwrap();
         plan.by_material = by_material;

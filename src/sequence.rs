@@ -8,8 +8,8 @@ use crate::draw::Drawing;
 use crate::error::RenderError;
 use crate::import::{Model, Pose};
 use crate::options::Options;
-use crate::render::{PreparedScene, Renderer, Setup};
-use crate::reshape::{Section, Selection, Treatment, Zooms};
+use crate::render::{PreparedScene, Renderer, Setup, to_frame};
+use crate::reshape::{Explosion, Section, Selection, Treatment, Zooms};
 use crate::scene::Scene;
 use crate::view::Progress;
 
@@ -117,39 +117,42 @@ impl<'a> Sequence<'a> {
         motion: &'a Motion,
     ) -> Result<Self, Diagnostic> {
         motion.try_check()?;
+        options.try_check()?;
+        require!(options.sheet.views.is_empty(), Views " makes one sheet, and not a sequence");
         let frames = motion.frames(duration(model, pose, motion)?);
         let frames = frames.map_err(|why| diagnostic!(Limit: "{why}"))?;
-        let timeline = Timeline {
+        let mut timeline = Timeline {
             model,
             pose,
             selection,
             motion,
             frames,
+            explosion: None,
         };
-        let first = timeline.scene(0)?;
+        let assembled = timeline.scene(0)?;
+        timeline.explosion = Explosion::new(&assembled, options.explode);
+        let first = timeline.exploded(assembled.clone());
         let (circles, fly_to) = (motion.turntable.is_some(), motion.fly_to.as_deref());
-        let frame = |section: Option<&Section>| {
+        let frame = |shown: &dyn Fn(&Scene) -> Option<Scene>| {
             let (page, mut survey) = Setup::begin(&first, options, circles, fly_to)?;
-            let still = section
-                .filter(|_| !motion.animate)
-                .map(|it| it.apply(&first));
+            let start = shown(&first);
             for index in timeline.surveyed() {
-                let scene = match &still {
-                    Some(still) => Cow::Borrowed(still),
-                    None => cut(section, timeline.scene_or(&first, index)?),
+                let scene = match timeline.scene_or(start.as_ref().unwrap_or(&first), index)? {
+                    Cow::Owned(scene) => Cow::Owned(shown(&scene).unwrap_or(scene)),
+                    start => start,
                 };
                 if !survey.add(&scene, timeline.progress(index))? {
                     break;
                 }
             }
-            Setup::new(options, page, survey)
+            Setup::new(&first, options, page, survey)
         };
-        let mut setup = frame(None)?;
-        let camera = setup.rig.view(&first, timeline.progress(0)).ok();
-        let is_behind = |plane: &_| camera.as_ref().is_some_and(|it| it.camera.is_behind(plane));
-        let section = Section::new(&options.section, &first, &first, is_behind)?;
-        if section.is_some() && setup.rig.is_fitted() {
-            setup = frame(section.as_ref())?;
+        let mut setup = frame(&|_| None)?;
+        let view = setup.rig.view(&first, timeline.progress(0)).ok();
+        let is_behind = |plane: &_| view.as_ref().is_some_and(|it| it.camera.is_behind(plane));
+        let section = Section::new(&options.section, &first, &assembled, is_behind)?;
+        if (section.is_some() || options.is_sized()) && setup.rig.is_fitted() {
+            setup = frame(&|scene| to_frame(scene, options, section.as_ref()))?;
         }
         Ok(Self {
             section,
@@ -186,28 +189,23 @@ impl<'a> Sequence<'a> {
             ..
         } = self.timeline;
         let moves = motion.animate && model.moves_geometry(pose).unwrap_or(true);
-        let still = (!moves).then(|| PreparedScene::new(self.reshape(&self.first).into_owned()));
+        let cut = |whole: &Scene| self.section.as_ref().map(|section| section.apply(whole));
+        let still = (!moves).then(|| {
+            let whole = self.treatment.apply(&self.first);
+            let shown = cut(&whole).unwrap_or_else(|| whole.clone().into_owned());
+            (PreparedScene::new(shown), whole)
+        });
         let draw = move |index| {
             let scene = self.timeline.scene_or(&self.first, index)?;
             let view = self.setup.rig.view(&scene, self.timeline.progress(index))?;
-            match &still {
-                Some(prepared) => prepared.renderer().draw(&self.setup, &view),
-                None => Renderer::new(&self.reshape(&scene)).draw(&self.setup, &view),
+            if let Some((prepared, whole)) = &still {
+                return prepared.renderer().draw(&self.setup, &view, whole);
             }
+            let whole = self.treatment.apply(&scene);
+            Renderer::new(cut(&whole).as_ref().unwrap_or(&whole)).draw(&self.setup, &view, &whole)
         };
         let frames = *frames.start().max(&1)..=*frames.end().min(&self.timeline.frames);
         frames.map(move |frame| (frame, draw(frame - 1)))
-    }
-
-    fn reshape<'s>(&self, scene: &'s Scene) -> Cow<'s, Scene> {
-        cut(self.section.as_ref(), self.treatment.apply(scene))
-    }
-}
-
-fn cut<'s>(section: Option<&Section>, scene: Cow<'s, Scene>) -> Cow<'s, Scene> {
-    match section {
-        Some(section) => Cow::Owned(section.apply(&scene)),
-        None => scene,
     }
 }
 
@@ -236,6 +234,7 @@ struct Timeline<'a> {
     selection: &'a Selection,
     motion: &'a Motion,
     frames: u32,
+    explosion: Option<Explosion>,
 }
 
 impl Timeline<'_> {
@@ -270,7 +269,13 @@ impl Timeline<'_> {
         // An animation may hide for a while what a pattern matched at the start.
         let mut selection = self.selection.clone();
         selection.lenient |= index > 0;
-        selection.try_apply(self.model.scene(&pose)?)
+        Ok(self.exploded(selection.try_apply(self.model.scene(&pose)?)?))
+    }
+
+    fn exploded(&self, scene: Scene) -> Scene {
+        (self.explosion.as_ref())
+            .map(|it| it.apply(&scene))
+            .unwrap_or(scene)
     }
 
     fn scene_or<'s>(&self, first: &'s Scene, index: u32) -> Result<Cow<'s, Scene>, Diagnostic> {

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueHint};
 use lineart::{
-    Color, Format, Layer, Length, Lighting, PageSize, Plane, Seams, Shading, Side, Style, Target,
-    Units, UpAxis,
+    Color, Format, Layer, Length, Lighting, PageSize, Plane, Projection, Seams, Shading, Side,
+    Style, Target, Units, UpAxis,
 };
 
 use super::input::Kind;
@@ -23,7 +23,8 @@ Examples:
 
 const RENDER_NOTES: &str = "\
 Layers: silhouette, contour, border, crease, material, intersection, loose, light-contour, shadow,
-hidden, hatch, tone, highlight, shade, cast, fill, bevel, tangent, texture, dots.
+hidden, hatch, tone, highlight, shade, cast, fill, bevel, tangent, texture, dots, section,
+section-hatch, section-fill, trail, dimension, balloon, frame, cutting-plane.
 LEN takes px, mm, cm, in or pt. Angles are in degrees; y is up; azimuth 0 is +z and 90 is +x.";
 
 /// Turns glTF, STL and OBJ models into line drawings, with exact hidden lines and cast shadows.
@@ -161,6 +162,21 @@ pub struct DraftingFlags {
     /// Nodes that a section leaves whole; repeatable
     #[arg(long, value_name = "GLOB", requires = "section")]
     pub uncut: Vec<String>,
+    /// Move parts apart; at 1 they are all clear of each other
+    #[arg(long, value_name = "F", value_parser = values::number, allow_hyphen_values = true)]
+    pub explode: Option<f64>,
+    /// Several views on one sheet, such as front,top,right,iso
+    #[arg(long, value_name = "LIST", value_delimiter = ',', group = "viewpoint")]
+    #[arg(conflicts_with_all = ["animate", "turntable", "fly_to", "frames"])]
+    #[arg(value_parser = values::choice(values::SIDES), ignore_case = true, hide_possible_values = true)]
+    pub views: Vec<Side>,
+    /// Arrange them in third (default) or first angle
+    #[arg(long, value_name = "ANGLE")]
+    #[arg(value_parser = values::choice(values::PROJECTIONS), ignore_case = true, hide_possible_values = true)]
+    pub projection: Option<Projection>,
+    /// The name in the title block [default: the file's]
+    #[arg(long, value_name = "TEXT")]
+    pub title: Option<String>,
 }
 
 #[derive(Args)]
@@ -299,7 +315,7 @@ pub struct PageFlags {
     /// For a PNG of a paper size [default: 300]
     #[arg(long, value_name = "N", value_parser = values::number)]
     pub dpi: Option<f64>,
-    /// ink (default), technical, plotter, sketch, toon, engraving, stipple, manga or FILE.toml
+    /// ink (default), technical, plotter, sketch, toon, engraving, stipple, manga, drafting or FILE.toml
     #[arg(long)]
     pub style: Option<PathBuf>,
     /// The contour's width; the other lines follow in proportion

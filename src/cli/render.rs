@@ -130,6 +130,16 @@ impl<'r> Task<'r> {
         Ok(())
     }
 
+    /// Those of the run, with the input's name as the default title.
+    fn options(&self) -> Options {
+        let (mut options, name) = (self.run.options.clone(), self.job.input.file_stem());
+        let name = name
+            .filter(|&name| name != "-")
+            .map(|name| name.to_string_lossy().into());
+        options.sheet.title = options.sheet.title.or(name);
+        options
+    }
+
     fn still(&mut self, model: Model) -> Result<()> {
         let Self { run, job, .. } = *self;
         if let Some(output) = &job.output {
@@ -145,7 +155,7 @@ impl<'r> Task<'r> {
                 .doing(format_args!("{}: {stage}", input::name(&job.input)))
         };
         let renderer = Renderer::new(&scene).on_stage(&on_stage);
-        let drawing = run.vet(renderer.try_render(&run.options)?)?;
+        let drawing = run.vet(renderer.try_render(&self.options())?)?;
         on_stage("write");
         self.deliver(&drawing, job.output.as_deref())?;
         if !run.jobs.batch {
@@ -158,7 +168,8 @@ impl<'r> Task<'r> {
 
     fn sequence(&mut self, model: &Model, motion: &Motion) -> Result<()> {
         let Self { run, job, .. } = *self;
-        let sequence = Sequence::try_new(model, &run.pose, &run.selection, &run.options, motion)?;
+        let options = self.options();
+        let sequence = Sequence::try_new(model, &run.pose, &run.selection, &options, motion)?;
         let length = *sequence.frames().end();
         self.stats.add(
             "read and frame",

@@ -73,6 +73,10 @@ impl RenderFlags {
         options.section.planes.clone_from(&self.drafting.section);
         options.section.uncut.clone_from(&self.drafting.uncut);
         options.section.lenient = batch;
+        options.explode = self.drafting.explode.unwrap_or(0.0);
+        options.sheet.views.clone_from(&self.drafting.views);
+        options.sheet.projection = self.drafting.projection.unwrap_or_default();
+        options.sheet.title.clone_from(&self.drafting.title);
         options.style.set_layers(lines.layers(&options)?);
         options.camera = self.camera.options();
         self.light.apply(&mut options.light);
@@ -157,6 +161,18 @@ impl RenderFlags {
             (
                 self.camera.upright && (self.camera.ortho || self.camera.view.is_some()),
                 "--upright does nothing to an orthographic view, whose verticals are upright",
+            ),
+            (
+                options.explode == 0.0 && lines.names(Layer::Trail),
+                "the trail layer is empty without --explode",
+            ),
+            (
+                options.explode > 0.0 && !lacks(&[Layer::Dimension]),
+                "an exploded view has no overall sizes, so the dimension layer is empty",
+            ),
+            (
+                self.drafting.title.is_some() && lacks(&[Layer::Frame]),
+                "--title does nothing without --style drafting or --with frame",
             ),
             (
                 self.page.dpi.is_some() && !printed,

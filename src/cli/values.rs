@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lineart::{
-    Format, HatchFollows, Layer, Length, Lighting, Plane, Seams, Shading, Side, Target, Units,
+    Format, HatchFollows, Layer, Length, Lighting, Plane, Projection, Seams, Shading, Side, Target,
+    Units,
 };
 
 use super::input::Kind;
@@ -51,6 +52,9 @@ pub const HATCHES: Choices<HatchFollows> = &[
     ("form", HatchFollows::Form),
     ("slices", HatchFollows::Slices),
 ];
+
+pub const PROJECTIONS: Choices<Projection> =
+    &[("third", Projection::Third), ("first", Projection::First)];
 
 pub const SHADINGS: Choices<Shading> = &[("smooth", Shading::Smooth), ("flat", Shading::Flat)];
 

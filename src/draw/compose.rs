@@ -101,6 +101,7 @@ impl Drawing {
             curves: false,
             sag: 0.0,
             camera: None,
+            labels: Vec::new(),
             stages: Vec::new(),
             notes: notes.into(),
         }

@@ -26,6 +26,8 @@ pub struct Drawing {
     pub(crate) sag: f64,
     /// From the file's own numbers to the page, where it has one view.
     pub(crate) camera: Option<glam::DMat4>,
+    /// What the lettering among its marks says.
+    pub(crate) labels: Vec<Label>,
     pub(crate) stages: Vec<StageReport>,
     pub(crate) notes: Notes,
 }
@@ -45,6 +47,18 @@ pub(crate) struct DrawnLayer {
     pub dashes: Vec<f64>,
     pub marks: Vec<Mark>,
     pub patches: Vec<Patch>,
+}
+
+/// A line of text.
+pub(crate) struct Label {
+    pub layer: Layer,
+    pub text: String,
+    /// Its middle.
+    pub at: Point,
+    /// Of its capitals.
+    pub height: f64,
+    /// Anticlockwise from the horizontal.
+    pub degrees: f64,
 }
 
 /// A shape to fill by the even-odd rule.

@@ -18,6 +18,6 @@ mod track;
 
 pub(crate) use compose::Figure;
 pub use drawing::Drawing;
-pub(crate) use drawing::DrawnLayer;
+pub(crate) use drawing::{DrawnLayer, Label};
 pub(crate) use paths::{Brush, Path, SEAM_WIDTH, hundredths};
 pub use pens::PenReport;

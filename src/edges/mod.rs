@@ -19,6 +19,7 @@ mod skew;
 mod suspects;
 #[cfg(test)]
 mod tests;
+mod trails;
 
 pub(crate) use clipping::clip_lines;
 pub(crate) use color_edges::color_edges;
@@ -30,6 +31,7 @@ pub(crate) use fitted::is_fitted;
 pub(crate) use forms::form_lines;
 pub(crate) use mesh_edges::{EdgeQuery, mesh_edges};
 pub(crate) use range::LampRange;
+pub(crate) use trails::trail_lines;
 
 use std::ops::Range;
 

@@ -1,5 +1,6 @@
 //! Makes one scene of another. The engine needs no case for any of it.
 
+mod explode;
 mod glob;
 mod matches;
 mod materials;
@@ -9,6 +10,7 @@ mod select;
 mod treatment;
 mod zoom;
 
+pub(crate) use explode::Explosion;
 pub(crate) use matches::{Matches, Patterns, RuleSet};
 pub(crate) use section::{CuttingPlane, Section};
 pub use section::{Plane, SectionOptions};

@@ -51,6 +51,8 @@ pub struct Scene {
     pub(crate) notes: Vec<Diagnostic>,
     /// The images that reshaping it had to do without.
     pub(crate) unread: Vec<Unread>,
+    /// In the order of their objects.
+    pub(crate) trails: Vec<Trail>,
     /// From the file's own axes and numbers to the world's, which has y up and is in metres.
     pub(crate) file_to_world: DAffine3,
 }
@@ -68,6 +70,14 @@ pub(crate) struct Node {
     pub name: String,
     pub parent: Option<u32>,
     pub to_world: DAffine3,
+}
+
+/// The way that an exploded object came.
+#[derive(Clone)]
+pub(crate) struct Trail {
+    pub object: u32,
+    /// From the object's origin, along the world's axes.
+    pub ends: [DVec3; 2],
 }
 
 /// One node's instance of a mesh.

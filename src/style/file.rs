@@ -137,6 +137,8 @@ pub(super) fn set_table(style: &mut Style, table: Entry, in_rule: bool) -> Resul
         // A highlight in the colour of the other lines would be no highlight.
         let is_meant = |other: Layer| match layer {
             Some(layer) => other == layer,
+            // Lettering has to stay legible, whatever character the model's lines have.
+            None if other.is_note() => matches!(entry.key, "color" | "opacity" | "pen"),
             None => {
                 !other.is_area() && !(other == Layer::Highlight && entry.key.ends_with("color"))
             }
@@ -213,7 +215,7 @@ fn keys(layer: Layer, part: Option<usize>) -> String {
         }
         (Layer::Hatch, _) => format!("spacing, angle, levels, follow, swell, {LOOK_KEYS}"),
         (Layer::Dots, _) => format!("pattern, spacing, lpi, {LOOK_KEYS}"),
-        (Layer::Hidden, _) => format!("tangents, {LOOK_KEYS}"),
+        (Layer::Hidden, _) => format!("tangents, opened, {LOOK_KEYS}"),
         (Layer::Tone | Layer::Texture, None) => format!("detail, {LOOK_KEYS}"),
         _ => LOOK_KEYS.to_owned(),
     }
@@ -245,6 +247,7 @@ fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry)
             style.tone_detail = entry.number(0.1..=10.0)?
         }
         (Layer::Hidden, "tangents") => style.hidden_tangents = entry.flag()?,
+        (Layer::Hidden, "opened") => style.hidden_when_opened = entry.flag()?,
         (Layer::Texture, "detail") if part.is_none() => {
             style.texture_detail = entry.number(0.1..=10.0)?
         }

@@ -37,6 +37,7 @@ const BUILT_IN: [&str; Style::NAMES.len()] = [
     include_str!("built_in/engraving.toml"),
     include_str!("built_in/stipple.toml"),
     include_str!("built_in/manga.toml"),
+    include_str!("built_in/drafting.toml"),
 ];
 
 /// Closer hatching is a flat tone that `shade` gives for far less work.
@@ -86,6 +87,8 @@ pub struct Style {
     pub(crate) cel: CelRamp,
     tone_detail: f64,
     pub(crate) hidden_tangents: bool,
+    /// Whether `hidden` stays among its layers in a view that is cut open or exploded.
+    hidden_when_opened: bool,
     pub(crate) texture_detail: f64,
 }
 
@@ -156,6 +159,7 @@ impl Style {
         "engraving",
         "stipple",
         "manga",
+        "drafting",
     ];
 
     /// The built-in style of this name.
@@ -238,11 +242,15 @@ impl Style {
     }
 
     /// A built-in style also draws the `implied` layers, as far as it can.
-    pub(crate) fn layer_set(&self, exact: bool, implied: Layers) -> Layers {
+    pub(crate) fn layer_set(&self, exact: bool, implied: Layers, is_opened: bool) -> Layers {
         let added = |layer: &Layer| !(self.named || self.plotter && layer.is_area());
         let drawn = |layer: &Layer| !exact || self.named || layer.is_exact();
         let layers = self.layers.iter().chain(implied.iter().filter(added));
-        layers.filter(drawn).collect::<Layers>() | self.rules.shown
+        let mut layers: Layers = layers.filter(drawn).collect();
+        if is_opened && !self.named && !self.hidden_when_opened {
+            layers = layers.without(Layer::Hidden);
+        }
+        layers | self.rules.shown
     }
 
     pub(crate) fn section_hatching(&self, page: &Page, layers: Layers) -> SectionHatching {
@@ -419,6 +427,7 @@ impl Style {
             cel: CelRamp::default(),
             tone_detail: 1.0,
             hidden_tangents: false,
+            hidden_when_opened: true,
             texture_detail: 1.0,
         }
     }

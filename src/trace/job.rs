@@ -9,11 +9,11 @@ use super::materials::{self, Surfaces};
 use super::needs::Needs;
 use super::plan::{Plan, Seams, Shading};
 use super::prepared::Shot;
-use super::regions::{Regions, object_colors};
+use super::regions::{Regions, object_colors, spots};
 use super::stages::{self, Illumination, LayerChoice, Sighting};
 use super::strokes;
-use super::tracing::{Area, Segment, TooManyMarks};
-use crate::edges::{EdgeQuery, clip_lines, form_lines, is_fitted, mesh_edges};
+use super::tracing::{Area, Segment, Spot, TooManyMarks};
+use crate::edges::{EdgeQuery, clip_lines, form_lines, is_fitted, mesh_edges, trail_lines};
 use crate::layer::{Layer, Layers, Need};
 use crate::raster::{self, Buffer, RasterQuery};
 use crate::scene::{Rgb, Scene, once};
@@ -209,6 +209,9 @@ impl<'a> Job<'a> {
                 })
             });
         }
+        if self.needs.layers.has(Layer::Trail) {
+            model.push(trail_lines(self.world, &self.scene.trails));
+        }
         let mut frame = Vec::new();
         if self.needs.areas {
             model.extend(clip_lines(self.world, self.camera));
@@ -366,6 +369,14 @@ impl<'a> Job<'a> {
             }
         }
         Ok((strokes, areas))
+    }
+
+    pub fn spots(&self, lit: &LitSighting) -> Vec<Spot> {
+        let find = || spots(self.world, self.camera, &lit.0.visible);
+        match self.needs.layers.has(Layer::Balloon) {
+            true => self.clock.run("spots", "points", find),
+            false => Vec::new(),
+        }
     }
 
     /// The lines that only the raster knows of, less those that repeat one of `drawn`.

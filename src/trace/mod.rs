@@ -22,4 +22,4 @@ pub(crate) use prepared::Store;
 #[cfg(test)]
 pub(crate) use tracing::Paint;
 pub use tracing::StageReport;
-pub(crate) use tracing::{Anchors, Area, TooManyMarks, Tracing};
+pub(crate) use tracing::{Anchors, Area, Spot, TooManyMarks, Tracing};

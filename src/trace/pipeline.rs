@@ -47,6 +47,7 @@ pub(crate) fn trace(
     Ok(Tracing {
         strokes,
         areas,
+        spots: job.spots(&lit),
         object_colors: job.object_colors(&surfaces),
         unread: materials.unread.clone(),
         rules: plan.rules.clone(),

@@ -18,6 +18,8 @@ pub(crate) struct Tracing {
     /// In the order of their layers, and cut to the frame.
     pub strokes: Vec<Stroke>,
     pub areas: Vec<Area>,
+    /// For `balloon`: one for each object that shows.
+    pub spots: Vec<Spot>,
     /// The main colour of each of the scene's objects.
     pub object_colors: Vec<Rgb>,
     /// The images that it had to do without.
@@ -58,6 +60,15 @@ impl Anchors {
             self.camera.pixel_at(place),
         )
     }
+}
+
+/// A point of an object on the page.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot {
+    pub object: u32,
+    pub at: Point,
+    /// How far it lies inside what shows of the object.
+    pub clearance: f64,
 }
 
 /// A straight piece of line on the page, before overlaps are removed and strokes are formed.

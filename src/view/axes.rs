@@ -5,7 +5,7 @@ use glam::{DMat3, DVec3};
 use crate::geom::tolerance::PARALLEL_AXES;
 
 /// Looking from an azimuth and an elevation, in degrees, with the horizon level.
-pub(super) fn from_angles([azimuth, elevation]: [f64; 2]) -> DMat3 {
+pub(crate) fn from_angles([azimuth, elevation]: [f64; 2]) -> DMat3 {
     let ((east, south), (rise, run)) = (sin_cos(azimuth), sin_cos(elevation));
     let back = DVec3::new(east * run, rise, south * run);
     let right = DVec3::new(south, 0.0, -east);

@@ -1,6 +1,6 @@
 //! Where the scene is seen from and lit from.
 
-mod axes;
+pub(crate) mod axes;
 mod blank;
 mod camera;
 mod cloud;
@@ -11,6 +11,7 @@ mod lens;
 mod light;
 mod options;
 mod rig;
+pub(crate) mod scale;
 mod sight;
 
 pub(crate) use blank::why_blank;

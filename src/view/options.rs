@@ -115,7 +115,7 @@ pub enum LightSource {
 }
 
 impl Side {
-    pub(super) fn angles(self) -> [f64; 2] {
+    pub(crate) fn angles(self) -> [f64; 2] {
         match self {
             Self::Front => [0.0, 0.0],
             Self::Back => [180.0, 0.0],

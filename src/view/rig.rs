@@ -6,6 +6,7 @@ use kurbo::Rect;
 use super::cloud::{Bounds, Cloud, Clouds};
 use super::fit::{self, Fit, GroundShadow, Shot};
 use super::options::scale_needs_parallel;
+use super::scale::{PIXELS_PER_METRE, standard};
 use super::{
     Camera, CameraOptions, Light, LightOptions, View, Viewpoint, axes, find, framing, lens,
 };
@@ -24,7 +25,6 @@ const DEFAULT_SUN: [f64; 2] = [-65.0, 48.0];
 const NEAR: f64 = 1e-4;
 /// An orthographic camera backs away from the ground in its frame by at most this many model sizes.
 const GROUND_REACH: f64 = 100.0;
-const PIXELS_PER_METRE: f64 = 96.0 / 0.0254;
 
 /// What is asked of a rig.
 #[derive(Clone, Copy)]
@@ -33,6 +33,8 @@ pub(crate) struct RigOptions<'o> {
     pub light: &'o LightOptions,
     /// A scene without a light gets a default sun.
     pub needs_light: bool,
+    /// A fitted orthographic view goes down to a scale that a title block can give.
+    pub standard_scale: bool,
     pub circles: bool,
     pub fly_to: Option<&'o str>,
 }
@@ -306,6 +308,8 @@ impl Rig<'_> {
             fit.focal = scale * PIXELS_PER_METRE;
             self.notes
                 .extend(scale_note(scale, greatest / PIXELS_PER_METRE));
+        } else if self.options.standard_scale {
+            fit.focal = standard(greatest / PIXELS_PER_METRE) * PIXELS_PER_METRE;
         }
         Ok(fit)
     }

@@ -23,6 +23,7 @@ struct Document<'a> {
     layers: Vec<Layer>,
     strokes: Vec<Stroke<'a>>,
     areas: Vec<Area<'a>>,
+    labels: Vec<Label<'a>>,
 }
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -61,6 +62,15 @@ struct Area<'a> {
     look: Option<Layer>,
 }
 
+#[derive(Serialize)]
+struct Label<'a> {
+    layer: &'a str,
+    text: &'a str,
+    at: [f64; 2],
+    height: f64,
+    angle: f64,
+}
+
 struct Points<'a>(&'a [Point]);
 
 impl Serialize for Points<'_> {
@@ -85,6 +95,13 @@ fn rows(matrix: glam::DMat4) -> [[f64; 4]; 4] {
 pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     let (size, frame) = (drawing.page.size(), drawing.page.frame());
     let background = drawing.background.filter(|color| color.alpha > 0);
+    let labels = drawing.labels.iter().map(|label| Label {
+        layer: label.layer.id(),
+        text: &label.text,
+        at: [label.at.x, label.at.y].map(round),
+        height: round(label.height),
+        angle: round(label.degrees),
+    });
     let mut document = Document {
         version: VERSION,
         width: round(size.width),
@@ -96,6 +113,7 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
         layers: Vec::new(),
         strokes: Vec::new(),
         areas: Vec::new(),
+        labels: labels.collect(),
     };
     let ids: Vec<_> = drawing.layers.iter().map(|drawn| drawn.id()).collect();
     let name = |object: Option<u32>| object.map(|object| drawing.name(object));

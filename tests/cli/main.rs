@@ -8,6 +8,7 @@ mod scenes;
 mod batch;
 mod commands;
 mod conduct;
+mod drafting;
 mod fixtures;
 mod flags;
 mod framing;

@@ -5,8 +5,9 @@ use std::path::Path;
 /// From the top down. Those that share a row may use each other.
 const ORDER: &[&[&str]] = &[
     &["main", "cli"],
-    &["lib", "options", "render", "sequence", "sheet", "setup"],
+    &["lib", "options", "render", "sequence", "views", "setup"],
     &["write"],
+    &["sheet"],
     &["draw"],
     &["style"],
     &["trace"],

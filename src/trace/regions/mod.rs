@@ -10,6 +10,7 @@ mod darkness;
 mod hatch;
 mod rings;
 mod section;
+mod spots;
 
 use std::collections::BTreeMap;
 use std::f64::consts::PI;
@@ -34,6 +35,7 @@ use crate::visibility::{
 use colors::Color;
 pub(crate) use colors::FaceColors;
 use rings::{Rings, rings};
+pub(crate) use spots::spots;
 
 /// The N·L up to which the lightest hatching reaches.
 const DIMLY_LIT: f64 = 0.45;

@@ -106,7 +106,7 @@ impl LayerChoice<'_> {
         }
         let layer = selected?;
         if !self.lit
-            || layer == Layer::Shadow
+            || layer.is_whole()
             || self.lighting == Lighting::All && !self.plan.label_lighting
         {
             return Some((

@@ -1,0 +1,152 @@
+//! A part, or a sub-assembly that moves as one.
+
+use glam::{DMat3, DVec3};
+use rayon::prelude::*;
+use rstar::AABB;
+
+use super::Move;
+use crate::scene::{Object, Scene};
+
+/// The cosine within which two axes are one (about 1°).
+const SAME_AXIS: f64 = 0.9998;
+/// Of 1 for a part whose normals are spread evenly round an axis: the least that counts as that.
+const SYMMETRIC: f64 = 0.99;
+/// Normals that favour no direction by more than this share have no axis, as those of a cube.
+const ISOTROPIC: f64 = 0.01;
+
+/// A box in the world.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    pub least: DVec3,
+    pub most: DVec3,
+}
+
+impl Extent {
+    pub const EMPTY: Self = Self {
+        least: DVec3::INFINITY,
+        most: DVec3::NEG_INFINITY,
+    };
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            least: self.least.min(other.least),
+            most: self.most.max(other.most),
+        }
+    }
+
+    pub fn moved(self, by: DVec3) -> Self {
+        Self {
+            least: self.least + by,
+            most: self.most + by,
+        }
+    }
+
+    pub fn grown(self, by: f64) -> Self {
+        Self {
+            least: self.least - by,
+            most: self.most + by,
+        }
+    }
+
+    pub fn centre(self) -> DVec3 {
+        self.least.midpoint(self.most)
+    }
+
+    pub fn diagonal(self) -> f64 {
+        self.least.distance(self.most)
+    }
+
+    /// Half its surface, which is large for a plate and small for a rod.
+    pub fn bulk(self) -> f64 {
+        let DVec3 { x, y, z } = self.most - self.least;
+        x * y + y * z + z * x
+    }
+
+    pub fn envelope(self) -> AABB<[f64; 3]> {
+        AABB::from_corners(self.least.into(), self.most.into())
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Unit {
+    /// Objects, of which the first stays in place when the others come off it.
+    pub members: Vec<usize>,
+    pub assembled: Extent,
+    /// Once its own members have come apart.
+    pub apart: Extent,
+    /// Along which it might come free, either way.
+    pub axes: Vec<DVec3>,
+    /// Whether it is turned about the first of them, as a shaft, a bolt or a washer is.
+    pub is_turned: bool,
+}
+
+impl Unit {
+    pub fn of_objects(scene: &Scene) -> Vec<Self> {
+        let each = scene.objects.par_iter().enumerate();
+        each.filter_map(|(index, object)| Self::of(index, object))
+            .collect()
+    }
+
+    fn of(index: usize, object: &Object) -> Option<Self> {
+        let [x, y, z] = DVec3::AXES.map(|axis| object.range(axis));
+        let ranges = [x?, y?, z?];
+        let [least, most] = [0, 1].map(|end| DVec3::from(ranges.map(|range| range[end])));
+        let (spindle, mut axes) = (spindle(object), Vec::<DVec3>::new());
+        let own = [0, 1, 2].map(|k| object.to_world.matrix3.col(k).try_normalize());
+        for axis in spindle
+            .into_iter()
+            .chain(own.into_iter().flatten())
+            .chain(DVec3::AXES)
+        {
+            let is_same = |other: &DVec3| other.dot(axis).abs() > SAME_AXIS;
+            // A frame's axis is exact, and one that was worked out from facets is not.
+            let mut exact = DVec3::AXES.into_iter().chain(own.into_iter().flatten());
+            if !axes.iter().any(is_same) {
+                axes.push(exact.find(is_same).unwrap_or(axis));
+            }
+        }
+        Some(Self {
+            members: vec![index],
+            assembled: Extent { least, most },
+            apart: Extent { least, most },
+            axes,
+            is_turned: spindle.is_some(),
+        })
+    }
+
+    /// The units of a level as one, after each has made its move from the `base`.
+    pub fn joined(units: Vec<Self>, base: usize, moves: &[Move]) -> Self {
+        let mut joined = units[base].clone();
+        for (index, (unit, found)) in units.into_iter().zip(moves).enumerate() {
+            if index != base {
+                joined.members.extend(unit.members);
+                joined.assembled = joined.assembled.union(unit.assembled);
+                joined.apart = joined.apart.union(unit.apart.moved(found.offset));
+            }
+        }
+        joined
+    }
+}
+
+/// The axis about which an object's normals are spread evenly, if there is just one. Exporters often
+/// bake a part's turn into its vertices, so its node does not tell.
+fn spindle(object: &Object) -> Option<DVec3> {
+    let geometry = &object.mesh.geometry;
+    let trace = |m: DMat3| m.x_axis.x + m.y_axis.y + m.z_axis.z;
+    let moment = |sum: DMat3, corners: &[u32; 3]| {
+        let [a, b, c] = corners.map(|it| geometry.positions[it as usize].as_dvec3());
+        let area = (object.to_world.matrix3 * (b - a)).cross(object.to_world.matrix3 * (c - a));
+        let normal = area.normalize_or_zero();
+        sum + DMat3::from_cols(area * normal.x, area * normal.y, area * normal.z)
+    };
+    let moments = geometry.triangles.iter().fold(DMat3::ZERO, moment);
+    // With two equal eigenvalues, the deviation is a multiple of a aᵀ − I/3, for the axis a.
+    let deviation = moments / trace(moments) - DMat3::IDENTITY / 3.0;
+    let (square, determinant) = (trace(deviation * deviation), deviation.determinant());
+    let is_turned =
+        square.sqrt() > ISOTROPIC && 54.0 * determinant.powi(2) > SYMMETRIC * square.powi(3);
+    let outer = deviation / (1.5 * square).sqrt().copysign(determinant) + DMat3::IDENTITY / 3.0;
+    let outer = outer * outer;
+    let column = DVec3::new(outer.x_axis.x, outer.y_axis.y, outer.z_axis.z).max_position();
+    outer.col(column).try_normalize().filter(|_| is_turned)
+}

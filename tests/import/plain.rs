@@ -333,6 +333,22 @@ fn without_normals_a_part_gets_the_lines_that_its_true_normals_give() {
 }
 
 #[test]
+fn a_smooth_shape_gets_no_line_inside_its_outline() {
+    for shape in [
+        Shape::sphere(1.0, 14),
+        Shape::torus(1.0, 0.4, 20, 12),
+        Shape::knot(1.0, 0.2, 120, 12),
+    ] {
+        let layers = [Layer::Contour, Layer::Crease, Layer::Tangent];
+        let (drawing, _) = draw("a.stl", &shape.binary_stl(), &[], Side::Iso, &layers);
+        assert_eq!(
+            layers.map(|it| length(&drawing, it) > 0.0),
+            [true, false, false]
+        );
+    }
+}
+
+#[test]
 fn twelve_sides_make_a_cylinder_and_eight_an_octagon() {
     for (sides, least) in [(12, 0.998), (8, (std::f64::consts::PI / 8.0).cos())] {
         let file = Shape::cylinder(1.0, 1.0, sides).obj("drum");

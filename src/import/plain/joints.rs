@@ -19,6 +19,8 @@ const ALIKE: f32 = 1.0 / 3.0;
 const STEPS: usize = 24;
 /// The cosine (45°) of the sharpest turn of a crease that meets no other.
 const STEADY: f32 = 0.7;
+/// Where along an edge a walk starts. From the very middle, it would often run into a vertex.
+const OFF_MIDDLE: f32 = 0.41;
 const FACES_A_TASK: usize = 4096;
 
 pub struct Faces<'s> {
@@ -93,11 +95,11 @@ impl<'s> Faces<'s> {
         (links.is_pair(edge.side()) && own.dot(other) > SHARP.cos()).then_some([own, other])
     }
 
-    /// Walks from the middle of an edge into its face, square to the edge.
+    /// Walks from about the middle of an edge into its face, square to the edge.
     fn walk(&self, mut edge: Edge) -> impl Iterator<Item = Bend> {
         let corners = self.corners(edge.face());
         let [from, to] = [0, 1].map(|k| corners[(edge.side() + k) % 3]);
-        let (start, axis) = (from.midpoint(to), (to - from).normalize_or_zero());
+        let (start, axis) = (from.lerp(to, OFF_MIDDLE), (to - from).normalize_or_zero());
         let (mut at, mut distance, mut ended) = (start, 0.0, false);
         let step = move || {
             if ended {
@@ -130,13 +132,14 @@ impl<'s> Faces<'s> {
     }
 
     /// Whether the surface goes on turning beyond an edge's face, by steps like this `angle`.
-    fn curves_on(&self, edge: Edge, angle: f32) -> bool {
+    fn curves_on(&self, edge: Edge, angle: f32, is_facet: bool) -> bool {
         let mut bends = self.bends(edge).take_while(|bend| bend.angle.is_finite());
         let (first, second) = (bends.next(), bends.next());
         // A half step and then a whole one, after a long way, start a fillet beyond a flat face.
-        let is_flat = first.zip(second).is_some_and(|(first, second)| {
-            second.distance < 1.4 * first.distance && second.angle > 1.5 * first.angle
-        });
+        let is_flat = is_facet
+            && first.zip(second).is_some_and(|(first, second)| {
+                second.distance < 1.4 * first.distance && second.angle > 1.5 * first.angle
+            });
         let mut bends = first.into_iter().chain(second).chain(bends).take(3);
         !is_flat && bends.any(|bend| bend.angle > ALIKE * angle)
     }
@@ -159,7 +162,11 @@ impl<'s> Faces<'s> {
         let sides = [edge, self.surface.next(edge)];
         if angle <= COPLANAR {
             Joint::Flat
-        } else if angle > SLIGHT && !sides.iter().any(|&it| self.curves_on(it, angle)) {
+        } else if angle > SLIGHT
+            && !sides
+                .iter()
+                .any(|&it| self.curves_on(it, angle, is_facet(it.face())))
+        {
             Joint::Crease
         } else if is_facet(edge.face()) && self.leads(edge, angle) {
             Joint::Tangent

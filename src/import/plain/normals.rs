@@ -32,7 +32,7 @@ pub fn infer(geometry: &mut Geometry) {
     }
     let bounds = Bounds::around(geometry.positions.iter().map(|&it| it.into()));
     let surface = Surface::new(geometry, bounds);
-    let (wedges, normals) = wedges(&Faces::new(&surface));
+    let (wedges, normals, patches) = wedges(&Faces::new(&surface));
 
     // Corners share a vertex where they agree in everything.
     let (mut made, mut sources) = (Geometry::default(), Vec::new());
@@ -59,7 +59,16 @@ pub fn infer(geometry: &mut Geometry) {
             .copied()
             .unwrap_or_default()
     };
-    for (triangle, face) in geometry.triangles.iter().zip(face_of) {
+    // Within each material, a patch is written in one go.
+    let mut order: Vec<usize> = (0..face_of.len()).collect();
+    for (_, run) in geometry.runs() {
+        order[run.start as usize..run.end as usize]
+            .sort_by_key(|&it| face_of[it].map(|face| patches[face]));
+    }
+    for (triangle, face) in order
+        .into_iter()
+        .map(|it| (geometry.triangles[it], face_of[it]))
+    {
         made.triangles.push([0, 1, 2].map(|k| {
             let vertex = triangle[k];
             let corner = face.filter(|_| has_none(&vertex)).map(|face| 3 * face + k);
@@ -93,8 +102,8 @@ pub fn infer(geometry: &mut Geometry) {
 }
 
 /// For each corner of each face, its *wedge*: one of the corners at that vertex that smooth edges
-/// join it to. And for each wedge, its normal.
-fn wedges(faces: &Faces) -> (Vec<u32>, Vec<Vec3>) {
+/// join it to. Then each wedge's normal, and each face's patch.
+fn wedges(faces: &Faces) -> (Vec<u32>, Vec<Vec3>, Vec<u32>) {
     let (surface, count) = (faces.surface, faces.normals.len());
     let mut facets = Facets::new(faces);
     let joints = faces.joints(|face| facets.members[facets.of(face)] > 1);
@@ -160,7 +169,7 @@ fn wedges(faces: &Faces) -> (Vec<u32>, Vec<Vec3>) {
             *wedge = *parted.entry((*wedge, patch)).or_insert(corner);
         }
     }
-    (wedges, normals)
+    (wedges, normals, patches)
 }
 
 /// Faces that lie together in one plane, each numbered by its first.

@@ -49,7 +49,8 @@ fn readers_folder() -> TempDir {
     folder
 }
 
-/// Runs the lines that call `lineart` and no program that may be missing, and counts them.
+/// Runs the lines that call `lineart` and no program that may be missing, and counts them. A
+/// preview would never end.
 fn run_commands(page: &str, folder: &Path) -> usize {
     let programs = Path::new(env!("CARGO_BIN_EXE_lineart")).parent().unwrap();
     let path = format!("{}:{}", programs.display(), env::var("PATH").unwrap());
@@ -60,7 +61,11 @@ fn run_commands(page: &str, folder: &Path) -> usize {
             fs::write(folder.join(name), text).unwrap();
         }
         let script = text.replace("\\\n", "").replace(FROM_SOURCE, "lineart ");
-        let ours = |line: &&str| line.starts_with("lineart ") && !line.contains(" | ");
+        let ours = |line: &&str| {
+            line.starts_with("lineart ")
+                && !line.contains(" | ")
+                && !line.starts_with("lineart preview")
+        };
         for line in script.lines().filter(|_| language == "sh").filter(ours) {
             let mut shell = Command::new("sh");
             shell

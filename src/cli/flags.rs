@@ -13,7 +13,7 @@ use lineart::{
 use super::input::Kind;
 use super::values::{self, Globs};
 
-const EXAMPLES: &str = "\
+pub const EXAMPLES: &str = "\
 Examples:
   lineart render scene.glb -o out.svg
   lineart render chair.glb --view iso --sun -40,50 --ground --with hatch
@@ -21,7 +21,7 @@ Examples:
   lineart render ship.glb --turntable 48 --out-dir frames --format png
   lineart info scene.glb";
 
-const RENDER_NOTES: &str = "\
+pub const RENDER_NOTES: &str = "\
 Layers: silhouette, contour, border, crease, material, intersection, loose, light-contour, shadow,
 hidden, hatch, tone, highlight, shade, cast, fill, bevel, tangent, texture, dots, section,
 section-hatch, section-fill, trail, dimension, balloon, frame, cutting-plane.
@@ -40,6 +40,10 @@ pub enum Command {
     /// Draw models as SVG, PNG, PDF, DXF or JSON
     #[command(after_help = format!("{RENDER_NOTES}\n\n{EXAMPLES}"), args_override_self = true)]
     Render(Box<RenderFlags>),
+    /// Choose a view by eye, in the browser, and get its command
+    #[cfg(feature = "preview")]
+    #[command(after_help = RENDER_NOTES, args_override_self = true, mut_args = super::preview::hide_unused)]
+    Preview(Box<PreviewFlags>),
     /// List a model's objects, cameras, lights, animations and bounds
     Info(InfoFlags),
     /// Print a built-in style as TOML, to start your own from
@@ -53,13 +57,28 @@ pub enum Command {
         /// The shell that will read it
         shell: clap_complete::Shell,
     },
+    /// Print the man page
+    Man,
+}
+
+#[cfg(feature = "preview")]
+#[derive(Args)]
+pub struct PreviewFlags {
+    /// For preview: listen on this port [default: a free one]
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    pub port: u16,
+    /// For preview: print the address, and do not open the browser
+    #[arg(long)]
+    pub no_open: bool,
+    #[command(flatten)]
+    pub render: RenderFlags,
 }
 
 #[derive(Args)]
 pub struct InfoFlags {
     /// A glTF, STL or OBJ file, or - for standard input
     pub file: PathBuf,
-    /// Print JSON
+    /// For info: print JSON
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]

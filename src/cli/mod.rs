@@ -5,8 +5,11 @@ mod flags;
 mod help;
 mod input;
 mod jobs;
+mod man;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
+#[cfg(feature = "preview")]
+mod preview;
 mod render;
 mod resolve;
 mod save;
@@ -42,6 +45,12 @@ pub fn run() -> ExitCode {
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = match cli.command {
         Command::Render(flags) => render::run(*flags),
+        #[cfg(feature = "preview")]
+        Command::Preview(flags) => preview::run(
+            &flags,
+            matches.subcommand_matches("preview").unwrap_or(&matches),
+        ),
+        Command::Man => print(man::write),
         Command::Info(flags) => info(&flags),
         Command::Style { name } => print(|out| {
             let text = Style::built_in_toml(&name).expect("the parser knows the names");

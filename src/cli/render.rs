@@ -117,8 +117,7 @@ impl<'r> Task<'r> {
         };
         let name = input::name(&job.input);
         run.progress.doing(format_args!("{name}: read"));
-        let style = &run.options.style;
-        let import = run.flags.scene.import(style.needs_colors(style.layers()));
+        let import = run.flags.import(&run.options);
         let drawn = input::open(&job.input, &import).and_then(|model| match &run.motion {
             Some(motion) => task.sequence(&model, motion),
             None => task.still(model),

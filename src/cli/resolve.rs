@@ -100,6 +100,12 @@ impl RenderFlags {
         Ok(options)
     }
 
+    /// Colours are read only for a drawing that uses them.
+    pub fn import(&self, options: &Options) -> ImportOptions {
+        let style = &options.style;
+        self.scene.import(style.needs_colors(style.layers()))
+    }
+
     /// A note for each flag that these options leave with nothing to do.
     pub fn idle(&self, options: &Options) -> impl Iterator<Item = &'static str> {
         let (lines, light) = (&self.lines, &self.light);

@@ -94,6 +94,14 @@ impl Drawing {
         self.layers.is_empty()
     }
 
+    /// The rows of the matrix that takes `[x, y, z, 1]`, in the file's own numbers, to
+    /// `[X, Y, depth, W]`. The point falls at `X / W, Y / W` on the page, in pixels.
+    pub fn camera(&self) -> Option<[[f64; 4]; 4]> {
+        // Adding zero turns -0 into 0.
+        let rows = self.camera?.transpose().to_cols_array_2d();
+        Some(rows.map(|row| row.map(|it| it + 0.0)))
+    }
+
     /// What each stage that ran cost and produced.
     pub fn stages(&self) -> &[StageReport] {
         &self.stages

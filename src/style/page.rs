@@ -59,6 +59,11 @@ impl PageSize {
         self.paper
     }
 
+    /// The names of the papers, each of which also takes `-landscape`.
+    pub fn papers() -> impl Iterator<Item = &'static str> {
+        PAPERS.iter().map(|paper| paper.0)
+    }
+
     fn named(text: &str) -> Option<Self> {
         let text = text.replace([' ', '_'], "-");
         let (&(_, short, long), way) = PAPERS

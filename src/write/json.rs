@@ -84,14 +84,6 @@ fn round(px: f64) -> f64 {
     (px * 100.0).round() / 100.0
 }
 
-/// Adding zero turns -0 into 0.
-fn rows(matrix: glam::DMat4) -> [[f64; 4]; 4] {
-    matrix
-        .transpose()
-        .to_cols_array_2d()
-        .map(|row| row.map(|it| it + 0.0))
-}
-
 pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     let (size, frame) = (drawing.page.size(), drawing.page.frame());
     let background = drawing.background.filter(|color| color.alpha > 0);
@@ -109,7 +101,7 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
         paper: drawing.page.is_paper(),
         frame: [frame.x0, frame.y0, frame.x1, frame.y1].map(round),
         background: background.map(|color| Hex(color.rgb).to_string()),
-        camera: drawing.camera.map(rows),
+        camera: drawing.camera(),
         layers: Vec::new(),
         strokes: Vec::new(),
         areas: Vec::new(),

@@ -65,6 +65,26 @@ fn short_help_fits_one_screen_and_the_long_one_agrees_with_the_manual() {
             .map(str::to_owned)
             .collect()
     };
-    assert_eq!(flags(&format!("{help} --json")), flags(&manual));
+    assert_eq!(
+        flags(&format!("{help} --json --port --no-open")),
+        flags(&manual)
+    );
     assert!(Layer::ALL.iter().all(|layer| help.contains(layer.id())));
+}
+
+#[test]
+fn the_man_page_has_every_flag() {
+    let desk = Desk::new();
+    let page = desk.ok("man").out.replace("\\-", "-");
+    assert!(page.contains(".TH lineart 1") && page.contains("--json"));
+    let help = desk.ok("render --help").out;
+    let flags = help
+        .lines()
+        .filter_map(|line| line.split_whitespace().find(|it| it.starts_with("--")));
+    for flag in flags
+        .map(|it| it.trim_end_matches([',', ']']))
+        .filter(|&it| it != "--help")
+    {
+        assert!(page.contains(flag), "{flag}");
+    }
 }

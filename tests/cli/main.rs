@@ -14,6 +14,8 @@ mod flags;
 mod framing;
 mod inputs;
 mod other_files;
+#[cfg(feature = "preview")]
+mod preview;
 mod sequences;
 mod strict;
 mod support;

@@ -1,0 +1,160 @@
+//! The page's settings as a `render` command. The words that are shown are the words that are parsed.
+
+use std::any::TypeId;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::parser::ValueSource;
+use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, FromArgMatches};
+use lineart::{Format, Style};
+
+use crate::cli::flags::{Cli, RenderFlags};
+use crate::cli::usage;
+
+/// A flag's long name, and its value if it takes one.
+pub type Flag = (String, Option<String>);
+
+/// Whether a flag of `render` has no say in one drawing, but in how many are written and where.
+fn is_unused(flag: &Arg) -> bool {
+    let heading = flag.get_help_heading().unwrap_or_default();
+    heading == "Output" || heading.starts_with("Sequence") || flag.get_long() == Some("inputs")
+}
+
+/// Fits the help of `render`'s flags to `preview`.
+pub fn hide_unused(flag: Arg) -> Arg {
+    if flag.is_positional() {
+        return flag
+            .value_name("MODEL")
+            .action(ArgAction::Set)
+            .num_args(1)
+            .help("A glTF, STL or OBJ file");
+    }
+    let hidden = flag.is_hide_set() || is_unused(&flag);
+    flag.hide(hidden)
+}
+
+/// What the preview was started with.
+pub struct Launch {
+    pub model: PathBuf,
+    pub flags: Vec<Flag>,
+    render: Command,
+}
+
+impl Launch {
+    pub fn new(model: &Path, matches: &ArgMatches) -> Result<Self> {
+        let render = Cli::command()
+            .find_subcommand("render")
+            .context("there is no render command")?
+            .clone();
+        let mut flags = Vec::new();
+        for flag in render.get_arguments() {
+            let id = flag.get_id().as_str();
+            let is_given = matches.value_source(id) == Some(ValueSource::CommandLine);
+            let Some(name) = flag.get_long().filter(|_| is_given) else {
+                continue;
+            };
+            if is_unused(flag) {
+                usage!(
+                    "--{name} is for render; the preview shows one drawing, and saves it from its page"
+                );
+            }
+            for values in matches.get_raw_occurrences(id).into_iter().flatten() {
+                let Some(values) = values.map(|it| it.to_str()).collect::<Option<Vec<_>>>() else {
+                    usage!("the value of --{name} is not UTF-8, so the page could not show it");
+                };
+                flags.push((
+                    name.to_owned(),
+                    flag.get_action().takes_values().then(|| values.join(",")),
+                ));
+            }
+        }
+        let is_like_a_flag = model.as_os_str().as_encoded_bytes().starts_with(b"-");
+        let model = Path::new(if is_like_a_flag { "." } else { "" }).join(model);
+        Ok(Self {
+            model,
+            flags,
+            render,
+        })
+    }
+
+    /// Refuses a flag that would write a file, or read one that the user did not name.
+    pub fn words(&self, flags: &[Flag]) -> Result<Vec<String>> {
+        let mut words = Vec::new();
+        for given @ (name, value) in flags {
+            let flag = self
+                .render
+                .get_arguments()
+                .find(|it| it.get_long() == Some(name) && !is_unused(it));
+            let flag = flag.with_context(|| format!("the preview has no flag --{name}"))?;
+            let is_path = flag.get_value_parser().type_id() == TypeId::of::<PathBuf>();
+            let is_built_in = name == "style"
+                && value
+                    .as_deref()
+                    .is_some_and(|it| Style::NAMES.contains(&it));
+            ensure!(
+                !is_path || is_built_in || self.flags.contains(given),
+                "--{name} can name only the path that the preview was started with"
+            );
+            match (value, flag.get_action().takes_values()) {
+                (None, false) => words.push(format!("--{name}")),
+                (Some(value), true)
+                    if flag.is_allow_hyphen_values_set() || !value.starts_with('-') =>
+                {
+                    words.extend([format!("--{name}"), value.clone()]);
+                }
+                (Some(value), _) => words.push(format!("--{name}={value}")),
+                (None, true) => return Err(anyhow!("--{name} needs a value")),
+            }
+        }
+        Ok(words)
+    }
+
+    pub fn parse(&self, words: &[String]) -> Result<RenderFlags> {
+        let start = ["render".into(), self.model.clone().into_os_string()];
+        let line = start.into_iter().chain(words.iter().map(OsString::from));
+        let matches = self.render.clone().try_get_matches_from(line);
+        matches
+            .and_then(|it| RenderFlags::from_arg_matches(&it))
+            .map_err(|error| {
+                let text = error.to_string();
+                let cause = text
+                    .trim_start_matches("error: ")
+                    .split("\n\n")
+                    .next()
+                    .unwrap_or_default();
+                anyhow!("{}", cause.split_whitespace().collect::<Vec<_>>().join(" "))
+            })
+    }
+
+    /// What a drawing is saved as.
+    pub fn file_name(&self, format: Format) -> String {
+        let stem = self.model.file_stem().unwrap_or_default().to_string_lossy();
+        format!("{}.{format}", stem.trim_start_matches('-'))
+    }
+
+    /// For the user's shell, in the folder that the preview was started in.
+    pub fn line(&self, words: &[String], format: Format) -> String {
+        let (model, output) = (self.model.to_string_lossy(), self.file_name(format));
+        let all = ["lineart", "render", &model]
+            .into_iter()
+            .chain(words.iter().map(String::as_str));
+        all.chain(["-o", &output])
+            .map(quoted)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+}
+
+/// For a POSIX shell or, on Windows, PowerShell. Nothing is special within single quotes in either.
+fn quoted(word: &str) -> String {
+    let marks = if cfg!(windows) { "-_./:\\" } else { "-_./:,=+" };
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || marks.contains(c);
+    if !word.is_empty() && !word.starts_with('=') && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    format!(
+        "'{}'",
+        word.replace('\'', if cfg!(windows) { "''" } else { r"'\''" })
+    )
+}

@@ -1,0 +1,58 @@
+//! Runs `lineart preview`: a page that sends the flags of `render`, and shows what they draw.
+
+mod command;
+mod server;
+mod studio;
+mod watch;
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::{Context, Result, ensure};
+use clap::ArgMatches;
+use signal_hook::consts::SIGINT;
+
+use super::flags::PreviewFlags;
+use super::{console, input, usage};
+use command::Launch;
+pub use command::hide_unused;
+use studio::Studio;
+use watch::Watch;
+
+pub fn run(flags: &PreviewFlags, matches: &ArgMatches) -> Result<()> {
+    let model = match &flags.render.inputs[..] {
+        [model] if !input::is_standard(model) && !model.is_dir() => model,
+        _ => usage!("preview shows one model, and needs its file to watch"),
+    };
+    // A pipe could be read only once.
+    let is_special = model.metadata().is_ok_and(|it| !it.is_file());
+    ensure!(
+        !is_special,
+        "{}: it is not a regular file, so it cannot be watched",
+        model.display()
+    );
+    let launch = Launch::new(model, matches)?;
+    let watch = Watch::new(model, flags.render.page.style.as_deref())?;
+    let changes = watch.changes();
+    let studio = Studio::open(launch, watch)?;
+
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, flags.port));
+    let listener = listener.with_context(|| format!("cannot listen on port {}", flags.port))?;
+    let address = format!("http://{}/", listener.local_addr()?);
+    // There is nothing to put away, and being stopped is how it is meant to end.
+    signal_hook::flag::register_conditional_shutdown(SIGINT, 0, Arc::new(AtomicBool::new(true)))?;
+    super::print(|out| writeln!(out, "{address}"))?;
+    console::line("the preview is ready; Ctrl-C ends it");
+    if !flags.no_open {
+        // Some launchers return only when the browser does.
+        std::thread::spawn(move || {
+            if open::that(&address).is_err() {
+                console::note(&format!(
+                    "no browser could be started; open {address} in one"
+                ));
+            }
+        });
+    }
+    Ok(server::serve(listener, studio, changes)?)
+}

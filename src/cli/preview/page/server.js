@@ -1,0 +1,80 @@
+// Everything that is asked of the server.
+
+/** @import { Flag } from "./flags.js" */
+
+/**
+ * @typedef {object} Setup
+ * @property {string} name the model's
+ * @property {Flag[]} flags those that the preview was started with
+ * @property {string[]} views
+ * @property {string[]} lightings
+ * @property {string[]} styles
+ * @property {string[]} papers
+ * @property {string[]} layers
+ * @property {string[]} formats
+ */
+
+/** @typedef {{ index: number, name: string, duration?: number }} Entry */
+
+/**
+ * A drawing, and what the controls need to know of it.
+ * @typedef {object} Shown
+ * @property {string} svg
+ * @property {{ format: string, name: string, command: string }[]} files
+ * @property {string[]} notes
+ * @property {number[][] | null} camera its matrix, by rows
+ * @property {string[]} styleLayers those that would be selected without `--with` and `--without`
+ * @property {number[][] | null} bounds
+ * @property {"y" | "z"} upAxis
+ * @property {Entry[]} cameras
+ * @property {Entry[]} animations
+ */
+
+/** @typedef {{ run: string, saves: number }} News */
+
+/** The server's own reason, as against a failure to reach it. */
+export class Refusal extends Error {}
+
+const page = String(Math.random());
+
+/**
+ * @param {string} path
+ * @param {object} [order]
+ */
+async function ask(path, order) {
+  const headers = { "Content-Type": "application/json" };
+  const response = await fetch(path, order && { method: "POST", headers, body: JSON.stringify(order) });
+  if (!response.ok) throw new Refusal(await response.text());
+  return response;
+}
+
+/** @returns {Promise<Setup>} */
+export async function setup() {
+  return (await ask("setup")).json();
+}
+
+/**
+ * @param {Flag[]} flags
+ * @param {boolean} draft
+ * @returns {Promise<Shown>}
+ */
+export async function draw(flags, draft) {
+  return (await ask("draw", { flags, draft, page })).json();
+}
+
+/**
+ * @param {Flag[]} flags
+ * @param {string} format
+ */
+export async function file(flags, format) {
+  return (await ask("draw", { flags, save: format })).blob();
+}
+
+/**
+ * Waits a while for the next save, if it is told the count so far.
+ * @param {number} [saves]
+ * @returns {Promise<News>}
+ */
+export async function news(saves) {
+  return (await ask(`saves?after=${saves ?? ""}`)).json();
+}

@@ -1,0 +1,267 @@
+//! Keeps the model prepared, and draws what the page asks for, one drawing at a time.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use anyhow::{Context, Result, anyhow};
+use lineart::{Drawing, Format, Info, Layer, Model, Options, PageSize, PreparedScene, Style};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::oneshot;
+
+use super::command::{Flag, Launch};
+use super::watch::Watch;
+use crate::cli::flags::RenderFlags;
+use crate::cli::{values, wording};
+
+/// What a draft keeps of the layers that are asked for. The rest take a search, or a raster.
+const QUICK: &[&str] = &[
+    "silhouette",
+    "material",
+    "loose",
+    "light-contour",
+    "shadow",
+    "section",
+    "trail",
+    "dimension",
+    "balloon",
+];
+/// What shows where the light is, and so makes a draft draw the edges of shadows.
+const SHADED: &[&str] = &["hatch", "shade", "cast", "fill", "dots"];
+
+/// What the page sends.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Order {
+    flags: Vec<Flag>,
+    /// Asks for a file of this format, and not for something to show.
+    save: Option<String>,
+    /// Asks for a cheaper drawing.
+    #[serde(default)]
+    draft: bool,
+    /// Tells one tab from another.
+    #[serde(default)]
+    page: String,
+}
+
+pub enum Answer {
+    Shown(Value),
+    File(Vec<u8>),
+    Failed(String),
+    /// Its page has asked for something else since.
+    Stale,
+}
+
+type Job = (Order, oneshot::Sender<Answer>);
+
+pub struct Studio {
+    jobs: Sender<Job>,
+    /// What the page starts from.
+    pub setup: Value,
+}
+
+impl Studio {
+    /// Fails as `render` would, if the flags are wrong or the model cannot be read.
+    pub fn open(launch: Launch, watch: Watch) -> Result<Self> {
+        let setup = setup(&launch);
+        let mut easel = Easel {
+            launch,
+            watch,
+            models: Vec::new(),
+            scenes: Vec::new(),
+            saves: 0,
+        };
+        let flags = easel
+            .launch
+            .parse(&easel.launch.words(&easel.launch.flags)?)?;
+        easel.stage(&flags, &flags.options(Format::Svg, false)?)?;
+        let (jobs, queue) = mpsc::channel();
+        // As much stack as `render` has, on the main thread.
+        std::thread::Builder::new()
+            .stack_size(8 << 20)
+            .spawn(move || easel.work(&queue))?;
+        Ok(Self { jobs, setup })
+    }
+
+    pub async fn ask(&self, order: Order) -> Answer {
+        let (reply, answer) = oneshot::channel();
+        self.jobs.send((order, reply)).ok();
+        answer.await.unwrap_or(Answer::Stale)
+    }
+}
+
+fn setup(launch: &Launch) -> Value {
+    fn names<T>(choices: &[(&'static str, T)]) -> Vec<&'static str> {
+        choices.iter().map(|(name, _)| *name).collect()
+    }
+    json!({
+        "name": launch.model.file_name().unwrap_or_default().to_string_lossy(),
+        "flags": launch.flags,
+        "views": names(values::SIDES),
+        "lightings": names(values::LIGHTINGS),
+        "styles": Style::NAMES,
+        "papers": PageSize::papers().collect::<Vec<_>>(),
+        "layers": Layer::ALL.iter().map(|it| it.id()).collect::<Vec<_>>(),
+        "formats": Format::ALL.iter().map(|it| it.extension()).collect::<Vec<_>>(),
+    })
+}
+
+/// A scene, posed and selected.
+struct Stage {
+    info: Info,
+    finished: PreparedScene,
+    /// Apart, so that drafts and finished drawings do not put each other's work aside.
+    drafts: PreparedScene,
+}
+
+struct Easel {
+    launch: Launch,
+    watch: Watch,
+    /// Each by the options that it was made with. There are two at most: with colours, and without.
+    models: Vec<(String, Model)>,
+    scenes: Vec<(String, Stage)>,
+    /// How often the model had been saved when they were read.
+    saves: u64,
+}
+
+/// Finds or makes an entry, and keeps only the one before it besides.
+fn recent<T>(
+    kept: &mut Vec<(String, T)>,
+    key: String,
+    make: impl FnOnce() -> Result<T>,
+) -> Result<&T> {
+    match kept.iter().position(|(known, _)| *known == key) {
+        Some(index) => kept.swap(0, index),
+        None => {
+            kept.truncate(1);
+            kept.insert(0, (key, make()?));
+        }
+    }
+    Ok(&kept[0].1)
+}
+
+impl Easel {
+    fn work(&mut self, queue: &Receiver<Job>) {
+        let mut waiting = Vec::new();
+        loop {
+            if waiting.is_empty() {
+                let Ok(job) = queue.recv() else { return };
+                waiting.push(job);
+            }
+            waiting.extend(queue.try_iter());
+            let (order, reply) = waiting.remove(0);
+            let replaces = |(later, _): &Job| later.page == order.page && later.save.is_none();
+            if reply.is_closed() || order.save.is_none() && waiting.iter().any(replaces) {
+                continue;
+            }
+            let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&order)));
+            let answer =
+                answer.unwrap_or_else(|_| Err(anyhow!("a fault in lineart stopped this drawing")));
+            reply
+                .send(answer.unwrap_or_else(|error| Answer::Failed(wording::error(&error))))
+                .ok();
+        }
+    }
+
+    fn stage(&mut self, flags: &RenderFlags, options: &Options) -> Result<&Stage> {
+        let saves = self.watch.saves().model;
+        if std::mem::replace(&mut self.saves, saves) != saves {
+            self.models.clear();
+            self.scenes.clear();
+        }
+        let (import, pose, selection) = (
+            flags.import(options),
+            flags.scene.pose(),
+            flags.scene.selection(false),
+        );
+        let (path, watch) = (&self.launch.model, &mut self.watch);
+        let open = || {
+            let model = Model::open(path, &import)?;
+            model.files().try_for_each(|file| watch.add(&file, true))?;
+            Ok(model)
+        };
+        let prepare = || {
+            let model = recent(&mut self.models, format!("{import:?}"), open)?;
+            let scene = selection.try_apply(model.scene(&pose)?)?;
+            Ok(Stage {
+                info: model.info(&scene),
+                drafts: PreparedScene::new(scene.clone()),
+                finished: PreparedScene::new(scene),
+            })
+        };
+        let stage = recent(
+            &mut self.scenes,
+            format!("{import:?} {pose:?} {selection:?}"),
+            prepare,
+        );
+        stage.with_context(|| path.display().to_string())
+    }
+
+    fn answer(&mut self, order: &Order) -> Result<Answer> {
+        let words = self.launch.words(&order.flags)?;
+        let mut flags = self.launch.parse(&words)?;
+        let format = order
+            .save
+            .as_deref()
+            .map(str::parse)
+            .transpose()
+            .map_err(|why: String| anyhow!(why))?;
+        let options = flags.options(format.unwrap_or_default(), false)?;
+        let draw = |scene: &PreparedScene, options: &Options| -> Result<(Drawing, Vec<u8>)> {
+            let (drawing, mut bytes) = (scene.renderer().try_render(options)?, Vec::new());
+            drawing.write(options.format, &mut bytes)?;
+            Ok((drawing, bytes))
+        };
+        let file = |&it: &Format| json!({ "format": it.extension(), "name": self.launch.file_name(it), "command": self.launch.line(&words, it) });
+        let files: Vec<_> = Format::ALL.iter().map(file).collect();
+        let stage = self.stage(&flags, &options)?;
+        if format.is_some() {
+            return Ok(Answer::File(draw(&stage.finished, &options)?.1));
+        }
+        let (drawing, svg) = match order.draft {
+            true => draw(&stage.drafts, &draft(&options))?,
+            false => draw(&stage.finished, &options)?,
+        };
+        let notes = drawing.diagnostics().iter().map(wording::diagnostic);
+        let notes: Vec<_> = flags
+            .idle(&options)
+            .map(str::to_owned)
+            .chain(notes)
+            .collect();
+        // The page says how the layers differ from those that there would be without these two.
+        (flags.lines.with, flags.lines.without) = Default::default();
+        let Info {
+            bounds,
+            up_axis,
+            cameras,
+            animations,
+            ..
+        } = &stage.info;
+        Ok(Answer::Shown(json!({
+            "svg": String::from_utf8(svg)?,
+            "files": files,
+            "notes": notes,
+            "camera": drawing.camera(),
+            "styleLayers": flags.options(Format::Svg, false)?.layers().map(Layer::id).collect::<Vec<_>>(),
+            "bounds": bounds,
+            "upAxis": up_axis,
+            "cameras": cameras,
+            "animations": animations,
+        })))
+    }
+}
+
+/// The mesh's own outlines, in the same frame.
+fn draft(options: &Options) -> Options {
+    let kept = options.layers().filter_map(|layer| match layer.id() {
+        id if SHADED.contains(&id) => Some(Layer::Shadow),
+        id => QUICK.contains(&id).then_some(layer),
+    });
+    let mut draft = options.clone();
+    draft
+        .style
+        .set_layers(kept.chain([Layer::Contour, Layer::Border, Layer::Crease]));
+    draft.light.required |= options.layers().any(|layer| SHADED.contains(&layer.id()));
+    (draft.exact, draft.curves) = (true, false);
+    draft
+}

@@ -136,6 +136,19 @@ fn a_cutter_gets_circles_arcs_and_a_hexagon_in_millimetres() {
 }
 
 #[test]
+fn layers_that_share_a_pen_keep_their_own_dashes_in_dxf() {
+    let desk = Desk::new();
+    desk.write(
+        "pen.toml",
+        "base = 'technical'\nlines.pen = 1\nhidden.pen = 1",
+    );
+    let flags = "--style pen.toml --layers crease,hidden --format dxf -o -";
+    let dxf = desk.ok(&format!("render cube.glb {flags}")).out;
+    assert_eq!(dxf.matches("AcDbLayerTableRecord\n  2\npen-1\n").count(), 1);
+    assert!(dxf.contains("\n 49\n-") && dxf.contains("  8\npen-1\n  6\n"));
+}
+
+#[test]
 fn curves_draw_the_same_picture_with_far_fewer_nodes() {
     let (desk, flags) = (
         Desk::new(),

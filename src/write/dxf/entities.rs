@@ -1,6 +1,6 @@
 //! Marks as circles and polylines with arcs, and patches as solid hatches.
 
-use super::tables::color_number;
+use super::look::{Look, color_number};
 use super::tags::{Handle, Tags};
 use crate::draw::{Drawing, DrawnLayer};
 use crate::geom::Point;
@@ -8,12 +8,26 @@ use crate::geom::arcs::{arc_through, arcs_and_lines, restart, ring};
 use crate::scene::Rgb;
 use crate::style::PX_PER_MM;
 
-pub fn layer(drawing: &Drawing, drawn: &DrawnLayer, first: Handle) -> Tags {
+/// Where the part's `own` look is not the `usual` one of its layer, each entity says so.
+pub fn layer(
+    drawing: &Drawing,
+    drawn: &DrawnLayer,
+    [own, usual]: [&Look; 2],
+    first: Handle,
+) -> Tags {
+    let mut common = Tags::default();
+    common.class("Entity").add(8, drawn.id());
+    if own.line_type != usual.line_type {
+        common.add(6, &own.line_type);
+    }
+    if own.weight != usual.weight {
+        common.add(370, own.weight);
+    }
     let mut writer = Writer {
         tags: Tags::default(),
         next: first,
-        layer: drawn.id(),
-        color: drawn.color,
+        common,
+        color: usual.color,
         last_color: None,
         height: drawing.page.size().height,
         sag: drawing.sag,
@@ -30,9 +44,10 @@ pub fn layer(drawing: &Drawing, drawn: &DrawnLayer, first: Handle) -> Tags {
 struct Writer {
     tags: Tags,
     next: Handle,
-    layer: String,
+    /// What each entity starts with.
+    common: Tags,
     /// The layer's.
-    color: Rgb,
+    color: u8,
     /// With its number, which takes a while to find.
     last_color: Option<(Rgb, u8)>,
     height: f64,
@@ -48,15 +63,13 @@ impl Writer {
         let tags = self
             .tags
             .start(kind, self.next.take(1), Handle::MODEL_SPACE);
-        tags.class("Entity").add(8, &self.layer);
-        if color != self.color {
-            self.last_color.take_if(|(last, _)| *last != color);
-            tags.add(
-                62,
-                self.last_color
-                    .get_or_insert_with(|| (color, color_number(color)))
-                    .1,
-            );
+        tags.append(&self.common);
+        self.last_color.take_if(|(last, _)| *last != color);
+        let (_, number) = *self
+            .last_color
+            .get_or_insert_with(|| (color, color_number(color)));
+        if number != self.color {
+            tags.add(62, number);
         }
         tags.class(class)
     }

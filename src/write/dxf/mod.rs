@@ -4,6 +4,7 @@
 //! `image` with it, for three kinds of entity.
 
 mod entities;
+mod look;
 mod tables;
 mod tags;
 
@@ -18,15 +19,18 @@ use tags::{Handle, Tags};
 pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     // Each entity has a handle, and the header has to know where they end.
     let mut next = Handle::FIRST_FREE;
-    let tables = tables::tables(drawing, &mut next);
+    let looks = look::looks(drawing);
+    let tables = tables::tables(drawing, &looks, &mut next);
     let firsts = drawing
         .layers
         .iter()
         .map(|it| next.take(it.marks.len() + it.patches.len()));
     let firsts: Vec<_> = firsts.collect();
-    let layers = drawing.layers.par_iter().zip(firsts);
+    let layers = drawing.layers.par_iter().zip(&looks).zip(firsts);
     let layers: Vec<_> = layers
-        .map(|(drawn, first)| entities::layer(drawing, drawn, first))
+        .map(|((drawn, look), first)| {
+            entities::layer(drawing, drawn, [look, &looks[look.usual]], first)
+        })
         .collect();
 
     let (mut start, mut end) = (header(drawing, next), Tags::default());

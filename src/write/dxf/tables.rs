@@ -1,21 +1,10 @@
 //! Layers and line types, and the records that readers expect of every file.
 
-use color::{Hsl, OpaqueColor, Srgb};
-
+use super::look::{INK, Look};
 use super::tags::{Handle, Tags};
-use crate::draw::{Drawing, DrawnLayer};
-use crate::scene::Rgb;
+use crate::draw::Drawing;
 use crate::style::PX_PER_MM;
 
-/// The only line weights that there are, in hundredths of a millimetre.
-const WEIGHTS: [u8; 24] = [
-    0, 5, 9, 13, 15, 18, 20, 25, 30, 35, 40, 50, 53, 60, 70, 80, 90, 100, 106, 120, 140, 158, 200,
-    211,
-];
-/// The colour that is black on paper and white on a dark screen.
-const INK: u8 = 7;
-/// Ink with no channel brighter than this would be lost on a dark screen.
-const DARK: u8 = 80;
 const SPACES: [(&str, Handle); 2] = [
     ("*Model_Space", Handle::MODEL_SPACE),
     ("*Paper_Space", Handle::PAPER_SPACE),
@@ -79,7 +68,7 @@ impl Table<'_> {
     }
 }
 
-pub fn tables(drawing: &Drawing, next: &mut Handle) -> Tags {
+pub fn tables(drawing: &Drawing, looks: &[Look], next: &mut Handle) -> Tags {
     let mut tags = Tags::default();
     let mut table = Table {
         tags: tags.section("TABLES"),
@@ -96,31 +85,24 @@ pub fn tables(drawing: &Drawing, next: &mut Handle) -> Tags {
     view.length(40, page.height)
         .ratio(41, page.width / page.height);
 
-    let layers = || drawing.written().map(|parts| &parts[0]);
-    let dashed = || layers().filter(|drawn| !drawn.dashes.is_empty());
+    let parts = || drawing.layers.iter().zip(looks);
+    let layers = || {
+        parts()
+            .enumerate()
+            .filter(|(index, (_, look))| look.usual == *index)
+    };
+    let dashed = || parts().filter(|(drawn, _)| !drawn.dashes.is_empty());
     table.open("LTYPE", "Linetype", 3 + dashed().count());
     for name in ["ByBlock", "ByLayer", "Continuous"] {
         table.line_type(name, &[]);
     }
-    dashed().for_each(|drawn| table.line_type(&line_type(drawn), &drawn.dashes));
+    dashed().for_each(|(drawn, look)| table.line_type(&look.line_type, &drawn.dashes));
 
     table
         .open("LAYER", "Layer", 1 + layers().count())
         .layer("0", INK, "Continuous", 25);
-    for drawn in layers() {
-        let width = if drawn.marks.is_empty() {
-            0.0
-        } else {
-            100.0 * drawn.width / PX_PER_MM
-        };
-        let off = |weight: &u8| (f64::from(*weight) - width).abs();
-        let weight = WEIGHTS.into_iter().min_by(|a, b| off(a).total_cmp(&off(b)));
-        table.layer(
-            &drawn.id(),
-            color_number(drawn.color),
-            &line_type(drawn),
-            weight.unwrap_or(0),
-        );
+    for (_, (drawn, look)) in layers() {
+        table.layer(&drawn.id(), look.color, &look.line_type, look.weight);
     }
 
     let font = table.open("STYLE", "TextStyle", 1).record("Standard");
@@ -144,14 +126,6 @@ pub fn tables(drawing: &Drawing, next: &mut Handle) -> Tags {
     }
     tags.add(0, "ENDTAB").end_section();
     tags
-}
-
-fn line_type(drawn: &DrawnLayer) -> String {
-    if drawn.dashes.is_empty() {
-        "Continuous".to_owned()
-    } else {
-        drawn.id()
-    }
 }
 
 pub fn blocks(tags: &mut Tags) {
@@ -194,41 +168,4 @@ pub fn objects(tags: &mut Tags) {
         .add(340, Handle::PLOT_STYLE);
     tags.start("ACDBPLACEHOLDER", Handle::PLOT_STYLE, styles)
         .end_section();
-}
-
-/// The nearest of the 255 numbered colours, which are all that this version of DXF has.
-pub fn color_number(rgb: Rgb) -> u8 {
-    if rgb.iter().all(|&channel| channel < DARK) {
-        return INK;
-    }
-    let distance = |&number: &u8| {
-        let apart = numbered(number)
-            .into_iter()
-            .zip(rgb)
-            .map(|(a, b)| a - f32::from(b) / 255.0);
-        (apart.map(|it| it * it).sum::<f32>() * 1e6) as u32
-    };
-    (1..=6)
-        .chain(10..=u8::MAX)
-        .min_by_key(distance)
-        .unwrap_or(INK)
-}
-
-/// After six pure colours come 24 hues in five brightnesses, each full and pale, and then greys.
-fn numbered(number: u8) -> [f32; 3] {
-    let pure = |hue: f32| {
-        OpaqueColor::<Hsl>::new([hue, 100.0, 50.0])
-            .convert::<Srgb>()
-            .components
-    };
-    match number {
-        ..10 => pure(f32::from(number - 1) * 60.0),
-        250.. => [[0.2, 0.31, 0.41, 0.51, 0.75, 1.0][usize::from(number - 250)]; 3],
-        _ => {
-            let brightness = [1.0, 0.65, 0.5, 0.3, 0.15][usize::from(number % 10 / 2)];
-            let white = f32::from(number % 2) / 2.0;
-            pure(f32::from(number / 10 - 1) * 15.0)
-                .map(|it| (it * (1.0 - white) + white) * brightness)
-        }
-    }
 }

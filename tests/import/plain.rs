@@ -334,10 +334,16 @@ fn without_normals_a_part_gets_the_lines_that_its_true_normals_give() {
 
 #[test]
 fn a_smooth_shape_gets_no_line_inside_its_outline() {
+    let mut scan = Shape::torus(1.0, 0.4, 150, 60);
+    for (index, position) in (0_u32..).zip(&mut scan.positions) {
+        *position *=
+            1.0 + (index.wrapping_mul(index).wrapping_mul(2_654_435_761) >> 22) as f32 * 2e-6;
+    }
     for shape in [
+        scan,
         Shape::sphere(1.0, 14),
         Shape::torus(1.0, 0.4, 20, 12),
-        Shape::knot(1.0, 0.2, 120, 12),
+        Shape::knot(1.0, 0.1, 240, 32),
     ] {
         let layers = [Layer::Contour, Layer::Crease, Layer::Tangent];
         let (drawing, _) = draw("a.stl", &shape.binary_stl(), &[], Side::Iso, &layers);

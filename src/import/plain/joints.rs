@@ -13,6 +13,10 @@ use crate::scene::surface::{Edge, Surface};
 const SHARP: f32 = 0.69;
 /// In radians: an edge that turns by less (2°) is never a crease.
 const SLIGHT: f32 = 0.035;
+/// In radians: the first edge of a fillet turns by at least this, as in a right angle of 180 steps.
+const FINEST: f32 = 0.004;
+/// A face has this many times the area of a triangle of the fillet beside it.
+const BROAD: f32 = 3.8;
 /// An edge is a step of a curve if the surface beside it turns by this share as much.
 const ALIKE: f32 = 1.0 / 3.0;
 /// The most edges that are crossed to see how the surface goes on.
@@ -144,6 +148,13 @@ impl<'s> Faces<'s> {
         !is_flat && bends.any(|bend| bend.angle > ALIKE * angle)
     }
 
+    /// Whether an edge's face turns far more at another edge. Where the rows of a cone's facets are
+    /// out of step, they meet at a slight angle that is only their coarseness.
+    fn is_dwarfed(&self, edge: Edge, angle: f32) -> bool {
+        let mut others = (0..3).filter_map(|side| self.across(Edge::new(edge.face(), side)));
+        others.any(|[own, other]| ALIKE * own.cross(other).length() > angle)
+    }
+
     /// Along one curve, a facet is as wide as its turn. Beside a flat face, the fillet has turned by
     /// a whole step, which is twice the edge's `angle`, in far less than the face's width.
     fn leads(&self, edge: Edge, angle: f32) -> bool {
@@ -154,21 +165,28 @@ impl<'s> Faces<'s> {
         near.map(|bend| bend.angle).sum::<f32>() > 1.5 * angle
     }
 
-    fn joint(&self, edge: Edge, is_facet: impl Fn(u32) -> bool) -> Joint {
+    fn joint(&self, edge: Edge, facet_area: impl Fn(u32) -> f32) -> Joint {
         let Some([own, other]) = self.across(edge) else {
             return Joint::Sharp;
         };
         let angle = own.cross(other).length();
         let sides = [edge, self.surface.next(edge)];
+        let is_facet = |face: u32| facet_area(face) > self.area(face).length();
+        // On a scan, two triangles lie in one plane now and then, by chance.
+        let is_broad = || {
+            is_facet(edge.face())
+                && facet_area(edge.face()) > BROAD * self.area(sides[1].face()).length()
+        };
         if angle <= COPLANAR {
             Joint::Flat
         } else if angle > SLIGHT
             && !sides
                 .iter()
                 .any(|&it| self.curves_on(it, angle, is_facet(it.face())))
+            && !sides.iter().any(|&it| self.is_dwarfed(it, angle))
         {
             Joint::Crease
-        } else if is_facet(edge.face()) && self.leads(edge, angle) {
+        } else if angle > FINEST && is_broad() && self.leads(edge, angle) {
             Joint::Tangent
         } else {
             Joint::Smooth
@@ -251,9 +269,9 @@ impl<'s> Faces<'s> {
         }
     }
 
-    /// For each side of each face. Only a face that `is_facet` can have a tangent edge.
-    pub fn joints(&self, is_facet: impl Fn(u32) -> bool + Sync) -> Vec<[Joint; 3]> {
-        let sides = |face| [0, 1, 2].map(|side| self.joint(Edge::new(face, side), &is_facet));
+    /// For each side of each face. `facet_area` is that of all that lies in one plane with a face.
+    pub fn joints(&self, facet_area: impl Fn(u32) -> f32 + Sync) -> Vec<[Joint; 3]> {
+        let sides = |face| [0, 1, 2].map(|side| self.joint(Edge::new(face, side), &facet_area));
         let mut joints: Vec<_> = self.all().map(sides).collect();
         self.drop_loose_creases(&mut joints);
         joints

@@ -106,7 +106,7 @@ pub fn infer(geometry: &mut Geometry) {
 fn wedges(faces: &Faces) -> (Vec<u32>, Vec<Vec3>, Vec<u32>) {
     let (surface, count) = (faces.surface, faces.normals.len());
     let mut facets = Facets::new(faces);
-    let joints = faces.joints(|face| facets.members[facets.of(face)] > 1);
+    let joints = faces.joints(|face| facets.areas[facets.of(face)]);
     let joint = |edge: Edge| joints[edge.face() as usize][edge.side()];
     let smooth = || {
         faces
@@ -150,9 +150,10 @@ fn wedges(faces: &Faces) -> (Vec<u32>, Vec<Vec3>, Vec<u32>) {
     // found between such patches.
     let is_flat = |face: u32| {
         let own = Vec3::from(faces.normals[face as usize]);
-        normals[3 * face as usize..][..3]
-            .iter()
-            .all(|it| it.cross(own).length() <= COPLANAR)
+        facets.leading[facets.of(face)]
+            && normals[3 * face as usize..][..3]
+                .iter()
+                .all(|it| it.cross(own).length() <= COPLANAR)
     };
     let mut patches = Partition::new(count);
     for edge in smooth() {

@@ -161,7 +161,7 @@ impl<'s> Renderer<'s> {
         let treated = self.treated(zooms, options.exact);
         let whole = self.or_treated(&treated);
         let cut = shown.filter(|_| treated.is_none() && !options.is_sized());
-        let cut = cut.or_else(|| Some(section?.apply(whole.scene)));
+        let cut = cut.or_else(|| Some(section.as_ref()?.apply(whole.scene)));
         let report = (cut.is_some() || treated.is_some()).then(|| StageReport {
             name: "reshape",
             time: start.elapsed(),
@@ -169,8 +169,8 @@ impl<'s> Renderer<'s> {
             unit: "triangles",
         });
         let mut drawing = match &cut {
-            Some(cut) => self.of(cut).draw(&setup, &view, whole.scene)?,
-            None => whole.draw(&setup, &view, whole.scene)?,
+            Some(cut) => self.of(cut).draw(&setup, &view, section.as_ref())?,
+            None => whole.draw(&setup, &view, None)?,
         };
         drawing.stages.splice(..0, report);
         Ok(drawing)
@@ -203,25 +203,32 @@ impl<'s> Renderer<'s> {
         })
     }
 
-    /// Draws the scene as it is, treated or not. `whole` is the same with nothing cut away.
+    /// Draws the scene as it is, treated or not. A `section` has cut it already.
     pub(crate) fn draw(
         &self,
         setup: &Setup,
         view: &View,
-        whole: &Scene,
+        section: Option<&Section>,
     ) -> Result<Drawing, Diagnostic> {
         let (options, sheet, camera) = (setup.options, &setup.sheet, &view.camera);
         let mut notes = [&self.scene.notes[..], &setup.rig.notes].concat();
         let (tracing, mut ink) = (self.trace(setup, view, &mut notes)?, sheet.ink());
-        if let Some(sizes) = options.is_sized().then(|| Sizes::of(whole)).flatten() {
-            sizes.draw(&mut ink, camera, &tracing.strokes, &[0, 1, 2], 0.0);
+        if let Some(sizes) = options.is_sized().then(|| Sizes::of(self.scene)).flatten() {
+            let axes = (0..3).filter(|&axis| section.is_none_or(|it| !it.shortens(axis)));
+            sizes.draw(
+                &mut ink,
+                camera,
+                &tracing.strokes,
+                &Vec::from_iter(axes),
+                0.0,
+            );
         }
         sheet.balloons(&mut ink, self.scene, &tracing, 0);
         let is_to_scale = options.camera.scale.is_some() || options.rig().standard_scale;
         sheet.furnish(&mut ink, is_to_scale.then_some(camera.focal));
         let figure = Figure {
             tracing: &tracing,
-            frame: sheet.picture(),
+            frame: setup.rig.frame,
         };
         let blank = || why_blank(self.scene, camera);
         let mut drawing = self.compose(options, &setup.page, vec![figure], ink, notes, blank);
@@ -297,17 +304,17 @@ impl<'s> Renderer<'s> {
     }
 }
 
-/// What a fitted camera has to hold, if not just the scene: the box that the sizes are drawn on, or
-/// else what a section leaves.
+/// What a fitted camera has to hold, if not just the scene: what a section leaves, and the box that
+/// its sizes are drawn on.
 pub(crate) fn to_frame(
     scene: &Scene,
     options: &Options,
     section: Option<&Section>,
 ) -> Option<Scene> {
-    match options.is_sized() {
-        true => Some(Sizes::of(scene)?.boxed(scene)),
-        false => Some(section?.apply(scene)),
-    }
+    let cut = section.map(|section| section.apply(scene));
+    let shown = cut.as_ref().unwrap_or(scene);
+    let sizes = options.is_sized().then(|| Sizes::of(shown)).flatten();
+    sizes.map(|sizes| sizes.boxed(shown)).or(cut)
 }
 
 /// What all the frames of a sequence share. A single drawing is a sequence of one.
@@ -333,18 +340,9 @@ impl<'o> Setup<'o> {
             ..options.rig()
         };
         let page = options.page(asked.aspect(scene)?)?;
-        if options.layer_set().has(Layer::Hatch) {
-            TooManyMarks::foresee(options.style.hatching(&page), page.frame())
-                .map_err(|excess| too_many_marks(excess, &page))?;
-        }
-        if options.layer_set().has(Layer::Dots) {
-            TooManyMarks::foresee_spread(options.style.dots(&page).spacing, page.frame()).map_err(|excess| {
-                let (limit, spacing) = (TooManyMarks::LIMIT / 1e6, page.worded(excess.least_spacing));
-                diagnostic!(Limit: "the dots could pass the limit of {limit} million; in the style's [dots], spacing = {spacing:?} would work")
-            })?;
-        }
-        let picture = options.sheet(scene, page).picture();
-        Ok((page, Survey::new(asked, picture)))
+        foresee_marks(options, &page)?;
+        let pictures = options.sheet(scene, page).pictures();
+        Ok((page, Survey::new(asked, pictures)))
     }
 
     pub fn new(
@@ -369,7 +367,8 @@ impl<'o> Setup<'o> {
         page: Page,
         frame: Rect,
     ) -> Result<Self, Diagnostic> {
-        let mut survey = Survey::new(options.rig(), frame);
+        foresee_marks(options, &page)?;
+        let mut survey = Survey::new(options.rig(), vec![frame]);
         survey.add(scene, Progress::default())?;
         Self::new(scene, options, page, survey)
     }
@@ -435,6 +434,21 @@ fn shows_hidden(scene: &Scene, style: &Style, rules: &Matches) -> Vec<bool> {
     let styles = style.rules.applied(style, sets.iter().flatten().copied());
     let shows = |set| styles[set].shows(Layer::Hidden);
     sets.iter().map(|sets| sets.iter().any(shows)).collect()
+}
+
+/// Refuses what would pass the limit on marks, before anything is traced.
+fn foresee_marks(options: &Options, page: &Page) -> Result<(), Diagnostic> {
+    if options.layer_set().has(Layer::Hatch) {
+        TooManyMarks::foresee(options.style.hatching(page), page.frame())
+            .map_err(|excess| too_many_marks(excess, page))?;
+    }
+    if options.layer_set().has(Layer::Dots) {
+        TooManyMarks::foresee_spread(options.style.dots(page).spacing, page.frame()).map_err(|excess| {
+            let (limit, spacing) = (TooManyMarks::LIMIT / 1e6, page.worded(excess.least_spacing));
+            diagnostic!(Limit: "the dots could pass the limit of {limit} million; in the style's [dots], spacing = {spacing:?} would work")
+        })?;
+    }
+    Ok(())
 }
 
 fn too_many_marks(excess: TooManyMarks, page: &Page) -> Diagnostic {

@@ -189,23 +189,24 @@ impl<'a> Sequence<'a> {
             ..
         } = self.timeline;
         let moves = motion.animate && model.moves_geometry(pose).unwrap_or(true);
-        let cut = |whole: &Scene| self.section.as_ref().map(|section| section.apply(whole));
-        let still = (!moves).then(|| {
-            let whole = self.treatment.apply(&self.first);
-            let shown = cut(&whole).unwrap_or_else(|| whole.clone().into_owned());
-            (PreparedScene::new(shown), whole)
-        });
+        let section = self.section.as_ref();
+        let still = (!moves).then(|| PreparedScene::new(self.reshape(&self.first).into_owned()));
         let draw = move |index| {
             let scene = self.timeline.scene_or(&self.first, index)?;
             let view = self.setup.rig.view(&scene, self.timeline.progress(index))?;
-            if let Some((prepared, whole)) = &still {
-                return prepared.renderer().draw(&self.setup, &view, whole);
+            match &still {
+                Some(prepared) => prepared.renderer().draw(&self.setup, &view, section),
+                None => Renderer::new(&self.reshape(&scene)).draw(&self.setup, &view, section),
             }
-            let whole = self.treatment.apply(&scene);
-            Renderer::new(cut(&whole).as_ref().unwrap_or(&whole)).draw(&self.setup, &view, &whole)
         };
         let frames = *frames.start().max(&1)..=*frames.end().min(&self.timeline.frames);
         frames.map(move |frame| (frame, draw(frame - 1)))
+    }
+
+    fn reshape<'s>(&self, scene: &'s Scene) -> Cow<'s, Scene> {
+        let treated = self.treatment.apply(scene);
+        let cut = self.section.as_ref().map(|it| it.apply(&treated));
+        cut.map_or(treated, Cow::Owned)
     }
 }
 

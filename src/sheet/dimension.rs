@@ -53,7 +53,7 @@ impl Sizes {
             let (way, slack) = (DVec3::AXES[axis], tolerance::of(to - from));
             let bulges = |way: DVec3, end: f64| {
                 let each = scene.objects.par_iter();
-                let squarest = each.map(|it| squarest_beyond(it, way, end - slack));
+                let squarest = each.map(|it| squarest_at(it, way, end, slack));
                 BULGING.contains(&squarest.reduce(|| 0.0, f64::max))
             };
             bulges(way, to) || bulges(-way, -from)
@@ -161,16 +161,17 @@ impl Sizes {
     }
 }
 
-/// The greatest cosine between a direction and the normals of the vertices beyond a height along it.
-fn squarest_beyond(object: &Object, way: DVec3, height: f64) -> f64 {
+/// The greatest cosine between a direction and the normals of the vertices at a height along it.
+fn squarest_at(object: &Object, way: DVec3, height: f64, slack: f64) -> f64 {
     let (geometry, slope) = (
         &object.mesh.geometry,
         object.to_world.matrix3.transpose() * way,
     );
     let height = height - object.to_world.translation.dot(way);
     let vertices = geometry.positions.iter().zip(&geometry.normals);
-    let beyond = vertices.filter(|(position, _)| position.as_dvec3().dot(slope) >= height);
-    let cosines = beyond.map(|(_, normal)| normal.as_dvec3().dot(slope.normalize()).abs());
+    let there =
+        vertices.filter(|(position, _)| (position.as_dvec3().dot(slope) - height).abs() <= slack);
+    let cosines = there.map(|(_, normal)| normal.as_dvec3().dot(slope.normalize()).abs());
     cosines.fold(0.0, f64::max)
 }
 
@@ -189,7 +190,7 @@ impl Placing {
         });
         // Figures read from the bottom of the sheet or from its right, and stand above their line.
         let way = (b - a).normalize();
-        let reads = way.x - way.y * 1e-3 > 0.0;
+        let reads = way.x - way.y / 2.0 > 0.0;
         let (a, b, way) = if reads { (a, b, way) } else { (b, a, -way) };
         let (length, width) = (a.distance(b), ink.width(figure, NORMAL));
         let are_inside = length > (2.0 * ARROW + 1.0) * mm;

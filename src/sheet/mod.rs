@@ -91,18 +91,18 @@ impl Sheet {
         Ink::new(self.mm, self.page.size().to_rect())
     }
 
-    /// The part of the page that a lone view fills.
-    pub fn picture(&self) -> Rect {
+    /// The parts of the page that a lone view could fill, the largest first.
+    pub fn pictures(&self) -> Vec<Rect> {
         let beside = [
             (Layer::Dimension, reach::DIMENSIONS),
             (Layer::Balloon, reach::BALLOONS),
         ];
         let beside = beside.into_iter().filter(|it| self.layers.has(it.0));
         let beside: f64 = beside.map(|it| it.1 * self.mm).sum();
-        let size = |area: &Rect| (area.size().min_side(), area.area());
-        let larger = |a: Rect, b: Rect| if size(&b) > size(&a) { b } else { a };
-        let area = self.clear_areas().into_iter().reduce(larger);
-        area.unwrap_or(self.border).inset(-beside)
+        let mut areas = self.clear_areas();
+        areas.sort_by(|a, b| b.area().total_cmp(&a.area()));
+        let inset = |area: Rect| area.inset(-beside.min(area.size().min_side() / 3.0));
+        areas.into_iter().map(inset).collect()
     }
 
     /// Draws the frame and the parts list, for views at this many pixels to the metre if they have
@@ -143,6 +143,11 @@ impl Sheet {
                 [Rect { y1, ..area }, Rect { x1, ..area }]
             };
             areas = areas.into_iter().flat_map(sides).collect();
+            areas.retain(|area| area.size().min_side() > 0.0);
+            areas.dedup();
+        }
+        if areas.is_empty() {
+            areas.push(self.room());
         }
         areas
     }

@@ -11,6 +11,9 @@ pub(crate) fn why_blank(scene: &Scene, camera: &Camera) -> Diagnostic {
     match (scene.objects.len(), scene.left_out) {
         (0, 0) => return blank("the scene has no triangle or line"),
         (0, _) => return blank("no object is selected"),
+        _ if scene.objects.iter().all(|it| it.mesh.bounds().is_empty()) => {
+            return blank("all of the model is cut away");
+        }
         _ => {}
     }
     // Each is how far a vertex lies on the seen side of one wall of the view.

@@ -51,7 +51,8 @@ pub(crate) struct Progress {
 /// The frames that the framing has to suit, of which the first is the sequence's first.
 pub(crate) struct Survey<'o> {
     options: RigOptions<'o>,
-    frame: Rect,
+    /// Where on the page the picture may go: the first, unless a fitted one is larger in another.
+    pictures: Vec<Rect>,
     clouds: Clouds,
     frames: Vec<(Moment, Cloud)>,
 }
@@ -59,7 +60,7 @@ pub(crate) struct Survey<'o> {
 /// Gives the view of any frame. Its framing, ground and default sun are the same for all of them.
 pub(crate) struct Rig<'o> {
     options: RigOptions<'o>,
-    frame: Rect,
+    pub frame: Rect,
     /// Of the model in all frames; just the origin if nothing depends on it.
     bounds: Bounds,
     fit: Option<Fit>,
@@ -123,10 +124,10 @@ impl RigOptions<'_> {
 }
 
 impl<'o> Survey<'o> {
-    pub fn new(options: RigOptions<'o>, frame: Rect) -> Self {
+    pub fn new(options: RigOptions<'o>, pictures: Vec<Rect>) -> Self {
         Self {
             options,
-            frame,
+            pictures,
             clouds: Clouds::default(),
             frames: Vec::new(),
         }
@@ -134,7 +135,9 @@ impl<'o> Survey<'o> {
 
     /// Takes in one frame, and says whether others could change the result.
     pub fn add(&mut self, scene: &Scene, progress: Progress) -> Result<bool, Diagnostic> {
-        let moment = self.options.moment(scene, self.frame, progress.turn)?;
+        let moment = self
+            .options
+            .moment(scene, self.pictures[0], progress.turn)?;
         let needed = self.options.needs_bounds(&moment);
         let objects = if needed { &scene.objects[..] } else { &[] };
         self.frames.push((moment, self.clouds.of(objects)));
@@ -149,7 +152,7 @@ impl<'o> Survey<'o> {
         let each = frames.iter().map(|(_, cloud)| cloud.bounds());
         let mut rig = Rig {
             options,
-            frame: self.frame,
+            frame: self.pictures[0],
             bounds: each.fold(Bounds::EMPTY, Bounds::union).or(DVec3::ZERO),
             fit: None,
             default_sun: None,
@@ -158,6 +161,9 @@ impl<'o> Survey<'o> {
         let first = &frames[0].0;
         if options.needs_light && first.light.is_none() {
             rig.add_default_sun(first)?;
+        }
+        if options.fits(first) && self.pictures.len() > 1 {
+            rig.frame = rig.roomiest(&frames, &self.pictures)?;
         }
         if options.fits(first) || options.camera.scale.is_some() {
             rig.fit = Some(rig.fit(&frames)?);
@@ -312,6 +318,25 @@ impl Rig<'_> {
             fit.focal = standard(greatest / PIXELS_PER_METRE) * PIXELS_PER_METRE;
         }
         Ok(fit)
+    }
+
+    fn roomiest(&self, frames: &[(Moment, Cloud)], pictures: &[Rect]) -> Result<Rect, Diagnostic> {
+        let shots = frames
+            .iter()
+            .map(|(moment, cloud)| self.shot(moment, cloud));
+        let shots = shots.collect::<Result<Vec<_>, _>>()?;
+        let scale = |picture: &Rect| {
+            let greatest = fit::orthographic(&shots, picture.size(), false).1 / PIXELS_PER_METRE;
+            match self.options.camera.scale {
+                Some(scale) => scale.min(greatest),
+                None if self.options.standard_scale => standard(greatest),
+                None => greatest,
+            }
+        };
+        let scaled = pictures.iter().rev().map(|&it| (scale(&it), it));
+        Ok(scaled
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(self.frame, |it| it.1))
     }
 
     fn shot<'c>(&self, moment: &Moment, cloud: &'c Cloud) -> Result<Shot<'c>, Diagnostic> {

@@ -279,6 +279,21 @@ fn each_size_is_given_once_and_clear_of_the_views() {
 }
 
 #[test]
+fn a_plan_has_the_sizes_of_its_walls_and_abutting_walls_are_one_face() {
+    let desk = desk(&block());
+    desk.write("cottage.glb", fixture("cottage"));
+    for view in ["top", "iso"] {
+        let flags = format!("--view {view} --section y=2.3 --with dimension");
+        let sheet = Sheet::of(&desk, &format!("cottage.glb {flags}"));
+        assert_eq!(sheet.texts("dimension"), ["9000", "6600"]);
+        let areas = sheet.all("areas", "section-fill");
+        let walls = areas.iter().find(|it| it["object"] == "walls").unwrap();
+        // The outside, and three rooms.
+        assert_eq!(walls["rings"].as_array().unwrap().len(), 4);
+    }
+}
+
+#[test]
 fn a_drum_has_its_true_size_however_its_facets_lie() {
     let mut file = Gltf::new();
     file.object(
@@ -344,6 +359,31 @@ fn a_nut_comes_off_its_thread_along_an_axis_that_only_the_vertices_tell() {
             "{part} {plate}"
         );
     }
+}
+
+#[test]
+fn a_wall_that_is_far_off_does_not_send_a_part_another_way() {
+    let mut file = Gltf::new();
+    file.object(
+        "flanges",
+        &tube(3.0, 30.0, [0.0, 8.0]).join(tube(0.0, 30.0, [-50.0, -45.0])),
+    );
+    let plug = [
+        [0.0, -3.0],
+        [6.0, -3.0],
+        [6.0, 0.0],
+        [3.0, 0.0],
+        [3.0, 2.0],
+        [0.0, 2.0],
+    ];
+    file.object("plug", &turned(&plug));
+    file.object("washer", &tube(1.0, 6.0, [-4.0, -3.0]));
+    let sheet = Sheet::of(
+        &desk(&file),
+        "part.glb --view iso --size a3 --scale 1:1 --explode 3",
+    );
+    let across = |part| sheet.bounds("silhouette", part).center().x;
+    assert!(near(across("plug"), across("flanges")) && near(across("washer"), across("flanges")));
 }
 
 #[test]

@@ -87,6 +87,12 @@ impl Section {
         }))
     }
 
+    /// Whether the size of what is left, along an axis of the world, is the plane's doing. A corner
+    /// leaves the model's own sizes.
+    pub fn shortens(&self, axis: usize) -> bool {
+        matches!(self.planes[..], [plane] if plane.normal[axis].abs() > tolerance::PARALLEL_AXES)
+    }
+
     /// An object that goes keeps its number, with an empty mesh.
     pub fn apply(&self, scene: &Scene) -> Scene {
         let fates = scene.objects.par_iter().map(|it| self.fate(scene, it));

@@ -15,7 +15,6 @@ const COMMON: &[&str] = &[
     "ground",
     "style",
     "with",
-    "without",
     "size",
     "section",
     "explode",

@@ -138,7 +138,7 @@ test("each control works from the keyboard, in a narrow window", async (t) => {
   /** @type {[string, string, RegExp][]} */
   const presses = [
     ["#size", "ArrowDown", /--size a0 /],
-    ["#lighting", "ArrowDown", /--lighting lit /],
+    ["#lighting", "End", /--lighting split /],
     ["#ground", "Space", /--ground /],
     ["#time", "End", /--time 2 /],
     ["#section", "ArrowDown", /--section x /],

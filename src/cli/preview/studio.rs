@@ -15,19 +15,27 @@ use crate::cli::flags::RenderFlags;
 use crate::cli::{values, wording};
 
 /// What a draft keeps of the layers that are asked for. The rest take a search, or a raster.
-const QUICK: &[&str] = &[
-    "silhouette",
-    "material",
-    "loose",
-    "light-contour",
-    "shadow",
-    "section",
-    "trail",
-    "dimension",
-    "balloon",
+const QUICK: &[Layer] = &[
+    Layer::Silhouette,
+    Layer::Material,
+    Layer::Loose,
+    Layer::LightContour,
+    Layer::Shadow,
+    Layer::Section,
+    Layer::Trail,
+    Layer::Dimension,
+    Layer::Balloon,
+    Layer::Frame,
+    Layer::CuttingPlane,
 ];
 /// What shows where the light is, and so makes a draft draw the edges of shadows.
-const SHADED: &[&str] = &["hatch", "shade", "cast", "fill", "dots"];
+const SHADED: &[Layer] = &[
+    Layer::Hatch,
+    Layer::Shade,
+    Layer::Cast,
+    Layer::Fill,
+    Layer::Dots,
+];
 
 /// What the page sends.
 #[derive(Deserialize)]
@@ -253,15 +261,14 @@ impl Easel {
 
 /// The mesh's own outlines, in the same frame.
 fn draft(options: &Options) -> Options {
-    let kept = options.layers().filter_map(|layer| match layer.id() {
-        id if SHADED.contains(&id) => Some(Layer::Shadow),
-        id => QUICK.contains(&id).then_some(layer),
-    });
+    let is_shaded = options.layers().any(|layer| SHADED.contains(&layer));
+    let kept = options.layers().filter(|layer| QUICK.contains(layer));
+    let kept = kept.chain(is_shaded.then_some(Layer::Shadow));
     let mut draft = options.clone();
     draft
         .style
         .set_layers(kept.chain([Layer::Contour, Layer::Border, Layer::Crease]));
-    draft.light.required |= options.layers().any(|layer| SHADED.contains(&layer.id()));
+    draft.light.required |= is_shaded;
     (draft.exact, draft.curves) = (true, false);
     draft
 }

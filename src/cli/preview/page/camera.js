@@ -104,7 +104,7 @@ export function orbit(flags, shown, page, right, up) {
   }
   if (!flags.has("orbit")) {
     const from = matrix ? bearing(plus([0, 0, 0], matrix[2], -1), shown) : [0, 0];
-    flags.drop(...VIEWPOINTS, "projection");
+    flags.drop(...VIEWPOINTS);
     flags.setNumbers("orbit", from, 1);
     flags.set("ortho", isParallel);
   }

@@ -218,8 +218,8 @@ export function connect(setup, session) {
 
   camera();
   choose("style", plainly(setup.styles));
-  choose("size", [["", "screen"], ...plainly(setup.papers.flatMap((it) => [it, `${it}-landscape`]))]);
-  choose("lighting", plainly(setup.lightings));
+  choose("size", [["", "default"], ...plainly(setup.papers.flatMap((it) => [it, `${it}-landscape`]))]);
+  choose("lighting", [["", "default"], ...plainly(setup.lightings)]);
   layers();
   light();
   animation();

@@ -22,6 +22,8 @@ const ZOOMS = { "+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP };
 export function listen(stage, page, session) {
   /** @type {Map<number, PointerEvent>} */
   const pointers = new Map();
+  // A sheet of views places its own cameras.
+  const isSheet = () => session.flags.has("views");
 
   /**
    * @param {{ shiftKey: boolean, altKey: boolean }} keys
@@ -30,7 +32,7 @@ export function listen(stage, page, session) {
    */
   function drag({ shiftKey, altKey }, right, down) {
     const { flags, shown } = session;
-    if (!shown) return;
+    if (!shown || (isSheet() && !altKey)) return;
     const [across, rise] = [right * DEGREES_A_PIXEL, down * DEGREES_A_PIXEL];
     if (altKey) {
       const [azimuth, elevation] = sun(flags, shown);
@@ -49,7 +51,7 @@ export function listen(stage, page, session) {
    */
   function zoomAt(factor, { clientX, clientY }) {
     const { x, y, width, height } = page.getBoundingClientRect();
-    if (!session.shown) return;
+    if (!session.shown || isSheet()) return;
     zoom(session.flags, factor, [(clientX - x) / width - 0.5, 0.5 - (clientY - y) / height]);
     session.changed("moving");
   }
@@ -93,7 +95,7 @@ export function listen(stage, page, session) {
     if (event.ctrlKey || event.metaKey) return;
     if (arrow) {
       drag(event, arrow[0] * STEP, arrow[1] * STEP);
-    } else if (factor) {
+    } else if (factor && !isSheet()) {
       zoom(session.flags, factor, [0, 0]);
       session.changed("moving");
     } else if (event.key === "0") {

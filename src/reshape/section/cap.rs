@@ -85,10 +85,12 @@ pub(super) fn cap(
             flush.push(index);
             continue;
         }
-        let mut ends =
-            (face.corners.into_iter()).filter(|&it| split.planes[it as usize] & bit != 0);
-        if let Some((a, b)) = ends.next().zip(ends.next()) {
-            let segment = [a, b].map(|vertex| chart.point(split, vertex));
+        let in_plane = |vertex: u32| split.planes[vertex as usize] & bit != 0;
+        let mut sides = (0..3).map(|k| [face.corners[k], face.corners[(k + 1) % 3]]);
+        if let Some([a, b]) = sides.find(|ends| ends.iter().copied().all(in_plane)) {
+            // Turned round on one side, so that both have the same loops where the plane cuts faces.
+            let ends = if side == Side::Gone { [b, a] } else { [a, b] };
+            let segment = ends.map(|vertex| chart.point(split, vertex));
             found[usize::from(side == Side::Gone)].push((segment, split.identity(index)));
         }
     }

@@ -1,4 +1,8 @@
 //! Joins the segments that a mesh leaves in a plane into loops.
+//!
+//! Where solids of one mesh abut or overlap, their outlines share points and can be walked in many
+//! ways. If their faces are wound alike, the segments' directions settle that; otherwise winding is
+//! not used.
 
 use glam::DVec2;
 use rstar::RTree;
@@ -14,16 +18,17 @@ const NEAREST: usize = 6;
 pub(super) type Segment = [u32; 2];
 
 pub(super) struct Loops {
-    /// None passes a point twice, or repeats its first.
-    pub closed: Vec<Vec<u32>>,
+    /// Each has as many segments into a point as out of it, and encloses what they wind round.
+    pub closed: Vec<Vec<Segment>>,
     /// Whether a line longer than a gap is in no loop.
     pub is_open: bool,
 }
 
-/// Each segment comes with what tells its triangle from any other that is not a repeat of it. Loose
+/// Each segment runs as its triangle is wound, and comes with what tells its triangle from any other that is not a repeat of it. Loose
 /// ends that lie within `gap` are joined.
 pub(super) fn loops<K: Ord + Copy>(points: &[DVec2], found: Vec<(Segment, K)>, gap: f64) -> Loops {
-    let mut segments = boundary(points.len(), found);
+    let (mut closed, rest) = wound(points.len(), found);
+    let mut segments = boundary(points.len(), rest);
     let real = segments.len();
     segments.extend(bridges(points, &segments, gap));
     let length = |index: usize| {
@@ -31,7 +36,6 @@ pub(super) fn loops<K: Ord + Copy>(points: &[DVec2], found: Vec<(Segment, K)>, g
         points[a as usize].distance(points[b as usize])
     };
     let mut left: f64 = (0..real).map(length).sum();
-    let mut closed = Vec::new();
     cycles(points.len(), &segments, |steps| {
         let (mut along, mut bridged) = (0.0, 0.0);
         for &(_, index) in steps {
@@ -43,7 +47,8 @@ pub(super) fn loops<K: Ord + Copy>(points: &[DVec2], found: Vec<(Segment, K)>, g
         }
         if steps.len() > 2 && bridged <= MOST_BRIDGED * along {
             left -= along;
-            closed.push(steps.iter().map(|step| step.0).collect());
+            let pairs = steps.iter().zip(steps.iter().cycle().skip(1));
+            closed.push(pairs.map(|(from, to)| [from.0, to.0]).collect());
         }
     });
     Loops {
@@ -52,10 +57,49 @@ pub(super) fn loops<K: Ord + Copy>(points: &[DVec2], found: Vec<(Segment, K)>, g
     }
 }
 
+/// The connected sets of segments that close as they are wound, and the segments that are in none.
+fn wound<K: Ord + Copy>(
+    points: usize,
+    mut found: Vec<(Segment, K)>,
+) -> (Vec<Vec<Segment>>, Vec<(Segment, K)>) {
+    let undirected = |[a, b]: Segment| [a.min(b), a.max(b)];
+    found.retain(|([a, b], _)| a != b);
+    found.sort_unstable_by_key(|&(segment, key)| (undirected(segment), key, segment));
+    found.dedup();
+    let (mut sets, mut surplus) = (Partition::new(points), vec![0_i32; points]);
+    for &([a, b], _) in &found {
+        sets.join(a, b);
+        surplus[a as usize] -= 1;
+        surplus[b as usize] += 1;
+    }
+    let (sets, mut is_broken) = (sets.into_groups(), vec![false; points]);
+    let set = |segment: Segment| sets[segment[0] as usize] as usize;
+    for (&set, surplus) in sets.iter().zip(surplus) {
+        is_broken[set as usize] |= surplus != 0;
+    }
+    // Faces that are all two-sided tell nothing. Among others, such a face is a shared wall.
+    let mut has_sides = vec![false; points];
+    for uses in found.chunk_by(|a, b| (undirected(a.0), a.1) == (undirected(b.0), b.1)) {
+        has_sides[set(uses[0].0)] |= uses.len() == 1;
+    }
+    let (rest, whole): (Vec<_>, Vec<_>) = found
+        .into_iter()
+        .partition(|it| is_broken[set(it.0)] || !has_sides[set(it.0)]);
+    let mut closed = vec![Vec::new(); points];
+    for uses in whole.chunk_by(|a, b| undirected(a.0) == undirected(b.0)) {
+        let [a, b] = undirected(uses[0].0);
+        let forwards = uses.iter().filter(|it| it.0 == [a, b]).count();
+        let backwards = uses.len() - forwards;
+        let segment = if forwards > backwards { [a, b] } else { [b, a] };
+        closed[set(segment)].extend(std::iter::repeat_n(segment, forwards.abs_diff(backwards)));
+    }
+    closed.retain(|segments| !segments.is_empty());
+    (closed, rest)
+}
+
 /// The segments with material on just one side. Two that coincide cancel, unless their triangles
 /// repeat each other and the outline needs them: that is a two-sided face, and not a shared wall.
 fn boundary<K: Ord + Copy>(points: usize, mut found: Vec<(Segment, K)>) -> Vec<Segment> {
-    found.retain(|([a, b], _)| a != b);
     (found.iter_mut()).for_each(|(segment, _)| segment.sort_unstable());
     found.sort_unstable();
     let (mut single, mut repeated) = (Vec::new(), Vec::new());

@@ -18,15 +18,15 @@ pub(super) struct Region {
     rows: Vec<Vec<u32>>,
     bottom: f64,
     rows_a_unit: f64,
-    /// For each loop, what makes it count 1 for a point inside it, or -1 if it is a hole.
+    /// For each loop, 1, or -1 if it is a hole.
     signs: Vec<i32>,
 }
 
 impl Region {
-    pub fn new(points: &[DVec2], loops: &[Vec<u32>]) -> Self {
+    pub fn new(points: &[DVec2], loops: &[Vec<Segment>]) -> Self {
         let (mut segments, mut sides) = (Vec::new(), Vec::new());
         for (number, ring) in loops.iter().enumerate() {
-            for (&a, &b) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+            for &[a, b] in ring {
                 segments.push([a, b]);
                 sides.push(([a, b].map(|point| points[point as usize]), number));
             }
@@ -55,10 +55,24 @@ impl Region {
     }
 
     pub fn contains(&self, point: DVec2) -> bool {
-        let windings = self
-            .crossings(point)
-            .map(|(ring, way)| self.signs[ring] * way);
-        windings.sum::<i32>() != 0
+        let signs = self.around(point).into_iter().map(|ring| self.signs[ring]);
+        signs.sum::<i32>() > 0
+    }
+
+    /// The loops that wind round a point, in order.
+    fn around(&self, point: DVec2) -> Vec<usize> {
+        let mut windings: Vec<(usize, i32)> = Vec::new();
+        for (ring, way) in self.crossings(point) {
+            match windings.last_mut() {
+                Some((last, winding)) if *last == ring => *winding += way,
+                _ => windings.push((ring, way)),
+            }
+        }
+        windings
+            .into_iter()
+            .filter(|it| it.1 != 0)
+            .map(|it| it.0)
+            .collect()
     }
 
     fn row(&self, y: f64) -> usize {
@@ -88,14 +102,9 @@ impl Region {
         };
         let areas: Vec<f64> = loops().map(area).collect();
         let around = |point: DVec2, least: f64| {
-            let crossed: Vec<_> = self.crossings(point).map(|(ring, _)| ring).collect();
-            let odd = crossed
-                .chunk_by(|a, b| a == b)
-                .filter(|it| it.len() % 2 == 1);
-            let larger = odd
-                .map(|it| it[0])
-                .filter(|&ring| areas[ring].abs() > least);
-            larger.collect::<Vec<_>>()
+            let mut larger = self.around(point);
+            larger.retain(|&ring| areas[ring].abs() > least);
+            larger
         };
         let sign = |(sides, area): (&[([DVec2; 2], usize)], &f64)| {
             let middles = || sides.iter().map(|([a, b], _)| a.midpoint(*b));
@@ -110,7 +119,7 @@ impl Region {
                 let others = around(sample, area.abs());
                 holders.retain(|ring| others.binary_search(ring).is_ok());
             }
-            if (*area > 0.0) == (holders.len() % 2 == 0) {
+            if holders.len().is_multiple_of(2) {
                 1
             } else {
                 -1

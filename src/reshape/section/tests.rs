@@ -173,6 +173,24 @@ proptest! {
     }
 
     #[test]
+    fn walls_that_abut_in_one_mesh_are_capped_and_their_rooms_are_not(
+        walls in prop::collection::vec((0..6_u8, 0..6_u8, 1..6_u8, any::<bool>()), 30),
+    ) {
+        let (mut taken, mut triangles) = (Vec::new(), Vec::new());
+        for (x, y, length, is_level) in walls {
+            let (start, way) = (vec3(x.into(), y.into(), 0.0), Vec3::AXES[usize::from(is_level)]);
+            let own: Vec<_> = (0..length).map(|k| start + way * f32::from(k)).collect();
+            if own.iter().all(|cell| !taken.contains(cell)) {
+                let place = |corner| start + corner * (1.0 + way * f32::from(length - 1));
+                triangles.extend(cubes(&[Vec3::ZERO]).into_iter().map(|it| it.map(place)));
+                taken.extend(own);
+            }
+        }
+        let cut = cut(&scene(&triangles, DAffine3::IDENTITY), DVec3::splat(0.25), &[DVec3::Z]);
+        prop_assert!((measure(&cut, 1).1[0] - taken.len() as f64).abs() < 1e-5);
+    }
+
+    #[test]
     fn planes_along_faces_cap_just_where_there_is_material_on_both_sides(
         filled in prop::collection::vec(prop::bool::weighted(0.6), 27),
         point in prop::array::uniform3(0..=3_u8),
@@ -223,5 +241,26 @@ fn solids_that_overlap_in_one_mesh_are_one_face_and_a_void_is_a_hole() {
             &[DVec3::Z],
         );
         assert!((measure(&cut, 1).1[0] - cap).abs() < 1e-5);
+    }
+}
+
+#[test]
+fn a_solid_is_capped_however_its_faces_are_wound() {
+    let cube = cubes(&[Vec3::ZERO]);
+    let flipped = |[a, b, c]: [Vec3; 3]| [c, b, a];
+    let inside_out: Vec<_> = cube.iter().copied().map(flipped).collect();
+    let mixed = [&cube[..3], &inside_out[3..]].concat();
+    for triangles in [
+        &inside_out,
+        &mixed,
+        &[&cube[..], &inside_out].concat(),
+        &cube.repeat(2),
+    ] {
+        let cut = cut(
+            &scene(triangles, DAffine3::IDENTITY),
+            DVec3::splat(0.4),
+            &[DVec3::Y],
+        );
+        assert!((measure(&cut, 1).1[0] - 1.0).abs() < 1e-5 && cut.notes.is_empty());
     }
 }

@@ -40,18 +40,18 @@ fn labels(parent: Node) -> Vec<String> {
 
 #[test]
 fn layers_have_fixed_numbers_and_fills_lie_under_strokes() {
-    let (areas, lines): (Vec<_>, Vec<_>) =
-        Layer::ALL.iter().partition(|&&layer| layer >= Layer::Shade);
+    let (areas, lines): (Vec<_>, Vec<_>) = Layer::ALL.iter().partition(|&&layer| layer.is_area());
     let strokes = lines.iter().map(|&layer| line(layer, &TRIANGLE)).collect();
     let areas = areas.iter().map(|&layer| area(layer, &TRIANGLE)).collect();
     let text = svg(&compose(strokes, areas, &Style::default(), "100x100"));
     assert_eq!(
         labels(Document::parse(&text).unwrap().root_element()).join(", "),
-        "16 fill, 14 shade, 15 cast, 11 hatch, 13 highlight, 12 tone, 10 hidden, 9 shadow, \
-         8 light-contour, 7 loose, 6 intersection, 5 material, 4 crease, 3 border, 2 contour, \
-         1 silhouette"
+        "16 fill, 14 shade, 15 cast, 23 section-fill, 11 hatch, 20 dots, 22 section-hatch, \
+         13 highlight, 12 tone, 19 texture, 10 hidden, 24 trail, 9 shadow, 8 light-contour, \
+         18 tangent, 7 loose, 6 intersection, 5 material, 17 bevel, 4 crease, 3 border, 2 contour, \
+         1 silhouette, 21 section, 28 cutting-plane, 25 dimension, 26 balloon, 27 frame"
     );
-    assert_eq!(text.matches(r#"inkscape:groupmode="layer""#).count(), 16);
+    assert_eq!(text.matches(r#"inkscape:groupmode="layer""#).count(), 28);
     for banned in ["transform", "style", "clip", "<rect"] {
         assert!(!text.contains(banned), "{banned}");
     }
@@ -182,7 +182,7 @@ fn json_has_the_documented_keys() {
         false,
     );
     let expected = json!({
-        "version": 1, "width": 200.0, "height": 100.0, "paper": false,
+        "version": 1, "width": 200.0, "height": 100.0, "paper": false, "labels": [],
         "frame": [0.0, 0.0, 200.0, 100.0], "background": "#ffffff",
         "layers": [
             { "id": "shade", "number": 14, "opacity": 0.5, "width": null, "dashes": [] },

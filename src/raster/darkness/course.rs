@@ -60,6 +60,8 @@ pub(super) struct Course {
     pub points: Vec<Point>,
     /// Neighbours count up or down, so every second or fourth can be picked.
     pub number: i64,
+    /// At each point, the mean gap to its neighbours, in spacings; empty if that is known otherwise.
+    pub rooms: Vec<f32>,
 }
 
 /// The second family crosses the first at this angle, on the surface.
@@ -187,7 +189,8 @@ impl Pen<'_> {
             )
         });
         let (mut stations, mut before) = (Vec::new(), None);
-        for (point, here) in weighed {
+        for (k, (point, here)) in weighed.enumerate() {
+            let widened = |weight: Option<f32>| Some(weight? * course.rooms.get(k).unwrap_or(&1.0));
             if let Some(mut from) = before
                 .replace((point, here))
                 .filter(|it| state(it.1) != state(here))
@@ -201,9 +204,9 @@ impl Pen<'_> {
                         &mut to
                     } = middle;
                 }
-                stations.extend([from, to].map(|(point, it)| (point, it.0)));
+                stations.extend([from, to].map(|(point, it)| (point, widened(it.0))));
             }
-            stations.push((point, here.0));
+            stations.push((point, widened(here.0)));
         }
         let runs = stations.split(|it| it.1.is_none());
         runs.filter_map(|run| self.stroke(run)).collect()

@@ -31,7 +31,7 @@ pub(crate) struct Dots {
 /// The darkness from which each screentone is laid, and the share of the paper that it covers.
 const TONES: [(f32, f64); 3] = [(0.27, 0.1), (0.5, 0.3), (0.72, 0.5)];
 /// The darkness from which a screen gives way to solid black.
-const SOLID: f32 = 0.875;
+const SOLID: f32 = 0.85;
 /// In the page's units: a smaller black, or hole in one, is a speck.
 const LEAST_BLACK: f64 = 14.0;
 /// The coverage at which stipple has all its dots, and how many sizes they come in.

@@ -28,6 +28,8 @@ const TIGHT: f32 = 220.0;
 const LEVEL: f32 = 0.16;
 /// A face is flat if its normals are within this sine of its own (1.5°).
 const FLAT: f64 = 0.026;
+/// In samples: a smaller plane goes with any curved surface that it is part of.
+const SMALL: f32 = 60.0;
 const REMEMBERED: usize = 1024;
 
 pub(super) struct Flow<'r> {
@@ -46,7 +48,8 @@ struct Way {
 /// What a face asks for, in the camera's space.
 #[derive(Clone, Copy)]
 enum Wish {
-    Along(Vec3A),
+    /// With the side of a square as large as its plane.
+    Along(Vec3A, f32),
     /// A doubled way, as long as the curvature along it exceeds that across it.
     Bend(Vec2),
 }
@@ -77,9 +80,10 @@ impl<'r> Flow<'r> {
             let (seen, face) = raster.face(id);
             bend(seen, face, relief.crease_cosine).map_or_else(
                 || {
-                    let edge =
+                    let (edge, side) =
                         once(&edges[&key(seen)], || longest_edges(&seen.surface))[face as usize];
-                    Wish::Along((seen.turn * edge.as_dvec3()).normalize_or_zero().as_vec3a())
+                    let edge = (seen.turn * edge.normalize_or_zero().as_dvec3()).as_vec3a();
+                    Wish::Along(edge.normalize_or_zero(), side * edge.length())
                 },
                 Wish::Bend,
             )
@@ -99,20 +103,24 @@ impl<'r> Flow<'r> {
                             .unwrap_or_else(|| (id, wish(id))),
                     );
                     let tangents = tangents(normal);
-                    match wish {
-                        Wish::Along(edge) => way.doubled = doubled(tangents, edge),
-                        Wish::Bend(bend) => {
-                            let bend =
-                                (bend * TIGHT * grid.sample_size(-place.z)).clamp_length_max(1.0);
-                            let joins =
-                                |x, y| relief.at(x, y).is_some_and(|it| relief.joins(here, it));
-                            *way = Way {
-                                doubled: bend + LEVEL * doubled(tangents, Vec3A::Y.cross(normal)),
-                                is_curved: true,
-                                joins: [x > 0 && joins(x - 1, y), y > 0 && joins(x, y - 1)],
-                            };
+                    let sample = grid.sample_size(-place.z);
+                    let doubled = match wish {
+                        Wish::Along(edge, side) if side > SMALL * sample => {
+                            way.doubled = doubled(tangents, edge);
+                            continue;
                         }
-                    }
+                        Wish::Along(edge, _) => LEVEL * doubled(tangents, edge),
+                        Wish::Bend(bend) => {
+                            (bend * TIGHT * sample).clamp_length_max(1.0)
+                                + LEVEL * doubled(tangents, Vec3A::Y.cross(normal))
+                        }
+                    };
+                    let joins = |x, y| relief.at(x, y).is_some_and(|it| relief.joins(here, it));
+                    *way = Way {
+                        doubled,
+                        is_curved: true,
+                        joins: [x > 0 && joins(x - 1, y), y > 0 && joins(x, y - 1)],
+                    };
                 }
             }
         });
@@ -207,8 +215,9 @@ fn bend(seen: &Sighting, face: u32, crease_cosine: f64) -> Option<Vec2> {
     Some(if bend.is_finite() { bend } else { Vec2::ZERO })
 }
 
-/// For each face, the longest edge round the faces that lie in one plane with it.
-fn longest_edges(surface: &Surface) -> Vec<Vec3A> {
+/// For each face, the longest edge round the faces that lie in one plane with it, and the
+/// root of their area.
+fn longest_edges(surface: &Surface) -> Vec<(Vec3A, f32)> {
     let (facets, mut planes) = (surface.facets(), Partition::new(surface.links.len()));
     let used =
         || (0..surface.links.len() as u32).filter(|&it| surface.faces()[it as usize].is_used());
@@ -233,8 +242,16 @@ fn longest_edges(surface: &Surface) -> Vec<Vec3A> {
             *best = edge;
         }
     }
-    planes
-        .iter()
-        .map(|&plane| longest[plane as usize])
-        .collect()
+    let mut areas = vec![0.0; facets.len()];
+    for face in used() {
+        let [a, b, c] = surface.corners(face).map(|it| it * surface.to_unit);
+        areas[planes[face as usize] as usize] += (b - a).cross(c - a).length() / 2.0;
+    }
+    let of = |&plane: &u32| {
+        (
+            longest[plane as usize],
+            f32::sqrt(areas[plane as usize]) / surface.to_unit,
+        )
+    };
+    planes.iter().map(of).collect()
 }

@@ -34,7 +34,7 @@ const FILL_LIGHT: f32 = 0.5;
 const DIRECT_LIGHT: f32 = 0.6;
 /// The share of the light that the deepest corner loses, and that a black material does.
 const CORNER: f32 = 0.6;
-const BLACK: f32 = 0.56;
+const BLACK: f32 = 0.5;
 /// In sRGB: a lighter material counts as white.
 const WHITE: f32 = 0.78;
 /// A shadow on the ground.
@@ -161,7 +161,7 @@ impl<'a> Darkness<'a> {
 /// the darks let the lines of the model show.
 #[inline]
 fn coverage(darkness: f32) -> f32 {
-    const BARE: f32 = 0.13;
+    const BARE: f32 = 0.11;
     let share = ((darkness - BARE) / (1.0 - BARE)).max(0.0);
     share * (0.6 + 0.17 * share)
 }

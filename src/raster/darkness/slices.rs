@@ -96,9 +96,11 @@ impl<'r> Slices<'r> {
                 plane[0].0,
                 isolines::link(plane.iter().map(|it| it.1).collect()),
             );
-            lines
-                .into_iter()
-                .map(move |points| Course { points, number })
+            lines.into_iter().map(move |points| Course {
+                points,
+                number,
+                rooms: Vec::new(),
+            })
         };
         found
             .par_chunk_by(|a, b| a.0 == b.0)

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use kurbo::{Rect, Vec2};
+use rayon::prelude::*;
 
 use super::course::Course;
 use crate::geom::{Buckets, Point, polyline};
@@ -97,7 +98,46 @@ pub(super) fn trace(ground: &Ground) -> Vec<Course> {
             courses.push(course);
         }
     }
+    let laid = &plate.laid;
     courses
+        .par_iter_mut()
+        .for_each(|it| it.rooms = rooms(&it.points, laid, spacing));
+    courses
+}
+
+/// Lines spread and close up between the places where one starts or ends. Inked in proportion, they
+/// still give an even tone.
+fn rooms(points: &[Point], laid: &Buckets<(Point, Vec2)>, spacing: f64) -> Vec<f32> {
+    /// The gaps are measured at every so many points, and never count as wider than this.
+    const EVERY: usize = 5;
+    const WIDEST: f64 = 1.7;
+    let room = |at: usize| {
+        let (point, from) = (points[at], at.min(points.len() - 2));
+        let heading = (points[from + 1] - points[from]).normalize();
+        let gap = |aside: Vec2| {
+            let abreast = laid.near(point + aside * spacing).map(|it| it.0 - point);
+            let abreast = abreast
+                .filter(|it| it.dot(heading).abs() < STEP * spacing)
+                .map(|it| it.dot(aside) / spacing);
+            abreast
+                .filter(|&gap| gap > NEAREST / 2.0)
+                .reduce(f64::min)
+                .map_or(1.0, |gap| gap.min(WIDEST))
+        };
+        ((gap(heading.turn_90()) + gap(-heading.turn_90())) / 2.0) as f32
+    };
+    let knots: Vec<f32> = (0..points.len() + EVERY)
+        .step_by(EVERY)
+        .map(|at| room(at.min(points.len() - 1)))
+        .collect();
+    let between = |at: usize| {
+        let [a, b] = [
+            knots[at / EVERY],
+            knots[(at / EVERY + 1).min(knots.len() - 1)],
+        ];
+        a + (b - a) * (at % EVERY) as f32 / EVERY as f32
+    };
+    (0..points.len()).map(between).collect()
 }
 
 impl Plate<'_> {
@@ -139,7 +179,11 @@ impl Plate<'_> {
                 (pair[0].midpoint(pair[1]), (pair[1] - pair[0]).normalize()),
             );
         }
-        Some(Course { points, number })
+        Some(Course {
+            points,
+            number,
+            rooms: Vec::new(),
+        })
     }
 
     /// Carries a line on from its last point, and says whether it ends at an edge.

@@ -47,6 +47,8 @@ struct Crack {
 struct Border {
     edge: Edge,
     ends: [DVec3; 2],
+    /// Along it, and of unit length.
+    way: DVec3,
     /// Square to the border, towards its face's far corner, and as long as the face is wide.
     inwards: DVec3,
     reach: f64,
@@ -163,6 +165,7 @@ fn find(body: &Body) -> Vec<Crack> {
         Border {
             edge,
             ends: [a, b],
+            way: (b - a).normalize(),
             inwards: (c - a).reject_from(b - a),
             reach: (REACH[0] * size).min(REACH[1] * a.distance(b)) + surface.tolerance,
         }
@@ -186,13 +189,32 @@ fn find(body: &Body) -> Vec<Crack> {
          }: &Border| { Bounds::holding(a.midpoint(*b), (*b - *a).abs() / 2.0 + *reach) };
     let boxes: Vec<Bounds> = borders.iter().map(bounds).collect();
     let (tree, order) = Tree::around(&boxes);
-    let cracks_of = |(own, bounds): (&Border, &Bounds)| {
-        let mut cracks = Vec::new();
-        tree.overlapping(bounds, |leaf| {
-            if cracks.len() <= CROWD {
-                cracks.extend(crack(body, own, &borders[order[leaf] as usize]));
-            }
-        });
+    // Of two borders that overlap, one ends beside the other, so only the ends are looked at.
+    let pairs_of = |(index, own): (usize, &Border)| {
+        let mut pairs = Vec::new();
+        for end in own.ends {
+            tree.overlapping(&Bounds::holding(end, DVec3::splat(own.reach)), |leaf| {
+                let other = order[leaf] as usize;
+                if pairs.len() <= 4 * CROWD
+                    && own.way.dot(borders[other].way).abs() > ALONG
+                    && other != index
+                {
+                    pairs.extend([[index, other], [other, index]]);
+                }
+            });
+        }
+        pairs
+    };
+    let each = borders.par_iter().enumerate().with_min_len(256);
+    let mut pairs: Vec<[usize; 2]> = each.flat_map_iter(pairs_of).collect();
+    pairs.par_sort_unstable();
+    pairs.dedup();
+    let cracks_of = |pairs: &[[usize; 2]]| {
+        let own = &borders[pairs[0][0]];
+        let cracks = pairs
+            .iter()
+            .filter_map(|pair| crack(body, own, &borders[pair[1]]));
+        let mut cracks: Vec<Crack> = cracks.collect();
         if cracks.len() > CROWD {
             cracks.clear();
         }
@@ -210,7 +232,7 @@ fn find(body: &Body) -> Vec<Crack> {
         }
         cracks
     };
-    let each = borders.par_iter().zip(&boxes).with_min_len(256);
+    let each = pairs.par_chunk_by(|a, b| a[0] == b[0]);
     let mut cracks: Vec<Crack> = each.flat_map_iter(cracks_of).collect();
     cracks.sort_by_key(|crack| crack.face);
     cracks
@@ -218,8 +240,7 @@ fn find(body: &Body) -> Vec<Crack> {
 
 fn crack(body: &Body, own: &Border, other: &Border) -> Option<Crack> {
     let ([a, b], [c, d]) = (own.ends, other.ends);
-    let cosine = (b - a).normalize().dot((d - c).normalize());
-    if cosine.abs() < ALONG || own.edge.face() == other.edge.face() {
+    if own.edge.face() == other.edge.face() {
         return None;
     }
     let [s, t] = [c, d].map(|end| (end - a).dot(b - a) / a.distance_squared(b));
@@ -243,7 +264,7 @@ fn crack(body: &Body, own: &Border, other: &Border) -> Option<Crack> {
         span,
         gap,
         partner: body.surface.stand_in(other.edge.face()),
-        flipped: cosine > 0.0,
+        flipped: own.way.dot(other.way) > 0.0,
         is_smooth: match normal(own).zip(normal(other)) {
             Some((a, b)) => f64::from(a.dot(b).abs()) > SMOOTH[0] && bend > 0.0,
             None => bend > SMOOTH[1] || ours == DVec3::ZERO || theirs == DVec3::ZERO,

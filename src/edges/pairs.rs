@@ -11,7 +11,7 @@ use super::suspects::suspects;
 use crate::geom::lanes::{Mask, WIDTH, wide};
 use crate::geom::tolerance::FILTER_ERROR;
 use crate::geom::tree::{Child, Node};
-use crate::scene::surface::{Bundle, Crossing, Surface};
+use crate::scene::surface::{Bundle, Crossing, Slab, Surface};
 use crate::visibility::Body;
 
 /// Subtrees with more leaves than this are worth sharing between threads.
@@ -264,6 +264,22 @@ impl<'a> Search<'a> {
         lanes.0 &= skew
             .meets(centres, halves, 6.0 * party.margin.max(turning))
             .0;
+        // Faces that lie flush do not meet in a line.
+        if let (Some(own), Some(slab)) = (own, theirs.and_then(|(bundle, lane)| bundle.slabs[lane]))
+        {
+            let to_world = &self.parties[1 - side].to_world;
+            let normal = (to_world.matrix3.inverse().transpose() * slab.normal).normalize();
+            let height = -normal.dot(to_world.transform_point3(slab.centre));
+            let within = |slab: &Slab, to_world: &DAffine3| {
+                let offset = normal.dot(to_world.translation) + height;
+                slab.farthest(to_world.matrix3.transpose() * normal, offset) < self.tolerance / 2.0
+            };
+            for lane in
+                lanes.filter(|&lane| own.slabs[lane].is_some_and(|it| within(&it, &party.to_world)))
+            {
+                lanes.0 &= !(u32::from(within(&slab, to_world)) << lane);
+            }
+        }
         if self.alone
             && let (Some(own), Some(fan)) =
                 (own, theirs.and_then(|(bundle, lane)| bundle.fans[lane]))

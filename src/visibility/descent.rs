@@ -114,7 +114,10 @@ impl Descent {
                 let mut hit = beam.meets(simd, &node.boxes);
                 if let Some(bundle) = node.bundle {
                     let body = &bvh.world.bodies[node.body as usize];
-                    hit &= mask32x8::from_bitmask(simd, in_bundle(body, bundle, findings).0.into());
+                    hit &= mask32x8::from_bitmask(
+                        simd,
+                        in_bundle(node.body, body, bundle, findings).0.into(),
+                    );
                 }
                 let inner = children.simd_lt(Child::LEAF);
                 below.push(children, hit & inner);

@@ -33,14 +33,22 @@ pub(super) struct SliceFilter {
 
 /// The lanes of one of a body's bundles that may reach into the slice.
 #[inline(never)]
-pub(super) fn in_bundle(body: &Body, bundle: u32, findings: &Findings) -> Mask {
+pub(super) fn in_bundle(index: u32, body: &Body, bundle: u32, findings: &Findings) -> Mask {
     let bundle = &body.surface.bundles[bundle as usize];
     wide!(simd => {
         let axes = after(&findings.plane.axes, &body.place.to_world);
+        let (sigma, tolerance) = (axes.row(SIGMA), findings.tolerance(index, body));
         let axes = after(&axes, &DAffine3::from_mat3(bundle.to_mesh));
         let reach = Vec3A::splat(body.surface.bounds.reach().element_sum());
         let filter = SliceFilter::new(&axes, reach, body.place.contact, findings);
-        Mask::of(filter.boxes(simd, bundle.centres.load(simd), bundle.halves.load(simd)))
+        let mut lanes = Mask::of(filter.boxes(simd, bundle.centres.load(simd), bundle.halves.load(simd)));
+        // A face that lies in the plane leaves no chord.
+        for lane in lanes {
+            if bundle.slabs[lane].is_some_and(|it| it.farthest(sigma.truncate(), sigma.w) < tolerance) {
+                lanes.0 &= !(1 << lane);
+            }
+        }
+        lanes
     })
 }
 

@@ -19,7 +19,7 @@ pub(crate) fn config() -> ProptestConfig {
     }
 }
 
-/// A wall, a tube of slivers, a fan or a crumpled sheet, of any proportions.
+/// A wall, a tube of slivers, a cone, a flat fan or a crumpled sheet, of any proportions.
 #[derive(Clone, Debug)]
 pub(crate) struct Solid {
     kind: u8,
@@ -38,7 +38,7 @@ pub(crate) fn points() -> impl Strategy<Value = DVec3> {
 pub(crate) fn solids() -> impl Strategy<Value = Vec<Solid>> {
     let half = || prop::sample::select(vec![0.125, 0.5, 1.0, 2.0, 9.0]);
     let turns = prop::option::of([0.0..7.0, 0.0..7.0, 0.0..7.0]);
-    let solid = (0..6_u8, [half(), half(), half()], turns, points());
+    let solid = (0..7_u8, [half(), half(), half()], turns, points());
     let solid = solid.prop_map(|(kind, halves, turns, at)| {
         let [a, b, c] = turns.unwrap_or_default();
         let turn = DQuat::from_euler(EulerRot::XYZ, a, b, c);
@@ -82,6 +82,7 @@ fn geometry(kind: u8) -> Geometry {
     match kind {
         0 => grid([150, 1], |step, row| round(step, 0.3, row as f32)),
         1 => grid([150, 1], |step, row| round(step, row as f32, row as f32)),
+        3 => grid([150, 1], |step, row| round(step, row as f32, 0.0)),
         2 => grid([24, 9], |column, row| {
             let (u, v) = (column as f32 / 12.0 - 1.0, row as f32 / 4.5 - 1.0);
             Vec3::new(

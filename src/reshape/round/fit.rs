@@ -45,13 +45,14 @@ pub(super) struct Curve {
     /// Pixels for each unit of length.
     zoom: f32,
     segments: u32,
+    /// How far it lies from its chord, and a measure of that which falls with the square of the cuts.
+    sag: [f32; 2],
 }
 
 impl Curve {
-    /// How far it lies from its chord, and a measure of that which falls with the square of the cuts.
-    fn sag(&self, surface: &Surface) -> [f32; 2] {
-        let along = vector(surface, self.side).normalize();
-        let [a, b] = self.handles.map(|h| h.reject_from_normalized(along));
+    fn sag(handles: Handles, chord: Vec3A) -> [f32; 2] {
+        let along = chord.normalize();
+        let [a, b] = handles.map(|h| h.reject_from_normalized(along));
         let sags = [0.25, 0.5, 0.75].map(|t| bulge([a, b], t).length());
         // The second derivative, over six, in the middle of a segment at either end.
         let bend = |near: Vec3A, far: Vec3A| (0.5 * far - 1.5 * near).length();
@@ -78,9 +79,10 @@ impl Fit {
                 kept: 1.0,
                 zoom: zoom / surface.to_unit,
                 segments: 1,
+                sag: Curve::sag(handles, vector(&surface, side)),
             };
             // One that is far too slight to show may still have to follow a neighbour.
-            (curve.sag(&surface)[0] * curve.zoom > OFF_ROUND / 16.0).then_some(curve)
+            (curve.sag[0] * curve.zoom > OFF_ROUND / 16.0).then_some(curve)
         };
         let faces = (0..surface.faces().len() as u32).into_par_iter();
         let curves: Vec<Curve> = (faces.with_min_len(BATCH))
@@ -108,15 +110,15 @@ impl Fit {
     /// Cuts each curve finely enough to lie within `tolerance` pixels.
     pub fn divide(&mut self, tolerance: f32) {
         let surface = &*self.surface;
-        let mut sags = Vec::with_capacity(self.curves.len());
-        for curve in &mut self.curves {
-            let ([sag, bound], allowed) = (curve.sag(surface), tolerance / curve.zoom);
+        let cut = |curve: &mut Curve| {
+            let ([sag, bound], allowed) = (curve.sag, tolerance / curve.zoom);
             curve.segments = match sag > allowed {
                 true => (bound / allowed).sqrt().ceil().clamp(2.0, MOST_SEGMENTS) as u32,
                 false => 1,
             };
-            sags.push((sag, curve.segments));
-        }
+            (sag, curve.segments)
+        };
+        let sags: Vec<_> = self.curves.iter_mut().map(cut).collect();
         // Rows are even only between sides that are cut alike, and in a needle uneven ones fold.
         let mut todo = self.split_faces();
         while let Some(face) = todo.pop() {

@@ -4,6 +4,7 @@
 //! and a drum those of its lid. Believed as they stand, they would make such things swell.
 
 use glam::Vec3A;
+use rayon::prelude::*;
 
 use super::flats::{self, Kind};
 use crate::geom::tolerance::SAME_NORMAL;
@@ -57,6 +58,7 @@ pub(super) fn turned(corner: Corner, by: usize) -> Corner {
 }
 
 /// From the start of a side to its end.
+#[inline]
 pub(super) fn vector(surface: &Surface, side: Edge) -> Vec3A {
     let corners = surface.corners(side.face());
     (corners[(side.side() + 1) % 3] - corners[side.side()]) * surface.to_unit
@@ -79,6 +81,8 @@ impl Normals {
             .map(|(corners, &facet)| Kind::of(corners, facet))
             .collect();
         normals.smooth = (0..normals.kinds.len() as u32)
+            .into_par_iter()
+            .with_min_len(super::fit::BATCH)
             .map(|face| {
                 let bit =
                     |side| u8::from(normals.join(surface, Edge::new(face, side)) == Some(true));

@@ -28,6 +28,41 @@ pub(crate) struct Bundle {
     pub centres: Points,
     pub halves: Points,
     pub fans: [Option<Fan>; WIDTH],
+    pub slabs: [Option<Slab>; WIDTH],
+}
+
+/// An exact box round faces that lie in one plane, in the mesh's space. Seen edge-on or laid on
+/// another, a flat fan meets everything and gives nothing, and only `f64` can prove that.
+#[derive(Clone, Copy)]
+pub(crate) struct Slab {
+    pub centre: DVec3,
+    /// From the centre to the middle of three sides. The second is across the plane.
+    pub arms: DMat3,
+    pub normal: DVec3,
+}
+
+impl Slab {
+    fn new(surface: &Surface, faces: impl Iterator<Item = u32>, axes: DMat3) -> Option<Self> {
+        let (mut least, mut most) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+        for corner in faces.flat_map(|face| surface.corners(face)) {
+            let at = axes.transpose() * corner.as_dvec3();
+            (least, most) = (least.min(at), most.max(at));
+            if most.y - least.y > surface.tolerance {
+                return None;
+            }
+        }
+        Some(Self {
+            centre: axes * least.midpoint(most),
+            arms: axes * DMat3::from_diagonal((most - least) / 2.0),
+            normal: axes.y_axis,
+        })
+    }
+
+    /// The most that an affine function, with this gradient and offset, is off zero on it.
+    pub fn farthest(&self, gradient: DVec3, offset: f64) -> f64 {
+        (gradient.dot(self.centre) + offset).abs()
+            + (self.arms.transpose() * gradient).abs().element_sum()
+    }
 }
 
 /// Faces that all have one vertex, and lie in a narrow cone from it.
@@ -96,6 +131,7 @@ impl Bundle {
             centres: Points::UNUSED,
             halves: Points::UNUSED,
             fans: [None; WIDTH],
+            slabs: [None; WIDTH],
         };
         for lane in 0..node.count as usize {
             let faces = faces_in(surface, surface.tree.leaves(node.child(lane)));
@@ -108,6 +144,7 @@ impl Bundle {
             if !bounds.is_empty() {
                 bundle.centres.set(lane, bounds.centre());
                 bundle.halves.set(lane, bounds.half() + slack);
+                bundle.slabs[lane] = Slab::new(surface, faces.clone(), to_mesh);
                 bundle.fans[lane] = fan(surface, faces);
             }
         }

@@ -17,7 +17,7 @@ use super::once::once;
 use crate::geom::lanes::{Mask, Points, WIDTH, Wide, wide};
 use crate::geom::tree::{Item, Tree};
 use crate::geom::{Bounds, tolerance};
-pub(crate) use bundles::Bundle;
+pub(crate) use bundles::{Bundle, Slab};
 pub(crate) use connect::{Edge, Links};
 pub(crate) use shading::{ShadingNormals, ShadingVertex};
 

@@ -42,6 +42,9 @@ const BENT: f32 = 0.99985;
 const MARKED: f32 = 0.94;
 /// The most seeds in one block of faces.
 const SEEDS_A_BLOCK: usize = 12;
+/// A larger mesh has larger blocks, and one is given up after so many seeds that led nowhere.
+const MOST_BLOCKS: usize = 1024;
+const MOST_FAILURES: u8 = 3;
 
 pub(super) struct Bevels {
     pub pieces: Vec<Bevel>,
@@ -53,28 +56,31 @@ pub(super) fn bevels(ground: &Ground) -> Bevels {
     let facets = ground.facets;
     let (mut tracer, mut tracks, mut short) = (Tracer::new(ground), Vec::new(), Vec::new());
     let blocks = seeds(ground);
-    let mut failed = vec![false; blocks.len()];
+    let mut failed = vec![0; blocks.len()];
     // Every block's best seed goes before any block's second.
     for rank in 0..SEEDS_A_BLOCK {
         for (seeds, failed) in blocks.iter().zip(&mut failed) {
             let Some(&edge) = seeds.get(rank) else {
                 continue;
             };
-            if tracer.has_tried(edge) || *failed && facets.agreement(edge) > MARKED {
+            if tracer.has_tried(edge)
+                || *failed >= MOST_FAILURES
+                || *failed > 0 && facets.agreement(edge) > MARKED
+            {
                 continue;
             }
             let Some(seed) = tracer.across(edge).filter(|seed| starts(facets, seed)) else {
-                *failed = true;
+                *failed += 1;
                 continue;
             };
             match tracer.trace(seed) {
-                Some(track) if is_noise(&track) => *failed = true,
+                Some(track) if is_noise(&track) => *failed += 1,
                 Some(track) if stands_alone(facets, &track) => {
                     tracer.keep(&track);
                     tracks.push(track);
                 }
                 Some(track) if is_crisp(&track) && track.knots.len() > 1 => short.push(track),
-                _ => *failed = true,
+                _ => *failed += 1,
             }
         }
     }
@@ -103,7 +109,10 @@ fn seeds(ground: &Ground) -> Vec<Vec<Edge>> {
     let facets = ground.facets;
     let faces = facets.normals.len();
     // Sections grow with the square root too, so that together they cross each face a few times.
-    let block = (faces.isqrt() / 8).next_multiple_of(8).max(8);
+    let block = (faces.isqrt() / 8)
+        .max(faces / MOST_BLOCKS)
+        .next_multiple_of(8)
+        .max(8);
     let seeds_in = |(section, edges): &mut (Section, Vec<(f32, Edge)>), index: usize| {
         edges.clear();
         for face in index * block..faces.min((index + 1) * block) {

@@ -192,8 +192,10 @@ impl<'g> Section<'g> {
             let (face, up) = ground.beyond(&exit);
             let next = ground.normal(face, up);
             let leans = [normal.dot(axis), next.dot(axis)];
-            let sine = (normal.cross(next).dot(axis) * way) as f32;
-            let turn = f64::from(sine.atan2((normal.dot(next) - leans[0] * leans[1]) as f32));
+            let turn = angle(
+                normal.cross(next).dot(axis) * way,
+                normal.dot(next) - leans[0] * leans[1],
+            );
             if leans[1].abs() > STEEPEST_LEAN || turned.abs() > FAR_ROUND {
                 break;
             }
@@ -402,6 +404,16 @@ impl<'g> Section<'g> {
             }
         }
     }
+}
+
+/// Most bends are slight, and there three terms of the series are within 0.00001.
+#[inline]
+fn angle(sine: f64, cosine: f64) -> f64 {
+    if 4.0 * sine.abs() >= cosine {
+        return sine.atan2(cosine);
+    }
+    let tangent = sine / cosine;
+    tangent * (1.0 - tangent * tangent * (1.0 / 3.0 - tangent * tangent / 5.0))
 }
 
 /// Along the axis about which the faces turn over some bends.

@@ -101,6 +101,7 @@ impl Ground<'_> {
 
     /// The exits of a walk from a spot, in the plane with this normal, heading `plane` × the
     /// surface's normal. It has no end on a closed surface.
+    #[inline]
     pub(super) fn walk(&self, from: &Spot, plane: DVec3) -> impl Iterator<Item = Exit> {
         let (origin, mut next) = (from.point, Some((from.face, from.up)));
         std::iter::from_fn(move || {

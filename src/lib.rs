@@ -43,6 +43,7 @@ mod render;
 mod reshape;
 mod scene;
 mod sequence;
+mod setup;
 mod sheet;
 mod stroke;
 mod style;

@@ -8,9 +8,10 @@ use crate::draw::Drawing;
 use crate::error::RenderError;
 use crate::import::{Model, Pose};
 use crate::options::Options;
-use crate::render::{PreparedScene, Renderer, Setup, to_frame};
+use crate::render::{PreparedScene, Renderer, to_frame};
 use crate::reshape::{Explosion, Section, Selection, Treatment, Zooms};
 use crate::scene::Scene;
+use crate::setup::Setup;
 use crate::view::Progress;
 
 /// In seconds, where no animation gives one.

@@ -136,12 +136,16 @@ fn a_last_digit_does_not_make_a_picture_stale_but_a_line_or_a_look_does() {
 #[test]
 fn the_commands_run_and_make_the_pictures_and_the_links_lead_somewhere() {
     let (mut commands, mut stale) = (0, Vec::new());
+    let gallery = fs::read_to_string(Path::new(ROOT).join("docs/gallery.md")).unwrap();
     for path in pages() {
         let (page, folder) = (fs::read_to_string(&path).unwrap(), readers_folder());
         commands += run_commands(&page, folder.path());
         for link in links(&page) {
             let target = path.with_file_name(link);
-            if target.parent().unwrap().ends_with("pictures") {
+            // The README may show the gallery's pictures again.
+            let is_borrowed =
+                path.ends_with("README.md") && gallery.contains(link.trim_start_matches("docs/"));
+            if target.parent().unwrap().ends_with("pictures") && !is_borrowed {
                 let made = folder.path().join(target.file_name().unwrap());
                 assert!(
                     made.exists(),

@@ -91,7 +91,25 @@ fn a_rounded_edge_gets_one_line_along_its_middle_however_it_is_meshed_and_seen()
         );
         for shape in [shape, bare, flat] {
             let page = draw(&seen(&shape, eye), "");
-            assert_eq!(page.layer("crease").length(), 0.0);
+            // Only the facets of a coarse corner may be creases.
+            let from_corner = |(point, _): (Point, _)| {
+                let each = edges.as_flattened().iter().map(|end| end.distance(point));
+                each.fold(f64::INFINITY, f64::min)
+            };
+            let farthest = page
+                .layer("crease")
+                .samples(1.0)
+                .map(from_corner)
+                .fold(0.0, f64::max);
+            assert!(
+                farthest
+                    <= if steps == 2 {
+                        2.0 * f64::from(radius) * SCALE
+                    } else {
+                        0.0
+                    },
+                "{steps}: {farthest}"
+            );
             let bevel = page.layer("bevel");
             for ([from, to], step) in edges
                 .iter()

@@ -270,9 +270,32 @@ fn distant_foliage_keeps_its_outline_and_does_not_clot() {
 #[test]
 fn a_cut_that_would_pass_the_bound_is_made_coarser_with_a_note() {
     let mut file = with_card(|file| with_alpha(file, "MASK", ring));
+    let fine = draw(&file, "--layers border");
+    let unseen = json!({ "mesh": 0, "translation": [50, 0, 0] });
+    for _ in 0..20_000 {
+        let nodes = file.json["nodes"].as_array_mut().unwrap();
+        nodes.push(unseen.clone());
+        let index = nodes.len() - 1;
+        file.json["scenes"][0]["nodes"]
+            .as_array_mut()
+            .unwrap()
+            .push(index.into());
+    }
+    let coarse = draw(&file, "--layers border");
+    assert!(
+        coarse.log.contains("coarser") && fine.log.is_empty(),
+        "{}",
+        coarse.log
+    );
+    assert!(coarse.segments().count() < fine.segments().count());
+    assert_near(coarse.length() / fine.length(), 1.0, 0.05);
+}
+
+#[test]
+fn holes_far_too_fine_for_the_page_leave_the_card_whole() {
+    let mut file = with_card(|file| with_alpha(file, "MASK", ring));
     let used = &mut file.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"];
     used["extensions"] = json!({ "KHR_texture_transform": { "scale": [1e5, 1e5] } });
     let page = draw(&file, "--layers border");
-    assert!(page.log.contains("coarser"), "{}", page.log);
     assert_near(page.length(), 16.0 * SCALE, 0.1);
 }

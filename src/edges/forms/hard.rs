@@ -23,7 +23,7 @@ const FEW: usize = 4;
 const FLAT: f32 = 0.005;
 
 /// The edges with split normals that are not `sharp` already, in those parts of the mesh that are
-/// mostly smooth. In the others, split normals are merely flat shading.
+/// smooth for a third or more. In the others, split normals are merely flat shading.
 pub(super) fn hard_edges(facets: &Facets, sharp: &Sides) -> Vec<Edge> {
     let surface = facets.surface;
     let bent = |face: u32| {
@@ -49,12 +49,12 @@ pub(super) fn hard_edges(facets: &Facets, sharp: &Sides) -> Vec<Edge> {
     }
     let parts = parts.into_groups();
     let part = |edge: &Edge| parts[edge.face() as usize] as usize;
-    // By how many a part's smooth edges outnumber its split ones.
+    // By how many a part's smooth edges, counted twice, outnumber its split ones.
     let mut lead = vec![0_i32; parts.len()];
     faces()
         .flat_map(bent)
-        .for_each(|edge| lead[part(&edge)] += 1);
-    split.iter().for_each(|edge| lead[part(edge)] -= 2);
+        .for_each(|edge| lead[part(&edge)] += 2);
+    split.iter().for_each(|edge| lead[part(edge)] -= 3);
     split.retain(|edge| lead[part(edge)] > 0);
     in_true_chains(facets, split)
 }

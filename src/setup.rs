@@ -1,0 +1,156 @@
+//! Resolves options against a scene: the page, the rig, and what the engine is to find.
+
+use kurbo::Rect;
+
+use crate::diagnostic::{Diagnostic, diagnostic};
+use crate::layer::Layer;
+use crate::options::Options;
+use crate::reshape::Matches;
+use crate::scene::Scene;
+use crate::sheet::Sheet;
+use crate::style::{Page, Style};
+use crate::trace::{Plan, Seams, TooManyMarks};
+use crate::view::{Progress, Rig, RigOptions, Survey, View};
+
+/// What all the frames of a sequence share. A single drawing is a sequence of one.
+pub(crate) struct Setup<'o> {
+    pub options: &'o Options,
+    pub page: Page,
+    pub sheet: Sheet,
+    pub rig: Rig<'o>,
+}
+
+impl<'o> Setup<'o> {
+    /// The page for the first frame's scene, and a survey that has yet to see any frame.
+    pub fn begin(
+        scene: &Scene,
+        options: &'o Options,
+        circles: bool,
+        fly_to: Option<&'o str>,
+    ) -> Result<(Page, Survey<'o>), Diagnostic> {
+        options.try_check()?;
+        let asked = RigOptions {
+            circles,
+            fly_to,
+            ..options.rig()
+        };
+        let page = options.page(asked.aspect(scene)?)?;
+        foresee_marks(options, &page)?;
+        let pictures = options.sheet(scene, page).pictures();
+        Ok((page, Survey::new(asked, pictures)))
+    }
+
+    pub fn new(
+        first: &Scene,
+        options: &'o Options,
+        page: Page,
+        survey: Survey<'o>,
+    ) -> Result<Self, Diagnostic> {
+        let (sheet, rig) = (options.sheet(first, page), survey.finish()?);
+        Ok(Self {
+            options,
+            page,
+            sheet,
+            rig,
+        })
+    }
+
+    /// For one view of a sheet, in the middle of its own frame.
+    pub fn within(
+        scene: &Scene,
+        options: &'o Options,
+        page: Page,
+        frame: Rect,
+    ) -> Result<Self, Diagnostic> {
+        foresee_marks(options, &page)?;
+        let mut survey = Survey::new(options.rig(), vec![frame]);
+        survey.add(scene, Progress::default())?;
+        Self::new(scene, options, page, survey)
+    }
+
+    pub fn plan(
+        &self,
+        scene: &Scene,
+        view: &View,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<Plan, Diagnostic> {
+        let (options, style) = (self.options, &self.options.style);
+        let rules = Matches::new(scene, style.rules.patterns.iter(), notes);
+        Ok(Plan {
+            shows_hidden: shows_hidden(scene, style, &rules),
+            rules,
+            dots: style.dots(&self.page),
+            layers: options.layer_set(),
+            lighting: options.lighting,
+            shading: options.shading,
+            crease_angle: options.crease_angle.to_radians(),
+            exact: options.exact,
+            creases_by_angle: options.wants_creases_by_angle(),
+            hidden_tangents: style.hidden_tangents,
+            groups: options.silhouette.assign(scene, notes)?,
+            inner_only: options.silhouette.inner_only,
+            shadow_bias: (options.light.shadow_bias)
+                .map(|it| it * scene.file_to_world.x_axis.length()),
+            hatch: style.hatching(&self.page),
+            section: style.section_hatching(&self.page, options.layer_set()),
+            bands: style.bands(),
+            tone: style.tone(),
+            texture_detail: style.texture_detail,
+            unit: self.page.unit(),
+            seams: if options.exact {
+                Seams::All
+            } else {
+                options.seams
+            },
+            object_colors: style.asks_for_object_colors(options.layer_set()),
+            by_object: options.asks_for_objects(),
+            by_material: (style.rules.patterns.iter()).any(|it| !it.materials.is_empty()),
+            label_lighting: options.tags_strokes() && view.light.is_some(),
+        })
+    }
+}
+
+/// For each object, whether the style's rules leave any of it its hidden lines.
+fn shows_hidden(scene: &Scene, style: &Style, rules: &Matches) -> Vec<bool> {
+    let sets = |(index, object): (u32, &crate::scene::Object)| {
+        let materials = object
+            .mesh
+            .geometry
+            .parts
+            .iter()
+            .map(|part| Some(part.material));
+        materials
+            .chain([None])
+            .map(|it| rules.of(Some(index), it))
+            .collect::<Vec<_>>()
+    };
+    let objects = (0..).zip(&scene.objects).take_while(|_| !rules.is_empty());
+    let sets: Vec<_> = objects.map(sets).collect();
+    let styles = style.rules.applied(style, sets.iter().flatten().copied());
+    let shows = |set| styles[set].shows(Layer::Hidden);
+    sets.iter().map(|sets| sets.iter().any(shows)).collect()
+}
+
+/// Refuses what would pass the limit on marks, before anything is traced.
+fn foresee_marks(options: &Options, page: &Page) -> Result<(), Diagnostic> {
+    if options.layer_set().has(Layer::Hatch) {
+        TooManyMarks::foresee(options.style.hatching(page), page.frame())
+            .map_err(|excess| too_many_marks(excess, page))?;
+    }
+    if options.layer_set().has(Layer::Dots) {
+        TooManyMarks::foresee_spread(options.style.dots(page).spacing, page.frame()).map_err(|excess| {
+            let (limit, spacing) = (TooManyMarks::LIMIT / 1e6, page.worded(excess.least_spacing));
+            diagnostic!(Limit: "the dots could pass the limit of {limit} million; in the style's [dots], spacing = {spacing:?} would work")
+        })?;
+    }
+    Ok(())
+}
+
+pub(crate) fn too_many_marks(excess: TooManyMarks, page: &Page) -> Diagnostic {
+    let limit = TooManyMarks::LIMIT / 1e6;
+    let spacing = page.worded(excess.least_spacing);
+    diagnostic!(Limit:
+        "the hatching would pass the limit of {limit} million strokes; "
+        HatchSpacing " {spacing} would work"
+    )
+}

@@ -105,7 +105,7 @@ fn prominence(buffer: &Buffer, layer: Layer, places: &[Vec2]) -> Option<(f32, f3
     for pair in places.windows(2) {
         let (at, step) = (pair[0].midpoint(pair[1]), pair[1] - pair[0]);
         let normal = step.perp().normalize_or_zero();
-        let seen = |by: f32| raster.seen_at(raster.grid.to_page(at + normal * by));
+        let seen = |by: f32| raster.seen_at(raster.grid.on_page(at + normal * by));
         let beside = [-LOOK[0], 0.0, LOOK[0]].into_iter().filter_map(seen);
         let own = beside.min_by(|a, b| a.depth.total_cmp(&b.depth));
         let is_leaf = own.as_ref().is_none_or(|own| {

@@ -53,7 +53,7 @@ impl Grid {
             camera: self.camera,
             width: size(self.width),
             height: size(self.height),
-            origin: self.to_page(Vec2::splat(MARGIN as f32 * (1.0 - step as f32))),
+            origin: self.on_page(Vec2::splat(MARGIN as f32 * (1.0 - step as f32))),
             pitch: self.pitch * step as f64,
         }
     }
@@ -72,7 +72,8 @@ impl Grid {
         within(at.x, self.width) && within(at.y, self.height)
     }
 
-    pub fn to_page(&self, at: Vec2) -> Point {
+    #[inline]
+    pub fn on_page(&self, at: Vec2) -> Point {
         self.origin + kurbo::Vec2::new(at.x.into(), at.y.into()) * self.pitch
     }
 

@@ -61,7 +61,7 @@ impl Image {
     /// The image, which lies on `own`, as it is on another grid. It has to be blurred already.
     pub fn resampled(self, own: &Grid, other: &Grid) -> Self {
         let nearest =
-            |x: usize, y: usize| own.nearest(other.to_page(Vec2::new(x as f32, y as f32)));
+            |x: usize, y: usize| own.nearest(other.on_page(Vec2::new(x as f32, y as f32)));
         let columns: Vec<usize> = (0..other.width).map(|x| nearest(x, 0).0).collect();
         let mut values = Vec::with_capacity(other.width * other.height);
         for y in (0..other.height).map(|y| nearest(0, y).1) {

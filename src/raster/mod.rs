@@ -137,7 +137,7 @@ pub(crate) fn trace(
         };
         let find = |image: &Image, ink: &Ink, rules: Rules| {
             let is_surface =
-                |at| ink.grid.holds(at) && raster.seen_at(ink.grid.to_page(at)).is_some();
+                |at| ink.grid.holds(at) && raster.seen_at(ink.grid.on_page(at)).is_some();
             let lines = follow::lines(image, ink, rules.with_detail(detail), &is_surface);
             lines
                 .iter()
@@ -171,14 +171,14 @@ fn strokes(
     query: &RasterQuery,
 ) -> Vec<Stroke> {
     let seen = |(found, smooth): (Vec2, Vec2)| {
-        let sample = raster.seen_at(grid.to_page(found))?;
+        let sample = raster.seen_at(grid.on_page(found))?;
         let face = || raster.face(sample.id);
         let object = query.by_object.then(|| face().0.index);
         let material = query
             .by_material
             .then(face)
             .map(|(owner, face)| owner.material(face));
-        Some((grid.to_page(smooth), sample.depth, (object, material)))
+        Some((grid.on_page(smooth), sample.depth, (object, material)))
     };
     let points: Vec<_> = places.filter_map(seen).collect();
     let runs = points

@@ -396,10 +396,10 @@ proptest! {
             if !grid.holds(at) {
                 continue;
             }
-            let [from, ahead] = [0.0, 1.0].map(|depth| camera.unproject(grid.to_page(at), depth));
+            let [from, ahead] = [0.0, 1.0].map(|depth| camera.unproject(grid.on_page(at), depth));
             let hits = positions.as_chunks().0.iter().filter_map(|triangle| hit(from, ahead - from, triangle.map(DVec3::from)));
             let expected = hits.filter(|depth| (camera.near..=camera.far).contains(depth)).reduce(f64::min);
-            let found = raster.seen_at(grid.to_page(at)).map(|sample| f64::from(sample.depth));
+            let found = raster.seen_at(grid.on_page(at)).map(|sample| f64::from(sample.depth));
             prop_assert!((found.unwrap_or(-1.0) - expected.unwrap_or(-1.0)).abs() < 1e-4, "{found:?}, not {expected:?}");
         }
     }

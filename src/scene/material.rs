@@ -61,31 +61,14 @@ impl Tint {
 
 impl Material {
     pub fn textures(&self) -> impl Iterator<Item = &Texture> {
-        let Self {
-            base,
-            emissive,
-            specular,
-            normal,
-            transmission,
-            ..
-        } = self;
-        [base, emissive, specular, normal, transmission]
-            .into_iter()
-            .filter_map(|input| input.texture.as_ref())
+        let inputs = [&self.base, &self.emissive, &self.specular, &self.normal];
+        (inputs.into_iter().chain([&self.transmission])).filter_map(|it| it.texture.as_ref())
     }
 
     pub fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
-        let Self {
-            base,
-            emissive,
-            specular,
-            normal,
-            transmission,
-            ..
-        } = self;
-        [base, emissive, specular, normal, transmission]
-            .into_iter()
-            .filter_map(|input| input.texture.as_mut())
+        let colors = [&mut self.base, &mut self.emissive, &mut self.specular];
+        let others = [&mut self.normal, &mut self.transmission];
+        (colors.into_iter().chain(others)).filter_map(|it| it.texture.as_mut())
     }
 }
 

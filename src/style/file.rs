@@ -139,9 +139,7 @@ pub(super) fn set_table(style: &mut Style, table: Entry, in_rule: bool) -> Resul
             Some(layer) => other == layer,
             // Lettering has to stay legible, whatever character the model's lines have.
             None if other.is_note() => matches!(entry.key, "color" | "opacity" | "pen"),
-            None => {
-                !other.is_area() && !(other == Layer::Highlight && entry.key.ends_with("color"))
-            }
+            None => !(other.is_area() || other == Layer::Highlight && entry.key.ends_with("color")),
         };
         let is_known = if in_rule && entry.key == "show" && part.is_none() {
             let show = entry.flag()?;

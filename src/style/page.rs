@@ -26,6 +26,9 @@ const PAPERS: [(&str, f64, f64); 24] = [
     ("a4", 210.0, 297.0),
     ("a5", 148.0, 210.0),
     ("a6", 105.0, 148.0),
+    ("letter", 215.9, 279.4),
+    ("legal", 215.9, 355.6),
+    ("tabloid", 279.4, 431.8),
     ("b0", 1000.0, 1414.0),
     ("b1", 707.0, 1000.0),
     ("b2", 500.0, 707.0),
@@ -40,9 +43,6 @@ const PAPERS: [(&str, f64, f64); 24] = [
     ("jis-b4", 257.0, 364.0),
     ("jis-b5", 182.0, 257.0),
     ("jis-b6", 128.0, 182.0),
-    ("letter", 215.9, 279.4),
-    ("legal", 215.9, 355.6),
-    ("tabloid", 279.4, 431.8),
 ];
 
 /// The size of a page, parsed from pixels (`1600x1200`), real units (`297x210mm`, `11x8.5in`) or
@@ -105,7 +105,7 @@ impl FromStr for PageSize {
             .map(|(w, h)| (split_unit(w), split_unit(h)));
         let Some(((width, own_unit), (height, unit))) = sides.filter(|(w, _)| !w.0.is_empty())
         else {
-            let papers = "a0 to a6, b0 to b6, jis-b0 to jis-b6, letter, legal, tabloid";
+            let papers = PAPERS.map(|paper| paper.0).join(", ");
             return Err(format!(
                 "{text:?} is not a page size; write 1600x1200, 297x210mm, or one of {papers}, \
                  with -landscape to turn it"

@@ -144,7 +144,7 @@ fn glass_hides_nothing_unless_it_is_to_be_solid() {
         );
     }
     for flags in [
-        "",
+        "--strict",
         "--exact --see-through pane",
         "--exact --see-through case",
         "--exclude case",

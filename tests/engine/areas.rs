@@ -204,9 +204,10 @@ fn a_gradient_does_not_show_the_diagonals_of_quads() {
     sun(&mut file, [0.0, 1.0, 0.0]);
     let page = draw(&file, "--layers fill");
     assert!(page.strokes.len() > 1);
+    // The bands are traced from samples under a pixel apart.
     assert!(
         page.segments()
-            .all(|line| line.p0.x == line.p1.x || line.p0.y == line.p1.y)
+            .all(|line| (line.p0.x - line.p1.x).abs() < 1.0 || (line.p0.y - line.p1.y).abs() < 1.0)
     );
 }
 

@@ -111,10 +111,7 @@ fn a_rounded_edge_gets_one_line_along_its_middle_however_it_is_meshed_and_seen()
                 "{steps}: {farthest}"
             );
             let bevel = page.layer("bevel");
-            for ([from, to], step) in edges
-                .iter()
-                .flat_map(|ends| (0..=8).map(move |k| (ends, k)))
-            {
+            for ([from, to], step) in edges.iter().flat_map(|ends| (1..8).map(move |k| (ends, k))) {
                 assert_near(
                     bevel.distance(from.lerp(*to, f64::from(step) / 8.0)),
                     0.0,

@@ -272,7 +272,7 @@ fn a_cut_that_would_pass_the_bound_is_made_coarser_with_a_note() {
     let mut file = with_card(|file| with_alpha(file, "MASK", ring));
     let fine = draw(&file, "--layers border");
     let unseen = json!({ "mesh": 0, "translation": [50, 0, 0] });
-    for _ in 0..20_000 {
+    for _ in 0..60_000 {
         let nodes = file.json["nodes"].as_array_mut().unwrap();
         nodes.push(unseen.clone());
         let index = nodes.len() - 1;

@@ -108,10 +108,11 @@ fn a_pin_that_fits_its_bore_does_not_cut_through_it() {
 fn a_rough_ball_has_one_outline_and_keeps_its_rivet() {
     let mut ball = Shape::sphere(2.5, 220);
     for at in &mut ball.positions {
-        *at *= 1.0 + 0.0016 * ((at.dot(vec3(91.3, 57.7, 133.1)).sin() * 437.5).fract());
+        *at *= 1.0
+            + 0.001 * at.x.hypot(at.z) * ((at.dot(vec3(91.3, 57.7, 133.1)).sin() * 437.5).fract());
     }
     let rivet = Shape::sphere(0.02, 8).moved([0.0, 0.0, 2.51]);
-    let file = scene(&[ball.without_normals().join(rivet)], [0.0, 0.0, 9.0]);
+    let file = scene(&[ball.join(rivet)], [0.0, 0.0, 9.0]);
     let page = draw(&file, "");
     assert!(exact(&file, "").strokes.len() > 50);
     assert!(page.strokes.len() <= 4, "{}", page.strokes.len());

@@ -95,13 +95,13 @@ pub(crate) fn regions(
         relax(points, *closed, rounds, |k| slacks[k]);
         points.extend(points.first().copied().filter(|_| *closed));
         simplify_by(points, TOLERANCE, &mut kept);
-        let on_page = |at: Point| grid.to_page(corner + Vec2::new(at.x as f32, at.y as f32));
+        let on_page = |at: Point| grid.on_page(corner + Vec2::new(at.x as f32, at.y as f32));
         *points = kept.iter().map(|&k| on_page(points[k])).collect();
     }
 
     let all = within.inflate(1.0, 1.0).union(Rect::from_points(
-        grid.to_page(corner),
-        grid.to_page(corner + Vec2::new(width as f32, height as f32)),
+        grid.on_page(corner),
+        grid.on_page(corner + Vec2::new(width as f32, height as f32)),
     ));
     let all = all
         .path_segments(1.0)

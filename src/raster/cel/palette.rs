@@ -43,7 +43,7 @@ fn places<'s>(
     count: usize,
     mut visit: impl FnMut(&mut Shaded<'s>, Vec3),
 ) {
-    let step = runs.iter().map(|run| run.1.len()).sum::<usize>() / count | 1;
+    let step = (runs.iter().map(|run| run.1.len()).sum::<usize>() / count) | 1;
     let triangles = || {
         let all = runs
             .iter()

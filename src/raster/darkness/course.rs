@@ -93,10 +93,9 @@ impl Darkness<'_> {
             let turn = Vec2::from_angle(CROSSING * family as f32);
             let way = |point: Point| {
                 let on_object = self.outlines.objects.contains(point);
-                // A course goes on a little into the light, so that its stroke can fade.
-                let is_needed = match hatching.grading {
-                    Grading::Shade => self.is_shaded(point),
-                    _ if family == 0 => on_object || self.is_shaded(point),
+                // Courses run on into the light, and are cut where their ink ends.
+                let is_needed = match family {
+                    0 => on_object || self.is_shaded(point),
                     _ => coverage(self.at(point)) > 0.6 * CROSSED.0,
                 };
                 match (hatching.follows, on_object, &flow) {

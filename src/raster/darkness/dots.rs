@@ -96,7 +96,8 @@ impl Darkness<'_> {
                 let darkness = Some(self.at(point)).filter(|&it| touches || it < SOLID + 0.04)?;
                 let tone = TONES.iter().rposition(|tone| darkness > tone.0)?;
                 // A pen has one size of dot, so its lighter tones are coarser screens.
-                let is_laid = [row % 2 == 0 && (row + column) % 4 == 0, row % 2 == 0, true][tone];
+                let is_even = row.is_multiple_of(2);
+                let is_laid = [is_even && (row + column).is_multiple_of(4), is_even, true][tone];
                 (is_laid || !touches).then_some(())?;
                 self.dot(point, spacing * (4.0 / PI * TONES[tone].1).sqrt(), touches)
             })
@@ -135,7 +136,7 @@ impl Darkness<'_> {
             return Vec::new();
         }
         let grid = self.grid();
-        let place = |(x, y): (usize, usize)| grid.to_page(glam::Vec2::new(x as f32, y as f32));
+        let place = |(x, y): (usize, usize)| grid.on_page(glam::Vec2::new(x as f32, y as f32));
         let is_black = |point| self.at(point) > SOLID;
         let row = |y| (0..grid.width).map(|x| is_black(place((x, y)))).collect();
         let black: Vec<Vec<bool>> = (0..grid.height).into_par_iter().map(row).collect();

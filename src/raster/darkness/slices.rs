@@ -124,7 +124,7 @@ impl<'r> Slices<'r> {
             let level = plane as f64 * stride;
             let cross = |above: usize, below: usize| {
                 let [a, b] = [above, below]
-                    .map(|k| grid.to_page(Vec2::new(corners[k].0 as f32, corners[k].1 as f32)));
+                    .map(|k| grid.on_page(Vec2::new(corners[k].0 as f32, corners[k].1 as f32)));
                 a.lerp(
                     b,
                     (heights[above] - level) / (heights[above] - heights[below]),

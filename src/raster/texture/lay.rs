@@ -143,7 +143,7 @@ impl Sheet {
 }
 
 fn direction(way: Vec2) -> u8 {
-    1 << ((way.to_angle() / PI + 2.0) * 8.0 + 0.5) as u32 % 8
+    1 << (((way.to_angle() / PI + 2.0) * 8.0 + 0.5) as u32 % 8)
 }
 
 /// With the gaps that were bridged filled in, so that points lie about a sample apart.

@@ -156,7 +156,7 @@ fn is_within_surface(buffer: &Buffer, at: Vec2, normal: Vec2) -> bool {
     let (middle, arm) = (at.round(), (normal * CARRIES_ON).round());
     let places = [middle - arm, middle, middle + arm];
     let material = |at: Vec2| spots.get(at.x as usize, at.y as usize).material;
-    let samples = places.map(|at| raster.seen_at(raster.grid.to_page(at)));
+    let samples = places.map(|at| raster.seen_at(raster.grid.on_page(at)));
     let [Some(before), Some(here), Some(after)] = samples else {
         return false;
     };

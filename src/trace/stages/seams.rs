@@ -31,7 +31,12 @@ impl Surroundings<'_> {
     pub fn is_seam(&self, stretch: &Stretch) -> bool {
         let (world, line) = (self.world, stretch.line);
         let [a, b] = stretch.beside.0.map(|beside| beside.face);
-        let is_own = a != b && line.faces.contains(&a) && line.faces.contains(&b);
+        // An edge between just two faces is a line for a reason of its own, however slight.
+        let is_own =
+            a != b && line.faces.contains(&a) && line.faces.contains(&b) && a.is_some() && {
+                let links = &world.body(a).surface.links[a.index as usize];
+                !(0..3).any(|side| links.is_many(side))
+            };
         if self.plan.seams == Seams::All
             || !line
                 .kinds

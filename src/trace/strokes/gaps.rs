@@ -38,7 +38,7 @@ fn key(piece: &Piece) -> (Layer, Option<bool>, Option<u32>, Option<u32>) {
 fn end(pieces: &[Piece], end: usize, unit: f64) -> (Point, Vec2) {
     let points = &pieces[end / 2].stroke.points;
     let at = |k: usize| {
-        points[if end % 2 == 0 {
+        points[if end.is_multiple_of(2) {
             k
         } else {
             points.len() - 1 - k

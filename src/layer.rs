@@ -116,7 +116,7 @@ table! {
     /// Parallel lines over a cut face.
     SectionHatch: "section-hatch", 22, 112,  47, Mark, [Faces];
     /// A cut face, filled.
-    SectionFill:  "section-fill",  23, 155,  35, Area, [Faces];
+    SectionFill:  "section-fill",  23, 155,  46, Area, [Faces];
     /// The way that an exploded part came.
     Trail:        "trail",         24, 105,  72, Mark, [];
     /// The overall sizes.

@@ -384,10 +384,7 @@ fn a_texture_that_cannot_be_had_gets_a_note_in_every_scene() {
             Some("image 1: KTX2 is not decoded"),
         ),
         (json!({ "extensions": basisu, "source": 0 }), None),
-        (
-            json!({ "source": 7 }),
-            Some("texture 0: the file does not have it"),
-        ),
+        (json!({ "source": 7 }), Some("image 7 does not exist")),
         (json!({}), Some("texture 0: the file does not have it")),
     ] {
         let model = textured([0.2; 2], true, |file| {

@@ -118,9 +118,26 @@ fn a_rounded_edge_gets_one_line_along_its_middle_however_it_is_meshed_and_seen()
                     1.0,
                 );
             }
-            // The rest is what turns the corners.
-            let length: f64 = edges.iter().map(|[from, to]| from.distance(*to)).sum();
-            assert_near(bevel.length(), length, 12.0 * f64::from(radius) * SCALE);
+            // The rest lies along the edges at the outline, or turns a corner.
+            let signs = (0..8)
+                .map(|k| Vec3::from([1, 2, 4].map(|bit| if k & bit == 0 { 1.0 } else { -1.0 })));
+            let middles = signs.flat_map(|signs| {
+                Vec3::AXES.map(|axis| {
+                    let end = (corner + (Vec3::ONE - axis) * radius * FRAC_1_SQRT_2 as f32) * signs;
+                    [end, end - 2.0 * end * axis].map(|end| on_page(end, eye))
+                })
+            });
+            let middles: Vec<_> = middles
+                .map(|[from, to]| kurbo::Line::new(from, to))
+                .collect();
+            for (point, _) in bevel.samples(4.0) {
+                let is_near = |line: &kurbo::Line| {
+                    let at_corner = point.distance(line.p0) < 2.0 * f64::from(radius) * SCALE;
+                    at_corner
+                        || kurbo::ParamCurveNearest::nearest(line, point, 0.0).distance_sq < 1.5
+                };
+                assert!(middles.iter().any(is_near), "{steps}: {point}");
+            }
         }
     }
 }

@@ -93,14 +93,14 @@ fn a_hole_grows_round_through_the_slivers_of_its_plate() {
         [1.5, 0.0],
     ];
     let mut ring = Shape::lathe(&plate, 12);
-    // Out of step with the hole, the next ring of vertices lies between its chords and its arcs.
+    // Out of step with the hole, the next ring of vertices leaves only slivers round it.
     for at in ring
         .positions
         .iter_mut()
         .filter(|at| (at.x.hypot(at.z) - 1.52).abs() < 1e-3)
     {
         let turn = if at.y > 0.0 { TAU / 24.0 } else { -TAU / 24.0 };
-        *at = glam::Quat::from_rotation_y(turn) * *at * vec3(0.975, 1.0, 0.975);
+        *at = glam::Quat::from_rotation_y(turn) * *at * vec3(1.023, 1.0, 1.023);
     }
     let page = draw(&scene(&[ring], ABOVE), OUTLINES);
     assert_near(off_round(&page, &[1.5, 2.5]), 0.0, 0.4);

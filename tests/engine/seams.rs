@@ -114,8 +114,9 @@ fn a_rough_ball_has_one_outline_and_keeps_its_rivet() {
     let rivet = Shape::sphere(0.02, 8).moved([0.0, 0.0, 2.51]);
     let file = scene(&[ball.join(rivet)], [0.0, 0.0, 9.0]);
     let page = draw(&file, "");
-    assert!(exact(&file, "").strokes.len() > 50);
-    assert!(page.strokes.len() <= 4, "{}", page.strokes.len());
+    let (tidy, rough) = (page.strokes.len(), exact(&file, "").strokes.len());
+    assert!(tidy * 10 < rough, "{tidy} of {rough}: {:?}", page.lengths());
+    assert_eq!(page.layer("silhouette").strokes.len(), 1);
     assert_near(page.distance(FRAME.center()), 2.0, 0.5);
 }
 

@@ -67,7 +67,14 @@ impl<'a> Clock<'a> {
         made
     }
 
+    /// In order, with the stages that run beside the others last.
     pub fn reports(&self) -> Vec<StageReport> {
-        std::mem::take(&mut self.reports.lock().unwrap_or_else(PoisonError::into_inner))
+        let mut reports = self.reports.lock().unwrap_or_else(PoisonError::into_inner);
+        reports.sort_by_key(|it| {
+            ["images", "texture", "tone"]
+                .iter()
+                .position(|&name| name == it.name)
+        });
+        std::mem::take(&mut reports)
     }
 }

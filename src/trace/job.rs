@@ -293,6 +293,22 @@ impl<'a> Job<'a> {
         })
     }
 
+    /// Fills the buffers that two of the later stages would otherwise each fill at once.
+    pub fn sample(&self, surfaces: &Surfaces) {
+        let (layers, is_marked) = (self.plan.layers, surfaces.materials.have_marks());
+        let is_painted = self.plan.needs_darkness() || is_marked && layers.has(Layer::Texture);
+        let is_toned = layers.has(Layer::Tone) || layers.has(Layer::Highlight);
+        let buffer = || {
+            (is_painted || is_toned)
+                .then(|| surfaces.buffer())
+                .flatten()
+        };
+        rayon::join(
+            || buffer().filter(|_| is_painted).map(Buffer::paint),
+            || layers.has(Layer::Fill).then(|| surfaces.colors(self.world)),
+        );
+    }
+
     fn areas<'r>(&'r self, light: Option<&'r Illumination>, lit: &'r LitSighting) -> Regions<'r> {
         Regions {
             scene: self.scene,

@@ -1,5 +1,7 @@
 //! The stages in order.
 
+use rayon::join;
+
 use super::clock::{Clock, OnStage};
 use super::job::Job;
 use super::materials::{Materials, Surfaces};
@@ -25,24 +27,37 @@ pub(crate) fn trace(
     });
     let job = Job::new(scene, &shot, plan, &needs, &clock);
 
-    let edges = job.edges();
-    let light = job.illumination();
-    let buffer = job.light_buffer(light.as_ref(), &edges);
-    let light_lines = job.shadow_cast(light.as_ref(), buffer);
-    let lines = job.lines(edges, light_lines);
-    let sighting = job.camera_pass(&lines);
-    let lit = job.lit_and_shaded(light.as_ref(), sighting);
-    let segments = job.silhouette(&lit);
-    let strokes = job.strokes(&segments);
+    // What the materials say does not hang on the lines, so the two are worked out side by side.
+    let find_lines = || {
+        let edges = job.edges();
+        let light = job.illumination();
+        let buffer = job.light_buffer(light.as_ref(), &edges);
+        let light_lines = job.shadow_cast(light.as_ref(), buffer);
+        (job.lines(edges, light_lines), light)
+    };
+    let ((lines, light), materials) =
+        join(find_lines, || Materials::new(scene, &shot, plan, &clock));
+    let (light, surfaces) = (light.as_ref(), Surfaces::new(scene, view, &materials));
 
-    let materials = Materials::new(scene, &shot, plan, &clock);
-    let surfaces = Surfaces::new(scene, view, &materials);
+    let see_lines = || {
+        let sighting = job.camera_pass(&lines);
+        let lit = job.lit_and_shaded(light, sighting);
+        let segments = job.silhouette(&lit);
+        (job.strokes(&segments), lit)
+    };
+    let ((strokes, lit), ()) = join(see_lines, || job.sample(&surfaces));
     let mut strokes = job.foliage(&surfaces, strokes);
-    let (hatching, mut areas) = job.regions(light.as_ref(), &lit, &surfaces)?;
-    strokes.extend(hatching);
-    strokes.extend(job.raster(&surfaces, &strokes));
-    let (marks, blacks) = job.darkness(light.as_ref(), &lit, &surfaces);
-    strokes.extend(marks);
+
+    let find_areas = || {
+        (
+            job.regions(light, &lit, &surfaces),
+            job.darkness(light, &lit, &surfaces),
+        )
+    };
+    let ((regions, (marks, blacks)), sampled) =
+        join(find_areas, || job.raster(&surfaces, &strokes));
+    let (hatching, mut areas) = regions?;
+    strokes.extend([hatching, sampled, marks].into_iter().flatten());
     areas.extend(blacks);
     Ok(Tracing {
         strokes,

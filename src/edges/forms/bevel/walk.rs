@@ -104,35 +104,38 @@ impl Ground<'_> {
     #[inline]
     pub(super) fn walk(&self, from: &Spot, plane: DVec3) -> impl Iterator<Item = Exit> {
         let (origin, mut next) = (from.point, Some((from.face, from.up)));
-        std::iter::from_fn(move || {
-            let (face, up) = next.take()?;
-            let corners = self.facets.corners(face);
-            let height = |corner: usize| (corners[corner] - origin).dot(plane);
-            let heights = [height(0), height(1), height(2)];
-            // By signs alone, so that neighbours agree however thin they are.
-            let behind = |corner: usize| (heights[corner] < 0.0) == (up > 0.0);
-            let (side, end) = [(0, 1), (1, 2), (2, 0)]
-                .into_iter()
-                .find(|&(side, end)| behind(side) && !behind(end))?;
-            let (edge, links) = (
-                Edge::new(face, side),
-                &self.facets.surface.links[face as usize],
-            );
-            let along = heights[side] / (heights[side] - heights[end]);
-            let exit = Exit {
-                edge,
-                along,
-                point: corners[side].lerp(corners[end], along),
-                up,
-                length: corners[side].distance(corners[end]),
-                area: ((corners[1] - corners[0]).cross(corners[2] - corners[0])).length(),
-                blocked: !links.is_pair(side)
-                    || self.walls.has(edge)
-                    || self.facets.normals[links.next[side].face() as usize].is_nan(),
-            };
-            next = (!exit.blocked).then(|| self.beyond(&exit));
-            Some(exit)
-        })
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let (face, up) = next.take()?;
+                let corners = self.facets.corners(face);
+                let height = |corner: usize| (corners[corner] - origin).dot(plane);
+                let heights = [height(0), height(1), height(2)];
+                // By signs alone, so that neighbours agree however thin they are.
+                let behind = |corner: usize| (heights[corner] < 0.0) == (up > 0.0);
+                let (side, end) = [(0, 1), (1, 2), (2, 0)]
+                    .into_iter()
+                    .find(|&(side, end)| behind(side) && !behind(end))?;
+                let (edge, links) = (
+                    Edge::new(face, side),
+                    &self.facets.surface.links[face as usize],
+                );
+                let along = heights[side] / (heights[side] - heights[end]);
+                let exit = Exit {
+                    edge,
+                    along,
+                    point: corners[side].lerp(corners[end], along),
+                    up,
+                    length: corners[side].distance(corners[end]),
+                    area: ((corners[1] - corners[0]).cross(corners[2] - corners[0])).length(),
+                    blocked: !links.is_pair(side)
+                        || self.walls.has(edge)
+                        || self.facets.normals[links.next[side].face() as usize].is_nan(),
+                };
+                next = (!exit.blocked).then(|| self.beyond(&exit));
+                Some(exit)
+            },
+        )
     }
 
     /// Where a walk enters the face beyond an exit.

@@ -235,3 +235,16 @@ fn light_does_not_end_on_what_is_see_through() {
         0.0
     );
 }
+
+#[test]
+fn the_lit_area_does_not_hang_on_how_far_the_floor_reaches() {
+    let on_floor = |side: f32| {
+        let mut file = Gltf::new();
+        file.object("floor", &Shape::floor(side));
+        file.object("ball", &Shape::sphere(0.5, 96).moved([0.0, 1.0, 0.0]));
+        look_square(&mut file, [0.0, 9.0, 0.0]);
+        sun(&mut file, [-1.0, 1.0, 0.3]);
+        draw(&file, "--layers contour,shadow --lighting enclosed")
+    };
+    assert_same_ink(&on_floor(65_536.0), &on_floor(20.0));
+}

@@ -123,10 +123,10 @@ pub(super) fn on_surface(
     side: LineSide,
 ) -> Line {
     let (face, line) = (stretch.beside[side].face, stretch.line);
-    world.line_on(
-        face,
-        stretch.seen(side, eye),
-        world.contact(line),
-        line.kinds,
-    )
+    // A shadow on a wide floor is as sure as its caster, and far surer than the floor's own edges.
+    let doubt = match line.faces.iter().all(|own| own.body == face.body) {
+        true => line.tolerance.into(),
+        false => world.contact(line),
+    };
+    world.line_on(face, stretch.seen(side, eye), doubt, line.kinds)
 }

@@ -20,12 +20,12 @@ use crate::raster::shade::BAND;
 use crate::scene::once;
 use crate::scene::surface::Surface;
 
-/// In samples: the reach of each round of smoothing, which together are 4% of the frame.
-const ROUNDS: [f32; 3] = [26.0, 14.0, 7.0];
+/// In samples: the reach of each round of smoothing, which together are 5% of the frame.
+const ROUNDS: [f32; 3] = [36.0, 18.0, 9.0];
 /// In samples: a bend of this radius, or a tighter one, has its full say.
 const TIGHT: f32 = 220.0;
 /// The say of the level way.
-const LEVEL: f32 = 0.16;
+const LEVEL: f32 = 0.24;
 /// A face is flat if its normals are within this sine of its own (1.5°).
 const FLAT: f64 = 0.026;
 /// In samples: a smaller plane goes with any curved surface that it is part of.
@@ -211,7 +211,9 @@ fn bend(seen: &Sighting, face: u32, crease_cosine: f64) -> Option<Vec2> {
         shape.x_axis.x - shape.y_axis.y,
         shape.x_axis.y + shape.y_axis.x,
     );
-    let bend = greatest.clamp_length_max(sum.abs().max(0.0)) * sum.signum();
+    // A surface that is nearly as round one way as the other has no way of its own, only whorls.
+    let unevenness = (greatest.length() / sum.abs()).min(1.0);
+    let bend = greatest.clamp_length_max(sum.abs().max(0.0)) * sum.signum() * unevenness.powi(2);
     Some(if bend.is_finite() { bend } else { Vec2::ZERO })
 }
 

@@ -44,7 +44,7 @@ const MARKED: f32 = 0.94;
 const SEEDS_A_BLOCK: usize = 12;
 /// A larger mesh has larger blocks, and one is given up after so many seeds that led nowhere.
 const MOST_BLOCKS: usize = 1024;
-const MOST_FAILURES: u8 = 3;
+const MOST_FAILURES: u8 = 6;
 
 pub(super) struct Bevels {
     pub pieces: Vec<Bevel>,

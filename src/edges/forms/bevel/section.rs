@@ -132,7 +132,7 @@ impl<'g> Section<'g> {
     /// The strip that carries on from `last`, within about `near` of a spot ahead of it.
     pub fn after(&mut self, last: &Station, spot: &Spot, near: f64) -> Option<Station> {
         self.last = Some(*last);
-        self.near(spot, last.axis, near, 2.2 * last.breadth)
+        self.near(spot, last.axis, near, 3.0 * last.breadth)
     }
 
     /// The strip within about `near` of a spot that runs roughly along `axis`. The surface is

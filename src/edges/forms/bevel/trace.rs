@@ -319,7 +319,7 @@ impl<'g> Tracer<'g> {
     fn next(&mut self, last: &Station, from: &Spot, corner: bool) -> Option<Station> {
         let ground = self.ground;
         let rail = (last.rail).map_or(f64::INFINITY, |rail| ground.facets.length(rail));
-        let stride = (0.5 * last.breadth).min(0.4 * rail);
+        let stride = (0.4 * last.breadth).min(0.4 * rail);
         // A second try steps over a flaw in the mesh.
         [(stride, 1.0), (stride * 2.2, 2.0)]
             .into_iter()

@@ -26,6 +26,8 @@ const ROUNDS: [f32; 3] = [36.0, 18.0, 9.0];
 const TIGHT: f32 = 220.0;
 /// The say of the level way.
 const LEVEL: f32 = 0.24;
+/// It runs round this axis, which leans to the viewer so that lines on a ball are curved.
+const POLE: Vec3A = Vec3A::new(0.0, 0.93, 0.37);
 /// A face is flat if its normals are within this sine of its own (1.5°).
 const FLAT: f64 = 0.026;
 /// In samples: a smaller plane goes with any curved surface that it is part of.
@@ -112,7 +114,7 @@ impl<'r> Flow<'r> {
                         Wish::Along(edge, _) => LEVEL * doubled(tangents, edge),
                         Wish::Bend(bend) => {
                             (bend * TIGHT * sample).clamp_length_max(1.0)
-                                + LEVEL * doubled(tangents, Vec3A::Y.cross(normal))
+                                + LEVEL * doubled(tangents, POLE.cross(normal))
                         }
                     };
                     let joins = |x, y| relief.at(x, y).is_some_and(|it| relief.joins(here, it));

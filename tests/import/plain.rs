@@ -294,6 +294,21 @@ fn materials_give_colours_and_images_from_below_the_asset_root() {
 }
 
 #[test]
+fn every_file_that_a_library_names_is_listed_whether_it_is_used_or_not() {
+    let statements = ["map_Ks", "map_Bump -bm 2", "bump", "refl -type sphere"];
+    let images = ["0.png", "1.png", "2.png", "3.png"];
+    let each = statements.iter().zip(images);
+    let maps: String = each.map(|(it, image)| format!("{it} {image}\n")).collect();
+    let library = format!("newmtl unused\n{maps}");
+    let mut others = images.map(|it| (it, &b""[..])).to_vec();
+    others.push(("paints.mtl", library.as_bytes()));
+    let names =
+        |model: Model| Vec::from_iter(model.files().map(|it| it.file_name().unwrap().to_owned()));
+    let found = with("a.obj", EVERYTHING.as_bytes(), &others, names).unwrap();
+    assert_eq!(found, ["paints.mtl", "0.png", "1.png", "2.png", "3.png"]);
+}
+
+#[test]
 fn without_normals_a_part_gets_the_lines_that_its_true_normals_give() {
     // A fillet, a rounded edge, and a chamfer of 20°.
     let profile = [

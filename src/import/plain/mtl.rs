@@ -15,6 +15,9 @@ use crate::import::image;
 use crate::scene::material::decode as to_linear;
 use crate::scene::{AlphaMode, Image, LARGEST_SIDE, Material, Texture, Wrap};
 
+/// The statements that name an image, besides those that start with `map_`.
+const MAPS: &[&str] = &["bump", "decal", "disp", "refl"];
+
 /// Adds the `used` materials to the scene, and gives the number of each. One that no library has
 /// is plain, and keeps its name so that its edges are drawn.
 pub fn read<'n>(
@@ -138,6 +141,10 @@ impl Shelf<'_> {
                 ("map_kd", _) => entry.image = Some(self.texture(&statement, folder)),
                 ("map_d", _) => entry.mask = Some(self.texture(&statement, folder)),
                 ("norm", _) => entry.normals = Some(self.texture(&statement, folder)),
+                // No drawing uses these, but none may overwrite them either.
+                (other, _) if other.starts_with("map_") || MAPS.contains(&other) => {
+                    self.texture(&statement, folder);
+                }
                 _ => {}
             }
         }

@@ -90,7 +90,7 @@ pub struct RenderFlags {
     /// glTF, STL or OBJ files, folders of them, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
-    /// What folders are searched for: gltf (default), stl, obj
+    /// Search folders only for these: gltf, stl, obj [default: all]
     #[arg(long = "inputs", value_name = "LIST", value_delimiter = ',')]
     #[arg(value_parser = values::choice(values::KINDS), ignore_case = true, hide_possible_values = true)]
     pub kinds: Vec<Kind>,

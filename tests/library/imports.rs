@@ -21,7 +21,7 @@ const ORDER: &[&[&str]] = &[
     &["import"],
     &["scene"],
     &["geom"],
-    &["layer", "diagnostic"],
+    &["layer", "diagnostic", "memory"],
 ];
 
 fn row(module: &str) -> usize {

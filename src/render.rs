@@ -243,6 +243,9 @@ impl<'s> Renderer<'s> {
         let tracing = trace::trace(scene, &self.shared.store, view, &plan, self.on_stage);
         let tracing = tracing.map_err(|excess| too_many_marks(excess, &setup.page))?;
         notes.extend(Unread::notes(scene.unread.iter().chain(&tracing.unread)));
+        notes.extend(tracing.is_thinned.then(|| diagnostic!(Substituted:
+            "some hidden lines are left out where they crowd; in the style's [hidden], crowded = \"keep\" draws them all"
+        )));
         Ok(tracing)
     }
 

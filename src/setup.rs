@@ -5,10 +5,10 @@ use kurbo::Rect;
 use crate::diagnostic::{Diagnostic, diagnostic};
 use crate::layer::Layer;
 use crate::options::Options;
-use crate::reshape::Matches;
+use crate::reshape::{Matches, RuleSet};
 use crate::scene::Scene;
 use crate::sheet::Sheet;
-use crate::style::{Page, Style};
+use crate::style::Page;
 use crate::trace::{Plan, Seams, TooManyMarks};
 use crate::view::{Progress, Rig, RigOptions, Survey, View};
 
@@ -76,8 +76,13 @@ impl<'o> Setup<'o> {
     ) -> Result<Plan, Diagnostic> {
         let (options, style) = (self.options, &self.options.style);
         let rules = Matches::new(scene, style.rules.patterns.iter(), notes);
+        let sets = rule_sets(scene, &rules);
+        let styles = (style.rules).applied(style, sets.iter().flatten().copied().chain([0]));
+        let shows_hidden = |set| styles[set].shows(Layer::Hidden);
+        let thins_hidden = |set: &RuleSet| styles[set].thins_hidden && !options.exact;
         Ok(Plan {
-            shows_hidden: shows_hidden(scene, style, &rules),
+            shows_hidden: sets.iter().map(|it| it.iter().any(shows_hidden)).collect(),
+            thins_hidden: styles.keys().copied().filter(thins_hidden).collect(),
             rules,
             dots: style.dots(&self.page),
             layers: options.layer_set(),
@@ -110,8 +115,8 @@ impl<'o> Setup<'o> {
     }
 }
 
-/// For each object, whether the style's rules leave any of it its hidden lines.
-fn shows_hidden(scene: &Scene, style: &Style, rules: &Matches) -> Vec<bool> {
+/// For each object, the sets of rules that its lines can come under; empty if there is no rule.
+fn rule_sets(scene: &Scene, rules: &Matches) -> Vec<Vec<RuleSet>> {
     let sets = |(index, object): (u32, &crate::scene::Object)| {
         let materials = object
             .mesh
@@ -125,10 +130,7 @@ fn shows_hidden(scene: &Scene, style: &Style, rules: &Matches) -> Vec<bool> {
             .collect::<Vec<_>>()
     };
     let objects = (0..).zip(&scene.objects).take_while(|_| !rules.is_empty());
-    let sets: Vec<_> = objects.map(sets).collect();
-    let styles = style.rules.applied(style, sets.iter().flatten().copied());
-    let shows = |set| styles[set].shows(Layer::Hidden);
-    sets.iter().map(|sets| sets.iter().any(shows)).collect()
+    objects.map(sets).collect()
 }
 
 /// Refuses what would pass the limit on marks, before anything is traced.

@@ -133,6 +133,10 @@ pub(super) fn set_table(style: &mut Style, table: Entry, in_rule: bool) -> Resul
         (_, Some((layer, part))) => (Some(layer), part),
         _ => return Ok(false),
     };
+    // What a rule singles out is not thinned to scraps, unless the rule goes on to say so.
+    if in_rule && part.is_none() && layer.is_none_or(|it| it == Layer::Hidden) {
+        style.thins_hidden = false;
+    }
     for entry in look_table(table)? {
         // A highlight in the colour of the other lines would be no highlight.
         let is_meant = |other: Layer| match layer {
@@ -158,6 +162,7 @@ pub(super) fn set_table(style: &mut Style, table: Entry, in_rule: bool) -> Resul
             true
         } else if let Some(layer) = layer {
             if in_rule
+                && entry.key != "crowded"
                 && !LOOK_KEYS.split(", ").any(|key| key == entry.key)
                 && keys(layer, part).contains(entry.key)
             {
@@ -213,7 +218,7 @@ fn keys(layer: Layer, part: Option<usize>) -> String {
         }
         (Layer::Hatch, _) => format!("spacing, angle, levels, follow, swell, {LOOK_KEYS}"),
         (Layer::Dots, _) => format!("pattern, spacing, lpi, {LOOK_KEYS}"),
-        (Layer::Hidden, _) => format!("tangents, opened, {LOOK_KEYS}"),
+        (Layer::Hidden, _) => format!("tangents, opened, crowded, {LOOK_KEYS}"),
         (Layer::Tone | Layer::Texture, None) => format!("detail, {LOOK_KEYS}"),
         _ => LOOK_KEYS.to_owned(),
     }
@@ -245,6 +250,7 @@ fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry)
             style.tone_detail = entry.number(0.1..=10.0)?
         }
         (Layer::Hidden, "tangents") => style.hidden_tangents = entry.flag()?,
+        (Layer::Hidden, "crowded") => style.thins_hidden = entry.choice(&["keep", "thin"])? == 1,
         (Layer::Hidden, "opened") => style.hidden_when_opened = entry.flag()?,
         (Layer::Texture, "detail") if part.is_none() => {
             style.texture_detail = entry.number(0.1..=10.0)?

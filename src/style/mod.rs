@@ -87,6 +87,8 @@ pub struct Style {
     pub(crate) cel: CelRamp,
     tone_detail: f64,
     pub(crate) hidden_tangents: bool,
+    /// Hidden lines that crowd too closely to be told apart are left out.
+    pub(crate) thins_hidden: bool,
     /// Whether `hidden` stays among its layers in a view that is cut open or exploded.
     hidden_when_opened: bool,
     pub(crate) texture_detail: f64,
@@ -427,6 +429,7 @@ impl Style {
             cel: CelRamp::default(),
             tone_detail: 1.0,
             hidden_tangents: false,
+            thins_hidden: true,
             hidden_when_opened: true,
             texture_detail: 1.0,
         }

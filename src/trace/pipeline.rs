@@ -8,6 +8,7 @@ use super::materials::{Materials, Surfaces};
 use super::needs::Needs;
 use super::plan::Plan;
 use super::prepared::Store;
+use super::strokes::thin_hidden;
 use super::tracing::{Anchors, TooManyMarks, Tracing};
 use crate::scene::Scene;
 use crate::view::View;
@@ -47,6 +48,7 @@ pub(crate) fn trace(
     };
     let ((strokes, lit), ()) = join(see_lines, || job.sample(&surfaces));
     let mut strokes = job.foliage(&surfaces, strokes);
+    let is_thinned = thin_hidden(&mut strokes, view.camera.frame, plan);
 
     let find_areas = || {
         (
@@ -62,6 +64,7 @@ pub(crate) fn trace(
     Ok(Tracing {
         strokes,
         areas,
+        is_thinned,
         spots: job.spots(&lit),
         object_colors: job.object_colors(&surfaces),
         unread: materials.unread.clone(),

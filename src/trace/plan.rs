@@ -1,8 +1,10 @@
 //! What the engine is asked to find, with every choice already made.
 
+use std::collections::BTreeSet;
+
 use crate::layer::{Layer, Layers};
 use crate::raster::darkness::{Dots, Hatching};
-use crate::reshape::Matches;
+use crate::reshape::{Matches, RuleSet};
 use crate::scene::forms::FormRule;
 
 /// Which lines to keep, by the light that falls on them.
@@ -66,6 +68,8 @@ pub(crate) struct Plan {
     pub rules: Matches,
     /// For each of the scene's objects, whether its hidden lines are wanted; empty if all are.
     pub shows_hidden: Vec<bool>,
+    /// The sets of rules under which hidden lines are thinned where they crowd.
+    pub thins_hidden: BTreeSet<RuleSet>,
     /// Leave out whatever is a silhouette, in any layer.
     pub inner_only: bool,
     /// In scene units. By default it follows the size of each caster.

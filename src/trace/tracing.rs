@@ -18,6 +18,8 @@ pub(crate) struct Tracing {
     /// In the order of their layers, and cut to the frame.
     pub strokes: Vec<Stroke>,
     pub areas: Vec<Area>,
+    /// Hidden lines were left out where they crowd.
+    pub is_thinned: bool,
     /// For `balloon`: one for each object that shows.
     pub spots: Vec<Spot>,
     /// The main colour of each of the scene's objects.

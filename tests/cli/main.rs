@@ -12,6 +12,7 @@ mod drafting;
 mod fixtures;
 mod flags;
 mod framing;
+mod hidden;
 mod inputs;
 mod other_files;
 #[cfg(feature = "preview")]

@@ -3,9 +3,10 @@
 
 use kurbo::Rect;
 
-use super::Piece;
-use crate::geom::Cells;
+use crate::geom::{Cells, polyline};
 use crate::layer::Layer;
+use crate::stroke::Stroke;
+use crate::trace::plan::Plan;
 
 /// Ink is counted in squares of this side, nine at a time.
 const SQUARE: f64 = 12.0;
@@ -14,38 +15,44 @@ const CROWDED: f64 = 5.0;
 /// There a line needs this much room from nearer ones, along half its length.
 const ROOM: usize = 3;
 
-pub(super) fn thin_hidden(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
-    let is_hidden = |piece: &Piece| piece.stroke.layer == Layer::Hidden;
-    let (hidden, seen): (Vec<_>, Vec<_>) = pieces.drain(..).partition(is_hidden);
-    *pieces = seen;
-    if hidden.is_empty() {
-        return;
+/// Says whether it left any out. The others give way to those that the plan keeps.
+pub(crate) fn thin_hidden(strokes: &mut Vec<Stroke>, frame: Rect, plan: &Plan) -> bool {
+    let depth = |it: &Stroke| it.depths.iter().sum::<f32>() / it.depths.len() as f32;
+    let may_go = |it: &Stroke| {
+        let rules = plan.rules.of(it.object, it.material);
+        plan.thins_hidden.contains(&rules)
+    };
+    let mut hidden: Vec<_> = (strokes.iter().enumerate())
+        .filter(|(_, it)| it.layer == Layer::Hidden)
+        .map(|(index, it)| (may_go(it), depth(it), index))
+        .collect();
+    if !hidden.iter().any(|it| it.0) {
+        return false;
     }
-    let (mut density, mut laid) = (
-        Cells::<f32>::new(frame, SQUARE * unit),
-        Cells::new(frame, unit),
-    );
+    hidden.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+
+    let mut density = Cells::<f32>::new(frame, SQUARE * plan.unit);
+    let mut laid = Cells::new(frame, plan.unit);
     let step = laid.side();
-    for piece in &hidden {
-        let share = piece.length / piece.walk(step).count() as f64 / (9.0 * SQUARE * SQUARE);
-        (piece.walk(step)).for_each(|point| *density.at(point) += share as f32);
+    let walk = |index: usize| polyline::walk(&strokes[index].points, strokes[index].closed, step);
+    for &(.., index) in &hidden {
+        let length = polyline::length(&strokes[index].points, strokes[index].closed) / plan.unit;
+        let share = length / walk(index).count() as f64 / (9.0 * SQUARE * SQUARE);
+        walk(index).for_each(|point| *density.at(point) += share as f32);
     }
-    let depth = |it: &Piece| it.stroke.depths.iter().sum::<f32>() / it.stroke.depths.len() as f32;
-    let mut hidden: Vec<_> = hidden.into_iter().map(|it| (depth(&it), it)).collect();
-    hidden.sort_by(|a, b| a.0.total_cmp(&b.0));
-    hidden.retain(|(_, piece)| {
+    let mut are_lost = vec![false; strokes.len()];
+    for (may_go, _, index) in hidden {
         let is_lost = |point| {
             f64::from(density.around(point, 1).sum::<f32>()) * CROWDED > 1.0
                 && laid.around(point, ROOM).any(|inked: bool| inked)
         };
-        let votes = piece
-            .walk(step)
-            .map(|point| if is_lost(point) { -1 } else { 1 });
-        let is_kept = votes.sum::<i64>() >= 0;
-        if is_kept {
-            piece.walk(step).for_each(|point| *laid.at(point) = true);
+        let votes = walk(index).map(|point| if is_lost(point) { -1 } else { 1 });
+        are_lost[index] = may_go && votes.sum::<i64>() < 0;
+        if !are_lost[index] {
+            walk(index).for_each(|point| *laid.at(point) = true);
         }
-        is_kept
-    });
-    pieces.extend(hidden.into_iter().map(|(_, piece)| piece));
+    }
+    let mut verdicts = are_lost.iter();
+    strokes.retain(|_| verdicts.next() == Some(&false));
+    are_lost.contains(&true)
 }

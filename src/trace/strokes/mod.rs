@@ -12,6 +12,7 @@ use crate::geom::polyline;
 use crate::geom::tolerance::{COINCIDENT, ONE_RIM, WIDEST_ANGLE};
 use crate::stroke::Stroke;
 use crate::trace::tracing::Segment;
+pub(crate) use crowding::thin_hidden;
 
 /// The strokes that the segments form, in the order of their layers.
 pub(crate) fn exact(segments: &[Vec<Segment>], frame: Rect) -> Vec<Stroke> {
@@ -28,7 +29,6 @@ pub(crate) fn whole(segments: &[Vec<Segment>], frame: Rect, unit: f64) -> Vec<St
     });
     let mut pieces = gaps::join(pieces.collect(), unit);
     crumbs::sweep(&mut pieces, frame, unit);
-    crowding::thin_hidden(&mut pieces, frame, unit);
     let mut strokes: Vec<Stroke> = pieces.into_iter().map(|piece| piece.stroke).collect();
     strokes.sort_by_key(|it| (it.layer, it.lit, it.object, it.material));
     strokes

@@ -213,7 +213,7 @@ impl<'a> Job<'a> {
             model.push(trail_lines(self.world, &self.scene.trails));
         }
         let mut frame = Vec::new();
-        if self.needs.areas {
+        if self.needs.shapes() {
             model.extend(clip_lines(self.world, self.camera));
             frame = stages::frame_lines(self.world, self.camera);
         }

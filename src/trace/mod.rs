@@ -1,5 +1,6 @@
 //! From a scene and a view to a tracing, which knows no colour or width of a line.
 
+mod boundary;
 mod clock;
 mod job;
 mod materials;

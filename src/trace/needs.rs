@@ -29,7 +29,7 @@ pub(super) struct Needs {
     /// Which sides of the visible lines go back to the light, if any.
     pub sides: Option<LitSides>,
     pub silhouettes: bool,
-    pub areas: bool,
+    areas: bool,
     /// Lines are judged by what lies beside them.
     tidy: bool,
 }
@@ -72,6 +72,11 @@ impl Needs {
             areas,
             tidy: !plan.exact,
         }
+    }
+
+    /// Whether any shape is sought, which may have to close along the frame.
+    pub fn shapes(&self) -> bool {
+        self.areas || self.silhouettes || self.lighting == Lighting::Enclosed
     }
 
     /// Whether anything depends on where the light falls.

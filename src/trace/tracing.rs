@@ -90,8 +90,17 @@ pub(crate) struct StrokeKey {
     pub lit: Option<bool>,
     pub object: Option<u32>,
     pub material: Option<u32>,
+    pub role: Role,
+}
+
+/// How much a line tells, and so how freely it can be tidied away.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
     /// A contour that hides next to nothing, as the roughness of a scan makes them.
-    pub is_faint: bool,
+    Faint,
+    Plain,
+    /// Part of a line that closes: a silhouette, or the outline of the light.
+    Outline,
 }
 
 /// Where segments coincide, the first by rank keeps the place.

@@ -10,7 +10,7 @@ use crate::stroke::Stroke;
 use crate::trace::clock::{Clock, Counted};
 use crate::trace::plan::Lighting;
 use crate::trace::stages::{LayerChoice, Sighting};
-use crate::trace::tracing::{Area, Rank, Segment};
+use crate::trace::tracing::{Area, Rank, Role, Segment};
 use crate::view::View;
 
 /// In the page's units: the rows by which a mark is placed inside an area or out.
@@ -99,8 +99,9 @@ impl Regions<'_> {
             visible: visible.collect(),
             hidden: Vec::new(),
         };
-        let is_edge =
-            |it: &Segment| it.rank != Rank::Unwanted && it.key.is_none_or(|key| !key.is_faint);
+        let is_edge = |it: &Segment| {
+            it.rank != Rank::Unwanted && it.key.is_none_or(|key| key.role != Role::Faint)
+        };
         let edges = choice.segments(&seen).into_iter().flatten().filter(is_edge);
         let (shade, objects) = rayon::join(shade, objects);
         Outlines {

@@ -23,6 +23,7 @@ use crate::raster::Buffer;
 use crate::raster::cel::{Painted, Swatch};
 use crate::scene::{Rgb, Scene, Tint};
 use crate::stroke::Stroke;
+use crate::trace::boundary::{Shapes, area, is_speck};
 use crate::trace::plan::{Plan, Shading};
 use crate::trace::stages::{
     Casters, Illumination, LitSides, camera_pass, grade, light_surfaces, moved_casters,
@@ -34,7 +35,7 @@ use crate::visibility::{
 };
 use colors::Color;
 pub(crate) use colors::FaceColors;
-use rings::{Rings, rings};
+use rings::{Rings, polygons, rings};
 pub(crate) use spots::spots;
 
 /// The N·L up to which the lightest hatching reaches.
@@ -256,21 +257,16 @@ impl<'a> Regions<'a> {
         stretches: &Batches<Stretch>,
         inside: impl Fn(&Beside) -> bool + Sync,
     ) -> Vec<Area> {
-        let found = rings(self.camera, stretches, |beside| {
-            inside(beside).then(|| {
-                self.world
-                    .object(beside.face)
-                    .filter(|_| !self.plan.rules.is_empty())
-            })
-        });
-        found
+        let label = |beside: &Beside| {
+            let object = || self.world.object(beside.face);
+            inside(beside).then(|| object().filter(|_| !self.plan.rules.is_empty()))
+        };
+        let mut found = Shapes::new(self.camera, self.plan).rings(stretches, label, |_| Some(()));
+        for (_, rings) in found.iter_mut().filter(|_| !self.plan.exact) {
+            rings.retain(|ring| !is_speck(ring, area(ring) < 0.0, self.plan.unit));
+        }
+        polygons(found)
             .into_iter()
-            .map(|(object, mut rings)| {
-                if !self.plan.exact {
-                    rings::close_pinholes(&mut rings, self.plan.unit);
-                }
-                (object, rings)
-            })
             .map(|(object, rings)| Area {
                 layer,
                 object,

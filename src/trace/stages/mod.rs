@@ -7,6 +7,7 @@ mod heap;
 mod illumination;
 mod light_buffer;
 mod lighting;
+mod outlines;
 mod refine;
 mod seams;
 mod selection;

@@ -1,7 +1,8 @@
 //! What the surfaces on its two sides say of a line: whether it tells of the object or of its mesh.
 
 use crate::geom::tolerance::HAIRLINE;
-use crate::layer::{Layer, Layers};
+use crate::layer::Layer;
+use crate::trace::boundary::ENDS_SURFACE;
 use crate::trace::plan::{Plan, Seams};
 use crate::view::Camera;
 use crate::visibility::{Contact, LineSide, Stretch, ViewOrigin, World};
@@ -17,7 +18,6 @@ const FAINT: f64 = 1.5;
 /// to this depth.
 const ROUGH: (f64, f64) = (0.3, 25.0);
 
-const OUTLINES: Layers = Layers::of(&[Layer::Contour, Layer::Border, Layer::Intersection]);
 const SIDES: [LineSide; 2] = [LineSide::Left, LineSide::Right];
 
 pub(super) struct Surroundings<'a> {
@@ -40,7 +40,7 @@ impl Surroundings<'_> {
         if self.plan.seams == Seams::All
             || !line
                 .kinds
-                .meets(OUTLINES.with(Layer::Crease).with(Layer::Section))
+                .meets(ENDS_SURFACE.with(Layer::Crease).with(Layer::Section))
             || is_own && !line.kinds.has(Layer::Intersection)
             || world.object(a).is_none()
             || world.object(b).is_none()
@@ -59,18 +59,6 @@ impl Surroundings<'_> {
         (is_one || self.plan.seams == Seams::None)
             && SIDES.into_iter().all(holds)
             && cosine().is_some_and(|cosine| cosine > FLUSH[usize::from(is_border && is_one)])
-    }
-
-    /// Nothing lies behind an edge that has a face on either side, unless they fail to meet.
-    pub fn shows_through_crack(&self, stretch: &Stretch) -> bool {
-        let is_behind = |side: LineSide| {
-            let beside = &stretch.beside[side];
-            let depth = beside.depths[0] + beside.depths[1];
-            beside.contact == Contact::Apart && (!beside.face.is_some() || depth < 0.0)
-        };
-        self.plan.seams != Seams::All
-            && !stretch.line.kinds.meets(OUTLINES)
-            && SIDES.into_iter().any(is_behind)
     }
 
     /// Whether a contour is a mere ripple in its surface.

@@ -1,14 +1,17 @@
 //! Selection by silhouette and by light: which stretches are inked, and in which layer.
 
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Sighting;
 use super::seams::Surroundings;
+use crate::geom::Point;
 use crate::layer::{Layer, Layers};
+use crate::trace::boundary::Shapes;
 use crate::trace::plan::{Lighting, Plan};
-use crate::trace::tracing::{Rank, Segment, StrokeKey};
+use crate::trace::tracing::{Rank, Role, Segment, StrokeKey};
 use crate::view::Camera;
-use crate::visibility::{Batches, Contact, LineSide, Stretch, World};
+use crate::visibility::{Batches, Contact, Stretch, World};
 
 pub(crate) struct LayerChoice<'a> {
     pub world: &'a World,
@@ -21,98 +24,162 @@ pub(crate) struct LayerChoice<'a> {
     pub lit: bool,
 }
 
+/// What becomes of a stretch. With no key, it only keeps others from being inked in its place.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Ink {
+    rank: Rank,
+    key: Option<StrokeKey>,
+}
+
+impl Ink {
+    fn new(rank: Rank, key: Option<StrokeKey>) -> Option<Self> {
+        Some(Self { rank, key })
+    }
+
+    /// Adds a segment, or lengthens the last if this is more of it and `on_one_line`.
+    pub fn add(self, ends: [Point; 2], depths: [f32; 2], on_one_line: bool, to: &mut Vec<Segment>) {
+        let Self { rank, key } = self;
+        match to.last_mut() {
+            Some(last)
+                if on_one_line && (last.ends[1], last.key, last.rank) == (ends[0], key, rank) =>
+            {
+                (last.ends[1], last.depths[1]) = (ends[1], depths[1])
+            }
+            _ => to.push(Segment {
+                ends,
+                depths,
+                key,
+                rank,
+            }),
+        }
+    }
+}
+
 impl LayerChoice<'_> {
     pub fn segments(&self, seen: &Sighting) -> Batches<Segment> {
-        let visible = seen
-            .visible
-            .par_iter()
-            .map(|stretches| self.segments_of(stretches, |stretch| self.visible(stretch)));
         let hidden = |stretch: &Stretch| {
             let key = self.key(stretch, Layer::Hidden, None);
             let shows = key
                 .object
                 .and_then(|it| self.plan.shows_hidden.get(it as usize));
-            (shows != Some(&false)).then_some((Some(key), Rank::Hidden))
+            Ink::new(Rank::Hidden, Some(key)).filter(|_| shows != Some(&false))
         };
-        visible
-            .chain(
-                seen.hidden
-                    .par_iter()
-                    .map(|stretches| self.segments_of(stretches, hidden)),
-            )
-            .collect()
-    }
-
-    fn segments_of(
-        &self,
-        stretches: &[Stretch],
-        choose: impl Fn(&Stretch) -> Option<(Option<StrokeKey>, Rank)>,
-    ) -> Vec<Segment> {
-        let mut segments: Vec<Segment> = Vec::with_capacity(stretches.len());
-        let mut last: Option<&Stretch> = None;
-        for stretch in stretches {
-            let Some((key, rank)) = choose(stretch) else {
-                continue;
+        let inner = |stretch: &Stretch| match self.parts_groups(stretch) {
+            true => None,
+            false => self.ink(stretch, stretch.line.kinds),
+        };
+        let mut segments = if self.lighting == Lighting::Enclosed {
+            self.enclosed(&seen.visible)
+        } else {
+            let outlines = || {
+                self.has_silhouettes()
+                    .then(|| self.silhouettes(&seen.visible))
             };
-            let ends = stretch.ends.map(|end| self.camera.project(end));
-            let depths = stretch.ends.map(|end| self.camera.depth(end) as f32);
-            let runs_on = last.replace(stretch).is_some_and(|last| {
-                std::ptr::eq(last.line, stretch.line) && last.ends[1] == stretch.ends[0]
-            });
-            match segments.last_mut() {
-                Some(segment) if runs_on && (segment.key, segment.rank) == (key, rank) => {
-                    (segment.ends[1], segment.depths[1]) = (ends[1], depths[1])
-                }
-                _ => segments.push(Segment {
-                    ends,
-                    depths,
-                    key,
-                    rank,
-                }),
-            }
-        }
+            let (outlines, inner) = rayon::join(outlines, || self.each(&seen.visible, &inner));
+            outlines.into_iter().flatten().chain(inner).collect()
+        };
+        segments.extend(self.each(&seen.hidden, &hidden));
         segments
     }
 
-    /// With no key, a stretch only keeps others from being inked in its place.
-    fn visible(&self, stretch: &Stretch) -> Option<(Option<StrokeKey>, Rank)> {
-        let mut kinds = stretch.line.kinds;
-        if kinds.is_empty() {
+    fn each(
+        &self,
+        stretches: &Batches<Stretch>,
+        choose: &(dyn Fn(&Stretch) -> Option<Ink> + Sync),
+    ) -> Batches<Segment> {
+        let segments_of = |stretches: &Vec<Stretch>| {
+            let (mut segments, mut last) = (Vec::with_capacity(stretches.len()), None);
+            for stretch in stretches {
+                let Some(ink) = choose(stretch) else {
+                    continue;
+                };
+                let ends = stretch.ends.map(|end| self.camera.project(end));
+                let depths = stretch.ends.map(|end| self.camera.depth(end) as f32);
+                let before = last.replace(stretch.line);
+                let on_one_line = before.is_some_and(|it| std::ptr::eq(it, stretch.line));
+                ink.add(ends, depths, on_one_line, &mut segments);
+            }
+            segments
+        };
+        stretches.par_iter().map(segments_of).collect()
+    }
+
+    pub(super) fn has_silhouettes(&self) -> bool {
+        self.plan.inner_only || self.layers.has(Layer::Silhouette)
+    }
+
+    /// For a stretch with different groups on its two sides.
+    pub(super) fn silhouette(&self, stretch: &Stretch) -> Option<Ink> {
+        if self.is_limit(stretch) {
+            None
+        } else if self.plan.inner_only && !self.surroundings().is_seam(stretch) {
+            Ink::new(Rank::Layer(Layer::Silhouette.rank()), None)
+        } else {
+            self.ink(stretch, stretch.line.kinds.with(Layer::Silhouette))
+        }
+    }
+
+    /// For a stretch with light on just one side. It is drawn whatever its kind.
+    pub(super) fn edge_of_light(&self, stretch: &Stretch) -> Option<Ink> {
+        if self.is_limit(stretch) {
             return None;
         }
-        if self.surroundings().is_seam(stretch) {
-            kinds = kinds & Layers::of(&[Layer::Material]);
-            if kinds.is_empty() && self.lighting != Lighting::Enclosed {
-                return Some((None, Rank::Unwanted));
-            }
-        } else if self.is_silhouette(stretch) {
+        let (mut kinds, [a, b]) = (stretch.line.kinds, stretch.line.faces);
+        if self.parts_groups(stretch) && !self.surroundings().is_seam(stretch) {
             if self.plan.inner_only {
-                return Some((None, Rank::Layer(Layer::Silhouette.rank())));
+                return Ink::new(Rank::Layer(Layer::Silhouette.rank()), None);
             }
             kinds = kinds.with(Layer::Silhouette);
         }
-        let selected = (kinds & self.layers).first();
-        if self.lighting == Lighting::Enclosed {
-            let layer = selected.or(stretch.line.kinds.first())?;
-            let lit = (layer != Layer::Shadow && self.plan.label_lighting)
-                .then(|| self.is_lit(stretch).0);
-            return (stretch.beside[LineSide::Left].lit != stretch.beside[LineSide::Right].lit)
-                .then(|| {
-                    (
-                        Some(self.key(stretch, layer, lit)),
-                        Rank::Layer(layer.rank()),
-                    )
-                });
+        let seam = if a == b {
+            Layer::Border
+        } else {
+            Layer::Intersection
+        };
+        let layer = (kinds & self.layers)
+            .first()
+            .or(kinds.first())
+            .unwrap_or(seam);
+        let lit =
+            (layer != Layer::Shadow && self.plan.label_lighting).then(|| self.is_lit(stretch).0);
+        Ink::new(
+            Rank::Layer(layer.rank()),
+            Some(self.key(stretch, layer, lit)),
+        )
+    }
+
+    /// Shapes end at the frame, the horizon and the near and far planes, but nothing is inked there.
+    fn is_limit(&self, stretch: &Stretch) -> bool {
+        let (line, camera) = (stretch.line, self.camera);
+        let lies_in = |limit: f64| {
+            let height = |end: &DVec3| (camera.depth(*end) - limit).abs();
+            line.ends
+                .iter()
+                .all(|end| height(end) <= line.tolerance.into())
+        };
+        line.kinds.is_empty()
+            && (self.world.object(line.faces[0]).is_none()
+                || lies_in(camera.near)
+                || lies_in(camera.far))
+    }
+
+    /// For a stretch that could go in any of these layers.
+    pub(super) fn ink(&self, stretch: &Stretch, mut kinds: Layers) -> Option<Ink> {
+        if self.surroundings().is_seam(stretch) {
+            kinds = kinds & Layers::of(&[Layer::Material]);
+            if kinds.is_empty() {
+                return Ink::new(Rank::Unwanted, None);
+            }
         }
-        let layer = selected?;
+        let layer = (kinds & self.layers).first()?;
         if !self.lit
             || layer.is_whole()
             || self.lighting == Lighting::All && !self.plan.label_lighting
         {
-            return Some((
-                Some(self.key(stretch, layer, None)),
+            return Ink::new(
                 Rank::Layer(layer.rank()),
-            ));
+                Some(self.key(stretch, layer, None)),
+            );
         }
         let (lit, sure) = self.is_lit(stretch);
         let kept = !matches!(
@@ -125,24 +192,15 @@ impl LayerChoice<'_> {
             (self.lighting == Lighting::Split || self.plan.label_lighting).then_some(lit),
         );
         match (kept, sure) {
-            (true, true) => Some((Some(key), Rank::Layer(layer.rank()))),
-            (false, true) => Some((None, Rank::Unwanted)),
-            (true, false) => Some((Some(key), Rank::FacesUnseen(layer.rank()))),
+            (true, true) => Ink::new(Rank::Layer(layer.rank()), Some(key)),
+            (false, true) => Ink::new(Rank::Unwanted, None),
+            (true, false) => Ink::new(Rank::FacesUnseen(layer.rank()), Some(key)),
             (false, false) => None,
         }
     }
 
-    fn is_silhouette(&self, stretch: &Stretch) -> bool {
-        let group = |side: LineSide| {
-            self.world
-                .object(stretch.beside[side].face)
-                .map(|object| self.plan.groups[object as usize])
-        };
-        (self.plan.inner_only || self.layers.has(Layer::Silhouette))
-            && !stretch.line.kinds.has(Layer::Shadow)
-            && !self.world.is_faceless(stretch.line)
-            && group(LineSide::Left) != group(LineSide::Right)
-            && !self.surroundings().shows_through_crack(stretch)
+    pub(super) fn shapes(&self) -> Shapes<'_> {
+        Shapes::new(self.camera, self.plan)
     }
 
     fn surroundings(&self) -> Surroundings<'_> {
@@ -193,12 +251,18 @@ impl LayerChoice<'_> {
             .filter(|face| self.plan.by_material && face.is_some());
         let owner = |&face| Some((self.world.object(face)?, self.world.material(face)));
         let material = faces.filter_map(owner).max().map(|(_, material)| material);
+        let role = match layer {
+            Layer::Hidden => Role::Plain,
+            _ if layer == Layer::Silhouette || self.lighting == Lighting::Enclosed => Role::Outline,
+            Layer::Contour if self.surroundings().is_faint(stretch) => Role::Faint,
+            _ => Role::Plain,
+        };
         StrokeKey {
             layer,
             lit,
             object,
             material,
-            is_faint: layer == Layer::Contour && self.surroundings().is_faint(stretch),
+            role,
         }
     }
 }

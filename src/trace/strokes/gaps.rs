@@ -7,6 +7,7 @@ use super::Piece;
 use crate::geom::{Junctions, Point};
 use crate::layer::{Kind, Layer, Layers};
 use crate::stroke::Stroke;
+use crate::trace::tracing::Role;
 
 const WIDEST_GAP: f64 = 2.0;
 /// The length over which the heading of an end is taken.
@@ -82,7 +83,7 @@ fn pair_ends(pieces: &[Piece], unit: f64) -> Vec<Option<usize>> {
             first.length.min(second.length),
         );
         let tier = if key(first) == key(second) {
-            f64::from(u8::from(first.is_faint) + u8::from(second.is_faint))
+            f64::from(u8::from(first.is_faint()) + u8::from(second.is_faint()))
         } else {
             let of_model = [first, second]
                 .iter()
@@ -99,7 +100,7 @@ fn pair_ends(pieces: &[Piece], unit: f64) -> Vec<Option<usize>> {
         let is_knot = a / 2 == b / 2 && first.length < 3.0 * WIDEST_GAP;
         // Ripples lie thick, and would add up to a line that is not there.
         let is_scribble =
-            (first.is_faint || second.is_faint) && (straight < 0.8 || gap.hypot() > 0.5);
+            (first.is_faint() || second.is_faint()) && (straight < 0.8 || gap.hypot() > 0.5);
         (straight > SHARPEST && !is_scribble && !doubles_back && !is_knot)
             .then(|| 10.0 * tier + gap.hypot() - straight + 2.0 / (1.0 + shorter))
     };
@@ -147,7 +148,7 @@ fn splice(chain: &mut [(&Piece, bool)], closed: bool, unit: f64, whole: &mut Vec
             depths: Vec::new(),
             ..model.stroke
         };
-        (stroke, true)
+        (stroke, Role::Faint)
     };
     let mut made = vec![blank(model)];
     for run in chain.chunk_by(same) {
@@ -156,9 +157,9 @@ fn splice(chain: &mut [(&Piece, bool)], closed: bool, unit: f64, whole: &mut Vec
             made.push(blank(model));
         }
         let last = made.len() - 1;
-        let (stroke, is_faint) = &mut made[last];
+        let (stroke, role) = &mut made[last];
         for &(piece, reversed) in run {
-            *is_faint &= piece.is_faint;
+            *role = piece.role.max(*role);
             let count = piece.stroke.points.len();
             for k in (0..count).map(|k| if reversed { count - 1 - k } else { k }) {
                 if stroke.points.last() != Some(&piece.stroke.points[k]) {
@@ -175,5 +176,5 @@ fn splice(chain: &mut [(&Piece, bool)], closed: bool, unit: f64, whole: &mut Vec
         }
         stroke.closed = stroke.points.len() > 2;
     }
-    whole.extend((made.into_iter()).map(|(stroke, is_faint)| Piece::new(stroke, is_faint, unit)));
+    whole.extend((made.into_iter()).map(|(stroke, role)| Piece::new(stroke, role, unit)));
 }

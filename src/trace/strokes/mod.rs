@@ -11,7 +11,7 @@ use kurbo::Rect;
 use crate::geom::polyline;
 use crate::geom::tolerance::{COINCIDENT, ONE_RIM, WIDEST_ANGLE};
 use crate::stroke::Stroke;
-use crate::trace::tracing::Segment;
+use crate::trace::tracing::{Role, Segment};
 pub(crate) use crowding::thin_hidden;
 
 /// The strokes that the segments form, in the order of their layers.
@@ -25,7 +25,7 @@ pub(crate) fn exact(segments: &[Vec<Segment>], frame: Rect) -> Vec<Stroke> {
 pub(crate) fn whole(segments: &[Vec<Segment>], frame: Rect, unit: f64) -> Vec<Stroke> {
     let keys = merge::merge(segments, frame, (ONE_RIM.0 * unit, ONE_RIM.1));
     let pieces = keys.into_iter().flat_map(|(key, strokes)| {
-        (strokes.into_iter()).map(move |stroke| Piece::new(stroke, key.is_faint, unit))
+        (strokes.into_iter()).map(move |stroke| Piece::new(stroke, key.role, unit))
     });
     let mut pieces = gaps::join(pieces.collect(), unit);
     crumbs::sweep(&mut pieces, frame, unit);
@@ -39,17 +39,21 @@ struct Piece {
     stroke: Stroke,
     /// In the page's units.
     length: f64,
-    /// All of it hides next to nothing.
-    is_faint: bool,
+    /// The weightiest of its parts'.
+    role: Role,
 }
 
 impl Piece {
-    fn new(stroke: Stroke, is_faint: bool, unit: f64) -> Self {
+    fn new(stroke: Stroke, role: Role, unit: f64) -> Self {
         Self {
             length: polyline::length(&stroke.points, stroke.closed) / unit,
             stroke,
-            is_faint,
+            role,
         }
+    }
+
+    fn is_faint(&self) -> bool {
+        self.role == Role::Faint
     }
 
     fn walk(&self, step: f64) -> impl Iterator<Item = crate::geom::Point> {

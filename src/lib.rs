@@ -52,6 +52,7 @@ mod trace;
 mod view;
 mod views;
 mod visibility;
+mod workload;
 mod write;
 
 pub use diagnostic::{Cause, Diagnostic, Setting, printable};

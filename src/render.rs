@@ -239,6 +239,7 @@ impl<'s> Renderer<'s> {
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Tracing, Diagnostic> {
         let scene = self.scene;
+        crate::workload::check(scene, &view.camera, setup.options)?;
         let plan = setup.plan(scene, view, notes)?;
         let tracing = trace::trace(scene, &self.shared.store, view, &plan, self.on_stage);
         let tracing = tracing.map_err(|excess| too_many_marks(excess, &setup.page))?;

@@ -5,7 +5,9 @@ use std::path::Path;
 /// From the top down. Those that share a row may use each other.
 const ORDER: &[&[&str]] = &[
     &["main", "cli"],
-    &["lib", "options", "render", "sequence", "views", "setup"],
+    &[
+        "lib", "options", "render", "sequence", "views", "setup", "workload",
+    ],
     &["write"],
     &["sheet"],
     &["draw"],

@@ -1,7 +1,5 @@
 //! From a `.glb` or `.gltf` file, told apart by content, to its document and binary chunk.
 
-use std::borrow::Cow;
-
 use serde::Deserialize;
 use serde_json::error::Category;
 
@@ -141,9 +139,8 @@ fn check_asset(asset: &Asset) -> Result<()> {
 }
 
 fn parse(json: &[u8]) -> Result<Document> {
-    let json = json.strip_prefix(BYTE_ORDER_MARK).unwrap_or(json);
-    // A name in a legacy encoding is no reason to refuse a file. The strict call is the faster.
-    let text = str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Cow::Borrowed);
+    // A name in a legacy encoding is no reason to refuse a file.
+    let text = encoding_rs::UTF_8.decode_with_bom_removal(json).0;
     let text = text.trim_end_matches(|c: char| c == '\0' || c.is_ascii_whitespace());
     if text.is_empty() {
         refuse!("the file is empty");

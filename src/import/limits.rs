@@ -3,16 +3,16 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::error::{Result, refuse};
+use crate::memory::Memory;
 
 /// What is held in memory whole: JSON, an image, or a model from a pipe. A `.glb` cannot be longer.
 pub const FILE_BYTES: u64 = 4 << 30;
 /// All that is unpacked for one scene; 50 million unwelded triangles with normals take 4.2 GB.
 pub const DECODED_BYTES: u64 = 16 << 30;
-/// Triangles and line segments after instancing: four times the largest models that we expect,
-/// and few enough to number their corners in 32 bits.
-pub const TRIANGLES: u64 = 200_000_000;
-/// Meshes placed in the scene, with each GPU instance counted.
-pub const OBJECTS: u64 = 10_000_000;
+/// Triangles and line segments after instancing. So many take 8 GB to draw, if none is a copy.
+pub const TRIANGLES: u64 = 60_000_000;
+/// Meshes placed in the scene, with each GPU instance counted. Each in view takes 3.5 kB or more.
+pub const OBJECTS: u64 = 1_000_000;
 /// Elements of an accessor that has no buffer view, and so costs the file nothing to claim.
 pub const UNBACKED_ELEMENTS: usize = 1 << 24;
 /// Of one image: a square of 11,585, which takes 512 MiB once it is decoded.
@@ -29,6 +29,14 @@ pub fn check(count: u64, limit: u64, what: &str) -> Result<()> {
     Ok(())
 }
 
+/// A trial, since an allocation that fails in earnest ends the process.
+fn is_granted(bytes: u64) -> bool {
+    let mut trial = Vec::<u8>::new();
+    let is_granted = usize::try_from(bytes).is_ok_and(|it| trial.try_reserve_exact(it).is_ok());
+    std::hint::black_box(&trial);
+    is_granted
+}
+
 /// Counts the bytes that are unpacked for one scene.
 #[derive(Default)]
 pub struct Budget(AtomicU64);
@@ -36,7 +44,7 @@ pub struct Budget(AtomicU64);
 impl Budget {
     /// Call before making room for `count` items of `size` bytes.
     pub fn spend(&self, count: usize, size: usize) -> Result<()> {
-        // An allocation that fails would abort the process, so large ones are tried first.
+        // Smaller needs are not worth asking the system about.
         const LARGE: u64 = 64 << 20;
         let bytes = (count as u64).saturating_mul(size as u64);
         if bytes > DECODED_BYTES
@@ -47,16 +55,12 @@ impl Budget {
                 DECODED_BYTES >> 30
             );
         }
-        if bytes > LARGE {
-            let mut trial = Vec::<u8>::new();
-            let fits = trial.try_reserve_exact(count.saturating_mul(size)).is_ok();
-            std::hint::black_box(&trial);
-            if !fits {
-                refuse!(
-                    "there is not enough memory to unpack {} MiB of it",
-                    bytes >> 20
-                );
-            }
+        let is_short = |it: Memory| bytes > it.left.min(it.addressable);
+        if bytes > LARGE && (Memory::now().is_some_and(is_short) || !is_granted(bytes)) {
+            refuse!(
+                "there is not enough memory to unpack {} MiB of it",
+                bytes >> 20
+            );
         }
         Ok(())
     }

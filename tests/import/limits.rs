@@ -41,10 +41,10 @@ fn greedy_files() -> Vec<(Gltf, &'static str)> {
     vec![
         (
             with(triangle(), "/accessors/0/count", 6_000_000_000),
-            "limit is 200000000",
+            "limit is 60000000",
         ),
         (
-            with(triangle(), "/accessors/0/count", 300_000_000),
+            with(triangle(), "/accessors/0/count", 150_000_000),
             "do not fit",
         ),
         (
@@ -57,12 +57,12 @@ fn greedy_files() -> Vec<(Gltf, &'static str)> {
         ),
         (
             with(samples::draco(), "/accessors/1/count", 6_000_000_000),
-            "limit is 200000000",
+            "limit is 60000000",
         ),
         (with(meshopt(), packed_count, 4_000_000_000), "16 GiB"),
         (unbacked, "no buffer view"),
-        (instanced(triangle(), 4_000_000_000), "limit is 10000000"),
-        (instanced(sphere, 1_000_000), "limit is 200000000"),
+        (instanced(triangle(), 4_000_000_000), "limit is 1000000"),
+        (instanced(sphere, 1_000_000), "limit is 60000000"),
     ]
 }
 
@@ -78,7 +78,10 @@ fn claims_of_billions_are_refused() {
 fn claims_of_billions_are_refused_within_a_gibibyte() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("greedy.glb");
-    let within_limits = (instanced(triangle(), 10_000_000), "not enough memory");
+    let mut packed = samples::meshopt("EXT_meshopt_compression", 0);
+    packed.json["bufferViews"][0]["extensions"]["EXT_meshopt_compression"]["count"] =
+        json!(500_000_000);
+    let within_limits = (packed, "not enough memory to unpack");
     for (file, cause) in greedy_files().into_iter().chain([within_limits]) {
         file.save(&path);
         let output = std::process::Command::new("sh")

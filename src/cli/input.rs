@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use lineart::{ImportOptions, Model};
 
-use super::usage;
+use super::{exhaustion, usage};
 
 /// What a folder can be searched for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: &[Self] = &[Self::Gltf, Self::Stl, Self::Obj];
+
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Gltf => &[".glb", ".gltf"],
@@ -35,8 +37,9 @@ impl Kind {
                 .iter()
                 .any(|it| name.ends_with(it.as_bytes()))
         };
-        [Self::Gltf, Self::Stl, Self::Obj]
-            .into_iter()
+        Self::ALL
+            .iter()
+            .copied()
             .find(fits)
             .filter(|_| !name.starts_with(b"._"))
     }
@@ -44,6 +47,15 @@ impl Kind {
 
 pub fn is_standard(input: &Path) -> bool {
     input == Path::new("-")
+}
+
+/// A path to whatever the model is read from.
+pub fn file(input: &Path) -> &Path {
+    if is_standard(input) {
+        Path::new("/dev/stdin")
+    } else {
+        input
+    }
 }
 
 /// What messages call it.
@@ -56,6 +68,7 @@ pub fn name(input: &Path) -> Cow<'_, str> {
 }
 
 pub fn open(input: &Path, options: &ImportOptions) -> Result<Model> {
+    exhaustion::blame(&name(input));
     if !is_standard(input) {
         return Ok(Model::open(input, options)?);
     }

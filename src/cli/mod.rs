@@ -1,18 +1,25 @@
 //! Reads the command line, runs the command and turns its outcome into an exit code.
 
+mod allocator;
 mod console;
+mod exhaustion;
 mod flags;
+mod frames;
+mod guard;
 mod help;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod huge_pages;
 mod input;
 mod jobs;
 mod man;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod memory;
+mod patterns;
 #[cfg(feature = "preview")]
 mod preview;
 mod render;
 mod resolve;
 mod save;
+mod seal;
+mod signals;
 mod stats;
 mod values;
 mod wording;
@@ -40,7 +47,7 @@ use usage;
 
 pub fn run() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    memory::tune();
+    huge_pages::tune();
     let matches = help::parse();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = match cli.command {
@@ -66,10 +73,6 @@ pub fn run() -> ExitCode {
     let Err(error) = outcome else {
         return ExitCode::SUCCESS;
     };
-    let io_error = error.downcast_ref::<io::Error>();
-    if io_error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
-    }
     console::error(&error);
     let wrong_options = error.downcast_ref().map(Diagnostic::cause) == Some(Cause::Invalid);
     ExitCode::from(if wrong_options || error.is::<Usage>() {
@@ -80,6 +83,7 @@ pub fn run() -> ExitCode {
 }
 
 fn info(flags: &InfoFlags) -> Result<()> {
+    exhaustion::prepare()?;
     let describe = || -> Result<_> {
         let model = input::open(&flags.file, &flags.scene.import(false))?;
         let scene = model.scene(&flags.scene.pose())?;
@@ -99,8 +103,11 @@ fn info(flags: &InfoFlags) -> Result<()> {
     print(|out| write!(out, "{info}"))
 }
 
+/// A reader that has had enough, as `head` does, is no failure.
 fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    let written = write(&mut out).and_then(|()| out.flush());
-    written.context("cannot write to standard output")
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
 }

@@ -1,66 +1,97 @@
 //! Runs `lineart render`: each input, and each frame of it.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 use std::{fs, mem};
 
 use anyhow::{Context, Result, bail, ensure};
-use lineart::{Cause, Drawing, Model, Motion, Options, Pose, Renderer, Selection, Sequence};
+use lineart::{
+    Cause, Drawing, ImportOptions, Model, Motion, Options, Pose, Renderer, Scene, Selection,
+    Sequence,
+};
 
 use super::console::{self, Progress};
 use super::flags::RenderFlags;
+use super::frames::Frames;
+use super::guard::Guard;
+use super::input::{self, Kind};
 use super::jobs::{self, Job, Jobs};
-use super::save::Saver;
+use super::signals::Signals;
 use super::stats::Stats;
-use super::{input, wording};
+use super::{exhaustion, patterns, save, seal, wording};
 
 /// What all the inputs of a run share.
 struct Run {
     flags: RenderFlags,
     jobs: Jobs,
+    guard: Guard,
+    import: ImportOptions,
     pose: Pose,
     selection: Selection,
     options: Options,
     motion: Option<Motion>,
-    saver: Saver,
+    signals: Signals,
     progress: Progress,
 }
 
 pub fn run(flags: RenderFlags) -> Result<()> {
     let motion = flags.sequence.motion()?;
-    let jobs = Jobs::new(
-        &flags.inputs,
-        &flags.kinds,
-        flags.page.style.as_deref(),
-        &flags.output,
-        motion.is_some(),
-    )?;
+    let jobs = Jobs::new(&flags.inputs, &flags.kinds, &flags.output, motion.is_some())?;
     let options = flags.options(jobs.format, jobs.batch)?;
     if !flags.output.quiet {
         flags.idle(&options).for_each(console::note);
-        jobs.passed_over()
-            .iter()
-            .for_each(|note| console::note(note));
     }
+    exhaustion::prepare()?;
     let run = Run {
+        guard: Guard::new(jobs.format),
+        import: flags.import(&options),
         pose: flags.scene.pose(),
         selection: flags.scene.selection(jobs.batch),
-        saver: Saver::new()?,
+        signals: Signals::new(None)?,
         progress: Progress::new(!flags.output.quiet),
         flags,
         jobs,
         options,
         motion,
     };
+    run.spare_inputs()?;
     if run.jobs.batch {
         run.batch()
     } else {
-        Task::run(&run, &run.jobs.list[0])
+        Task::run(&run, &run.jobs.list[0]).map(drop)
     }
 }
 
 impl Run {
+    /// Tells the guard of the inputs, and refuses a still that would land on one.
+    fn spare_inputs(&self) -> Result<()> {
+        let (Jobs { list, batch, .. }, guard) = (&self.jobs, &self.guard);
+        guard.add_inputs(list.iter().map(|job| input::file(&job.input)));
+        guard.add_inputs(&self.flags.page.style);
+        let mut outputs = list.iter().filter_map(|job| job.output.as_deref());
+        let may_replace = |output: &Path| match self.motion {
+            Some(_) => jobs::folder_of(output).exists(),
+            None => output.exists(),
+        };
+        // One model's drawing may be another's texture. An STL names no file.
+        if *batch && outputs.clone().any(may_replace) {
+            let is_stl = |job: &Job| job.input.file_name().and_then(Kind::of) == Some(Kind::Stl);
+            for job in list.iter().filter(|job| !is_stl(job)) {
+                job.peek(&self.import, |model| guard.add_inputs(model.files()));
+            }
+        }
+        match self.motion {
+            Some(_) => Ok(()),
+            None => outputs.try_for_each(|output| guard.spare_inputs(output)),
+        }
+    }
+
+    /// Whether `-o` names the output.
+    fn is_named(&self) -> bool {
+        self.flags.output.output.is_some()
+    }
+
     /// With `--strict`, refuses a drawing that lacks something of the model.
     fn vet(&self, drawing: Drawing) -> Result<Drawing> {
         let losses = drawing
@@ -78,24 +109,41 @@ impl Run {
         let Jobs { list, unread, .. } = &self.jobs;
         self.progress
             .aside(|| unread.iter().for_each(console::error));
+        if !list.is_empty() {
+            let scene = |job: &Job| job.peek(&self.import, |it| it.scene(&self.pose).ok())?;
+            patterns::check(&self.selection, &self.options, list.iter().map(scene))?;
+        }
         self.progress.count(list.len() as u64);
-        let mut failed = unread.len();
+        let (mut drawn, mut failed) = (0, unread.len());
         for job in list {
-            if let Err(error) = Task::run(self, job) {
-                self.progress.aside(|| console::error(&error));
-                failed += 1;
+            match Task::run(self, job) {
+                Ok(Outcome::Drawn) => drawn += 1,
+                Ok(Outcome::PassedOver) => {}
+                Err(error) => {
+                    self.progress.aside(|| console::error(&error));
+                    failed += 1;
+                }
             }
             self.progress.advance();
         }
         let total = list.len() + unread.len();
-        let drawn = total - failed;
         ensure!(failed == 0, "drew {drawn} of {total}; {failed} failed");
+        ensure!(
+            drawn > 0,
+            "--only and --exclude leave no object in any of the models"
+        );
         if !self.flags.output.quiet {
             self.progress
                 .aside(|| console::line(&format!("drew {drawn} of {total}")));
         }
         Ok(())
     }
+}
+
+enum Outcome {
+    Drawn,
+    /// The patterns of a batch select nothing of this model.
+    PassedOver,
 }
 
 /// The work on one input.
@@ -108,7 +156,7 @@ struct Task<'r> {
 }
 
 impl<'r> Task<'r> {
-    fn run(run: &'r Run, job: &'r Job) -> Result<()> {
+    fn run(run: &'r Run, job: &'r Job) -> Result<Outcome> {
         let mut task = Self {
             run,
             job,
@@ -117,16 +165,18 @@ impl<'r> Task<'r> {
         };
         let name = input::name(&job.input);
         run.progress.doing(format_args!("{name}: read"));
-        let import = run.flags.import(&run.options);
-        let drawn = input::open(&job.input, &import).and_then(|model| match &run.motion {
-            Some(motion) => task.sequence(&model, motion),
-            None => task.still(model),
+        let drawn = job.open(&run.import).and_then(|model| {
+            run.guard.add_inputs(model.files());
+            match &run.motion {
+                Some(motion) => task.sequence(&model, motion).map(|()| Outcome::Drawn),
+                None => task.still(model),
+            }
         });
-        drawn.with_context(|| name.to_string())?;
+        let outcome = drawn.with_context(|| name.to_string())?;
         if run.flags.output.stats {
             run.progress.aside(|| task.stats.print(&job.input));
         }
-        Ok(())
+        Ok(outcome)
     }
 
     /// Those of the run, with the input's name as the default title.
@@ -139,30 +189,35 @@ impl<'r> Task<'r> {
         options
     }
 
-    fn still(&mut self, model: Model) -> Result<()> {
+    fn still(&mut self, model: Model) -> Result<Outcome> {
         let Self { run, job, .. } = *self;
         if let Some(output) = &job.output {
-            run.jobs.spare_inputs(output, &model.files().collect())?;
+            run.guard.allow_output(output, run.is_named())?;
         }
-        let scene = run.selection.try_apply(model.scene(&run.pose)?)?;
+        let is_empty = |it: &Scene| it.triangles() == 0 && model.info(it).objects.is_empty();
+        let whole = model.scene(&run.pose)?;
+        let may_pass = !run.flags.output.strict && !is_empty(&whole);
+        let scene = run.selection.try_apply(whole)?;
+        if may_pass && is_empty(&scene) {
+            self.note("no object is selected, so it is passed over");
+            return Ok(Outcome::PassedOver);
+        }
         // The file's bytes are of no more use, and the engine's peak comes later.
         drop(model);
         self.stats
             .add("read", self.stats.elapsed(), scene.triangles(), "triangles");
-        let on_stage = |stage: &str| {
-            run.progress
-                .doing(format_args!("{}: {stage}", input::name(&job.input)))
-        };
+        let (progress, name) = (&run.progress, input::name(&job.input));
+        let on_stage = |stage: &str| progress.doing(format_args!("{name}: {stage}"));
         let renderer = Renderer::new(&scene).on_stage(&on_stage);
         let drawing = run.vet(renderer.try_render(&self.options())?)?;
         on_stage("write");
-        self.deliver(&drawing, job.output.as_deref())?;
+        self.deliver(&drawing, job.output.as_deref(), run.is_named())?;
         if !run.jobs.batch {
             // The process is about to end, which frees these faster than dropping them would.
             mem::forget((drawing, renderer));
             mem::forget(scene);
         }
-        Ok(())
+        Ok(Outcome::Drawn)
     }
 
     fn sequence(&mut self, model: &Model, motion: &Motion) -> Result<()> {
@@ -196,45 +251,69 @@ impl<'r> Task<'r> {
             .output
             .as_deref()
             .context("a sequence needs a file name")?;
-        let files = model.files().collect();
+        let frames = Frames::new(output, run.is_named());
+        for &frame in frames.existing()?.range(first..=last.min(length)) {
+            (run.guard).allow_output(&frames.path(frame), frames.are_chosen)?;
+        }
+        // Of the runs that share a sequence, the one that draws its end clears what follows.
+        let left_over = || match last >= length {
+            true => frames.left_over(length, &run.guard),
+            false => Ok(Vec::new()),
+        };
+        left_over()?;
         for (frame, drawing) in sequence.try_draw(first..=last) {
             run.progress
                 .doing(format_args!("{}: frame {frame}", input::name(&job.input)));
-            let path = jobs::numbered(output, frame, run.flags.output.output.is_some());
-            run.jobs.spare_inputs(&path, &files)?;
             let drawing = drawing
                 .map_err(Into::into)
                 .and_then(|drawing| run.vet(drawing));
             self.deliver(
                 &drawing.with_context(|| format!("frame {frame}"))?,
-                Some(&path),
+                Some(&frames.path(frame)),
+                frames.are_chosen,
             )?;
             if !run.jobs.batch {
                 run.progress.advance();
             }
         }
+        self.remove(&left_over()?)
+    }
+
+    /// From the last, so that an interrupt leaves no gap.
+    fn remove(&mut self, old_frames: &[PathBuf]) -> Result<()> {
+        for path in old_frames.iter().rev() {
+            fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
+        }
+        if let Some(first) = old_frames.first() {
+            let first = first.display();
+            self.note(&format!(
+                "removed the frames of a longer sequence, from {first} on"
+            ));
+        }
         Ok(())
     }
 
-    fn deliver(&mut self, drawing: &Drawing, output: Option<&Path>) -> Result<()> {
+    fn deliver(&mut self, drawing: &Drawing, output: Option<&Path>, is_chosen: bool) -> Result<()> {
         let (run, start) = (self.run, Instant::now());
         for note in drawing.diagnostics() {
             self.note(&wording::diagnostic(note));
         }
-        let mut bytes = Vec::new();
-        drawing.write(run.jobs.format, &mut bytes)?;
+        let bytes = seal::sealed(drawing, run.jobs.format)?;
         match output {
             None => run
                 .progress
                 .aside(|| super::print(|out| out.write_all(&bytes)))?,
             Some(path) => {
+                // Again, since the file may have been saved while this was drawn.
+                run.guard.allow_output(path, is_chosen)?;
                 let save = || {
                     if run.flags.output.out_dir.is_some() {
                         fs::create_dir_all(jobs::folder_of(path))?;
                     }
-                    run.saver.save(path, &bytes)
+                    save::save(path, &bytes, &run.signals)
                 };
                 save().with_context(|| format!("cannot write {}", path.display()))?;
+                run.guard.add_drawing(path);
             }
         }
         if self.run.flags.output.stats {

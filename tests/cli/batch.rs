@@ -97,7 +97,43 @@ fn a_pattern_that_misses_one_file_is_only_a_note() {
         "drew 2 of 2",
     ]);
     assert!(!outcome.err.contains("orrery"));
-    desk.ok("render cube.glb orrery.glb --only moon --ground --out-dir out")
-        .says(&["no object is selected"]);
-    assert_eq!(desk.svg("out/cube.svg").layers(), [""; 0]);
+    let line = "render cube.glb orrery.glb --out-dir moons --only moon";
+    desk.ok(line)
+        .says(&["cube.glb: no object is selected", "drew 1 of 2"]);
+    assert_eq!(desk.files("moons"), ["orrery.svg"]);
+    desk.fails(&format!("{line} --strict"), 1, &["1 failed"]);
+    desk.fails(&format!("{line} --exclude moon"), 1, &["no object in any"]);
+}
+
+#[test]
+fn a_pattern_that_misses_every_file_is_an_error_before_anything_is_drawn() {
+    let desk = Desk::new();
+    for flag in [
+        "--only",
+        "--exclude",
+        "--see-through",
+        "--solid",
+        "--section x --uncut",
+        "--silhouette-group",
+    ] {
+        let line =
+            format!("render cube.glb orrery.glb --out-dir out -q --exclude moon {flag} Moon");
+        let name = flag.rsplit(' ').next().unwrap();
+        let outcome = desk.fails(&line, 1, &[&format!(r#"{name} "Moon""#)]);
+        assert!(!outcome.err.contains("moon") && !desk.path("out").exists());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_among_the_inputs_is_read_once() {
+    let desk = Desk::new();
+    let mut command = assert_cmd::Command::from_std(
+        desk.command("render /dev/stdin cube.glb --exclude moon --out-dir out"),
+    );
+    command.write_stdin(fixture("orrery")).assert().success();
+    assert_eq!(
+        desk.svg("out/stdin.svg").text,
+        desk.draw("orrery.glb --exclude moon").text
+    );
 }

@@ -14,7 +14,9 @@ mod flags;
 mod framing;
 mod hidden;
 mod inputs;
+mod limits;
 mod other_files;
+mod own_files;
 #[cfg(feature = "preview")]
 mod preview;
 mod sequences;

@@ -60,16 +60,19 @@ fn a_model_on_standard_input_is_drawn_to_standard_output() {
 }
 
 #[test]
-fn a_folder_means_its_gltf_files_unless_inputs_says_otherwise() {
+fn a_folder_means_every_format_unless_inputs_narrows_it() {
     let (desk, cube) = (Desk::new(), Shape::cuboid([1.0; 3]));
     desk.write("in/a.glb", desk.read("cube.glb"));
     desk.write("in/a.STL", cube.binary_stl());
     desk.write("in/b.obj", format!("mtllib b.svg\n{}", cube.obj("cube")));
-    desk.ok("render in --out-dir one")
-        .says(&["passed over 2 models", "--inputs gltf,stl,obj"]);
+    desk.write("in/a.STL.obj", cube.obj("cube"));
+    desk.ok("render in --out-dir all");
+    assert_eq!(
+        desk.files("all"),
+        ["a.STL.obj.svg", "a.STL.svg", "a.glb.svg", "b.svg"]
+    );
+    desk.ok("render in --out-dir one --inputs gltf");
     assert_eq!(desk.files("one"), ["a.svg"]);
-    desk.ok("render in --out-dir all --inputs stl,obj,gltf");
-    assert_eq!(desk.files("all"), ["a.STL.svg", "a.glb.svg", "b.svg"]);
     desk.write("in/b.svg", "newmtl a");
     desk.fails("render in/b.obj -o in/b.svg", 2, &["is an input"]);
 }

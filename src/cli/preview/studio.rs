@@ -12,7 +12,7 @@ use tokio::sync::oneshot;
 use super::command::{Flag, Launch};
 use super::watch::Watch;
 use crate::cli::flags::RenderFlags;
-use crate::cli::{values, wording};
+use crate::cli::{input, seal, values, wording};
 
 /// What a draft keeps of the layers that are asked for. The rest take a search, or a raster.
 const QUICK: &[Layer] = &[
@@ -184,7 +184,7 @@ impl Easel {
         );
         let (path, watch) = (&self.launch.model, &mut self.watch);
         let open = || {
-            let model = Model::open(path, &import)?;
+            let model = input::open(path, &import)?;
             model.files().try_for_each(|file| watch.add(&file, true))?;
             Ok(model)
         };
@@ -216,8 +216,8 @@ impl Easel {
             .map_err(|why: String| anyhow!(why))?;
         let options = flags.options(format.unwrap_or_default(), false)?;
         let draw = |scene: &PreparedScene, options: &Options| -> Result<(Drawing, Vec<u8>)> {
-            let (drawing, mut bytes) = (scene.renderer().try_render(options)?, Vec::new());
-            drawing.write(options.format, &mut bytes)?;
+            let drawing = scene.renderer().try_render(options)?;
+            let bytes = seal::sealed(&drawing, options.format)?;
             Ok((drawing, bytes))
         };
         let file = |&it: &Format| json!({ "format": it.extension(), "name": self.launch.file_name(it), "command": self.launch.line(&words, it) });

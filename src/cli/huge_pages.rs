@@ -1,8 +1,6 @@
 //! Asks Linux for huge pages. A drawing touches most of its memory once, so page faults are a
 //! real share of a large one's time; `docs/performance.md` has the gain.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-
 /// A block this large prompts the advice.
 const LARGE: usize = 64 << 10;
 /// The heap grows this far ahead of its use, so that there are whole huge pages to be had.
@@ -11,11 +9,6 @@ const AHEAD: usize = 8 << 20;
 const KEPT: usize = 32 << 20;
 /// A multiple of every page size.
 const PAGE: usize = 64 << 10;
-
-#[global_allocator]
-static ALLOCATOR: Advised = Advised;
-
-struct Advised;
 
 pub fn tune() {
     for (option, bytes) in [
@@ -28,31 +21,11 @@ pub fn tune() {
     }
 }
 
-fn advise(block: *mut u8, size: usize) -> *mut u8 {
-    if size >= LARGE && !block.is_null() {
+pub fn advise(block: *mut u8, size: usize) {
+    if size >= LARGE {
         let start = block.map_addr(|address| address & !(PAGE - 1));
         // SAFETY: the advice changes neither the contents nor the protection of any memory, and
         // passes over addresses that are not mapped.
         unsafe { libc::madvise(start.cast(), size + AHEAD, libc::MADV_HUGEPAGE) };
-    }
-    block
-}
-
-// SAFETY: every call goes to `System` as it came, and its result comes back unchanged.
-unsafe impl GlobalAlloc for Advised {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        advise(unsafe { System.alloc(layout) }, layout.size())
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        advise(unsafe { System.alloc_zeroed(layout) }, layout.size())
-    }
-
-    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        advise(unsafe { System.realloc(block, layout, size) }, size)
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
     }
 }

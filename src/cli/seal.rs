@@ -1,0 +1,122 @@
+//! Marks each drawing with a checksum of itself, so that a later run can tell its own work from
+//! anyone else's. A bare mark would not do, since editors keep the comments of a file.
+
+use std::io;
+
+use lineart::{Drawing, Format};
+use regex_lite::Regex;
+
+const MARK: &str = "lineart crc32 ";
+
+/// Whose work a file is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    Lineart,
+    /// Someone has changed a drawing of ours.
+    Editor,
+    Other,
+}
+
+/// The bytes of a drawing's file.
+pub fn sealed(drawing: &Drawing, format: Format) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    drawing.write(format, &mut bytes)?;
+    let at = place(format, &bytes).expect("every drawing has a place for its seal");
+    bytes.splice(at..at, seal(format, crc32fast::hash(&bytes)));
+    Ok(bytes)
+}
+
+pub fn author(format: Format, mut bytes: Vec<u8>) -> Author {
+    if !matches!(format, Format::Png | Format::Pdf) {
+        // Git on Windows checks text out with other line ends.
+        bytes.retain(|&byte| byte != b'\r');
+    }
+    if find(&bytes, MARK).next().is_none() {
+        let is_ours = is_from_first_release(format, &String::from_utf8_lossy(&bytes));
+        return if is_ours {
+            Author::Lineart
+        } else {
+            Author::Other
+        };
+    }
+    let end = place(format, &bytes).unwrap_or(0);
+    let start = end.saturating_sub(seal(format, 0).len());
+    let found: Vec<u8> = bytes.drain(start..end).collect();
+    match found == seal(format, crc32fast::hash(&bytes)) {
+        true => Author::Lineart,
+        false => Author::Editor,
+    }
+}
+
+/// What each format lets a reader pass over.
+fn seal(format: Format, checksum: u32) -> Vec<u8> {
+    let text = format!("{MARK}{checksum:08x}");
+    match format {
+        Format::Svg => format!("<!-- {text} -->\n").into(),
+        Format::Dxf => format!("999\n{text}\n").into(),
+        Format::Pdf => format!("% {text}\n").into(),
+        Format::Json => format!(r#","seal":"{text}""#).into(),
+        Format::Png => {
+            let chunk = format!("tEXtSoftware\0{text}").into_bytes();
+            let length = (chunk.len() - "tEXt".len()) as u32;
+            let crc = crc32fast::hash(&chunk);
+            [&length.to_be_bytes(), &*chunk, &crc.to_be_bytes()].concat()
+        }
+        _ => unreachable!("{format} has no seal"),
+    }
+}
+
+/// What the seal stands just before. In a PDF that is past every offset that the file records.
+fn place(format: Format, bytes: &[u8]) -> Option<usize> {
+    match format {
+        Format::Svg => find(bytes, "<svg").next(),
+        Format::Dxf => find(bytes, "  0\nSECTION\n").next(),
+        Format::Pdf => find(bytes, "startxref").next_back(),
+        Format::Json => find(bytes, "}").next_back(),
+        Format::Png => find(bytes, "\0\0\0\0IEND").next_back(),
+        _ => None,
+    }
+}
+
+fn find(bytes: &[u8], text: &str) -> impl DoubleEndedIterator<Item = usize> {
+    let windows = bytes.windows(text.len()).enumerate();
+    windows.filter_map(move |(at, window)| (window == text.as_bytes()).then_some(at))
+}
+
+/// Version 0.1.0 set no seal. Its drawings are known by a layout that no editor keeps when it
+/// saves; its PNG files have nothing to be known by.
+fn is_from_first_release(format: Format, text: &str) -> bool {
+    let starts = |pattern: &str| {
+        let regex = Regex::new(&format!("^{pattern}")).expect("the patterns are valid");
+        regex.is_match(text)
+    };
+    match format {
+        Format::Svg => {
+            let tags = [
+                "<path ",
+                "<g ",
+                "</g>",
+                "<rect fill",
+                "<sodipodi:namedview ",
+                "</svg>",
+            ];
+            let is_ours = |line: &str| tags.iter().any(|tag| line.starts_with(tag));
+            starts(concat!(
+                r#"<\?xml version="1.0" encoding="UTF-8"\?>\n<svg height="\S+" (style="\S+" )?"#,
+                r#"viewBox="[^"]+" width="\S+" xmlns="\S+" xmlns:inkscape="\S+"( xmlns:sodipodi="\S+")?/?>\n"#,
+            )) && text.lines().skip(2).all(is_ours)
+        }
+        Format::Dxf => starts(concat!(
+            r"  0\nSECTION\n  2\nHEADER\n  9\n\$ACADVER\n  1\nAC1015\n  9\n\$DWGCODEPAGE\n  3\nANSI_1252\n",
+            r"  9\n\$HANDSEED\n  5\n\w+\n  9\n\$INSUNITS\n 70\n4\n  9\n\$MEASUREMENT\n 70\n1\n  9\n\$LWDISPLAY\n",
+        )),
+        // An editor of PDF may leave the file as it is, and append its changes.
+        Format::Pdf => {
+            text.contains("<<\n  /Producer (lineart)\n>>") && text.matches("%%EOF").count() == 1
+        }
+        Format::Json => {
+            starts(r#"\{"version":1,"width":[\d.]+,"height":[\d.]+,"paper":\w+,"frame":\["#)
+        }
+        _ => false,
+    }
+}

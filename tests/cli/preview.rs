@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use lineart::Format;
 use serde_json::{Value, json};
@@ -13,13 +13,16 @@ struct Preview {
     server: Child,
     /// With its port.
     host: String,
+    secret: String,
 }
 
 impl Preview {
     fn start(desk: &Desk, words: &[&str]) -> Self {
-        let mut command = desk.command("preview --no-open");
+        Self::of(desk.command("preview --no-open").args(words))
+    }
+
+    fn of(command: &mut Command) -> Self {
         let mut server = command
-            .args(words)
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
@@ -28,15 +31,25 @@ impl Preview {
         BufReader::new(server.stdout.take().unwrap())
             .read_line(&mut address)
             .unwrap();
-        let host = address
+        let address = address
             .trim_start_matches("http://")
-            .trim_end_matches("/\n")
-            .to_owned();
+            .trim_end_matches("/\n");
+        let (host, secret) = address.split_once('/').unwrap();
         assert!(host.starts_with("127.0.0.1:"), "{address}");
-        Self { server, host }
+        Self {
+            server,
+            host: host.into(),
+            secret: secret.into(),
+        }
     }
 
+    /// The path in `start` counts from the printed address.
     fn send(&self, start: &str, headers: &str, body: &str) -> TcpStream {
+        let start = start.replacen('/', &format!("/{}/", self.secret), 1);
+        self.send_as_it_is(&start, headers, body)
+    }
+
+    fn send_as_it_is(&self, start: &str, headers: &str, body: &str) -> TcpStream {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         let length = body.len();
         let text = format!(
@@ -224,6 +237,77 @@ fn it_answers_only_to_its_own_address_and_page() {
             status,
             "{start} {headers}"
         );
+    }
+}
+
+#[test]
+fn without_its_secret_every_request_gets_the_same_refusal() {
+    let desk = Desk::new();
+    let [preview, other] = [(); 2].map(|()| Preview::start(&desk, &["cube.glb"]));
+    let (secret, host) = (&preview.secret, &preview.host);
+    assert!(secret.len() == 32 && *secret != other.secret);
+    let headers = format!("Host: {host}\r\nContent-Type: application/json");
+    let ask = |start: &str| answer(preview.send_as_it_is(start, &headers, r#"{"flags": []}"#));
+    let refusal = ask("GET /nothing");
+    assert_eq!(refusal.0, 403);
+    for start in [
+        "GET /",
+        "GET /main.js",
+        "GET /setup",
+        "GET /saves",
+        "POST /draw",
+    ] {
+        let under = |first: &str| ask(&start.replacen('/', &format!("/{first}/"), 1));
+        assert_eq!(under(secret).0, 200, "{start}");
+        for found in [
+            ask(start),
+            under(&other.secret),
+            under(&secret[..31]),
+            under(""),
+        ] {
+            assert_eq!(found, refusal, "{start}");
+        }
+    }
+}
+
+/// A script stands in for the desktop's launcher.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_browser_gets_the_secret_in_a_private_file_that_does_not_stay() {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
+    use std::time::Duration;
+
+    fn until(is_so: impl Fn() -> bool) {
+        let mut tries = 0..3000;
+        while !is_so() {
+            tries.next().expect("it happens in the end");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+    for is_visited in [true, false] {
+        let desk = Desk::new();
+        desk.write("bin/xdg-open", "#!/bin/sh\necho \"$@\" > given\n");
+        fs::set_permissions(desk.path("bin/xdg-open"), fs::Permissions::from_mode(0o700)).unwrap();
+        let mut command = desk.command("preview cube.glb");
+        let mut preview = Preview::of(
+            command
+                .env("HOME", desk.path(""))
+                .env("PATH", desk.path("bin")),
+        );
+        until(|| fs::read(desk.path("given")).is_ok_and(|it| it.ends_with(b"\n")));
+        let given = String::from_utf8(desk.read("given")).unwrap();
+        let file = desk.path(given.trim_end());
+        assert!(!given.contains(&preview.secret));
+        assert!(fs::read_to_string(&file).unwrap().contains(&preview.secret));
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0);
+        if is_visited {
+            preview.get("/");
+            until(|| !file.exists());
+        }
+        let kill = format!("kill -INT {}", preview.server.id());
+        Command::new("sh").args(["-c", &kill]).status().unwrap();
+        assert!(preview.server.wait().unwrap().success() && !file.exists());
     }
 }
 

@@ -1,22 +1,25 @@
 //! Runs `lineart preview`: a page that sends the flags of `render`, and shows what they draw.
 
+mod browser;
 mod command;
+mod secret;
 mod server;
 mod studio;
 mod watch;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, ensure};
 use clap::ArgMatches;
 use signal_hook::consts::SIGINT;
 
 use super::flags::PreviewFlags;
-use super::{console, input, usage};
+use super::signals::Signals;
+use super::{console, exhaustion, input, usage};
 use command::Launch;
 pub use command::hide_unused;
+use secret::Secret;
 use studio::Studio;
 use watch::Watch;
 
@@ -32,6 +35,7 @@ pub fn run(flags: &PreviewFlags, matches: &ArgMatches) -> Result<()> {
         "{}: it is not a regular file, so it cannot be watched",
         model.display()
     );
+    exhaustion::prepare()?;
     let launch = Launch::new(model, matches)?;
     let watch = Watch::new(model, flags.render.page.style.as_deref())?;
     let changes = watch.changes();
@@ -39,20 +43,25 @@ pub fn run(flags: &PreviewFlags, matches: &ArgMatches) -> Result<()> {
 
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, flags.port));
     let listener = listener.with_context(|| format!("cannot listen on port {}", flags.port))?;
-    let address = format!("http://{}/", listener.local_addr()?);
-    // There is nothing to put away, and being stopped is how it is meant to end.
-    signal_hook::flag::register_conditional_shutdown(SIGINT, 0, Arc::new(AtomicBool::new(true)))?;
+    let secret = Arc::new(Secret::new()?);
+    let address = format!("http://{}/{}/", listener.local_addr()?, secret.text);
+    // Being stopped is how it is meant to end.
+    let signals = Signals::new(Some(SIGINT))?;
     super::print(|out| writeln!(out, "{address}"))?;
     console::line("the preview is ready; Ctrl-C ends it");
     if !flags.no_open {
-        // Some launchers return only when the browser does.
+        let secret = secret.clone();
         std::thread::spawn(move || {
-            if open::that(&address).is_err() {
+            let is_over = || secret.is_used() || signals.waiting().is_some();
+            if signals
+                .held_during(|| browser::open(&address, is_over))
+                .is_err()
+            {
                 console::note(&format!(
                     "no browser could be started; open {address} in one"
                 ));
             }
         });
     }
-    Ok(server::serve(listener, studio, changes)?)
+    Ok(server::serve(listener, secret, studio, changes)?)
 }

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::io;
 use std::net::TcpListener;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::{Bytes, Incoming};
@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
+use super::secret::Secret;
 use super::studio::{Answer, Studio};
 use super::watch::Saves;
 
@@ -53,28 +54,23 @@ const PATIENCE: Duration = Duration::from_secs(25);
 
 struct Site {
     port: u16,
+    secret: Arc<Secret>,
     studio: Studio,
     changes: watch::Receiver<Saves>,
-    /// Tells this run from an earlier one on the same port.
-    run: String,
 }
 
 /// Serves until the process ends.
 pub fn serve(
     listener: TcpListener,
+    secret: Arc<Secret>,
     studio: Studio,
     changes: watch::Receiver<Saves>,
 ) -> io::Result<()> {
-    let run = SystemTime::UNIX_EPOCH
-        .elapsed()
-        .unwrap_or_default()
-        .as_micros()
-        .to_string();
     let site = Arc::new(Site {
         port: listener.local_addr()?.port(),
+        secret,
         studio,
         changes,
-        run,
     });
     listener.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
@@ -120,14 +116,15 @@ impl Site {
     }
 
     async fn respond(&self, request: Request<Incoming>) -> Response {
-        if !self.is_own(&request) {
+        let path = (self.is_own(&request)).then(|| self.secret.admit(request.uri().path()));
+        let Some(path) = path.flatten() else {
             return refusal(
                 StatusCode::FORBIDDEN,
-                "the preview answers only to its own address and page",
+                "the preview answers only at the whole address that it printed when it started",
             );
-        }
-        let file = FILES.iter().find(|file| file.0 == request.uri().path());
-        match (request.method(), request.uri().path(), file) {
+        };
+        let file = FILES.iter().find(|file| file.0 == path);
+        match (request.method(), path, file) {
             (&Method::GET | &Method::HEAD, _, Some(&(_, kind, text))) => response(kind, text),
             (&Method::GET, "/setup", _) => data(&self.studio.setup),
             (&Method::GET, "/saves", _) => self.saves(request.uri().query()).await,
@@ -147,7 +144,7 @@ impl Site {
         timeout(PATIENCE, changes.wait_for(|saves| Some(saves.all) != after))
             .await
             .ok();
-        data(&json!({ "run": self.run, "saves": self.changes.borrow().all }))
+        data(&json!({ "saves": self.changes.borrow().all }))
     }
 
     async fn draw(&self, request: Request<Incoming>) -> Response {
@@ -186,6 +183,7 @@ fn response(kind: &'static str, body: impl Into<Bytes>) -> Response {
         (header::CONTENT_TYPE, kind),
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "same-origin"),
         (header::CACHE_CONTROL, "no-store"),
     ];
     response

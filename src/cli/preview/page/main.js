@@ -13,7 +13,7 @@ const SLOW = 70;
 /** Things have stopped moving once nothing has changed for this long. */
 const PAUSE = 300;
 const RETRY = 1000;
-const GONE = "The preview has stopped. Run lineart preview again to carry on.";
+const GONE = "The preview has stopped. Run lineart preview again, and open the address that it prints.";
 
 const stage = element("stage", HTMLElement);
 const page = element("drawing", HTMLImageElement);
@@ -29,7 +29,8 @@ export class Session {
   /** @type {Flag[]} What that was drawn with. */
   #shownFlags = [];
   #refresh;
-  #key;
+  /** Each run has a path of its own. */
+  #key = `lineart ${location.pathname}`;
   #error = "";
   #isGone = false;
   #isDrawing = false;
@@ -39,12 +40,8 @@ export class Session {
   #isSlow = false;
   #pause = 0;
 
-  /**
-   * @param {server.Setup} setup
-   * @param {string} run
-   */
-  constructor(setup, run) {
-    this.#key = `lineart ${run}`;
+  /** @param {server.Setup} setup */
+  constructor(setup) {
     /** @type {{ flags?: Flag[], format?: string }} */
     const kept = JSON.parse(sessionStorage.getItem(this.#key) ?? "{}");
     this.flags = new Flags(kept.flags ?? setup.flags);
@@ -152,8 +149,6 @@ export class Session {
       if (!news) {
         this.update();
         await sleep(RETRY);
-      } else if (news.run !== known.run) {
-        return location.reload();
       } else if (wasGone || news.saves !== known.saves) {
         known = news;
         this.changed();
@@ -185,7 +180,7 @@ async function copy(button) {
 }
 
 const [setup, news] = await Promise.all([server.setup(), server.news()]);
-const session = new Session(setup, news.run);
+const session = new Session(setup);
 const copier = element("copy", HTMLButtonElement);
 document.title = `${setup.name} – lineart`;
 element("name", HTMLElement).textContent = setup.name;

@@ -30,7 +30,7 @@
  * @property {Entry[]} animations
  */
 
-/** @typedef {{ run: string, saves: number }} News */
+/** @typedef {{ saves: number }} News */
 
 /** The server's own reason, as against a failure to reach it. */
 export class Refusal extends Error {}
@@ -44,6 +44,8 @@ const page = String(Math.random());
 async function ask(path, order) {
   const headers = { "Content-Type": "application/json" };
   const response = await fetch(path, order && { method: "POST", headers, body: JSON.stringify(order) });
+  // A later run on this port has another secret.
+  if (response.status === 403) throw new Error(await response.text());
   if (!response.ok) throw new Refusal(await response.text());
   return response;
 }

@@ -64,6 +64,7 @@ impl Cracks {
     }
 
     /// Where a crack is a hairline on the page, its borders become what an edge there would be.
+    /// Returns those that thereby cease to be light contours.
     pub fn close(
         &self,
         lines: &mut Batches<Line>,
@@ -71,11 +72,12 @@ impl Cracks {
         query: &EdgeQuery,
         camera: &Camera,
         unit: f64,
-    ) {
+    ) -> Batches<Line> {
         if self.0.iter().all(|cracks| cracks.is_empty()) {
-            return;
+            return Vec::new();
         }
-        lines.par_iter_mut().for_each(|lines| {
+        let close = |lines: &mut Vec<Line>| {
+            let mut leaks = Vec::new();
             for line in std::mem::take(lines) {
                 let (mut reached, body) = (0.0, world.body(line.faces[0]));
                 for crack in self.along(&line, body) {
@@ -87,6 +89,9 @@ impl Cracks {
                             lines.push(line.part(Span::new(reached, span.from)));
                         }
                         let kinds = crack.kinds(&line, world, query) & query.kinds;
+                        if line.kinds.has(Layer::LightContour) && !kinds.has(Layer::LightContour) {
+                            leaks.push(line.part(span));
+                        }
                         lines.push(Line {
                             kinds,
                             ..line.part(span)
@@ -98,7 +103,9 @@ impl Cracks {
                     lines.push(line.part(Span::new(reached, 1.0)));
                 }
             }
-        });
+            leaks
+        };
+        lines.par_iter_mut().map(close).collect()
     }
 
     fn along(&self, line: &Line, body: &Body) -> impl Iterator<Item = &Crack> {

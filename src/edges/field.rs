@@ -211,7 +211,14 @@ impl<'w> Field<'w> {
                         if links.is_flipped(side) {
                             there.reverse();
                         }
-                        let theirs = classes(other.face());
+                        // One side of the surface can be that of the normals here, and the other there.
+                        let is_turned = links.is_flipped(side)
+                            ^ shading.reversed[face as usize]
+                            ^ shading.reversed[other.face() as usize];
+                        let theirs = classes(other.face()).map(|class| match is_turned {
+                            true => class >> 1 | (class & 1) << 1,
+                            false => class,
+                        });
                         if here.map(|k| own[k]) == there.map(|k| theirs[k])
                             || !faces_light(face)
                             || !faces_light(other.face())

@@ -218,6 +218,12 @@ fn gather(
 /// Makes the geometry what [`Geometry`] promises, and says how many triangles and lines it lost
 /// for having a corner that is not finite.
 pub fn tidy(geometry: &mut Geometry) -> usize {
+    let lost = make_finite(geometry);
+    super::contradicted::mend(geometry);
+    lost
+}
+
+fn make_finite(geometry: &mut Geometry) -> usize {
     let Geometry {
         positions,
         normals,

@@ -7,6 +7,7 @@ mod assets;
 mod attributes;
 mod bytes;
 mod container;
+mod contradicted;
 mod data;
 mod deform;
 mod error;

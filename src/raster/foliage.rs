@@ -66,7 +66,12 @@ pub(crate) fn thin(buffer: &Buffer, pen: f64, strokes: Vec<Stroke>) -> Vec<Strok
             let at = pair[0].midpoint(pair[1]);
             all.around(at) < CLOT || laid.around(at) < room
         };
-        let fits: Vec<bool> = places.windows(2).map(has_room).collect();
+        let mut fits: Vec<bool> = places.windows(2).map(has_room).collect();
+        if stroke.layer == Layer::Silhouette && stroke.closed {
+            // A ring stays or goes whole.
+            let stays = 2 * fits.iter().filter(|&&it| it).count() >= fits.len();
+            fits.fill(stays);
+        }
         let (mut runs, mut first) = (Vec::new(), 0);
         for run in fits.chunk_by(|a, b| a == b) {
             let points = first..first + run.len() + 1;

@@ -5,15 +5,14 @@
 //! lines cross. So a junction that more steps enter than leave is joined to the nearest one where
 //! the reverse holds: a ring always closes, and a gap floods nothing.
 
-use kurbo::Rect;
+use kurbo::{Rect, Vec2};
 use rayon::prelude::*;
 
-use crate::geom::tolerance::{HAIRLINE, ONE_RIM, SAME_BOUNDARY, WIDEST_ANGLE};
+use crate::geom::tolerance::{COINCIDENT, HAIRLINE, ONE_RIM, SAME_BOUNDARY, WIDEST_ANGLE};
 use crate::geom::{Junctions, Likeness, Point, Run, Span, polyline, uncovered};
 use crate::layer::{Layer, Layers};
-use crate::trace::plan::{Plan, Seams};
 use crate::view::Camera;
-use crate::visibility::{Batches, Beside, Contact, LineSide, Stretch};
+use crate::visibility::{Batches, Beside, LineSide, Stretch};
 
 const NONE: u32 = u32::MAX;
 
@@ -42,125 +41,116 @@ impl Step<'_> {
         }
     }
 
-    fn is_crack(&self) -> bool {
-        self.along.is_some_and(|(stretch, _)| is_crack(stretch))
+    /// Whether it runs along a stretch, and that is no side of a crack.
+    fn is_firm(&self) -> bool {
+        self.along
+            .is_some_and(|(stretch, _)| gap_side(stretch).is_none())
     }
 }
 
-/// Nothing lies behind an edge that has a face on either side, unless they fail to meet.
-fn is_crack(stretch: &Stretch) -> bool {
-    let is_behind = |beside: &Beside| {
-        let depth = beside.depths[0] + beside.depths[1];
-        beside.contact == Contact::Apart && (!beside.face.is_some() || depth < 0.0)
+/// For the side of a crack, or its shadow: the side on which the crack is. Nothing lies behind an
+/// edge that has a face on either side, unless they fail to meet.
+fn gap_side(stretch: &Stretch) -> Option<LineSide> {
+    let (line, beside) = (stretch.line, &stretch.beside);
+    let is_leak = line.kinds.is_empty() && line.faces[0] == line.faces[1];
+    let side = |is: fn(&Beside) -> bool| LineSide::BOTH.into_iter().find(|&it| is(&beside[it]));
+    (side(Beside::is_behind).or(side(|it| it.lit).filter(|_| is_leak)))
+        .filter(|_| !line.kinds.meets(ENDS_SURFACE) && line.faces[0].is_some())
+}
+
+/// For each label, in order, the rings round the part of the page where it is seen. Of stretches
+/// that coincide, the first by `order` counts; one that has none never does.
+pub(super) fn shapes<'s, L: Copy + Ord + Send + Sync, K: Ord + Send>(
+    camera: &Camera,
+    stretches: &'s Batches<Stretch<'s>>,
+    label: impl Fn(&Beside) -> Option<L> + Sync,
+    order: impl Fn(&Stretch) -> Option<K> + Sync,
+) -> Vec<(L, Vec<Ring<'s>>)> {
+    let steps_of = |stretches: &'s Vec<Stretch<'s>>| {
+        let mut steps = Vec::new();
+        for stretch in stretches {
+            let labels = stretch.beside.0.each_ref().map(&label);
+            if labels[0] == labels[1] {
+                continue;
+            }
+            let mut ends = stretch.ends.map(|end| camera.project(end));
+            let mut depths = stretch.ends.map(|end| camera.depth(end) as f32);
+            for (side, label) in LineSide::BOTH.into_iter().zip(labels) {
+                let along = Some((stretch, side));
+                let step = Step {
+                    ends,
+                    depths,
+                    along,
+                };
+                let key = || Some((label?, !step.is_firm(), order(stretch)?));
+                steps.extend(key().map(|key| (key, step)));
+                ends.reverse();
+                depths.reverse();
+            }
+        }
+        steps
     };
-    !stretch.line.kinds.meets(ENDS_SURFACE)
-        && stretch.line.faces[0].is_some()
-        && stretch.beside.0.iter().any(is_behind)
-}
-
-/// How the shapes of one view are found.
-#[derive(Clone, Copy)]
-pub(super) struct Shapes<'a> {
-    pub camera: &'a Camera,
-    /// The page's unit, if what shows through a hairline crack is to be no shape.
-    pub mends: Option<f64>,
-}
-
-impl<'a> Shapes<'a> {
-    pub fn new(camera: &'a Camera, plan: &Plan) -> Self {
-        let mends = (plan.seams != Seams::All).then_some(plan.unit);
-        Self { camera, mends }
-    }
-
-    /// For each label, in order, the rings round the part of the page where it is seen. Of
-    /// stretches that coincide, the first by `order` counts; one that has none never does.
-    pub fn rings<'s, L: Copy + Ord + Send + Sync, K: Ord + Send>(
-        &self,
-        stretches: &'s Batches<Stretch<'s>>,
-        label: impl Fn(&Beside) -> Option<L> + Sync,
-        order: impl Fn(&Stretch) -> Option<K> + Sync,
-    ) -> Vec<(L, Vec<Ring<'s>>)> {
-        let steps_of = |stretches: &'s Vec<Stretch<'s>>| {
-            let mut steps = Vec::new();
-            for stretch in stretches {
-                let labels = stretch.beside.0.each_ref().map(&label);
-                if labels[0] == labels[1] {
-                    continue;
-                }
-                let mut ends = stretch.ends.map(|end| self.camera.project(end));
-                let mut depths = stretch.ends.map(|end| self.camera.depth(end) as f32);
-                for (side, label) in LineSide::BOTH.into_iter().zip(labels) {
-                    let along = Some((stretch, side));
-                    let step = Step {
-                        ends,
-                        depths,
-                        along,
-                    };
-                    let key = || Some((label?, step.is_crack(), order(stretch)?));
-                    steps.extend(key().map(|key| (key, step)));
-                    ends.reverse();
-                    depths.reverse();
-                }
-            }
-            steps
-        };
-        let mut steps: Vec<_> = stretches.par_iter().flat_map_iter(steps_of).collect();
-        steps.par_sort_by(|a, b| a.0.cmp(&b.0));
-        let (mut labels, mut keyed) = (Vec::new(), Vec::with_capacity(steps.len()));
-        for ((label, ..), step) in steps {
-            if labels.last() != Some(&label) {
-                labels.push(label);
-            }
-            keyed.push((step, labels.len() as u32 - 1));
+    let mut steps: Vec<_> = stretches.par_iter().flat_map_iter(steps_of).collect();
+    steps.par_sort_by(|a, b| a.0.cmp(&b.0));
+    let (mut labels, mut runs) = (Vec::new(), Vec::<Run>::with_capacity(steps.len()));
+    for &((label, ..), step) in &steps {
+        if labels.last() != Some(&label) {
+            labels.push(label);
         }
-        let frame = self.camera.frame;
-        let mut steps = less_repeats(&[], &keyed, frame, (SAME_BOUNDARY, WIDEST_ANGLE));
-        if let Some(unit) = self.mends {
-            steps = less_cracks(steps, frame, unit);
-        }
-        let shapes: Vec<_> = steps.chunk_by(|a, b| a.1 == b.1).collect();
-        let rings = |steps: &[Keyed<'s>]| (labels[steps[0].1 as usize], close(steps));
-        shapes.into_par_iter().with_max_len(1).map(rings).collect()
+        runs.push((step.ends, labels.len() as u32 - 1));
     }
-}
-
-/// A step, and the number of its shape.
-type Keyed<'s> = (Step<'s>, u32);
-
-/// The parts of steps that run along no earlier one, nor along any of `taken`.
-fn less_repeats<'s>(
-    taken: &[Run],
-    steps: &[Keyed<'s>],
-    frame: Rect,
-    (distance, sine): (f64, f32),
-) -> Vec<Keyed<'s>> {
-    let own = steps.iter().map(|(step, key)| (step.ends, *key));
-    let runs: Vec<Run> = taken.iter().copied().chain(own).collect();
     let likeness = Likeness {
-        distance,
-        sine,
+        distance: SAME_BOUNDARY,
+        sine: WIDEST_ANGLE,
         directed: true,
     };
-    let mut kept = Vec::with_capacity(steps.len());
+    let mut shapes: Vec<_> = labels.into_iter().map(|it| (it, Vec::new())).collect();
+    uncovered(&runs, camera.frame, likeness, |index, span| {
+        (shapes[runs[index].1 as usize].1).push(steps[index].1.part(span))
+    });
+    let shapes = shapes.into_par_iter().with_max_len(1);
+    shapes
+        .map(|(label, steps)| (label, close(&steps)))
+        .collect()
+}
+
+/// Leaves out the two sides of each hairline crack, in rings that each have the number of their
+/// shape. A side that faces no other across its crack is a true boundary, and stays.
+pub(super) fn less_cracks<'s, T: Copy>(
+    steps: Vec<(u32, Step<'s>, T)>,
+    frame: Rect,
+    unit: f64,
+) -> Vec<(u32, Step<'s>, T)> {
+    let (cracks, mut kept): (Vec<_>, Vec<_>) =
+        (steps.into_iter()).partition(|it| it.1.along.is_some() && !it.1.is_firm());
+    let half = HAIRLINE / 2.0 * unit;
+    let middle = |&(
+        shape,
+        Step {
+            ends: [a, b],
+            along,
+            ..
+        },
+        _,
+    ): &(u32, Step, T)| {
+        let is_left = along.is_some_and(|(stretch, side)| gap_side(stretch) == Some(side));
+        let shift = (b - a).normalize().turn_90() * if is_left { -half } else { half };
+        ([b + shift, a + shift], shape)
+    };
+    let sides = cracks.iter().map(|(shape, step, _)| (step.ends, *shape));
+    let runs: Vec<Run> = cracks.iter().map(middle).chain(sides).collect();
+    let likeness = Likeness {
+        distance: half + SAME_BOUNDARY,
+        sine: ONE_RIM.1,
+        directed: true,
+    };
     uncovered(&runs, frame, likeness, |index, span| {
-        if let Some(index) = index.checked_sub(taken.len()) {
-            kept.push((steps[index].0.part(span), steps[index].1));
+        if let Some(index) = index.checked_sub(cracks.len()) {
+            let (shape, step, more) = cracks[index];
+            kept.push((shape, step.part(span), more));
         }
     });
     kept
-}
-
-/// The two sides of a hairline crack cancel. One that has no other beside it is a true boundary.
-fn less_cracks(steps: Vec<Keyed>, frame: Rect, unit: f64) -> Vec<Keyed> {
-    let (cracks, mut firm): (Vec<_>, Vec<_>) = steps.into_iter().partition(|it| it.0.is_crack());
-    if !cracks.is_empty() {
-        let back = |&(Step { ends: [a, b], .. }, key): &Keyed| ([b, a], key);
-        let opposite: Vec<Run> = cracks.iter().map(back).collect();
-        let likeness = (HAIRLINE * unit, ONE_RIM.1);
-        firm.extend(less_repeats(&opposite, &cracks, frame, likeness));
-        firm.sort_by_key(|it| it.1);
-    }
-    firm
 }
 
 /// Whether a ring of light, or of shade, is too small to tell of anything. Where it parts two
@@ -181,11 +171,11 @@ pub(super) fn area(ring: &Ring) -> f64 {
     -polyline::area(&ring.iter().map(|step| step.ends[0]).collect::<Vec<_>>())
 }
 
-fn close<'s>(steps: &[Keyed<'s>]) -> Vec<Ring<'s>> {
+fn close<'s>(steps: &[Step<'s>]) -> Vec<Ring<'s>> {
     let mut junctions = Junctions::new(2.0 * SAME_BOUNDARY, steps.len());
     let (mut links, mut sources) = (Vec::with_capacity(steps.len()), Vec::new());
     let mut depths = Vec::with_capacity(steps.len());
-    for (step, _) in steps {
+    for step in steps {
         let at = [0, 1].map(|end| {
             let at = junctions.at(step.ends[end]);
             depths.resize(junctions.points.len(), step.depths[end]);
@@ -229,8 +219,11 @@ fn close<'s>(steps: &[Keyed<'s>]) -> Vec<Ring<'s>> {
     rings
 }
 
-/// Adds links, the shortest first, until as many leave each junction as enter it.
+/// Adds links, the shortest first, until as many leave each junction as enter it. One that carries
+/// on a link counts as shorter: lines that cross at a hair's angle can lose a long way between them.
 fn bridge(points: &[Point], links: &mut Vec<[u32; 2]>) {
+    /// By how much.
+    const CARRIES_ON: f64 = 1.0 / 64.0;
     let mut surplus = vec![0_i32; points.len()];
     for &[from, to] in links.iter() {
         surplus[from as usize] -= 1;
@@ -239,9 +232,29 @@ fn bridge(points: &[Point], links: &mut Vec<[u32; 2]>) {
     let mut loose: Vec<usize> = (0..points.len())
         .filter(|&index| surplus[index] != 0)
         .collect();
-    let mut radius = 4.0 * SAME_BOUNDARY;
-    while !loose.is_empty() && radius.is_finite() {
-        let mut starts = Junctions::new(radius, loose.len());
+    let mut headings = vec![Vec2::ZERO; if loose.is_empty() { 0 } else { points.len() }];
+    for [from, to] in links.iter().map(|link| link.map(|it| it as usize)) {
+        for (end, is_loose) in [(from, surplus[from] < 0), (to, surplus[to] > 0)] {
+            if is_loose {
+                headings[end] = (points[to] - points[from]).normalize();
+            }
+        }
+    }
+    let cost = |from: usize, to: usize| {
+        let way = points[to] - points[from];
+        let carries_on = |end: usize| {
+            headings[end].dot(way) > 0.0 && headings[end].cross(way).abs() < COINCIDENT
+        };
+        way.length()
+            * if carries_on(from) || carries_on(to) {
+                CARRIES_ON
+            } else {
+                1.0
+            }
+    };
+    let mut most = 4.0 * SAME_BOUNDARY;
+    while !loose.is_empty() && most.is_finite() {
+        let mut starts = Junctions::new(most / CARRIES_ON, loose.len());
         let (ends, beginnings): (Vec<usize>, Vec<usize>) =
             loose.iter().partition(|&&index| surplus[index] > 0);
         beginnings
@@ -250,11 +263,8 @@ fn bridge(points: &[Point], links: &mut Vec<[u32; 2]>) {
         let mut pairs = Vec::new();
         for &from in &ends {
             starts.near(points[from], |k| {
-                pairs.push((
-                    points[from].distance_squared(starts.points[k as usize]),
-                    from,
-                    beginnings[k as usize],
-                ))
+                let to = beginnings[k as usize];
+                pairs.extend(Some((cost(from, to), from, to)).filter(|it| it.0 <= most))
             });
         }
         pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -264,6 +274,6 @@ fn bridge(points: &[Point], links: &mut Vec<[u32; 2]>) {
             (surplus[from], surplus[to]) = (surplus[from] - count, surplus[to] + count);
         }
         loose.retain(|&index| surplus[index] != 0);
-        radius *= 2.0;
+        most *= 2.0;
     }
 }

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use super::clock::{Clock, Counted};
 use super::materials::{self, Surfaces};
 use super::needs::Needs;
-use super::plan::{Plan, Seams, Shading};
+use super::plan::{Lighting, Plan, Seams, Shading};
 use super::prepared::Shot;
 use super::regions::{Regions, object_colors, spots};
-use super::stages::{self, Illumination, LayerChoice, Sighting};
+use super::stages::{self, Illumination, LayerChoice, LitSides, Sighting};
 use super::strokes;
 use super::tracing::{Area, Segment, Spot, TooManyMarks};
 use crate::edges::{EdgeQuery, clip_lines, form_lines, is_fitted, mesh_edges, trail_lines};
@@ -36,7 +36,11 @@ pub(super) struct Job<'a> {
 }
 
 /// The edges and intersections that are lines. Light contours are among them, reached or not.
-pub(super) struct Edges(Batches<Line>);
+pub(super) struct Edges {
+    lines: Batches<Line>,
+    /// The sides of closed cracks. The light that gets through has no line, but areas end there.
+    leaks: Batches<Line>,
+}
 
 #[derive(Default)]
 pub(super) struct LightBuffer<'l> {
@@ -108,6 +112,7 @@ impl<'a> Job<'a> {
         let (prepared, needs, kinds) = (&self.shot.prepared, self.needs, self.needs.edge_kinds());
         let rule = self.plan.form_rule();
         let creases = |kinds: Layers| (kinds.has(Layer::Crease)).then(|| prepared.creases(rule));
+        let mut leaks = Vec::new();
         let mut lines = self.clock.run("edges", "lines", || {
             let light = self.shot.view.light.as_ref().map(ViewOrigin::of_light);
             let creases = creases(kinds);
@@ -120,7 +125,7 @@ impl<'a> Job<'a> {
             };
             let mut lines = mesh_edges(self.world, &query);
             if self.plan.seams != Seams::All {
-                (prepared.cracks()).close(
+                leaks = (prepared.cracks()).close(
                     &mut lines,
                     self.world,
                     &query,
@@ -154,7 +159,7 @@ impl<'a> Job<'a> {
                 lines
             }));
         }
-        Edges(lines)
+        Edges { lines, leaks }
     }
 
     pub fn illumination(&self) -> Option<Illumination<'a>> {
@@ -178,7 +183,7 @@ impl<'a> Job<'a> {
         };
         self.clock.run("light buffer", "stretches", || {
             let reached =
-                stages::light_buffer(light, frustum, &edges.0, needs.kinds.has(Layer::Shadow));
+                stages::light_buffer(light, frustum, &edges.lines, needs.kinds.has(Layer::Shadow));
             let mut contours = Vec::new();
             if needs.kinds.has(Layer::LightContour) {
                 contours =
@@ -189,17 +194,26 @@ impl<'a> Job<'a> {
         })
     }
 
-    pub fn shadow_cast(&self, light: Option<&Illumination>, buffer: LightBuffer) -> LightLines {
+    pub fn shadow_cast(
+        &self,
+        light: Option<&Illumination>,
+        buffer: LightBuffer,
+        edges: &Edges,
+    ) -> LightLines {
         let mut lines = buffer.contours;
         if let Some(light) = light.filter(|_| self.needs.kinds.has(Layer::Shadow)) {
             let cast = || stages::shadow_cast(light, &self.shot.frustum, &buffer.reached);
             lines.extend(self.clock.run("shadow cast", "lines", cast));
+            if self.needs.sides == Some(LitSides::Both) {
+                lines.extend(stages::leaks(light, &self.shot.frustum, &edges.leaks));
+            }
         }
         LightLines(lines)
     }
 
     /// The light's lines take the place of the light contours among the edges.
-    pub fn lines(&self, Edges(mut model): Edges, LightLines(light): LightLines) -> Lines {
+    pub fn lines(&self, edges: Edges, LightLines(light): LightLines) -> Lines {
+        let mut model = edges.lines;
         if self.needs.edge_kinds().has(Layer::LightContour) {
             model.par_iter_mut().for_each(|lines| {
                 lines.retain_mut(|line| {
@@ -282,9 +296,11 @@ impl<'a> Job<'a> {
         })
     }
 
-    /// Thins the lines of cut-outs where they would clot.
+    /// Thins the lines of cut-outs where they would clot. A drawing of shapes alone keeps them all.
     pub fn foliage(&self, surfaces: &Surfaces, strokes: Vec<Stroke>) -> Vec<Stroke> {
-        let buffer = (surfaces.materials.has_cut_outs).then(|| surfaces.buffer());
+        let is_picture =
+            self.needs.layers.has(Layer::Border) && self.needs.lighting != Lighting::Enclosed;
+        let buffer = (is_picture && surfaces.materials.has_cut_outs).then(|| surfaces.buffer());
         let Some(buffer) = buffer.flatten() else {
             return strokes;
         };
@@ -295,7 +311,7 @@ impl<'a> Job<'a> {
 
     /// Fills the buffers that two of the later stages would otherwise each fill at once.
     pub fn sample(&self, surfaces: &Surfaces) {
-        let (layers, is_marked) = (self.plan.layers, surfaces.materials.have_marks());
+        let (layers, is_marked) = (self.needs.layers, surfaces.materials.have_marks());
         let is_painted = self.plan.needs_darkness() || is_marked && layers.has(Layer::Texture);
         let is_toned = layers.has(Layer::Tone) || layers.has(Layer::Highlight);
         let buffer = || {
@@ -396,9 +412,15 @@ impl<'a> Job<'a> {
     }
 
     /// The lines that only the raster knows of, less those that repeat one of `drawn`.
-    pub fn raster(&self, surfaces: &Surfaces, drawn: &[Stroke]) -> Vec<Stroke> {
+    pub fn raster(
+        &self,
+        light: Option<&Illumination>,
+        lit: &LitSighting,
+        surfaces: &Surfaces,
+        drawn: &[Stroke],
+    ) -> Vec<Stroke> {
         let query = RasterQuery {
-            layers: self.plan.layers & Layers::needing(Need::Raster),
+            layers: self.needs.layers & Layers::needing(Need::Raster),
             crease_angle: self.plan.crease_angle,
             detail: self.plan.tone.detail,
             texture_detail: self.plan.texture_detail,
@@ -413,7 +435,11 @@ impl<'a> Job<'a> {
         };
         if query.layers.has(Layer::Texture) && surfaces.materials.have_marks() {
             add("texture", &|buffer| {
-                raster::texture::lines(buffer, &query, drawn)
+                let marks = raster::texture::lines(buffer, &query, drawn);
+                match self.needs.lighting {
+                    Lighting::All => marks,
+                    _ => self.areas(light, lit).by_light(marks),
+                }
             });
         }
         if !query.layers.without(Layer::Texture).is_empty() {

@@ -35,7 +35,8 @@ pub(super) struct Needs {
 }
 
 impl Needs {
-    pub fn of(plan: &Plan, has_light: bool) -> Self {
+    /// `is_painted` if any mesh has colours or a texture.
+    pub fn of(plan: &Plan, has_light: bool, is_painted: bool) -> Self {
         let possible = |&layer: &Layer| has_light || !Layers::needing(Need::Light).has(layer);
         let layers: Layers = plan.layers.iter().filter(possible).collect();
         let lighting = if has_light {
@@ -43,11 +44,19 @@ impl Needs {
         } else {
             Lighting::All
         };
+        // Paint bounds no light.
+        let layers = match lighting {
+            Lighting::Enclosed => layers.without(Layer::Texture),
+            _ => layers,
+        };
+        let marks_by_light = is_painted && layers.has(Layer::Texture) && lighting != Lighting::All;
         let (silhouettes, areas) = (
             layers.has(Layer::Silhouette) || plan.inner_only,
-            layers.meets(Layers::needing(Need::Regions) | Layers::needing(Need::Faces)),
+            marks_by_light
+                || layers.meets(Layers::needing(Need::Regions) | Layers::needing(Need::Faces)),
         );
         let lit_area = lighting == Lighting::Enclosed
+            || marks_by_light
             || has_light && layers.meets(Layers::needing(Need::LitArea));
         let when = |wanted: bool, kinds: Layers| if wanted { kinds } else { Layers::NONE };
         let by_light = lighting != Lighting::All || has_light && plan.label_lighting;

@@ -22,7 +22,10 @@ pub(crate) fn trace(
     plan: &Plan,
     on_stage: OnStage,
 ) -> Result<Tracing, TooManyMarks> {
-    let (needs, clock) = (Needs::of(plan, view.light.is_some()), Clock::new(on_stage));
+    let mut attributes = scene.objects.iter().map(|it| &it.mesh.geometry.attributes);
+    let is_painted = attributes.any(|it| !it.uvs.is_empty() || !it.colors.is_empty());
+    let needs = Needs::of(plan, view.light.is_some(), is_painted);
+    let clock = Clock::new(on_stage);
     let shot = clock.run("prepare", "objects", || {
         store.prepare(scene, view, needs.light())
     });
@@ -33,7 +36,7 @@ pub(crate) fn trace(
         let edges = job.edges();
         let light = job.illumination();
         let buffer = job.light_buffer(light.as_ref(), &edges);
-        let light_lines = job.shadow_cast(light.as_ref(), buffer);
+        let light_lines = job.shadow_cast(light.as_ref(), buffer, &edges);
         (job.lines(edges, light_lines), light)
     };
     let ((lines, light), materials) =
@@ -57,7 +60,7 @@ pub(crate) fn trace(
         )
     };
     let ((regions, (marks, blacks)), sampled) =
-        join(find_areas, || job.raster(&surfaces, &strokes));
+        join(find_areas, || job.raster(light, &lit, &surfaces, &strokes));
     let (hatching, mut areas) = regions?;
     strokes.extend([hatching, sampled, marks].into_iter().flatten());
     areas.extend(blacks);

@@ -24,6 +24,13 @@ pub enum Lighting {
     Split,
 }
 
+impl Lighting {
+    /// Whether it keeps a line that is lit, or one that is not.
+    pub(super) fn keeps(self, lit: bool) -> bool {
+        !matches!((self, lit), (Self::Lit, false) | (Self::Shaded, true))
+    }
+}
+
 /// What the light follows on a curved mesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

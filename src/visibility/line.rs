@@ -167,6 +167,12 @@ impl Beside {
         level: 0,
         specular: false,
     };
+
+    /// Whether the line is seen against it, or against nothing.
+    pub fn is_behind(&self) -> bool {
+        self.contact == Contact::Apart
+            && (!self.face.is_some() || self.depths[0] + self.depths[1] < 0.0)
+    }
 }
 
 /// A part of a line along which the same things are seen on its left and on its right.

@@ -118,7 +118,7 @@ fn stage(pieces: &[Piece], camera: Camera, light: Light) -> Oracle {
 }
 
 /// Pixels that fall on no round number.
-fn grid() -> impl Iterator<Item = Point> {
+pub fn grid() -> impl Iterator<Item = Point> {
     (0..53).flat_map(|x| {
         (0..40)
             .map(move |y| Point::new(f64::from(x) * 14.913 + 3.171, f64::from(y) * 14.737 + 2.593))
@@ -193,14 +193,19 @@ fn a_wedge_that_touches_a_sheet_is_ranked_by_its_true_tilt() {
     ));
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig {
+/// Each case runs the program, so there are few unless more are asked for.
+pub fn few_cases() -> ProptestConfig {
+    ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         max_shrink_iters: 200,
         cases: std::env::var("PROPTEST_CASES").map_or(40, |cases| cases.parse().unwrap()),
         ..ProptestConfig::default()
-    })]
+    }
+}
+
+proptest! {
+    #![proptest_config(few_cases())]
 
     #[test]
     fn edges_are_inked_where_rays_reach_them(pieces in pieces(), camera in cameras()) {

@@ -72,6 +72,28 @@ fn an_edge_of_paint_is_one_stroke_and_grain_and_shading_are_none() {
 }
 
 #[test]
+fn lines_of_paint_are_lit_or_shaded_like_any_other() {
+    // An awning beside the card puts its right half in shadow.
+    let mut file = painted(disc);
+    file.object("awning", &card().moved([6.0, 0.0, 4.0]));
+    let drawn = |lighting| draw(&file, &format!("--sun 45,0 --lighting {lighting}"));
+    let split = drawn("split");
+    for (lighting, side) in [("lit", -1.0), ("shaded", 1.0)] {
+        for page in [
+            drawn(lighting).layer("texture"),
+            split.layer(&format!("texture-{lighting}")),
+        ] {
+            assert_near(page.length(), TAU * 60.0, 4.0);
+            assert!(
+                page.samples(2.0)
+                    .all(|it| (it.0.x - CENTRE.x) * side > -0.5)
+            );
+        }
+    }
+    assert_eq!(drawn("enclosed").layer("texture").length(), 0.0);
+}
+
+#[test]
 fn a_thin_painted_line_is_one_stroke_and_a_band_is_two() {
     let ring = |width: f32, line, ground| {
         lines(&painted(|uv| {

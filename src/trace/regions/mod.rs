@@ -8,6 +8,7 @@ mod coats;
 mod colors;
 mod darkness;
 mod hatch;
+mod marks;
 mod rings;
 mod section;
 mod spots;
@@ -23,7 +24,7 @@ use crate::raster::Buffer;
 use crate::raster::cel::{Painted, Swatch};
 use crate::scene::{Rgb, Scene, Tint};
 use crate::stroke::Stroke;
-use crate::trace::boundary::{Shapes, area, is_speck};
+use crate::trace::boundary::{area, is_speck, shapes};
 use crate::trace::plan::{Plan, Shading};
 use crate::trace::stages::{
     Casters, Illumination, LitSides, camera_pass, grade, light_surfaces, moved_casters,
@@ -261,7 +262,7 @@ impl<'a> Regions<'a> {
             let object = || self.world.object(beside.face);
             inside(beside).then(|| object().filter(|_| !self.plan.rules.is_empty()))
         };
-        let mut found = Shapes::new(self.camera, self.plan).rings(stretches, label, |_| Some(()));
+        let mut found = shapes(self.camera, stretches, label, |_| Some(()));
         for (_, rings) in found.iter_mut().filter(|_| !self.plan.exact) {
             rings.retain(|ring| !is_speck(ring, area(ring) < 0.0, self.plan.unit));
         }

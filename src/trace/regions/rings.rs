@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::geom::tolerance::LEAST_AREA;
 use crate::geom::{Point, simplify};
-use crate::trace::boundary::{Ring, Shapes};
+use crate::trace::boundary::{Ring, shapes};
 use crate::view::Camera;
 use crate::visibility::{Batches, Beside, Stretch};
 
@@ -16,11 +16,7 @@ pub(super) fn rings<L: Copy + Ord + Send + Sync>(
     stretches: &Batches<Stretch>,
     label: impl Fn(&Beside) -> Option<L> + Sync,
 ) -> Vec<(L, Rings)> {
-    let shapes = Shapes {
-        camera,
-        mends: None,
-    };
-    polygons(shapes.rings(stretches, label, |_| Some(())))
+    polygons(shapes(camera, stretches, label, |_| Some(())))
 }
 
 /// Leaves out the rings that enclose next to nothing, and the shapes that then have none.

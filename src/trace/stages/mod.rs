@@ -20,7 +20,7 @@ pub(crate) use illumination::Illumination;
 pub(crate) use light_buffer::{light_buffer, light_contours, smooth_contours};
 pub(crate) use lighting::{LitSides, grade, light_lines, light_surfaces};
 pub(crate) use selection::LayerChoice;
-pub(crate) use shadow_cast::shadow_cast;
+pub(crate) use shadow_cast::{leaks, shadow_cast};
 
 /// Batches differ widely in cost, and left to itself rayon would hand out a few long runs of them.
 const BATCHES_A_TASK: usize = 2;

@@ -4,22 +4,25 @@ use rayon::prelude::*;
 
 use super::selection::{Ink, LayerChoice};
 use crate::layer::Layer;
-use crate::trace::boundary::{Ring, Step, area, is_speck};
+use crate::trace::boundary::{Ring, Step, area, is_speck, less_cracks, shapes};
+use crate::trace::plan::Seams;
 use crate::trace::tracing::Segment;
 use crate::visibility::{Batches, Beside, Stretch};
 
+/// The number of a shape, a step round it, and what becomes of that.
+type Inked<'s> = (u32, Step<'s>, Ink);
+
 impl LayerChoice<'_> {
     /// The rings round each silhouette group.
-    pub(super) fn silhouettes<'s>(&self, seen: &'s Batches<Stretch<'s>>) -> Batches<Segment> {
+    pub(super) fn silhouettes<'s>(&self, seen: &'s Batches<Stretch<'s>>) -> Vec<Segment> {
         let order = |stretch: &Stretch| {
             let is_own = self.can_be_silhouette(stretch);
             is_own.then(|| precedence(self.silhouette(stretch)))
         };
-        let groups = self.shapes().rings(seen, |it| self.group(it), order);
-        let segments = |(own, rings): &(u32, Vec<Ring>)| {
-            let (mut segments, mut inks) = (Vec::new(), Vec::new());
-            for ring in rings {
-                inks.clear();
+        let steps = |(own, rings): (u32, Vec<Ring<'s>>)| {
+            let mut steps = Vec::new();
+            for ring in &rings {
+                let mut inks = Vec::with_capacity(ring.len());
                 for arc in ring.chunk_by(|a, b| self.beyond(a) == self.beyond(b)) {
                     let is_seam = self.is_mostly_fitted(arc);
                     let ink = |stretch| match is_seam {
@@ -29,31 +32,37 @@ impl LayerChoice<'_> {
                     inks.extend(arc.iter().map(|step| ink(step.along?.0)));
                 }
                 // The line between two groups is in the rings of both.
-                let is_ours = |step: &Step| self.beyond(step) < Some(*own);
-                self.lay(ring, &inks, is_ours, &mut segments);
+                steps.extend(inked(own, ring, inks).filter(|it| self.beyond(&it.1) < Some(own)));
             }
-            segments
+            steps
         };
-        groups.par_iter().map(segments).collect()
+        let groups = shapes(self.camera, seen, |it| self.group(it), order);
+        self.lay(groups.into_par_iter().flat_map_iter(steps).collect())
     }
 
     /// The rings round the lit area.
-    pub(super) fn enclosed<'s>(&self, seen: &'s Batches<Stretch<'s>>) -> Batches<Segment> {
-        let (lit, order) = (
-            |it: &Beside| it.lit.then_some(()),
-            |it: &Stretch| Some(precedence(self.edge_of_light(it))),
-        );
-        let rings = self.shapes().rings(seen, lit, order);
-        let segments = |ring: &Ring| {
-            let mut segments = Vec::new();
-            if self.plan.exact || !is_speck(ring, area(ring) > 0.0, self.plan.unit) {
-                let inks = ring.iter().map(|step| self.edge_of_light(step.along?.0));
-                self.lay(ring, &inks.collect::<Vec<_>>(), |_| true, &mut segments);
-            }
-            segments
-        };
-        let rings = rings.par_iter().flat_map(|(_, rings)| rings);
-        rings.map(segments).collect()
+    pub(super) fn enclosed<'s>(&self, seen: &'s Batches<Stretch<'s>>) -> Vec<Segment> {
+        let order = |it: &Stretch| Some(precedence(self.edge_of_light(it)));
+        let lit = shapes(self.camera, seen, |it| it.lit.then_some(()), order);
+        let tells =
+            |ring: &&Ring| self.plan.exact || !is_speck(ring, area(ring) > 0.0, self.plan.unit);
+        let rings = lit.iter().flat_map(|(_, rings)| rings).filter(tells);
+        let ink = |step: &Step| self.edge_of_light(step.along?.0);
+        let steps = rings.flat_map(|ring| inked(0, ring, ring.iter().map(ink).collect()));
+        self.lay(steps.collect())
+    }
+
+    fn lay(&self, mut steps: Vec<Inked>) -> Vec<Segment> {
+        if self.plan.seams != Seams::All {
+            steps = less_cracks(steps, self.camera.frame, self.plan.unit);
+        }
+        let (mut segments, mut last) = (Vec::new(), None);
+        for (_, step, ink) in steps {
+            let line = step.along.map(|it| std::ptr::from_ref(it.0.line));
+            let on_one_line = std::mem::replace(&mut last, line) == line && line.is_some();
+            ink.add(step.ends, step.depths, on_one_line, &mut segments);
+        }
+        segments
     }
 
     /// The group on the far side of a step.
@@ -74,27 +83,6 @@ impl LayerChoice<'_> {
             if is_fitted { length } else { -length }
         };
         self.beyond(&arc[0]).is_some() && arc.iter().map(vote).sum::<f64>() > 0.0
-    }
-
-    /// Adds the steps that are `wanted`, each in its ink. A bridge takes that of a step beside it.
-    fn lay(
-        &self,
-        ring: &Ring,
-        inks: &[Option<Ink>],
-        wanted: impl Fn(&Step) -> bool,
-        segments: &mut Vec<Segment>,
-    ) {
-        let (count, mut last) = (ring.len(), None);
-        for (k, step) in ring.iter().enumerate() {
-            let beside = || inks[(k + count - 1) % count].or(inks[(k + 1) % count]);
-            let ink = step.along.map_or_else(beside, |_| inks[k]);
-            let Some(ink) = ink.filter(|_| wanted(step)) else {
-                continue;
-            };
-            let line = step.along.map(|it| std::ptr::from_ref(it.0.line));
-            let on_one_line = std::mem::replace(&mut last, line) == line && line.is_some();
-            ink.add(step.ends, step.depths, on_one_line, segments);
-        }
     }
 
     fn can_be_silhouette(&self, stretch: &Stretch) -> bool {
@@ -118,4 +106,16 @@ impl LayerChoice<'_> {
 /// As where segments coincide, and what is never inked comes last.
 fn precedence(ink: Option<Ink>) -> (bool, Option<Ink>) {
     (ink.is_none(), ink)
+}
+
+/// The steps of a ring that have an ink. A bridge takes that of a step beside it.
+fn inked<'s>(
+    shape: u32,
+    ring: &Ring<'s>,
+    inks: Vec<Option<Ink>>,
+) -> impl Iterator<Item = Inked<'s>> {
+    ring.iter().enumerate().filter_map(move |(k, &step)| {
+        let beside = || inks[(k + inks.len() - 1) % inks.len()].or(inks[(k + 1) % inks.len()]);
+        Some((shape, step, step.along.map_or_else(beside, |_| inks[k])?))
+    })
 }

@@ -7,11 +7,10 @@ use super::Sighting;
 use super::seams::Surroundings;
 use crate::geom::Point;
 use crate::layer::{Layer, Layers};
-use crate::trace::boundary::Shapes;
 use crate::trace::plan::{Lighting, Plan};
 use crate::trace::tracing::{Rank, Role, Segment, StrokeKey};
 use crate::view::Camera;
-use crate::visibility::{Batches, Contact, Stretch, World};
+use crate::visibility::{Batches, Beside, Contact, Stretch, World};
 
 pub(crate) struct LayerChoice<'a> {
     pub world: &'a World,
@@ -69,14 +68,14 @@ impl LayerChoice<'_> {
             false => self.ink(stretch, stretch.line.kinds),
         };
         let mut segments = if self.lighting == Lighting::Enclosed {
-            self.enclosed(&seen.visible)
+            vec![self.enclosed(&seen.visible)]
         } else {
             let outlines = || {
                 self.has_silhouettes()
                     .then(|| self.silhouettes(&seen.visible))
             };
             let (outlines, inner) = rayon::join(outlines, || self.each(&seen.visible, &inner));
-            outlines.into_iter().flatten().chain(inner).collect()
+            outlines.into_iter().chain(inner).collect()
         };
         segments.extend(self.each(&seen.hidden, &hidden));
         segments
@@ -131,10 +130,10 @@ impl LayerChoice<'_> {
             }
             kinds = kinds.with(Layer::Silhouette);
         }
-        let seam = if a == b {
-            Layer::Border
-        } else {
-            Layer::Intersection
+        let seam = match stretch.beside.0.iter().any(Beside::is_behind) {
+            _ if a != b => Layer::Intersection,
+            true => Layer::Border,
+            false => Layer::Shadow,
         };
         let layer = (kinds & self.layers)
             .first()
@@ -182,25 +181,17 @@ impl LayerChoice<'_> {
             );
         }
         let (lit, sure) = self.is_lit(stretch);
-        let kept = !matches!(
-            (self.lighting, lit),
-            (Lighting::Lit, false) | (Lighting::Shaded, true)
-        );
         let key = self.key(
             stretch,
             layer,
             (self.lighting == Lighting::Split || self.plan.label_lighting).then_some(lit),
         );
-        match (kept, sure) {
+        match (self.lighting.keeps(lit), sure) {
             (true, true) => Ink::new(Rank::Layer(layer.rank()), Some(key)),
             (false, true) => Ink::new(Rank::Unwanted, None),
             (true, false) => Ink::new(Rank::FacesUnseen(layer.rank()), Some(key)),
             (false, false) => None,
         }
-    }
-
-    pub(super) fn shapes(&self) -> Shapes<'_> {
-        Shapes::new(self.camera, self.plan)
     }
 
     fn surroundings(&self) -> Surroundings<'_> {

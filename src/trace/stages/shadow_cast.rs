@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Illumination;
-use super::light_buffer::{LIGHT_CONTOUR, reached_parts};
+use super::light_buffer::{LIGHT_CONTOUR, light_buffer, reached_parts};
 use super::lighting::on_surface;
 use crate::geom::Span;
 use crate::layer::{Layer, Layers};
@@ -18,16 +18,27 @@ pub(crate) fn shadow_cast(
     frustum: &Frustum,
     reached: &Batches<Stretch>,
 ) -> Batches<Line> {
+    let mut shadows = landings(lit, reached);
+    shadows.push(cone_rim(lit));
+    shadows.extend(range_rim(lit, frustum));
+    shadows
+}
+
+/// Where the light lands that gets past the sides of cracks. These lines are of no kind.
+pub(crate) fn leaks(lit: &Illumination, frustum: &Frustum, sides: &[Vec<Line>]) -> Batches<Line> {
+    let mut lines = landings(lit, &light_buffer(lit, frustum, sides, true));
+    (lines.iter_mut().flatten()).for_each(|line| line.kinds = Layers::NONE);
+    lines
+}
+
+fn landings(lit: &Illumination, reached: &Batches<Stretch>) -> Batches<Line> {
     let shadows_of = |stretches: &Vec<Stretch>| {
         stretches
             .iter()
             .filter_map(|stretch| landing(lit, stretch, bare_side(stretch)?))
             .collect()
     };
-    let mut shadows: Batches<Line> = reached.par_iter().map(shadows_of).collect();
-    shadows.push(cone_rim(lit));
-    shadows.extend(range_rim(lit, frustum));
-    shadows
+    reached.par_iter().map(shadows_of).collect()
 }
 
 /// The side on which the light gets past the stretch, and farther than on the other.

@@ -1,0 +1,168 @@
+//! Shapes close in the drawing that users get: outlines have no loose end, and fills stop at them.
+
+use glam::{Quat, Vec3, vec3};
+use kurbo::Point;
+use proptest::prelude::*;
+
+use crate::generator::{Gltf, Shape};
+use crate::lattice::{assert_outlines, few_cases, grid};
+use crate::page::{
+    FRAME, Page, SCALE, assert_near, assert_same_ink, draw, exact, look_square, sun,
+};
+
+/// From -1 to 1, and the same for the same place.
+fn noise(at: Vec3, seed: u32) -> f32 {
+    let mix = |hash: u32, bits: u32| (hash ^ bits ^ hash >> 15).wrapping_mul(0x9e37_79b9);
+    let bits = (at + Vec3::ZERO).to_array().map(f32::to_bits);
+    (mix(bits.into_iter().fold(seed, mix), 0) >> 16) as f32 / 32768.0 - 1.0
+}
+
+/// Two patches of a pipe that are cut into different facets, and miss by `gap`.
+fn cracked_pipe(gap: f32) -> Shape {
+    let patch = |from: f32, rows| {
+        let point = |u: f32, v: f32| vec3(from + u, (4.0 * v).sin(), (4.0 * v).cos());
+        Shape::sheet(point, [1, rows])
+    };
+    patch(-1.0, 30).join(patch(gap, 41))
+}
+
+/// Round things as exporters leave them: coarse, rough, cracked, or with normals astray.
+fn things() -> impl Strategy<Value = Shape> {
+    let shape = |(kind, sides, flaw, seed): (u8, u32, u8, u32)| {
+        let mut shape = match kind {
+            0 => Shape::sphere(1.0, sides),
+            1 => Shape::torus(0.9, 0.3, sides, 8),
+            2 => Shape::cylinder(0.6, 1.5, sides),
+            3 => cracked_pipe(0.002),
+            _ => Shape::cuboid([1.5, 0.4, 1.0]),
+        };
+        let jolt = |at: Vec3| Vec3::from([0, 1, 2].map(|k| noise(at, seed ^ k)));
+        for (at, normal) in shape.positions.iter_mut().zip(&mut shape.normals) {
+            match flaw {
+                0 => *at += 0.03 * jolt(*at),
+                1 => *normal = (*normal + jolt(*at)).normalize(),
+                _ => {}
+            }
+        }
+        if flaw == 2 {
+            shape.without_normals()
+        } else {
+            shape
+        }
+    };
+    let shapes = (0..5_u8, 6..24_u32, 0..5_u8, any::<u32>()).prop_map(shape);
+    let place = |(shape, at, turn): (Shape, [f32; 3], [f32; 2])| {
+        shape
+            .turned(Vec3::X, turn[0])
+            .turned(Vec3::Y, turn[1])
+            .moved(at)
+    };
+    (
+        shapes,
+        [-3.0..3.0_f32, -1.0..1.0, -1.0..1.0],
+        [0.0..360.0_f32, 0.0..360.0],
+    )
+        .prop_map(place)
+}
+
+/// Wherever an area ends, ink runs. What is narrower than a pen has no line of its own.
+fn assert_bounds(ink: &Page, inside: impl Fn(Point) -> bool + Copy) {
+    assert_eq!(ink.loose_ends(), []);
+    for (mut a, step) in grid().flat_map(|pixel| [(pixel, (14.0, 0.31)), (pixel, (0.43, 14.0))]) {
+        let (start, mut b) = (inside(a), a + step);
+        if !FRAME.contains(b) || inside(b) == start {
+            continue;
+        }
+        for _ in 0..8 {
+            let middle = a.midpoint(b);
+            *(if inside(middle) == start {
+                &mut a
+            } else {
+                &mut b
+            }) = middle;
+        }
+        let around = [(1.0, 0.0), (0.7, 0.7), (0.0, 1.0), (-0.7, 0.7)].map(kurbo::Vec2::from);
+        let parts = around
+            .iter()
+            .filter(|&&it| inside(a + it * 2.0) != inside(a - it * 2.0));
+        assert!(
+            parts.count() < 3 || ink.distance(a) < 0.75,
+            "no line at {a}"
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(few_cases())]
+
+    #[test]
+    fn the_default_drawings_shapes_close(
+        things in prop::collection::vec(things().no_shrink(), 1..4),
+        is_one in any::<bool>(),
+        light in [-1.0..1.0_f32, 0.1..1.0, -0.3..1.0],
+    ) {
+        let mut file = Gltf::new();
+        if is_one {
+            file.object("all", &things.into_iter().reduce(Shape::join).unwrap());
+        } else {
+            things.iter().for_each(|shape| _ = file.object("thing", shape));
+        }
+        look_square(&mut file, [1.0, 3.0, 9.0]);
+        sun(&mut file, light);
+        let page = draw(&file, "--layers silhouette,shade,fill");
+        let (shade, fill) = (page.layer("shade"), page.layer("fill"));
+        assert_bounds(&page.layer("silhouette"), |pixel| fill.covers(pixel));
+        let is_lit = |pixel| fill.covers(pixel) && !shade.covers(pixel);
+        assert_bounds(&draw(&file, "--lighting enclosed"), is_lit);
+    }
+
+    /// A CAD program's rounding leaves the walls of a part a hair from edge-on, each its own way.
+    #[test]
+    fn a_plate_whose_walls_are_nearly_edge_on_has_a_whole_outline(
+        cuts in prop::collection::btree_set(-29..30, 0..6),
+        rounding in 1e-6..2e-5_f32,
+        seed in any::<u32>(),
+    ) {
+        let xs = [-30].into_iter().chain(cuts).chain([30]);
+        let underside: Vec<_> = xs.map(|x| [x as f32 / 10.0, -0.1]).collect();
+        let mut plate = Shape::wall(&underside, 0.1, -1.0, 1.0).without_normals();
+        plate.positions.iter_mut().for_each(|at| at.y += rounding * noise(*at, seed));
+        let mut file = Gltf::new();
+        file.object("plate", &plate);
+        look_square(&mut file, [0.0, 0.0, 9.0]);
+        for page in [draw, exact].map(|draw| draw(&file, "--layers silhouette")) {
+            assert_outlines(&page, |it| (it.x - 400.0).abs() < 300.0 && (it.y - 300.0).abs() < 10.0);
+            assert_near(page.length(), 12.4 * SCALE, 0.1);
+            prop_assert!(page.strokes.len() == 1 && page.strokes[0].is_closed());
+        }
+    }
+}
+
+#[test]
+fn a_hairline_crack_lets_no_line_of_light_through() {
+    let enclosed = |pipe: Shape| {
+        let mut file = Gltf::new();
+        file.object("pipe", &pipe.without_normals().moved([0.0, 1.5, 0.0]));
+        file.object("floor", &Shape::floor(40.0));
+        look_square(&mut file, [2.0, 6.0, 9.0]);
+        sun(&mut file, [0.05, 1.0, 0.4]);
+        draw(&file, "--lighting enclosed")
+    };
+    let (tight, cracked) = (enclosed(cracked_pipe(0.0)), enclosed(cracked_pipe(0.003)));
+    assert_eq!(cracked.loose_ends(), []);
+    assert_near(cracked.length(), tight.length(), 0.02 * tight.length());
+}
+
+#[test]
+fn normals_that_were_not_turned_with_their_mesh_do_not_turn_the_light() {
+    let enclosed = |turn: Quat| {
+        let (mut ball, mut file) = (Shape::sphere(2.0, 48), Gltf::new());
+        ball.normals.iter_mut().for_each(|it| *it = turn * *it);
+        file.object("ball", &ball);
+        look_square(&mut file, [0.0, 0.0, 9.0]);
+        sun(&mut file, [-1.0, 1.0, 0.5]);
+        draw(&file, "--lighting enclosed")
+    };
+    let astray = Quat::from_rotation_x(90_f32.to_radians());
+    assert_same_ink(&enclosed(astray), &enclosed(Quat::IDENTITY));
+}

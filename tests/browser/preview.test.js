@@ -34,7 +34,7 @@ async function open(t, fixture, flags = []) {
   /** @type {string[]} */
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
-  page.on("request", (it) => it.url().replace("blob:", "").startsWith(address) || faults.push(it.url()));
+  page.on("request", (it) => new URL(it.url()).origin === new URL(address).origin || faults.push(it.url()));
   t.after(async () => {
     await context.close();
     server.kill();

@@ -57,6 +57,7 @@ macro_rules! settings {
 
 settings! {
     AssetRoot = "ImportOptions::asset_root",
+    Units = "ImportOptions::units",
     Time = "Pose::time",
     Only = "Selection::only",
     Exclude = "Selection::exclude",
@@ -66,6 +67,7 @@ settings! {
     Uncut = "SectionOptions::uncut",
     Explode = "Options::explode",
     Views = "SheetOptions::views",
+    Font = "SheetOptions::font",
     Side = "Viewpoint::Side",
     Orbit = "Viewpoint::Orbit",
     Eye = "Viewpoint::Eye",
@@ -85,6 +87,7 @@ settings! {
     CreaseAngle = "Options::crease_angle",
     HatchSpacing = "Style::set_hatch_spacing",
     Size = "PageOptions::size",
+    Crop = "PageOptions::crop",
     Turntable = "Motion::turntable",
     FlyTo = "Motion::fly_to",
     Fps = "Motion::fps",

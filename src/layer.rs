@@ -155,9 +155,10 @@ impl Layer {
         self.row().stack
     }
 
-    /// Whether an exact drawing has it without being asked for it by name.
+    /// Whether an exact drawing has it without being asked for it by name. The others are lines of
+    /// the object that a mesh stands for.
     pub(crate) fn is_exact(self) -> bool {
-        self.number() <= Self::Fill.number() || self == Self::Dots
+        !matches!(self, Self::Bevel | Self::Tangent | Self::Texture)
     }
 
     pub(crate) fn is_area(self) -> bool {

@@ -66,7 +66,7 @@ pub use render::{PreparedScene, Renderer, render};
 pub use reshape::{Plane, SectionOptions, Selection, SilhouetteOptions};
 pub use scene::Scene;
 pub use sequence::{Motion, Sequence};
-pub use sheet::{Projection, SheetOptions};
+pub use sheet::{Font, Projection, SheetOptions};
 pub use style::{Color, Length, PageSize, Style, StyleError};
 pub use trace::{HatchFollows, Lighting, Seams, Shading, StageReport};
 pub use view::{CameraOptions, LightOptions, LightSource, Side, Target, Viewpoint};

@@ -37,7 +37,7 @@ pub struct Options {
     /// normals have a say too.
     pub crease_angle: f64,
     /// Draws the mesh's own lines, and not the object that it stands for: nothing is rounded or
-    /// tidied, and layers 17 and up are drawn only if [named](Self::layers).
+    /// tidied, and `bevel`, `tangent` and `texture` are drawn only if [named](Self::layers).
     pub exact: bool,
     /// The crease angle alone says what is a crease, even at its default.
     pub creases_by_angle: bool,
@@ -56,8 +56,9 @@ pub struct Options {
     pub group_by_object: bool,
     /// Lets SVG and PDF paths use arcs and Bézier curves, which are easier to edit.
     pub curves: bool,
-    /// The format that the drawing is meant for. It sets the default of `tag_strokes`, and has a
-    /// PNG that is too large refused before it is drawn. Any drawing can be written in any format.
+    /// The format that the drawing is meant for. It sets the default of `tag_strokes`, has a
+    /// PNG that is too large refused before it is drawn, and puts a DXF with no page size at true
+    /// size. Any drawing can be written in any format.
     pub format: Format,
     /// Finds each stroke's object and lighting, and so ends strokes where either changes. By default
     /// it does for JSON, which lists them.
@@ -74,6 +75,8 @@ pub struct PageOptions {
     pub margin: Option<Length>,
     /// For a PNG of a paper size; 300 by default.
     pub dpi: Option<f64>,
+    /// Cuts off a model that its scale makes larger than the page. Without it, that is an error.
+    pub crop: bool,
 }
 
 impl Default for Options {
@@ -110,6 +113,7 @@ impl Options {
                 size: settings.size,
                 margin: settings.margin,
                 dpi: None,
+                crop: settings.crop,
             },
             group_by_object: settings.group_by_object,
             section: SectionOptions::default(),
@@ -149,14 +153,13 @@ impl Options {
         require!((0.0..=180.0).contains(&self.crease_angle),
             CreaseAngle " must be from 0 to 180 degrees");
         let on_paper = self.page.size.is_some_and(PageSize::is_paper);
-        require!(self.camera.scale.is_none() || on_paper,
+        require!(self.camera.scale.is_none() || on_paper || self.true_scale().is_some(),
             Scale " needs a page in real units: add " Size " a4, for example");
         self.page(None).map(drop)
     }
 
-    /// The layers that are drawn, in order: those of the style. With `exact`, layers 17 and up are
-    /// among them only if a style file of your own or [`Style::set_layers`] names them. A built-in
-    /// style also draws the layers of a section, if there is one.
+    /// The layers that are drawn, in order: those of the style, and of a section if there is one,
+    /// less those that `exact` leaves out. After [`Style::set_layers`], they are just the ones set.
     pub fn layers(&self) -> impl Iterator<Item = Layer> + use<> {
         let (layers, style) = (self.layer_set().iter(), &self.style);
         layers
@@ -168,10 +171,11 @@ impl Options {
     pub(crate) fn layer_set(&self) -> Layers {
         let (is_cut, is_lone) = (!self.section.planes.is_empty(), self.sheet.views.is_empty());
         let section = Layers::of(&[Layer::Section, Layer::SectionHatch, Layer::SectionFill]);
+        let all = [section, Layers::of(&[Layer::CuttingPlane])];
         let implied = match (is_cut, is_lone) {
-            (false, _) => Layers::NONE,
-            (true, true) => section,
-            (true, false) => section.with(Layer::CuttingPlane),
+            (false, _) => &[],
+            (true, true) => &all[..1],
+            (true, false) => &all[..],
         };
         let is_opened = is_cut && is_lone || self.explode > 0.0;
         self.style.layer_set(self.exact, implied, is_opened)
@@ -216,6 +220,12 @@ impl Options {
             || self.layer_set().meets(Layers::needing(Need::Regions))
     }
 
+    /// A DXF needs no page. Without one, its coordinates are the model's own, at this scale.
+    pub(crate) fn true_scale(&self) -> Option<f64> {
+        (self.format == Format::Dxf && self.page.size.is_none())
+            .then(|| self.camera.scale.unwrap_or(1.0))
+    }
+
     /// For a camera that stands still.
     pub(crate) fn rig(&self) -> RigOptions<'_> {
         let on_paper = self.page.size.is_some_and(PageSize::is_paper);
@@ -225,6 +235,8 @@ impl Options {
             camera: &self.camera,
             light: &self.light,
             needs_light: self.needs_light(),
+            scale: self.camera.scale.filter(|_| on_paper),
+            crop: self.page.crop,
             standard_scale: on_paper && is_square_on && self.layer_set().has(Layer::Frame),
             circles: false,
             fly_to: None,
@@ -237,7 +249,9 @@ impl Options {
 
     pub(crate) fn page(&self, camera_aspect: Option<f64>) -> Result<Page, Diagnostic> {
         let invalid = |why| diagnostic!(Invalid: "{why}");
-        let PageOptions { size, margin, dpi } = self.page;
+        let PageOptions {
+            size, margin, dpi, ..
+        } = self.page;
         // A frame goes round the whole sheet, whatever the shape of the picture in it.
         let camera_aspect = camera_aspect.filter(|_| !self.layer_set().has(Layer::Frame));
         let page = Page::new(size, margin, dpi, camera_aspect).map_err(invalid)?;

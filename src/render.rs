@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::diagnostic::{Diagnostic, diagnostic};
+use glam::DVec3;
+
+use crate::diagnostic::{Cause, Diagnostic, diagnostic};
 use crate::draw::{Drawing, Figure};
 use crate::error::RenderError;
 use crate::options::Options;
@@ -14,8 +16,8 @@ use crate::scene::{Latest, Scene, Unread};
 use crate::setup::{Setup, too_many_marks};
 use crate::sheet::{Ink, Sizes};
 use crate::style::Page;
-use crate::trace::{self, Lighting, OnStage, StageReport, Store, Tracing};
-use crate::view::{Progress, View, why_blank};
+use crate::trace::{self, Area, Lighting, OnStage, StageReport, Store, Tracing};
+use crate::view::{Progress, View, why_unseen};
 
 /// Draws a scene once. To draw it several times, keep a [`Renderer`].
 ///
@@ -94,7 +96,8 @@ impl<'s> Renderer<'s> {
     /// # Errors
     ///
     /// If the options contradict each other or name something that the scene lacks, if it is empty,
-    /// or if its hatching would pass the limit on marks.
+    /// out of view or too large for the page at its scale, if no font has one of its letters, or if
+    /// its hatching would pass the limit on marks.
     pub fn render(&self, options: &Options) -> Result<Drawing, RenderError> {
         Ok(self.try_render(options)?)
     }
@@ -154,6 +157,7 @@ impl<'s> Renderer<'s> {
         if Treatment::needs_zooms(self.scene, options.exact) {
             view.camera.measure(self.scene, &mut zooms);
         }
+        setup.is_still = true;
         let treated = self.treated(zooms, options.exact);
         let whole = self.or_treated(&treated);
         let cut = shown.filter(|_| treated.is_none() && !options.is_sized());
@@ -207,8 +211,16 @@ impl<'s> Renderer<'s> {
         section: Option<&Section>,
     ) -> Result<Drawing, Diagnostic> {
         let (options, sheet, camera) = (setup.options, &setup.sheet, &view.camera);
+        if let Some(overflow) = &setup.rig.overflow {
+            return Err(overflow.clone());
+        }
         let mut notes = [&self.scene.notes[..], &setup.rig.notes].concat();
         let (tracing, mut ink) = (self.trace(setup, view, &mut notes)?, sheet.ink());
+        let unseen = (!shows_model(&tracing)).then(|| why_unseen(self.scene, camera));
+        match unseen.flatten() {
+            Some(why) if setup.is_still => return Err(why),
+            why => notes.extend(why),
+        }
         if let Some(sizes) = options.is_sized().then(|| Sizes::of(self.scene)).flatten() {
             let axes = (0..3).filter(|&axis| section.is_none_or(|it| !it.shortens(axis)));
             sizes.draw(
@@ -220,14 +232,18 @@ impl<'s> Renderer<'s> {
             );
         }
         sheet.balloons(&mut ink, self.scene, &tracing, 0);
-        let is_to_scale = options.camera.scale.is_some() || options.rig().standard_scale;
+        let is_to_scale = options.camera.scale.is_some()
+            || options.rig().standard_scale
+            || setup.page.is_true_size();
         sheet.furnish(&mut ink, is_to_scale.then_some(camera.focal));
         let figure = Figure {
             tracing: &tracing,
             frame: setup.rig.frame,
         };
-        let blank = || why_blank(self.scene, camera);
-        let mut drawing = self.compose(options, &setup.page, vec![figure], ink, notes, blank);
+        let mut drawing = self.compose(options, &setup.page, vec![figure], ink, notes)?;
+        if setup.page.is_true_size() {
+            drawing.origin = camera.project(DVec3::ZERO);
+        }
         drawing.camera = Some(camera.matrix() * self.scene.file_to_world);
         Ok(drawing)
     }
@@ -258,8 +274,10 @@ impl<'s> Renderer<'s> {
         figures: Vec<Figure>,
         ink: Ink,
         mut notes: Vec<Diagnostic>,
-        why_blank: impl FnOnce() -> Diagnostic,
-    ) -> Drawing {
+    ) -> Result<Drawing, Diagnostic> {
+        if let Some(lack) = ink.lack {
+            return Err(lack);
+        }
         (self.on_stage)("style");
         let (start, scene) = (Instant::now(), self.scene);
         let tracings = || figures.iter().map(|figure| figure.tracing);
@@ -293,15 +311,28 @@ impl<'s> Renderer<'s> {
             unit: "strokes",
         });
         let wants_model = options.layers().any(|layer| !layer.is_note());
-        if drawing.is_empty() || wants_model && drawing.layers.iter().all(|it| it.layer.is_note()) {
-            notes.push(why_blank());
+        let has_model = drawing.layers.iter().any(|it| !it.layer.is_note());
+        let is_explained = notes.iter().any(|note| note.cause() == Cause::Blank);
+        if (drawing.is_empty() || wants_model && !has_model) && !is_explained {
+            notes.push(diagnostic!(Blank:
+                "the page is blank: the camera sees nothing of the selected layers"
+            ));
         }
         notes.extend([ink.notes, std::mem::take(&mut drawing.notes).diagnostics].concat());
         let mut said = HashSet::new();
         notes.retain(|note| said.insert(note.to_string()));
         drawing.notes = notes.into();
-        drawing
+        Ok(drawing)
     }
+}
+
+/// Whether it has anything but the bare ground. A shadow on that is a picture of the model too.
+fn shows_model(tracing: &Tracing) -> bool {
+    let is_ground = |area: &Area| {
+        area.paint
+            .is_some_and(|it| it.color.is_none() && it.band > 0)
+    };
+    !tracing.strokes.is_empty() || !tracing.areas.iter().all(is_ground)
 }
 
 /// What a fitted camera has to hold, if not just the scene: what a section leaves, and the box that

@@ -10,6 +10,7 @@ use crate::scene::Scene;
 use crate::sheet::Sheet;
 use crate::style::Page;
 use crate::trace::{Plan, Seams, TooManyMarks};
+use crate::view::scale::PIXELS_PER_METRE;
 use crate::view::{Progress, Rig, RigOptions, Survey, View};
 
 /// What all the frames of a sequence share. A single drawing is a sequence of one.
@@ -18,6 +19,8 @@ pub(crate) struct Setup<'o> {
     pub page: Page,
     pub sheet: Sheet,
     pub rig: Rig<'o>,
+    /// A model may leave the frames of a sequence for a while, but a still has to show it.
+    pub is_still: bool,
 }
 
 impl<'o> Setup<'o> {
@@ -43,29 +46,50 @@ impl<'o> Setup<'o> {
     pub fn new(
         first: &Scene,
         options: &'o Options,
-        page: Page,
-        survey: Survey<'o>,
+        mut page: Page,
+        mut survey: Survey<'o>,
     ) -> Result<Self, Diagnostic> {
-        let (sheet, rig) = (options.sheet(first, page), survey.finish()?);
+        let mut rig = survey.finish()?;
+        if let Some(scale) = options.true_scale()
+            && let Ok(View { camera, .. }) = rig.view(first, Progress::default())
+            && (options.camera.scale.is_some() || camera.is_square_on() && rig.stands_still())
+        {
+            page = page.at_true_size(camera.focal / (scale * PIXELS_PER_METRE));
+            foresee_marks(options, &page)?;
+            survey.pictures = options.sheet(first, page).pictures();
+            rig = survey.finish()?;
+        }
         Ok(Self {
             options,
             page,
-            sheet,
+            sheet: options.sheet(first, page),
             rig,
+            is_still: false,
         })
     }
 
-    /// For one view of a sheet, in the middle of its own frame.
+    /// For one view of a sheet, in the middle of its own frame, at so many pixels to the metre.
     pub fn within(
         scene: &Scene,
         options: &'o Options,
         page: Page,
         frame: Rect,
+        focal: f64,
     ) -> Result<Self, Diagnostic> {
         foresee_marks(options, &page)?;
-        let mut survey = Survey::new(options.rig(), vec![frame]);
+        let asked = RigOptions {
+            scale: Some(focal / PIXELS_PER_METRE),
+            ..options.rig()
+        };
+        let mut survey = Survey::new(asked, vec![frame]);
         survey.add(scene, Progress::default())?;
-        Self::new(scene, options, page, survey)
+        Ok(Self {
+            options,
+            page,
+            sheet: options.sheet(scene, page),
+            rig: survey.finish()?,
+            is_still: true,
+        })
     }
 
     pub fn plan(
@@ -101,7 +125,7 @@ impl<'o> Setup<'o> {
             bands: style.bands(),
             tone: style.tone(),
             texture_detail: style.texture_detail,
-            unit: self.page.unit(),
+            unit: self.page.grain(),
             seams: if options.exact {
                 Seams::All
             } else {

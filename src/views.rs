@@ -13,8 +13,8 @@ use crate::reshape::{CuttingPlane, Section, Treatment, Zooms};
 use crate::scene::Scene;
 use crate::setup::Setup;
 use crate::sheet::{Cell, Layout, Projection, Scale, Sheet, Sizes, Slot, reach};
-use crate::view::scale::{PIXELS_PER_METRE, standard, worded};
-use crate::view::{CameraOptions, Progress, Side, Viewpoint, axes};
+use crate::view::scale::{PIXELS_PER_METRE, too_large, with_slack, worded};
+use crate::view::{CameraOptions, Progress, Side, Viewpoint, axes, why_unseen};
 
 /// In the order in which they are given a size or a cutting plane.
 const SQUARE_ON: [Side; 6] = [
@@ -163,14 +163,9 @@ fn panels(options: &Options, planes: &[CuttingPlane], is_sized: bool) -> Vec<Pan
     panels
 }
 
-/// Also notes a scale at which the views do not fit.
-fn lay_out(
-    sheet: &Sheet,
-    cells: &[Cell],
-    options: &Options,
-    notes: &mut Vec<Diagnostic>,
-) -> Result<Layout, Diagnostic> {
-    let given = options.camera.scale.map(|scale| scale * PIXELS_PER_METRE);
+/// Also says whether the views are cut off.
+fn lay_out(sheet: &Sheet, cells: &[Cell], options: &Options) -> Result<(Layout, bool), Diagnostic> {
+    let given = options.rig().scale.map(|scale| scale * PIXELS_PER_METRE);
     let on_paper = options.page.size.is_some_and(|size| size.is_paper());
     let fitted = if on_paper {
         Scale::Standard
@@ -178,21 +173,17 @@ fn lay_out(
         Scale::Largest
     };
     if let Some(layout) = sheet.lay_out(cells, given.map_or(fitted, Scale::Given)) {
-        return Ok(layout);
+        return Ok((layout, false));
     }
-    if cells.iter().all(|cell| cell.size == Size::ZERO) {
-        return Ok(sheet.overflow(cells, given.unwrap_or(PIXELS_PER_METRE)));
+    let is_empty = cells.iter().all(|cell| cell.size == Size::ZERO);
+    if is_empty || given.is_some() && options.page.crop {
+        let layout = sheet.overflow(cells, given.unwrap_or(PIXELS_PER_METRE));
+        return Ok((layout, true));
     }
-    let Some((given, fitting)) = given.zip(sheet.lay_out(cells, fitted)) else {
-        return Err(
-            diagnostic!(Unsuited: "the page has no room for these views; give a larger " Size),
-        );
-    };
-    let ratio = worded(standard(fitting.focal / PIXELS_PER_METRE));
-    notes.push(
-        diagnostic!(CutOff: "the views do not fit the page at this scale; " Scale " {ratio} would"),
-    );
-    Ok(sheet.overflow(cells, given))
+    Err(match given.and_then(|_| sheet.lay_out(cells, fitted)) {
+        Some(fitting) => too_large(&worded(fitting.focal / PIXELS_PER_METRE)),
+        None => diagnostic!(Unsuited: "the page has no room for these views; give a larger " Size),
+    })
 }
 
 impl Renderer<'_> {
@@ -202,8 +193,8 @@ impl Renderer<'_> {
         options: &Options,
         assembled: &Scene,
     ) -> Result<Drawing, Diagnostic> {
-        let (scene, page) = (self.scene, options.page(None)?);
-        let sheet = options.sheet(scene, page);
+        let (scene, mut page) = (self.scene, options.page(None)?);
+        let mut sheet = options.sheet(scene, page);
         let section = Section::new(&options.section, scene, assembled, |_| false)?;
         let sizes = options.is_sized().then(|| Sizes::of(scene)).flatten();
         let panels = panels(
@@ -220,23 +211,41 @@ impl Renderer<'_> {
         };
         let cells: Vec<Cell> = panels.iter().map(|it| it.cell(framed(it))).collect();
         let mut notes = Vec::new();
-        let layout = lay_out(&sheet, &cells, options, &mut notes)?;
+        let (mut layout, is_cropped) = lay_out(&sheet, &cells, options)?;
+        if let Some(scale) = options.true_scale() {
+            page = page.at_true_size(layout.focal / (scale * PIXELS_PER_METRE));
+            sheet = options.sheet(scene, page);
+            layout = lay_out(&sheet, &cells, options)?.0;
+        }
 
         let own: Vec<Options> = panels
             .iter()
-            .map(|it| it.options(options, layout.focal, panels.len()))
+            .map(|it| it.options(options, panels.len()))
             .collect();
         let (mut shots, mut zooms) = (Vec::new(), Zooms::default());
         for ((panel, own), &rect) in panels.iter().zip(&own).zip(&layout.views) {
-            let setup = Setup::within(framed(panel), own, page, rect.inset(layout.bleed))?;
+            let setup = Setup::within(
+                framed(panel),
+                own,
+                page,
+                rect.inset(layout.bleed),
+                layout.focal,
+            )?;
             let mut view = setup.rig.view(scene, Progress::default())?;
-            view.camera.frame = view.camera.frame.intersect(sheet.border);
+            let border = match is_cropped {
+                true => sheet.border,
+                false => sheet.border.union(with_slack(rect, 1.0)),
+            };
+            view.camera.frame = view.camera.frame.intersect(border);
             if view.camera.frame.size().min_side() >= 1.0 {
                 if Treatment::needs_zooms(scene, options.exact) {
                     view.camera.measure(scene, &mut zooms);
                 }
                 shots.push((panel, setup, view, rect));
             }
+        }
+        if (shots.iter()).all(|shot| why_unseen(scene, &shot.2.camera).is_some()) {
+            return Err(diagnostic!(Blank: "the page is blank: no view has any of the model"));
         }
         let treated = self.treated(zooms, options.exact);
         let whole = self.or_treated(&treated);
@@ -287,18 +296,16 @@ impl Renderer<'_> {
             .iter()
             .zip(frames)
             .map(|(tracing, frame)| Figure { tracing, frame });
-        let blank = || diagnostic!(Blank: "the page is blank: no view shows anything of the selected layers");
-        Ok(whole.compose(options, &page, figures.collect(), ink, notes, blank))
+        whole.compose(options, &page, figures.collect(), ink, notes)
     }
 }
 
 impl Panel {
-    fn options(&self, sheet: &Options, focal: f64, views: usize) -> Options {
+    fn options(&self, sheet: &Options, views: usize) -> Options {
         let mut options = sheet.clone();
         options.camera = CameraOptions {
             viewpoint: Viewpoint::Orbit(self.angles),
             orthographic: true,
-            scale: Some(focal / PIXELS_PER_METRE),
             ..CameraOptions::default()
         };
         // The other views have the hidden lines, which would only clutter these.

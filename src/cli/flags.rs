@@ -127,7 +127,7 @@ pub struct OutputFlags {
     /// No notes or progress
     #[arg(short, long)]
     pub quiet: bool,
-    /// Fail on a blank page, a model cut off by --scale, or skipped input
+    /// Fail on a blank page or frame, or on skipped input
     #[arg(long)]
     pub strict: bool,
     /// Report the time and counts of each stage
@@ -228,7 +228,7 @@ pub struct CameraFlags {
     /// Parallel projection
     #[arg(long)]
     pub ortho: bool,
-    /// True scale, such as 1:50, for an orthographic view on paper
+    /// True scale, such as 1:50, for an orthographic view on paper or in DXF
     #[arg(long, value_name = "A:B", value_parser = values::ratio)]
     pub scale: Option<f64>,
     /// Enlarge the picture once it is fitted
@@ -331,12 +331,18 @@ pub struct PageFlags {
     /// Blank space round the picture [default: 0 in pixels, 10mm on paper]
     #[arg(long, value_name = "LEN")]
     pub margin: Option<Length>,
+    /// Cut off a model that --scale makes larger than the page
+    #[arg(long)]
+    pub crop: bool,
     /// For a PNG of a paper size [default: 300]
     #[arg(long, value_name = "N", value_parser = values::number)]
     pub dpi: Option<f64>,
     /// ink (default), technical, plotter, sketch, toon, engraving, stipple, manga, drafting or FILE.toml
     #[arg(long)]
     pub style: Option<PathBuf>,
+    /// A TrueType or OpenType font, for letters that the built-in one lacks
+    #[arg(long, value_name = "FILE")]
+    pub font: Option<PathBuf>,
     /// The contour's width; the other lines follow in proportion
     #[arg(long, value_name = "LEN", value_parser = values::positive_length)]
     pub line_width: Option<Length>,

@@ -2,18 +2,20 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use lineart::{
-    CameraOptions, Format, ImportOptions, Layer, LightOptions, LightSource, Lighting, Motion,
-    Options, PageSize, Pose, Selection, Style, Viewpoint,
+    CameraOptions, Font, Format, ImportOptions, Layer, LightOptions, LightSource, Lighting, Motion,
+    Options, PageSize, Pose, Selection, Side, Style, Viewpoint,
 };
 
 use super::flags::{CameraFlags, LightFlags, LineFlags, RenderFlags, SceneFlags, SequenceFlags};
 use super::usage;
 
-const MAX_STYLE_BYTES: u64 = 1 << 20;
+const MAX_STYLE_MIB: u64 = 1;
+/// Twice the largest collections for Chinese, Japanese and Korean.
+const MAX_FONT_MIB: u64 = 256;
 
 impl SceneFlags {
     pub fn import(&self, colors: bool) -> ImportOptions {
@@ -77,6 +79,7 @@ impl RenderFlags {
         options.sheet.views.clone_from(&self.drafting.views);
         options.sheet.projection = self.drafting.projection.unwrap_or_default();
         options.sheet.title.clone_from(&self.drafting.title);
+        options.sheet.font = self.font(&options).as_deref().map(load_font).transpose()?;
         options.style.set_layers(lines.layers(&options)?);
         options.camera = self.camera.options();
         self.light.apply(&mut options.light);
@@ -93,11 +96,26 @@ impl RenderFlags {
         options.page.size = page.size.or(options.page.size);
         options.page.margin = page.margin.or(options.page.margin);
         options.page.dpi = page.dpi;
+        options.page.crop |= page.crop;
         options.group_by_object = page.group_by_object.unwrap_or(options.group_by_object);
         options.curves |= page.curves;
         options.format = format;
         options.try_check()?;
         Ok(options)
+    }
+
+    /// The flag's, or else the one that the style file names, from its own folder.
+    pub fn font(&self, options: &Options) -> Option<PathBuf> {
+        let styled = || {
+            Some(
+                self.page
+                    .style
+                    .as_ref()?
+                    .parent()?
+                    .join(options.style.font()?),
+            )
+        };
+        self.page.font.clone().or_else(styled)
     }
 
     /// Colours are read only for a drawing that uses them.
@@ -106,7 +124,7 @@ impl RenderFlags {
         self.scene.import(style.needs_colors(style.layers()))
     }
 
-    /// A note for each flag that these options leave with nothing to do.
+    /// A note for each flag that these options leave with nothing to do, or that may mislead.
     pub fn idle(&self, options: &Options) -> impl Iterator<Item = &'static str> {
         let (lines, light) = (&self.lines, &self.light);
         let lacks = |layers: &[Layer]| !options.style.layers().any(|layer| layers.contains(&layer));
@@ -117,7 +135,21 @@ impl RenderFlags {
         let groups = lines.whole_scene.is_some() || !lines.silhouette_group.is_empty();
         let printed =
             options.format == Format::Png && options.page.size.is_some_and(PageSize::is_paper);
+        let is_square_on = self.camera.view.is_some_and(|side| side != Side::Iso)
+            || !options.sheet.views.is_empty();
+        let is_fitted = options.page.size.is_some() && options.camera.scale.is_none();
         let cases = [
+            (
+                options.format == Format::Dxf
+                    && is_square_on
+                    && is_fitted
+                    && lacks(&[Layer::Frame]),
+                "the DXF is fitted to the page; for true size, give --scale 1:1 or no --size",
+            ),
+            (
+                self.page.crop && options.camera.scale.is_none(),
+                "--crop does nothing without --scale",
+            ),
             (
                 hatch && lacks(&[Layer::Hatch, Layer::SectionHatch]),
                 "the hatch flags do nothing without --with hatch",
@@ -181,6 +213,10 @@ impl RenderFlags {
                 "--title does nothing without --style drafting or --with frame",
             ),
             (
+                self.page.font.is_some() && lacks(&[Layer::Frame, Layer::Balloon]),
+                "--font does nothing without the frame or balloon layer",
+            ),
+            (
                 self.page.dpi.is_some() && !printed,
                 "--dpi applies only to a PNG of a paper size, such as --size a4",
             ),
@@ -233,16 +269,22 @@ fn load_style(path: &Path) -> Result<Style> {
         let names = Style::NAMES.join(", ");
         bail!("no style is called {path:?}; there are {names}, or give a FILE.toml");
     }
+    load(path, MAX_STYLE_MIB, |bytes| Ok(Style::from_bytes(&bytes)?))
+}
+
+fn load_font(path: &Path) -> Result<Font> {
+    load(path, MAX_FONT_MIB, |bytes| Ok(Font::from_bytes(bytes)?))
+}
+
+fn load<T>(path: &Path, most_mib: u64, parse: fn(Vec<u8>) -> Result<T>) -> Result<T> {
     let read = || {
-        let mut bytes = Vec::new();
-        File::open(path)?
-            .take(MAX_STYLE_BYTES + 1)
-            .read_to_end(&mut bytes)?;
+        let (mut bytes, most) = (Vec::new(), most_mib << 20);
+        File::open(path)?.take(most + 1).read_to_end(&mut bytes)?;
         ensure!(
-            bytes.len() as u64 <= MAX_STYLE_BYTES,
-            "a style file is at most 1 MiB"
+            bytes.len() as u64 <= most,
+            "such a file is at most {most_mib} MiB"
         );
-        Ok(Style::from_bytes(&bytes)?)
+        parse(bytes)
     };
     read().with_context(|| path.display().to_string())
 }

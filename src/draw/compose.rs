@@ -16,7 +16,7 @@ use crate::diagnostic::diagnostic;
 use crate::layer::Layer;
 use crate::reshape::RuleSet;
 use crate::stroke::Stroke;
-use crate::style::{Cap, Look, Page, Style};
+use crate::style::{Cap, Look, Measure, Page, Style};
 use crate::trace::{Area, Tracing};
 
 /// A tracing, and the part of the page that its camera fills.
@@ -57,7 +57,7 @@ impl Drawing {
             .applied(style, figures.iter().flat_map(rules_of).chain([0]));
         let thinned: Vec<_> = figures
             .iter()
-            .map(|it| thin_for_pen(&it.tracing.strokes, it.frame, style.pen_width))
+            .map(|it| thin_for_pen(&it.tracing.strokes, it.frame, style.pen_px(page)))
             .collect();
         let sorted = figures
             .iter()
@@ -101,6 +101,7 @@ impl Drawing {
             curves: false,
             sag: 0.0,
             camera: None,
+            origin: (0.0, page.size().height).into(),
             labels: Vec::new(),
             stages: Vec::new(),
             notes: notes.into(),
@@ -253,7 +254,7 @@ impl Painter<'_> {
     }
 
     fn character<'p>(&self, layer: Layer, look: &'p Look) -> Character<'p> {
-        let unit = self.page.unit();
+        let page = self.page;
         let (width, widened) = self.style.width(look, self.page);
         // As in SVG, an odd number of lengths is said twice.
         let lengths = look
@@ -265,19 +266,22 @@ impl Painter<'_> {
             width,
             // The caps of a wider line would close the gaps, so dashes in `u` grow with it.
             dashes: lengths
-                .map(|dash| dash.px(unit * widened.max(1.0)))
+                .map(|&dash| match dash {
+                    Measure::Units(_) => page.px(dash) * widened.max(1.0),
+                    Measure::Px(_) => page.px(dash),
+                })
                 .collect(),
-            min_length: look.min_length.px(unit),
-            smoothing: look.smoothing.px(unit),
-            taper: look.taper.px(unit),
+            min_length: page.px(look.min_length),
+            smoothing: page.px(look.smoothing),
+            taper: page.px(look.taper),
             thinning: look.thinning,
             pressure: look.pressure,
-            wobble: look.wobble.px(unit),
-            wavelength: look.wavelength.px(unit),
-            overshoot: look.overshoot.px(unit),
+            wobble: page.px(look.wobble),
+            wavelength: page.px(look.wavelength),
+            overshoot: page.px(look.overshoot),
             passes: look.passes,
             motif: look.motif.as_ref(),
-            motif_length: look.motif_length.px(unit),
+            motif_length: page.px(look.motif_length),
             plotted: self.style.plotter,
             seed: self.style.seed << 8 | u64::from(layer.number() - 1),
             frame: self.page.frame(),
@@ -346,7 +350,7 @@ impl Painter<'_> {
             rings: area.rings.clone(),
         };
         let mut patches: Vec<_> = areas.copied().map(patch).collect();
-        let smoothing = look.smoothing.px(self.page.unit());
+        let smoothing = self.page.px(look.smoothing);
         if smoothing > 0.0 {
             let rings = patches.iter_mut().flat_map(|patch| &mut patch.rings);
             smooth_rings(rings.collect(), smoothing);

@@ -26,6 +26,8 @@ pub struct Drawing {
     pub(crate) sag: f64,
     /// From the file's own numbers to the page, where it has one view.
     pub(crate) camera: Option<glam::DMat4>,
+    /// The point of the page from which a DXF measures.
+    pub(crate) origin: Point,
     /// What the lettering among its marks says.
     pub(crate) labels: Vec<Label>,
     pub(crate) stages: Vec<StageReport>,

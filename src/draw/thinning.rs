@@ -8,7 +8,6 @@ use kurbo::Rect;
 use crate::geom::{Cells, Point, polyline, simplify};
 use crate::layer::Layer;
 use crate::stroke::Stroke;
-use crate::style::Length;
 
 /// A pen is so many steps wide, and a line keeps so many of them from ink that is laid.
 const STEPS: f64 = 3.0;
@@ -18,15 +17,11 @@ const CROSSING: usize = 9;
 const STUB: usize = 7;
 
 /// The longest strokes go first, and those of the model before all others. Hatching and dots are
-/// spaced for the pen already.
-pub(super) fn thin_for_pen(
-    strokes: &[Stroke],
-    frame: Rect,
-    pen: Option<Length>,
-) -> Cow<'_, [Stroke]> {
-    let Some(pen) = pen else {
+/// spaced for the pen already, whose width is in pixels.
+pub(super) fn thin_for_pen(strokes: &[Stroke], frame: Rect, pen: f64) -> Cow<'_, [Stroke]> {
+    if pen == 0.0 {
         return strokes.into();
-    };
+    }
     let is_spaced = |it: &&Stroke| it.depths.is_empty();
     let (spaced, mut lines): (Vec<_>, Vec<_>) = strokes.iter().partition(is_spaced);
     let length = |it: &Stroke| polyline::length(&it.points, it.closed).to_bits();
@@ -37,7 +32,7 @@ pub(super) fn thin_for_pen(
         )
     });
     let mut paper = Paper {
-        ink: Cells::new(frame, pen.px() / STEPS),
+        ink: Cells::new(frame, pen / STEPS),
         clock: 0,
     };
     let kept = lines.into_iter().flat_map(|stroke| paper.lay(stroke));

@@ -45,7 +45,7 @@ impl Sheet {
         });
         let mut best = BTreeMap::new();
         for spot in tracing.spots.iter().copied().chain(on_outlines) {
-            if let Some(&part) = parts.of_node.get(&scene.objects[spot.object as usize].node) {
+            if let Some(part) = parts.part_of(&scene.objects[spot.object as usize]) {
                 let known = best.entry(part).or_insert(spot);
                 if spot.clearance > known.clearance {
                     *known = spot;

@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use kurbo::{Affine, Rect, Vec2};
 
-use super::font::Lettering;
-use crate::diagnostic::Diagnostic;
+use super::lettering::{Font, Lettering, needs_shaping};
+use crate::diagnostic::{Diagnostic, diagnostic};
 use crate::draw::Label;
 use crate::geom::Point;
 use crate::layer::Layer;
@@ -27,21 +27,26 @@ pub(crate) struct Ink {
     pub strokes: Vec<Stroke>,
     pub labels: Vec<Label>,
     pub notes: Vec<Diagnostic>,
+    /// The error, if some text has a letter that no font has.
+    pub lack: Option<Diagnostic>,
     /// Where the next strokes go.
     pub(super) layer: Layer,
     pub(super) mm: f64,
     page: Rect,
+    font: Option<Font>,
 }
 
 impl Ink {
-    pub(super) fn new(mm: f64, page: Rect) -> Self {
+    pub(super) fn new(mm: f64, page: Rect, font: Option<Font>) -> Self {
         Self {
             strokes: Vec::new(),
             labels: Vec::new(),
             notes: Vec::new(),
+            lack: None,
             layer: Layer::Frame,
             mm,
             page,
+            font,
         }
     }
 
@@ -103,7 +108,7 @@ impl Ink {
     }
 
     pub(super) fn width(&self, text: &str, height: f64) -> f64 {
-        Lettering::new(text).width * height * self.mm
+        Lettering::new(text, self.font.as_ref()).width * height * self.mm
     }
 
     /// Level, about its middle.
@@ -129,7 +134,19 @@ impl Ink {
     }
 
     fn letter(&mut self, text: &str, shown: &str, middle: Point, height: f64, way: Vec2) {
-        let (lettering, height) = (Lettering::new(shown), height * self.mm);
+        let (lettering, height) = (Lettering::new(shown, self.font.as_ref()), height * self.mm);
+        if let Some(letter) = lettering.lacking {
+            let codes = letter.chars().map(|c| format!("U+{:04X}", u32::from(c)));
+            let codes = Vec::from_iter(codes).join(" ");
+            self.lack.get_or_insert(diagnostic!(Unsuited:
+                "no font has the letter {letter:?} ({codes}) in {shown:?}; give a " Font " that has it"
+            ));
+        }
+        if needs_shaping(shown) {
+            self.notes.push(diagnostic!(Substituted:
+                "{shown:?} is lettered one by one from left to right, which is not how its script is written"
+            ));
+        }
         if lettering.strokes.is_empty() || !self.page.contains(middle) {
             return;
         }

@@ -6,12 +6,13 @@
 mod balloon;
 mod cutting_plane;
 mod dimension;
-mod font;
 mod frame;
 mod ink;
 mod layout;
+mod lettering;
 mod options;
 mod parts;
+mod stretch;
 
 use kurbo::Rect;
 
@@ -21,6 +22,7 @@ use crate::style::{PX_PER_MM, Page};
 pub(crate) use dimension::Sizes;
 pub(crate) use ink::Ink;
 pub(crate) use layout::{Cell, Layout, Scale, Slot};
+pub use lettering::Font;
 pub use options::{Projection, SheetOptions};
 use parts::PartsList;
 
@@ -47,6 +49,7 @@ pub(crate) struct Sheet {
     /// The frame's line, or else the margin.
     pub border: Rect,
     title: String,
+    font: Option<Font>,
     projection: Projection,
     parts: Option<PartsList>,
 }
@@ -70,6 +73,7 @@ impl Sheet {
             mm,
             border,
             title: options.title.clone().unwrap_or_else(|| root_name(scene)),
+            font: options.font.clone(),
             projection: options.projection,
             parts: None,
         };
@@ -88,7 +92,7 @@ impl Sheet {
     }
 
     pub fn ink(&self) -> Ink {
-        Ink::new(self.mm, self.page.size().to_rect())
+        Ink::new(self.mm, self.page.size().to_rect(), self.font.clone())
     }
 
     /// The parts of the page that a lone view could fill, the largest first.
@@ -109,7 +113,8 @@ impl Sheet {
     /// one scale.
     pub fn furnish(&self, ink: &mut Ink, focal: Option<f64>) {
         if let Some(block) = self.title_block() {
-            frame::draw(ink, self, block, focal.filter(|_| self.page.is_paper()));
+            let focal = focal.filter(|_| self.page.is_paper() || self.page.is_true_size());
+            frame::draw(ink, self, block, focal.map(|it| it / self.page.density()));
         }
         if let Some(parts) = &self.parts {
             parts.draw(ink);

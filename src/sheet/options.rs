@@ -1,5 +1,6 @@
 //! What can be asked of a sheet.
 
+use super::Font;
 use crate::view::Side;
 
 /// Several views on one page, and what its title block says.
@@ -13,6 +14,8 @@ pub struct SheetOptions {
     pub projection: Projection,
     /// The name in the title block. By default, that of the scene's only root node.
     pub title: Option<String>,
+    /// For the letters of the title and the parts list that the built-in font lacks.
+    pub font: Option<Font>,
 }
 
 /// How views are arranged.

@@ -1,16 +1,17 @@
 //! The parts list. Instances of one mesh are one part, and so are its copies under the same name,
-//! since CAD programs write a mesh for each name.
+//! since CAD programs write a mesh for each name. One that is scaled or mirrored is another part.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use kurbo::Rect;
 
 use super::ink::{Ink, SMALL};
+use super::stretch::Stretch;
 use crate::diagnostic::diagnostic;
 use crate::geom::Point;
 use crate::layer::Layer;
-use crate::scene::Scene;
+use crate::scene::{Object, Scene};
 
 /// The widths of a row's number, quantity and name.
 const FIELDS: [f64; 3] = [11.0, 10.0, 49.0];
@@ -22,8 +23,7 @@ const SIZES: [f64; 4] = [1.0, 0.85, 0.7, 0.55];
 const WIDEST: f64 = 0.42;
 
 pub(super) struct PartsList {
-    /// The index of each node's part.
-    pub of_node: HashMap<u32, usize>,
+    index: Index,
     /// The name and the quantity of each.
     parts: Vec<(String, usize)>,
     pub rect: Rect,
@@ -33,11 +33,28 @@ pub(super) struct PartsList {
     size: f64,
 }
 
+/// Finds an object's part by its node, since a section has other meshes and fewer objects.
+#[derive(Default)]
+struct Index {
+    /// The number of each node's shape, and the part of its first object.
+    of_node: HashMap<u32, (usize, usize)>,
+    /// Each part, by the number of its shape and the key of its stretch, and then by its own number.
+    stretches: BTreeMap<(usize, u64, usize), Stretch>,
+}
+
+impl Index {
+    fn find(&self, shape: usize, stretch: &Stretch) -> Option<usize> {
+        let (least, most) = stretch.near().into_inner();
+        let mut near = (self.stretches).range((shape, least, 0)..(shape, most, usize::MAX));
+        near.find_map(|(key, known)| stretch.is_like(known).then_some(key.2))
+    }
+}
+
 impl PartsList {
     /// In the order of the file, and at the lower right of `room`.
     pub fn new(scene: &Scene, room: Rect, mm: f64) -> Self {
-        let (mut of_mesh, mut of_shape, mut of_node) =
-            (HashMap::new(), HashMap::new(), HashMap::new());
+        let (mut of_mesh, mut of_shape, mut index) =
+            (HashMap::new(), HashMap::new(), Index::default());
         let mut parts: Vec<(String, usize)> = Vec::new();
         for object in scene.objects.iter().filter(|it| !it.is_collapsed()) {
             let name = &scene.nodes[object.node as usize].name;
@@ -50,18 +67,23 @@ impl PartsList {
                 let key = (stem(name), bits.collect::<Vec<_>>(), &geometry.triangles);
                 *of_shape.entry(key).or_insert(parts.len())
             };
-            let index = *of_mesh
+            let shape = *of_mesh
                 .entry(Arc::as_ptr(&object.mesh))
                 .or_insert_with(copied);
-            if index == parts.len() {
+            let stretch = Stretch::of(object);
+            let part = index.find(shape, &stretch).unwrap_or(parts.len());
+            if part == parts.len() {
                 parts.push((name.clone(), 0));
+                index
+                    .stretches
+                    .insert((shape, stretch.key(), part), stretch);
             }
-            let (known, count) = &mut parts[index];
+            let (known, count) = &mut parts[part];
             *count += 1;
             if known != name && !stem(known).is_empty() && stem(known) == stem(name) {
                 known.truncate(stem(name).len());
             }
-            of_node.insert(object.node, index);
+            index.of_node.entry(object.node).or_insert((shape, part));
         }
 
         let shape = |size: f64| {
@@ -78,13 +100,23 @@ impl PartsList {
         let x0 = room.x1 - columns as f64 * WIDTH * size * mm;
         let y0 = room.y1 - (rows + 1) as f64 * ROW * size * mm;
         Self {
-            of_node,
+            index,
             parts,
             rect: Rect { x0, y0, ..room },
             rows,
             columns,
             size,
         }
+    }
+
+    /// The index of an object's part. One that an animation has scaled since stays the part it was.
+    pub fn part_of(&self, object: &Object) -> Option<usize> {
+        let &(shape, first) = self.index.of_node.get(&object.node)?;
+        Some(
+            self.index
+                .find(shape, &Stretch::of(object))
+                .unwrap_or(first),
+        )
     }
 
     pub fn draw(&self, ink: &mut Ink) {

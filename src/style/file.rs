@@ -3,7 +3,7 @@
 use toml::de::DeTable;
 
 use super::value::{Entry, StyleError};
-use super::{BUILT_IN, Cap, Look, Rules, Style, settings};
+use super::{Cap, Look, Rules, Style, settings};
 use crate::layer::Layer;
 use crate::trace::{HatchFollows, Screen};
 
@@ -13,7 +13,8 @@ const MAX_BANDS: u32 = 8;
 const MAX_PASSES: u32 = 4;
 const MAX_DASHES: usize = 32;
 
-const TOP_KEYS: &str = "version, base, layers, background, seed, plotter, line-width, pen-width";
+const TOP_KEYS: &str =
+    "version, base, layers, background, seed, plotter, line-width, pen-width, font";
 /// Pens are numbered like the layers that plotter software selects, below their lit halves.
 const MAX_PEN: u32 = 99;
 const LOOK_KEYS: &str = "color, opacity, object-color, darken, width, cap, dashes, min-length, \
@@ -63,6 +64,7 @@ pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
         style.background = None;
     }
 
+    let is_listed = find("layers").is_some();
     // The narrower table wins, wherever it stands in the file.
     entries.sort_by_key(|entry| narrowness(entry.key));
     for entry in entries {
@@ -71,7 +73,7 @@ pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
             _ => set_top(&mut style, entry)?,
         }
     }
-    style.named &= !BUILT_IN.contains(&text);
+    style.is_listed_as_exact = style.settings.exact && is_listed;
     Ok(style)
 }
 
@@ -99,8 +101,9 @@ fn layer_table(key: &str) -> Option<(Layer, Option<usize>)> {
 fn set_top(style: &mut Style, entry: Entry) -> Result<()> {
     match entry.key {
         "version" | "base" => {}
-        "layers" => style.set_layers(entry.list(Entry::parsed)?),
+        "layers" => style.layers = entry.list(Entry::parsed)?.into_iter().collect(),
         "background" => style.background = Some(entry.parsed()?),
+        "font" => style.font = Some(entry.string()?.into()),
         "seed" => style.seed = entry.whole(0, u32::MAX)?.into(),
         "plotter" => style.plotter = entry.flag()?,
         "line-width" | "pen-width" => {

@@ -12,6 +12,8 @@ mod settings;
 pub(crate) mod tests;
 mod value;
 
+use std::path::{Path, PathBuf};
+
 use crate::layer::{Layer, Layers};
 use crate::scene::Rgb;
 use crate::trace::{Bands, Dots, Grading, HatchFollows, Hatching, Screen, SectionHatching, Tone};
@@ -56,8 +58,10 @@ const PENS_APART: f64 = 2.0;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Style {
     layers: Layers,
-    /// The caller chose the layers, and they did not come with a built-in style.
+    /// The caller chose the layers for this drawing, so nothing is added to them or dropped.
     named: bool,
+    /// Its file is exact and lists its own layers, so it wants every one of them.
+    is_listed_as_exact: bool,
     /// The layers that a rule has turned off.
     withheld: Layers,
     pub(crate) background: Option<Color>,
@@ -81,7 +85,8 @@ pub struct Style {
     /// On paper, it stands in for the spacing.
     dot_lpi: Option<f64>,
     /// Lines that a pen so wide cannot tell apart are drawn once.
-    pub(crate) pen_width: Option<Length>,
+    pen_width: Option<Length>,
+    font: Option<PathBuf>,
     pub(crate) rules: Rules,
     pub(crate) settings: Settings,
     pub(crate) cel: CelRamp,
@@ -200,6 +205,12 @@ impl Style {
             .filter(move |&layer| layers.has(layer))
     }
 
+    /// The font that its file names, as it is written there. The caller reads that into
+    /// [`SheetOptions::font`](crate::SheetOptions::font), since a style opens no file.
+    pub fn font(&self) -> Option<&Path> {
+        self.font.as_deref()
+    }
+
     /// Draws these layers and no others.
     pub fn set_layers(&mut self, layers: impl IntoIterator<Item = Layer>) {
         (self.layers, self.named) = (layers.into_iter().collect(), true);
@@ -243,15 +254,19 @@ impl Style {
         self.hatch_levels = levels.clamp(1, file::MAX_LEVELS);
     }
 
-    /// A built-in style also draws the `implied` layers, as far as it can.
-    pub(crate) fn layer_set(&self, exact: bool, implied: Layers, is_opened: bool) -> Layers {
-        let added = |layer: &Layer| !(self.named || self.plotter && layer.is_area());
-        let drawn = |layer: &Layer| !exact || self.named || layer.is_exact();
-        let layers = self.layers.iter().chain(implied.iter().filter(added));
-        let mut layers: Layers = layers.filter(drawn).collect();
-        if is_opened && !self.named && !self.hidden_when_opened {
-            layers = layers.without(Layer::Hidden);
+    /// Each `implied` set of layers is added, as far as it can be drawn, unless the style has chosen
+    /// among them by listing one.
+    pub(crate) fn layer_set(&self, exact: bool, implied: &[Layers], is_opened: bool) -> Layers {
+        if self.named {
+            return self.layers | self.rules.shown;
         }
+        let added = implied.iter().filter(|set| !set.meets(self.layers));
+        let added = (added.flat_map(|set| set.iter())).filter(|it| !(self.plotter && it.is_area()));
+        let is_drawn = |&layer: &Layer| match layer {
+            Layer::Hidden => !is_opened || self.hidden_when_opened,
+            _ => !exact || self.is_listed_as_exact || layer.is_exact(),
+        };
+        let layers: Layers = self.layers.iter().chain(added).filter(is_drawn).collect();
         layers | self.rules.shown
     }
 
@@ -262,7 +277,7 @@ impl Style {
         let is_filled = layers.has(Layer::SectionFill) && !self.plotter;
         SectionHatching {
             hatching: Hatching {
-                spacing: self.section_spacing.px(page.unit()).max(MIN_HATCH_SPACING),
+                spacing: page.px(self.section_spacing).max(MIN_HATCH_SPACING),
                 angle: self.section_degrees.to_radians(),
                 levels: 1,
                 follows: HatchFollows::Page,
@@ -289,8 +304,9 @@ impl Style {
         !is_borrowed && !self.withheld.has(layer)
     }
 
-    fn pen_px(&self) -> f64 {
-        self.pen_width.map_or(0.0, Length::px)
+    /// 0 where no pen is given.
+    pub(crate) fn pen_px(&self, page: &Page) -> f64 {
+        self.pen_width.map_or(0.0, Length::px) * page.density()
     }
 
     pub(crate) fn hatching(&self, page: &Page) -> Hatching {
@@ -301,11 +317,10 @@ impl Style {
             _ => Grading::Shade,
         };
         Hatching {
-            spacing: self
-                .hatch_spacing
-                .px(page.unit())
+            spacing: page
+                .px(self.hatch_spacing)
                 .max(MIN_HATCH_SPACING)
-                .max(PENS_APART * self.pen_px()),
+                .max(PENS_APART * self.pen_px(page)),
             angle: self.hatch_degrees.to_radians(),
             levels: self.hatch_levels,
             follows: self.hatch_follows,
@@ -320,8 +335,8 @@ impl Style {
         Dots {
             screen: self.dot_screen,
             spacing: ruled
-                .unwrap_or(self.dot_spacing.px(page.unit()))
-                .max(self.pen_px()),
+                .unwrap_or(page.px(self.dot_spacing))
+                .max(self.pen_px(page)),
             touches: self.plotter,
         }
     }
@@ -375,9 +390,11 @@ impl Style {
 
     /// The width of a look in pixels, and the factor by which the caller's line width changed it.
     pub(crate) fn width(&self, look: &Look, page: &Page) -> (f64, f64) {
-        let px = |look: &Look| look.width.px(page.unit());
+        let px = |look: &Look| page.px(look.width);
         let contour = px(self.look(Layer::Contour, None));
-        let factor = self.line_width.map_or(1.0, |width| width.px() / contour);
+        let factor = self
+            .line_width
+            .map_or(1.0, |width| width.px() * page.density() / contour);
         (px(look) * factor, factor)
     }
 
@@ -407,6 +424,7 @@ impl Style {
         Self {
             layers: Layers::NONE,
             named: false,
+            is_listed_as_exact: false,
             withheld: Layers::NONE,
             background: None,
             seed: 0,
@@ -424,6 +442,7 @@ impl Style {
             dot_spacing: Measure::Units(3.0),
             dot_lpi: None,
             pen_width: None,
+            font: None,
             rules: Rules::default(),
             settings: Settings::default(),
             cel: CelRamp::default(),

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use kurbo::{Rect, Size};
 
+use super::Measure;
 use super::length::{Length, MAX_PX, PX_PER_INCH, PX_PER_MM, split_unit};
 
 const DEFAULT_LONG_SIDE: f64 = 1600.0;
@@ -11,6 +12,8 @@ const DEFAULT_ASPECT: f64 = 4.0 / 3.0;
 /// A model that is fitted to a banner is sized by its short side. So of the long side, only this
 /// many times the short one counts as picture.
 const LONGEST_FIT: f64 = 2.0;
+/// A drawing at true size is traced on a page up to this many times the default one, over 4 m long.
+const MOST_ENLARGED: f64 = 10.0;
 const PAPER_MARGIN_MM: f64 = 10.0;
 const DEFAULT_DPI: f64 = 300.0;
 
@@ -134,6 +137,9 @@ pub(crate) struct Page {
     /// The long side of the picture with its margin, in pixels.
     picture: f64,
     dpi: f64,
+    /// For a file at true size, which has no page of its own: the pixels of this one to 1/96 inch
+    /// of the file.
+    density: Option<f64>,
 }
 
 impl Page {
@@ -177,7 +183,41 @@ impl Page {
                 picture
             },
             dpi: if size.paper { dpi } else { PX_PER_INCH },
+            density: None,
         })
+    }
+
+    /// The default page as the ground of a file at true size, given the density at which it holds
+    /// the model. It grows to keep a large model's detail, and all that is laid out on it grows too.
+    pub fn at_true_size(self, density: f64) -> Self {
+        let growth = density.recip().clamp(1.0, MOST_ENLARGED);
+        Self {
+            size: PageSize {
+                px: self.size.px * growth,
+                ..self.size
+            },
+            frame: self.frame.scale_from_origin(growth),
+            picture: self.picture * growth,
+            density: Some(density * growth),
+            ..self
+        }
+    }
+
+    pub fn is_true_size(&self) -> bool {
+        self.density.is_some()
+    }
+
+    /// Its pixels to each pixel of a length that the user gives, or that a DXF holds.
+    pub fn density(&self) -> f64 {
+        self.density.unwrap_or(1.0)
+    }
+
+    /// The pixels in a length of a style.
+    pub fn px(&self, measure: Measure) -> f64 {
+        match measure {
+            Measure::Px(px) => px * self.density(),
+            units => units.px(self.unit()),
+        }
     }
 
     /// Where the picture goes: inside the margin, and letterboxed to the camera's aspect.
@@ -210,10 +250,16 @@ impl Page {
         }
     }
 
+    /// The unit by which detail is too small to show. A file at true size is made from, and not
+    /// looked at, so it loses no more for being large.
+    pub(crate) fn grain(&self) -> f64 {
+        self.density.map_or(self.unit(), |_| 1.0)
+    }
+
     /// A length as a user of this page would write it, rounded up to two digits.
     pub fn worded(&self, px: f64) -> String {
-        let (length, unit) = match self.size.paper {
-            true => (px / PX_PER_MM, "mm"),
+        let (length, unit) = match self.size.paper || self.is_true_size() {
+            true => (px / self.density() / PX_PER_MM, "mm"),
             false => (px, "px"),
         };
         let scale = 10f64.powf((1.0 - length.log10().floor()).max(0.0));

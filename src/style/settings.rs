@@ -5,7 +5,7 @@ use super::{Length, PageSize};
 use crate::trace::{Lighting, Seams, Shading};
 
 pub(super) const KEYS: &str = "lighting, shading, crease-angle, exact, seams, outline, inner-only, \
-    sun, tone-sun, ground, curves, group-by, size, margin";
+    sun, tone-sun, ground, curves, group-by, size, margin, crop";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Settings {
@@ -23,6 +23,7 @@ pub(crate) struct Settings {
     pub group_by_object: bool,
     pub size: Option<PageSize>,
     pub margin: Option<Length>,
+    pub crop: bool,
 }
 
 impl Settings {
@@ -58,6 +59,7 @@ impl Settings {
             "group-by" => self.group_by_object = entry.choice(&["layer", "object"])? == 1,
             "size" => self.size = Some(entry.parsed()?),
             "margin" => self.margin = Some(entry.length()?),
+            "crop" => self.crop = entry.flag()?,
             _ => return Ok(false),
         }
         Ok(true)

@@ -42,6 +42,12 @@ impl Camera {
         height.dot(plane.normal) < -EDGE_ON_PLANE * distance
     }
 
+    /// Whether it looks along an axis, in parallel, so that lengths across it are true.
+    pub fn is_square_on(&self) -> bool {
+        let is_along = |axis: &DVec3| self.back.cross(*axis).length() < EDGE_ON_PLANE;
+        !self.perspective && DVec3::AXES.iter().any(is_along)
+    }
+
     /// How long a pixel is in the scene, at a point.
     pub fn pixel_at(&self, point: DVec3) -> f64 {
         match self.perspective {

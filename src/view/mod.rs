@@ -14,7 +14,7 @@ mod rig;
 pub(crate) mod scale;
 mod sight;
 
-pub(crate) use blank::why_blank;
+pub(crate) use blank::why_unseen;
 pub(crate) use camera::Camera;
 pub(crate) use light::Light;
 pub use options::{CameraOptions, LightOptions, LightSource, Side, Target, Viewpoint};

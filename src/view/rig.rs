@@ -6,7 +6,7 @@ use kurbo::Rect;
 use super::cloud::{Bounds, Cloud, Clouds};
 use super::fit::{self, Fit, GroundShadow, Shot};
 use super::options::scale_needs_parallel;
-use super::scale::{PIXELS_PER_METRE, standard};
+use super::scale::{PIXELS_PER_METRE, fitting, standard, too_large, with_slack};
 use super::{
     Camera, CameraOptions, Light, LightOptions, View, Viewpoint, axes, find, framing, lens,
 };
@@ -33,6 +33,10 @@ pub(crate) struct RigOptions<'o> {
     pub light: &'o LightOptions,
     /// A scene without a light gets a default sun.
     pub needs_light: bool,
+    /// The scale on the page. Without one, the model is fitted to the page, whatever `camera` says.
+    pub scale: Option<f64>,
+    /// A model that is too large at that scale is meant to be cut off.
+    pub crop: bool,
     /// A fitted orthographic view goes down to a scale that a title block can give.
     pub standard_scale: bool,
     pub circles: bool,
@@ -52,7 +56,7 @@ pub(crate) struct Progress {
 pub(crate) struct Survey<'o> {
     options: RigOptions<'o>,
     /// Where on the page the picture may go: the first, unless a fitted one is larger in another.
-    pictures: Vec<Rect>,
+    pub pictures: Vec<Rect>,
     clouds: Clouds,
     frames: Vec<(Moment, Cloud)>,
 }
@@ -66,6 +70,8 @@ pub(crate) struct Rig<'o> {
     fit: Option<Fit>,
     default_sun: Option<[f64; 2]>,
     pub notes: Vec<Diagnostic>,
+    /// The error, if the model is too large for the page and is not to be cut off.
+    pub overflow: Option<Diagnostic>,
 }
 
 /// What the options mean in one frame.
@@ -145,10 +151,8 @@ impl<'o> Survey<'o> {
     }
 
     /// Needs at least one frame.
-    pub fn finish(self) -> Result<Rig<'o>, Diagnostic> {
-        let Self {
-            options, frames, ..
-        } = self;
+    pub fn finish(&self) -> Result<Rig<'o>, Diagnostic> {
+        let (options, frames) = (self.options, &self.frames);
         let each = frames.iter().map(|(_, cloud)| cloud.bounds());
         let mut rig = Rig {
             options,
@@ -157,16 +161,17 @@ impl<'o> Survey<'o> {
             fit: None,
             default_sun: None,
             notes: Vec::new(),
+            overflow: None,
         };
         let first = &frames[0].0;
         if options.needs_light && first.light.is_none() {
             rig.add_default_sun(first)?;
         }
         if options.fits(first) && self.pictures.len() > 1 {
-            rig.frame = rig.roomiest(&frames, &self.pictures)?;
+            rig.frame = rig.roomiest(frames, &self.pictures)?;
         }
         if options.fits(first) || options.camera.scale.is_some() {
-            rig.fit = Some(rig.fit(&frames)?);
+            rig.fit = Some(rig.fit(frames)?);
         }
         Ok(rig)
     }
@@ -203,6 +208,11 @@ impl Rig<'_> {
     /// Whether the camera has backed away or zoomed to hold the model.
     pub fn is_fitted(&self) -> bool {
         self.fit.is_some()
+    }
+
+    /// Whether every frame is seen from the same side, and through the same lens.
+    pub fn stands_still(&self) -> bool {
+        !self.options.circles && self.options.fly_to.is_none()
     }
 
     fn ground(&self) -> Option<f64> {
@@ -310,12 +320,16 @@ impl Rig<'_> {
         if matches!(options.viewpoint, Viewpoint::Eye(_)) {
             fit.eye.z = 0.0;
         }
-        if let Some(scale) = options.scale {
-            fit.focal = scale * PIXELS_PER_METRE;
-            self.notes
-                .extend(scale_note(scale, greatest / PIXELS_PER_METRE));
-        } else if self.options.standard_scale {
-            fit.focal = standard(greatest / PIXELS_PER_METRE) * PIXELS_PER_METRE;
+        let greatest = greatest / PIXELS_PER_METRE;
+        let standard = self.options.standard_scale.then(|| standard(greatest));
+        let Some(scale) = self.options.scale.or(standard) else {
+            return Ok(fit);
+        };
+        fit.focal = scale * PIXELS_PER_METRE;
+        if scale > greatest * (1.0 + EXACT_FIT) {
+            self.overflow = (!self.options.crop).then(|| too_large(&fitting(greatest)));
+        } else {
+            self.frame = with_slack(self.frame, scale / greatest);
         }
         Ok(fit)
     }
@@ -327,7 +341,7 @@ impl Rig<'_> {
         let shots = shots.collect::<Result<Vec<_>, _>>()?;
         let scale = |picture: &Rect| {
             let greatest = fit::orthographic(&shots, picture.size(), false).1 / PIXELS_PER_METRE;
-            match self.options.camera.scale {
+            match self.options.scale {
                 Some(scale) => scale.min(greatest),
                 None if self.options.standard_scale => standard(greatest),
                 None => greatest,
@@ -341,7 +355,7 @@ impl Rig<'_> {
 
     fn shot<'c>(&self, moment: &Moment, cloud: &'c Cloud) -> Result<Shot<'c>, Diagnostic> {
         let (origin, axes) = self.stand(moment)?;
-        let room = axes.z_axis.y > 0.0 && self.options.camera.scale.is_none();
+        let room = axes.z_axis.y > 0.0 && self.options.scale.is_none();
         let lit_ground = self.light(moment).zip(self.ground()).filter(|_| room);
         Ok(Shot {
             cloud,
@@ -410,21 +424,4 @@ impl Rig<'_> {
         }
         camera
     }
-}
-
-/// Says so if a scale is larger than the greatest that fits, which it rounds down to two figures.
-fn scale_note(scale: f64, greatest: f64) -> Option<Diagnostic> {
-    let greatest = greatest * (1.0 + EXACT_FIT);
-    let two_figures = |x: f64, round: fn(f64) -> f64| {
-        let unit = 10f64.powi(x.log10().floor() as i32);
-        round(x / unit * 10.0) * unit / 10.0
-    };
-    (scale > greatest).then(|| {
-        let ratio = if greatest < 1.0 {
-            format!("1:{}", two_figures(greatest.recip(), f64::ceil))
-        } else {
-            format!("{}:1", two_figures(greatest, f64::floor))
-        };
-        diagnostic!(CutOff: "the model does not fit the page at this scale; " Scale " {ratio} would")
-    })
 }

@@ -1,8 +1,14 @@
 //! Scales, as length on paper over true length.
 
+use kurbo::{Rect, Size};
+
+use crate::diagnostic::{Diagnostic, diagnostic};
 use crate::geom::tolerance::EXACT_FIT;
 
 pub(crate) const PIXELS_PER_METRE: f64 = 96.0 / 0.0254;
+
+/// A rounded surface reaches past its facets by less than this share of the model's size.
+const BULGE: f64 = 0.005;
 
 /// The largest of ISO 5455's scales up to `greatest`: 1, 2 or 5 times a power of ten.
 pub(crate) fn standard(greatest: f64) -> f64 {
@@ -21,6 +27,34 @@ pub(crate) fn worded(scale: f64) -> String {
         true => format!("1:{number}"),
         false => format!("{number}:1"),
     }
+}
+
+/// The largest scale of two figures up to `greatest`, in words.
+pub(crate) fn fitting(greatest: f64) -> String {
+    let greatest = greatest * (1.0 + EXACT_FIT);
+    let two_figures = |x: f64, round: fn(f64) -> f64| {
+        let unit = 10f64.powi(x.log10().floor() as i32);
+        round(x / unit * 10.0) * unit / 10.0
+    };
+    match greatest < 1.0 {
+        true => format!("1:{}", two_figures(greatest.recip(), f64::ceil)),
+        false => format!("{}:1", two_figures(greatest, f64::floor)),
+    }
+}
+
+pub(crate) fn too_large(fitting: &str) -> Diagnostic {
+    diagnostic!(CutOff:
+        "the model does not fit the page at this scale; " Scale " {fitting} would, or a larger "
+        Size ", and " Crop " cuts it off"
+    )
+}
+
+/// A frame that a model fills by this share, widened if need be so that it cuts no outline that
+/// lies along it.
+pub(crate) fn with_slack(frame: Rect, filled: f64) -> Rect {
+    let Size { width, height } = frame.size();
+    let spare = (1.0 - filled) / 2.0 * width.min(height);
+    frame.inset((BULGE * width.hypot(height) - spare).max(0.0))
 }
 
 #[cfg(test)]

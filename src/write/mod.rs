@@ -3,6 +3,7 @@
 mod curves;
 mod dxf;
 mod json;
+mod parting;
 mod path_data;
 mod pdf;
 mod png;

@@ -8,13 +8,17 @@ use svg::node::Blob;
 use svg::node::element::{Element, Group, Rectangle};
 use svg::{Document, Node};
 
-use super::curves;
 use super::path_data::{push_curves, push_subpath};
+use super::{curves, parting};
 use crate::draw::{Brush, Drawing, DrawnLayer, Path, SEAM_WIDTH};
+use crate::geom::Point;
 use crate::style::{Cap, Hex, PX_PER_MM};
 
 /// The most characters of an object's name that go into an id.
 const ID_NAME_LENGTH: usize = 48;
+
+/// libxml2, which Inkscape and librsvg read with, refuses an attribute of ten million bytes.
+const LONGEST_PATH: usize = 6_000_000;
 
 const SODIPODI: &str = "http://sodipodi.sourceforge.net/DTD/sodipodi-0.dtd";
 
@@ -81,7 +85,7 @@ fn layer(drawing: &Drawing, parts: &[DrawnLayer]) -> Group {
 
 fn contents(drawing: &Drawing, drawn: &DrawnLayer, id: &str) -> Group {
     let mut layer = look(drawn);
-    let element = |path: Path| (path.group, path_element(drawing, drawn, &path));
+    let element = |path: Path| (path.group, path_elements(drawing, drawn, &path));
     let paths: Vec<_> = drawing.paths(drawn).into_par_iter().map(element).collect();
     let mut paths = paths.into_iter().peekable();
     while let Some((object, path)) = paths.next() {
@@ -166,7 +170,7 @@ fn round(number: f64) -> f64 {
 
 /// Paths are nearly all of a drawing's bytes and hold no text of the user's, so they go in as they
 /// are. As elements, they would be copied once for each character that can need escaping.
-fn path_element(drawing: &Drawing, drawn: &DrawnLayer, path: &Path) -> Blob {
+fn path_elements(drawing: &Drawing, drawn: &DrawnLayer, path: &Path) -> Blob {
     let color = Hex(path.color);
     let mut attributes = match drawn.brush() {
         Brush::Tile => format!(r#" fill="{color}" stroke="{color}""#),
@@ -180,11 +184,22 @@ fn path_element(drawing: &Drawing, drawn: &DrawnLayer, path: &Path) -> Blob {
             dash_array(drawn.dashes_of(path))
         );
     }
-    let mut text = format!(r#"<path{attributes} d=""#).into_bytes();
-    path.subpaths(|points, closed| match drawing.curves {
-        true => push_curves(&mut text, &curves::fit(points, closed, drawing.sag), closed),
-        false => push_subpath(&mut text, points, closed),
-    });
-    text.extend(br#""/>"#);
+    let push = |text: &mut Vec<u8>, points: &[Point], closed| match drawing.curves {
+        true => push_curves(text, &curves::fit(points, closed, drawing.sag), closed),
+        false => push_subpath(text, points, closed),
+    };
+    let (start, end) = (format!(r#"<path{attributes} d=""#), br#""/>"#);
+    let mut text = start.clone().into_bytes();
+    path.subpaths(|points, closed| push(&mut text, points, closed));
+    text.extend(end);
+    if text.len() > LONGEST_PATH {
+        text.clear();
+        for part in parting::parts(path, drawn.brush()) {
+            text.extend(start.as_bytes());
+            (part.iter()).for_each(|(points, closed)| push(&mut text, points, *closed));
+            text.extend(end);
+            text.push(b'\n');
+        }
+    }
     Blob::new(String::from_utf8(text).expect("path data is ASCII"))
 }

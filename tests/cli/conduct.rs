@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use crate::generator::{Gltf, Node, Shape};
-use crate::support::{Desk, Svg, cube_and_camera, fixture};
+use crate::support::{Desk, cube_and_camera, fixture};
 
 #[test]
 fn a_plain_run_writes_the_inputs_name_here_and_says_nothing() {
@@ -211,31 +211,31 @@ fn one_thread_and_two_give_the_same_bytes() {
 }
 
 #[test]
-fn an_empty_view_is_a_blank_page_and_a_note_that_says_why() {
+fn an_empty_view_is_an_error_that_says_why_but_a_blank_frame_is_a_note() {
     let lens = |property, value| {
         let mut file = cube_and_camera([0.0; 3]);
         file.json["cameras"][0]["perspective"][property] = serde_json::json!(value);
         file
     };
-    for (file, flags, why) in [
-        (cube_and_camera([0.0, 0.0, 9.0]), "", "faces away"),
+    for (file, why) in [
+        (cube_and_camera([0.0, 0.0, 9.0]), "faces away"),
         (
             cube_and_camera([5.0, 0.0, 0.0]),
-            "",
             "outside the camera's frame",
         ),
-        (lens("zfar", 2.0), "", "far plane"),
-        (lens("znear", 9.0), "", "near plane"),
-        (
-            cube_and_camera([0.0; 3]),
-            " --layers loose",
-            "nothing of the selected layers",
-        ),
+        (lens("zfar", 2.0), "far plane"),
+        (lens("znear", 9.0), "near plane"),
     ] {
-        let outcome = Desk::with(&file).ok(&format!("render model.glb -o -{flags}"));
+        let desk = Desk::with(&file);
+        desk.fails(
+            "render model.glb",
+            1,
+            &["model.glb: the page is blank", why],
+        );
+        assert!(!desk.path("model.svg").exists());
+        let outcome = desk.ok("render model.glb --turntable 1");
         outcome.says(&["note: model.glb: the page is blank", why]);
-        assert!(roxmltree::Document::parse(&outcome.out).is_ok());
-        assert_eq!(Svg::new(outcome.out).layers(), [""; 0]);
+        assert_eq!(desk.svg("model-0001.svg").layers(), [""; 0]);
     }
 }
 

@@ -183,12 +183,37 @@ fn parts_that_touch_are_hatched_different_ways_and_thin_or_uncut_ones_are_not() 
 }
 
 #[test]
-fn a_style_file_that_lists_its_layers_gets_no_others() {
+fn neither_exact_nor_a_copy_of_the_style_changes_what_a_sheet_holds() {
     let desk = desk(&block());
-    desk.write("own.toml", "layers = ['silhouette']");
+    desk.write("own.toml", desk.ok("style drafting").out + "# mine\n");
+    for (flags, layers) in [
+        (
+            "--views front,top --section x --with dimension,balloon",
+            "frame section section-fill section-hatch cutting-plane dimension balloon hidden",
+        ),
+        ("--view iso --section x", "frame section section-hatch"),
+        ("--view iso --explode 1 --with trail", "frame trail"),
+    ] {
+        let draw = |style| desk.draw(&format!("bearing.glb {flags} --size a4 --style {style}"));
+        let (plain, exact) = (draw("drafting"), draw("drafting --exact"));
+        assert!(layers.split(' ').all(|it| plain.layers().contains(&it)));
+        assert!(draw("own.toml").text == plain.text, "{flags}");
+        assert!(draw("own.toml --exact").text == exact.text, "{flags}");
+        assert!(layers.split(' ').all(|it| exact.layers().contains(&it)));
+        assert!(!exact.layers().contains(&"tangent"));
+    }
+    desk.write("own.toml", "exact = true\nlayers = ['tangent']");
+    let tangents = desk.draw("bearing.glb --style own.toml");
+    assert_eq!(tangents.layers(), ["tangent"]);
+}
+
+#[test]
+fn a_style_that_lists_a_layer_of_the_section_gets_no_others() {
+    let desk = desk(&block());
+    desk.write("own.toml", "layers = ['silhouette', 'section']");
     assert_eq!(
         desk.draw("part.glb --section x --style own.toml").layers(),
-        ["silhouette"]
+        ["section", "silhouette"]
     );
     let plotted = desk.draw("part.glb --section x --style plotter");
     assert!(
@@ -230,7 +255,7 @@ fn views_lie_in_line_at_the_largest_standard_scale() {
                 .all(|text| sheet.texts("frame").contains(text))
         );
     }
-    let too_large = "render part.glb --views front,top --size a4 --scale 5:1 --strict";
+    let too_large = "render part.glb --views front,top --size a4 --scale 5:1";
     desk.fails(too_large, 1, &["--scale 1:1 would"]);
     desk.fails(
         "render part.glb --views front,top --zoom 2",
@@ -423,8 +448,34 @@ fn instances_share_a_balloon_and_a_row_of_the_list() {
 }
 
 #[test]
+fn a_scaled_or_mirrored_instance_is_another_part_and_a_turned_one_is_not() {
+    let mut file = Gltf::new();
+    let cube = file.mesh(&Shape::cuboid([0.1; 3]));
+    let instances = [
+        ("top", [1.2, 0.1, 0.7]),
+        ("shelf", [1.2, 0.1, 0.699]),
+        ("leg.1", [0.1, 0.7, 0.2]),
+        ("leg.2", [0.1, 0.7, 0.2]),
+        ("left leg", [-0.1, 0.7, 0.2]),
+        ("leg.3", [-0.1, -0.7, 0.2]),
+    ];
+    for (k, (name, scale)) in instances.into_iter().enumerate() {
+        let node = Node::new(name).mesh(cube).at([0.2 * k as f32, 0.0, 0.0]);
+        file.add(node.scaled(scale).turned([0.6, 0.0, 0.8], 37.0 * k as f32));
+    }
+    let sheet = Sheet::of(
+        &desk(&file),
+        "part.glb --view front --with balloon --size a3",
+    );
+    assert_eq!(
+        sheet.texts("balloon").join(" "),
+        "1 2 3 4 ITEM QTY PART 1 1 top 2 1 shelf 3 3 leg 4 1 left leg"
+    );
+}
+
+#[test]
 fn any_name_is_lettered_within_its_cell_and_stays_text() {
-    let name = "<Zahnrad> 歯車 \u{1f529} ".repeat(400);
+    let name = "<Zahnrad> Зубчатка \u{1b}\u{202e} ".repeat(400);
     let mut file = Gltf::new();
     file.object(&name, &Shape::cuboid([0.1; 3]));
     let sheet = Sheet::of(&desk(&file), "part.glb --with balloon --size a4");

@@ -45,8 +45,8 @@ fn what_is_scaled_to_nothing_takes_no_part_in_the_framing() {
             crate::support::assert_bounds(&svg, [x0, y0, x1, y1]);
         }
     }
-    let alone = Desk::with(&files[0]).ok("render model.glb --only gone -o -");
-    alone.says(&["blank", "scaled to nothing"]);
+    let alone = "render model.glb --only gone -o -";
+    Desk::with(&files[0]).fails(alone, 1, &["blank", "scaled to nothing"]);
 }
 
 #[test]

@@ -13,11 +13,7 @@ fn each_loss_exits_1_and_leaves_the_old_drawing() {
     dotted.json["meshes"][1]["primitives"][0]["mode"] = json!(0);
     let desk = Desk::with(&dotted);
     for (flags, cause) in [
-        ("cube.glb --eye 0,0,9 --target 0,0,50", "blank"),
-        (
-            "cube.glb --view front --size a4 --scale 1:2",
-            "does not fit",
-        ),
+        ("cube.glb --layers loose", "blank"),
         ("model.glb", "points"),
     ] {
         desk.write("a.svg", "yesterday");

@@ -161,7 +161,59 @@ fn a_scale_that_is_too_large_gets_the_one_that_would_fit() {
     let desk = Desk::new();
     let view = "render cube.glb --view front --size a4 --scale";
     // A metre into the 190 mm between the margins is 1:5.26.
-    desk.ok(&format!("{view} 1:2"))
-        .says(&["does not fit", "--scale 1:5.3 "]);
+    let advice = ["does not fit", "--scale 1:5.3 ", "--crop"];
+    desk.fails(&format!("{view} 1:2"), 1, &advice);
+    desk.fails(&format!("{view} 1:2 --turntable 2"), 1, &[]);
+    assert!(!desk.path("cube.svg").exists());
     assert_eq!(desk.ok(&format!("{view} 1:5.3")).err, "");
+    // Only what a section leaves has to fit.
+    desk.ok(&format!("{view} 1:4 --section x"));
+}
+
+#[test]
+fn crop_cuts_the_model_off_at_the_margin() {
+    let desk = model(&Shape::cuboid([1.0, 0.1, 0.1]));
+    desk.write("crop.toml", "crop = true");
+    for view in ["--view front", "--views front,top"] {
+        let view = format!("model.glb {view} --size 4x8in --margin 1in --scale 1:2 --strict");
+        desk.fails(&format!("render {view}"), 1, &["--crop"]);
+        for crop in ["--crop", "--style crop.toml"] {
+            let drawn = desk.draw(&format!("{view} {crop}")).bounds();
+            assert_eq!([drawn.x0, drawn.x1], [96.0, 288.0]);
+        }
+    }
+}
+
+#[test]
+fn a_model_that_just_fits_keeps_all_its_outline() {
+    let drum = Shape::cylinder(0.0254, 0.01, 24).turned([0.0, 1.0, 0.0], 7.5);
+    for (shape, side, length) in [
+        (Shape::cuboid([0.0508; 3]), 50.8, 768.0),
+        // Its facets fit, and the circle that they stand for just does not.
+        (drum, 50.4, 192.0 * std::f64::consts::PI),
+    ] {
+        let desk = model(&shape);
+        for (view, margin) in [("--view", 0.0), ("--view", 5.0), ("--views", 5.0)] {
+            let side = side + 2.0 * margin;
+            let page = format!("--size {side}x{side}mm --margin {margin}mm");
+            let flags = format!("{view} top {page} --scale 1:1 --layers silhouette");
+            let drawn = desk.draw(&format!("model.glb {flags}")).length();
+            assert!((drawn - length).abs() < 1.5, "{flags}: {drawn}");
+        }
+    }
+}
+
+#[test]
+fn a_still_that_looks_between_two_objects_is_an_error_and_one_of_a_shadow_is_not() {
+    let pair = [-3.0, 3.0].map(|x| Shape::cuboid([1.0; 3]).moved([x, 0.0, 0.0]));
+    let desk = model(&pair[0].clone().join(pair[1].clone()));
+    let between = "render model.glb --eye 0,3,4 --fov 20 -o -";
+    for flags in ["", " --with frame", " --style toon --ground --sun 0,80"] {
+        desk.fails(&format!("{between}{flags}"), 1, &["outside the camera's"]);
+    }
+    let shadow = desk.ok(&format!("{between} --ground --sun 90,15"));
+    assert!(shadow.out.contains("shadow") && shadow.err.is_empty());
+    // A wall that fills the view is in it, though it has no line there.
+    desk.ok("render model.glb --eye 3,0,1 --target 3,0,0 -o -")
+        .says(&["note", "nothing of the selected layers"]);
 }

@@ -70,7 +70,17 @@ pub fn draw_on(threads: usize, file: &Gltf, flags: &str) -> Page {
         .arg(&path)
         .args(["-o", "-", "--size", "800x600"])
         .args(flags.split_whitespace());
-    let output = command.assert().success().get_output().clone();
+    let output = command.output().unwrap();
+    let log = String::from_utf8(output.stderr).unwrap();
+    if !output.status.success() {
+        // An eye that stands anywhere may see nothing, which the rays then have to confirm.
+        let is_unseen = output.status.code() == Some(1) && log.contains("would frame it");
+        assert!(is_unseen, "{flags}: {}: {log}", output.status);
+        return Page {
+            log,
+            ..Page::default()
+        };
+    }
     let svg = String::from_utf8(output.stdout).unwrap();
 
     let mut strokes: Vec<Stroke> = Vec::new();
@@ -97,11 +107,7 @@ pub fn draw_on(threads: usize, file: &Gltf, flags: &str) -> Page {
             }
         }
     }
-    Page {
-        strokes,
-        log: String::from_utf8(output.stderr).unwrap(),
-        svg,
-    }
+    Page { strokes, log, svg }
 }
 
 impl Stroke {

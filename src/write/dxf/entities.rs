@@ -1,12 +1,15 @@
 //! Marks as circles and polylines with arcs, and patches as solid hatches.
 
 use super::look::{Look, color_number};
+use super::space::Space;
 use super::tags::{Handle, Tags};
 use crate::draw::{Drawing, DrawnLayer};
 use crate::geom::Point;
 use crate::geom::arcs::{arc_through, arcs_and_lines, restart, ring};
 use crate::scene::Rgb;
-use crate::style::PX_PER_MM;
+
+/// A fill with no channel darker than this looks like the paper.
+const WHITE: u8 = 248;
 
 /// Where the part's `own` look is not the `usual` one of its layer, each entity says so.
 pub fn layer(
@@ -16,10 +19,11 @@ pub fn layer(
     first: Handle,
 ) -> Tags {
     let mut common = Tags::default();
-    common.class("Entity").add(8, drawn.id());
-    if own.line_type != usual.line_type {
-        common.add(6, &own.line_type);
-    }
+    // Some programs take no line type from the layer.
+    common
+        .class("Entity")
+        .add(8, drawn.id())
+        .add(6, &own.line_type);
     if own.weight != usual.weight {
         common.add(370, own.weight);
     }
@@ -29,16 +33,29 @@ pub fn layer(
         common,
         color: usual.color,
         last_color: None,
-        height: drawing.page.size().height,
+        space: Space::of(drawing),
         sag: drawing.sag,
     };
     for mark in &drawn.marks {
         writer.stroke(&mark.points, mark.closed, mark.color);
     }
+    // No colour prints white. The paper does, unless the area has to cover something.
+    let is_lowest = drawing.layers[0].id() == drawn.id();
     for patch in &drawn.patches {
-        writer.area(&patch.rings, patch.color, drawn.opacity, drawing);
+        let color = on_paper(patch.color, drawn.opacity, drawing);
+        if !is_lowest || color.iter().any(|&channel| channel < WHITE) {
+            writer.area(&patch.rings, color);
+        }
     }
     writer.tags
+}
+
+/// DXF 2000 has no opacity, so a tint gets the colour that it has on the paper.
+fn on_paper(color: Rgb, opacity: f64, drawing: &Drawing) -> Rgb {
+    let paper = drawing.background.filter(|it| it.alpha > 0);
+    let paper = paper.map_or([u8::MAX; 3], |it| it.rgb);
+    let mix = |k: usize| f64::from(color[k]) * opacity + f64::from(paper[k]) * (1.0 - opacity);
+    [0, 1, 2].map(|k| mix(k).round() as u8)
 }
 
 struct Writer {
@@ -50,15 +67,11 @@ struct Writer {
     color: u8,
     /// With its number, which takes a while to find.
     last_color: Option<(Rgb, u8)>,
-    height: f64,
+    space: Space,
     sag: f64,
 }
 
 impl Writer {
-    fn place(&self, point: Point) -> [f64; 2] {
-        [point.x, self.height - point.y].map(|px| px / PX_PER_MM)
-    }
-
     fn start(&mut self, kind: &str, class: &str, color: Rgb) -> &mut Tags {
         let tags = self
             .tags
@@ -79,11 +92,12 @@ impl Writer {
         /// Dashes run on round the corners.
         const ONE_PATTERN: u8 = 128;
         if closed && let Some(circle) = arc_through(&ring(points), self.sag) {
-            let centre = self.place(circle.centre);
+            let (centre, radius) = (
+                self.space.place(circle.centre),
+                self.space.length(circle.radius),
+            );
             let tags = self.start("CIRCLE", "Circle", color);
-            tags.point(10, centre)
-                .add(30, 0)
-                .length(40, circle.radius / PX_PER_MM);
+            tags.point(10, centre).add(30, 0).length(40, radius);
             return;
         }
         let corners = self.corners(points, closed);
@@ -109,13 +123,10 @@ impl Writer {
         }
     }
 
-    /// DXF 2000 has no opacity, so a tint gets the colour that it has on the paper.
-    fn area(&mut self, rings: &[Vec<Point>], color: Rgb, opacity: f64, drawing: &Drawing) {
+    fn area(&mut self, rings: &[Vec<Point>], color: Rgb) {
         const POLYLINE: u8 = 2;
-        let paper = drawing.background.map_or([u8::MAX; 3], |it| it.rgb);
-        let mix = |k: usize| f64::from(color[k]) * opacity + f64::from(paper[k]) * (1.0 - opacity);
         let rings: Vec<_> = rings.iter().map(|ring| self.corners(ring, true)).collect();
-        let tags = self.start("HATCH", "Hatch", [0, 1, 2].map(|k| mix(k).round() as u8));
+        let tags = self.start("HATCH", "Hatch", color);
         tags.point(10, [0.0; 2])
             .add(30, 0)
             .point(210, [0.0; 2])
@@ -162,7 +173,7 @@ impl Writer {
         let bulges = bulges.chain((!closed).then_some(0.0));
         starts
             .zip(bulges)
-            .map(|(start, bulge)| (self.place(points[start]), bulge))
+            .map(|(start, bulge)| (self.space.place(points[start]), bulge))
             .collect()
     }
 }

@@ -2,9 +2,9 @@
 
 use color::{Hsl, OpaqueColor, Srgb};
 
+use super::space::Space;
 use crate::draw::Drawing;
 use crate::scene::Rgb;
-use crate::style::PX_PER_MM;
 
 /// The only line weights that there are, in hundredths of a millimetre.
 const WEIGHTS: [u8; 24] = [
@@ -13,6 +13,8 @@ const WEIGHTS: [u8; 24] = [
 ];
 /// The colour that is black on paper and white on a dark screen.
 pub const INK: u8 = 7;
+/// The last colour, 255, is white on a screen, but CAD programs print it black.
+const PALEST: u8 = 254;
 /// Ink with no channel brighter than this would be lost on a dark screen.
 const DARK: u8 = 80;
 
@@ -34,7 +36,7 @@ pub fn looks(drawing: &Drawing) -> Vec<Look> {
             let width = if drawn.marks.is_empty() {
                 0.0
             } else {
-                100.0 * drawn.width / PX_PER_MM
+                100.0 * Space::of(drawing).length(drawn.width)
             };
             let off = |weight: &u8| (f64::from(*weight) - width).abs();
             let weight = WEIGHTS.into_iter().min_by(|a, b| off(a).total_cmp(&off(b)));
@@ -54,7 +56,7 @@ pub fn looks(drawing: &Drawing) -> Vec<Look> {
     looks
 }
 
-/// The nearest of the 255 numbered colours, which are all that this version of DXF has.
+/// The nearest of the numbered colours, which are all that this version of DXF has.
 pub fn color_number(rgb: Rgb) -> u8 {
     if rgb.iter().all(|&channel| channel < DARK) {
         return INK;
@@ -67,7 +69,7 @@ pub fn color_number(rgb: Rgb) -> u8 {
         (apart.map(|it| it * it).sum::<f32>() * 1e6) as u32
     };
     (1..=6)
-        .chain(10..=u8::MAX)
+        .chain(10..=PALEST)
         .min_by_key(distance)
         .unwrap_or(INK)
 }
@@ -81,7 +83,7 @@ fn numbered(number: u8) -> [f32; 3] {
     };
     match number {
         ..10 => pure(f32::from(number - 1) * 60.0),
-        250.. => [[0.2, 0.31, 0.41, 0.51, 0.75, 1.0][usize::from(number - 250)]; 3],
+        250.. => [[0.2, 0.31, 0.41, 0.51, 0.75][usize::from(number - 250)]; 3],
         _ => {
             let brightness = [1.0, 0.65, 0.5, 0.3, 0.15][usize::from(number % 10 / 2)];
             let white = f32::from(number % 2) / 2.0;

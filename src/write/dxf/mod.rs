@@ -1,10 +1,11 @@
-//! The DXF writer: AutoCAD 2000 text, in millimetres from the bottom left corner of the page.
+//! The DXF writer: AutoCAD 2000 text, in millimetres.
 //!
 //! It is written here because the `dxf` crate would bring `chrono`, `uuid` and every codec of
 //! `image` with it, for three kinds of entity.
 
 mod entities;
 mod look;
+mod space;
 mod tables;
 mod tags;
 
@@ -13,7 +14,7 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use crate::draw::Drawing;
-use crate::style::PX_PER_MM;
+use space::Space;
 use tags::{Handle, Tags};
 
 pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
@@ -46,8 +47,7 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
 
 fn header(drawing: &Drawing, next: Handle) -> Tags {
     const MILLIMETRES: u8 = 4;
-    let size = drawing.page.size() / PX_PER_MM;
-    let corner = [size.width, size.height];
+    let [least, most] = Space::of(drawing).corners();
     let mut tags = Tags::default();
     tags.section("HEADER");
     tags.add(9, "$ACADVER").add(1, "AC1015");
@@ -56,10 +56,10 @@ fn header(drawing: &Drawing, next: Handle) -> Tags {
     tags.add(9, "$INSUNITS").add(70, MILLIMETRES);
     tags.add(9, "$MEASUREMENT").add(70, 1);
     tags.add(9, "$LWDISPLAY").add(290, 1);
-    tags.add(9, "$EXTMIN").point(10, [0.0; 2]).add(30, 0);
-    tags.add(9, "$EXTMAX").point(10, corner).add(30, 0);
-    tags.add(9, "$LIMMIN").point(10, [0.0; 2]);
-    tags.add(9, "$LIMMAX").point(10, corner);
+    tags.add(9, "$EXTMIN").point(10, least).add(30, 0);
+    tags.add(9, "$EXTMAX").point(10, most).add(30, 0);
+    tags.add(9, "$LIMMIN").point(10, least);
+    tags.add(9, "$LIMMAX").point(10, most);
     tags.end_section();
     tags
 }

@@ -1,9 +1,9 @@
 //! Layers and line types, and the records that readers expect of every file.
 
 use super::look::{INK, Look};
+use super::space::Space;
 use super::tags::{Handle, Tags};
 use crate::draw::Drawing;
-use crate::style::PX_PER_MM;
 
 const SPACES: [(&str, Handle); 2] = [
     ("*Model_Space", Handle::MODEL_SPACE),
@@ -49,16 +49,16 @@ impl Table<'_> {
             .add(2, name)
     }
 
-    /// Dashes and gaps by turns, in pixels.
+    /// Dashes and gaps by turns, in millimetres.
     fn line_type(&mut self, name: &str, dashes: &[f64]) {
         let tags = self
             .record(name)
             .add(3, "")
             .add(72, b'A')
             .add(73, dashes.len());
-        tags.length(40, dashes.iter().sum::<f64>() / PX_PER_MM);
+        tags.length(40, dashes.iter().sum());
         for (dash, sign) in dashes.iter().zip([1.0, -1.0].iter().cycle()) {
-            tags.length(49, sign * dash / PX_PER_MM).add(74, 0);
+            tags.length(49, sign * dash).add(74, 0);
         }
     }
 
@@ -77,12 +77,12 @@ pub fn tables(drawing: &Drawing, looks: &[Look], next: &mut Handle) -> Tags {
         class: "",
         handle: Handle::NONE,
     };
-    let page = drawing.page.size() / PX_PER_MM;
+    let (space, page) = (Space::of(drawing), drawing.page.size());
     let view = table.open("VPORT", "Viewport", 1).record("*Active");
     view.point(10, [0.0; 2])
         .point(11, [1.0; 2])
-        .point(12, [page.width / 2.0, page.height / 2.0]);
-    view.length(40, page.height)
+        .point(12, space.place(page.to_rect().center()));
+    view.length(40, space.length(page.height))
         .ratio(41, page.width / page.height);
 
     let parts = || drawing.layers.iter().zip(looks);
@@ -96,7 +96,10 @@ pub fn tables(drawing: &Drawing, looks: &[Look], next: &mut Handle) -> Tags {
     for name in ["ByBlock", "ByLayer", "Continuous"] {
         table.line_type(name, &[]);
     }
-    dashed().for_each(|(drawn, look)| table.line_type(&look.line_type, &drawn.dashes));
+    for (drawn, look) in dashed() {
+        let dashes: Vec<_> = drawn.dashes.iter().map(|&px| space.length(px)).collect();
+        table.line_type(&look.line_type, &dashes);
+    }
 
     table
         .open("LAYER", "Layer", 1 + layers().count())

@@ -4,6 +4,7 @@ mod character;
 mod colors;
 mod curves;
 mod formats;
+mod long_paths;
 mod plotting;
 
 use std::f64::consts::TAU;

@@ -1,0 +1,150 @@
+//! DXF: true size, and what CAD programs make of its colours and line types.
+
+use kurbo::Rect;
+
+use crate::generator::{Gltf, Rim, Shape};
+use crate::support::Desk;
+
+/// The group codes and values of one entity.
+struct Entity(Vec<[String; 2]>);
+
+impl Entity {
+    fn all(&self, code: &'static str) -> impl Iterator<Item = &str> {
+        let own = self.0.iter().filter(move |tag| tag[0] == code);
+        own.map(|tag| &*tag[1])
+    }
+
+    fn get(&self, code: &'static str) -> &str {
+        self.all(code).next().unwrap_or_default()
+    }
+
+    fn number(&self, code: &'static str) -> f64 {
+        self.get(code).parse().unwrap()
+    }
+
+    /// Of a polyline.
+    fn bounds(&self) -> Rect {
+        let [xs, ys] = ["10", "20"].map(|code| self.all(code).map(|it| it.parse().unwrap()));
+        let corners = xs.zip(ys).map(|(x, y)| Rect::new(x, y, x, y));
+        corners.reduce(|a, b| a.union(b)).unwrap()
+    }
+}
+
+/// The records of the tables too.
+fn entities(desk: &Desk, flags: &str) -> Vec<Entity> {
+    let dxf = desk.ok(&format!("render {flags} --format dxf -o -")).out;
+    let lines: Vec<String> = dxf.lines().map(|it| it.trim().to_owned()).collect();
+    let records = lines.as_chunks().0.chunk_by(|_, [code, _]| code != "0");
+    records.map(|tags| Entity(tags.to_vec())).collect()
+}
+
+fn of<'e>(entities: &'e [Entity], kind: &str, layer: &str) -> Vec<&'e Entity> {
+    let is_meant = |it: &&Entity| it.get("0") == kind && it.get("8") == layer;
+    entities.iter().filter(is_meant).collect()
+}
+
+/// In millimetres: twice as long as wide, from the origin, and with a hole in its middle.
+fn plate(length: f32, radius: f32) -> Desk {
+    let half = [length / 2.0, length / 4.0];
+    let [bottom, top] = [0.0, radius].map(|y| Rim::new(half, 0.0, y, 0.0));
+    let [under, over] = [0.0, radius].map(|y| Rim::circle(0.0, y, 0.0));
+    let solid = Shape::machined(&[under, bottom, top, over], 1, 4);
+    let solid = solid.drilled(&[[0.0, 0.0]], radius, [0.0, radius]);
+    let mut file = Gltf::new();
+    let placed = solid.moved([half[0], 0.0, -half[1]]);
+    file.object("plate", &placed.scaled([0.001; 3]));
+    Desk::with(&file)
+}
+
+#[track_caller]
+fn assert_near(found: f64, expected: f64) {
+    assert!((found - expected).abs() < 0.005, "{found} for {expected}");
+}
+
+#[test]
+fn a_view_along_an_axis_is_whole_and_in_the_models_own_millimetres() {
+    for (length, radius) in [(4.0, 0.2), (120.0, 5.0), (3000.0, 1.5), (40_000.0, 100.0)] {
+        let desk = plate(length, radius);
+        for (flags, scale) in [
+            ("--view top", 1.0),
+            ("--view top --margin 30mm --with frame", 1.0),
+            ("--orbit 0,90 --ortho", 1.0),
+            ("--view top --scale 1:2", 0.5),
+        ] {
+            let all = entities(&desk, &format!("model.glb --layers silhouette {flags}"));
+            let [outlines, holes] = ["LWPOLYLINE", "CIRCLE"].map(|it| of(&all, it, "silhouette"));
+            assert_eq!([outlines.len(), holes.len()], [1, 1], "{length} {flags}");
+            assert_eq!(outlines[0].get("70"), "129", "it is closed");
+            let (found, length) = (outlines[0].bounds(), f64::from(length) * scale);
+            assert_near(found.origin().to_vec2().length(), 0.0);
+            assert_near(found.x1, length);
+            assert_near(found.y1, length / 2.0);
+            assert_near(holes[0].number("40"), f64::from(radius) * scale);
+        }
+    }
+}
+
+#[test]
+fn a_sheet_of_views_and_the_lengths_in_a_style_are_true_too() {
+    let desk = plate(120.0, 5.0);
+    let all = entities(&desk, "model.glb --views front,top --style drafting");
+    let views = of(&all, "LWPOLYLINE", "silhouette");
+    assert_eq!(views.len(), 2);
+    (views.iter()).for_each(|view| assert_near(view.bounds().width(), 120.0));
+    let named = |kind, name| {
+        all.iter()
+            .find(|it| (it.get("0"), it.get("2")) == (kind, name))
+    };
+    assert_near(named("LTYPE", "hidden").unwrap().number("49"), 3.0);
+    assert_eq!(named("LAYER", "silhouette").unwrap().get("370"), "50");
+
+    let flags = "--view top --section y --hatch-spacing 2mm --hatch-angle 0";
+    let all = entities(&desk, &format!("model.glb {flags}"));
+    let lines = of(&all, "LINE", "section-hatch");
+    assert_near((lines[0].number("20") - lines[1].number("20")).abs(), 2.0);
+}
+
+#[test]
+fn with_a_size_the_coordinates_are_the_pages() {
+    let desk = plate(120.0, 5.0);
+    let flags = "model.glb --view top --layers silhouette --size 200x100mm";
+    let all = entities(&desk, &format!("{flags} --scale 1:1"));
+    let outline = of(&all, "LWPOLYLINE", "silhouette")[0].bounds();
+    assert_near(outline.x0, 40.0);
+    assert_near(outline.y0, 20.0);
+    let line = format!("render {flags} -o a.dxf");
+    desk.ok(&line).says(&["fitted to the page"]);
+    desk.fails(&format!("{line} --scale 1:1 --margin 25mm"), 1, &["--crop"]);
+    desk.fails("render model.glb --scale 1:1 -o a.dxf", 2, &["--ortho"]);
+}
+
+#[test]
+fn no_pale_area_gets_a_colour_that_prints_black() {
+    let desk = plate(120.0, 5.0);
+    desk.write("pale.toml", "section-fill.color = '#f0f0f0'");
+    for (flags, expected) in [
+        ("--style drafting", &[][..]),
+        ("--style pale.toml", &["254"]),
+        ("--style drafting --with shade --sun 0,-50", &["254"]),
+    ] {
+        let all = entities(&desk, &format!("model.glb --view top --section y {flags}"));
+        let layer = all.iter().find(|it| it.get("2") == "section-fill").unwrap();
+        let fills = of(&all, "HATCH", "section-fill").into_iter();
+        let colors = fills.map(|it| it.all("62").next().unwrap_or(layer.get("62")));
+        assert_eq!(colors.collect::<Vec<_>>(), expected, "{flags}");
+    }
+}
+
+#[test]
+fn each_entity_names_its_line_type() {
+    let all = entities(&Desk::new(), "still-life.glb --style technical");
+    let drawn = || all.iter().filter(|it| !["", "0"].contains(&it.get("8")));
+    assert!(drawn().any(|it| it.get("8") == "hidden"));
+    for entity in drawn() {
+        let is_dashed = entity.get("8") == "hidden";
+        assert_eq!(
+            entity.get("6"),
+            if is_dashed { "hidden" } else { "Continuous" }
+        );
+    }
+}

@@ -49,13 +49,18 @@ pub fn lazy(data: &Data, assets: &Arc<Assets>, choices: &[usize]) -> Image {
     Image::new(ImportError::new(name).to_string(), Box::new(decoder))
 }
 
-/// The image in a file, once it is needed.
-pub fn in_file(assets: &Arc<Assets>, name: &str) -> Image {
+/// What `adapt` makes of the image in a file, once it is needed.
+pub fn in_file(
+    assets: &Arc<Assets>,
+    name: &str,
+    adapt: impl Fn(Bitmap) -> Bitmap + Send + Sync + 'static,
+) -> Image {
     let (assets, file) = (assets.clone(), name.to_owned());
     let decoder = move || {
         assets
             .fetch(&file, true)
             .and_then(|it| bitmap(&it))
+            .map(&adapt)
             .map_err(|cause| cause.0)
     };
     Image::new(

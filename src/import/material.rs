@@ -68,6 +68,9 @@ impl Reader<'_> {
         let emissive = unless_unread(emissive, &json.emissive_texture);
         let specular = unless_unread(specular, &pbr.specular_glossiness_texture);
         let passed = bounded(transmission.transmission_factor, 1.0);
+        // The specular-glossiness model has no metalness.
+        let metalness = pbr.metallic_factor.unwrap_or(glossy.is_none().into());
+        let finish = [0.0, pbr.roughness_factor.unwrap_or(1.0), metalness];
         Material {
             name: json.name.clone(),
             base: input(
@@ -78,7 +81,7 @@ impl Reader<'_> {
             emissive: input(emissive, &json.emissive_texture, added(emissive)),
             specular: input(specular, &pbr.specular_glossiness_texture, added(specular)),
             normal: input(
-                Vec4::splat(relief.unwrap_or(1.0).clamp(-8.0, 8.0)),
+                Material::relief(relief.unwrap_or(1.0)),
                 &json.normal_texture,
                 colors && !unlit,
             ),
@@ -87,8 +90,14 @@ impl Reader<'_> {
                 &transmission.transmission_texture,
                 passed > 0.0,
             ),
+            finish: input(
+                factor(&finish, 0.0),
+                &pbr.metallic_roughness_texture,
+                passed > 0.0 && metalness > 0.0,
+            ),
             alpha,
             unlit,
+            one_sided: !*json.double_sided,
             ..Material::default()
         }
     }

@@ -54,9 +54,10 @@ pub struct ImportOptions {
     /// Whether textures and vertex colours may paint a drawing, as they do by default. Either way,
     /// an image is decoded only when a drawing needs it, and alpha makes cut-outs and glass.
     pub colors: bool,
-    /// What the file's numbers count: by default millimetres in STL, and otherwise metres.
+    /// What the file's numbers count: by default what an OBJ's header states, millimetres in STL,
+    /// and otherwise metres.
     pub units: Option<Units>,
-    /// By default z in STL, and otherwise y.
+    /// By default z in STL and in Tinkercad's OBJ, and otherwise y.
     pub up_axis: Option<UpAxis>,
 }
 
@@ -96,6 +97,7 @@ pub struct Model {
     files: Vec<String>,
     colors: bool,
     units: Units,
+    is_unit_assumed: bool,
     up_axis: UpAxis,
     /// All its scenes share their images.
     materials: OnceLock<Vec<Material>>,
@@ -118,34 +120,39 @@ impl Model {
     fn new(file: Bytes, path: &Path, options: &ImportOptions) -> Result<Self> {
         let assets = Arc::new(Assets::new(path, options.asset_root.as_deref()));
         let kind = plain::Kind::of(&file, path)?;
-        let (mut document, binary, plain, mut files) = match kind {
+        let (mut document, binary, mut plain) = match kind {
             Some(kind) => {
                 let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-                let (scene, files) = kind.read(&file, &stem, &assets, options.colors)?;
-                (Document::default(), None, Some(scene), files)
+                let contents = kind.read(&file, &stem, &assets, options.colors)?;
+                (Document::default(), None, Some(contents))
             }
             None => {
                 let (document, binary) = container::open(file)?;
-                (document, binary, None, Vec::new())
+                (document, binary, None)
             }
         };
+        let mut files = plain
+            .as_mut()
+            .map_or(Vec::new(), |it| std::mem::take(&mut it.files));
         let buffers = document.buffers.iter().map(|buffer| &buffer.uri);
         let uris = buffers
             .chain(document.images.iter().map(|image| &image.uri))
             .flatten();
         files.extend(uris.filter(|uri| assets::names_a_file(uri)).cloned());
         let buffers = assets.buffers(std::mem::take(&mut document.buffers), binary);
-        let (units, up_axis) = kind.map_or((Units::Metres, UpAxis::Y), plain::Kind::convention);
+        let stated = options.units.or_else(|| plain.as_ref()?.units);
+        let up_axis = plain.as_ref().map_or(UpAxis::Y, |it| it.up_axis);
         Ok(Self {
             tree: NodeTree::new(&document.nodes)?,
             document,
-            plain,
+            plain: plain.map(|it| it.scene),
             buffers,
             assets,
             materials: OnceLock::new(),
             files,
             colors: options.colors,
-            units: options.units.unwrap_or(units),
+            units: stated.unwrap_or(kind.map_or(Units::Metres, plain::Kind::usual_units)),
+            is_unit_assumed: stated.is_none(),
             up_axis: options.up_axis.unwrap_or(up_axis),
             cache: Cache::default(),
         })
@@ -181,6 +188,7 @@ impl Model {
             Some(scene) => scene.clone(),
             None => assembly.scene(index)?,
         };
+        scene.is_unit_assumed = self.is_unit_assumed;
         units::to_world(&mut scene, self.units, self.up_axis);
         if pose.time.is_some_and(|time| time != 0.0) && self.document.animations.is_empty() {
             let note =

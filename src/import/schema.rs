@@ -193,6 +193,7 @@ optional_fields! {
     struct Material {
         name: Lenient<String>,
         alpha_mode: Lenient<Option<String>>,
+        double_sided: Lenient<bool>,
         alpha_cutoff: Lenient<Option<f32>>,
         emissive_factor: Lenient<Vec<f32>>,
         emissive_texture: Lenient<Option<TextureUse>>,
@@ -217,6 +218,9 @@ optional_fields! {
         factor: Lenient<Vec<f32>>,
         #[serde(rename = "baseColorTexture", alias = "diffuseTexture")]
         texture: Lenient<Option<TextureUse>>,
+        metallic_factor: Lenient<Option<f32>>,
+        roughness_factor: Lenient<Option<f32>>,
+        metallic_roughness_texture: Lenient<Option<TextureUse>>,
         specular_factor: Lenient<Vec<f32>>,
         specular_glossiness_texture: Lenient<Option<TextureUse>>,
     }

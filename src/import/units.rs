@@ -26,6 +26,9 @@ pub enum Units {
     /// 12 inches.
     #[serde(rename = "ft")]
     Feet,
+    /// 3 feet.
+    #[serde(rename = "yd")]
+    Yards,
 }
 
 /// The axis of a file that points up.
@@ -40,6 +43,14 @@ pub enum UpAxis {
 }
 
 impl Units {
+    /// The one that is so many metres long, as nearly as a file would write that.
+    pub(super) fn of_length(metres: f64) -> Option<Self> {
+        use Units::*;
+        let all = [Metres, Centimetres, Millimetres, Inches, Feet, Yards];
+        all.into_iter()
+            .find(|it| (it.symbol_and_metres().1 / metres - 1.0).abs() < 1e-5)
+    }
+
     fn symbol_and_metres(self) -> (&'static str, f64) {
         match self {
             Self::Metres => ("m", 1.0),
@@ -47,6 +58,7 @@ impl Units {
             Self::Millimetres => ("mm", 0.001),
             Self::Inches => ("in", 0.0254),
             Self::Feet => ("ft", 0.3048),
+            Self::Yards => ("yd", 0.9144),
         }
     }
 }

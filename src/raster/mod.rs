@@ -33,6 +33,7 @@ use follow::Rules;
 use grid::Grid;
 use ink::Ink;
 use paint::Paint;
+pub(crate) use paint::to_contrast;
 
 /// Which lines to look for in the raster.
 pub(crate) struct RasterQuery {

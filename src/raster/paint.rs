@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::buffer::{self, Raster};
 use super::image::Image;
+use crate::scene::material::LUMA;
 use crate::scene::{Shaded, Shader};
 
 /// Rows in one thread's share.
@@ -19,7 +20,6 @@ const REDNESS: f32 = 0.7;
 const BLUENESS: f32 = 0.5;
 /// How far a colour that glows lies from the same one that does not.
 const GLOW: f32 = 0.25;
-const LUMA: Vec3 = Vec3::new(0.299, 0.587, 0.114);
 
 /// From sRGB, and whether it glows, to a space in which distance is contrast: black is 1 from white.
 /// Unlike Oklab, it makes little of the noise in dark textures, and costs no cube root.

@@ -9,7 +9,7 @@ use regex_lite::Regex;
 
 /// The first pattern that each name matches, and whether each pattern matched any name. Names such
 /// as `Bolt [M6]` are common, so each pattern also stands for itself, and needs no escaping.
-pub fn match_names(patterns: &[&str], names: &[&str]) -> (Vec<Option<usize>>, Vec<bool>) {
+fn match_names(patterns: &[&str], names: &[&str]) -> (Vec<Option<usize>>, Vec<bool>) {
     if patterns.is_empty() {
         return (vec![None; names.len()], Vec::new());
     }
@@ -37,6 +37,16 @@ pub fn match_names(patterns: &[&str], names: &[&str]) -> (Vec<Option<usize>>, Ve
     }
     let found = names.iter().map(|name| found[first_with[name]]);
     (found.collect(), used)
+}
+
+/// As [`match_names`], for things that are numbered from 0 and have one name or more each.
+pub fn match_owners(patterns: &[&str], named: &[(usize, &str)]) -> (Vec<Option<usize>>, Vec<bool>) {
+    let (by_name, used) = match_names(patterns, &Vec::from_iter(named.iter().map(|it| it.1)));
+    let mut found = vec![None; named.iter().map(|it| it.0 + 1).max().unwrap_or(0)];
+    for (&(owner, _), pattern) in named.iter().zip(by_name) {
+        found[owner] = found[owner].into_iter().chain(pattern).min();
+    }
+    (found, used)
 }
 
 const SPECIAL: [char; 5] = ['*', '?', '[', '{', '\\'];

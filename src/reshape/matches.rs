@@ -1,6 +1,6 @@
 //! Which of some rules name each object and each material.
 
-use super::glob::match_names;
+use super::glob::match_owners;
 use crate::diagnostic::{Diagnostic, diagnostic};
 use crate::scene::Scene;
 
@@ -25,13 +25,13 @@ impl Matches {
         rules: impl Iterator<Item = &'p Patterns>,
         notes: &mut Vec<Diagnostic>,
     ) -> Self {
-        let nodes: Vec<&str> = scene.nodes.iter().map(|it| &*it.name).collect();
-        let materials: Vec<&str> = scene.materials.iter().map(|it| &*it.name).collect();
+        let nodes = Vec::from_iter(scene.node_names());
+        let materials = Vec::from_iter(scene.materials.iter().map(|it| &*it.name).enumerate());
         let [mut of_objects, mut of_materials] = [Vec::new(), Vec::new()];
         for (index, rule) in rules.enumerate() {
-            let mut find = |patterns: &[String], names: &[&str], kind: &str| {
+            let mut find = |patterns: &[String], names: &[(usize, &str)], kind: &str| {
                 let patterns: Vec<&str> = patterns.iter().map(String::as_str).collect();
-                let (found, used) = match_names(&patterns, names);
+                let (found, used) = match_owners(&patterns, names);
                 for (pattern, _) in patterns.iter().zip(used).filter(|(_, used)| !used) {
                     let number = index + 1;
                     notes.push(diagnostic!(NoMatch: "in rule {number} of the style, {pattern:?} matches no {kind}"));
@@ -46,7 +46,7 @@ impl Matches {
                 named[own] |= node.parent.is_some_and(|parent| named[parent as usize]);
             }
             let objects = scene.objects.iter().map(|it| named[it.node as usize]);
-            let objects = objects.chain([named[nodes.len()]]).collect();
+            let objects = objects.chain([named[scene.nodes.len()]]).collect();
             let materials = find(&rule.materials, &materials, "material");
             for (sets, named) in [(&mut of_objects, objects), (&mut of_materials, materials)] {
                 sets.resize(named.len(), 0);

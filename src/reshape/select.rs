@@ -1,6 +1,6 @@
 //! Picks objects by the names of their nodes and materials.
 
-use super::glob::match_names;
+use super::glob::match_owners;
 use crate::diagnostic::{Diagnostic, Setting, diagnostic, listed_names};
 use crate::error::RenderError;
 use crate::scene::Scene;
@@ -125,11 +125,17 @@ pub(super) fn find(
     materials: bool,
     mut notes: Option<&mut Vec<Diagnostic>>,
 ) -> Result<Vec<Option<usize>>, Diagnostic> {
-    let mut names: Vec<_> = scene.nodes.iter().map(|node| &*node.name).collect();
-    if materials {
-        names.extend(scene.materials.iter().map(|material| &*material.name));
-    }
-    let (mut found, used) = match_names(patterns, &names);
+    let materials_named = scene
+        .materials
+        .iter()
+        .filter(|_| materials)
+        .map(|it| &*it.name);
+    let named = Vec::from_iter(
+        scene
+            .node_names()
+            .chain((scene.nodes.len()..).zip(materials_named)),
+    );
+    let (mut found, used) = match_owners(patterns, &named);
     for (pattern, _) in patterns.iter().zip(used).filter(|(_, used)| !used) {
         let kind = if materials {
             "node or material"
@@ -142,7 +148,7 @@ pub(super) fn find(
                 miss.and(&diagnostic!(NoMatch: " (for several, give each its own " [setting] ")"));
         }
         let Some(notes) = &mut notes else {
-            let names = listed_names(names.iter().copied());
+            let names = listed_names(named.iter().map(|it| it.1));
             return Err(miss.and(&diagnostic!(NoMatch: "; there are: {names}")));
         };
         notes.push(miss);

@@ -6,11 +6,18 @@ use glam::{Vec3, Vec4};
 use super::Rgb;
 use super::texture::Texture;
 
+/// The shares of red, green and blue in the lightness of an sRGB colour.
+pub(crate) const LUMA: Vec3 = Vec3::new(0.299, 0.587, 0.114);
+
 #[derive(Clone, Default)]
 pub(crate) struct Material {
     pub name: String,
     /// With its alpha.
     pub base: Input,
+    /// In linear light, what stands in for the base colour's image where that is missing.
+    pub bare: Option<Vec3>,
+    /// Its alpha takes the place of that of the base colour's image.
+    pub mask: Option<Texture>,
     pub emissive: Input,
     /// The colour of a metal whose base colour is black, as in the specular-glossiness model.
     pub specular: Input,
@@ -18,8 +25,14 @@ pub(crate) struct Material {
     pub normal: Input,
     /// In x.
     pub transmission: Input,
+    /// Roughness in y, and metalness in z.
+    pub finish: Input,
     pub alpha: AlphaMode,
     pub unlit: bool,
+    /// A viewer culls its faces from behind. A drawing does not, but finds hulls by it.
+    pub one_sided: bool,
+    /// It has been found to be the paint of an inverted hull.
+    pub is_hull: bool,
     /// Drawn, but hides nothing and casts no shadow.
     pub see_through: bool,
     /// Neither cut out nor glass, whatever it says.
@@ -60,15 +73,35 @@ impl Tint {
 }
 
 impl Material {
+    /// White and opaque.
+    pub fn plain(name: &str) -> Self {
+        let mut material = Self {
+            name: name.to_owned(),
+            ..Self::default()
+        };
+        material.base.factor = Vec4::ONE;
+        material
+    }
+
+    /// The factor of a normal map whose slopes a file scales by this.
+    pub fn relief(scale: f32) -> Vec4 {
+        Vec4::splat(scale.clamp(-8.0, 8.0))
+    }
+
     pub fn textures(&self) -> impl Iterator<Item = &Texture> {
-        let inputs = [&self.base, &self.emissive, &self.specular, &self.normal];
-        (inputs.into_iter().chain([&self.transmission])).filter_map(|it| it.texture.as_ref())
+        let colors = [&self.base, &self.emissive, &self.specular];
+        let others = [&self.normal, &self.transmission, &self.finish];
+        (colors.into_iter().chain(others))
+            .filter_map(|it| it.texture.as_ref())
+            .chain(&self.mask)
     }
 
     pub fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
         let colors = [&mut self.base, &mut self.emissive, &mut self.specular];
-        let others = [&mut self.normal, &mut self.transmission];
-        (colors.into_iter().chain(others)).filter_map(|it| it.texture.as_mut())
+        let others = [&mut self.normal, &mut self.transmission, &mut self.finish];
+        (colors.into_iter().chain(others))
+            .filter_map(|it| it.texture.as_mut())
+            .chain(&mut self.mask)
     }
 }
 

@@ -38,6 +38,8 @@ pub(crate) type Rgb = [u8; 3];
 pub struct Scene {
     /// Parents come before their children.
     pub(crate) nodes: Vec<Node>,
+    /// Further names that nodes answer to, each after its node's number.
+    pub(crate) aliases: Vec<(u32, String)>,
     pub(crate) objects: Vec<Object>,
     /// How many more there were before a selection.
     pub(crate) left_out: usize,
@@ -55,6 +57,8 @@ pub struct Scene {
     pub(crate) trails: Vec<Trail>,
     /// From the file's own axes and numbers to the world's, which has y up and is in metres.
     pub(crate) file_to_world: DAffine3,
+    /// Neither the file nor the caller stated its unit, so its format's usual one was taken.
+    pub(crate) is_unit_assumed: bool,
 }
 
 impl Scene {
@@ -62,6 +66,19 @@ impl Scene {
     pub fn triangles(&self) -> usize {
         let each = self.objects.iter().map(|o| o.mesh.geometry.triangles.len());
         each.sum()
+    }
+
+    /// Every name that a node answers to, after that node's number.
+    pub(crate) fn node_names(&self) -> impl Iterator<Item = (usize, &str)> {
+        let aliases = self
+            .aliases
+            .iter()
+            .map(|(node, name)| (*node as usize, &**name));
+        self.nodes
+            .iter()
+            .map(|node| &*node.name)
+            .enumerate()
+            .chain(aliases)
     }
 }
 

@@ -54,11 +54,13 @@ impl Unread {
 /// A material with its images decoded.
 pub(crate) struct Shader<'m> {
     pub material: &'m Material,
-    pub base: Option<Sampler<'m>>,
+    base: Option<Sampler<'m>>,
+    mask: Option<Sampler<'m>>,
     emissive: Option<Sampler<'m>>,
     specular: Option<Sampler<'m>>,
     normal: Option<Sampler<'m>>,
     transmission: Option<Sampler<'m>>,
+    finish: Option<Sampler<'m>>,
     /// The base colour factor, as it multiplies sRGB.
     gain: Vec3,
 }
@@ -78,15 +80,17 @@ impl<'m> Shader<'m> {
             } = wanted(index);
             let has_alpha = material.alpha != AlphaMode::Opaque;
             [
-                (&material.base, color || opacity && has_alpha),
-                (&material.emissive, color),
-                (&material.specular, color),
-                (&material.normal, relief),
-                (&material.transmission, opacity),
+                (&material.base.texture, color || opacity && has_alpha),
+                (&material.mask, opacity),
+                (&material.emissive.texture, color),
+                (&material.specular.texture, color),
+                (&material.normal.texture, relief),
+                (&material.transmission.texture, opacity),
+                (&material.finish.texture, opacity),
             ]
-            .map(|(input, wanted)| input.texture.as_ref().filter(|_| wanted))
+            .map(|(texture, wanted)| texture.as_ref().filter(|_| wanted))
         };
-        let textures: Vec<[Option<&Texture>; 5]> =
+        let textures: Vec<[Option<&Texture>; 7]> =
             materials.iter().enumerate().map(textures).collect();
         // One job for each image, or threads would queue for those that materials share.
         let mut distinct: Vec<_> = textures.iter().flatten().flatten().collect();
@@ -100,15 +104,18 @@ impl<'m> Shader<'m> {
             let sampler = Sampler::new(texture?);
             (sampler.map_err(|cause| unread.push(Unread { cause, image }))).ok()
         };
-        let shader = |(material, textures): (&'m Material, [_; 5])| {
-            let [base, emissive, specular, normal, transmission] = textures.map(&mut open);
+        let shader = |(material, textures): (&'m Material, [_; 7])| {
+            let [base, mask, emissive, specular, normal, transmission, finish] =
+                textures.map(&mut open);
             Self {
                 material,
                 base,
+                mask,
                 emissive,
                 specular,
                 normal,
                 transmission,
+                finish,
                 gain: material.base.factor.truncate().powf(SRGB_POWER.recip()),
             }
         };
@@ -126,6 +133,16 @@ impl<'m> Shader<'m> {
         self.base.is_some() || self.emissive.is_some() || self.specular.is_some()
     }
 
+    /// Whether an image says where light gets through it.
+    pub fn has_openings(&self) -> bool {
+        self.mask.is_some() || self.transmission.is_some() || self.finish.is_some()
+    }
+
+    /// The image that has its alpha.
+    pub fn cover(&self) -> Option<&Sampler<'m>> {
+        self.mask.as_ref().or(self.base.as_ref())
+    }
+
     pub fn has_relief(&self) -> bool {
         self.normal.is_some()
     }
@@ -136,10 +153,12 @@ impl<'m> Shader<'m> {
         Shaded {
             shader: self,
             base: bind(&self.base),
+            mask: bind(&self.mask),
             emissive: bind(&self.emissive),
             specular: bind(&self.specular),
             normal: bind(&self.normal),
             transmission: bind(&self.transmission),
+            finish: bind(&self.finish),
             colors: geometry.attributes.colors_at(corners),
         }
     }
@@ -192,10 +211,12 @@ impl<'s> Mapping<'s> {
 pub(crate) struct Shaded<'s> {
     shader: &'s Shader<'s>,
     pub base: Option<Mapping<'s>>,
+    mask: Option<Mapping<'s>>,
     emissive: Option<Mapping<'s>>,
     specular: Option<Mapping<'s>>,
     pub normal: Option<Mapping<'s>>,
     transmission: Option<Mapping<'s>>,
+    finish: Option<Mapping<'s>>,
     pub colors: Option<[Vec4; 3]>,
 }
 
@@ -206,9 +227,16 @@ impl<'s> Shaded<'s> {
             &self.base,
             &self.emissive,
             &self.specular,
+            &self.mask,
             &self.transmission,
+            &self.finish,
         ];
         all.into_iter().flatten().next()
+    }
+
+    /// The texture that has its alpha.
+    pub fn cover(&self) -> Option<Mapping<'s>> {
+        self.mask.or(self.base)
     }
 
     fn filtered(&mut self) -> impl Iterator<Item = &mut Mapping<'s>> {
@@ -258,7 +286,8 @@ impl<'s> Shaded<'s> {
             let color = (base + SRGB_OFFSET) * self.shader.gain - SRGB_OFFSET;
             return color.clamp(Vec3::ZERO, Vec3::ONE).extend(unlit);
         }
-        let mut color = material.base.factor.truncate() * base.map_or(Vec3::ONE, decode);
+        let texel = base.map(decode).or(material.bare).unwrap_or(Vec3::ONE);
+        let mut color = material.base.factor.truncate() * texel;
         if let Some(colors) = self.colors {
             color *= blend(colors, at).truncate();
         }
@@ -271,13 +300,18 @@ impl<'s> Shaded<'s> {
 
     pub fn alpha(&self, at: Vec3) -> f32 {
         self.shader.material.base.factor.w
-            * self.base.map_or(1.0, |base| base.at(at).w)
+            * self.cover().map_or(1.0, |cover| cover.at(at).w)
             * self.colors.map_or(1.0, |colors| blend(colors, at).w)
     }
 
+    /// A metal lets no light through, whatever its transmission is.
     pub fn transmission(&self, at: Vec3) -> f32 {
+        let material = self.shader.material;
         let texel = self.transmission.map_or(1.0, |mapping| mapping.at(at).x);
-        self.shader.material.transmission.factor.x * texel
+        // Where the image that picks out its metal is missing, the transmission is believed.
+        let unmapped = f32::from(material.finish.texture.is_none());
+        let metal = self.finish.map_or(unmapped, |mapping| mapping.at(at).z);
+        material.transmission.factor.x * texel * (1.0 - material.finish.factor.z * metal)
     }
 
     /// How the normal map rises, along the two steps of the filter, as if seen square on. Unlike

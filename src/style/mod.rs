@@ -379,8 +379,13 @@ impl Style {
     pub fn needs_colors(&self, layers: impl IntoIterator<Item = Layer>) -> bool {
         let layers: Layers = layers.into_iter().collect();
         let is_graded = self.hatch_swells || self.hatch_follows != HatchFollows::Page;
-        layers.meets(Layers::of(&[Layer::Fill, Layer::Texture, Layer::Dots]))
-            || layers.has(Layer::Hatch) && is_graded
+        // A `material` line is left out where the colour carries on.
+        layers.meets(Layers::of(&[
+            Layer::Fill,
+            Layer::Texture,
+            Layer::Dots,
+            Layer::Material,
+        ])) || layers.has(Layer::Hatch) && is_graded
             || self.asks_for_object_colors(layers)
     }
 

@@ -132,6 +132,7 @@ impl<'a> Job<'a> {
                     self.camera,
                     self.plan.unit,
                 );
+                materials::join_pages(self.scene, self.world, &mut lines);
             }
             if rule.bevel || rule.tangent {
                 let (creases, contours) =

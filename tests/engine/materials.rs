@@ -185,7 +185,7 @@ fn behind(material: Value) -> Gltf {
 
 #[test]
 fn glass_hides_nothing_casts_nothing_and_tints_what_is_behind_it() {
-    let blue = |alpha: f32| json!({ "baseColorFactor": [0.1, 0.3, 1, alpha] });
+    let blue = |alpha: f32| json!({ "baseColorFactor": [0.1, 0.3, 1, alpha], "metallicFactor": 0 });
     let transmission = json!({ "KHR_materials_transmission": { "transmissionFactor": 1 } });
     for material in [
         json!({ "alphaMode": "BLEND", "pbrMetallicRoughness": blue(0.3) }),
@@ -221,6 +221,24 @@ fn glass_hides_nothing_casts_nothing_and_tints_what_is_behind_it() {
 }
 
 #[test]
+fn a_metal_is_no_glass_whatever_its_transmission() {
+    let extensions = json!({ "KHR_materials_transmission": { "transmissionFactor": 1 } });
+    // A material is a metal unless it says otherwise, and its image's blue scales that.
+    for (blue, shown) in [(None, 200.0), (Some(1.0), 200.0), (Some(0.0), 600.0)] {
+        let mut file = with_card(|file| {
+            let image = blue.map(|blue| file.texture(4, |_| Vec4::new(1.0, 1.0, blue, 1.0)));
+            let pbr = json!({ "metallicRoughnessTexture": image });
+            json!({ "extensions": extensions, "pbrMetallicRoughness": pbr })
+        });
+        file.object(
+            "wire",
+            &Shape::polyline(&[[-3.0, 0.0, -0.5], [3.0, 0.0, -0.5]]),
+        );
+        assert_near(draw(&file, "--layers loose").length(), shown, 0.1);
+    }
+}
+
+#[test]
 fn one_blended_material_may_be_glass_in_one_piece_and_solid_in_another() {
     let mut file = Gltf::new();
     let material = with_alpha(&mut file, "BLEND", |uv| if uv.x < 0.5 { 0.4 } else { 1.0 });
@@ -238,6 +256,64 @@ fn one_blended_material_may_be_glass_in_one_piece_and_solid_in_another() {
     let page = draw(&file, "--layers loose");
     assert_near(page.length(), 600.0 - 160.0, 0.1);
     assert!(page.distance(Point::new(300.0, 300.0)) < 0.1);
+}
+
+fn inside_out(mut shape: Shape) -> Shape {
+    shape.triangles.iter_mut().for_each(|it| it.reverse());
+    shape
+}
+
+/// A ball, and a black shape round it: in its mesh, or as an object of its own.
+fn wrapped(black: &Shape, double_sided: bool, is_one_mesh: bool) -> Gltf {
+    let (mut file, ball) = (Gltf::new(), Shape::sphere(1.0, 24));
+    let (red, ink) = (
+        file.material("red", [200, 0, 0]),
+        file.material("ink", [0; 3]),
+    );
+    file.json["materials"][1]["doubleSided"] = json!(double_sided);
+    if is_one_mesh {
+        let mesh = file.painted_mesh(&[(&ball, red), (black, ink)]);
+        file.add(Node::new("ball").mesh(mesh).scaled([-1.0, 1.0, 1.0]));
+    } else {
+        file.painted_object("ball", &ball, red);
+        file.painted_object("shell", black, ink);
+    }
+    look_square(&mut file, [0.0, 0.0, 9.0]);
+    sun(&mut file, [0.0, 0.0, 1.0]);
+    file
+}
+
+fn shows_red(file: &Gltf, flags: &str, x: f64) -> bool {
+    let page = draw(file, &format!("--layers fill {flags}"));
+    color_at(&page, Point::new(x, 300.3)) == ["#c80000"]
+}
+
+#[test]
+fn an_inverted_hull_hides_nothing_and_doubles_no_outline() {
+    let pupil = Shape::sphere(0.1, 8).moved([0.0, 0.0, 1.0]);
+    let black = inside_out(Shape::sphere(1.05, 24)).join(pupil);
+    for is_one_mesh in [false, true] {
+        let file = wrapped(&black, false, is_one_mesh);
+        assert!(shows_red(&file, "", 420.0) && !shows_red(&file, "", 402.0));
+        assert!(!shows_red(&file, "--exact", 420.0) && !shows_red(&file, "--solid ink", 420.0));
+        assert_near(
+            draw(&file, "--layers contour").length(),
+            2.0 * PI * 1.1 * SCALE,
+            10.0,
+        );
+    }
+}
+
+#[test]
+fn a_shell_that_is_two_sided_roomy_outward_or_a_cavity_is_no_hull() {
+    let hull = inside_out(Shape::sphere(1.05, 24));
+    assert!(!shows_red(&wrapped(&hull, true, false), "", 420.0));
+    for shell in [inside_out(Shape::sphere(2.0, 24)), Shape::sphere(1.05, 24)] {
+        assert!(!shows_red(&wrapped(&shell, false, false), "", 420.0));
+    }
+    let mut file = wrapped(&hull, false, false);
+    file.object("housing", &Shape::cuboid([3.0; 3]));
+    assert!(!shows_red(&file, "--see-through housing", 420.0));
 }
 
 #[test]

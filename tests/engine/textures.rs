@@ -71,6 +71,43 @@ fn an_edge_of_paint_is_one_stroke_and_grain_and_shading_are_none() {
     );
 }
 
+/// The length of `material` line down the middle of a card whose halves have an image each.
+fn seam(paints: [&dyn Fn(Vec2) -> Vec3; 2], roughness: f32, flags: &str) -> f64 {
+    let mut file = Gltf::new();
+    for (paint, left, roughness) in [(paints[0], -2.0, 1.0), (paints[1], 0.0, roughness)] {
+        let texture = file.texture(256, |uv| paint(uv).extend(1.0));
+        let pbr = json!({ "baseColorTexture": texture, "roughnessFactor": roughness });
+        let material = file.raw_material(json!({ "pbrMetallicRoughness": pbr }));
+        let half = Shape::sheet(
+            |u, v| Vec3::new(left + 2.0 * u, 4.0 * v - 2.0, 0.0),
+            [20, 80],
+        );
+        let mesh = file.painted_mesh(&[(&half, material)]);
+        file.attribute(mesh, &half, "TEXCOORD_0", uv);
+    }
+    let second = file.json["meshes"][1]["primitives"][0].clone();
+    file.json["meshes"][0]["primitives"]
+        .as_array_mut()
+        .unwrap()
+        .push(second);
+    file.add(Node::new("scan").mesh(MeshId(0)));
+    look_square(&mut file, [0.0, 0.0, 9.0]);
+    draw(&file, &format!("--layers material {flags}")).length()
+}
+
+#[test]
+fn pages_of_an_atlas_have_a_line_only_where_the_colour_changes() {
+    let grainy = |uv: Vec2| disc(uv) * 0.8 + 0.1 * noise(uv, 256.0);
+    assert_near(seam([&grainy, &grainy], 1.0, ""), 0.0, 0.0);
+    assert_near(seam([&grainy, &grainy], 1.0, "--exact"), 400.0, 0.1);
+    assert_near(seam([&grainy, &grainy], 0.2, ""), 400.0, 0.1);
+    assert_near(seam([&|_| RED, &|_| CREAM], 1.0, ""), 400.0, 0.1);
+    assert_near(seam([&disc, &|_| CREAM], 1.0, ""), 240.0, 20.0);
+    // Paints that match only here and there keep their line whole.
+    let patched = |uv: Vec2| if uv.y < 0.2 { CREAM } else { RED };
+    assert_near(seam([&patched, &|_| CREAM], 1.0, ""), 400.0, 0.1);
+}
+
 #[test]
 fn lines_of_paint_are_lit_or_shaded_like_any_other() {
     // An awning beside the card puts its right half in shadow.

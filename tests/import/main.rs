@@ -4,6 +4,7 @@
 mod generator;
 
 mod damage;
+mod exporters;
 mod files;
 mod geometry;
 mod limits;

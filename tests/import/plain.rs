@@ -41,9 +41,9 @@ l 3 -1
 p 1
 ";
 
-type Files<'a> = &'a [(&'a str, &'a [u8])];
+pub type Files<'a> = &'a [(&'a str, &'a [u8])];
 
-fn with<T>(
+pub fn with<T>(
     name: &str,
     bytes: &[u8],
     others: Files,
@@ -68,7 +68,7 @@ pub fn read_as(name: &str, bytes: &[u8], others: Files) -> Result<Info, ImportEr
     })
 }
 
-fn draw(
+pub fn draw(
     name: &str,
     bytes: &[u8],
     others: Files,
@@ -96,7 +96,7 @@ fn points(list: &Value) -> Vec<kurbo::Point> {
 }
 
 /// How long the lines of one layer are.
-fn length(drawing: &Value, layer: Layer) -> f64 {
+pub fn length(drawing: &Value, layer: Layer) -> f64 {
     let strokes = drawing["strokes"].as_array().unwrap().iter();
     let each = strokes
         .filter(|it| it["layer"] == layer.id())
@@ -151,6 +151,11 @@ fn stl_reads_the_same_however_it_was_saved() {
         unnamed,
         text.replace('.', ","),
         text.replace("normal 0e0", "normal -nan(ind)"),
+        text.replace("end", "end "),
+        text.replace("\n  ", " ")
+            .replace("loop\n", "loop ")
+            .replace("normal 0e0", "normal 1.#QNAN"),
+        text.replace('\n', " "),
     ];
     files.extend(texts.map(String::into_bytes));
     for (at, patch) in [(0, &b"solid part\n"[..]), (0, b"{"), (80, &[0; 4])] {
@@ -161,7 +166,14 @@ fn stl_reads_the_same_however_it_was_saved() {
     for (index, file) in files.iter().enumerate() {
         assert_eq!(summary("part.STL", file), info.to_string(), "{index}");
     }
-    assert_eq!(summary("part.dat", &binary), info.to_string());
+    // With no name to go by, as on standard input.
+    for padding in [&b""[..], b"\r\n", &[0; 340], &[0x1a; 128]] {
+        assert_eq!(
+            summary("part", &[&binary, padding].concat()),
+            info.to_string()
+        );
+    }
+    assert_refused(read_as("part", &binary[..300], &[]), "claims 12 triangles");
     assert_eq!(summary("part", text.as_bytes()), info.to_string());
 }
 
@@ -256,7 +268,8 @@ fn damaged_files_are_refused_by_their_cause() {
         );
     };
     obj("v 0 1", "line 3, \"v 0 1\", should have three numbers");
-    obj("f 1 2", "line 3");
+    obj("f 1 2 x", "line 3");
+    obj("vn 0 0 1\nf 1//1 2//2 1//1", "line 4 has a normal");
     for face in ["f 1 2 3", "f 0 1 2", "f -3 1 2"] {
         obj(face, "a vertex that the file has not given");
     }

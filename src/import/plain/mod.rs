@@ -1,9 +1,13 @@
 //! STL and OBJ: plain meshes, with no camera, light or animation.
 
+mod entry;
+mod header;
 mod joints;
+mod maps;
 mod mtl;
 mod normals;
 mod obj;
+mod polygons;
 mod statements;
 mod stl;
 
@@ -39,65 +43,79 @@ impl Kind {
         if stl::is_whole_binary(&head, file.len()) && !head.starts_with(b"glTF\x02\0\0\0") {
             return Ok(Some(Self::BinaryStl));
         }
-        let text = statements::decode(&head);
-        let is_text = !text.trim_end_matches('\0').contains('\0');
+        let text = statements::decode(head.clone())?;
         let first = statements::of(&text).next();
-        let first = first.as_ref().map_or("", |first| first.parts().0);
+        let first = first.as_ref().map(|it| it.keyword()).unwrap_or_default();
         let named = |end| {
             name.extension()
                 .is_some_and(|it| it.eq_ignore_ascii_case(end))
         };
         let is_archive = head.starts_with(b"PK\x03\x04") || head.starts_with(b"\x1f\x8b");
-        Ok(match is_text {
+        Ok(match statements::is_text(&text) {
             _ if head.starts_with(b"glTF") || is_archive => None,
             true if first.starts_with(['{', '<']) || first == "version" => None,
-            true if first.eq_ignore_ascii_case("solid") => Some(Self::TextStl),
-            true if obj::OPENINGS.contains(&first) => Some(Self::Obj),
+            true if first == "solid" => Some(Self::TextStl),
+            true if obj::OPENINGS.contains(&&*first) => Some(Self::Obj),
             _ if head.is_empty() => None,
             true if named("stl") => Some(Self::TextStl),
             false if named("stl") => Some(Self::BinaryStl),
             _ if named("obj") => Some(Self::Obj),
+            false if stl::starts_as_binary(&head, file.len()) => Some(Self::BinaryStl),
             _ => None,
         })
     }
 
-    /// Neither format says, so these are what their writers mostly mean.
-    pub fn convention(self) -> (Units, UpAxis) {
+    /// Neither format has a unit, so this is what their writers mostly mean.
+    pub fn usual_units(self) -> Units {
         match self {
-            Self::BinaryStl | Self::TextStl => (Units::Millimetres, UpAxis::Z),
-            Self::Obj => (Units::Metres, UpAxis::Y),
+            Self::BinaryStl | Self::TextStl => Units::Millimetres,
+            Self::Obj => Units::Metres,
         }
     }
 
-    /// The scene, and the other files that it names. `stem` names an object that has no name.
+    /// `stem` names an object that has no name.
     pub fn read(
         self,
         file: &Bytes,
         stem: &str,
         assets: &Arc<Assets>,
         colors: bool,
-    ) -> Result<(Scene, Vec<String>)> {
+    ) -> Result<Contents> {
         let bytes = file.to_vec()?;
-        let contents = match self {
+        let mut contents = match self {
             Self::BinaryStl => stl::binary(bytes, stem)?,
-            Self::TextStl => stl::text(&statements::decode(&bytes), stem)?,
-            Self::Obj => obj::read(&statements::decode(&bytes), stem, assets, colors)?,
+            Self::TextStl => stl::text(&statements::decode(bytes)?, stem)?,
+            Self::Obj => obj::read(&statements::decode(bytes)?, stem, assets, colors)?,
         };
-        Ok(contents.finish())
+        contents.make_objects();
+        Ok(contents)
     }
 }
 
-/// What a reader has found so far.
-#[derive(Default)]
-struct Contents {
-    /// It has no object yet.
-    scene: Scene,
-    /// One for each node.
+/// What a reader has found.
+pub struct Contents {
+    /// In the file's own numbers.
+    pub scene: Scene,
+    /// The other files that it names.
+    pub files: Vec<String>,
+    /// If the file states them.
+    pub units: Option<Units>,
+    pub up_axis: UpAxis,
+    /// One for each node, until they become the scene's objects.
     geometries: Vec<Geometry>,
-    files: Vec<String>,
 }
 
 impl Contents {
+    fn new(units: Option<Units>, up_axis: UpAxis) -> Self {
+        Self {
+            scene: Scene::default(),
+            files: Vec::new(),
+            units,
+            up_axis,
+            geometries: Vec::new(),
+        }
+    }
+
     fn add_node(&mut self, name: &str, parent: Option<u32>, geometry: Geometry) -> u32 {
         self.scene.nodes.push(Node {
             name: name.to_owned(),
@@ -108,12 +126,8 @@ impl Contents {
         self.geometries.len() as u32 - 1
     }
 
-    fn finish(self) -> (Scene, Vec<String>) {
-        let Self {
-            mut scene,
-            mut geometries,
-            files,
-        } = self;
+    fn make_objects(&mut self) {
+        let (scene, mut geometries) = (&mut self.scene, std::mem::take(&mut self.geometries));
         let prepare = |geometry: &mut Geometry| {
             let skipped = tidy(geometry);
             normals::infer(geometry);
@@ -122,7 +136,7 @@ impl Contents {
         let skipped = geometries.par_iter_mut().map(prepare).sum();
         let why = "the coordinates are not finite";
         note(
-            &mut scene,
+            scene,
             skipped,
             "triangle or line",
             "triangles or lines",
@@ -139,6 +153,5 @@ impl Contents {
             see_through: false,
             solid: false,
         }));
-        (scene, files)
     }
 }

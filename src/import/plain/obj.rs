@@ -1,116 +1,75 @@
-//! OBJ. `tobj` reads the vertices and faces. It would take a polyline for a polygon, fan a concave
-//! face, and lose track of faces that have normals among faces that have none. So it is fed one
-//! plain statement at a time, in runs of alike faces.
+//! The statements of an OBJ file. `tobj` would take a polyline for a polygon, fan a concave face,
+//! and lose track of faces that have normals among faces that have none.
 
 use std::collections::HashMap;
-use std::io::{self, BufRead, Read};
+use std::ops::Range;
 use std::sync::Arc;
 
-use earcut::Earcut;
-use earcut::utils3d::project3d_to_2d;
-use glam::{Vec2, Vec3, Vec4};
-use tobj::LoadError;
+use glam::{Vec2, Vec3};
 
-use super::statements::{self, Statement};
+use super::header::Header;
+use super::polygons::{ABSENT, Corner, Mesher, Vertices};
+use super::statements::{self, Statement, number};
 use super::{Contents, mtl};
 use crate::import::assemble::note;
 use crate::import::assets::Assets;
-use crate::import::error::{Result, decode, refuse};
+use crate::import::error::{Result, refuse};
 use crate::import::limits;
-use crate::scene::material::decode as to_linear;
-use crate::scene::{Geometry, Part};
+use crate::scene::Geometry;
 
 /// What an OBJ file can be told by, as its first statement.
 pub const OPENINGS: &[&str] = &["v", "vt", "vn", "o", "g", "s", "mtllib", "usemtl"];
+/// What the three indices of a corner refer to.
+const LISTS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 
 pub fn read(text: &str, stem: &str, assets: &Arc<Assets>, colors: bool) -> Result<Contents> {
-    if text.trim_end_matches('\0').contains('\0') {
+    if !statements::is_text(text) {
         refuse!("it is not text, as a Wavefront OBJ file is; export the model again");
     }
-    let painted = |it: Statement| it.parts().0 == "v" && it.values().count() >= 6;
-    let mut feed = Feed {
-        statements: statements::of(text),
-        pending: String::new(),
-        taken: 0,
-        last: None,
-        outline: Outline {
-            painted: colors && statements::of(text).any(painted),
-            ..Outline::default()
-        },
+    let mut file = File {
+        colors,
+        ..File::default()
     };
-    let options = tobj::LoadOptions {
-        single_index: true,
-        ..Default::default()
-    };
-    let no_library = |_: &_| Err(LoadError::OpenFileFailed);
-    let load = || Ok::<_, String>(tobj::load_obj_buf(&mut feed, &options, no_library));
-    let mut models = match decode("OBJ", load)? {
-        Ok((models, _)) => models,
-        Err(cause) => refuse!(
-            "its OBJ text is damaged: {}",
-            explain(cause, feed.last.as_ref())
-        ),
-    };
-    models.retain(|model| !model.mesh.indices.is_empty());
-    let outline = feed.outline;
-    limits::check(outline.size, limits::TRIANGLES, "triangles and lines")?;
-    limits::check(
-        outline.widest,
-        limits::POLYGON_CORNERS,
-        "corners in one face",
-    )?;
-
-    let mut contents = Contents::default();
-    let used = outline.runs.iter().map(|run| &*run.material);
-    let numbers = mtl::read(&outline.libraries, used, assets, colors, &mut contents);
-    let brightest = models.iter().flat_map(|model| &model.mesh.vertex_color);
-    let white = if brightest.copied().fold(0.0, f32::max) > 2.0 {
-        255.0
-    } else {
-        1.0
-    };
-    let mut nodes = HashMap::new();
-    for (run, model) in outline.runs.iter().zip(models) {
-        let mut node = |name: &str, parent| {
-            let add = || contents.add_node(name, parent, Geometry::default());
-            *nodes.entry((name.to_owned(), parent)).or_insert_with(add)
-        };
-        let node = match (&*run.object, &*run.group) {
-            ("", "") => node(stem, None),
-            (name, "") | ("", name) => node(name, None),
-            (object, group) if object == group => node(object, None),
-            (object, group) => {
-                let parent = node(object, None);
-                node(group, Some(parent))
-            }
-        };
-        let material = numbers[&*run.material];
-        let textured = contents.scene.materials[material as usize]
-            .textures()
-            .next()
-            .is_some();
-        let geometry = &mut contents.geometries[node as usize];
-        add_faces(geometry, &model.mesh, material);
-        add_vertices(geometry, &model.mesh, textured, white);
+    for statement in statements::of(text) {
+        if let Err(fault) = file.take(&statement) {
+            refuse!("its OBJ text is damaged: {} {fault}", statement.quoted());
+        }
     }
-    limits::check(nodes.len() as u64, limits::OBJECTS, "objects")?;
+    file.check()?;
+
+    let header = Header::of(text);
+    let mut contents = Contents::new(header.units(), header.up_axis());
+    let used = file.runs.iter().map(|run| &*run.label.material);
+    let numbers = mtl::read(&file.libraries, used, assets, colors, &mut contents);
+    contents.files.append(&mut file.others);
+    let (mut nodes, mut mesher) = (Nodes::default(), Mesher::new(&file.vertices));
+    for run in &file.runs {
+        let node = nodes.of(&run.label, stem, &mut contents);
+        let material = numbers[&*run.label.material];
+        let textures = contents.scene.materials[material as usize].textures();
+        let is_mapped = textures.count() > 0;
+        let faces = (run.faces.clone()).map(|face| file.corners_of(face));
+        let geometry = &mut contents.geometries[node as usize];
+        mesher.add(geometry, faces, material, is_mapped);
+    }
+    limits::check(nodes.0.len() as u64, limits::OBJECTS, "objects")?;
+
     let (scene, why) = (&mut contents.scene, "only polygons and lines are drawn");
-    let loose = if outline.size == 0 {
-        outline.vertices
-    } else {
-        outline.points
+    let points = match file.size {
+        0 => file.vertices.positions.len() as u64,
+        _ => file.points,
     };
-    note(scene, loose, "point", "points", why);
+    note(scene, points, "point", "points", why);
     note(
         scene,
-        outline.free_forms,
+        file.free_forms,
         "free-form shape",
         "free-form shapes",
         why,
     );
     note(
         scene,
-        outline.unknown,
+        file.unknown,
         "line",
         "lines",
         "OBJ has no such statement",
@@ -118,273 +77,217 @@ pub fn read(text: &str, stem: &str, assets: &Arc<Assets>, colors: bool) -> Resul
     Ok(contents)
 }
 
-fn explain(cause: LoadError, last: Option<&Statement>) -> String {
-    let missing = |what| {
-        let place = last.map_or(String::new(), |it| format!(" before line {}", it.line));
-        format!("a face{place} has a {what} that the file has not given")
-    };
-    let line = last.map_or("its end".to_owned(), Statement::quoted);
-    match cause {
-        LoadError::FaceVertexOutOfBounds => missing("vertex"),
-        LoadError::FaceTexCoordOutOfBounds => missing("texture coordinate"),
-        LoadError::FaceNormalOutOfBounds => missing("normal"),
-        LoadError::FaceParseError => format!("{line} should list its corners, as in f 1 2 3"),
-        LoadError::TexcoordParseError => format!("{line} should have two numbers"),
-        LoadError::PositionParseError | LoadError::NormalParseError => {
-            format!("{line} should have three numbers")
-        }
-        other => format!("{line} cannot be read ({other})"),
-    }
-}
-
-/// Faces in a row that `tobj` makes one model of.
+/// The names that a face stands under.
 #[derive(Clone, Default)]
-struct Run {
+struct Label {
     object: Arc<str>,
     group: Arc<str>,
     material: Arc<str>,
-    /// Whether their corners have texture coordinates, and normals.
-    form: [bool; 2],
 }
 
-/// All that a file says besides its numbers.
+/// Faces in a row that have one label.
+struct Run {
+    label: Label,
+    faces: Range<usize>,
+}
+
 #[derive(Default)]
-struct Outline {
-    /// Whether vertices have colours, which `tobj` needs of all or none.
-    painted: bool,
+struct File {
+    /// Whether the colours of vertices are wanted.
+    colors: bool,
+    vertices: Vertices,
+    corners: Vec<Corner>,
+    /// Where the corners of each face start. A line segment is a face of two.
+    starts: Vec<usize>,
     runs: Vec<Run>,
-    next: Run,
-    /// Whether the next face can join the last run.
+    /// That of the next face, and whether the last run has it.
+    label: Label,
     in_run: bool,
+    /// For each of the [`LISTS`], the most entries that a face needs of it, and that face's line.
+    needed: [(usize, usize); 3],
     libraries: Vec<String>,
+    /// The other files that it names, of which none is read.
+    others: Vec<String>,
     /// Triangles and line segments.
     size: u64,
     /// The most corners of a face.
     widest: u64,
-    vertices: u64,
     points: u64,
     free_forms: u64,
     unknown: u64,
 }
 
-impl Outline {
-    /// Takes note of a statement, and writes what `tobj` is to read in its place.
-    fn take(&mut self, statement: &Statement, out: &mut String) {
-        let (keyword, rest) = statement.parts();
-        match &*keyword.to_ascii_lowercase() {
+/// What is wrong with a statement, in the words that follow its quotation.
+type Fault = String;
+
+impl File {
+    fn take(&mut self, statement: &Statement) -> std::result::Result<(), Fault> {
+        let mut numbers = statement.values().map(number);
+        let mut triple = || {
+            Some(Vec3::new(
+                numbers.next()??,
+                numbers.next()??,
+                numbers.next()??,
+            ))
+        };
+        match &*statement.keyword() {
             "v" => {
-                self.vertices += 1;
-                let given = statement.values().count();
-                let kept = if self.painted && given >= 6 { 6 } else { 3 };
-                write(out, "v", statement.numbers().take(kept));
-                if self.painted && (3..6).contains(&given) {
-                    out.insert_str(out.len() - 1, " nan nan nan");
-                }
+                let position = triple().ok_or("should have three numbers")?;
+                self.vertices
+                    .push(position, self.colors.then(triple).flatten());
             }
-            "vt" => write(out, "vt", statement.numbers().chain(["0".into()]).take(2)),
-            // How Windows prints the normal of a face with no area.
-            "vn" if ["nan(", ".#"].iter().any(|it| rest.contains(it)) => out.push_str("vn 0 0 0\n"),
-            "vn" => write(out, "vn", statement.numbers()),
+            "vt" => {
+                let uv = numbers
+                    .next()
+                    .flatten()
+                    .zip(numbers.next().unwrap_or(Some(0.0)));
+                let (u, v) = uv.ok_or("should have two numbers")?;
+                // Here v runs up the image.
+                self.vertices.uvs.push(Vec2::new(u, 1.0 - v));
+            }
+            "vn" => {
+                // How Windows prints the normal of a face with no area.
+                let is_none = || {
+                    ["nan(", ".#"]
+                        .iter()
+                        .any(|it| statement.name().contains(it))
+                };
+                let normal = triple().or_else(|| is_none().then_some(Vec3::ZERO));
+                (self.vertices.normals).push(normal.ok_or("should have three numbers")?);
+            }
             "f" | "fo" => {
-                let corners = statement.values().count() as u64;
-                if corners < 3 {
-                    return out.push_str("f incomplete\n");
+                let start = self.corners.len();
+                for word in statement.values() {
+                    let corner = self.corner(word, statement.line)?;
+                    self.corners.push(corner);
                 }
-                let mut first = statement
-                    .values()
-                    .take(1)
-                    .flat_map(|it| it.split('/'))
-                    .skip(1);
-                let form = [(); 2].map(|()| first.next().is_some_and(|it| !it.is_empty()));
-                self.start_run(form, out);
-                self.widest = self.widest.max(corners);
-                self.size += corners - 2;
-                write(out, "f", statement.values());
+                match self.corners.len() - start {
+                    0 => return Err("should list its corners, as in f 1 2 3".into()),
+                    1 => self.points += self.corners.drain(start..).count() as u64,
+                    _ => self.end_face(start),
+                }
             }
             "l" => {
-                let ends = statement.values().flat_map(|it| it.split('/').next());
-                for (from, to) in ends.clone().zip(ends.skip(1)) {
-                    self.start_run([false; 2], out);
-                    self.size += 1;
-                    write(out, "l", [from, to].into_iter());
+                let mut last = None;
+                for word in statement.values() {
+                    let end = self.corner(word, statement.line)?;
+                    if let Some(start) = last.replace(end) {
+                        self.corners.extend([start, end]);
+                        self.end_face(self.corners.len() - 2);
+                    }
                 }
             }
             "o" => {
-                (self.next.object, self.next.group) = (statement.name().into(), "".into());
+                (self.label.object, self.label.group) = (statement.name().into(), "".into());
                 self.in_run = false;
             }
             "g" => {
-                // Both are ways to say that there is no group.
-                let name = Some(statement.name()).filter(|it| !["default", "off"].contains(it));
-                (self.next.group, self.in_run) = (name.unwrap_or_default().into(), false);
+                // These are ways to say that there is no group.
+                let is_name = |name: &&str| !["default", "off", "(null)"].contains(name);
+                let name = Some(statement.name()).filter(is_name).unwrap_or_default();
+                (self.label.group, self.in_run) = (name.into(), false);
             }
-            "usemtl" => (self.next.material, self.in_run) = (statement.name().into(), false),
+            "usemtl" => (self.label.material, self.in_run) = (statement.name().into(), false),
             "mtllib" => self.libraries.push(statement.name().to_owned()),
+            "maplib" | "shadow_obj" | "trace_obj" => {
+                self.others.extend(statement.values().map(str::to_owned));
+            }
             "p" => self.points += statement.values().count() as u64,
             "curv" | "surf" => self.free_forms += 1,
             "s" | "vp" | "vc" | "mg" | "cstype" | "deg" | "bmat" | "step" | "curv2" | "parm"
             | "trim" | "hole" | "scrv" | "sp" | "end" | "con" | "bevel" | "c_interp"
-            | "d_interp" | "lod" | "maplib" | "usemap" | "shadow_obj" | "trace_obj" | "ctech"
-            | "stech" => {}
+            | "d_interp" | "lod" | "usemap" | "ctech" | "stech" => {}
             _ => self.unknown += 1,
         }
+        Ok(())
     }
 
-    fn start_run(&mut self, form: [bool; 2], out: &mut String) {
-        if !self.in_run || form != self.next.form {
-            (self.next.form, self.in_run) = (form, true);
-            self.runs.push(self.next.clone());
-            out.push_str("g run\n");
-        }
-    }
-}
-
-fn write(out: &mut String, keyword: &str, words: impl Iterator<Item = impl AsRef<str>>) {
-    out.push_str(keyword);
-    words.for_each(|word| out.extend([" ", word.as_ref()]));
-    out.push('\n');
-}
-
-/// The text for `tobj`. It is made as it is read, so an error is in the last statement.
-struct Feed<'t, I> {
-    statements: I,
-    pending: String,
-    taken: usize,
-    /// `None` at the end of the file.
-    last: Option<Statement<'t>>,
-    outline: Outline,
-}
-
-impl<'t, I: Iterator<Item = Statement<'t>>> BufRead for Feed<'t, I> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.taken == self.pending.len() {
-            self.pending.clear();
-            (self.taken, self.last) = (0, self.statements.next());
-            let Some(statement) = &self.last else { break };
-            self.outline.take(statement, &mut self.pending);
-        }
-        Ok(&self.pending.as_bytes()[self.taken..])
-    }
-
-    fn consume(&mut self, amount: usize) {
-        self.taken += amount;
-    }
-}
-
-impl<'t, I: Iterator<Item = Statement<'t>>> Read for Feed<'t, I> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let amount = self.fill_buf()?.read(out)?;
-        self.consume(amount);
-        Ok(amount)
-    }
-}
-
-/// Call before the mesh's vertices are added.
-fn add_faces(geometry: &mut Geometry, mesh: &tobj::Mesh, material: u32) {
-    let (first, first_triangle) = (
-        geometry.positions.len() as u32,
-        geometry.triangles.len() as u32,
-    );
-    let positions = mesh.positions.as_chunks::<3>().0;
-    let (mut earcut, mut flat, mut ears) = (Earcut::new(), Vec::new(), Vec::<u32>::new());
-    // It lists none where all are triangles.
-    let mut arities = mesh.face_arities.iter().map(|&arity| arity as usize);
-    let mut rest = &mesh.indices[..];
-    while let Some(face) = rest.split_off(..arities.next().unwrap_or(3)) {
-        match *face {
-            [a, b] => geometry.lines.push([first + a, first + b]),
-            [a, b, c] => geometry.triangles.push([first + a, first + b, first + c]),
-            _ => {
-                let corners = face.iter().map(|&it| positions[it as usize].map(f64::from));
-                let corners: Vec<_> = corners.collect();
-                ears.clear();
-                let is_finite = corners.as_flattened().iter().all(|it| it.is_finite());
-                if is_finite
-                    && project3d_to_2d(&corners, face.len(), &mut flat)
-                    && !is_convex_quad(&flat)
-                {
-                    earcut.earcut(flat.iter().copied(), &[], &mut ears);
-                } else {
-                    ears.extend((2..face.len() as u32).flat_map(|k| [0, k - 1, k]));
-                }
-                let ears = ears.as_chunks::<3>().0.iter();
-                geometry
-                    .triangles
-                    .extend(ears.map(|ear| ear.map(|k| first + face[k as usize])));
+    /// From `v`, `v/vt`, `v//vn` or `v/vt/vn`. An index counts from 1, or back from the latest entry.
+    fn corner(&mut self, word: &str, line: usize) -> std::result::Result<Corner, Fault> {
+        let (mut corner, given) = ([ABSENT; 3], self.vertices.counts());
+        for (list, index) in word.splitn(3, '/').enumerate() {
+            let count = match index.parse::<i32>() {
+                Ok(index @ 1..) => index as usize,
+                Ok(index @ ..0) => (given[list] + 1).saturating_sub(index.unsigned_abs() as usize),
+                _ if list > 0 && ["", "0"].contains(&index) => continue,
+                Ok(0) => 0,
+                Err(_) => return Err("should list its corners, as in f 1 2 3".into()),
+            };
+            if count > self.needed[list].0 {
+                self.needed[list] = (count, line);
+            }
+            match count.checked_sub(1) {
+                Some(index) => corner[list] = index as u32,
+                None if list > 0 && given[list] == 0 => {}
+                None => return Err(lacks(list)),
             }
         }
+        Ok(corner)
     }
-    let is_new = geometry
-        .parts
-        .last()
-        .is_none_or(|last| last.material != material);
-    if is_new && geometry.triangles.len() as u32 > first_triangle {
-        geometry.parts.push(Part {
-            first_triangle,
-            material,
-        });
+
+    /// Makes a face of the corners from `start` on.
+    fn end_face(&mut self, start: usize) {
+        let (corners, face) = ((self.corners.len() - start) as u64, self.starts.len());
+        self.widest = self.widest.max(corners);
+        self.size += corners.max(3) - 2;
+        self.starts.push(start);
+        match self.runs.last_mut().filter(|_| self.in_run) {
+            Some(run) => run.faces.end += 1,
+            None => self.runs.push(Run {
+                label: self.label.clone(),
+                faces: face..face + 1,
+            }),
+        }
+        self.in_run = true;
+    }
+
+    fn corners_of(&self, face: usize) -> &[Corner] {
+        let end = self.starts.get(face + 1).copied();
+        &self.corners[self.starts[face]..end.unwrap_or(self.corners.len())]
+    }
+
+    fn check(&self) -> Result<()> {
+        limits::check(self.size, limits::TRIANGLES, "triangles and lines")?;
+        limits::check(self.widest, limits::POLYGON_CORNERS, "corners in one face")?;
+        for (list, given) in self.vertices.counts().into_iter().enumerate() {
+            let (needed, line) = self.needed[list];
+            // Some writers give all three indices, even where the file has only vertices.
+            if needed > given && (list == 0 || given > 0) {
+                refuse!("its OBJ text is damaged: line {line} {}", lacks(list));
+            }
+        }
+        Ok(())
     }
 }
 
-/// Such a face is parted from its first corner, as modellers show it. It runs anticlockwise.
-fn is_convex_quad(flat: &[[f64; 2]]) -> bool {
-    let corner = |k: usize| glam::DVec2::from(flat[k % 4]);
-    let turn = |k| (corner(k + 1) - corner(k)).perp_dot(corner(k + 2) - corner(k + 1));
-    flat.len() == 4 && (0..4).all(|k| turn(k) > 0.0)
+fn lacks(list: usize) -> Fault {
+    format!("has a {} that the file has not given", LISTS[list])
 }
 
-fn add_vertices(geometry: &mut Geometry, mesh: &tobj::Mesh, textured: bool, white: f32) {
-    fn triples(numbers: &[f32]) -> impl ExactSizeIterator<Item = Vec3> {
-        numbers.as_chunks().0.iter().map(|&it| Vec3::from(it))
-    }
-    let first = geometry.positions.len();
-    geometry.positions.extend(triples(&mesh.positions));
-    let added = first..geometry.positions.len();
-    extend(
-        &mut geometry.normals,
-        added.clone(),
-        triples(&mesh.normals),
-        Vec3::ZERO,
-    );
-    let color = |srgb: Vec3| match srgb.is_finite() {
-        true => to_linear((srgb / white).clamp(Vec3::ZERO, Vec3::ONE)).extend(1.0),
-        false => Vec4::ONE,
-    };
-    let attributes = &mut geometry.attributes;
-    extend(
-        &mut attributes.colors,
-        added.clone(),
-        triples(&mesh.vertex_color).map(color),
-        Vec4::ONE,
-    );
-    let mut uvs = attributes.uvs.pop().unwrap_or_default().1;
-    // Here v runs up the image.
-    let given = mesh
-        .texcoords
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&[u, v]| Vec2::new(u, 1.0 - v));
-    extend(
-        &mut uvs,
-        added,
-        given.take(if textured { usize::MAX } else { 0 }),
-        Vec2::NAN,
-    );
-    attributes.uvs.extend((!uvs.is_empty()).then_some((0, uvs)));
-}
+/// By name and parent.
+#[derive(Default)]
+struct Nodes(HashMap<(String, Option<u32>), u32>);
 
-/// Keeps a list empty, or with an entry for each vertex, as those of `added` join.
-fn extend<T: Copy>(
-    list: &mut Vec<T>,
-    added: std::ops::Range<usize>,
-    given: impl ExactSizeIterator<Item = T>,
-    absent: T,
-) {
-    if given.len() == added.len() {
-        list.resize(added.start, absent);
-        list.extend(given);
-    } else if !list.is_empty() {
-        list.resize(added.end, absent);
+impl Nodes {
+    fn of(&mut self, label: &Label, stem: &str, contents: &mut Contents) -> u32 {
+        let mut node = |name: &str, parent, is_group: bool| {
+            let add = || {
+                let node = contents.add_node(name, parent, Geometry::default());
+                // A `g` lists every group that its faces are in, or one whose name has spaces.
+                let words = name.split_whitespace().filter(|&it| is_group && it != name);
+                (contents.scene.aliases).extend(words.map(|word| (node, word.to_owned())));
+                node
+            };
+            *self.0.entry((name.to_owned(), parent)).or_insert_with(add)
+        };
+        match (&*label.object, &*label.group) {
+            ("", "") => node(stem, None, false),
+            ("", group) => node(group, None, true),
+            (object, group) if group.is_empty() || group == object => node(object, None, false),
+            (object, group) => {
+                let parent = node(object, None, false);
+                node(group, Some(parent), true)
+            }
+        }
     }
 }

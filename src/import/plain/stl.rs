@@ -1,26 +1,38 @@
-//! STL. `stl_io` reads the facets, but knows one spelling of the text form and one solid to a file,
-//! and takes any file that starts with `solid` for text. It is given what it knows.
+//! STL. `stl_io` knows one spelling of the text form and one solid to a file, and takes any file
+//! that starts with `solid` for text.
 
-use std::io::Cursor;
-
-use glam::{Vec3, Vec4};
-use rayon::prelude::*;
+use glam::Vec3;
 
 use super::Contents;
-use super::statements;
+use super::statements::{self, first_word, number};
 use crate::diagnostic::diagnostic;
-use crate::import::error::{ImportError, Result, in_order, refuse};
+use crate::import::UpAxis;
+use crate::import::error::{Result, refuse};
 use crate::import::limits::{self, Budget};
 use crate::scene::{Geometry, Material, Part};
 
 const COMMENT: usize = 80;
 const HEADER: usize = COMMENT + 4;
 const FACET: usize = 50;
-/// Facets of text in one thread's share.
-const BATCH: usize = 4096;
 
 fn claimed(head: &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(*head.get(COMMENT..)?.first_chunk()?) as usize)
+}
+
+/// How many facets a binary file of this length claims, and how many it has room for.
+fn counts(head: &[u8], len: usize) -> Option<(usize, usize)> {
+    let (claimed, held) = (claimed(head)?, (len - HEADER) / FACET);
+    // A writer that streams never goes back to fill the count in.
+    let is_streamed = claimed == 0 && (len - HEADER).is_multiple_of(FACET);
+    Some((if is_streamed { held } else { claimed }, held))
+}
+
+/// The corners of the facets that follow a header. Their normals say nothing more.
+fn facets(bytes: &[u8]) -> impl Iterator<Item = [Vec3; 3]> {
+    bytes[HEADER..].as_chunks::<FACET>().0.iter().map(|facet| {
+        let number = |k: usize| f32::from_le_bytes(facet.as_chunks::<4>().0[k]);
+        [3, 6, 9].map(|k| Vec3::new(number(k), number(k + 1), number(k + 2)))
+    })
 }
 
 /// Text in the place of the count would claim over 7 GB, which is past the limit.
@@ -28,16 +40,25 @@ pub fn is_whole_binary(head: &[u8], len: usize) -> bool {
     claimed(head).is_some_and(|count| count.checked_mul(FACET) == len.checked_sub(HEADER))
 }
 
-pub fn binary(mut bytes: Vec<u8>, stem: &str) -> Result<Contents> {
+/// For a file that its length does not give away, as when it is padded or cut short: its first
+/// facets have numbers that a model could have, which other data all but never does.
+pub fn starts_as_binary(head: &[u8], len: usize) -> bool {
+    let is_likely = |it: f32| it == 0.0 || it.is_normal() && it.abs() < 1e9;
+    counts(head, len).is_some_and(|(claimed, _)| {
+        let first = || facets(head).take(claimed);
+        first().any(|[a, b, c]| a != b && a != c)
+            && first()
+                .flatten()
+                .flat_map(|it| it.to_array())
+                .all(is_likely)
+    })
+}
+
+pub fn binary(bytes: Vec<u8>, stem: &str) -> Result<Contents> {
     let len = bytes.len();
-    let Some(mut count) = claimed(&bytes) else {
+    let Some((count, held)) = counts(&bytes, len) else {
         refuse!("it is truncated: it has {len} bytes, and the header of a binary STL has {HEADER}");
     };
-    let held = (len - HEADER) / FACET;
-    if count == 0 && (len - HEADER).is_multiple_of(FACET) {
-        // A writer that streams never goes back to fill the count in.
-        count = held;
-    }
     if count > held {
         refuse!(
             "it is truncated, or is not STL: it claims {count} triangles and holds {held}; \
@@ -46,124 +67,161 @@ pub fn binary(mut bytes: Vec<u8>, stem: &str) -> Result<Contents> {
     }
     limits::check(count as u64, limits::TRIANGLES, "triangles")?;
     Budget::default().spend(count, size_of::<[Vec3; 4]>())?;
-    let mut contents = Contents::default();
+    let mut contents = Contents::of_stl();
     let rest = &bytes[HEADER + count * FACET..];
-    if rest.len() >= FACET && rest.iter().any(|&byte| byte != 0) {
+    // Padding is one byte over and over.
+    if rest.len() >= FACET && rest.iter().any(|&byte| byte != rest[0]) {
         let rest = rest.len();
         contents.scene.notes.push(diagnostic!(Skipped:
             "skipped {rest} bytes: they follow the {count} triangles that the header counts"
         ));
     }
-    bytes[..COMMENT].fill(b'\n');
-    bytes[COMMENT..HEADER].copy_from_slice(&(count as u32).to_le_bytes());
-    let corners = corners(&bytes, count)
-        .map_err(|(_, cause)| ImportError::new(format_args!("it is damaged: {cause}")))?;
-    contents.add_solid(stem, corners);
-    Ok(contents.painted())
-}
-
-/// The corners of about `count` facets, or the number of the first bad one and its fault.
-fn corners(stl: &[u8], count: usize) -> std::result::Result<Vec<Vec3>, (usize, std::io::Error)> {
-    let (mut input, mut corners) = (Cursor::new(stl), Vec::with_capacity(3 * count));
-    let facets = stl_io::create_stl_reader(&mut input).map_err(|cause| (0, cause))?;
-    for (index, facet) in facets.enumerate() {
-        let facet = facet.map_err(|cause| (index, cause))?;
-        corners.extend(facet.vertices.map(|vertex| Vec3::from(vertex.0)));
-    }
-    Ok(corners)
-}
-
-/// Some facets of one solid, spelled as `stl_io` reads them.
-struct Batch {
-    solid: usize,
-    text: String,
-    /// Where each facet starts in the file.
-    lines: Vec<usize>,
-}
-
-impl Batch {
-    fn new(solid: usize) -> Self {
-        Self {
-            solid,
-            text: "solid batch".to_owned(),
-            lines: Vec::new(),
-        }
-    }
-
-    fn corners(mut self) -> Result<(usize, Vec<Vec3>)> {
-        self.text += "\nendsolid";
-        match corners(self.text.as_bytes(), self.lines.len()) {
-            Ok(corners) => Ok((self.solid, corners)),
-            Err((facet, cause)) => {
-                let line = self.lines.get(facet).or(self.lines.last()).unwrap_or(&1);
-                refuse!("its STL text is damaged in the facet at line {line}: {cause}")
-            }
-        }
-    }
+    contents.add_solid(stem, facets(&bytes).take(count).collect());
+    Ok(contents)
 }
 
 pub fn text(text: &str, stem: &str) -> Result<Contents> {
-    let (mut solids, mut batches, mut open) = (Vec::new(), Vec::new(), None::<Batch>);
-    for statement in statements::of(text) {
-        let keyword = statement.parts().0;
-        let is = |word: &str| keyword.eq_ignore_ascii_case(word);
-        match &mut open {
-            None if is("solid") => {
-                open = Some(Batch::new(solids.len()));
-                solids.push((statement.name().to_owned(), Vec::new()));
-                limits::check(solids.len() as u64, limits::OBJECTS, "solids or more")?;
-            }
-            None => refuse!(
+    let mut words = Words {
+        lines: statements::lines(text),
+        line: (0, ""),
+        rest: "",
+    };
+    let mut contents = Contents::of_stl();
+    while !words.are_over() {
+        if !words.take("solid") {
+            refuse!(
                 "its STL text is damaged: {} should start a solid",
-                statement.quoted()
-            ),
-            Some(_) if is("endsolid") || is("end") => batches.extend(open.take()),
-            Some(batch) if is("facet") => {
-                if batch.lines.len() == BATCH {
-                    batches.push(std::mem::replace(batch, Batch::new(batch.solid)));
-                }
-                // The corners say as much, and exporters write `nan` for a facet with no area.
-                batch.text += "\nfacet normal 0 0 0";
-                batch.lines.push(statement.line);
-            }
-            Some(batch)
-                if ["outer", "vertex", "endloop", "endfacet"]
-                    .into_iter()
-                    .any(is) =>
-            {
-                let start = batch.text.len();
-                batch.text.extend(["\n", keyword]);
-                statement
-                    .numbers()
-                    .for_each(|word| batch.text.extend([" ", &word]));
-                batch.text[start..].make_ascii_lowercase();
-            }
-            Some(_) if is("color") => {}
-            Some(_) => refuse!(
-                "its STL text is damaged: {} is no part of a facet",
-                statement.quoted()
-            ),
+                words.place()
+            );
         }
+        let (name, mut facets) = (words.name(), Vec::new());
+        while !words.take_end() {
+            if words.take("facet") {
+                let line = words.line.0;
+                match words.facet() {
+                    Ok(facet) => facets.push(facet),
+                    Err(_) if words.are_over() => {}
+                    Err(wanted) => refuse!(
+                        "its STL text is damaged in the facet at line {line}: {} should have {wanted}",
+                        words.place()
+                    ),
+                }
+            } else if words.take("color") {
+                words.name();
+            } else if words.are_over() {
+                refuse!(
+                    "it is truncated: its last solid has no \"endsolid\"; copy or export it again"
+                );
+            } else {
+                refuse!(
+                    "its STL text is damaged: {} is no part of a facet",
+                    words.place()
+                );
+            }
+        }
+        contents.add_solid(if name.is_empty() { stem } else { name }, facets);
+        let solids = contents.geometries.len() as u64;
+        limits::check(solids, limits::OBJECTS, "solids or more")?;
     }
-    if open.is_some() {
-        refuse!("it is truncated: its last solid has no \"endsolid\"; copy or export it again");
+    Ok(contents)
+}
+
+/// In the text form, the end of a line is a space like any other, unless it ends a name.
+struct Words<'t, L> {
+    lines: L,
+    line: (usize, &'t str),
+    /// What is left of that line.
+    rest: &'t str,
+}
+
+impl<'t, L: Iterator<Item = (usize, &'t str)>> Words<'t, L> {
+    /// Goes on to the next word, if there is one.
+    fn are_over(&mut self) -> bool {
+        while self.rest.is_empty() || self.rest.starts_with('#') {
+            let Some(line) = self.lines.next() else {
+                return true;
+            };
+            (self.line, self.rest) = (line, line.1);
+        }
+        false
     }
-    for (solid, corners) in in_order(batches.into_par_iter().map(Batch::corners))? {
-        solids[solid].1.extend(corners);
+
+    fn place(&self) -> String {
+        statements::quoted(self.line.0, self.line.1)
     }
-    let mut contents = Contents::default();
-    for (name, corners) in solids {
-        contents.add_solid(if name.is_empty() { stem } else { &name }, corners);
+
+    /// Takes a keyword if it comes next. The next one may follow without a space, so that `end` and
+    /// `loop` read `endloop` too.
+    fn take(&mut self, keyword: &str) -> bool {
+        let parts = (!self.are_over()).then(|| self.rest.split_at_checked(keyword.len()));
+        let found = (parts.flatten()).filter(|(start, _)| start.eq_ignore_ascii_case(keyword));
+        found.is_some_and(|(_, rest)| {
+            self.rest = rest.trim_start();
+            true
+        })
     }
-    Ok(contents.painted())
+
+    fn word(&mut self) -> Option<&'t str> {
+        let (word, rest) = (!self.are_over()).then(|| first_word(self.rest))?;
+        self.rest = rest;
+        Some(word)
+    }
+
+    /// The rest of the line, or what comes before a facet on it.
+    fn name(&mut self) -> &'t str {
+        const START: &[u8] = b"facet normal ";
+        let facet = (self.rest.as_bytes().windows(START.len()))
+            .position(|it| it.eq_ignore_ascii_case(START));
+        let (name, rest) = self.rest.split_at(facet.unwrap_or(self.rest.len()));
+        self.rest = rest;
+        name.trim_end()
+    }
+
+    /// Takes the end of a solid, whose name may differ from that at its start.
+    fn take_end(&mut self) -> bool {
+        let is_end = self.take("end") && (self.rest.is_empty() || self.take("solid"));
+        if is_end {
+            self.name();
+        }
+        is_end
+    }
+
+    /// What follows `facet`, or what is missing from that.
+    fn facet(&mut self) -> std::result::Result<[Vec3; 3], &'static str> {
+        // Its numbers are not read, since those of a facet with no area are `nan` in many spellings.
+        if self.take("normal") {
+            (0..3).for_each(|_| _ = self.word());
+        }
+        self.expect("outer loop")?;
+        let mut corners = [Vec3::ZERO; 3];
+        for corner in &mut corners {
+            self.expect("vertex")?;
+            let mut next = || self.word().and_then(number).ok_or("three numbers");
+            *corner = Vec3::new(next()?, next()?, next()?);
+        }
+        self.expect("end loop")?;
+        self.expect("end facet")?;
+        Ok(corners)
+    }
+
+    fn expect(&mut self, phrase: &'static str) -> std::result::Result<(), &'static str> {
+        let is_next = phrase.split(' ').all(|keyword| self.take(keyword));
+        is_next.then_some(()).ok_or(phrase)
+    }
 }
 
 impl Contents {
-    fn add_solid(&mut self, name: &str, corners: Vec<Vec3>) {
-        let firsts = (0..corners.len() as u32).step_by(3);
+    fn of_stl() -> Self {
+        let mut contents = Self::new(None, UpAxis::Z);
+        contents.scene.materials.push(Material::plain(""));
+        contents
+    }
+
+    fn add_solid(&mut self, name: &str, facets: Vec<[Vec3; 3]>) {
+        let firsts = (0..3 * facets.len() as u32).step_by(3);
         let geometry = Geometry {
             triangles: firsts.map(|first| [first, first + 1, first + 2]).collect(),
-            positions: corners,
+            positions: facets.into_flattened(),
             parts: vec![Part {
                 first_triangle: 0,
                 material: 0,
@@ -171,12 +229,5 @@ impl Contents {
             ..Geometry::default()
         };
         self.add_node(name, None, geometry);
-    }
-
-    fn painted(mut self) -> Self {
-        let mut plain = Material::default();
-        plain.base.factor = Vec4::ONE;
-        self.scene.materials.push(plain);
-        self
     }
 }

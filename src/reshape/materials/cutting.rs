@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::mask::{Layout, Mask};
 use super::triangle::Cut;
-use super::{Users, glass, may_open, resolution};
+use super::{Users, glass, hull, may_open, resolution};
 use crate::scene::{AlphaMode, Geometry, Part, Shaded, Shader, Tint};
 
 /// Where a blended material that is not glass is cut.
@@ -26,8 +26,9 @@ struct Run<'a> {
     shader: &'a Shader<'a>,
     cutoff: f32,
     layout: Option<Layout>,
-    /// Empty, or for each triangle.
+    /// Each is empty, or for each triangle.
     is_glass: Vec<bool>,
+    is_hull: Vec<bool>,
     tint: Option<Tint>,
     /// The leaves of a tree all show the same few pieces of its image, and each is cut once. These
     /// are a triangle of each such shape, what is left of it, and the shape of every triangle.
@@ -48,15 +49,19 @@ impl<'a> Cutting<'a> {
                 cutoff: 0.0,
                 layout: None,
                 is_glass: Vec::new(),
+                is_hull: Vec::new(),
                 tint: None,
                 examples: Vec::new(),
                 cuts: Vec::new(),
                 shapes: Vec::new(),
             };
             if may_open(shader.material) {
+                if shader.material.is_hull {
+                    run.is_hull = hull::triangles(geometry, triangles.clone());
+                }
                 (run.is_glass, run.tint) = glass::find(geometry, triangles.clone(), shader);
                 let layout = |texture| resolution::layout(geometry, triangles, texture, users.zoom);
-                run.layout = shader.base.as_ref().map(|it| it.texture).map(layout);
+                run.layout = shader.cover().map(|it| it.texture).map(layout);
                 run.find_shapes(geometry);
             }
             run
@@ -114,7 +119,8 @@ impl<'a> Cutting<'a> {
         let tints: Vec<_> = tints.collect();
         let mut cuts = self.runs.iter().flat_map(|run| &run.cuts);
         let is_cut = cuts.any(|cut| !matches!(cut, Cut::Whole));
-        if tints.is_empty() && !is_cut {
+        let has_hull = self.runs.iter().any(|run| run.is_hull.contains(&true));
+        if tints.is_empty() && !is_cut && !has_hull {
             return (None, tints);
         }
         let source = &self.users.mesh.geometry;
@@ -127,7 +133,8 @@ impl<'a> Cutting<'a> {
         for (run, glass) in self.runs.iter().flat_map(|it| [(it, false), (it, true)]) {
             let first_triangle = geometry.triangles.len() as u32;
             for (index, triangle) in run.triangles.clone().enumerate() {
-                if run.is_glass.get(index).is_some_and(|&it| it) == glass {
+                let is = |list: &[bool]| list.get(index) == Some(&true);
+                if is(&run.is_glass) == glass && !is(&run.is_hull) {
                     let shape = run.shapes.get(index).copied().flatten();
                     let cut = shape.map_or(&Cut::Whole, |shape| &run.cuts[shape as usize]);
                     push(&mut geometry, source.triangles[triangle as usize], cut);
@@ -139,6 +146,9 @@ impl<'a> Cutting<'a> {
                     material: run.material + if glass { twins } else { 0 },
                 });
             }
+        }
+        if geometry.triangles.is_empty() && geometry.lines.is_empty() {
+            geometry = Geometry::default();
         }
         (Some(geometry), tints)
     }
@@ -154,7 +164,7 @@ impl<'a> Run<'a> {
         };
         let key = |shaded: Shaded| {
             let uvs = shaded
-                .base
+                .cover()
                 .map(|it| it.uvs.map(|uv| uv.to_array().map(f32::to_bits)));
             (uvs, shaded.colors.map(|it| it.map(|it| it.w.to_bits())))
         };
@@ -175,7 +185,7 @@ impl<'a> Run<'a> {
 
     fn mask(&self, coarser: u32) -> Option<Mask<'a>> {
         let factor = self.shader.material.base.factor.w;
-        let sampler = self.shader.base.as_ref()?;
+        let sampler = self.shader.cover()?;
         let layout = self.layout.as_ref()?;
         (factor > 0.0 && !self.examples.is_empty())
             .then(|| Mask::new(sampler, (self.cutoff / factor).into(), layout, coarser))

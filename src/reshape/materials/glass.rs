@@ -1,11 +1,11 @@
 //! Tells glass from cut-outs. One atlas often serves a window and the wall round it, so each
 //! connected piece of a mesh is judged by the texels that it really uses.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::{Vec3, Vec4};
 
+use super::pieces;
 use crate::scene::material::to_bytes;
 use crate::scene::{AlphaMode, Geometry, Shader, Tint, spread};
 
@@ -83,10 +83,11 @@ pub(super) fn find(
         }
         survey
     };
-    let varies = shader.has_paint(geometry) || material.transmission.texture.is_some();
+    let varies = shader.has_paint(geometry) || shader.has_openings();
     let mut surveys = vec![Survey::default(); if varies { triangles.len() } else { 1 }];
     let pieces = if varies {
-        let pieces = pieces(geometry, triangles.clone());
+        let uvs = geometry.attributes.uvs.first().map(|(_, uvs)| &uvs[..]);
+        let pieces = pieces(geometry, triangles.clone(), uvs);
         (triangles.zip(&pieces))
             .for_each(|(triangle, &piece)| surveys[piece].add(survey(triangle)));
         pieces
@@ -114,30 +115,4 @@ fn tint(glass: &Survey) -> Tint {
         color: to_bytes(color),
         opacity: (opacity * 255.0).round() as u8,
     }
-}
-
-/// For each triangle, one that stands for all that are joined to it both in space and in the texture.
-fn pieces(geometry: &Geometry, triangles: Range<u32>) -> Vec<usize> {
-    fn root(parents: &mut [usize], mut at: usize) -> usize {
-        while parents[at] != at {
-            parents[at] = parents[parents[at]];
-            at = parents[at];
-        }
-        at
-    }
-    let (mut parents, mut first_use) = (Vec::from_iter(0..triangles.len()), HashMap::new());
-    let uvs = geometry.attributes.uvs.first().map(|(_, uvs)| uvs);
-    for (index, triangle) in triangles.enumerate() {
-        for vertex in geometry.triangles[triangle as usize].map(|it| it as usize) {
-            let position = (geometry.positions[vertex] + 0.0).to_array();
-            let uv = uvs.map(|uvs| uvs[vertex].to_array().map(f32::to_bits));
-            let key = (position.map(f32::to_bits), uv);
-            let other = root(&mut parents, *first_use.entry(key).or_insert(index));
-            let own = root(&mut parents, index);
-            parents[own.max(other)] = own.min(other);
-        }
-    }
-    (0..parents.len())
-        .map(|it| root(&mut parents, it))
-        .collect()
 }

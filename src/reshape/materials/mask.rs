@@ -81,13 +81,13 @@ impl<'s> Mask<'s> {
 
     /// How many points of the lattice it takes to cut a triangle.
     pub fn work(&self, shaded: &Shaded) -> f64 {
-        let base = shaded.base.filter(|_| self.level.texels.len() > 1);
+        let base = shaded.cover().filter(|_| self.level.texels.len() > 1);
         base.map_or(1.0, |base| self.window(base.uvs).2.element_product())
     }
 
     /// `None` for a triangle that has no area in the texture.
     pub fn cut(&self, shaded: &Shaded) -> Option<Cut> {
-        let (corners, first, size) = self.window(shaded.base?.uvs);
+        let (corners, first, size) = self.window(shaded.cover()?.uvs);
         let (ab, ac) = (corners[1] - corners[0], corners[2] - corners[0]);
         let area = ab.perp_dot(ac);
         if area.abs() < 1e-6 {

@@ -1,22 +1,27 @@
-//! Believes what materials say of a surface: cut-outs are cut out, and glass lets sight through.
+//! Believes what materials say of a surface: cut-outs are cut out, glass lets sight through, and
+//! an inverted hull is left out.
 //!
 //! Glass gets a twin of its material that is see-through, so one mesh may be part glass, and an
 //! object that is to stay solid keeps its mesh and its materials as they are.
 
 mod cutting;
 mod glass;
+mod hull;
 mod mask;
 mod resolution;
 mod triangle;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
+use glam::Vec2;
 use rayon::prelude::*;
 
 use crate::diagnostic::diagnostic;
-use crate::scene::{AlphaMode, Material, Mesh, Object, Scene, Shader, Tint, Wanted};
+use crate::geom::Partition;
+use crate::scene::{AlphaMode, Geometry, Material, Mesh, Object, Scene, Shader, Tint, Wanted};
 use cutting::Cutting;
 
 /// The most triangles that cutting adds to a scene, counting every instance.
@@ -58,7 +63,8 @@ fn address(mesh: &Arc<Mesh>) -> usize {
 }
 
 fn may_open(material: &Material) -> bool {
-    !material.solid && (material.alpha != AlphaMode::Opaque || glass::is_possible(material))
+    !material.solid
+        && (material.is_hull || material.alpha != AlphaMode::Opaque || glass::is_possible(material))
 }
 
 impl Materials {
@@ -69,6 +75,9 @@ impl Materials {
             solid,
             first: Outcome::default(),
         };
+        if !solid {
+            (hull::materials(first).into_iter()).for_each(|it| this.materials[it].is_hull = true);
+        }
         this.first = this.reshape(first, zoom);
         this
     }
@@ -186,4 +195,19 @@ fn users<'s>(objects: impl Iterator<Item = &'s Object>, zoom: Zoom) -> Vec<Users
         all[number].zoom = all[number].zoom.max(zoom(object));
     }
     all
+}
+
+/// For each triangle, the place among them of the first that it is joined to, in space and by any
+/// `uvs` too.
+fn pieces(geometry: &Geometry, triangles: Range<u32>, uvs: Option<&[Vec2]>) -> Vec<usize> {
+    let (mut pieces, mut first_use) = (Partition::new(triangles.len()), HashMap::new());
+    for (index, triangle) in (0..).zip(triangles) {
+        for vertex in geometry.triangles[triangle as usize].map(|it| it as usize) {
+            let position = (geometry.positions[vertex] + 0.0).to_array();
+            let uv = uvs.map(|uvs| uvs[vertex].to_array().map(f32::to_bits));
+            let key = (position.map(f32::to_bits), uv);
+            pieces.join(*first_use.entry(key).or_insert(index), index);
+        }
+    }
+    (pieces.into_groups().into_iter().map(|it| it as usize)).collect()
 }

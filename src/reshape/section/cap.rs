@@ -78,6 +78,7 @@ pub(super) fn cap(
 ) -> bool {
     let (bit, mut chart) = (1 << plane, Chart::new(normal));
     let (mut found, mut flush) = ([Vec::new(), Vec::new()], Vec::new());
+    let mut faces_at = HashMap::new();
     let parted = |&&(face, _): &&(usize, Side)| split.faces[face].gone & (bit - 1) == bit - 1;
     for &(index, side) in touching.iter().filter(parted) {
         let face = split.faces[index];
@@ -89,20 +90,33 @@ pub(super) fn cap(
         let mut sides = (0..3).map(|k| [face.corners[k], face.corners[(k + 1) % 3]]);
         if let Some([a, b]) = sides.find(|ends| ends.iter().copied().all(in_plane)) {
             // Turned round on one side, so that both have the same loops where the plane cuts faces.
-            let ends = if side == Side::Gone { [b, a] } else { [a, b] };
+            let ends = if (side == Side::Gone) != (face.solids < 0) {
+                [b, a]
+            } else {
+                [a, b]
+            };
             let segment = ends.map(|vertex| chart.point(split, vertex));
-            found[usize::from(side == Side::Gone)].push((segment, split.identity(index)));
+            faces_at.entry(segment[0]).or_insert(index);
+            let copies =
+                (0..face.solids.abs()).map(|copy| (segment, (split.identity(index), copy)));
+            found[usize::from(side == Side::Gone)].extend(copies);
         }
     }
-    let gap = WIDEST_CRACK * split.size;
+    let gap = WIDEST_CRACK * split.bounds.diagonal();
     let [kept, gone] = found.map(|found| loops(&chart.points, found, gap));
     let is_open = kept.is_open && gone.is_open;
     let alike = kept.closed == gone.closed;
-    let [kept, gone] = [kept, gone].map(|loops| Region::new(&chart.points, &loops.closed));
+    let [kept, gone] = [kept, gone].map(|loops| {
+        let is_directed = |ring: usize| {
+            let face = faces_at.get(&loops.closed[ring][0][0]);
+            ring < loops.wound && face.is_some_and(|&face| split.is_wound_alike(face))
+        };
+        Region::new(&chart.points, &loops.closed, is_directed)
+    });
     for index in flush {
         let corners = split.faces[index].corners;
         let places = corners.map(|vertex| chart.place(split.positions[vertex as usize]));
-        if gone.contains(places.iter().sum::<DVec2>() / 3.0) {
+        if gone.solids_at(places.iter().sum::<DVec2>() / 3.0) != 0 {
             split.faces[index].gone |= bit;
         }
     }
@@ -122,9 +136,13 @@ pub(super) fn cap(
             .iter()
             .sum::<DVec2>()
             / 3.0;
-        if kept.contains(middle) && (alike || gone.contains(middle)) {
+        let mut solids = kept.solids_at(middle);
+        if !alike {
+            solids = std::cmp::min_by_key(gone.solids_at(middle), solids, |it| it.abs());
+        }
+        if solids != 0 {
             let corners = triangle.map(|point| chart.vertices[point as usize]);
-            split.faces.push(Face::cap(corners, plane));
+            split.faces.push(Face::cap(corners, plane, solids));
         }
     }
     is_open

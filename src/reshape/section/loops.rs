@@ -20,6 +20,8 @@ pub(super) type Segment = [u32; 2];
 pub(super) struct Loops {
     /// Each has as many segments into a point as out of it, and encloses what they wind round.
     pub closed: Vec<Vec<Segment>>,
+    /// So many of the first run as their faces are wound.
+    pub wound: usize,
     /// Whether a line longer than a gap is in no loop.
     pub is_open: bool,
 }
@@ -28,6 +30,7 @@ pub(super) struct Loops {
 /// ends that lie within `gap` are joined.
 pub(super) fn loops<K: Ord + Copy>(points: &[DVec2], found: Vec<(Segment, K)>, gap: f64) -> Loops {
     let (mut closed, rest) = wound(points.len(), found);
+    let wound = closed.len();
     let mut segments = boundary(points.len(), rest);
     let real = segments.len();
     segments.extend(bridges(points, &segments, gap));
@@ -53,6 +56,7 @@ pub(super) fn loops<K: Ord + Copy>(points: &[DVec2], found: Vec<(Segment, K)>, g
     });
     Loops {
         closed,
+        wound,
         is_open: left > gap,
     }
 }

@@ -7,11 +7,13 @@ mod loops;
 mod options;
 mod region;
 mod remains;
+mod solids;
 mod split;
 #[cfg(test)]
 mod tests;
 mod ways;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -19,7 +21,7 @@ use rayon::prelude::*;
 
 use super::select::find;
 use crate::diagnostic::{Diagnostic, Setting, diagnostic, listed};
-use crate::geom::tolerance;
+use crate::geom::{Bounds, tolerance};
 use crate::scene::{Geometry, Mesh, Object, Scene};
 pub use options::{Plane, SectionOptions};
 use split::{Blade, Side, Split};
@@ -95,8 +97,14 @@ impl Section {
 
     /// An object that goes keeps its number, with an empty mesh.
     pub fn apply(&self, scene: &Scene) -> Scene {
-        let fates = scene.objects.par_iter().map(|it| self.fate(scene, it));
-        let fates: Vec<Fate> = fates.collect();
+        let solids = solids::find(&scene.objects, |it| !self.spares(it));
+        let fates = solids.par_iter().flat_map_iter(|members| {
+            let pieces = Vec::from_iter(members.iter().map(|&it| &scene.objects[it]));
+            members.iter().zip(self.fates(scene, &pieces))
+        });
+        let mut fates: Vec<_> = fates.collect();
+        fates.sort_by_key(|it| it.0);
+        let fates: Vec<Fate> = fates.into_iter().map(|it| it.1).collect();
         let caps = fates.iter().filter_map(|fate| match fate {
             Fate::Cut(_, caps) => Some(caps),
             _ => None,
@@ -128,12 +136,26 @@ impl Section {
         cut
     }
 
-    fn fate(&self, scene: &Scene, object: &Object) -> Fate {
-        let (geometry, bounds) = (&object.mesh.geometry, object.mesh.bounds());
+    fn spares(&self, object: &Object) -> bool {
+        self.uncut.get(object.node as usize) == Some(&true)
+    }
+
+    /// What becomes of each piece of one solid. Most have just one.
+    fn fates(&self, scene: &Scene, pieces: &[&Object]) -> Vec<Fate> {
+        let all = |fate: fn() -> Fate| pieces.iter().map(|_| fate()).collect();
+        let bounds = (pieces.iter().map(|it| it.mesh.bounds())).fold(Bounds::EMPTY, Bounds::union);
         if bounds.is_empty() {
-            return Fate::Whole;
+            return all(|| Fate::Whole);
         }
-        let blades: Vec<_> = self.planes.iter().map(|it| blade(it, object)).collect();
+        let geometry = match pieces {
+            [only] => Cow::Borrowed(&only.mesh.geometry),
+            _ => Cow::Owned(solids::joined(pieces)),
+        };
+        let blades: Vec<_> = self
+            .planes
+            .iter()
+            .map(|it| blade(it, pieces[0], bounds))
+            .collect();
         let (centre, half) = (bounds.centre().as_dvec3(), bounds.half().as_dvec3());
         let is_below = |it: &Blade| it.height(centre) + it.slope.abs().dot(half) < -it.tolerance;
         let reaches = |blade: &Blade, side: Side| {
@@ -145,29 +167,44 @@ impl Section {
             .iter()
             .any(|it| is_below(it) || !reaches(it, Side::Gone))
         {
-            return Fate::Whole;
+            return all(|| Fate::Whole);
         }
         if !blades.iter().any(|it| reaches(it, Side::Kept)) {
-            return Fate::Gone;
+            return all(|| Fate::Gone);
         }
-        if self.uncut.get(object.node as usize) == Some(&true) {
-            return Fate::Whole;
+        if self.spares(pieces[0]) {
+            return all(|| Fate::Whole);
         }
-        let (mut split, mut is_open) = (Split::new(geometry, bounds.diagonal()), false);
+        let (mut split, mut is_open) = (Split::new(&geometry, bounds), false);
         for (plane, blade) in blades.iter().enumerate() {
             let touching = split.part(plane, blade);
             is_open |= cap::cap(&mut split, plane, blade.slope, &touching);
         }
-        match remains::remains(&split, &blades, object, &scene.materials) {
-            Some((mesh, caps)) => Fate::Cut(mesh.into(), Caps { is_open, ..caps }),
-            None => Fate::Whole,
-        }
+        let splits = match pieces {
+            [_] => vec![split],
+            _ => solids::share_out(&split, pieces, blades.len(), &scene.materials),
+        };
+        let fate =
+            |(split, object)| match remains::remains(split, &blades, object, &scene.materials) {
+                Some((mesh, _))
+                    if mesh.geometry.triangles.len() + mesh.geometry.lines.len() == 0 =>
+                {
+                    Fate::Gone
+                }
+                Some((mesh, caps)) => Fate::Cut(mesh.into(), Caps { is_open, ..caps }),
+                None => Fate::Whole,
+            };
+        splits
+            .iter()
+            .zip(pieces.iter().copied())
+            .map(fate)
+            .collect()
     }
 }
 
-/// The plane in an object's own space.
-fn blade(plane: &CuttingPlane, object: &Object) -> Blade {
-    let (to_world, bounds) = (&object.to_world, object.mesh.bounds());
+/// The plane in an object's own space, for a solid of these `bounds` there.
+fn blade(plane: &CuttingPlane, object: &Object, bounds: Bounds) -> Blade {
+    let to_world = &object.to_world;
     let size = 2.0 * bounds.placed(to_world).1.length();
     let magnitude = (to_world.matrix3.abs() * bounds.reach().as_dvec3()).length();
     Blade {

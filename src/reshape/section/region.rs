@@ -1,7 +1,7 @@
 //! The part of a plane that loops enclose.
 //!
-//! A loop inside another is a hole in it, by the even-odd rule. Loops that cross are solids that
-//! overlap, and what they share is solid too.
+//! Loops that cross are solids that overlap, and what they share is solid too. A loop inside a solid
+//! is a hole in it, unless both are wound the same way: then one solid is sunk in the other.
 
 use glam::DVec2;
 
@@ -23,7 +23,12 @@ pub(super) struct Region {
 }
 
 impl Region {
-    pub fn new(points: &[DVec2], loops: &[Vec<Segment>]) -> Self {
+    /// A loop `is_directed` if the way that it runs tells its inside from its outside.
+    pub fn new(
+        points: &[DVec2],
+        loops: &[Vec<Segment>],
+        is_directed: impl Fn(usize) -> bool,
+    ) -> Self {
         let (mut segments, mut sides) = (Vec::new(), Vec::new());
         for (number, ring) in loops.iter().enumerate() {
             for &[a, b] in ring {
@@ -50,17 +55,23 @@ impl Region {
             let [a, b] = region.sides[index].0.map(|end| region.row(end.y));
             (region.rows[a.min(b)..=a.max(b)].iter_mut()).for_each(|row| row.push(index as u32));
         }
-        region.signs = region.signs();
+        region.signs = region.signs(is_directed);
         region
     }
 
-    pub fn contains(&self, point: DVec2) -> bool {
-        let signs = self.around(point).into_iter().map(|ring| self.signs[ring]);
-        signs.sum::<i32>() > 0
+    /// How many solids overlap at a point: negative if their loops run clockwise.
+    pub fn solids_at(&self, point: DVec2) -> i8 {
+        let around = self.around(point);
+        let count: i32 = around
+            .iter()
+            .map(|&(ring, turns)| self.signs[ring] * turns.abs())
+            .sum();
+        let is_clockwise = around.iter().map(|it| it.1).sum::<i32>() < 0;
+        count.clamp(0, i8::MAX.into()) as i8 * if is_clockwise { -1 } else { 1 }
     }
 
-    /// The loops that wind round a point, in order.
-    fn around(&self, point: DVec2) -> Vec<usize> {
+    /// The loops that wind round a point, in order, and how often.
+    fn around(&self, point: DVec2) -> Vec<(usize, i32)> {
         let mut windings: Vec<(usize, i32)> = Vec::new();
         for (ring, way) in self.crossings(point) {
             match windings.last_mut() {
@@ -68,11 +79,8 @@ impl Region {
                 _ => windings.push((ring, way)),
             }
         }
+        windings.retain(|it| it.1 != 0);
         windings
-            .into_iter()
-            .filter(|it| it.1 != 0)
-            .map(|it| it.0)
-            .collect()
     }
 
     fn row(&self, y: f64) -> usize {
@@ -91,7 +99,7 @@ impl Region {
             })
     }
 
-    fn signs(&self) -> Vec<i32> {
+    fn signs(&self, is_directed: impl Fn(usize) -> bool) -> Vec<i32> {
         let loops = || self.sides.chunk_by(|a, b| a.1 == b.1);
         let area = |sides: &[([DVec2; 2], usize)]| {
             let first = sides[0].0[0];
@@ -103,10 +111,10 @@ impl Region {
         let areas: Vec<f64> = loops().map(area).collect();
         let around = |point: DVec2, least: f64| {
             let mut larger = self.around(point);
-            larger.retain(|&ring| areas[ring].abs() > least);
+            larger.retain(|&(ring, _)| areas[ring].abs() > least);
             larger
         };
-        let sign = |(sides, area): (&[([DVec2; 2], usize)], &f64)| {
+        let holders = |sides: &[([DVec2; 2], usize)], area: f64| {
             let middles = || sides.iter().map(|([a, b], _)| a.midpoint(*b));
             let extreme = |way: DVec2| middles().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way)));
             let extremes = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(extreme);
@@ -117,14 +125,24 @@ impl Region {
                 .map_or(Vec::new(), |it| around(it, area.abs()));
             while let Some(sample) = samples.next().filter(|_| !holders.is_empty()) {
                 let others = around(sample, area.abs());
-                holders.retain(|ring| others.binary_search(ring).is_ok());
+                holders.retain(|(ring, _)| others.binary_search_by_key(ring, |it| it.0).is_ok());
             }
-            if holders.len().is_multiple_of(2) {
-                1
-            } else {
-                -1
-            }
+            holders
         };
-        loops().zip(&areas).map(sign).collect()
+        let mut largest_first: Vec<_> = loops().enumerate().collect();
+        largest_first.sort_by(|a, b| areas[b.0].abs().total_cmp(&areas[a.0].abs()));
+        let mut signs = vec![1; areas.len()];
+        for (ring, sides) in largest_first {
+            let holders = holders(sides, areas[ring]).into_iter().map(|it| it.0);
+            let solids = holders.clone().filter(|&it| signs[it] > 0);
+            let nearest = solids.min_by(|&a, &b| areas[a].abs().total_cmp(&areas[b].abs()));
+            let is_sunk = nearest.is_some_and(|holder| {
+                areas[holder] * areas[ring] > 0.0 && is_directed(holder) && is_directed(ring)
+            });
+            if holders.map(|it| signs[it]).sum::<i32>() > 0 && !is_sunk {
+                signs[ring] = -1;
+            }
+        }
+        signs
     }
 }

@@ -26,12 +26,13 @@ pub(super) fn remains(
 ) -> Option<(Mesh, Caps)> {
     let (whole, all) = (split.whole, (1 << blades.len()) - 1);
     let faces = || split.faces.iter().filter(|face| face.cap.is_none());
-    if faces().all(|face| face.gone != all) && split.lines.iter().all(|line| line.1 != all) {
+    let stays = |gone: u8| gone != all;
+    if split.faces.iter().all(|it| stays(it.gone)) && split.lines.iter().all(|it| stays(it.1)) {
         return None;
     }
     let mut builder = Builder::new(split);
-    builder.pieces(faces().filter(|face| face.gone != all));
-    for &(ends, _) in split.lines.iter().filter(|line| line.1 != all) {
+    builder.pieces(faces().filter(|face| stays(face.gone)));
+    for &(ends, _) in split.lines.iter().filter(|line| stays(line.1)) {
         let ends = ends.map(|end| builder.loose(end, Vec3::ZERO));
         builder.geometry.lines.push(ends);
     }
@@ -160,10 +161,9 @@ impl<'a> Builder<'a> {
 
     /// Where a vertex of the split lies on a triangle of the whole mesh.
     fn weights(&self, vertex: u32, corners: [u32; 3]) -> Vec3 {
-        match (vertex as usize).checked_sub(self.split.whole.positions.len()) {
+        match self.split.blend(vertex) {
             None => Vec3::AXES[corners.iter().position(|&it| it == vertex).unwrap_or(0)],
-            Some(added) => {
-                let (ends, share) = self.split.blends[added];
+            Some((ends, share)) => {
                 let [from, to] = ends.map(|end| self.weights(end, corners));
                 from.lerp(to, share)
             }
@@ -186,10 +186,7 @@ impl<'a> Builder<'a> {
     /// A vertex of a cap or a line. No texture reaches there, and it has the colour of the rim.
     fn loose(&mut self, vertex: u32, normal: Vec3) -> u32 {
         let (split, attributes) = (self.split, &mut self.geometry.attributes);
-        let mut own = vertex;
-        while let Some(added) = (own as usize).checked_sub(split.whole.positions.len()) {
-            own = split.blends[added].0[0];
-        }
+        let own = split.source_vertex(vertex);
         (attributes.uvs.iter_mut()).for_each(|(_, uvs)| uvs.push(Vec2::NAN));
         (attributes.colors).extend(split.whole.attributes.colors.get(own as usize));
         let (triangle, at) = (Origin::NEW, Vec3::ZERO);

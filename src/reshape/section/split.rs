@@ -1,10 +1,13 @@
 //! Parts the triangles and lines of a mesh along planes.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use glam::{DVec3, Vec3};
 
+use crate::geom::{Bounds, Partition};
 use crate::scene::Geometry;
+use crate::scene::surface::Surface;
 
 /// A plane in a mesh's own space. Heights above it are in the world's units.
 #[derive(Clone, Copy)]
@@ -48,16 +51,20 @@ pub(super) struct Face {
     pub gone: u8,
     /// The plane whose cap it belongs to.
     pub cap: Option<u8>,
+    /// How many solids it closes: more than one for a cap where they overlap.
+    /// Negative if it is wound against their faces.
+    pub solids: i8,
 }
 
 impl Face {
     /// It closes what its own plane and the earlier ones part off.
-    pub fn cap(corners: [u32; 3], plane: usize) -> Self {
+    pub fn cap(corners: [u32; 3], plane: usize, solids: i8) -> Self {
         Self {
             corners,
             source: u32::MAX,
             gone: (2 << plane) - 1,
             cap: Some(plane as u8),
+            solids,
         }
     }
 }
@@ -65,8 +72,9 @@ impl Face {
 /// A mesh as it is being cut. It has all its pieces still, on both sides.
 pub(super) struct Split<'g> {
     pub whole: &'g Geometry,
-    /// The diagonal of its box.
-    pub size: f64,
+    pub bounds: Bounds,
+    /// For each of its triangles, whether all those of its shell are wound one way.
+    wound_alike: OnceCell<Vec<bool>>,
     /// The mesh's own, and then one for each blend.
     pub positions: Vec<Vec3>,
     /// Two earlier vertices, and a share of the way from the first to the second.
@@ -80,16 +88,18 @@ pub(super) struct Split<'g> {
 }
 
 impl<'g> Split<'g> {
-    pub fn new(whole: &'g Geometry, size: f64) -> Self {
+    pub fn new(whole: &'g Geometry, bounds: Bounds) -> Self {
         let face = |(&corners, source)| Face {
             corners,
             source,
             gone: 0,
             cap: None,
+            solids: 1,
         };
         Self {
             whole,
-            size,
+            bounds,
+            wound_alike: OnceCell::new(),
             positions: whole.positions.clone(),
             blends: Vec::new(),
             planes: vec![0; whole.positions.len()],
@@ -105,6 +115,51 @@ impl<'g> Split<'g> {
         (self.planes).push(self.planes[ends[0] as usize] & self.planes[ends[1] as usize]);
         self.blends.push((ends, share as f32));
         self.positions.len() as u32 - 1
+    }
+
+    /// What a new vertex was made of.
+    pub fn blend(&self, vertex: u32) -> Option<([u32; 2], f32)> {
+        let added = (vertex as usize).checked_sub(self.whole.positions.len())?;
+        Some(self.blends[added])
+    }
+
+    /// A vertex of the whole mesh that this one is, or was made of.
+    pub fn source_vertex(&self, mut vertex: u32) -> u32 {
+        while let Some(([from, _], _)) = self.blend(vertex) {
+            vertex = from;
+        }
+        vertex
+    }
+
+    /// Whether a face's winding can be believed: no two neighbours in its shell disagree.
+    pub fn is_wound_alike(&self, face: usize) -> bool {
+        let all = self.wound_alike.get_or_init(|| {
+            let surface = Surface::new(self.whole, self.bounds);
+            let mut shells = Partition::new(self.whole.triangles.len());
+            let mut flipped = Vec::new();
+            for (face, links) in surface
+                .faces()
+                .iter()
+                .zip(&surface.links)
+                .filter(|it| it.0.is_used())
+            {
+                for side in (0..3).filter(|&side| links.is_pair(side)) {
+                    shells.join(
+                        face.source,
+                        surface.faces()[links.next[side].face() as usize].source,
+                    );
+                    flipped.extend(links.is_flipped(side).then_some(face.source));
+                }
+            }
+            let (shells, mut is_alike) =
+                (shells.into_groups(), vec![true; self.whole.triangles.len()]);
+            (flipped.iter()).for_each(|&it| is_alike[shells[it as usize] as usize] = false);
+            shells
+                .iter()
+                .map(|&shell| is_alike[shell as usize])
+                .collect()
+        });
+        all.get(self.faces[face].source as usize) != Some(&false)
     }
 
     /// The same for the pieces of triangles that repeat each other, and for no others.

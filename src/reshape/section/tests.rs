@@ -191,6 +191,61 @@ proptest! {
     }
 
     #[test]
+    fn boxes_that_overlap_in_one_mesh_are_capped_as_their_union(
+        boxes in prop::collection::vec((prop::array::uniform3(0..3_u8), prop::array::uniform3(3..6_u8)), 2..4),
+        planes in 1..=2_usize,
+        inside_out: bool,
+    ) {
+        // Each is a little smaller than the last, so that no two share a face.
+        let corners = |(k, (least, most)): (u8, &([u8; 3], [u8; 3]))| {
+            let [least, most] = [least, most].map(|it| Vec3::from(it.map(f32::from)));
+            [least + f32::from(k) / 8.0, most - f32::from(k) / 8.0]
+        };
+        let boxes: Vec<_> = (0..).zip(&boxes).map(corners).collect();
+        let faces = |&[least, most]: &[Vec3; 2]| {
+            let [least, most] = if inside_out { [most, least] } else { [least, most] };
+            cubes(&[Vec3::ZERO]).into_iter().map(move |it| it.map(|at| least + at * (most - least)))
+        };
+        let whole = scene(&Vec::from_iter(boxes.iter().flat_map(faces)), DAffine3::IDENTITY);
+        let caps = measure(&cut(&whole, DVec3::splat(2.5), &DVec3::AXES[..planes]), planes).1;
+        for (axis, cap) in caps.into_iter().enumerate() {
+            let middles = (0..1600_u16).map(|k| {
+                let [u, v] = [k % 40, k / 40].map(|it| (f32::from(it) + 0.5) / 8.0);
+                if axis == 0 { vec3(2.5, u, v) } else { vec3(u, 2.5, v) }
+            });
+            let goes = |at: &Vec3| (0..planes).all(|k| at[k] >= 2.5);
+            let is_solid = |at: &Vec3| boxes.iter().any(|it| at.clamp(it[0], it[1]) == *at);
+            let area = middles.filter(goes).filter(is_solid).count() as f64 / 64.0;
+            prop_assert!((cap - area).abs() < 1e-4, "{cap} for {area}");
+        }
+    }
+
+    #[test]
+    fn a_solid_in_several_objects_is_cut_as_in_one(
+        owners in prop::collection::vec(0..3_usize, 6),
+        point in prop::array::uniform3(1..4_u8),
+        planes in 1..=3_usize,
+    ) {
+        // The planes may lie along the borders of the pieces.
+        let triangles = cubes(&cells().filter(|it| it.max_element() < 2.0).collect::<Vec<_>>());
+        let whole = scene(&triangles, DAffine3::IDENTITY);
+        let mut split = Scene { objects: Vec::new(), ..whole.clone() };
+        for piece in 0..3 {
+            let own = triangles.iter().enumerate().filter(|it| owners[it.0 / 8] == piece);
+            split.objects.extend(scene(&Vec::from_iter(own.map(|it| *it.1)), DAffine3::IDENTITY).objects);
+        }
+        let point = DVec3::from(point.map(f64::from)) / 2.0;
+        let [whole, split] = [whole, split].map(|it| cut(&it, point, &DVec3::AXES[..planes]));
+        let (mut left, mut caps) = measure(&whole, planes);
+        for object in &split.objects {
+            let own = measure(&Scene { objects: vec![object.clone()], ..whole.clone() }, planes);
+            left -= own.0;
+            caps.iter_mut().zip(own.1).for_each(|(cap, own)| *cap -= own);
+        }
+        prop_assert!(left.abs() < 1e-6 && caps.iter().all(|it| it.abs() < 1e-6) && split.notes.is_empty());
+    }
+
+    #[test]
     fn planes_along_faces_cap_just_where_there_is_material_on_both_sides(
         filled in prop::collection::vec(prop::bool::weighted(0.6), 27),
         point in prop::array::uniform3(0..=3_u8),
@@ -233,7 +288,8 @@ fn solids_that_overlap_in_one_mesh_are_one_face_and_a_void_is_a_hole() {
         let corners = move |it: [Vec3; 3]| it.map(|corner| corner * side + least);
         cubes(&[Vec3::ZERO]).into_iter().map(corners)
     };
-    for (other, cap) in [((1.0, 2.0), 7.0), ((0.75, 1.0), 3.0)] {
+    // A negative side turns a cube inside out.
+    for (other, cap) in [((1.0, 2.0), 7.0), ((0.75, 1.0), 4.0), ((1.75, -1.0), 3.0)] {
         let both: Vec<_> = cube(0.0, 2.0).chain(cube(other.0, other.1)).collect();
         let cut = cut(
             &scene(&both, DAffine3::IDENTITY),
@@ -263,4 +319,32 @@ fn a_solid_is_capped_however_its_faces_are_wound() {
         );
         assert!((measure(&cut, 1).1[0] - 1.0).abs() < 1e-5 && cut.notes.is_empty());
     }
+}
+
+#[test]
+fn a_bore_stays_hollow_though_its_wall_is_wound_the_wrong_way() {
+    let ring: Vec<_> = cells()
+        .filter(|it| it.z == 0.0 && *it != vec3(1.0, 1.0, 0.0))
+        .collect();
+    let mut triangles = cubes(&ring);
+    let is_inner = |it: &Vec3| (1.0..=2.0).contains(&it.x) && (1.0..=2.0).contains(&it.y);
+    (triangles.iter_mut().filter(|it| it.iter().all(is_inner))).for_each(|it| it.reverse());
+    let cut = cut(
+        &scene(&triangles, DAffine3::IDENTITY),
+        DVec3::splat(0.4),
+        &[DVec3::Z],
+    );
+    assert!((measure(&cut, 1).1[0] - 8.0).abs() < 1e-5);
+}
+
+#[test]
+fn walls_that_meet_but_enclose_no_solid_get_no_cap() {
+    let walls = cubes(&[Vec3::ZERO]);
+    let mut room = scene(&walls[..2], DAffine3::IDENTITY);
+    for wall in walls[2..10].chunks(2) {
+        room.objects.extend(scene(wall, DAffine3::IDENTITY).objects);
+    }
+    let cut = cut(&room, DVec3::splat(0.4), &[DVec3::Z]);
+    let mut cuts = cut.objects.iter().flat_map(|it| &it.mesh.cut);
+    assert!(cuts.all(|it| it.caps[0].is_empty()) && cut.notes.len() == 1);
 }

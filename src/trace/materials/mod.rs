@@ -1,5 +1,7 @@
 //! What the materials in view ask of a drawing.
 
+mod pages;
+
 use std::sync::OnceLock;
 
 use super::clock::{Clock, Counted};
@@ -13,6 +15,7 @@ use crate::raster::Buffer;
 use crate::scene::{Scene, Shader, Unread, Wanted, once};
 use crate::view::View;
 use crate::visibility::{ViewBvh, ViewOrigin, Want, World};
+pub(super) use pages::join_pages;
 
 /// The materials of the objects that reach into the frame, with the images that the plan needs.
 #[derive(Default)]

@@ -1,0 +1,72 @@
+//! What exporters say in the comments that open an OBJ or MTL file, since neither has a statement
+//! for it.
+
+use super::statements;
+use crate::import::{Units, UpAxis};
+
+/// What comes before the unit's name: from Maya, SketchUp, Mineways and many scripts.
+const BEFORE_UNIT: &[&str] = &[
+    "this file uses",
+    "file units",
+    "units for the model vertex data itself",
+    "units",
+];
+
+/// In lower case. Comments that follow the first vertex or material are no part of it.
+pub struct Header(Vec<String>);
+
+impl Header {
+    pub fn of(text: &str) -> Self {
+        let lines = statements::lines(text).map(|(_, line)| line);
+        let head = lines.take_while(|it| !["v", "newmtl"].contains(&statements::first_word(it).0));
+        let comments = head.filter_map(|line| line.strip_prefix('#'));
+        Self(comments.map(|it| it.trim().to_lowercase()).collect())
+    }
+
+    fn has(&self, start: &str) -> bool {
+        self.0.iter().any(|comment| comment.starts_with(start))
+    }
+
+    pub fn is_blenders(&self) -> bool {
+        self.has("blender")
+    }
+
+    fn is_tinkercads(&self) -> bool {
+        self.has("object export from tinkercad")
+    }
+
+    pub fn up_axis(&self) -> UpAxis {
+        match self.is_tinkercads() {
+            true => UpAxis::Z,
+            false => UpAxis::Y,
+        }
+    }
+
+    pub fn units(&self) -> Option<Units> {
+        let stated = self.0.iter().find_map(|it| named(it).or(measured(it)));
+        stated.or(self.is_tinkercads().then_some(Units::Millimetres))
+    }
+}
+
+fn named(comment: &str) -> Option<Units> {
+    let rest = BEFORE_UNIT.iter().find_map(|it| comment.strip_prefix(it))?;
+    let mut words = rest.split(|c: char| !c.is_alphanumeric());
+    let word = words.find(|word| !word.is_empty())?;
+    Some(
+        match &*word.trim_end_matches('s').replace("metre", "meter") {
+            "m" | "meter" => Units::Metres,
+            "cm" | "centimeter" => Units::Centimetres,
+            "mm" | "millimeter" => Units::Millimetres,
+            "inch" | "inche" => Units::Inches,
+            "ft" | "foot" | "feet" => Units::Feet,
+            "yd" | "yard" => Units::Yards,
+            _ => return None,
+        },
+    )
+}
+
+/// Materialise's programs end a sentence with `where 1 unit = 1000.000000 mm`.
+fn measured(comment: &str) -> Option<Units> {
+    let length = comment.split_once("1 unit =")?.1.strip_suffix("mm")?;
+    Units::of_length(f64::from(statements::number(length.trim())?) / 1000.0)
+}

@@ -1,0 +1,179 @@
+//! Solids that a file has split into several objects, as it may by material or by face.
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::split::{Face, Split};
+use crate::geom::Partition;
+use crate::geom::tolerance::MOST_BRIDGED;
+use crate::scene::{Geometry, Material, Mesh, Object};
+
+/// The `chosen` objects in groups that are cut as one, in the order of their first. A group of
+/// several shares one space, and its members close each other's borders. Sheets that meet but
+/// stay open, as the walls of a room do, remain apart.
+pub(super) fn find(objects: &[Object], chosen: impl Fn(&Object) -> bool) -> Vec<Vec<usize>> {
+    let mut spaces = HashMap::<_, Vec<u32>>::new();
+    for (index, object) in (0..).zip(objects).filter(|it| chosen(it.1)) {
+        let space = object.to_world.to_cols_array().map(f64::to_bits);
+        spaces.entry(space).or_default().push(index);
+    }
+    let mut groups = Partition::new(objects.len());
+    // For each object, how long those of its borders are that stay open, and those that are closed.
+    let mut lengths = vec![[0.0; 2]; objects.len()];
+    for members in spaces.values().filter(|members| members.len() > 1) {
+        let of = |&index: &u32| {
+            borders(&objects[index as usize].mesh)
+                .into_iter()
+                .map(move |it| (it, index))
+        };
+        let mut all: Vec<_> = members.par_iter().flat_map_iter(of).collect();
+        all.par_sort_unstable();
+        for uses in all.chunk_by(|a, b| a.0 == b.0) {
+            let [a, b] = uses[0].0.map(|end| Vec3::from(end.map(f32::from_bits)));
+            for &(_, index) in uses {
+                groups.join(uses[0].1, index);
+                lengths[index as usize][usize::from(uses.len() > 1)] += f64::from(a.distance(b));
+            }
+        }
+    }
+    let (groups, mut totals) = (groups.into_groups(), vec![[0.0; 2]; objects.len()]);
+    for (&group, [open, closed]) in groups.iter().zip(lengths) {
+        let total = &mut totals[group as usize];
+        *total = [total[0] + open, total[1] + closed];
+    }
+    let mut solids = vec![Vec::new(); objects.len()];
+    for (index, &group) in groups.iter().enumerate() {
+        let [open, closed] = totals[group as usize];
+        let is_solid = open <= MOST_BRIDGED * closed;
+        solids[if is_solid { group as usize } else { index }].push(index);
+    }
+    solids.retain(|members| !members.is_empty());
+    solids
+}
+
+/// The ends of the edges that have one face, as the file gave them: rounding moves them.
+fn borders(mut mesh: &Mesh) -> Vec<[[u32; 3]; 2]> {
+    while let Some(origin) = &mesh.origin {
+        mesh = &origin.mesh;
+    }
+    let (surface, mut found) = (mesh.surface(), Vec::new());
+    for (face, links) in (0..).zip(&surface.links) {
+        for side in (0..3).filter(|&side| links.is_border(side)) {
+            let end = |k: usize| {
+                (surface.corners(face)[k % 3] + 0.0)
+                    .to_array()
+                    .map(f32::to_bits)
+            };
+            found.push([end(side).min(end(side + 1)), end(side).max(end(side + 1))]);
+        }
+    }
+    found
+}
+
+/// The shapes of the pieces, one after another.
+pub(super) fn joined(pieces: &[&Object]) -> Geometry {
+    let mut all = Geometry::default();
+    for piece in pieces.iter().map(|it| &it.mesh.geometry) {
+        let first = all.positions.len() as u32;
+        all.positions.extend(&piece.positions);
+        (all.triangles).extend(piece.triangles.iter().map(|it| it.map(|end| first + end)));
+        (all.lines).extend(piece.lines.iter().map(|it| it.map(|end| first + end)));
+    }
+    all
+}
+
+/// Gives each piece its own part of what so many `planes` made of the [`joined`] pieces. The caps go
+/// whole to one: an opaque piece if there is any, with the most faces left along the cut.
+pub(super) fn share_out<'g>(
+    all: &Split,
+    pieces: &[&'g Object],
+    planes: usize,
+    materials: &[Material],
+) -> Vec<Split<'g>> {
+    let (mut faces, mut first, mut shares) = (&all.faces[..], [0; 2], Vec::new());
+    for mesh in pieces.iter().map(|it| &it.mesh) {
+        let mut share = Share {
+            all,
+            own: Split::new(&mesh.geometry, mesh.bounds()),
+            first_vertex: first[0],
+            added: HashMap::new(),
+        };
+        let vertices = first[0] as usize..first[0] as usize + share.own.positions.len();
+        share.own.positions = all.positions[vertices.clone()].to_vec();
+        share.own.planes = all.planes[vertices.clone()].to_vec();
+        let end = first[1] + mesh.geometry.triangles.len() as u32;
+        let (own, rest) = faces.split_at(faces.partition_point(|it| it.source < end));
+        let face = |it: &Face| share.face(it, it.source - first[1]);
+        share.own.faces = own.iter().map(face).collect();
+        share.own.lines.clear();
+        (faces, first) = (rest, [vertices.end as u32, end]);
+        shares.push(share);
+    }
+    for &(ends, gone) in &all.lines {
+        let source = all.source_vertex(ends[0]);
+        let owner = shares.partition_point(|it| it.first_vertex <= source) - 1;
+        let ends = ends.map(|end| shares[owner].vertex(end));
+        shares[owner].own.lines.push((ends, gone));
+    }
+    let claim = |&index: &usize| {
+        let own = &shares[index].own;
+        let is_rim = |face: &&Face| {
+            face.gone != (1 << planes) - 1
+                && face.corners.iter().any(|&it| own.planes[it as usize] != 0)
+        };
+        let is_clear = |it: &Face| materials[own.whole.material(it.source) as usize].see_through;
+        let rim = || own.faces.iter().filter(is_rim);
+        (
+            !pieces[index].see_through && !rim().all(is_clear),
+            rim().count(),
+        )
+    };
+    if let Some(owner) = (0..shares.len()).max_by_key(claim) {
+        for cap in faces {
+            let cap = shares[owner].face(cap, cap.source);
+            shares[owner].own.faces.push(cap);
+        }
+    }
+    shares.into_iter().map(|share| share.own).collect()
+}
+
+/// One piece's part of the split of `all`, in its own numbers.
+struct Share<'a, 'g> {
+    all: &'a Split<'a>,
+    own: Split<'g>,
+    first_vertex: u32,
+    added: HashMap<u32, u32>,
+}
+
+impl Share<'_, '_> {
+    fn face(&mut self, face: &Face, source: u32) -> Face {
+        Face {
+            corners: face.corners.map(|it| self.vertex(it)),
+            source,
+            ..*face
+        }
+    }
+
+    fn vertex(&mut self, vertex: u32) -> u32 {
+        let own = vertex.wrapping_sub(self.first_vertex);
+        if (own as usize) < self.own.whole.positions.len() {
+            return own;
+        }
+        if let Some(&known) = self.added.get(&vertex) {
+            return known;
+        }
+        // A cap may have a corner of another piece, which takes its colour from this one's first.
+        let blend = self.all.blend(vertex);
+        let blend = blend.map_or(([0; 2], 0.0), |(ends, share)| {
+            (ends.map(|it| self.vertex(it)), share)
+        });
+        self.own.blends.push(blend);
+        self.own.positions.push(self.all.positions[vertex as usize]);
+        self.own.planes.push(self.all.planes[vertex as usize]);
+        let number = self.own.positions.len() as u32 - 1;
+        self.added.insert(vertex, number);
+        number
+    }
+}

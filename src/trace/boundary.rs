@@ -44,18 +44,18 @@ impl Step<'_> {
     /// Whether it runs along a stretch, and that is no side of a crack.
     fn is_firm(&self) -> bool {
         self.along
-            .is_some_and(|(stretch, _)| gap_side(stretch).is_none())
+            .is_some_and(|(stretch, _)| !bounds_crack(stretch))
     }
 }
 
-/// For the side of a crack, or its shadow: the side on which the crack is. Nothing lies behind an
-/// edge that has a face on either side, unless they fail to meet.
-fn gap_side(stretch: &Stretch) -> Option<LineSide> {
-    let (line, beside) = (stretch.line, &stretch.beside);
+/// Whether it is the side of a crack, or the shadow of one. Nothing lies behind an edge that has a
+/// face on either side, unless they fail to meet.
+pub(super) fn bounds_crack(stretch: &Stretch) -> bool {
+    let (line, beside) = (stretch.line, &stretch.beside.0);
     let is_leak = line.kinds.is_empty() && line.faces[0] == line.faces[1];
-    let side = |is: fn(&Beside) -> bool| LineSide::BOTH.into_iter().find(|&it| is(&beside[it]));
-    (side(Beside::is_behind).or(side(|it| it.lit).filter(|_| is_leak)))
-        .filter(|_| !line.kinds.meets(ENDS_SURFACE) && line.faces[0].is_some())
+    beside.iter().any(|it| it.is_behind() || is_leak && it.lit)
+        && !line.kinds.meets(ENDS_SURFACE)
+        && line.faces[0].is_some()
 }
 
 /// For each label, in order, the rings round the part of the page where it is seen. Of stretches
@@ -123,24 +123,11 @@ pub(super) fn less_cracks<'s, T: Copy>(
 ) -> Vec<(u32, Step<'s>, T)> {
     let (cracks, mut kept): (Vec<_>, Vec<_>) =
         (steps.into_iter()).partition(|it| it.1.along.is_some() && !it.1.is_firm());
-    let half = HAIRLINE / 2.0 * unit;
-    let middle = |&(
-        shape,
-        Step {
-            ends: [a, b],
-            along,
-            ..
-        },
-        _,
-    ): &(u32, Step, T)| {
-        let is_left = along.is_some_and(|(stretch, side)| gap_side(stretch) == Some(side));
-        let shift = (b - a).normalize().turn_90() * if is_left { -half } else { half };
-        ([b + shift, a + shift], shape)
-    };
+    let facing = |(shape, step, _): &(u32, Step, T)| ([step.ends[1], step.ends[0]], *shape);
     let sides = cracks.iter().map(|(shape, step, _)| (step.ends, *shape));
-    let runs: Vec<Run> = cracks.iter().map(middle).chain(sides).collect();
+    let runs: Vec<Run> = cracks.iter().map(facing).chain(sides).collect();
     let likeness = Likeness {
-        distance: half + SAME_BOUNDARY,
+        distance: HAIRLINE * unit,
         sine: ONE_RIM.1,
         directed: true,
     };
@@ -153,17 +140,23 @@ pub(super) fn less_cracks<'s, T: Copy>(
     kept
 }
 
-/// Whether a ring of light, or of shade, is too small to tell of anything. Where it parts two
-/// objects, it tells of one of them.
+/// Whether a ring of light, or of shade, is too small to tell of anything. One that runs round a
+/// whole part, or far along its outline, tells of that.
 pub(super) fn is_speck(ring: &Ring, holds_light: bool, unit: f64) -> bool {
     /// In the page's units: the least way round a shape, and the least mean width of light. The
     /// shadow of a wire may be any thinner.
     const LEAST: (f64, f64) = (10.0, 0.3);
+    /// The least way round a streak that follows an outline.
+    const RIM: f64 = 60.0;
     let length: f64 = ring.iter().map(|it| it.ends[0].distance(it.ends[1])).sum();
     let is_thin = || holds_light && 2.0 * area(ring).abs() < LEAST.1 * unit * length;
-    let mut stretches = ring.iter().filter_map(|step| Some(step.along?.0));
+    let stretches = ring.iter().filter_map(|step| Some(step.along?.0));
+    let mut inner = stretches.map(|it| it.beside.0[0].face.body == it.beside.0[1].face.body);
     (length < LEAST.0 * unit || is_thin())
-        && stretches.all(|it| it.beside.0[0].face.body == it.beside.0[1].face.body)
+        && match length < RIM * unit {
+            true => inner.any(|it| it),
+            false => inner.all(|it| it),
+        }
 }
 
 /// Positive round a shape, and negative round a hole in it.

@@ -58,8 +58,8 @@ fn title(desk: &Desk, text: &str, flags: &str) -> Vec<Rect> {
         dots.reduce(|a, b| a.union(b)).unwrap()
     };
     let strokes = json["strokes"].as_array().unwrap();
-    // The border and the block take six strokes, and the heading TITLE ten. A rule ends the cell.
-    let own = strokes[16..].iter().map(bounds);
+    // The border and the block take six strokes, and the heading TITLE eight. A rule ends the cell.
+    let own = strokes[14..].iter().map(bounds);
     own.take_while(|it| it.height() < 3.0).collect()
 }
 
@@ -97,8 +97,8 @@ fn turned_letters_and_indices_stand_at_their_height() {
         ("Э", 1.0, 0.0),
         ("ə", 0.67, 0.0),
         ("¿", 0.67, -0.33),
-        ("²", 1.15, 0.62),
-        ("₂", 0.25, -0.29),
+        ("²", 1.29, 0.62),
+        ("₂", 0.38, -0.29),
         ("“", 1.0, 0.8),
     ] {
         let ink = title(&desk, letter, "")

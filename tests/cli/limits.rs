@@ -82,7 +82,7 @@ fn running_out_of_memory_is_an_error_that_names_the_model_and_loses_nothing() {
 #[test]
 fn a_batch_goes_on_past_a_model_that_says_it_will_not_fit() {
     let desk = Desk::new();
-    desk.write("model.glb", "{");
+    desk.write("model.glb", "{ ");
     let file = std::fs::File::options()
         .write(true)
         .open(desk.path("model.glb"));

@@ -1,14 +1,12 @@
 //! Shapes close in the drawing that users get: outlines have no loose end, and fills stop at them.
 
 use glam::{Quat, Vec3, vec3};
-use kurbo::Point;
 use proptest::prelude::*;
 
+use crate::bucket::assert_bounds;
 use crate::generator::{Gltf, Shape};
-use crate::lattice::{assert_outlines, few_cases, grid};
-use crate::page::{
-    FRAME, Page, SCALE, assert_near, assert_same_ink, draw, exact, look_square, sun,
-};
+use crate::lattice::{assert_outlines, few_cases};
+use crate::page::{SCALE, assert_near, assert_same_ink, draw, exact, look_square, sun};
 
 /// From -1 to 1, and the same for the same place.
 fn noise(at: Vec3, seed: u32) -> f32 {
@@ -63,33 +61,6 @@ fn things() -> impl Strategy<Value = Shape> {
         [0.0..360.0_f32, 0.0..360.0],
     )
         .prop_map(place)
-}
-
-/// Wherever an area ends, ink runs. What is narrower than a pen has no line of its own.
-fn assert_bounds(ink: &Page, inside: impl Fn(Point) -> bool + Copy) {
-    assert_eq!(ink.loose_ends(), []);
-    for (mut a, step) in grid().flat_map(|pixel| [(pixel, (14.0, 0.31)), (pixel, (0.43, 14.0))]) {
-        let (start, mut b) = (inside(a), a + step);
-        if !FRAME.contains(b) || inside(b) == start {
-            continue;
-        }
-        for _ in 0..8 {
-            let middle = a.midpoint(b);
-            *(if inside(middle) == start {
-                &mut a
-            } else {
-                &mut b
-            }) = middle;
-        }
-        let around = [(1.0, 0.0), (0.7, 0.7), (0.0, 1.0), (-0.7, 0.7)].map(kurbo::Vec2::from);
-        let parts = around
-            .iter()
-            .filter(|&&it| inside(a + it * 2.0) != inside(a - it * 2.0));
-        assert!(
-            parts.count() < 3 || ink.distance(a) < 0.75,
-            "no line at {a}"
-        );
-    }
 }
 
 proptest! {

@@ -5,6 +5,7 @@ mod generator;
 
 mod anywhere;
 mod areas;
+mod bucket;
 mod closure;
 mod darkness;
 mod forms;

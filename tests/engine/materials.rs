@@ -291,16 +291,13 @@ fn shows_red(file: &Gltf, flags: &str, x: f64) -> bool {
 #[test]
 fn an_inverted_hull_hides_nothing_and_doubles_no_outline() {
     let pupil = Shape::sphere(0.1, 8).moved([0.0, 0.0, 1.0]);
-    let black = inside_out(Shape::sphere(1.05, 24)).join(pupil);
+    let black = inside_out(Shape::sphere(1.05, 24)).join(pupil.clone());
     for is_one_mesh in [false, true] {
         let file = wrapped(&black, false, is_one_mesh);
         assert!(shows_red(&file, "", 420.0) && !shows_red(&file, "", 402.0));
         assert!(!shows_red(&file, "--exact", 420.0) && !shows_red(&file, "--solid ink", 420.0));
-        assert_near(
-            draw(&file, "--layers contour").length(),
-            2.0 * PI * 1.1 * SCALE,
-            10.0,
-        );
+        let bare = wrapped(&pupil, false, is_one_mesh);
+        assert_same_ink(&draw(&file, ""), &draw(&bare, ""));
     }
 }
 

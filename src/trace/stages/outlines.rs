@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::selection::{Ink, LayerChoice};
 use crate::layer::Layer;
-use crate::trace::boundary::{Ring, Step, area, is_speck, less_cracks, shapes};
+use crate::trace::boundary::{Ring, Step, area, bounds_crack, is_speck, less_cracks, shapes};
 use crate::trace::plan::Seams;
 use crate::trace::tracing::Segment;
 use crate::visibility::{Batches, Beside, Stretch};
@@ -89,7 +89,12 @@ impl LayerChoice<'_> {
         !stretch.line.kinds.has(Layer::Shadow) && !self.world.is_faceless(stretch.line)
     }
 
-    /// Whether the rings of the groups take care of a stretch.
+    /// Whether the rings of the groups take care of a stretch. They leave out a hairline crack,
+    /// which may still be a crease.
+    pub(super) fn is_left_to_rings(&self, stretch: &Stretch) -> bool {
+        self.parts_groups(stretch) && !bounds_crack(stretch)
+    }
+
     pub(super) fn parts_groups(&self, stretch: &Stretch) -> bool {
         let [left, right] = &stretch.beside.0;
         self.has_silhouettes()

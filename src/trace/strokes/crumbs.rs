@@ -1,10 +1,11 @@
 //! Drops the stubs and tiny loops that tell of nothing. A line of the model goes only if it is
-//! faint, or lies under a longer one, so no part is lost; and no outline is opened. Lengths are in the page's units.
+//! faint, or lies under a longer one, so no part is lost; and no outline is opened. Lengths are
+//! in the page's units.
 
 use kurbo::Rect;
 
 use super::Piece;
-use crate::geom::{Cells, Junctions};
+use crate::geom::Cells;
 use crate::layer::Layer;
 use crate::trace::tracing::Role;
 
@@ -21,8 +22,6 @@ const SPECK: f64 = 1.5;
 const RIPPLES: (f64, f64) = (2.0, 4.0);
 /// A faint contour of any length is dropped if all of it lies this near a line that is not.
 const SHOULDER: usize = 3;
-/// An open stub of an outline is dropped only if a longer part of the outline runs this near.
-const UNDER: f64 = 0.45;
 
 fn is_light(piece: &Piece) -> bool {
     matches!(piece.stroke.layer, Layer::LightContour | Layer::Shadow)
@@ -58,7 +57,6 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
         let most = piece.stroke.points.iter().map(around).fold(0.0, f64::max);
         (most / RIPPLES.0).clamp(1.0, RIPPLES.1)
     };
-    let is_spare = spare_stubs(pieces, unit);
     for index in order {
         let piece = &pieces[index];
         let lies_by = |reach: usize, least: f64| {
@@ -67,9 +65,7 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
         };
         let is_stub = |limit: f64| piece.length < limit && lies_by(1, 2.0 * piece.length);
         let is_crumb = match piece.stroke.layer {
-            _ if piece.role == Role::Outline => {
-                is_spare[index] || piece.stroke.closed && is_stub(STUB / 2.0)
-            }
+            _ if piece.role == Role::Outline => piece.stroke.closed && is_stub(STUB / 2.0),
             _ if piece.is_faint() && !piece.stroke.closed => {
                 piece.length < FAINT_SPECK * roughness(piece) || lies_by(SHOULDER, FAINT_SPECK)
             }
@@ -89,27 +85,4 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
     }
     let mut kept = kept.into_iter();
     pieces.retain(|_| kept.next() == Some(true));
-}
-
-/// For each piece, whether it is a stub of an outline that closes as well without it.
-fn spare_stubs(pieces: &[Piece], unit: f64) -> Vec<bool> {
-    let step = UNDER / 2.0 * unit;
-    let outlines = (pieces.iter().enumerate()).filter(|it| it.1.role == Role::Outline);
-    let (stubs, long): (Vec<_>, Vec<_>) = outlines.partition(|it| it.1.length < STUB);
-    let points = stubs
-        .iter()
-        .flat_map(|&(index, stub)| stub.walk(step).map(move |point| (index, point)));
-    let points: Vec<_> = points.collect();
-    let mut places = Junctions::new(UNDER * unit, points.len());
-    points.iter().for_each(|it| _ = places.add(it.1));
-    let mut is_inked = vec![false; points.len()];
-    for (_, piece) in long.into_iter().filter(|_| !stubs.is_empty()) {
-        (piece.walk(step)).for_each(|point| places.near(point, |k| is_inked[k as usize] = true));
-    }
-    let mut is_spare = vec![false; pieces.len()];
-    stubs.iter().for_each(|it| is_spare[it.0] = true);
-    for ((index, _), is_inked) in points.into_iter().zip(is_inked) {
-        is_spare[index] &= is_inked;
-    }
-    is_spare
 }

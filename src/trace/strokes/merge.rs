@@ -8,11 +8,12 @@ use crate::geom::{Likeness, Run, Span, uncovered};
 use crate::stroke::Stroke;
 use crate::trace::tracing::{Segment, StrokeKey};
 
-/// The strokes of each key, in order.
+/// The strokes of each key that `is_wanted`, in order. The others only cover.
 pub(super) fn merge(
     batches: &[Vec<Segment>],
     frame: Rect,
     (distance, sine): (f64, f32),
+    is_wanted: fn(StrokeKey) -> bool,
 ) -> Vec<(StrokeKey, Vec<Stroke>)> {
     // Neighbours mostly share a rank and a key, so it is runs of them that get sorted.
     let alike = |a: &Segment, b: &Segment| (a.rank, a.key) == (b.rank, b.key);
@@ -43,6 +44,9 @@ pub(super) fn merge(
             else {
                 return;
             };
+            if !is_wanted(key) {
+                return;
+            }
             let link = if span == Span::WHOLE {
                 Link {
                     ends: [a, b],

@@ -14,17 +14,31 @@ use crate::stroke::Stroke;
 use crate::trace::tracing::{Role, Segment};
 pub(crate) use crowding::thin_hidden;
 
+const EXACTLY: (f64, f32) = (COINCIDENT, WIDEST_ANGLE);
+
 /// The strokes that the segments form, in the order of their layers.
 pub(crate) fn exact(segments: &[Vec<Segment>], frame: Rect) -> Vec<Stroke> {
-    let keys = merge::merge(segments, frame, (COINCIDENT, WIDEST_ANGLE));
+    let keys = merge::merge(segments, frame, EXACTLY, |_| true);
     keys.into_iter().flat_map(|(_, strokes)| strokes).collect()
 }
 
 /// The same, as a person would draw them: joined across gaps, and with no crumbs beside them.
 /// Joining comes first, so that a stroke is judged by all of itself.
 pub(crate) fn whole(segments: &[Vec<Segment>], frame: Rect, unit: f64) -> Vec<Stroke> {
-    let keys = merge::merge(segments, frame, (ONE_RIM.0 * unit, ONE_RIM.1));
-    let pieces = keys.into_iter().flat_map(|(key, strokes)| {
+    // If outlines were merged as freely as the rest, each sharp tip would open.
+    let is_outline = |it: &&Segment| it.key.is_some_and(|key| key.role == Role::Outline);
+    let outlines = [segments
+        .iter()
+        .flatten()
+        .filter(is_outline)
+        .copied()
+        .collect()];
+    let freely = (ONE_RIM.0 * unit, ONE_RIM.1);
+    let (outlines, rest) = rayon::join(
+        || merge::merge(&outlines, frame, EXACTLY, |_| true),
+        || merge::merge(segments, frame, freely, |key| key.role != Role::Outline),
+    );
+    let pieces = outlines.into_iter().chain(rest).flat_map(|(key, strokes)| {
         (strokes.into_iter()).map(move |stroke| Piece::new(stroke, key.role, unit))
     });
     let mut pieces = gaps::join(pieces.collect(), unit);

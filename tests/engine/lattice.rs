@@ -1,5 +1,7 @@
 //! Random scenes on a lattice, so that things coincide, held against rays.
 
+use std::f64::consts::TAU;
+
 use glam::{DVec3, Vec3};
 use kurbo::{Point, Vec2};
 use proptest::prelude::*;
@@ -125,10 +127,11 @@ pub fn grid() -> impl Iterator<Item = Point> {
     })
 }
 
+const AROUND: [(f64, f64); 4] = [(0.21, 0.07), (-0.07, 0.21), (-0.21, -0.07), (0.07, -0.21)];
+
 /// The label at a pixel, if it is the same all round.
 fn surely<L: PartialEq>(label: impl Fn(Point) -> L, pixel: Point) -> Option<L> {
-    let around = [(0.21, 0.07), (-0.07, 0.21), (-0.21, -0.07), (0.07, -0.21)];
-    Some(label(pixel)).filter(|own| around.iter().all(|&step| label(pixel + step) == *own))
+    Some(label(pixel)).filter(|own| AROUND.iter().all(|&step| label(pixel + step) == *own))
 }
 
 /// The ink is where the label changes, and nowhere else.
@@ -153,21 +156,26 @@ pub fn assert_outlines<L: PartialEq>(page: &Page, label: impl Fn(Point) -> L + C
         .filter(|&(point, _)| FRAME.inset(-1.0).contains(point))
     {
         let across = (segment.p1 - segment.p0).normalize().turn_90();
-        let labels = [-0.3, -0.1, -0.03, -0.01, 0.01, 0.03, 0.1, 0.3]
-            .map(|offset| label(point + across * offset));
-        assert!(
-            labels.iter().any(|other| *other != labels[0]),
-            "a false line at {point}"
-        );
+        // A shape may taper to a hair that is thinner than the page's rounding.
+        let fine = (-600..600).map(|k| f64::from(k) * 1e-4);
+        let offsets = [-0.3, 0.3, -0.1, 0.1].into_iter().chain(fine);
+        let mut labels = offsets.map(|offset| label(point + across * offset));
+        let first = labels.next().unwrap();
+        assert!(labels.any(|it| it != first), "a false line at {point}");
     }
     assert_eq!(page.inked_twice(), None);
 }
 
 pub fn assert_encloses_the_light(oracle: &Oracle) -> Page {
     let page = draw(&oracle.file, "--lighting enclosed");
-    assert_outlines(&page, |pixel| {
-        oracle.look(pixel).is_some_and(|sight| sight.lit)
-    });
+    let is_lit = |pixel| oracle.look(pixel).is_some_and(|sight| sight.lit);
+    assert_outlines(&page, is_lit);
+    // The two sides of a hair are inked as one, which ends with light, or shade, all round it.
+    for end in page.loose_ends() {
+        let around = |k: u32| end + Vec2::from_angle(f64::from(k) * TAU / 12.0) * 0.4;
+        let lit = (0..12).filter(|&k| is_lit(around(k))).count();
+        assert!(lit <= 1 || lit >= 11, "a loose end at {end}");
+    }
     page
 }
 
@@ -246,8 +254,7 @@ proptest! {
 
     #[test]
     fn enclosed_lines_part_light_from_dark(pieces in pieces(), camera in cameras_anywhere(), light in lights()) {
-        let page = assert_encloses_the_light(&stage(&pieces, camera, light));
-        prop_assert_eq!(page.loose_ends(), []);
+        assert_encloses_the_light(&stage(&pieces, camera, light));
     }
 
     #[test]
@@ -258,7 +265,9 @@ proptest! {
         for pixel in grid() {
             if let Some(lit) = surely(|pixel| oracle.look(pixel).map(|sight| sight.lit), pixel) {
                 prop_assert_eq!(shade.covers(pixel), lit == Some(false), "shade at {}", pixel);
-                prop_assert_eq!(fill.covers(pixel), lit.is_some(), "fill at {}", pixel);
+                // Two colours each round their common border, so a point right on it is in neither or both.
+                let is_filled = AROUND.iter().any(|&step| fill.covers(pixel + step));
+                prop_assert_eq!(is_filled, lit.is_some(), "fill at {}", pixel);
             }
         }
     }

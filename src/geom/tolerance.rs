@@ -43,6 +43,9 @@ pub(crate) const FILTER_ERROR: f32 = 3.0 * f32::EPSILON;
 /// The sine of the steepest angle at which a face can count as edge-on, however thin it is.
 pub(crate) const STEEPEST_GRAZE: f64 = 0.01;
 
+/// The cosine (18°) within which an edge-on face runs along a line, rather than across it.
+pub(crate) const ALONG: f64 = 0.95;
+
 /// Along a grazing ray, a tolerance stretches; but never to more than this many times itself.
 pub(crate) const LONGEST_STRETCH: f64 = 1000.0;
 
@@ -145,8 +148,12 @@ pub(crate) const SHORTEST_STROKE: f64 = 0.25;
 /// How far simplifying may move a line, in pixels. Rounding to 0.01 px comes on top.
 pub(crate) const MOST_MOVED: f64 = 0.03;
 
-/// Pieces of boundary nearer than this, in pixels, are one: files round to it.
-pub(crate) const SAME_BOUNDARY: f64 = 0.01;
+/// Pieces of boundary nearer than this, in pixels, are one. Between two of them is a slit.
+pub(crate) const SAME_BOUNDARY: f64 = COINCIDENT / 2.0;
+
+/// In pixels: a face that sticks out from behind a rim by less, at its middle, is not seen beside it.
+/// Both rims may then bound a shape, and are still one at their ends.
+pub(crate) const SLIVER: f64 = 0.3 * SAME_BOUNDARY;
 
 /// A ring with less area than this, in square pixels, would only be a speck.
 pub(crate) const LEAST_AREA: f64 = 0.02;

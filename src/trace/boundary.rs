@@ -8,7 +8,7 @@
 use kurbo::{Rect, Vec2};
 use rayon::prelude::*;
 
-use crate::geom::tolerance::{COINCIDENT, HAIRLINE, ONE_RIM, SAME_BOUNDARY, WIDEST_ANGLE};
+use crate::geom::tolerance::{COINCIDENT, HAIRLINE, ONE_RIM, SAME_BOUNDARY};
 use crate::geom::{Junctions, Likeness, Point, Run, Span, polyline, uncovered};
 use crate::layer::{Layer, Layers};
 use crate::view::Camera;
@@ -41,6 +41,16 @@ impl Step<'_> {
         }
     }
 
+    /// Where a step would run that faced this one across a slit. The camera sees the background
+    /// between two walls that are all but in line, and a cutter must not follow it there.
+    fn across_slit(&self) -> Option<[Point; 2]> {
+        /// Not quite the distance within which steps are one, so that a wire keeps its two sides.
+        const OUT: f64 = 0.92 * SAME_BOUNDARY;
+        let ((stretch, side), [a, b]) = (self.along?, self.ends);
+        let out = (b - a).normalize().turn_90() * OUT;
+        (!stretch.beside[!side].face.is_some() && a != b).then(|| [b + out, a + out])
+    }
+
     /// Whether it runs along a stretch, and that is no side of a crack.
     fn is_firm(&self) -> bool {
         self.along
@@ -50,7 +60,7 @@ impl Step<'_> {
 
 /// Whether it is the side of a crack, or the shadow of one. Nothing lies behind an edge that has a
 /// face on either side, unless they fail to meet.
-pub(super) fn bounds_crack(stretch: &Stretch) -> bool {
+fn bounds_crack(stretch: &Stretch) -> bool {
     let (line, beside) = (stretch.line, &stretch.beside.0);
     let is_leak = line.kinds.is_empty() && line.faces[0] == line.faces[1];
     beside.iter().any(|it| it.is_behind() || is_leak && it.lit)
@@ -93,20 +103,26 @@ pub(super) fn shapes<'s, L: Copy + Ord + Send + Sync, K: Ord + Send>(
     let mut steps: Vec<_> = stretches.par_iter().flat_map_iter(steps_of).collect();
     steps.par_sort_by(|a, b| a.0.cmp(&b.0));
     let (mut labels, mut runs) = (Vec::new(), Vec::<Run>::with_capacity(steps.len()));
+    let mut across_slits = Vec::new();
     for &((label, ..), step) in &steps {
         if labels.last() != Some(&label) {
             labels.push(label);
         }
-        runs.push((step.ends, labels.len() as u32 - 1));
+        let shape = labels.len() as u32 - 1;
+        runs.push((step.ends, shape));
+        across_slits.extend(step.across_slit().map(|ends| (ends, shape)));
     }
+    let first = across_slits.len();
+    runs.splice(..0, across_slits);
     let likeness = Likeness {
         distance: SAME_BOUNDARY,
-        sine: WIDEST_ANGLE,
+        sine: ONE_RIM.1,
         directed: true,
     };
     let mut shapes: Vec<_> = labels.into_iter().map(|it| (it, Vec::new())).collect();
     uncovered(&runs, camera.frame, likeness, |index, span| {
-        (shapes[runs[index].1 as usize].1).push(steps[index].1.part(span))
+        let step = index.checked_sub(first).map(|it| steps[it].1.part(span));
+        (shapes[runs[index].1 as usize].1).extend(step)
     });
     let shapes = shapes.into_par_iter().with_max_len(1);
     shapes
@@ -196,17 +212,19 @@ fn close<'s>(steps: &[Step<'s>]) -> Vec<Ring<'s>> {
     let earlier: Vec<u32> = (links.iter().zip(0..))
         .map(|(link, index)| std::mem::replace(&mut latest[link[0] as usize], index))
         .collect();
-    let mut rings = Vec::new();
-    for start in 0..points.len() {
-        while latest[start] != NONE {
-            let (mut ring, mut at) = (Vec::new(), start);
-            while latest[at] != NONE && (at != start || ring.is_empty()) {
-                let link = latest[at] as usize;
-                latest[at] = earlier[link];
-                at = links[link][1] as usize;
-                ring.push(step(link));
+    // A ring is cut off wherever the walk meets itself, so that each loop is judged alone.
+    let (mut rings, mut walk, mut places) = (Vec::new(), Vec::new(), vec![NONE; points.len()]);
+    for mut at in 0..points.len() {
+        while latest[at] != NONE {
+            let link = latest[at] as usize;
+            (latest[at], places[at]) = (earlier[link], walk.len() as u32);
+            walk.push(link);
+            at = links[link][1] as usize;
+            if places[at] != NONE {
+                let ring = walk.split_off(places[at] as usize);
+                (ring.iter()).for_each(|&link| places[links[link][0] as usize] = NONE);
+                rings.push(ring.into_iter().map(step).collect());
             }
-            rings.push(ring);
         }
     }
     rings
@@ -214,9 +232,11 @@ fn close<'s>(steps: &[Step<'s>]) -> Vec<Ring<'s>> {
 
 /// Adds links, the shortest first, until as many leave each junction as enter it. One that carries
 /// on a link counts as shorter: lines that cross at a hair's angle can lose a long way between them.
+/// One that turns back counts as longer, or a scrap between two gaps would close on itself.
 fn bridge(points: &[Point], links: &mut Vec<[u32; 2]>) {
-    /// By how much.
+    /// By how much, past its first pixel. Up to there, it more likely undoes a step taken twice.
     const CARRIES_ON: f64 = 1.0 / 64.0;
+    const TURNS_BACK: f64 = 8.0;
     let mut surplus = vec![0_i32; points.len()];
     for &[from, to] in links.iter() {
         surplus[from as usize] -= 1;
@@ -238,16 +258,20 @@ fn bridge(points: &[Point], links: &mut Vec<[u32; 2]>) {
         let carries_on = |end: usize| {
             headings[end].dot(way) > 0.0 && headings[end].cross(way).abs() < COINCIDENT
         };
-        way.length()
-            * if carries_on(from) || carries_on(to) {
-                CARRIES_ON
-            } else {
-                1.0
-            }
+        let turns_back = |end: usize| headings[end].dot(way) < 0.0;
+        let rate = match (
+            carries_on(from) || carries_on(to),
+            turns_back(from) && turns_back(to),
+        ) {
+            (true, _) => CARRIES_ON,
+            (_, true) => TURNS_BACK,
+            _ => 1.0,
+        };
+        way.length().min(1.0) + (way.length() - 1.0).max(0.0) * rate
     };
     let mut most = 4.0 * SAME_BOUNDARY;
     while !loose.is_empty() && most.is_finite() {
-        let mut starts = Junctions::new(most / CARRIES_ON, loose.len());
+        let mut starts = Junctions::new(most.max((most - 1.0) / CARRIES_ON + 1.0), loose.len());
         let (ends, beginnings): (Vec<usize>, Vec<usize>) =
             loose.iter().partition(|&&index| surplus[index] > 0);
         beginnings

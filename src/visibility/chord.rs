@@ -9,8 +9,8 @@ use glam::{DAffine3, DMat4, DVec3, DVec4, Vec3A};
 
 use super::side::{LineSide, Sides};
 use super::{FaceId, Line, ViewOrigin};
-use crate::geom::Span;
-use crate::geom::tolerance::{LONGEST_STRETCH, SLIGHT, STEEPEST_GRAZE, WIDEST_GAP};
+use crate::geom::tolerance::{ALONG, LONGEST_STRETCH, SLIGHT, STEEPEST_GRAZE, WIDEST_GAP};
+use crate::geom::{Aspect, Span};
 use crate::view::Camera;
 
 /// The same four affine functions, of the points that `transform` brings into their space.
@@ -81,6 +81,9 @@ pub(super) struct Chord {
     pub sides: Sides,
     /// Its face holds the line, and its depth is 0.
     pub touches: bool,
+    /// Its face is an edge-on wall that runs along the line. That is no more than a line itself,
+    /// and its rims stand for it.
+    pub is_wall: bool,
     pub tilt: Tilt,
     /// The difference in depth that its tolerance amounts to.
     pub slop: f32,
@@ -215,6 +218,7 @@ impl Plane {
             face,
             sides: cut.sides,
             touches: false,
+            is_wall: self.is_wall(points, tolerance),
             tilt: Tilt::default(),
             slop: 0.0,
         };
@@ -236,6 +240,24 @@ impl Plane {
     #[inline(always)]
     fn square(&self, p: DVec4) -> DVec3 {
         DVec3::new(p.x * self.length + p.y * self.along, p.y * self.across, p.w)
+    }
+
+    #[inline(always)]
+    fn is_wall(&self, [a, b, c]: [DVec4; 3], tolerance: f64) -> bool {
+        let (a, b, c) = (self.square(a), self.square(b), self.square(c));
+        let normal = (b - a).cross(c - a);
+        let area = normal.length_squared();
+        normal.z * normal.z > ALONG * ALONG * area && {
+            let towards = DVec3::new(self.along, self.across, 0.0) - a * self.w;
+            let longest = a.distance_squared(b).max(b.distance_squared(c));
+            let aspect = Aspect {
+                height: normal.dot(towards),
+                area,
+                reach: towards.length_squared(),
+                longest: longest.max(c.distance_squared(a)),
+            };
+            aspect.clearance(tolerance, false) <= 0.0
+        }
     }
 
     /// A lamp that lies on a ceiling is on neither side of it, whichever way it was rounded.

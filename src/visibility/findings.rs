@@ -135,6 +135,8 @@ impl Findings {
     #[inline(always)]
     pub fn add(&mut self, chord: Chord) {
         match self.goal {
+            // It still keeps the light off a surface, or that would come through in streaks.
+            Goal::Cover | Goal::Foremost if chord.is_wall && self.surface.is_none() => {}
             Goal::Cover | Goal::Covered => self.cover(&chord),
             Goal::Foremost => self.screen(chord),
             Goal::Behind => self.chords.push(chord),

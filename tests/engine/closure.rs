@@ -1,5 +1,7 @@
 //! Shapes close in the drawing that users get: outlines have no loose end, and fills stop at them.
 
+use std::f64::consts::PI;
+
 use glam::{Quat, Vec3, vec3};
 use proptest::prelude::*;
 
@@ -136,4 +138,70 @@ fn normals_that_were_not_turned_with_their_mesh_do_not_turn_the_light() {
     };
     let astray = Quat::from_rotation_x(90_f32.to_radians());
     assert_same_ink(&enclosed(astray), &enclosed(Quat::IDENTITY));
+}
+
+/// Along a bore, the facets of one step cross those of the next by about a tolerance.
+#[test]
+fn a_hole_whose_rims_cross_by_a_hair_stays_round() {
+    for (sides, share) in [(500, 0.2), (600, 0.3), (700, 0.3), (700, 0.5)] {
+        let ring = |radius, [low, high]: [f32; 2]| {
+            let profile = [
+                [0.2, low],
+                [radius, low],
+                [radius, high],
+                [0.2, high],
+                [0.2, low],
+            ];
+            Shape::lathe(&profile, sides)
+        };
+        let behind = ring(1.5, [-1.0, -0.75]).turned(Vec3::Y, 360.0 * share / sides as f32);
+        let steps = ring(2.0, [0.0, 0.5]).join(behind);
+        let mut file = Gltf::new();
+        file.object("steps", &steps.without_normals().turned(Vec3::X, 90.0));
+        look_square(&mut file, [0.0, 0.0, 9.0]);
+        for page in [draw, exact].map(|draw| draw(&file, "--layers silhouette")) {
+            assert!(page.strokes.len() == 2 && page.strokes.iter().all(|it| it.is_closed()));
+            assert_near(page.length(), 4.4 * PI * SCALE, 0.5);
+        }
+    }
+}
+
+/// Two blocks stand one behind the other, and their walls miss being in line by a hair.
+#[test]
+fn a_cut_does_not_follow_a_slit_between_two_walls() {
+    let block =
+        |[left, right]: [f32; 2], z: f32| Shape::block([left, -1.0, z], [right, 1.0, z + 1.0]);
+    let mut file = Gltf::new();
+    file.object(
+        "part",
+        &block([-1.0, 0.0], 0.0).join(block([1e-4, 1.0], -2.0)),
+    );
+    look_square(&mut file, [0.0, 0.0, 9.0]);
+    for draw in [draw, exact] {
+        assert_near(
+            draw(&file, "--layers silhouette").length(),
+            8.0 * SCALE,
+            0.1,
+        );
+        assert_near(draw(&file, "").length(), 10.0 * SCALE, 0.1);
+    }
+}
+
+/// CAD programs cut the two rims of a wall into different facets, so its faces lean by a hair.
+#[test]
+fn a_rod_whose_facets_are_twisted_has_a_round_outline() {
+    for (sides, length) in [(150, 4.0), (300, 4.0), (300, 0.5), (500, 2.0)] {
+        let mut rod = Shape::cylinder(0.3, length, sides).without_normals();
+        for at in rod.positions.iter_mut().filter(|at| at.y < length / 4.0) {
+            let turn = (1.0 + 0.9 * noise(*at, 0)) * 3.0 / sides as f32;
+            *at = Quat::from_rotation_y(turn) * *at;
+        }
+        let mut file = Gltf::new();
+        file.object("rod", &rod.turned(Vec3::X, 90.0));
+        look_square(&mut file, [0.0, 0.0, 9.0]);
+        for page in [draw, exact].map(|draw| draw(&file, "--layers silhouette")) {
+            assert!(page.strokes.len() == 1 && page.strokes[0].is_closed());
+            assert_near(page.length(), 0.6 * PI * SCALE, 0.2);
+        }
+    }
 }

@@ -4,6 +4,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::BATCHES_A_TASK;
+use super::rims::look_past_slivers;
 use crate::geom::{Point, Span};
 use crate::layer::Layers;
 use crate::view::Camera;
@@ -50,6 +51,7 @@ pub(crate) fn camera_pass<'l>(
                 hidden.extend(uncovered.gaps(Span::WHOLE).map(stretch));
             }
         }
+        (visible.iter_mut()).for_each(|stretch| look_past_slivers(bvh, camera, slicer, stretch));
         (visible, hidden)
     };
     let (visible, hidden) = lines

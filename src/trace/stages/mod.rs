@@ -9,6 +9,7 @@ mod light_buffer;
 mod lighting;
 mod outlines;
 mod refine;
+mod rims;
 mod seams;
 mod selection;
 mod shadow_cast;

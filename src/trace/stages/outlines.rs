@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use super::selection::{Ink, LayerChoice};
+use crate::geom::tolerance::LEAST_AREA;
 use crate::layer::Layer;
-use crate::trace::boundary::{Ring, Step, area, bounds_crack, is_speck, less_cracks, shapes};
+use crate::trace::boundary::{Ring, Step, area, is_speck, less_cracks, shapes};
 use crate::trace::plan::Seams;
 use crate::trace::tracing::Segment;
 use crate::visibility::{Batches, Beside, Stretch};
@@ -21,15 +22,12 @@ impl LayerChoice<'_> {
         };
         let steps = |(own, rings): (u32, Vec<Ring<'s>>)| {
             let mut steps = Vec::new();
-            for ring in &rings {
+            for ring in rings.iter().filter(|ring| area(ring).abs() > LEAST_AREA) {
                 let mut inks = Vec::with_capacity(ring.len());
                 for arc in ring.chunk_by(|a, b| self.beyond(a) == self.beyond(b)) {
-                    let is_seam = self.is_mostly_fitted(arc);
-                    let ink = |stretch| match is_seam {
-                        true => self.ink(stretch, stretch.line.kinds),
-                        false => self.silhouette(stretch),
-                    };
-                    inks.extend(arc.iter().map(|step| ink(step.along?.0)));
+                    let is_drawn = !self.is_mostly_fitted(arc);
+                    let ink = |step: &Step| self.silhouette(step.along.filter(|_| is_drawn)?.0);
+                    inks.extend(arc.iter().map(ink));
                 }
                 // The line between two groups is in the rings of both.
                 steps.extend(inked(own, ring, inks).filter(|it| self.beyond(&it.1) < Some(own)));
@@ -87,12 +85,6 @@ impl LayerChoice<'_> {
 
     fn can_be_silhouette(&self, stretch: &Stretch) -> bool {
         !stretch.line.kinds.has(Layer::Shadow) && !self.world.is_faceless(stretch.line)
-    }
-
-    /// Whether the rings of the groups take care of a stretch. They leave out a hairline crack,
-    /// which may still be a crease.
-    pub(super) fn is_left_to_rings(&self, stretch: &Stretch) -> bool {
-        self.parts_groups(stretch) && !bounds_crack(stretch)
     }
 
     pub(super) fn parts_groups(&self, stretch: &Stretch) -> bool {

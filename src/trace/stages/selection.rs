@@ -63,10 +63,7 @@ impl LayerChoice<'_> {
                 .and_then(|it| self.plan.shows_hidden.get(it as usize));
             Ink::new(Rank::Hidden, Some(key)).filter(|_| shows != Some(&false))
         };
-        let inner = |stretch: &Stretch| match self.is_left_to_rings(stretch) {
-            true => None,
-            false => self.ink(stretch, stretch.line.kinds),
-        };
+        let inner = |stretch: &Stretch| self.ink(stretch, stretch.line.kinds);
         let mut segments = if self.lighting == Lighting::Enclosed {
             vec![self.enclosed(&seen.visible)]
         } else {

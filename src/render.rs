@@ -14,7 +14,7 @@ use crate::options::Options;
 use crate::reshape::{Explosion, Section, Treatment, Zooms};
 use crate::scene::{Latest, Scene, Unread};
 use crate::setup::{Setup, too_many_marks};
-use crate::sheet::{Ink, Sizes};
+use crate::sheet::{Ink, Sizes, doubt_unit};
 use crate::style::Page;
 use crate::trace::{self, Area, Lighting, OnStage, StageReport, Store, Tracing};
 use crate::view::{Progress, View, why_unseen};
@@ -235,6 +235,9 @@ impl<'s> Renderer<'s> {
         let is_to_scale = options.camera.scale.is_some()
             || options.rig().standard_scale
             || setup.page.is_true_size();
+        if is_to_scale || options.is_sized() {
+            notes.extend(doubt_unit(self.scene));
+        }
         sheet.furnish(&mut ink, is_to_scale.then_some(camera.focal));
         let figure = Figure {
             tracing: &tracing,

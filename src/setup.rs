@@ -54,6 +54,11 @@ impl<'o> Setup<'o> {
             && let Ok(View { camera, .. }) = rig.view(first, Progress::default())
             && (options.camera.scale.is_some() || camera.is_square_on() && rig.stands_still())
         {
+            if options.camera.zoom.is_some_and(|it| it != 1.0) || options.camera.shift.is_some() {
+                return Err(diagnostic!(Invalid:
+                    "a DXF at true size is whole, so " Zoom " and " Shift " need a page: add " Size
+                ));
+            }
             page = page.at_true_size(camera.focal / (scale * PIXELS_PER_METRE));
             foresee_marks(options, &page)?;
             survey.pictures = options.sheet(first, page).pictures();

@@ -12,7 +12,7 @@ use crate::render::Renderer;
 use crate::reshape::{CuttingPlane, Section, Treatment, Zooms};
 use crate::scene::Scene;
 use crate::setup::Setup;
-use crate::sheet::{Cell, Layout, Projection, Scale, Sheet, Sizes, Slot, reach};
+use crate::sheet::{Cell, Layout, Projection, Scale, Sheet, Sizes, Slot, doubt_unit, reach};
 use crate::view::scale::{PIXELS_PER_METRE, too_large, with_slack, worded};
 use crate::view::{CameraOptions, Progress, Side, Viewpoint, axes, why_unseen};
 
@@ -289,6 +289,12 @@ impl Renderer<'_> {
                 ink.caption(rect.inset(above * sheet.mm));
             }
             tracings.push(tracing);
+        }
+        let is_to_scale = options.camera.scale.is_some()
+            || options.true_scale().is_some()
+            || options.page.size.is_some_and(|it| it.is_paper());
+        if is_to_scale || options.is_sized() {
+            notes.extend(doubt_unit(scene));
         }
         sheet.furnish(&mut ink, Some(layout.focal));
         let frames = shots.iter().map(|shot| shot.2.camera.frame);

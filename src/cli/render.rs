@@ -69,6 +69,7 @@ impl Run {
         let (Jobs { list, batch, .. }, guard) = (&self.jobs, &self.guard);
         guard.add_inputs(list.iter().map(|job| input::file(&job.input)));
         guard.add_inputs(&self.flags.page.style);
+        guard.add_inputs(self.flags.font(&self.options));
         let mut outputs = list.iter().filter_map(|job| job.output.as_deref());
         let may_replace = |output: &Path| match self.motion {
             Some(_) => jobs::folder_of(output).exists(),
@@ -168,6 +169,9 @@ impl<'r> Task<'r> {
         let drawn = job.open(&run.import).and_then(|model| {
             run.guard.add_inputs(model.files());
             match &run.motion {
+                Some(_) if run.jobs.batch && task.selected(&model)?.is_none() => {
+                    Ok(Outcome::PassedOver)
+                }
                 Some(motion) => task.sequence(&model, motion).map(|()| Outcome::Drawn),
                 None => task.still(model),
             }
@@ -189,19 +193,27 @@ impl<'r> Task<'r> {
         options
     }
 
+    /// None if the patterns leave nothing of the model.
+    fn selected(&mut self, model: &Model) -> Result<Option<Scene>> {
+        let is_empty = |it: &Scene| it.triangles() == 0 && model.info(it).objects.is_empty();
+        let whole = model.scene(&self.run.pose)?;
+        let may_pass = !self.run.flags.output.strict && !is_empty(&whole);
+        let scene = self.run.selection.try_apply(whole)?;
+        if may_pass && is_empty(&scene) {
+            self.note("no object is selected, so it is passed over");
+            return Ok(None);
+        }
+        Ok(Some(scene))
+    }
+
     fn still(&mut self, model: Model) -> Result<Outcome> {
         let Self { run, job, .. } = *self;
         if let Some(output) = &job.output {
             run.guard.allow_output(output, run.is_named())?;
         }
-        let is_empty = |it: &Scene| it.triangles() == 0 && model.info(it).objects.is_empty();
-        let whole = model.scene(&run.pose)?;
-        let may_pass = !run.flags.output.strict && !is_empty(&whole);
-        let scene = run.selection.try_apply(whole)?;
-        if may_pass && is_empty(&scene) {
-            self.note("no object is selected, so it is passed over");
+        let Some(scene) = self.selected(&model)? else {
             return Ok(Outcome::PassedOver);
-        }
+        };
         // The file's bytes are of no more use, and the engine's peak comes later.
         drop(model);
         self.stats

@@ -29,6 +29,12 @@ pub enum Units {
     /// 3 feet.
     #[serde(rename = "yd")]
     Yards,
+    /// 1000 m.
+    #[serde(rename = "km")]
+    Kilometres,
+    /// 0.001 mm.
+    #[serde(rename = "um")]
+    Micrometres,
 }
 
 /// The axis of a file that points up.
@@ -46,7 +52,16 @@ impl Units {
     /// The one that is so many metres long, as nearly as a file would write that.
     pub(super) fn of_length(metres: f64) -> Option<Self> {
         use Units::*;
-        let all = [Metres, Centimetres, Millimetres, Inches, Feet, Yards];
+        let all = [
+            Metres,
+            Centimetres,
+            Millimetres,
+            Inches,
+            Feet,
+            Yards,
+            Kilometres,
+            Micrometres,
+        ];
         all.into_iter()
             .find(|it| (it.symbol_and_metres().1 / metres - 1.0).abs() < 1e-5)
     }
@@ -59,6 +74,8 @@ impl Units {
             Self::Inches => ("in", 0.0254),
             Self::Feet => ("ft", 0.3048),
             Self::Yards => ("yd", 0.9144),
+            Self::Kilometres => ("km", 1000.0),
+            Self::Micrometres => ("um", 1e-6),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::str::Chars;
 
 use rayon::prelude::*;
 use regex_lite::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 /// The first pattern that each name matches, and whether each pattern matched any name. Names such
 /// as `Bolt [M6]` are common, so each pattern also stands for itself, and needs no escaping.
@@ -41,7 +42,13 @@ fn match_names(patterns: &[&str], names: &[&str]) -> (Vec<Option<usize>>, Vec<bo
 
 /// As [`match_names`], for things that are numbered from 0 and have one name or more each.
 pub fn match_owners(patterns: &[&str], named: &[(usize, &str)]) -> (Vec<Option<usize>>, Vec<bool>) {
-    let (by_name, used) = match_names(patterns, &Vec::from_iter(named.iter().map(|it| it.1)));
+    // A keyboard composes an accent with its letter, and a Mac's file names do not.
+    let composed = |text: &'_ str| String::from_iter(text.nfc());
+    let names = Vec::from_iter(named.iter().map(|it| composed(it.1)));
+    let patterns = Vec::from_iter(patterns.iter().map(|it| composed(it)));
+    let [patterns, names] =
+        [&patterns, &names].map(|all| Vec::from_iter(all.iter().map(String::as_str)));
+    let (by_name, used) = match_names(&patterns, &names);
     let mut found = vec![None; named.iter().map(|it| it.0 + 1).max().unwrap_or(0)];
     for (&(owner, _), pattern) in named.iter().zip(by_name) {
         found[owner] = found[owner].into_iter().chain(pattern).min();

@@ -6,6 +6,7 @@
 mod balloon;
 mod cutting_plane;
 mod dimension;
+mod doubt;
 mod frame;
 mod ink;
 mod layout;
@@ -20,6 +21,7 @@ use crate::layer::{Layer, Layers};
 use crate::scene::Scene;
 use crate::style::{PX_PER_MM, Page};
 pub(crate) use dimension::Sizes;
+pub(crate) use doubt::doubt_unit;
 pub(crate) use ink::Ink;
 pub(crate) use layout::{Cell, Layout, Scale, Slot};
 pub use lettering::Font;

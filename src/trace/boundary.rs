@@ -8,7 +8,7 @@
 use kurbo::{Rect, Vec2};
 use rayon::prelude::*;
 
-use crate::geom::tolerance::{COINCIDENT, HAIRLINE, ONE_RIM, SAME_BOUNDARY};
+use crate::geom::tolerance::{COINCIDENT, HAIRLINE, MOST_MOVED, ONE_RIM, SAME_BOUNDARY};
 use crate::geom::{Junctions, Likeness, Point, Run, Span, polyline, uncovered};
 use crate::layer::{Layer, Layers};
 use crate::view::Camera;
@@ -168,11 +168,14 @@ pub(super) fn is_speck(ring: &Ring, holds_light: bool, unit: f64) -> bool {
     let is_thin = || holds_light && 2.0 * area(ring).abs() < LEAST.1 * unit * length;
     let stretches = ring.iter().filter_map(|step| Some(step.along?.0));
     let mut inner = stretches.map(|it| it.beside.0[0].face.body == it.beside.0[1].face.body);
-    (length < LEAST.0 * unit || is_thin())
-        && match length < RIM * unit {
-            true => inner.any(|it| it),
-            false => inner.all(|it| it),
-        }
+    // No area can show a thinner one, so no line stands for it either.
+    let is_hair = 2.0 * area(ring).abs() < MOST_MOVED * length;
+    is_hair
+        || (length < LEAST.0 * unit || is_thin())
+            && match length < RIM * unit {
+                true => inner.any(|it| it),
+                false => inner.all(|it| it),
+            }
 }
 
 /// Positive round a shape, and negative round a hole in it.

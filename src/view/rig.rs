@@ -326,6 +326,14 @@ impl Rig<'_> {
             return Ok(fit);
         };
         fit.focal = scale * PIXELS_PER_METRE;
+        // What a shift gives on one side is of no use on the other.
+        let ([right, up], page) = (options.shift.unwrap_or_default(), self.frame.center());
+        let lost = kurbo::Size::new(right.abs() * page.x, up.abs() * page.y) * 4.0;
+        let room = (self.frame.size() - lost).max(kurbo::Size::new(1.0, 1.0));
+        let greatest = match options.shift {
+            Some(_) => fit::orthographic(&shots, room, aimed).1 / PIXELS_PER_METRE,
+            None => greatest,
+        };
         if scale > greatest * (1.0 + EXACT_FIT) {
             self.overflow = (!self.options.crop).then(|| too_large(&fitting(greatest)));
         } else {

@@ -137,3 +137,16 @@ fn a_pipe_among_the_inputs_is_read_once() {
         desk.draw("orrery.glb --exclude moon").text
     );
 }
+
+#[test]
+fn a_name_matches_however_its_accents_are_saved_and_a_model_without_it_gets_no_frames() {
+    let desk = Desk::new();
+    let triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    desk.write(
+        "in/a.obj",
+        format!("o pie\u{300}ce b\ng pie\u{300}ce b\n{triangle}"),
+    );
+    desk.write("in/b.obj", triangle);
+    desk.ok("render in --only pièce --turntable 2 --out-dir out");
+    assert_eq!(desk.files("out"), ["a-0001.svg", "a-0002.svg"]);
+}

@@ -148,3 +148,47 @@ fn each_entity_names_its_line_type() {
         );
     }
 }
+
+#[test]
+fn nothing_cuts_a_true_size_drawing_short_in_silence() {
+    let desk = plate(120.0, 5.0);
+    for flags in ["--zoom 1.3", "--shift 0.3,0"] {
+        desk.fails(
+            &format!("render model.glb --view top {flags} -o a.dxf"),
+            2,
+            &["--size"],
+        );
+    }
+    let line = "render model.glb --view top --scale 1:1 --size a4 -o a.dxf --shift";
+    desk.ok(&format!("{line} 0.1,0"));
+    desk.fails(&format!("{line} 0.4,0"), 1, &["--crop"]);
+    desk.ok(&format!("{line} 0.4,0 --crop"));
+}
+
+#[test]
+fn an_unlikely_size_puts_the_unit_in_doubt_unless_that_is_given() {
+    let desk = plate(80_000.0, 5000.0);
+    for flags in [
+        "--view top --format dxf",
+        "--views top,front --with dimension",
+        "--view top --with dimension",
+    ] {
+        let line = format!("render model.glb {flags} -o -");
+        desk.ok(&line).says(&["80.0 m", "--units"]);
+        assert_eq!(desk.ok(&format!("{line} --units m")).err, "");
+        assert_eq!(plate(80.0, 5.0).ok(&line).err, "");
+    }
+    assert_eq!(desk.ok("render model.glb -o -").err, "");
+}
+
+#[test]
+fn a_cavity_that_is_an_object_of_its_own_stays_hollow() {
+    let (mut file, mut cavity) = (Gltf::new(), Shape::cuboid([0.04; 3]));
+    cavity.triangles.iter_mut().for_each(|it| it.reverse());
+    file.object("outer", &Shape::cuboid([0.1; 3]));
+    file.object("inner", &cavity);
+    let flags = "model.glb --view front --section z --layers section-fill --background black";
+    let all = entities(&Desk::with(&file), flags);
+    let hatches = all.iter().filter(|it| it.get("0") == "HATCH");
+    assert_eq!(Vec::from_iter(hatches.map(|it| it.get("91"))), ["2"]);
+}

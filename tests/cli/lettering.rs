@@ -142,6 +142,8 @@ fn other_letters_come_from_the_font_and_one_that_no_font_has_is_an_error() {
     desk.fails(line, 1, &["\"歯\" (U+6B6F)", "--font"]);
     desk.fails(&format!("{line} --font looks/box.ttf"), 1, &["\"車\" ("]);
     assert!(!desk.path("cube.svg").exists());
+    let onto = "render cube.glb --with frame --style looks/own.toml --format svg -o looks/box.ttf";
+    desk.fails(onto, 2, &["is an input"]);
 
     desk.write("bet.ttf", font('ב'));
     desk.ok("render cube.glb --with frame --title בב --font bet.ttf")

@@ -296,6 +296,7 @@ fn an_inverted_hull_hides_nothing_and_doubles_no_outline() {
         let file = wrapped(&black, false, is_one_mesh);
         assert!(shows_red(&file, "", 420.0) && !shows_red(&file, "", 402.0));
         assert!(!shows_red(&file, "--exact", 420.0) && !shows_red(&file, "--solid ink", 420.0));
+        assert!(draw(&file, "").log.contains("\"ink\" is an inverted hull"));
         let bare = wrapped(&pupil, false, is_one_mesh);
         assert_same_ink(&draw(&file, ""), &draw(&bare, ""));
     }

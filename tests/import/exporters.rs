@@ -44,6 +44,10 @@ fn the_header_gives_the_unit_and_the_axis_unless_the_caller_does() {
             Inches,
             UpAxis::Y,
         ),
+        ("units: in", Inches, UpAxis::Y),
+        ("Unit in\u{a0}mm", Millimetres, UpAxis::Y),
+        ("Units are microns", Micrometres, UpAxis::Y),
+        ("File units = kilometers", Kilometres, UpAxis::Y),
         ("File units = yards", Yards, UpAxis::Y),
         ("Units: millimetres", Millimetres, UpAxis::Y),
         (
@@ -200,6 +204,7 @@ fn kd_is_linear_from_blender_and_stands_in_for_a_missing_image() {
     };
     let grey = color("", "Kd 0.5");
     assert_ne!(grey, color("", "Kd 0.214"));
+    assert_eq!(color("", "Kd 255 51 0"), color("", "Kd 1 0.2 0"));
     assert_eq!(
         color("# Blender 4.2.0 MTL File: 'a.blend'", "Kd 0.2145"),
         grey

@@ -51,7 +51,12 @@ impl Entry {
             let value = number(words().nth(k)?).filter(|it| it.is_finite());
             Some(value?.clamp(0.0, 1.0))
         };
+        let byte = |k: usize| Some(f32::from(words().nth(k)?.parse::<u8>().ok()?));
+        // Scripts write `Kd 255 128 0`.
+        let bytes =
+            || Some(Vec3::new(byte(0)?, byte(1)?, byte(2)?)).filter(|it| it.max_element() > 1.0);
         let color = || match words().count() {
+            3 if bytes().is_some() => bytes().map(|it| it / 255.0),
             1 => share(0).map(Vec3::splat),
             _ => Some(Vec3::new(share(0)?, share(1)?, share(2)?)),
         };

@@ -10,6 +10,7 @@ const BEFORE_UNIT: &[&str] = &[
     "file units",
     "units for the model vertex data itself",
     "units",
+    "unit",
 ];
 
 /// In lower case. Comments that follow the first vertex or material are no part of it.
@@ -20,7 +21,12 @@ impl Header {
         let lines = statements::lines(text).map(|(_, line)| line);
         let head = lines.take_while(|it| !["v", "newmtl"].contains(&statements::first_word(it).0));
         let comments = head.filter_map(|line| line.strip_prefix('#'));
-        Self(comments.map(|it| it.trim().to_lowercase()).collect())
+        let plain = |it: &str| {
+            Vec::from_iter(it.split_whitespace())
+                .join(" ")
+                .to_lowercase()
+        };
+        Self(comments.map(plain).collect())
     }
 
     fn has(&self, start: &str) -> bool {
@@ -50,14 +56,19 @@ impl Header {
 
 fn named(comment: &str) -> Option<Units> {
     let rest = BEFORE_UNIT.iter().find_map(|it| comment.strip_prefix(it))?;
-    let mut words = rest.split(|c: char| !c.is_alphanumeric());
-    let word = words.find(|word| !word.is_empty())?;
+    let words = rest.split(|c: char| !c.is_alphanumeric());
+    let words = Vec::from_iter(words.filter(|it| !["", "are", "is"].contains(it)));
+    let (["in", word, ..] | [word, ..]) = words[..] else {
+        return None;
+    };
     Some(
         match &*word.trim_end_matches('s').replace("metre", "meter") {
             "m" | "meter" => Units::Metres,
+            "km" | "kilometer" => Units::Kilometres,
+            "um" | "µm" | "micron" | "micrometer" => Units::Micrometres,
             "cm" | "centimeter" => Units::Centimetres,
             "mm" | "millimeter" => Units::Millimetres,
-            "inch" | "inche" => Units::Inches,
+            "in" | "inch" | "inche" => Units::Inches,
             "ft" | "foot" | "feet" => Units::Feet,
             "yd" | "yard" => Units::Yards,
             _ => return None,

@@ -283,7 +283,9 @@ impl Nodes {
         match (&*label.object, &*label.group) {
             ("", "") => node(stem, None, false),
             ("", group) => node(group, None, true),
-            (object, group) if group.is_empty() || group == object => node(object, None, false),
+            (object, group) if group.is_empty() || group == object => {
+                node(object, None, !group.is_empty())
+            }
             (object, group) => {
                 let parent = node(object, None, false);
                 node(group, Some(parent), true)

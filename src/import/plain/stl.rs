@@ -169,9 +169,13 @@ impl<'t, L: Iterator<Item = (usize, &'t str)>> Words<'t, L> {
 
     /// The rest of the line, or what comes before a facet on it.
     fn name(&mut self) -> &'t str {
-        const START: &[u8] = b"facet normal ";
-        let facet = (self.rest.as_bytes().windows(START.len()))
-            .position(|it| it.eq_ignore_ascii_case(START));
+        let has = |text: &str, word: &str| first_word(text).0.eq_ignore_ascii_case(word);
+        let words = self.rest.split_inclusive(char::is_whitespace);
+        let mut starts = words.scan(0, |at, it| Some(std::mem::replace(at, *at + it.len())));
+        let facet = starts.find(|&at| {
+            let rest = &self.rest[at..];
+            has(rest, "facet") && has(first_word(rest).1, "normal")
+        });
         let (name, rest) = self.rest.split_at(facet.unwrap_or(self.rest.len()));
         self.rest = rest;
         name.trim_end()

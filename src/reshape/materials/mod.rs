@@ -109,6 +109,10 @@ impl Materials {
             }
         }
         (scene.unread).extend(self.first.unread.iter().cloned().chain(new.unread));
+        let hulls = self.materials.iter().filter(|it| it.is_hull && !it.solid);
+        scene.notes.extend(hulls.map(|Material { name, .. }| {
+            diagnostic!(Substituted: "material {name:?} is an inverted hull, and is left out; " Solid " keeps it")
+        }));
         let coarser = self.first.coarser.max(new.coarser);
         if coarser > 0 {
             let times = 1 << coarser;

@@ -1,9 +1,11 @@
 //! Solids that a file has split into several objects, as it may by material or by face.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use glam::Vec3;
+use glam::{DAffine3, Vec3};
 use rayon::prelude::*;
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{RTree, RTreeObject};
 
 use super::split::{Face, Split};
 use crate::geom::Partition;
@@ -11,8 +13,8 @@ use crate::geom::tolerance::MOST_BRIDGED;
 use crate::scene::{Geometry, Material, Mesh, Object};
 
 /// The `chosen` objects in groups that are cut as one, in the order of their first. A group of
-/// several shares one space, and its members close each other's borders. Sheets that meet but
-/// stay open, as the walls of a room do, remain apart.
+/// several shares one space, and its members close each other's borders or are cavities. Sheets
+/// that meet but stay open, as the walls of a room do, remain apart.
 pub(super) fn find(objects: &[Object], chosen: impl Fn(&Object) -> bool) -> Vec<Vec<usize>> {
     let mut spaces = HashMap::<_, Vec<u32>>::new();
     for (index, object) in (0..).zip(objects).filter(|it| chosen(it.1)) {
@@ -29,6 +31,10 @@ pub(super) fn find(objects: &[Object], chosen: impl Fn(&Object) -> bool) -> Vec<
                 .map(move |it| (it, index))
         };
         let mut all: Vec<_> = members.par_iter().flat_map_iter(of).collect();
+        let open: HashSet<u32> = all.iter().map(|it| it.1).collect();
+        let closed = members.iter().filter(|it| !open.contains(it));
+        let closed = closed.map(|&it| (it, &*objects[it as usize].mesh));
+        join_cavities(closed.collect(), &mut groups);
         all.par_sort_unstable();
         for uses in all.chunk_by(|a, b| a.0 == b.0) {
             let [a, b] = uses[0].0.map(|end| Vec3::from(end.map(f32::from_bits)));
@@ -51,6 +57,29 @@ pub(super) fn find(objects: &[Object], chosen: impl Fn(&Object) -> bool) -> Vec<
     }
     solids.retain(|members| !members.is_empty());
     solids
+}
+
+/// A closed shell that faces inwards is a cavity of the one round it.
+fn join_cavities(shells: Vec<(u32, &Mesh)>, groups: &mut Partition) {
+    let faces_inwards = |(_, mesh): &(u32, &Mesh)| {
+        let (geometry, middle) = (&mesh.geometry, Vec3::from(mesh.bounds().centre()));
+        let volume = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|it| (geometry.positions[it as usize] - middle).as_dvec3());
+            a.dot(b.cross(c))
+        };
+        geometry.triangles.iter().map(volume).sum::<f64>() < 0.0
+    };
+    let boxed = |(index, mesh): (u32, &Mesh)| {
+        let (centre, half) = mesh.bounds().placed(&DAffine3::IDENTITY);
+        let [least, most] = [centre - half, centre + half].map(Into::<[f64; 3]>::into);
+        (half.is_finite()).then(|| GeomWithData::new(Rectangle::from_corners(least, most), index))
+    };
+    let (cavities, solids): (Vec<_>, Vec<_>) = shells.into_par_iter().partition(faces_inwards);
+    let cavities = RTree::bulk_load(cavities.into_iter().filter_map(boxed).collect());
+    for solid in solids.into_iter().filter_map(boxed) {
+        (cavities.locate_in_envelope(solid.envelope()))
+            .for_each(|it| _ = groups.join(solid.data, it.data));
+    }
 }
 
 /// The ends of the edges that have one face, as the file gave them: rounding moves them.

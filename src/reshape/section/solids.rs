@@ -78,7 +78,7 @@ fn join_cavities(shells: Vec<(u32, &Mesh)>, groups: &mut Partition) {
     let cavities = RTree::bulk_load(cavities.into_iter().filter_map(boxed).collect());
     for solid in solids.into_iter().filter_map(boxed) {
         (cavities.locate_in_envelope(solid.envelope()))
-            .for_each(|it| _ = groups.join(solid.data, it.data));
+            .for_each(|it| groups.join(solid.data, it.data));
     }
 }
 

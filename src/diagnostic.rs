@@ -15,6 +15,8 @@ pub enum Cause {
     Invalid,
     /// The model could not be opened or posed.
     Import,
+    /// A style file has a fault, and the sentence starts with its line.
+    Style,
     /// The scene lacks what the options ask for, or has nothing to draw.
     Unsuited,
     /// With this scene, the work would pass a limit.
@@ -166,20 +168,6 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
-
-/// Diagnostics, and beside them their text, which the public face lends as a slice.
-#[derive(Clone, Default)]
-pub(crate) struct Notes {
-    pub diagnostics: Vec<Diagnostic>,
-    pub texts: Vec<String>,
-}
-
-impl From<Vec<Diagnostic>> for Notes {
-    fn from(diagnostics: Vec<Diagnostic>) -> Self {
-        let texts = diagnostics.iter().map(ToString::to_string).collect();
-        Self { diagnostics, texts }
-    }
-}
 
 /// The first few different items, with commas between them, or `none`.
 pub(crate) fn listed(items: impl Iterator<Item = String>) -> String {

@@ -21,19 +21,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`Selection`] picks objects by name, a [`Renderer`] draws one scene many times, and a
+//! A [`Selection`] picks objects by name, a [`PreparedScene`] draws one scene many times, and a
 //! [`Sequence`] draws the frames of an animation, a turntable or a flight. The work runs on the
 //! current `rayon` pool, and its result is the same on any number of threads.
 //!
-//! Each method that fails with a [`RenderError`] has a `try_` twin that fails with a [`Diagnostic`],
-//! which has a [`Cause`] and lets a program call each [`Setting`] by a name of its own.
+//! Every error and note is a [`Diagnostic`], which has a [`Cause`] and lets a program call each
+//! [`Setting`] by a name of its own.
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod diagnostic;
 mod draw;
 mod edges;
-mod error;
 mod geom;
 mod import;
 mod layer;
@@ -57,17 +56,16 @@ mod write;
 
 pub use diagnostic::{Cause, Diagnostic, Setting, printable};
 pub use draw::{Drawing, PenReport};
-pub use error::RenderError;
-pub use import::{Entry, ImportError, ImportOptions, Info, Model, ObjectInfo, Pose, Units, UpAxis};
+pub use import::{Entry, ImportOptions, Info, Model, ObjectInfo, Pose, Units, UpAxis};
 pub use layer::Layer;
 pub use memory::Memory;
 pub use options::{Options, PageOptions};
-pub use render::{PreparedScene, Renderer, render};
+pub use render::{PreparedScene, render};
 pub use reshape::{Plane, SectionOptions, Selection, SilhouetteOptions};
 pub use scene::Scene;
 pub use sequence::{Motion, Sequence};
 pub use sheet::{Font, Projection, SheetOptions};
-pub use style::{Color, Length, PageSize, Style, StyleError};
+pub use style::{Color, Length, PageSize, Style};
 pub use trace::{HatchFollows, Lighting, Seams, Shading, StageReport};
 pub use view::{CameraOptions, LightOptions, LightSource, Side, Target, Viewpoint};
 pub use write::Format;

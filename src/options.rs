@@ -1,7 +1,6 @@
 //! Everything that can be asked of one drawing.
 
 use crate::diagnostic::{Diagnostic, diagnostic, require};
-use crate::error::RenderError;
 use crate::geom::tolerance::{MOST_MOVED, OFF_ROUND};
 use crate::layer::{Layer, Layers, Need};
 use crate::reshape::{SectionOptions, SilhouetteOptions};
@@ -33,14 +32,12 @@ pub struct Options {
     pub shading: Shading,
     /// Which objects share an outline.
     pub silhouette: SilhouetteOptions,
-    /// An edge that is sharper than this, in degrees, is a crease. At its default, the mesh's
-    /// normals have a say too.
-    pub crease_angle: f64,
+    /// An edge that is sharper than this, in degrees, is a crease. By default it is 40, and the
+    /// mesh's normals have a say too.
+    pub crease_angle: Option<f64>,
     /// Draws the mesh's own lines, and not the object that it stands for: nothing is rounded or
     /// tidied, and `bevel`, `tangent` and `texture` are drawn only if [named](Self::layers).
     pub exact: bool,
-    /// The crease angle alone says what is a crease, even at its default.
-    pub creases_by_angle: bool,
     /// Which seams are drawn. An exact drawing has them all.
     pub seams: Seams,
     /// Where the scene is cut open.
@@ -105,9 +102,8 @@ impl Options {
                 inner_only: settings.inner_only,
                 ..SilhouetteOptions::default()
             },
-            crease_angle: settings.crease_angle.unwrap_or(CREASE_ANGLE),
+            crease_angle: settings.crease_angle,
             exact: settings.exact,
-            creases_by_angle: settings.crease_angle.is_some(),
             seams: settings.seams,
             page: PageOptions {
                 size: settings.size,
@@ -130,12 +126,7 @@ impl Options {
     /// # Errors
     ///
     /// If an option is out of range, or contradicts another.
-    pub fn check(&self) -> Result<(), RenderError> {
-        Ok(self.try_check()?)
-    }
-
-    /// As [`check`](Self::check), with a typed cause.
-    pub fn try_check(&self) -> Result<(), Diagnostic> {
+    pub fn check(&self) -> Result<(), Diagnostic> {
         self.camera.check()?;
         self.light.check()?;
         self.section.check()?;
@@ -150,7 +141,7 @@ impl Options {
             && camera.shift.is_none();
         require!(self.sheet.views.is_empty() || is_free,
             Views " places its own cameras; of the camera's options, only " Scale " goes with it");
-        require!((0.0..=180.0).contains(&self.crease_angle),
+        require!((0.0..=180.0).contains(&self.crease_degrees()),
             CreaseAngle " must be from 0 to 180 degrees");
         let on_paper = self.page.size.is_some_and(PageSize::is_paper);
         require!(self.camera.scale.is_none() || on_paper || self.true_scale().is_some(),
@@ -186,8 +177,8 @@ impl Options {
         self.layer_set().has(Layer::Dimension) && self.explode == 0.0
     }
 
-    pub(crate) fn wants_creases_by_angle(&self) -> bool {
-        self.creases_by_angle || self.crease_angle != CREASE_ANGLE
+    pub(crate) fn crease_degrees(&self) -> f64 {
+        self.crease_angle.unwrap_or(CREASE_ANGLE)
     }
 
     /// How far a stroke's steps may lie inside the curve that they stand for, in pixels.

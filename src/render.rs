@@ -9,7 +9,6 @@ use glam::DVec3;
 
 use crate::diagnostic::{Cause, Diagnostic, diagnostic};
 use crate::draw::{Drawing, Figure};
-use crate::error::RenderError;
 use crate::options::Options;
 use crate::reshape::{Explosion, Section, Treatment, Zooms};
 use crate::scene::{Latest, Scene, Unread};
@@ -19,12 +18,12 @@ use crate::style::Page;
 use crate::trace::{self, Area, Lighting, OnStage, StageReport, Store, Tracing};
 use crate::view::{Progress, View, why_unseen};
 
-/// Draws a scene once. To draw it several times, keep a [`Renderer`].
+/// Draws a scene once. To draw it several times, keep a [`PreparedScene`].
 ///
 /// # Errors
 ///
-/// As [`Renderer::render`].
-pub fn render(scene: &Scene, options: &Options) -> Result<Drawing, RenderError> {
+/// As [`PreparedScene::render`].
+pub fn render(scene: &Scene, options: &Options) -> Result<Drawing, Diagnostic> {
     Renderer::new(scene).render(options)
 }
 
@@ -58,8 +57,27 @@ impl PreparedScene {
         Self { scene, shared }
     }
 
-    /// A renderer that shares its work with all the others of this scene.
-    pub fn renderer(&self) -> Renderer<'_> {
+    /// Draws the scene.
+    ///
+    /// # Errors
+    ///
+    /// If the options contradict each other or name something that the scene lacks, if it is empty,
+    /// out of view or too large for the page at its scale, if no font has one of its letters, or if
+    /// its hatching would pass the limit on marks.
+    pub fn render(&self, options: &Options) -> Result<Drawing, Diagnostic> {
+        self.renderer().render(options)
+    }
+
+    /// The same, and tells `on_stage` the name of each stage as it starts.
+    pub fn render_with(
+        &self,
+        options: &Options,
+        on_stage: &(dyn Fn(&str) + Sync),
+    ) -> Result<Drawing, Diagnostic> {
+        self.renderer().on_stage(on_stage).render(options)
+    }
+
+    pub(crate) fn renderer(&self) -> Renderer<'_> {
         Renderer {
             shared: self.shared.clone(),
             ..Renderer::new(&self.scene)
@@ -67,15 +85,14 @@ impl PreparedScene {
     }
 }
 
-/// Draws one scene any number of times, and prepares what the drawings share only once.
-pub struct Renderer<'s> {
+/// A scene, what its drawings share, and who hears of the stages.
+pub(crate) struct Renderer<'s> {
     pub(crate) scene: &'s Scene,
     shared: Arc<Shared>,
     on_stage: OnStage<'s>,
 }
 
 impl<'s> Renderer<'s> {
-    /// A renderer of this scene.
     pub fn new(scene: &'s Scene) -> Self {
         Self {
             scene,
@@ -84,27 +101,13 @@ impl<'s> Renderer<'s> {
         }
     }
 
-    /// Tells `listener` the name of each stage as it starts.
-    #[must_use]
-    pub fn on_stage(mut self, listener: &'s (dyn Fn(&str) + Sync)) -> Self {
+    fn on_stage(mut self, listener: &'s (dyn Fn(&str) + Sync)) -> Self {
         self.on_stage = listener;
         self
     }
 
-    /// Draws the scene.
-    ///
-    /// # Errors
-    ///
-    /// If the options contradict each other or name something that the scene lacks, if it is empty,
-    /// out of view or too large for the page at its scale, if no font has one of its letters, or if
-    /// its hatching would pass the limit on marks.
-    pub fn render(&self, options: &Options) -> Result<Drawing, RenderError> {
-        Ok(self.try_render(options)?)
-    }
-
-    /// As [`render`](Self::render), with a typed cause.
-    pub fn try_render(&self, options: &Options) -> Result<Drawing, Diagnostic> {
-        options.try_check()?;
+    fn render(&self, options: &Options) -> Result<Drawing, Diagnostic> {
+        options.check()?;
         if self.scene.objects.len() + self.scene.left_out == 0 {
             let empty = diagnostic!(Unsuited: "nothing to draw: the scene has no triangle or line");
             let add = |all: Diagnostic, note| all.and(&diagnostic!(Unsuited: "; ")).and(note);
@@ -321,10 +324,10 @@ impl<'s> Renderer<'s> {
                 "the page is blank: the camera sees nothing of the selected layers"
             ));
         }
-        notes.extend([ink.notes, std::mem::take(&mut drawing.notes).diagnostics].concat());
+        notes.extend([ink.notes, std::mem::take(&mut drawing.notes)].concat());
         let mut said = HashSet::new();
         notes.retain(|note| said.insert(note.to_string()));
-        drawing.notes = notes.into();
+        drawing.notes = notes;
         Ok(drawing)
     }
 }
@@ -416,7 +419,7 @@ mod tests {
         let alone = svg(&render(&still_life(), &options).unwrap());
         let threads = [(); 3].map(|()| {
             let (scene, options) = (scene.clone(), options.clone());
-            std::thread::spawn(move || svg(&scene.renderer().render(&options).unwrap()))
+            std::thread::spawn(move || svg(&scene.render(&options).unwrap()))
         });
         assert!(
             threads

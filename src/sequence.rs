@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 
 use crate::diagnostic::{Diagnostic, diagnostic, require};
 use crate::draw::Drawing;
-use crate::error::RenderError;
 use crate::import::{Model, Pose};
 use crate::options::Options;
 use crate::render::{PreparedScene, Renderer, to_frame};
@@ -56,12 +55,7 @@ impl Motion {
     /// # Errors
     ///
     /// If a number is out of range.
-    pub fn check(&self) -> Result<(), RenderError> {
-        Ok(self.try_check()?)
-    }
-
-    /// As [`check`](Self::check), with a typed cause.
-    pub fn try_check(&self) -> Result<(), Diagnostic> {
+    pub fn check(&self) -> Result<(), Diagnostic> {
         let positive = |x: f64| x > 0.0 && x.is_finite();
         require!(positive(self.fps), Fps " must be above 0");
         require!(self.duration.is_none_or(positive), Duration " must be above 0 seconds");
@@ -105,20 +99,9 @@ impl<'a> Sequence<'a> {
         selection: &'a Selection,
         options: &'a Options,
         motion: &'a Motion,
-    ) -> Result<Self, RenderError> {
-        Ok(Self::try_new(model, pose, selection, options, motion)?)
-    }
-
-    /// As [`new`](Self::new), with a typed cause.
-    pub fn try_new(
-        model: &'a Model,
-        pose: &'a Pose,
-        selection: &'a Selection,
-        options: &'a Options,
-        motion: &'a Motion,
     ) -> Result<Self, Diagnostic> {
-        motion.try_check()?;
-        options.try_check()?;
+        motion.check()?;
+        options.check()?;
         require!(options.sheet.views.is_empty(), Views " makes one sheet, and not a sequence");
         let frames = motion.frames(duration(model, pose, motion)?);
         let frames = frames.map_err(|why| diagnostic!(Limit: "{why}"))?;
@@ -171,15 +154,6 @@ impl<'a> Sequence<'a> {
 
     /// Draws those of these frames that it has, one at a time, each with its number.
     pub fn draw(
-        &self,
-        frames: RangeInclusive<u32>,
-    ) -> impl Iterator<Item = (u32, Result<Drawing, RenderError>)> {
-        let drawn = self.try_draw(frames);
-        drawn.map(|(frame, drawing)| (frame, drawing.map_err(Into::into)))
-    }
-
-    /// As [`draw`](Self::draw), with a typed cause.
-    pub fn try_draw(
         &self,
         frames: RangeInclusive<u32>,
     ) -> impl Iterator<Item = (u32, Result<Drawing, Diagnostic>)> {
@@ -271,7 +245,7 @@ impl Timeline<'_> {
         // An animation may hide for a while what a pattern matched at the start.
         let mut selection = self.selection.clone();
         selection.lenient |= index > 0;
-        Ok(self.exploded(selection.try_apply(self.model.scene(&pose)?)?))
+        Ok(self.exploded(selection.apply(self.model.scene(&pose)?)?))
     }
 
     fn exploded(&self, scene: Scene) -> Scene {

@@ -31,7 +31,7 @@ impl<'o> Setup<'o> {
         circles: bool,
         fly_to: Option<&'o str>,
     ) -> Result<(Page, Survey<'o>), Diagnostic> {
-        options.try_check()?;
+        options.check()?;
         let asked = RigOptions {
             circles,
             fly_to,
@@ -117,9 +117,9 @@ impl<'o> Setup<'o> {
             layers: options.layer_set(),
             lighting: options.lighting,
             shading: options.shading,
-            crease_angle: options.crease_angle.to_radians(),
+            crease_angle: options.crease_degrees().to_radians(),
             exact: options.exact,
-            creases_by_angle: options.wants_creases_by_angle(),
+            creases_by_angle: options.crease_angle.is_some(),
             hidden_tangents: style.hidden_tangents,
             groups: options.silhouette.assign(scene, notes)?,
             inner_only: options.silhouette.inner_only,

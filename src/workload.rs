@@ -35,7 +35,7 @@ pub(crate) fn check(scene: &Scene, camera: &Camera, options: &Options) -> Result
     }
     let has_creases = options.layers().any(|layer| layer == Layer::Crease);
     let degrees = if has_creases {
-        options.crease_angle
+        options.crease_degrees()
     } else {
         180.0
     };

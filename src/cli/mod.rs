@@ -34,9 +34,16 @@ use lineart::{Cause, Diagnostic, Style};
 use flags::{Cli, Command, InfoFlags};
 
 /// A command line that no input could make right.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
+#[derive(Debug)]
 struct Usage(String);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Usage {}
 
 macro_rules! usage {
     ($($message:tt)*) => {
@@ -87,7 +94,7 @@ fn info(flags: &InfoFlags) -> Result<()> {
     let describe = || -> Result<_> {
         let model = input::open(&flags.file, &flags.scene.import(false))?;
         let scene = model.scene(&flags.scene.pose())?;
-        Ok(model.info(&flags.scene.selection(false).try_apply(scene)?))
+        Ok(model.info(&flags.scene.selection(false).apply(scene)?))
     };
     let name = input::name(&flags.file);
     let info = describe().with_context(|| name.to_string())?;

@@ -16,7 +16,7 @@ impl Pattern<'_> {
             true => probe.solid.push(self.text.clone()),
             false => probe.only.push(self.text.clone()),
         }
-        let outcome = probe.try_apply(scene.clone());
+        let outcome = probe.apply(scene.clone());
         outcome.is_err_and(|why| why.cause() == Cause::NoMatch)
     }
 }

@@ -7,7 +7,7 @@ use std::{fs, mem};
 
 use anyhow::{Context, Result, bail, ensure};
 use lineart::{
-    Cause, Drawing, ImportOptions, Model, Motion, Options, Pose, Renderer, Scene, Selection,
+    Cause, Drawing, ImportOptions, Model, Motion, Options, Pose, PreparedScene, Scene, Selection,
     Sequence,
 };
 
@@ -198,7 +198,7 @@ impl<'r> Task<'r> {
         let is_empty = |it: &Scene| it.triangles() == 0 && model.info(it).objects.is_empty();
         let whole = model.scene(&self.run.pose)?;
         let may_pass = !self.run.flags.output.strict && !is_empty(&whole);
-        let scene = self.run.selection.try_apply(whole)?;
+        let scene = self.run.selection.apply(whole)?;
         if may_pass && is_empty(&scene) {
             self.note("no object is selected, so it is passed over");
             return Ok(None);
@@ -220,14 +220,13 @@ impl<'r> Task<'r> {
             .add("read", self.stats.elapsed(), scene.triangles(), "triangles");
         let (progress, name) = (&run.progress, input::name(&job.input));
         let on_stage = |stage: &str| progress.doing(format_args!("{name}: {stage}"));
-        let renderer = Renderer::new(&scene).on_stage(&on_stage);
-        let drawing = run.vet(renderer.try_render(&self.options())?)?;
+        let scene = PreparedScene::new(scene);
+        let drawing = run.vet(scene.render_with(&self.options(), &on_stage)?)?;
         on_stage("write");
         self.deliver(&drawing, job.output.as_deref(), run.is_named())?;
         if !run.jobs.batch {
             // The process is about to end, which frees these faster than dropping them would.
-            mem::forget((drawing, renderer));
-            mem::forget(scene);
+            mem::forget((drawing, scene));
         }
         Ok(Outcome::Drawn)
     }
@@ -235,7 +234,7 @@ impl<'r> Task<'r> {
     fn sequence(&mut self, model: &Model, motion: &Motion) -> Result<()> {
         let Self { run, job, .. } = *self;
         let options = self.options();
-        let sequence = Sequence::try_new(model, &run.pose, &run.selection, &options, motion)?;
+        let sequence = Sequence::new(model, &run.pose, &run.selection, &options, motion)?;
         let length = *sequence.frames().end();
         self.stats.add(
             "read and frame",
@@ -273,7 +272,7 @@ impl<'r> Task<'r> {
             false => Ok(Vec::new()),
         };
         left_over()?;
-        for (frame, drawing) in sequence.try_draw(first..=last) {
+        for (frame, drawing) in sequence.draw(first..=last) {
             run.progress
                 .doing(format_args!("{}: frame {frame}", input::name(&job.input)));
             let drawing = drawing

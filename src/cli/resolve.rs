@@ -61,7 +61,7 @@ impl SequenceFlags {
         motion.fly_to.clone_from(&self.fly_to);
         motion.fps = self.fps.unwrap_or(motion.fps);
         motion.duration = self.duration;
-        motion.try_check()?;
+        motion.check()?;
         Ok(Some(motion))
     }
 }
@@ -86,8 +86,7 @@ impl RenderFlags {
         options.light.required = lines.names(Layer::LightContour) || lines.names(Layer::Shadow);
         options.shading = self.light.shading.unwrap_or(options.shading);
         options.lighting = lines.lighting.unwrap_or(options.lighting);
-        options.crease_angle = lines.crease_angle.unwrap_or(options.crease_angle);
-        options.creases_by_angle |= lines.crease_angle.is_some();
+        options.crease_angle = lines.crease_angle.or(options.crease_angle);
         let (silhouette, groups) = (&mut options.silhouette, lines.silhouette_group.iter());
         silhouette.groups = groups.map(|globs| globs.0.clone()).collect();
         silhouette.whole_scene = lines.whole_scene.unwrap_or(silhouette.whole_scene);
@@ -100,7 +99,7 @@ impl RenderFlags {
         options.group_by_object = page.group_by_object.unwrap_or(options.group_by_object);
         options.curves |= page.curves;
         options.format = format;
-        options.try_check()?;
+        options.check()?;
         Ok(options)
     }
 

@@ -1,6 +1,8 @@
 //! Puts the library's errors and notes in terms of flags.
 
-use lineart::{Diagnostic, ImportError, Setting};
+use std::error::Error;
+
+use lineart::{Diagnostic, Setting};
 
 pub fn diagnostic(diagnostic: &Diagnostic) -> String {
     diagnostic.worded(flag)
@@ -8,11 +10,11 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> String {
 
 /// An error after each of its contexts, on one line.
 pub fn error(error: &anyhow::Error) -> String {
-    let links = error.chain().map(|link| {
-        let import = link.downcast_ref::<ImportError>().cloned().map(Into::into);
-        let typed = link.downcast_ref().or(import.as_ref());
-        typed.map_or_else(|| link.to_string(), diagnostic)
-    });
+    let word = |link: &(dyn Error + 'static)| {
+        link.downcast_ref()
+            .map_or_else(|| link.to_string(), diagnostic)
+    };
+    let links = error.chain().map(word);
     links.collect::<Vec<_>>().join(": ")
 }
 

@@ -104,7 +104,7 @@ impl Drawing {
             origin: (0.0, page.size().height).into(),
             labels: Vec::new(),
             stages: Vec::new(),
-            notes: notes.into(),
+            notes,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A finished drawing: layers of marks and patches on a page, with every look resolved.
 
 use super::mark::Mark;
-use crate::diagnostic::{Diagnostic, Notes};
+use crate::diagnostic::Diagnostic;
 use crate::geom::Point;
 use crate::layer::Layer;
 use crate::scene::Rgb;
@@ -31,7 +31,7 @@ pub struct Drawing {
     /// What the lettering among its marks says.
     pub(crate) labels: Vec<Label>,
     pub(crate) stages: Vec<StageReport>,
-    pub(crate) notes: Notes,
+    pub(crate) notes: Vec<Diagnostic>,
 }
 
 /// The marks or the patches of a layer that have one look. Neighbours with the same id are written
@@ -110,13 +110,8 @@ impl Drawing {
     }
 
     /// What the user should know about this drawing, one sentence each.
-    pub fn notes(&self) -> &[String] {
-        &self.notes.texts
-    }
-
-    /// The same notes, each with its cause.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.notes.diagnostics
+        &self.notes
     }
 
     /// The layers as they are written.

@@ -9,14 +9,14 @@ use rayon::prelude::*;
 use super::animation::{Instant, Property};
 use super::data::Data;
 use super::deform::{self, Rest};
-use super::error::{ImportError, Result, in_order, item};
+use super::error::{Result, in_order, item};
 use super::nodes::{self, NodeTree, Visit};
 use super::optics::{Mount, Numbers};
 use super::primitive::{Mode, Topology};
 use super::schema::Document;
 use super::values::{Semantic, Whole};
 use super::{attributes, limits, mesh, optics};
-use crate::diagnostic::diagnostic;
+use crate::diagnostic::{Diagnostic, diagnostic};
 use crate::scene::{Geometry, Material, Mesh, Node, Object, Scene};
 
 /// A mesh that is ready to be placed.
@@ -28,11 +28,11 @@ pub struct Built {
     /// Where a skin has put the mesh, which then ignores its node's place.
     origin: Option<DVec3>,
     /// Why some of its colours are plain.
-    unread: Vec<ImportError>,
+    unread: Vec<Diagnostic>,
 }
 
 impl Built {
-    fn new(mut geometry: Geometry, origin: Option<DVec3>, unread: Vec<ImportError>) -> Self {
+    fn new(mut geometry: Geometry, origin: Option<DVec3>, unread: Vec<Diagnostic>) -> Self {
         let skipped = mesh::tidy(&mut geometry);
         Self {
             mesh: Arc::new(Mesh::new(geometry)),
@@ -421,7 +421,7 @@ fn is_in_range(to_world: &DAffine3) -> bool {
         .all(|&value| (value as f32).is_finite())
 }
 
-fn of_node(node: usize) -> impl Fn(ImportError) -> ImportError {
+fn of_node(node: usize) -> impl Fn(Diagnostic) -> Diagnostic {
     move |cause| cause.within(format_args!("node {node}"))
 }
 

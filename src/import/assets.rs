@@ -7,7 +7,7 @@ use data_url::DataUrl;
 use percent_encoding::percent_decode_str;
 
 use super::bytes::Bytes;
-use super::error::{ImportError, Result, refuse};
+use super::error::{Result, refusal, refuse, terse};
 use super::schema::Buffer;
 use crate::diagnostic::diagnostic;
 
@@ -40,7 +40,7 @@ impl Assets {
                 Some(uri) => self.fetch(uri, index < OPEN_FILES),
                 None => binary
                     .take()
-                    .ok_or_else(|| ImportError::new("it has neither a uri nor a binary chunk")),
+                    .ok_or_else(|| refusal("it has neither a uri nor a binary chunk")),
             };
             let bytes = bytes.map_err(|cause| cause.within(&name))?;
             let (len, wanted) = (bytes.len(), buffer.byte_length.0);
@@ -60,7 +60,7 @@ impl Assets {
             return embedded(uri).map(Bytes::in_memory);
         }
         let path = self.resolve(uri)?;
-        let unreadable = |cause| ImportError::new(format_args!("cannot read it: {cause}"));
+        let unreadable = |cause| refusal(format_args!("cannot read it: {cause}"));
         let metadata = fs::metadata(&path).map_err(unreadable)?;
         // Opening a pipe or a device could wait for ever.
         if !metadata.is_file() {
@@ -79,7 +79,7 @@ impl Assets {
         let (path, root) = self.locate(uri)?;
         if !path.starts_with(&root) {
             let root = root.display();
-            return Err(ImportError::of(diagnostic!(Import:
+            return Err(terse(diagnostic!(Import:
                 "it lies outside {root}; to allow it, pass a folder that holds it to " AssetRoot
             )));
         }
@@ -99,7 +99,7 @@ impl Assets {
             );
         }
         let root = self.root.canonicalize().map_err(|cause| {
-            ImportError::new(format_args!(
+            refusal(format_args!(
                 "cannot read the asset root {}: {cause}",
                 self.root.display()
             ))

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec4};
 use super::accessor::Rows;
 use super::data::Data;
 use super::deform::morph;
-use super::error::{ImportError, Result, item, refuse};
+use super::error::{Result, item, refuse};
 use super::material::factor;
 use super::mesh::Joined;
 use super::primitive::Primitive;
@@ -125,10 +125,10 @@ pub fn is_morphed(mesh: &schema::Mesh, weights: &[f64]) -> bool {
 }
 
 /// Gives the first reason why a colour could not be had, and counts the different ones.
-pub fn note(unread: &[&ImportError]) -> Option<Diagnostic> {
+pub fn note(unread: &[&Diagnostic]) -> Option<Diagnostic> {
     let first = unread.first()?;
     let different: HashSet<_> = unread.iter().map(ToString::to_string).collect();
     let count = different.len();
     let note = diagnostic!(Skipped: "plain colours stand in for {count} of the textures and vertex colours; ");
-    Some(note.and(&first.0))
+    Some(note.and(first))
 }

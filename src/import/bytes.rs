@@ -8,8 +8,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::error::{ImportError, Result};
+use super::error::{Result, refusal};
 use super::limits;
+use crate::diagnostic::Diagnostic;
 
 enum Store {
     Memory(Vec<u8>),
@@ -92,7 +93,7 @@ impl Bytes {
                 File::open(path).and_then(|file| read_at(&file, start as u64, out))
             }
         };
-        result.map_err(|cause| ImportError::new(format_args!("cannot read its data: {cause}")))
+        result.map_err(|cause| refusal(format_args!("cannot read its data: {cause}")))
     }
 
     pub fn to_vec(&self) -> Result<Vec<u8>> {
@@ -105,8 +106,8 @@ impl Bytes {
     }
 }
 
-fn unreadable(cause: io::Error) -> ImportError {
-    ImportError::new(format_args!("cannot read it: {cause}"))
+fn unreadable(cause: io::Error) -> Diagnostic {
+    refusal(format_args!("cannot read it: {cause}"))
 }
 
 #[cfg(unix)]

@@ -7,10 +7,11 @@ use rayon::prelude::*;
 
 use super::accessor::{Accessor, BATCH, Rows};
 use super::data::Data;
-use super::error::{ImportError, Result, item, refuse};
+use super::error::{Result, item, refuse};
 use super::mesh::Joined;
 use super::schema::Primitive;
 use super::values::Semantic;
+use crate::diagnostic::Diagnostic;
 use crate::scene::Geometry;
 
 /// A mesh before it is posed, kept so that a sequence decodes and colours it once.
@@ -18,7 +19,7 @@ pub struct Rest {
     mesh: usize,
     geometry: Geometry,
     blocks: Vec<RestBlock>,
-    pub unread: Vec<ImportError>,
+    pub unread: Vec<Diagnostic>,
 }
 
 struct RestBlock {

@@ -5,51 +5,41 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::diagnostic::{Diagnostic, Phrase, diagnostic, printable};
 
-pub(super) type Result<T> = std::result::Result<T, ImportError>;
+pub(super) type Result<T> = std::result::Result<T, Diagnostic>;
 
-/// Why a model could not be opened or posed. It prints as one line that is safe for a terminal,
-/// and leaves it to the caller to name the model.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ImportError(pub(crate) Diagnostic);
-
-impl ImportError {
-    pub(super) fn new(message: impl Display) -> Self {
-        Self::of(diagnostic!(Import: "{message}"))
-    }
-
-    pub(super) fn of(mut diagnostic: Diagnostic) -> Self {
-        // A message may quote the file, where one string can be megabytes long.
-        const KEPT_AT_EACH_END: usize = 400;
-        for phrase in &mut diagnostic.phrases {
-            let Phrase::Text(text) = phrase else { continue };
-            let head = text.char_indices().nth(KEPT_AT_EACH_END);
-            let tail = text.char_indices().nth_back(KEPT_AT_EACH_END);
-            if let (Some((head, _)), Some((tail, _))) = (head, tail)
-                && head < tail
-            {
-                text.replace_range(head..tail, "...");
-            }
-            *text = printable(text);
-        }
-        Self(diagnostic)
-    }
-
-    /// Says which part of the file the error is about.
-    pub(super) fn within(self, part: impl Display) -> Self {
-        Self(Self::new(format_args!("{part}: ")).0.and(&self.0))
-    }
+/// Why a model could not be opened or posed. The caller names the model.
+pub(super) fn refusal(message: impl Display) -> Diagnostic {
+    terse(diagnostic!(Import: "{message}"))
 }
 
-impl From<ImportError> for Diagnostic {
-    fn from(error: ImportError) -> Self {
-        error.0
+/// As one short line that is safe for a terminal: a message may quote the file, where one string
+/// can be megabytes long.
+pub(super) fn terse(mut diagnostic: Diagnostic) -> Diagnostic {
+    const KEPT_AT_EACH_END: usize = 400;
+    for phrase in &mut diagnostic.phrases {
+        let Phrase::Text(text) = phrase else { continue };
+        let head = text.char_indices().nth(KEPT_AT_EACH_END);
+        let tail = text.char_indices().nth_back(KEPT_AT_EACH_END);
+        if let (Some((head, _)), Some((tail, _))) = (head, tail)
+            && head < tail
+        {
+            text.replace_range(head..tail, "...");
+        }
+        *text = printable(text);
+    }
+    diagnostic
+}
+
+impl Diagnostic {
+    /// Says which part of the file the error is about.
+    pub(super) fn within(self, part: impl Display) -> Self {
+        refusal(format_args!("{part}: ")).and(&self)
     }
 }
 
 macro_rules! refuse {
     ($($message:tt)*) => {
-        return Err($crate::import::error::ImportError::new(format_args!($($message)*)))
+        return Err($crate::import::error::refusal(format_args!($($message)*)))
     };
 }
 pub(super) use refuse;

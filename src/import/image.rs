@@ -8,7 +8,7 @@ use image::{DynamicImage, ImageReader};
 use super::assets::{Assets, names_a_file};
 use super::bytes::Bytes;
 use super::data::Data;
-use super::error::{ImportError, Result, decode, item, refuse};
+use super::error::{Result, decode, item, refusal, refuse};
 use super::limits;
 use crate::scene::{Bitmap, Image};
 
@@ -44,9 +44,9 @@ pub fn lazy(data: &Data, assets: &Arc<Assets>, choices: &[usize]) -> Image {
         };
         let (last, better) = sources.split_last().expect("there is a choice");
         let found = better.iter().find_map(|source| load(source).ok());
-        found.map_or_else(|| load(last).map_err(|cause| cause.0), Ok)
+        found.map_or_else(|| load(last), Ok)
     };
-    Image::new(ImportError::new(name).to_string(), Box::new(decoder))
+    Image::new(refusal(name).to_string(), Box::new(decoder))
 }
 
 /// What `adapt` makes of the image in a file, once it is needed.
@@ -61,17 +61,16 @@ pub fn in_file(
             .fetch(&file, true)
             .and_then(|it| bitmap(&it))
             .map(&adapt)
-            .map_err(|cause| cause.0)
     };
     Image::new(
-        ImportError::new(format_args!("\"{name}\"")).to_string(),
+        refusal(format_args!("\"{name}\"")).to_string(),
         Box::new(decoder),
     )
 }
 
 /// For a texture that does not exist, or names no image.
 pub fn absent(texture: usize) -> Image {
-    let decoder = || Err(ImportError::new("the file does not have it").0);
+    let decoder = || Err(refusal("the file does not have it"));
     Image::new(format!("of texture {texture}"), Box::new(decoder))
 }
 

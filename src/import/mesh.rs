@@ -8,10 +8,11 @@ use rayon::prelude::*;
 
 use super::accessor::{BATCH, Rows};
 use super::data::Data;
-use super::error::{ImportError, Result, in_order, item};
+use super::error::{Result, in_order, item};
 use super::limits;
 use super::primitive::Primitive;
 use super::values::Semantic;
+use crate::diagnostic::Diagnostic;
 use crate::geom::tolerance::UNIT_NORMAL;
 use crate::scene::{Geometry, Part};
 
@@ -36,13 +37,13 @@ pub struct Joined<'m> {
     pub primitives: Vec<Primitive<'m>>,
     pub blocks: Vec<Block>,
     /// Once it is painted, why some of its colours are plain.
-    pub unread: Vec<ImportError>,
+    pub unread: Vec<Diagnostic>,
 }
 
 pub fn join<'m>(data: &Data<'m>, index: usize) -> Result<Joined<'m>> {
     let document = data.document;
     let place = |at: usize| {
-        move |cause: ImportError| cause.within(format_args!("mesh {index}, primitive {at}"))
+        move |cause: Diagnostic| cause.within(format_args!("mesh {index}, primitive {at}"))
     };
     let listed = document.meshes[index].primitives.par_iter().enumerate();
     let primitives =

@@ -30,7 +30,6 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-pub use error::ImportError;
 pub use info::{Entry, Info, ObjectInfo};
 pub use units::{Units, UpAxis};
 

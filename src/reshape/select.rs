@@ -2,7 +2,6 @@
 
 use super::glob::match_owners;
 use crate::diagnostic::{Diagnostic, Setting, diagnostic, listed_names};
-use crate::error::RenderError;
 use crate::scene::Scene;
 
 /// Which objects are drawn, and which of them hide nothing.
@@ -44,12 +43,7 @@ impl Selection {
     /// # Errors
     ///
     /// If a pattern matches nothing, or no object is left, unless the selection is `lenient`.
-    pub fn apply(&self, scene: Scene) -> Result<Scene, RenderError> {
-        Ok(self.try_apply(scene)?)
-    }
-
-    /// As [`apply`](Self::apply), with a typed cause.
-    pub fn try_apply(&self, mut scene: Scene) -> Result<Scene, Diagnostic> {
+    pub fn apply(&self, mut scene: Scene) -> Result<Scene, Diagnostic> {
         let lists = [&self.only, &self.exclude, &self.see_through, &self.solid];
         if lists.iter().all(|patterns| patterns.is_empty()) {
             return Ok(scene);

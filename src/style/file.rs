@@ -2,8 +2,9 @@
 
 use toml::de::DeTable;
 
-use super::value::{Entry, StyleError};
+use super::value::{Entry, fault_at};
 use super::{Cap, Look, Rules, Style, settings};
+use crate::diagnostic::Diagnostic;
 use crate::layer::Layer;
 use crate::trace::{HatchFollows, Screen};
 
@@ -21,7 +22,7 @@ const LOOK_KEYS: &str = "color, opacity, object-color, darken, width, cap, dashe
     smoothing, taper, thinning, pressure, wobble, wavelength, overshoot, passes, motif, \
     motif-length, pen";
 
-type Result<T> = std::result::Result<T, StyleError>;
+type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// `default_base` gives the style to start from where the file names none.
 pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
@@ -34,7 +35,7 @@ pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
             }
             _ => "",
         };
-        StyleError::at(
+        fault_at(
             text,
             at,
             format_args!("not valid TOML: {}{hint}", error.message()),

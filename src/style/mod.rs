@@ -20,6 +20,7 @@ use crate::trace::{Bands, Dots, Grading, HatchFollows, Hatching, Screen, Section
 
 pub use self::color::Color;
 pub(crate) use self::color::Hex;
+use crate::diagnostic::Diagnostic;
 pub(crate) use cel::CelRamp;
 pub use length::Length;
 pub(crate) use length::{PX_PER_INCH, PX_PER_MM};
@@ -28,7 +29,6 @@ pub(crate) use page::Page;
 pub use page::PageSize;
 pub(crate) use rule::Rules;
 use settings::Settings;
-pub use value::StyleError;
 
 const BUILT_IN: [&str; Style::NAMES.len()] = [
     include_str!("built_in/ink.toml"),
@@ -53,7 +53,7 @@ const PENS_APART: f64 = 2.0;
 /// ```
 /// let style = lineart::Style::from_toml("base = 'technical'\n[hidden]\ncolor = 'teal'")?;
 /// assert!(style.layers().any(|layer| layer == lineart::Layer::Hidden));
-/// # Ok::<(), lineart::StyleError>(())
+/// # Ok::<(), lineart::Diagnostic>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Style {
@@ -187,12 +187,12 @@ impl Style {
     }
 
     /// Reads the text of a style file.
-    pub fn from_toml(text: &str) -> Result<Self, StyleError> {
+    pub fn from_toml(text: &str) -> Result<Self, Diagnostic> {
         file::read(text, Self::default)
     }
 
     /// Reads a style file as an editor saved it: UTF-8, or UTF-16 with a byte order mark.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, StyleError> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Diagnostic> {
         Self::from_toml(&encoding_rs::UTF_8.decode(bytes).0)
     }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use toml::de::DeTable;
 
-use super::value::{Entry, StyleError};
+use super::value::Entry;
 use super::{Style, file};
+use crate::diagnostic::Diagnostic;
 use crate::layer::Layers;
 use crate::reshape::{Patterns, RuleSet};
 
@@ -22,7 +23,7 @@ pub(crate) struct Rules {
 
 impl Rules {
     /// `entry` is the list of rules in the file with this `text`.
-    pub(super) fn read(entry: Entry, text: &str, style: &Style) -> Result<Self, StyleError> {
+    pub(super) fn read(entry: Entry, text: &str, style: &Style) -> Result<Self, Diagnostic> {
         let mut trial = Style {
             layers: Layers::NONE,
             ..style.clone()
@@ -65,7 +66,7 @@ impl Rules {
     }
 }
 
-fn apply(rule: Entry, style: &mut Style) -> Result<Patterns, StyleError> {
+fn apply(rule: Entry, style: &mut Style) -> Result<Patterns, Diagnostic> {
     let (mut patterns, mut entries) = (Patterns::default(), rule.table()?);
     entries.sort_by_key(|entry| file::narrowness(entry.key));
     for entry in entries {

@@ -1,7 +1,8 @@
 //! What a style file may say of the options that shape a look. Flags win over it.
 
-use super::value::{Entry, StyleError};
+use super::value::Entry;
 use super::{Length, PageSize};
+use crate::diagnostic::Diagnostic;
 use crate::trace::{Lighting, Seams, Shading};
 
 pub(super) const KEYS: &str = "lighting, shading, crease-angle, exact, seams, outline, inner-only, \
@@ -28,7 +29,7 @@ pub(crate) struct Settings {
 
 impl Settings {
     /// Says whether the key is one of these.
-    pub(super) fn set(&mut self, entry: Entry) -> Result<bool, StyleError> {
+    pub(super) fn set(&mut self, entry: Entry) -> Result<bool, Diagnostic> {
         let bearing = || {
             let angles = entry.list(|angle| angle.number(-360.0..=360.0))?.try_into();
             angles

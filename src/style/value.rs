@@ -9,35 +9,16 @@ use toml::de::{DeTable, DeValue};
 
 use super::Measure;
 use super::length::{Length, MAX_PX, split_unit};
+use crate::diagnostic::{Diagnostic, diagnostic};
 
-/// What is wrong with a style file, and on which line.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("line {line}: {message}")]
-pub struct StyleError {
-    line: usize,
-    message: String,
+/// What is wrong with a style file, after the line on which it is.
+pub(super) fn fault_at(text: &str, offset: usize, message: impl Display) -> Diagnostic {
+    let line = 1 + text.bytes().take(offset).filter(|&it| it == b'\n').count();
+    let message = message.to_string().replace(char::is_control, " ");
+    diagnostic!(Style: "line {line}: {message}")
 }
 
-impl StyleError {
-    pub(super) fn at(text: &str, offset: usize, message: impl Display) -> Self {
-        let line = 1 + text
-            .bytes()
-            .take(offset)
-            .filter(|&byte| byte == b'\n')
-            .count();
-        Self {
-            line,
-            message: message.to_string().replace(char::is_control, " "),
-        }
-    }
-
-    /// The line of the file, from 1.
-    pub fn line(&self) -> usize {
-        self.line
-    }
-}
-
-type Result<T> = std::result::Result<T, StyleError>;
+type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// A key and its value.
 #[derive(Clone, Copy)]
@@ -60,23 +41,23 @@ impl<'a> Entry<'a> {
         entries
     }
 
-    fn fault(self, message: impl Display) -> StyleError {
-        StyleError::at(self.text, self.value.span().start, message)
+    fn fault(self, message: impl Display) -> Diagnostic {
+        fault_at(self.text, self.value.span().start, message)
     }
 
-    pub fn error(self, message: impl Display) -> StyleError {
+    pub fn error(self, message: impl Display) -> Diagnostic {
         self.fault(format_args!("{}: {message}", self.key))
     }
 
     /// `place` says where the key stands, and `known` what may stand there.
-    pub fn unknown(self, place: &str, known: &str) -> StyleError {
+    pub fn unknown(self, place: &str, known: &str) -> Diagnostic {
         self.fault(format_args!(
             "unknown key {:?} {place}; there are {known}",
             self.key
         ))
     }
 
-    fn expected(self, what: impl Display) -> StyleError {
+    fn expected(self, what: impl Display) -> Diagnostic {
         let found = match self.value.get_ref() {
             DeValue::Table(_) => "a table",
             DeValue::Array(_) => "a list",

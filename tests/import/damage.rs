@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use lineart::{ImportError, Pose};
+use lineart::{Diagnostic, Pose};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -119,7 +119,7 @@ fn check(bytes: &[u8]) {
 }
 
 /// On one line, and not for a panic that was caught in the reader of OBJ.
-fn assert_clear(error: &ImportError) {
+fn assert_clear(error: &Diagnostic) {
     let message = error.to_string();
     assert!(!message.contains(char::is_control) && !message.contains("OBJ data is damaged"));
 }

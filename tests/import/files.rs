@@ -3,7 +3,7 @@
 use std::fs;
 
 use base64::Engine;
-use lineart::{ImportError, ImportOptions, Info, Pose};
+use lineart::{Diagnostic, ImportOptions, Info, Pose};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -32,7 +32,7 @@ fn folder_with(names: &[&str]) -> TempDir {
     folder
 }
 
-fn read_in(folder: &TempDir, uri: &str, options: &ImportOptions) -> Result<Info, ImportError> {
+fn read_in(folder: &TempDir, uri: &str, options: &ImportOptions) -> Result<Info, Diagnostic> {
     let path = folder.path().join("model/model.gltf");
     fs::write(&path, text(uri)).unwrap();
     read_path(&path, options, &Pose::default())

@@ -3,7 +3,7 @@
 use std::fs;
 
 use lineart::{
-    Format, ImportError, ImportOptions, Info, Layer, Model, Options, Pose, Side, Units, UpAxis,
+    Diagnostic, Format, ImportOptions, Info, Layer, Model, Options, Pose, Side, Units, UpAxis,
     Viewpoint,
 };
 use serde_json::Value;
@@ -48,7 +48,7 @@ pub fn with<T>(
     bytes: &[u8],
     others: Files,
     then: impl FnOnce(Model) -> T,
-) -> Result<T, ImportError> {
+) -> Result<T, Diagnostic> {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in others.iter().chain([&(name, bytes)]) {
         let path = folder.path().join("model").join(name);
@@ -62,7 +62,7 @@ pub fn with<T>(
     .map(then)
 }
 
-pub fn read_as(name: &str, bytes: &[u8], others: Files) -> Result<Info, ImportError> {
+pub fn read_as(name: &str, bytes: &[u8], others: Files) -> Result<Info, Diagnostic> {
     with(name, bytes, others, |model| {
         model.info(&model.scene(&Pose::default()).unwrap())
     })
@@ -86,7 +86,11 @@ pub fn draw(
     drawing.write(Format::Json, &mut json).unwrap();
     (
         serde_json::from_slice(&json).unwrap(),
-        drawing.notes().to_vec(),
+        drawing
+            .diagnostics()
+            .iter()
+            .map(ToString::to_string)
+            .collect(),
     )
 }
 

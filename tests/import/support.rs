@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lineart::{ImportError, ImportOptions, Info, Model, Pose};
+use lineart::{Diagnostic, ImportOptions, Info, Model, Pose};
 use serde_json::{Value, json};
 
 use crate::generator::Gltf;
@@ -103,12 +103,12 @@ pub fn at(time: f64) -> Pose {
     pose
 }
 
-pub fn read_path(path: &Path, options: &ImportOptions, pose: &Pose) -> Result<Info, ImportError> {
+pub fn read_path(path: &Path, options: &ImportOptions, pose: &Pose) -> Result<Info, Diagnostic> {
     let model = Model::open(path, options)?;
     Ok(model.info(&model.scene(pose)?))
 }
 
-pub fn open(bytes: &[u8], then: impl FnOnce(Result<Model, ImportError>)) {
+pub fn open(bytes: &[u8], then: impl FnOnce(Result<Model, Diagnostic>)) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.glb");
     std::fs::write(&path, bytes).unwrap();
@@ -117,7 +117,7 @@ pub fn open(bytes: &[u8], then: impl FnOnce(Result<Model, ImportError>)) {
     then(Model::open(&path, &options));
 }
 
-pub fn read_bytes(bytes: &[u8], pose: &Pose) -> Result<Info, ImportError> {
+pub fn read_bytes(bytes: &[u8], pose: &Pose) -> Result<Info, Diagnostic> {
     let mut result = None;
     open(bytes, |model| {
         result = Some(model.and_then(|model| Ok(model.info(&model.scene(pose)?))))
@@ -136,7 +136,7 @@ pub fn read(file: &Gltf) -> Info {
 }
 
 #[track_caller]
-pub fn assert_refused(result: Result<Info, ImportError>, cause: &str) {
+pub fn assert_refused(result: Result<Info, Diagnostic>, cause: &str) {
     let message = result.unwrap_err().to_string();
     assert!(
         message.contains(cause),

@@ -1,6 +1,6 @@
 //! Errors and notes have a cause, and name options in the caller's words.
 
-use lineart::{Cause, ImportOptions, Model, Options, Pose, Renderer, Selection, Setting};
+use lineart::{Cause, ImportOptions, Model, Options, Pose, Selection, Setting};
 
 #[test]
 fn errors_and_notes_have_a_cause_and_no_flag() {
@@ -8,14 +8,13 @@ fn errors_and_notes_have_a_cause_and_no_flag() {
     let scene = model.scene(&Pose::default()).unwrap();
     let mut options = Options::default();
     options.light.ground = true;
-    let drawing = Renderer::new(&scene).try_render(&options).unwrap();
+    let drawing = lineart::render(&scene, &options).unwrap();
     let note = &drawing.diagnostics()[0];
     assert_eq!(note.cause(), Cause::Substituted);
-    assert_eq!(drawing.notes(), [note.to_string()]);
-    assert!(drawing.notes()[0].contains("`LightSource::Sun`"));
+    assert!(note.to_string().contains("`LightSource::Sun`"));
 
     options.camera.fov = Some(200.0);
-    let error = options.try_check().unwrap_err();
+    let error = options.check().unwrap_err();
     assert_eq!(error.cause(), Cause::Invalid);
     let worded = error.worded(|setting| {
         assert_eq!(setting, Setting::Fov);
@@ -25,7 +24,7 @@ fn errors_and_notes_have_a_cause_and_no_flag() {
 
     let mut selection = Selection::default();
     selection.only.push("ball".to_owned());
-    let error = selection.try_apply(scene).err().unwrap();
+    let error = selection.apply(scene).err().unwrap();
     assert_eq!(error.cause(), Cause::NoMatch);
     assert!(error.to_string().starts_with("`Selection::only` \"ball\""));
 }

@@ -19,7 +19,6 @@ const ORDER: &[&[&str]] = &[
     &["visibility"],
     &["view"],
     &["reshape"],
-    &["error"],
     &["import"],
     &["scene"],
     &["geom"],

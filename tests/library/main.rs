@@ -2,4 +2,4 @@
 
 mod diagnostics;
 mod imports;
-mod released;
+mod prepared;

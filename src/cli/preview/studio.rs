@@ -190,7 +190,7 @@ impl Easel {
         };
         let prepare = || {
             let model = recent(&mut self.models, format!("{import:?}"), open)?;
-            let scene = selection.try_apply(model.scene(&pose)?)?;
+            let scene = selection.apply(model.scene(&pose)?)?;
             Ok(Stage {
                 info: model.info(&scene),
                 drafts: PreparedScene::new(scene.clone()),
@@ -216,7 +216,7 @@ impl Easel {
             .map_err(|why: String| anyhow!(why))?;
         let options = flags.options(format.unwrap_or_default(), false)?;
         let draw = |scene: &PreparedScene, options: &Options| -> Result<(Drawing, Vec<u8>)> {
-            let drawing = scene.renderer().try_render(options)?;
+            let drawing = scene.render(options)?;
             let bytes = seal::sealed(&drawing, options.format)?;
             Ok((drawing, bytes))
         };

@@ -7,9 +7,9 @@ use super::entry::Entry;
 use super::header::Header;
 use super::maps::{self, Map, Role};
 use super::{Contents, statements};
-use crate::diagnostic::{diagnostic, listed_names};
+use crate::diagnostic::{Diagnostic, diagnostic, listed_names};
 use crate::import::assets::Assets;
-use crate::import::error::{ImportError, Result, refuse};
+use crate::import::error::{Result, refusal, refuse};
 use crate::import::image;
 use crate::scene::{Image, LARGEST_SIDE, Material, Texture};
 
@@ -55,7 +55,7 @@ pub fn read<'n>(
     }
     if all_read && !libraries.is_empty() && !missing.is_empty() {
         let names = listed_names(missing.into_iter());
-        shelf.skip(ImportError::new(format_args!(
+        shelf.skip(refusal(format_args!(
             "no .mtl file has the materials {names}, so they are plain"
         )));
     }
@@ -80,11 +80,11 @@ struct Shelf<'a> {
 }
 
 impl Shelf<'_> {
-    fn skip(&mut self, why: ImportError) {
+    fn skip(&mut self, why: Diagnostic) {
         self.contents
             .scene
             .notes
-            .push(diagnostic!(Skipped: "").and(&why.0));
+            .push(diagnostic!(Skipped: "").and(&why));
     }
 
     fn library(&mut self, name: &str) -> Result<()> {
@@ -113,7 +113,7 @@ impl Shelf<'_> {
             refuse!("it is not text");
         }
         if let Some(line) = damaged {
-            self.skip(ImportError::new(format_args!(
+            self.skip(refusal(format_args!(
                 "skipped {line} of \"{name}\": its numbers cannot be read"
             )));
         }

@@ -6,7 +6,7 @@ use std::io::Read;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 
-use crate::import::error::{ImportError, Result};
+use crate::import::error::{Result, refusal};
 
 /// UTF-8, or UTF-16 after a byte order mark. No file says which other code page its names are in,
 /// so their bytes are spelled as in a URL, `%E4`: the names stay distinct, and can be typed.
@@ -16,7 +16,7 @@ pub fn decode(file: Vec<u8>) -> Result<String> {
         .utf8_passthru(true)
         .build(std::io::Cursor::new(file))
         .read_to_end(&mut bytes);
-    read.map_err(|cause| ImportError::new(format_args!("cannot read it: {cause}")))?;
+    read.map_err(|cause| refusal(format_args!("cannot read it: {cause}")))?;
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());

@@ -141,7 +141,10 @@ fn an_error_has_its_line_and_the_choices() {
         ("future = 1\nversion = 2", 2, "update lineart"),
     ] {
         let error = Style::from_toml(text).unwrap_err();
-        assert_eq!(error.line(), line, "{error}");
+        assert!(
+            error.to_string().starts_with(&format!("line {line}: ")),
+            "{error}"
+        );
         assert!(error.to_string().contains(part), "{error}");
     }
 }
@@ -171,7 +174,7 @@ fn the_likeliest_slips_are_told_their_cure() {
     ] {
         let error = Style::from_toml(text).unwrap_err();
         assert!(
-            error.line() == 2 && error.to_string().contains(cure),
+            error.to_string().starts_with("line 2: ") && error.to_string().contains(cure),
             "{error}"
         );
     }

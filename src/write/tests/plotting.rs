@@ -64,7 +64,7 @@ fn a_plot_has_strokes_only() {
         text.matches(r#"fill="none""#).count()
     );
     assert!(!text.contains("dasharray") && !text.contains("shade"));
-    assert!(drawing.notes()[0].contains("hatch"));
+    assert!(drawing.diagnostics()[0].to_string().contains("hatch"));
 }
 
 #[test]

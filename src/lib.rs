@@ -30,42 +30,28 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod diagnostic;
+mod base;
 mod draw;
-mod edges;
-mod geom;
 mod import;
-mod layer;
-mod memory;
-mod options;
+mod pipeline;
 mod raster;
-mod render;
 mod reshape;
 mod scene;
-mod sequence;
-mod setup;
-mod sheet;
-mod stroke;
-mod style;
 mod trace;
-mod view;
-mod views;
 mod visibility;
-mod workload;
-mod write;
 
-pub use diagnostic::{Cause, Diagnostic, Setting, printable};
-pub use draw::{Drawing, PenReport};
+pub use base::diagnostic::{Cause, Diagnostic, Setting, printable};
+pub use base::layer::Layer;
+pub use base::memory::Memory;
+pub use draw::marks::{Drawing, PenReport};
+pub use draw::sheet::{Font, Projection, SheetOptions};
+pub use draw::style::{Color, Length, PageSize, Style};
+pub use draw::write::Format;
 pub use import::{Entry, ImportOptions, Info, Model, ObjectInfo, Pose, Units, UpAxis};
-pub use layer::Layer;
-pub use memory::Memory;
-pub use options::{Options, PageOptions};
-pub use render::{PreparedScene, render};
+pub use pipeline::{
+    CameraOptions, LightOptions, LightSource, Motion, Options, PageOptions, PreparedScene,
+    Sequence, Target, Viewpoint, render,
+};
 pub use reshape::{Plane, SectionOptions, Selection, SilhouetteOptions};
-pub use scene::Scene;
-pub use sequence::{Motion, Sequence};
-pub use sheet::{Font, Projection, SheetOptions};
-pub use style::{Color, Length, PageSize, Style};
+pub use scene::{Scene, Side};
 pub use trace::{HatchFollows, Lighting, Seams, Shading, StageReport};
-pub use view::{CameraOptions, LightOptions, LightSource, Side, Target, Viewpoint};
-pub use write::Format;

@@ -42,7 +42,7 @@ pub enum Command {
     Render(Box<RenderFlags>),
     /// Choose a view by eye, in the browser, and get its command
     #[cfg(feature = "preview")]
-    #[command(after_help = RENDER_NOTES, args_override_self = true, mut_args = super::preview::hide_unused)]
+    #[command(after_help = RENDER_NOTES, args_override_self = true, mut_args = for_preview)]
     Preview(Box<PreviewFlags>),
     /// List a model's objects, cameras, lights, animations and bounds
     Info(InfoFlags),
@@ -385,4 +385,25 @@ pub struct SequenceFlags {
     /// Only these frames, ends included; alone, it implies --animate
     #[arg(long, value_name = "A..B", value_parser = values::frames)]
     pub frames: Option<RangeInclusive<u32>>,
+}
+
+/// Whether a flag of `render` has no say in one drawing, but in how many are written and where.
+#[cfg(feature = "preview")]
+pub fn is_unused_in_preview(flag: &clap::Arg) -> bool {
+    let heading = flag.get_help_heading().unwrap_or_default();
+    heading == "Output" || heading.starts_with("Sequence") || flag.get_long() == Some("inputs")
+}
+
+/// Fits the help of `render`'s flags to `preview`.
+#[cfg(feature = "preview")]
+fn for_preview(flag: clap::Arg) -> clap::Arg {
+    if flag.is_positional() {
+        return flag
+            .value_name("MODEL")
+            .action(clap::ArgAction::Set)
+            .num_args(1)
+            .help("A glTF, STL or OBJ file");
+    }
+    let hidden = flag.is_hide_set() || is_unused_in_preview(&flag);
+    flag.hide(hidden)
 }

@@ -1,23 +1,7 @@
-//! From tracings and a style to a drawing, which is the display list that every writer reads.
+//! From tracings to bytes. A `style` says how they are to look, `marks` draws them so, `sheet` adds
+//! what a draughtsman puts round them, and `write` has the five formats.
 
-mod character;
-mod compose;
-mod dash;
-mod drawing;
-mod hand;
-mod join;
-mod mark;
-mod motif;
-mod order;
-mod outline;
-mod paths;
-mod pens;
-mod smooth;
-mod thinning;
-mod track;
-
-pub(crate) use compose::Figure;
-pub use drawing::Drawing;
-pub(crate) use drawing::{DrawnLayer, Label};
-pub(crate) use paths::{Brush, Path, SEAM_WIDTH, hundredths};
-pub use pens::PenReport;
+pub(crate) mod marks;
+pub(crate) mod sheet;
+pub(crate) mod style;
+pub(crate) mod write;

@@ -16,7 +16,7 @@ use super::primitive::{Mode, Topology};
 use super::schema::Document;
 use super::values::{Semantic, Whole};
 use super::{attributes, limits, mesh, optics};
-use crate::diagnostic::{Diagnostic, diagnostic};
+use crate::base::diagnostic::{Diagnostic, diagnostic};
 use crate::scene::{Geometry, Material, Mesh, Node, Object, Scene};
 
 /// A mesh that is ready to be placed.

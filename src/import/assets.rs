@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use super::bytes::Bytes;
 use super::error::{Result, refusal, refuse, terse};
 use super::schema::Buffer;
-use crate::diagnostic::diagnostic;
+use crate::base::diagnostic::diagnostic;
 
 /// How many of a model's buffer files stay open. Some have thousands, more than a process may hold.
 const OPEN_FILES: usize = 4;

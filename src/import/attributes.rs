@@ -13,7 +13,7 @@ use super::mesh::Joined;
 use super::primitive::Primitive;
 use super::schema;
 use super::values::Semantic;
-use crate::diagnostic::{Diagnostic, diagnostic};
+use crate::base::diagnostic::{Diagnostic, diagnostic};
 use crate::scene::{AlphaMode, Material};
 
 /// Reads them as these morph weights leave them. One that cannot be read counts as left out.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::error::{Result, refusal};
 use super::limits;
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 
 enum Store {
     Memory(Vec<u8>),

@@ -11,7 +11,7 @@ use super::error::{Result, item, refuse};
 use super::mesh::Joined;
 use super::schema::Primitive;
 use super::values::Semantic;
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 use crate::scene::Geometry;
 
 /// A mesh before it is posed, kept so that a sequence decodes and colours it once.

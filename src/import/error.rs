@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::diagnostic::{Diagnostic, Phrase, diagnostic, printable};
+use crate::base::diagnostic::{Diagnostic, Phrase, diagnostic, printable};
 
 pub(super) type Result<T> = std::result::Result<T, Diagnostic>;
 

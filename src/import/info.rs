@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::accessor::BATCH;
 use super::units::{self, Units, UpAxis};
-use crate::diagnostic::printable;
+use crate::base::diagnostic::printable;
 use crate::scene::{Lens, LightKind, Object, Scene};
 
 /// A summary of a posed model. It prints as text, and serializes as `lineart info --json` does.

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::error::{Result, refuse};
-use crate::memory::Memory;
+use crate::base::memory::Memory;
 
 /// What is held in memory whole: JSON, an image, or a model from a pipe. A `.glb` cannot be longer.
 pub const FILE_BYTES: u64 = 4 << 30;

@@ -12,8 +12,8 @@ use super::error::{Result, in_order, item};
 use super::limits;
 use super::primitive::Primitive;
 use super::values::Semantic;
-use crate::diagnostic::Diagnostic;
-use crate::geom::tolerance::UNIT_NORMAL;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::geom::tolerance::UNIT_NORMAL;
 use crate::scene::{Geometry, Part};
 
 /// A run of the geometry's vertices, which serves all the primitives with the same attributes.

@@ -33,7 +33,7 @@ use std::sync::{Arc, OnceLock};
 pub use info::{Entry, Info, ObjectInfo};
 pub use units::{Units, UpAxis};
 
-use crate::diagnostic::diagnostic;
+use crate::base::diagnostic::diagnostic;
 use crate::scene::{Material, Scene};
 use animation::{Instant, Property};
 use assemble::{Assembly, Cache};

@@ -10,8 +10,8 @@ use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 
 use super::grid::Grid;
-use crate::geom::Point;
-use crate::geom::lanes::WIDTH;
+use crate::base::geom::Point;
+use crate::base::geom::lanes::WIDTH;
 use crate::scene::surface::{LEAVES_A_TASK, Surface};
 use crate::scene::{Geometry, Object, Scene};
 

@@ -6,10 +6,10 @@ use rayon::prelude::*;
 
 use super::Buffer;
 use super::image::Image;
-use crate::geom::Point;
-use crate::layer::Layer;
+use crate::base::geom::Point;
+use crate::base::layer::Layer;
+use crate::base::stroke::Stroke;
 use crate::scene::AlphaMode;
-use crate::stroke::Stroke;
 
 /// Ink is counted in cells of so many pen widths, and at least so many samples.
 const CELL_PENS: f32 = 2.0;

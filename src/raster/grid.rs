@@ -3,9 +3,8 @@
 use glam::{DAffine3, DMat3, DVec3, Vec2};
 use kurbo::Rect;
 
-use crate::geom::Point;
-use crate::scene::{Object, Scene};
-use crate::view::Camera;
+use crate::base::geom::Point;
+use crate::scene::{Camera, Object, Scene};
 
 /// Samples along the frame's long side.
 const RESOLUTION: f64 = 1333.0;

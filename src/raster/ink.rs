@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::SIGMA;
 use super::grid::Grid;
-use crate::stroke::Stroke;
+use crate::base::stroke::Stroke;
 
 /// Square cells with a side of σ, marked where a line passes.
 #[derive(Clone)]

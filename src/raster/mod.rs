@@ -24,10 +24,9 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use self::image::Image;
-use crate::layer::{Layer, Layers};
-use crate::scene::{Scene, Shader, once};
-use crate::stroke::Stroke;
-use crate::view::{Camera, View};
+use crate::base::layer::{Layer, Layers};
+use crate::base::stroke::Stroke;
+use crate::scene::{Camera, Scene, Shader, View, once};
 use buffer::Raster;
 use follow::Rules;
 use grid::Grid;

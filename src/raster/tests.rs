@@ -8,9 +8,8 @@ use kurbo::Rect;
 use proptest::prelude::*;
 
 use super::*;
-use crate::geom::Point;
-use crate::scene::{Geometry, Material, Mesh, Object, Part};
-use crate::view::Camera;
+use crate::base::geom::Point;
+use crate::scene::{Camera, Geometry, Material, Mesh, Object, Part};
 
 const CENTRE: Point = Point::new(500.0, 400.0);
 const FOCAL: f64 = 200.0;

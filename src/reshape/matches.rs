@@ -1,7 +1,7 @@
 //! Which of some rules name each object and each material.
 
 use super::glob::match_owners;
-use crate::diagnostic::{Diagnostic, diagnostic};
+use crate::base::diagnostic::{Diagnostic, diagnostic};
 use crate::scene::Scene;
 
 /// A bit for each rule.

@@ -1,7 +1,7 @@
 //! Picks objects by the names of their nodes and materials.
 
 use super::glob::match_owners;
-use crate::diagnostic::{Diagnostic, Setting, diagnostic, listed_names};
+use crate::base::diagnostic::{Diagnostic, Setting, diagnostic, listed_names};
 use crate::scene::Scene;
 
 /// Which objects are drawn, and which of them hide nothing.

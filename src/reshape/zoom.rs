@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 
-use crate::geom::tolerance::OFF_ROUND;
+use crate::base::geom::tolerance::OFF_ROUND;
 use crate::scene::{Geometry, Object, Scene};
 
 /// From within this many radii of an object's centre, its near parts loom over its far ones.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 
 /// No image is kept with more texels than a square of this side.
 pub(crate) const LARGEST_SIDE: u32 = 4096;

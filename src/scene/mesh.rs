@@ -11,13 +11,13 @@ use super::geometry::Geometry;
 use super::once::once;
 use super::origin::Origin;
 use super::surface::Surface;
-use crate::geom::Bounds;
+use crate::base::geom::Bounds;
 
 /// A geometry, and what is worked out from it when a drawing first asks.
 pub(crate) struct Mesh {
     pub geometry: Geometry,
-    /// If it was refined from another.
-    pub origin: Option<Origin>,
+    /// The mesh that it was refined or cut from, if any, and how.
+    pub origin: Option<(Arc<Mesh>, Origin)>,
     /// If a section has gone through it.
     pub cut: Option<Cut>,
     bounds: OnceLock<Bounds>,

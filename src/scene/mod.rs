@@ -13,12 +13,13 @@ mod range;
 mod shader;
 pub(crate) mod surface;
 mod texture;
+mod view;
 
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 
 pub(crate) use attributes::{blend, spread};
 pub(crate) use cut::Cut;
@@ -29,6 +30,8 @@ pub(crate) use mesh::Mesh;
 pub(crate) use once::{Latest, once};
 pub(crate) use shader::{Mapping, Shaded, Shader, Unread, Wanted};
 pub(crate) use texture::{Sampler, Texture, Wrap};
+pub use view::Side;
+pub(crate) use view::{Camera, Light, View};
 
 /// An sRGB colour.
 pub(crate) type Rgb = [u8; 3];

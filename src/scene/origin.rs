@@ -1,11 +1,10 @@
 //! Where the triangles of a refined mesh came from.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::{Geometry, Mesh};
+use super::Geometry;
 
 /// A barycentric coordinate below this is on the side of its triangle.
 const ON_SIDE: f32 = 1e-6;
@@ -15,8 +14,6 @@ const CUT_AWAY: f32 = 1e-3;
 /// Ties a refined mesh to its source, so that what is found on the source can be drawn on it.
 /// Triangles are numbered as in their [`Geometry`], and points of one are barycentric.
 pub(crate) struct Origin {
-    /// The mesh as the file gave it.
-    pub mesh: Arc<Mesh>,
     /// The refined mesh has the source's vertices, and then one for each of these.
     pub blends: Vec<Blend>,
     /// For each refined triangle, its source. They ascend.
@@ -68,19 +65,27 @@ impl Origin {
         self.sources[triangle as usize]
     }
 
-    /// What a segment on a source triangle has become on `refined`, from its start to its end.
-    pub fn follow(&self, refined: &Geometry, source: u32, ends: [Vec3; 2]) -> Vec<Leg> {
+    /// What a segment on a triangle of `coarse` has become on `refined`, from its start to its end.
+    pub fn follow(
+        &self,
+        coarse: &Geometry,
+        refined: &Geometry,
+        source: u32,
+        ends: [Vec3; 2],
+    ) -> Vec<Leg> {
         let along = (0..3).find(|&k| ends.iter().all(|end| end[k].abs() <= ON_SIDE));
         let pieces = self.sources.partition_point(|&s| s < source) as u32
             ..self.sources.partition_point(|&s| s <= source) as u32;
         let recut = self.recut.get(&source);
         let mut found: Vec<Stretch> = match (along, recut) {
             (None, None) => pieces
-                .filter_map(|piece| across(refined, piece, self.corners(refined, piece), ends))
+                .filter_map(|piece| {
+                    across(refined, piece, self.corners(coarse, refined, piece), ends)
+                })
                 .collect(),
             (Some(k), None) => pieces
                 .flat_map(|triangle| {
-                    let at = self.corners(refined, triangle);
+                    let at = self.corners(coarse, refined, triangle);
                     (0..3).map(move |side| Rim {
                         triangle,
                         side,
@@ -97,7 +102,7 @@ impl Origin {
         if let Some(recut) = recut.filter(|_| found.is_empty()) {
             return vec![Leg {
                 triangle: recut.stand_in,
-                ends: ends.map(|at| point(&self.mesh.geometry, source, at)),
+                ends: ends.map(|at| point(coarse, source, at)),
                 side: None,
             }];
         }
@@ -117,8 +122,7 @@ impl Origin {
     }
 
     /// Where a refined triangle's corners lie on its source.
-    fn corners(&self, refined: &Geometry, triangle: u32) -> [Vec3; 3] {
-        let source = &self.mesh.geometry;
+    fn corners(&self, source: &Geometry, refined: &Geometry, triangle: u32) -> [Vec3; 3] {
         let own = source.triangles[self.source(triangle) as usize];
         refined.triangles[triangle as usize].map(|vertex| {
             match (vertex as usize).checked_sub(source.positions.len()) {

@@ -9,7 +9,7 @@ use super::attributes::blend;
 use super::geometry::Geometry;
 use super::material::{AlphaMode, Input, Material, decode, encode};
 use super::texture::{Footprint, Sampler, Texture};
-use crate::diagnostic::{Diagnostic, diagnostic, listed};
+use crate::base::diagnostic::{Diagnostic, diagnostic, listed};
 
 /// Above its toe, sRGB plus this is a power of linear light, so factors can multiply it as it is.
 const SRGB_OFFSET: f32 = 0.055;

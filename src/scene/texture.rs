@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2, Vec4};
 
 use super::image::{Bitmap, Image, Mipmap};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 
 /// The most samples that are taken along a footprint that is longer than it is wide.
 const MOST_TAPS: f32 = 4.0;

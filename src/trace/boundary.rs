@@ -8,10 +8,10 @@
 use kurbo::{Rect, Vec2};
 use rayon::prelude::*;
 
-use crate::geom::tolerance::{COINCIDENT, HAIRLINE, MOST_MOVED, ONE_RIM, SAME_BOUNDARY};
-use crate::geom::{Junctions, Likeness, Point, Run, Span, polyline, uncovered};
-use crate::layer::{Layer, Layers};
-use crate::view::Camera;
+use crate::base::geom::tolerance::{COINCIDENT, HAIRLINE, MOST_MOVED, ONE_RIM, SAME_BOUNDARY};
+use crate::base::geom::{Junctions, Likeness, Point, Run, Span, polyline, uncovered};
+use crate::base::layer::{Layer, Layers};
+use crate::scene::Camera;
 use crate::visibility::{Batches, Beside, LineSide, Stretch};
 
 const NONE: u32 = u32::MAX;

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use super::tracing::{Area, Segment, StageReport};
-use crate::stroke::Stroke;
+use crate::base::stroke::Stroke;
 use crate::visibility::{Line, Stretch};
 
 /// Is told the name of each stage as it starts.

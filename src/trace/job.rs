@@ -13,12 +13,11 @@ use super::regions::{Regions, object_colors, spots};
 use super::stages::{self, Illumination, LayerChoice, LitSides, Sighting};
 use super::strokes;
 use super::tracing::{Area, Segment, Spot, TooManyMarks};
-use crate::edges::{EdgeQuery, clip_lines, form_lines, is_fitted, mesh_edges, trail_lines};
-use crate::layer::{Layer, Layers, Need};
+use crate::base::layer::{Layer, Layers, Need};
+use crate::base::stroke::Stroke;
 use crate::raster::{self, Buffer, RasterQuery};
-use crate::scene::{Rgb, Scene, once};
-use crate::stroke::Stroke;
-use crate::view::Camera;
+use crate::scene::{Camera, Rgb, Scene, once};
+use crate::trace::edges::{EdgeQuery, clip_lines, form_lines, is_fitted, mesh_edges, trail_lines};
 use crate::visibility::{Batches, Line, Stretch, ViewBvh, ViewOrigin, World};
 
 /// In the page's units: the line for which foliage is thinned.

@@ -2,6 +2,7 @@
 
 mod boundary;
 mod clock;
+mod edges;
 mod job;
 mod materials;
 mod needs;

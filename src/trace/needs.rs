@@ -1,6 +1,6 @@
 //! What has to be found for the layers that were asked for.
 
-use crate::layer::{Kind, Layer, Layers, Need};
+use crate::base::layer::{Kind, Layer, Layers, Need};
 use crate::trace::plan::{Lighting, Plan, Seams};
 use crate::trace::stages::LitSides;
 use crate::visibility::Want;

@@ -10,8 +10,7 @@ use super::plan::Plan;
 use super::prepared::Store;
 use super::strokes::thin_hidden;
 use super::tracing::{Anchors, TooManyMarks, Tracing};
-use crate::scene::Scene;
-use crate::view::View;
+use crate::scene::{Scene, View};
 
 /// Runs the stages that the plan needs; the others pass on what they are given. `store` keeps what
 /// tracings of this scene can share.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::layer::{Layer, Layers};
+use crate::base::layer::{Layer, Layers};
 use crate::raster::darkness::{Dots, Hatching};
 use crate::reshape::{Matches, RuleSet};
 use crate::scene::forms::FormRule;

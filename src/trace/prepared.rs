@@ -7,11 +7,10 @@ use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
-use crate::edges::{Cracks, Creases, Crossings};
-use crate::geom::tolerance;
+use crate::base::geom::tolerance;
 use crate::scene::forms::FormRule;
-use crate::scene::{Latest, Scene};
-use crate::view::{Light, View};
+use crate::scene::{Latest, Light, Scene, View};
+use crate::trace::edges::{Cracks, Creases, Crossings};
 use crate::visibility::{Frustum, Placement, ViewOrigin, World};
 
 /// It serves one scene, which it does not borrow, so that the two can be kept side by side.

@@ -4,13 +4,12 @@ use std::time::Duration;
 
 use kurbo::Rect;
 
-use crate::geom::Point;
-use crate::layer::Layer;
+use crate::base::geom::Point;
+use crate::base::layer::Layer;
+use crate::base::stroke::Stroke;
 use crate::raster::darkness::Hatching;
 use crate::reshape::Matches;
-use crate::scene::{Rgb, Tint, Unread};
-use crate::stroke::Stroke;
-use crate::view::Camera;
+use crate::scene::{Camera, Rgb, Tint, Unread};
 use glam::{DAffine3, DVec3};
 
 #[derive(Default)]

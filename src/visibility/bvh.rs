@@ -9,11 +9,11 @@ use rayon::prelude::*;
 
 use super::chart::{Chart, DEPTH, NEGATED, Projection, ViewBounds, WideBounds};
 use super::{ViewOrigin, World};
-use crate::geom::Bounds;
-use crate::geom::lanes::{WIDTH, wide};
-use crate::geom::tree::{Child, Node, Tree};
+use crate::base::geom::Bounds;
+use crate::base::geom::lanes::{WIDTH, wide};
+use crate::base::geom::tree::{Child, Node, Tree};
+use crate::scene::Camera;
 use crate::scene::surface::{LEAVES_A_TASK, Surface};
-use crate::view::Camera;
 
 const NONE: u32 = u32::MAX;
 

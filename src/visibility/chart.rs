@@ -8,8 +8,8 @@ use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec3A, Vec4};
 
 use super::findings::Findings;
 use super::{Body, ViewOrigin};
-use crate::geom::lanes::{WIDTH, Wide};
-use crate::geom::tolerance::FILTER_ERROR;
+use crate::base::geom::lanes::{WIDTH, Wide};
+use crate::base::geom::tolerance::FILTER_ERROR;
 use crate::scene::surface::Leaf;
 
 /// A box in a chart: the least of the three coordinates of the way and of the depth, and then the

@@ -9,9 +9,9 @@ use glam::{DAffine3, DMat4, DVec3, DVec4, Vec3A};
 
 use super::side::{LineSide, Sides};
 use super::{FaceId, Line, ViewOrigin};
-use crate::geom::tolerance::{ALONG, LONGEST_STRETCH, SLIGHT, STEEPEST_GRAZE, WIDEST_GAP};
-use crate::geom::{Aspect, Span};
-use crate::view::Camera;
+use crate::base::geom::tolerance::{ALONG, LONGEST_STRETCH, SLIGHT, STEEPEST_GRAZE, WIDEST_GAP};
+use crate::base::geom::{Aspect, Span};
+use crate::scene::Camera;
 
 /// The same four affine functions, of the points that `transform` brings into their space.
 #[inline(always)]

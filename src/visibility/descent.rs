@@ -9,8 +9,8 @@ use super::ViewBvh;
 use super::chart::Beam;
 use super::filter::in_bundle;
 use super::findings::Findings;
-use crate::geom::lanes::{WIDTH, numbered};
-use crate::geom::tree::Child;
+use crate::base::geom::lanes::{WIDTH, numbered};
+use crate::base::geom::tree::Child;
 
 /// Nodes that are opened, and leaves that are gathered, before the slice looks at what it has.
 const CHUNK: usize = 3;

@@ -2,7 +2,7 @@
 
 use super::LineSide;
 use super::chord::Chord;
-use crate::geom::Span;
+use crate::base::geom::Span;
 
 #[derive(Clone, Copy)]
 pub(super) struct Piece {

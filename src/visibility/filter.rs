@@ -7,9 +7,9 @@ use glam::{DAffine3, DMat4, DVec4, Vec3A, Vec4};
 use super::Body;
 use super::chord::after;
 use super::findings::Findings;
-use crate::geom::Span;
-use crate::geom::lanes::{Mask, Wide, wide};
-use crate::geom::tolerance::FILTER_ERROR;
+use crate::base::geom::Span;
+use crate::base::geom::lanes::{Mask, Wide, wide};
+use crate::base::geom::tolerance::FILTER_ERROR;
 use crate::scene::surface::Leaf;
 
 /// The walls are affine functions: positive past the start of the window and before its end, and

@@ -8,8 +8,8 @@ use glam::DVec3;
 use super::chord::{Chord, Plane, Tilt};
 use super::side::{BySide, LineSide, Sides};
 use super::{Body, FaceId, Line};
-use crate::geom::tolerance::{LONGEST_STRETCH, TOUCHING_DEPTH};
-use crate::geom::{Span, Spans};
+use crate::base::geom::tolerance::{LONGEST_STRETCH, TOUCHING_DEPTH};
+use crate::base::geom::{Span, Spans};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Goal {

@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use super::ViewOrigin;
-use crate::geom::Span;
-use crate::view::Camera;
+use crate::base::geom::Span;
+use crate::scene::Camera;
 
 pub(crate) struct Frustum {
     eye: DVec3,

@@ -3,9 +3,9 @@
 use glam::DVec3;
 
 use super::{BySide, LineSide};
-use crate::geom::{Aspect, Span};
-use crate::layer::Layers;
-use crate::view::{Camera, Light};
+use crate::base::geom::{Aspect, Span};
+use crate::base::layer::Layers;
+use crate::scene::{Camera, Light};
 
 /// A list in the pieces that threads made it in. Their order never depends on the threads.
 pub(crate) type Batches<T> = Vec<Vec<T>>;

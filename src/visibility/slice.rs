@@ -8,7 +8,7 @@ use super::findings::{Findings, Goal};
 use super::side::{BySide, LineSide, Sides};
 use super::walk::Walker;
 use super::{Beside, Contact, FaceId, Line, Stretch, ViewBvh};
-use crate::geom::{Span, Spans};
+use crate::base::geom::{Span, Spans};
 
 /// How much a slice has to find out. The less, the sooner it stops.
 #[derive(Clone, Copy, PartialEq)]

@@ -11,9 +11,9 @@ use super::samples::{config, faces, points, solids, viewpoints, world};
 use super::side::Sides;
 use super::walk::Walker;
 use super::*;
-use crate::geom::Span;
-use crate::layer::Layers;
-use crate::view::Camera;
+use crate::base::geom::Span;
+use crate::base::layer::Layers;
+use crate::scene::Camera;
 
 /// Differences in depth and in place that no tolerance of the samples reaches.
 const CLEARLY: f64 = 1e-3;

@@ -7,8 +7,8 @@ use super::descent::{Descent, Queue};
 use super::filter::SliceFilter;
 use super::findings::Findings;
 use super::{FaceId, ViewBvh};
-use crate::geom::lanes::{WIDTH, numbered, wide};
-use crate::geom::tree::Child;
+use crate::base::geom::lanes::{WIDTH, numbered, wide};
+use crate::base::geom::tree::Child;
 
 pub(super) struct Walker<'w> {
     bvh: &'w ViewBvh<'w>,

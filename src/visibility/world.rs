@@ -6,8 +6,8 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{FaceId, Line, ViewOrigin};
-use crate::geom::tolerance::{self, FLATTEST};
-use crate::layer::Layers;
+use crate::base::geom::tolerance::{self, FLATTEST};
+use crate::base::layer::Layers;
 use crate::scene::surface::Surface;
 use crate::scene::{Geometry, Mesh, Object, Part, Scene};
 

@@ -9,30 +9,11 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, FromArgMatches};
 use lineart::{Format, Style};
 
-use crate::cli::flags::{Cli, RenderFlags};
+use crate::cli::flags::{Cli, RenderFlags, is_unused_in_preview};
 use crate::cli::usage;
 
 /// A flag's long name, and its value if it takes one.
 pub type Flag = (String, Option<String>);
-
-/// Whether a flag of `render` has no say in one drawing, but in how many are written and where.
-fn is_unused(flag: &Arg) -> bool {
-    let heading = flag.get_help_heading().unwrap_or_default();
-    heading == "Output" || heading.starts_with("Sequence") || flag.get_long() == Some("inputs")
-}
-
-/// Fits the help of `render`'s flags to `preview`.
-pub fn hide_unused(flag: Arg) -> Arg {
-    if flag.is_positional() {
-        return flag
-            .value_name("MODEL")
-            .action(ArgAction::Set)
-            .num_args(1)
-            .help("A glTF, STL or OBJ file");
-    }
-    let hidden = flag.is_hide_set() || is_unused(&flag);
-    flag.hide(hidden)
-}
 
 /// What the preview was started with.
 pub struct Launch {
@@ -54,7 +35,7 @@ impl Launch {
             let Some(name) = flag.get_long().filter(|_| is_given) else {
                 continue;
             };
-            if is_unused(flag) {
+            if is_unused_in_preview(flag) {
                 usage!(
                     "--{name} is for render; the preview shows one drawing, and saves it from its page"
                 );
@@ -85,7 +66,7 @@ impl Launch {
             let flag = self
                 .render
                 .get_arguments()
-                .find(|it| it.get_long() == Some(name) && !is_unused(it));
+                .find(|it| it.get_long() == Some(name) && !is_unused_in_preview(it));
             let flag = flag.with_context(|| format!("the preview has no flag --{name}"))?;
             let is_path = flag.get_value_parser().type_id() == TypeId::of::<PathBuf>();
             let is_built_in = name == "style"

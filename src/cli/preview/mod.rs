@@ -18,7 +18,6 @@ use super::flags::PreviewFlags;
 use super::signals::Signals;
 use super::{console, exhaustion, input, usage};
 use command::Launch;
-pub use command::hide_unused;
 use secret::Secret;
 use studio::Studio;
 use watch::Watch;

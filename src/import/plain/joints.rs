@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use glam::Vec3A;
 use rayon::prelude::*;
 
-use crate::geom::Partition;
-use crate::geom::tolerance::COPLANAR;
+use crate::base::geom::Partition;
+use crate::base::geom::tolerance::COPLANAR;
 use crate::scene::surface::{Edge, Surface};
 
 /// In radians: an edge that turns by more (a little under 40°) is sharp, so an octagon stays one.

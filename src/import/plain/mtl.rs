@@ -7,7 +7,7 @@ use super::entry::Entry;
 use super::header::Header;
 use super::maps::{self, Map, Role};
 use super::{Contents, statements};
-use crate::diagnostic::{Diagnostic, diagnostic, listed_names};
+use crate::base::diagnostic::{Diagnostic, diagnostic, listed_names};
 use crate::import::assets::Assets;
 use crate::import::error::{Result, refusal, refuse};
 use crate::import::image;

@@ -9,8 +9,8 @@ use glam::{DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::joints::{Faces, Joint};
-use crate::geom::tolerance::COPLANAR;
-use crate::geom::{Bounds, Partition};
+use crate::base::geom::tolerance::COPLANAR;
+use crate::base::geom::{Bounds, Partition};
 use crate::scene::Geometry;
 use crate::scene::surface::{Edge, Surface};
 

@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::Contents;
 use super::statements::{self, first_word, number};
-use crate::diagnostic::diagnostic;
+use crate::base::diagnostic::diagnostic;
 use crate::import::UpAxis;
 use crate::import::error::{Result, refuse};
 use crate::import::limits::{self, Budget};

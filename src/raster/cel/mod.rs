@@ -9,7 +9,7 @@ use glam::{Vec2, Vec4};
 use kurbo::{Rect, Shape};
 
 use super::Buffer;
-use crate::geom::{Border, Point, borders, relax, simplify_by};
+use crate::base::geom::{Border, Point, borders, relax, simplify_by};
 use labels::{OTHER, OVERHANG, Window};
 use palette::apart;
 pub(crate) use palette::{Palette, Run, Swatch, goes_by_faces};

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::scatter::{SIDE, TILE};
 use super::{Darkness, coverage, isolines};
-use crate::geom::{Point, polyline, simplify_by};
-use crate::layer::Layer;
-use crate::stroke::Stroke;
+use crate::base::geom::{Point, polyline, simplify_by};
+use crate::base::layer::Layer;
+use crate::base::stroke::Stroke;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Screen {

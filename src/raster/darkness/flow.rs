@@ -11,8 +11,8 @@ use glam::{DVec3, Mat2, Vec2, Vec3A};
 use rayon::prelude::*;
 
 use super::relief::Relief;
-use crate::geom::tolerance::COPLANAR;
-use crate::geom::{Partition, Point};
+use crate::base::geom::tolerance::COPLANAR;
+use crate::base::geom::{Partition, Point};
 use crate::raster::buffer::Sighting;
 use crate::raster::image::Image;
 use crate::raster::normals;

@@ -1,6 +1,6 @@
 //! Lines through a grid of samples, square by square (marching squares).
 
-use crate::geom::Point;
+use crate::base::geom::Point;
 
 /// A line's way through one square, with the greater values on one side. It enters and leaves by
 /// the sides that have these numbers.

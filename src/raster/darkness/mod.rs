@@ -7,6 +7,7 @@ mod corners;
 mod course;
 mod dots;
 mod flow;
+mod hatch;
 mod isolines;
 mod relief;
 mod scatter;
@@ -19,11 +20,11 @@ use rayon::prelude::*;
 use super::Buffer;
 use super::grid::Grid;
 use super::image::Image;
-use crate::geom::{Point, Zone};
-use crate::view::{Light, View};
-pub use course::HatchFollows;
-pub(crate) use course::{Grading, Hatching};
+use crate::base::geom::{Point, Zone};
+use crate::scene::{Light, View};
 pub(crate) use dots::{Dots, Screen};
+pub use hatch::HatchFollows;
+pub(crate) use hatch::{Grading, Hatching};
 use relief::Relief;
 
 /// Towards the soft light of the sky and the viewer, in the camera's space.

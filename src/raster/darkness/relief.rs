@@ -3,7 +3,7 @@
 use glam::{Mat3A, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use crate::geom::Point;
+use crate::base::geom::Point;
 use crate::raster::buffer::Raster;
 use crate::raster::image::Image;
 use crate::raster::shade::{BAND, Ramps};

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use glam::Vec2;
 
-use crate::geom::Noise;
+use crate::base::geom::Noise;
 
 /// Its side, in which it holds a point for each unit of area.
 pub(super) const SIDE: usize = 72;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::course::Course;
 use super::isolines::{self, Passage};
 use super::relief::Relief;
-use crate::geom::Point;
+use crate::base::geom::Point;
 
 /// In spacings: the least distance between two cuts on the page.
 const CLOSEST: f64 = 0.7;

@@ -6,7 +6,7 @@ use kurbo::{Rect, Vec2};
 use rayon::prelude::*;
 
 use super::course::Course;
-use crate::geom::{Buckets, Point, polyline};
+use crate::base::geom::{Buckets, Point, polyline};
 
 /// In spacings: a step, how near a line may come to another, and how near it may start.
 const STEP: f64 = 0.4;

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::crests::{Crest, Crests};
-use crate::geom::{Junctions, Point};
+use crate::base::geom::{Junctions, Point};
 
 /// The cosine of the sharpest turn from one crest to the next.
 const SHARPEST_TURN: f32 = 0.6;

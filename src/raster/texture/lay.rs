@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::super::image::Image;
 use super::choose::{Kind, Mark};
-use crate::geom::{Point, relax};
+use crate::base::geom::{Point, relax};
 
 /// In samples, how far from a line another may not run beside it: for paint, and for a groove,
 /// which is broad and often follows an edge.

@@ -16,8 +16,8 @@ use rayon::prelude::*;
 use super::image::Image;
 use super::paint::uv_at;
 use super::{Buffer, RasterQuery};
-use crate::layer::Layer;
-use crate::stroke::Stroke;
+use crate::base::layer::Layer;
+use crate::base::stroke::Stroke;
 use choose::{Kind, Mark, Source};
 use crests::{Crest, Crests};
 use lay::Sheet;
@@ -143,7 +143,7 @@ fn simplified(mut stroke: Stroke) -> Stroke {
     /// In pixels.
     const TOLERANCE: f64 = 0.06;
     let mut kept = Vec::new();
-    crate::geom::simplify_by(&stroke.points, TOLERANCE, &mut kept);
+    crate::base::geom::simplify_by(&stroke.points, TOLERANCE, &mut kept);
     stroke.points = kept.iter().map(|&k| stroke.points[k]).collect();
     stroke.depths = kept.iter().map(|&k| stroke.depths[k]).collect();
     stroke

@@ -7,7 +7,7 @@ use rstar::{AABB, RTree};
 
 use super::super::image::Image;
 use super::super::paint::Paint;
-use crate::geom::borders;
+use crate::base::geom::borders;
 
 /// The two tones are the extremes over three blocks each way, of so many samples.
 const BLOCK: usize = 4;
@@ -74,7 +74,7 @@ pub fn find(paint: &Paint, detail: f32) -> Vec<Shape> {
         f64::from(a / (a - b))
     };
     let loops = borders(&labels, width, crossing).into_iter();
-    let shape = |border: crate::geom::Border| {
+    let shape = |border: crate::base::geom::Border| {
         let points: Vec<_> = border
             .points
             .iter()

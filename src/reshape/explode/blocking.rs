@@ -8,8 +8,8 @@ use std::ops::Range;
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 
 use super::unit::{Extent, Unit};
-use crate::geom::Bounds;
-use crate::geom::lanes::WIDTH;
+use crate::base::geom::Bounds;
+use crate::base::geom::lanes::WIDTH;
 use crate::scene::{Object, Scene};
 
 /// Lines along each side of the grid.

@@ -13,7 +13,7 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
-use crate::diagnostic::diagnostic;
+use crate::base::diagnostic::diagnostic;
 use crate::scene::{Scene, Trail};
 use unit::{Extent, Unit};
 

@@ -7,7 +7,7 @@ use rstar::{Envelope, RTree};
 use super::Move;
 use super::order::Step;
 use super::unit::{Extent, Unit};
-use crate::geom::tolerance::{PARALLEL_AXES, SLIGHT};
+use crate::base::geom::tolerance::{PARALLEL_AXES, SLIGHT};
 
 /// A unit that has passed so many others and is still not clear goes beyond them all.
 const MOST_PASSED: usize = 48;

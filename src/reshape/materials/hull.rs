@@ -10,8 +10,8 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
 use super::{address, pieces};
-use crate::geom::Bounds;
-use crate::geom::lanes::WIDTH;
+use crate::base::geom::Bounds;
+use crate::base::geom::lanes::WIDTH;
 use crate::scene::{Geometry, Object, Scene};
 
 /// About how many faces of a material are asked what lies before and behind them.

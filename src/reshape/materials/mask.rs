@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec3};
 
 use super::triangle::{Cut, directed};
-use crate::geom::borders;
+use crate::base::geom::borders;
 use crate::scene::{Bitmap, Sampler, Shaded, Wrap};
 
 /// How far an outline may be moved: in cells of the lattice, and in pixels where that is more.
@@ -130,7 +130,7 @@ impl<'s> Mask<'s> {
             .collect();
         let tolerance = TOLERANCE_CELLS.max(TOLERANCE_PX / self.cell_px).min(1.0);
         // Only a hole that lies wholly in this triangle is filled, so that neighbours agree.
-        let is_inside = |point: &crate::geom::Point| {
+        let is_inside = |point: &crate::base::geom::Point| {
             let offset = DVec2::new(point.x, point.y) - corners[0];
             let (u, v) = (offset.perp_dot(ac) / area, ab.perp_dot(offset) / area);
             u > 0.0 && v > 0.0 && u + v < 1.0

@@ -19,8 +19,8 @@ use std::sync::Arc;
 use glam::Vec2;
 use rayon::prelude::*;
 
-use crate::diagnostic::diagnostic;
-use crate::geom::Partition;
+use crate::base::diagnostic::diagnostic;
+use crate::base::geom::Partition;
 use crate::scene::{AlphaMode, Geometry, Material, Mesh, Object, Scene, Shader, Tint, Wanted};
 use cutting::Cutting;
 

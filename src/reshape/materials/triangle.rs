@@ -3,7 +3,7 @@
 use glam::{DMat2, DVec2};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
-use crate::geom::{Border, Point, simplify_by};
+use crate::base::geom::{Border, Point, simplify_by};
 
 /// Places are rounded to this share of a side. Neighbours then agree on where their edge is cut,
 /// and a place on a side lies exactly on it.

@@ -3,9 +3,9 @@
 use glam::{Affine3A, Vec3, Vec3A};
 
 use super::fit::Fit;
-use super::flats::Kind;
+use super::normals::Kind;
 use super::patch::{Patch, along};
-use crate::geom::tolerance::{OFF_ROUND, TOUCHING};
+use crate::base::geom::tolerance::{OFF_ROUND, TOUCHING};
 use crate::scene::surface::Surface;
 
 /// The cosine within which two faces, or two edges, lie along each other (about 32°). Parts that

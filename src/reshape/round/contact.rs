@@ -11,9 +11,9 @@ use rayon::prelude::*;
 use super::clash::{Margins, Party, clash};
 use super::fit::Fit;
 use super::patch::Patch;
-use crate::geom::Bounds;
-use crate::geom::lanes::WIDTH;
-use crate::geom::tree::Tree;
+use crate::base::geom::Bounds;
+use crate::base::geom::lanes::WIDTH;
+use crate::base::geom::tree::Tree;
 use crate::scene::Object;
 use crate::scene::surface::Surface;
 

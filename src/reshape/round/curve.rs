@@ -2,8 +2,7 @@
 
 use glam::Vec3A;
 
-use super::flats::Kind;
-use super::normals::{Corner, Normals, turned, vector};
+use super::normals::{Corner, Kind, Normals, turned, vector};
 use crate::scene::surface::{Edge, Surface};
 
 /// The sine of the angle between two normals below which they no longer fix a crease's direction.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
+use super::BATCH;
 use super::curve::{self, Handles, eye_of_needle};
-use super::flats::{Kind, sides};
-use super::normals::{Normals, turned, vector};
+use super::flats::{self, sides};
+use super::normals::{Kind, Normals, turned, vector};
 use super::patch::{self, Grid, Patch, bulge};
-use crate::geom::tolerance::OFF_ROUND;
+use crate::base::geom::tolerance::OFF_ROUND;
 use crate::reshape::zoom::Zoom;
 use crate::scene::Mesh;
 use crate::scene::surface::{Edge, Surface};
@@ -22,8 +23,6 @@ const TWISTING: f32 = 0.04;
 const FOLDED: f32 = 0.7;
 /// A curve that keeps less of its bulge than this is made straight.
 const LEAST_KEPT: f32 = 0.2;
-/// Faces in one thread's share.
-pub(super) const BATCH: usize = 2048;
 const NONE: u32 = u32::MAX;
 
 /// Lengths are those of the mesh at about unit size.
@@ -67,7 +66,9 @@ impl Curve {
 impl Fit {
     pub fn new(mesh: &Arc<Mesh>, zoom: &Zoom) -> Self {
         let surface = mesh.surface();
-        let normals = Normals::new(&surface, &mesh.geometry);
+        let mut normals = Normals::new(&surface, &mesh.geometry);
+        flats::mark(&surface, &mut normals);
+        normals.mend(&surface);
         let curve = |side: Edge| {
             let leads = surface.links[side.face() as usize].leads(side.face(), side.side());
             let handles = leads.then(|| curve::handles(&surface, &normals, side))??;

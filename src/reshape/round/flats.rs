@@ -2,34 +2,12 @@
 
 use glam::Vec3A;
 
-use super::normals::{Normals, vector};
-use crate::geom::tolerance::{COPLANAR, ONE_NORMAL};
+use super::normals::{Kind, Normals, vector};
+use crate::base::geom::tolerance::COPLANAR;
 use crate::scene::surface::{Edge, Surface};
 
 /// A plane area this many times as wide as those round it is a face between bevels.
 const WIDER: f32 = 2.5;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    Curved,
-    /// It keeps its plane, though its rim may curve in that.
-    Flat,
-    /// Its normals are missing or inside out, so its edges stay straight.
-    Rigid,
-}
-
-impl Kind {
-    /// As far as a face's own normals tell.
-    pub fn of(corners: &[Vec3A; 3], facet: Vec3A) -> Self {
-        if !corners.iter().all(|normal| normal.dot(facet) > 0.0) {
-            Self::Rigid
-        } else if corners[1..].iter().all(|n| n.dot(corners[0]) > ONE_NORMAL) {
-            Self::Flat
-        } else {
-            Self::Curved
-        }
-    }
-}
 
 pub(super) fn coplanar(a: Vec3A, b: Vec3A) -> bool {
     a.cross(b).length_squared() < COPLANAR * COPLANAR && a.dot(b) > 0.0

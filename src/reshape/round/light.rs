@@ -6,8 +6,8 @@
 use glam::{Vec3, Vec3A};
 
 use super::fit::Fit;
-use super::flats::Kind;
-use crate::geom::tolerance::SAME_NORMAL;
+use super::normals::Kind;
+use crate::base::geom::tolerance::SAME_NORMAL;
 use crate::scene::Geometry;
 use crate::scene::origin::Blend;
 use crate::scene::surface::Face;

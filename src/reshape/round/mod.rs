@@ -21,13 +21,15 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Zooms;
-use crate::geom::tolerance::OFF_ROUND;
+use crate::base::geom::tolerance::OFF_ROUND;
 use crate::scene::{Mesh, Scene};
 use fit::Fit;
 
 /// Rounding may bring a scene to this many triangles, counting every instance, or add a third if
 /// that is more. Where the page asks for more than that, the whole scene is refined less finely.
 const ROOM: usize = 150_000;
+/// Faces in one thread's share.
+const BATCH: usize = 2048;
 
 /// Rounds the frames of one drawing or sequence.
 pub(crate) struct Rounding {

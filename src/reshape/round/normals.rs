@@ -6,8 +6,8 @@
 use glam::Vec3A;
 use rayon::prelude::*;
 
-use super::flats::{self, Kind};
-use crate::geom::tolerance::SAME_NORMAL;
+use super::BATCH;
+use crate::base::geom::tolerance::{ONE_NORMAL, SAME_NORMAL};
 use crate::scene::Geometry;
 use crate::scene::surface::{Edge, Surface};
 
@@ -23,6 +23,28 @@ const UNEVEN: [f32; 2] = [2.0, 3.5];
 const ONWARD: f32 = 0.6;
 /// The edges at a vertex are compared in pairs only up to this number.
 const MOST_SPOKES: usize = 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Curved,
+    /// It keeps its plane, though its rim may curve in that.
+    Flat,
+    /// Its normals are missing or inside out, so its edges stay straight.
+    Rigid,
+}
+
+impl Kind {
+    /// As far as a face's own normals tell.
+    pub fn of(corners: &[Vec3A; 3], facet: Vec3A) -> Self {
+        if !corners.iter().all(|normal| normal.dot(facet) > 0.0) {
+            Self::Rigid
+        } else if corners[1..].iter().all(|n| n.dot(corners[0]) > ONE_NORMAL) {
+            Self::Flat
+        } else {
+            Self::Curved
+        }
+    }
+}
 
 /// Lengths here are those of the mesh at about unit size.
 pub(super) struct Normals {
@@ -82,15 +104,13 @@ impl Normals {
             .collect();
         normals.smooth = (0..normals.kinds.len() as u32)
             .into_par_iter()
-            .with_min_len(super::fit::BATCH)
+            .with_min_len(BATCH)
             .map(|face| {
                 let bit =
                     |side| u8::from(normals.join(surface, Edge::new(face, side)) == Some(true));
                 bit(0) | bit(1) << 1 | bit(2) << 2
             })
             .collect();
-        flats::mark(surface, &mut normals);
-        normals.mend(surface);
         normals
     }
 
@@ -129,7 +149,7 @@ impl Normals {
     }
 
     /// Gives each smooth fan of corners the normal that its shape calls for.
-    fn mend(&mut self, surface: &Surface) {
+    pub fn mend(&mut self, surface: &Surface) {
         let mut done = vec![0_u8; self.kinds.len()];
         let (mut fan, mut spokes) = (Vec::new(), Vec::new());
         let (mut mended, mut leaning, mut leans) = (Vec::new(), Vec::new(), Vec::new());

@@ -8,11 +8,11 @@ use glam::{Vec3, Vec3A};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 use super::fit::Fit;
-use super::flats::{Kind, coplanar, sides};
-use super::normals::turned;
+use super::flats::{coplanar, sides};
+use super::normals::{Kind, turned};
 use super::patch::Patch;
-use crate::geom::Bounds;
-use crate::geom::lanes::WIDTH;
+use crate::base::geom::Bounds;
+use crate::base::geom::lanes::WIDTH;
 use crate::scene::surface::Edge;
 
 /// The point after so many segments of a side.

@@ -227,12 +227,12 @@ impl<'f> Builder<'f> {
         };
         geometry.strays = light::strays(self.fit, &geometry, &self.sources, &self.blends);
         let mut mesh = Mesh::new(geometry);
-        mesh.origin = Some(Origin {
-            mesh: self.fit.mesh.clone(),
+        let origin = Origin {
             blends: self.blends,
             sources: self.sources,
             recut,
-        });
+        };
+        mesh.origin = Some((self.fit.mesh.clone(), origin));
         mesh
     }
 }

@@ -10,7 +10,7 @@ use spade::{ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation
 use super::loops::{Segment, loops};
 use super::region::Region;
 use super::split::{Face, Side, Split};
-use crate::geom::tolerance::WIDEST_CRACK;
+use crate::base::geom::tolerance::WIDEST_CRACK;
 
 /// The vertices in a plane, seen along the axis that is nearest its normal. That keeps their numbers
 /// as they are, so those that the mesh has in line stay in line.

@@ -8,8 +8,8 @@ use glam::DVec2;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-use crate::geom::Partition;
-use crate::geom::tolerance::MOST_BRIDGED;
+use crate::base::geom::Partition;
+use crate::base::geom::tolerance::MOST_BRIDGED;
 
 /// How many other loose ends each one is offered.
 const NEAREST: usize = 6;

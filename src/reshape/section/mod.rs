@@ -20,8 +20,8 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::select::find;
-use crate::diagnostic::{Diagnostic, Setting, diagnostic, listed};
-use crate::geom::{Bounds, tolerance};
+use crate::base::diagnostic::{Diagnostic, Setting, diagnostic, listed};
+use crate::base::geom::{Bounds, tolerance};
 use crate::scene::{Geometry, Mesh, Object, Scene};
 pub use options::{Plane, SectionOptions};
 use split::{Blade, Side, Split};

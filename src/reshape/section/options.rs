@@ -1,6 +1,6 @@
 //! What can be asked of a section.
 
-use crate::diagnostic::{Diagnostic, require};
+use crate::base::diagnostic::{Diagnostic, require};
 
 /// Three planes take out the corner of a box. Each is a bit of a byte.
 const MOST_PLANES: usize = 3;

@@ -68,12 +68,12 @@ pub(super) fn remains(
         thickness: 2.0 * found.area / perimeter.max(f64::MIN_POSITIVE),
         way: 0,
     });
-    mesh.origin = Some(Origin {
-        mesh: object.mesh.clone(),
+    let origin = Origin {
         blends: builder.blends,
         sources: builder.sources,
         recut: BTreeMap::new(),
-    });
+    };
+    mesh.origin = Some((object.mesh.clone(), origin));
     Some((mesh, found))
 }
 

@@ -8,8 +8,8 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{RTree, RTreeObject};
 
 use super::split::{Face, Split};
-use crate::geom::Partition;
-use crate::geom::tolerance::MOST_BRIDGED;
+use crate::base::geom::Partition;
+use crate::base::geom::tolerance::MOST_BRIDGED;
 use crate::scene::{Geometry, Material, Mesh, Object};
 
 /// The `chosen` objects in groups that are cut as one, in the order of their first. A group of
@@ -84,8 +84,8 @@ fn join_cavities(shells: Vec<(u32, &Mesh)>, groups: &mut Partition) {
 
 /// The ends of the edges that have one face, as the file gave them: rounding moves them.
 fn borders(mut mesh: &Mesh) -> Vec<[[u32; 3]; 2]> {
-    while let Some(origin) = &mesh.origin {
-        mesh = &origin.mesh;
+    while let Some((source, _)) = &mesh.origin {
+        mesh = source;
     }
     let (surface, mut found) = (mesh.surface(), Vec::new());
     for (face, links) in (0..).zip(&surface.links) {

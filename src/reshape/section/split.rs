@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec3};
 
-use crate::geom::{Bounds, Partition};
+use crate::base::geom::{Bounds, Partition};
 use crate::scene::Geometry;
 use crate::scene::surface::Surface;
 

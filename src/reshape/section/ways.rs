@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 
 use super::Caps;
-use crate::geom::tolerance::NEIGHBOURING;
+use crate::base::geom::tolerance::NEIGHBOURING;
 use crate::scene::Cut;
 
 /// Outlines are sampled more coarsely if they would need more points than this.

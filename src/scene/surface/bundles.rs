@@ -9,10 +9,10 @@ use glam::{DMat3, DVec3, Vec3A};
 use rayon::prelude::*;
 
 use super::{LEAVES_A_TASK, Surface};
-use crate::geom::Bounds;
-use crate::geom::lanes::{Points, WIDTH};
-use crate::geom::tolerance::{FILTER_ERROR, WAY_ERROR};
-use crate::geom::tree::Node;
+use crate::base::geom::Bounds;
+use crate::base::geom::lanes::{Points, WIDTH};
+use crate::base::geom::tolerance::{FILTER_ERROR, WAY_ERROR};
+use crate::base::geom::tree::Node;
 
 /// A node is a bundle if its children are on average this large against it, in squared length.
 const CROWDED: f32 = 0.6;

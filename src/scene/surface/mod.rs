@@ -14,9 +14,9 @@ use rayon::prelude::*;
 
 use super::Geometry;
 use super::once::once;
-use crate::geom::lanes::{Mask, Points, WIDTH, Wide, wide};
-use crate::geom::tree::{Item, Tree};
-use crate::geom::{Bounds, tolerance};
+use crate::base::geom::lanes::{Mask, Points, WIDTH, Wide, wide};
+use crate::base::geom::tree::{Item, Tree};
+use crate::base::geom::{Bounds, tolerance};
 pub(crate) use bundles::{Bundle, Slab};
 pub(crate) use connect::{Edge, Links};
 pub(crate) use shading::{ShadingNormals, ShadingVertex};

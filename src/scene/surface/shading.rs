@@ -4,8 +4,8 @@ use glam::Vec3A;
 use rayon::prelude::*;
 
 use super::{LEAVES_A_TASK, Links, Surface};
-use crate::geom::lanes::WIDTH;
-use crate::geom::tolerance::{FLAT_NORMAL, SAME_NORMAL};
+use crate::base::geom::lanes::WIDTH;
+use crate::base::geom::tolerance::{FLAT_NORMAL, SAME_NORMAL};
 use crate::scene::Geometry;
 
 /// How many normals at one position are compared before another is taken to be new.

@@ -9,11 +9,10 @@ use super::plan::Plan;
 use super::prepared::{Shot, Store};
 use super::regions::{self, FaceColors, Panes};
 use super::stages::{bodies_in_frame, camera_pass, frame_lines, frame_pass};
-use crate::edges::{EdgeQuery, clip_lines, mesh_edges};
-use crate::layer::{Layer, Layers};
+use crate::base::layer::{Layer, Layers};
 use crate::raster::Buffer;
-use crate::scene::{Scene, Shader, Unread, Wanted, once};
-use crate::view::View;
+use crate::scene::{Scene, Shader, Unread, View, Wanted, once};
+use crate::trace::edges::{EdgeQuery, clip_lines, mesh_edges};
 use crate::visibility::{ViewBvh, ViewOrigin, Want, World};
 pub(super) use pages::join_pages;
 

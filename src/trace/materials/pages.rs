@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::layer::Layer;
+use crate::base::layer::Layer;
 use crate::raster::to_contrast;
 use crate::scene::{Material, Scene, Shader, Wanted};
 use crate::visibility::{Batches, FaceId, Line, World};

@@ -9,8 +9,8 @@ use kurbo::Rect;
 use rayon::prelude::*;
 
 use super::rings::Rings;
-use crate::geom::Point;
-use crate::layer::Layer;
+use crate::base::geom::Point;
+use crate::base::layer::Layer;
 use crate::scene::Tint;
 use crate::trace::tracing::{Area, Paint};
 

@@ -2,16 +2,16 @@
 
 use super::Regions;
 use super::rings::rings;
-use crate::geom::Zone;
-use crate::layer::{Layer, Layers};
+use crate::base::geom::Zone;
+use crate::base::layer::{Layer, Layers};
+use crate::base::stroke::Stroke;
 use crate::raster::Buffer;
 use crate::raster::darkness::{Darkness, Outlines};
-use crate::stroke::Stroke;
+use crate::scene::View;
 use crate::trace::clock::{Clock, Counted};
 use crate::trace::plan::Lighting;
 use crate::trace::stages::{LayerChoice, Sighting};
 use crate::trace::tracing::{Area, Rank, Role, Segment};
-use crate::view::View;
 
 /// In the page's units: the rows by which a mark is placed inside an area or out.
 const ROW: f64 = 0.3;

@@ -2,10 +2,10 @@
 
 use kurbo::Vec2;
 
-use crate::geom::Point;
-use crate::geom::tolerance::{NARROWEST_HATCH_GAP, SHORTEST_HATCH};
-use crate::layer::Layer;
-use crate::stroke::Stroke;
+use crate::base::geom::Point;
+use crate::base::geom::tolerance::{NARROWEST_HATCH_GAP, SHORTEST_HATCH};
+use crate::base::layer::Layer;
+use crate::base::stroke::Stroke;
 
 /// Where the first line lies from the page's corner, in spacings: odd, so that no line falls on
 /// the edges of a drawing in round numbers.

@@ -1,8 +1,8 @@
 //! Lit and shaded, for lines that were found on the page and have no face to ask.
 
 use super::Regions;
-use crate::geom::{Point, Zone};
-use crate::stroke::Stroke;
+use crate::base::geom::{Point, Zone};
+use crate::base::stroke::Stroke;
 use crate::trace::plan::Lighting;
 
 /// In the page's units: how finely a line is followed, and the shortest part that it is cut into.

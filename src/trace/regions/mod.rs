@@ -18,19 +18,18 @@ use std::f64::consts::PI;
 
 use rayon::prelude::*;
 
-use crate::edges::{Field, ShadingTerm, color_edges};
-use crate::layer::{Layer, Layers};
+use crate::base::layer::{Layer, Layers};
+use crate::base::stroke::Stroke;
 use crate::raster::Buffer;
 use crate::raster::cel::{Painted, Swatch};
-use crate::scene::{Rgb, Scene, Tint};
-use crate::stroke::Stroke;
+use crate::scene::{Camera, Rgb, Scene, Tint};
 use crate::trace::boundary::{area, is_speck, shapes};
+use crate::trace::edges::{Field, ShadingTerm, color_edges};
 use crate::trace::plan::{Plan, Shading};
 use crate::trace::stages::{
     Casters, Illumination, LitSides, camera_pass, grade, light_surfaces, moved_casters,
 };
 use crate::trace::tracing::{Area, Paint, TooManyMarks};
-use crate::view::Camera;
 use crate::visibility::{
     Batches, Beside, Frustum, Line, Stretch, ViewBvh, ViewOrigin, Want, World,
 };

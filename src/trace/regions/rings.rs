@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use crate::geom::tolerance::LEAST_AREA;
-use crate::geom::{Point, simplify};
+use crate::base::geom::tolerance::LEAST_AREA;
+use crate::base::geom::{Point, simplify};
+use crate::scene::Camera;
 use crate::trace::boundary::{Ring, shapes};
-use crate::view::Camera;
 use crate::visibility::{Batches, Beside, Stretch};
 
 pub(super) type Rings = Vec<Vec<Point>>;

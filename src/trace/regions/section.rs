@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::rings::{Rings, rings};
 use super::{Regions, hatch};
-use crate::layer::Layer;
+use crate::base::layer::Layer;
+use crate::base::stroke::Stroke;
 use crate::scene::Cut;
-use crate::stroke::Stroke;
 use crate::trace::clock::Counted;
 use crate::trace::tracing::{Area, TooManyMarks};
 use crate::visibility::Beside;

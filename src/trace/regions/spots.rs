@@ -4,10 +4,10 @@ use kurbo::{Line, ParamCurveNearest};
 use rayon::prelude::*;
 
 use super::rings::{Rings, rings};
-use crate::geom::{Point, polyline};
+use crate::base::geom::{Point, polyline};
+use crate::scene::Camera;
 use crate::trace::clock::Counted;
 use crate::trace::tracing::Spot;
-use crate::view::Camera;
 use crate::visibility::{Batches, Stretch, World};
 
 /// How many level lines are tried across an object, and how many of their widest spans.

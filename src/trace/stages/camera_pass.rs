@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::BATCHES_A_TASK;
 use super::rims::look_past_slivers;
-use crate::geom::{Point, Span};
-use crate::layer::Layers;
-use crate::view::Camera;
+use crate::base::geom::{Point, Span};
+use crate::base::layer::Layers;
+use crate::scene::Camera;
 use crate::visibility::{
     Batches, Beside, FaceId, Frustum, Line, LineSide, Slicer, Stretch, ViewBvh, Want, World,
 };

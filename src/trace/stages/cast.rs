@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use super::lighting::on_surface;
 use super::refine::refine;
 use super::{BATCHES_A_TASK, Illumination};
-use crate::edges::{EdgeQuery, crossings_between, mesh_edges};
-use crate::geom::{Span, Spans};
-use crate::layer::{Layer, Layers};
+use crate::base::geom::{Span, Spans};
+use crate::base::layer::{Layer, Layers};
 use crate::scene::Scene;
+use crate::trace::edges::{EdgeQuery, crossings_between, mesh_edges};
 use crate::visibility::{
     Batches, Body, FaceId, Frustum, Line, LineSide, Placement, Slicer, Stretch, ViewBvh,
     ViewOrigin, Want, World,

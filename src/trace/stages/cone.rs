@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
-use crate::geom::Span;
-use crate::geom::tolerance::{ON_RIM, RIM_SIDES as SIDES};
+use crate::base::geom::Span;
+use crate::base::geom::tolerance::{ON_RIM, RIM_SIDES as SIDES};
 use crate::visibility::LineSide;
 
 pub(super) struct Cone {

@@ -5,9 +5,9 @@
 //! else that is seen.
 
 use super::{camera_pass, frame_lines, frame_pass};
-use crate::edges::{Crossings, EdgeQuery, clip_lines, mesh_edges};
-use crate::layer::{Layer, Layers};
-use crate::view::Camera;
+use crate::base::layer::{Layer, Layers};
+use crate::scene::Camera;
+use crate::trace::edges::{Crossings, EdgeQuery, clip_lines, mesh_edges};
 use crate::visibility::{Batches, Body, Frustum, Stretch, ViewBvh, Want, World};
 
 /// It is a heap if the box of a typical body meets more boxes than this.

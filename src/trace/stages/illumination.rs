@@ -3,9 +3,9 @@
 use glam::DVec3;
 
 use super::cone::Cone;
-use crate::edges::{Field, LampRange, ShadingTerm};
-use crate::geom::Span;
-use crate::view::Light;
+use crate::base::geom::Span;
+use crate::scene::Light;
+use crate::trace::edges::{Field, LampRange, ShadingTerm};
 use crate::visibility::{FaceId, LineSide, ViewBvh, ViewOrigin, World};
 
 pub(crate) struct Illumination<'w> {

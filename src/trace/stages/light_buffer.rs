@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{BATCHES_A_TASK, Illumination};
-use crate::layer::{Layer, Layers};
+use crate::base::layer::{Layer, Layers};
 use crate::visibility::{Batches, Contact, Frustum, Line, LineSide, Slicer, Stretch, Want};
 
 pub(super) const LIGHT_CONTOUR: Layers = Layers::of(&[Layer::LightContour]);

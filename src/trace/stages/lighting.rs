@@ -2,9 +2,9 @@
 
 use super::Illumination;
 use super::refine::refine;
-use crate::edges::Field;
-use crate::geom::{Span, Spans};
-use crate::layer::Layer;
+use crate::base::geom::{Span, Spans};
+use crate::base::layer::Layer;
+use crate::trace::edges::Field;
 use crate::visibility::{
     Batches, Beside, Contact, Line, LineSide, Slicer, Stretch, ViewOrigin, Want, World,
 };

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::selection::{Ink, LayerChoice};
-use crate::geom::tolerance::LEAST_AREA;
-use crate::layer::Layer;
+use crate::base::geom::tolerance::LEAST_AREA;
+use crate::base::layer::Layer;
 use crate::trace::boundary::{Ring, Step, area, is_speck, less_cracks, shapes};
 use crate::trace::plan::Seams;
 use crate::trace::tracing::Segment;

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::BATCHES_A_TASK;
-use crate::geom::{Span, Spans};
+use crate::base::geom::{Span, Spans};
 use crate::visibility::{Batches, BySide, LineSide, Stretch};
 
 /// `find` adds the spans of a stretch along which something holds on one side, and `mark` records

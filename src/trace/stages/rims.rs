@@ -3,10 +3,10 @@
 
 use glam::DVec3;
 
-use crate::geom::Span;
-use crate::geom::tolerance::SLIVER;
+use crate::base::geom::Span;
+use crate::base::geom::tolerance::SLIVER;
+use crate::scene::Camera;
 use crate::trace::boundary::ENDS_SURFACE;
-use crate::view::Camera;
 use crate::visibility::{FaceId, Line, LineSide, Slicer, Stretch, ViewBvh, Want};
 
 pub(super) fn look_past_slivers(

@@ -1,10 +1,10 @@
 //! What the surfaces on its two sides say of a line: whether it tells of the object or of its mesh.
 
-use crate::geom::tolerance::HAIRLINE;
-use crate::layer::Layer;
+use crate::base::geom::tolerance::HAIRLINE;
+use crate::base::layer::Layer;
+use crate::scene::Camera;
 use crate::trace::boundary::ENDS_SURFACE;
 use crate::trace::plan::{Plan, Seams};
-use crate::view::Camera;
 use crate::visibility::{Contact, LineSide, Stretch, ViewOrigin, World};
 
 /// The cosine within which two faces are flush (1.5°), and within which a patch carries on from

@@ -5,11 +5,11 @@ use rayon::prelude::*;
 
 use super::Sighting;
 use super::seams::Surroundings;
-use crate::geom::Point;
-use crate::layer::{Layer, Layers};
+use crate::base::geom::Point;
+use crate::base::layer::{Layer, Layers};
+use crate::scene::Camera;
 use crate::trace::plan::{Lighting, Plan};
 use crate::trace::tracing::{Rank, Role, Segment, StrokeKey};
-use crate::view::Camera;
 use crate::visibility::{Batches, Beside, Contact, Stretch, World};
 
 pub(crate) struct LayerChoice<'a> {

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use super::Illumination;
 use super::light_buffer::{LIGHT_CONTOUR, light_buffer, reached_parts};
 use super::lighting::on_surface;
-use crate::geom::Span;
-use crate::layer::{Layer, Layers};
+use crate::base::geom::Span;
+use crate::base::layer::{Layer, Layers};
 use crate::visibility::{Batches, Contact, FaceId, Frustum, Line, LineSide, Slicer, Stretch, Want};
 
 const SHADOW: Layers = Layers::of(&[Layer::Shadow]);

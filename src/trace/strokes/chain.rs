@@ -2,9 +2,9 @@
 
 use kurbo::Vec2;
 
-use crate::geom::tolerance::{COINCIDENT, SHORTEST_STROKE};
-use crate::geom::{Junctions, Point, simplify};
-use crate::stroke::Stroke;
+use crate::base::geom::tolerance::{COINCIDENT, SHORTEST_STROKE};
+use crate::base::geom::{Junctions, Point, simplify};
+use crate::base::stroke::Stroke;
 use crate::trace::tracing::StrokeKey;
 
 /// More ends than this at one junction are paired with those opposite, in the order of their angles.

@@ -3,9 +3,9 @@
 
 use kurbo::Rect;
 
-use crate::geom::{Cells, polyline};
-use crate::layer::Layer;
-use crate::stroke::Stroke;
+use crate::base::geom::{Cells, polyline};
+use crate::base::layer::Layer;
+use crate::base::stroke::Stroke;
 use crate::trace::plan::Plan;
 
 /// Ink is counted in squares of this side, nine at a time.

@@ -5,8 +5,8 @@
 use kurbo::Rect;
 
 use super::Piece;
-use crate::geom::Cells;
-use crate::layer::Layer;
+use crate::base::geom::Cells;
+use crate::base::layer::Layer;
 use crate::trace::tracing::Role;
 
 /// A shorter stroke is dropped if all of it lies against one that is twice as long.

@@ -4,9 +4,9 @@ use kurbo::Vec2;
 use rayon::prelude::*;
 
 use super::Piece;
-use crate::geom::{Junctions, Point};
-use crate::layer::{Kind, Layer, Layers};
-use crate::stroke::Stroke;
+use crate::base::geom::{Junctions, Point};
+use crate::base::layer::{Kind, Layer, Layers};
+use crate::base::stroke::Stroke;
 use crate::trace::tracing::Role;
 
 const WIDEST_GAP: f64 = 2.0;

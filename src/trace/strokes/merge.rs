@@ -4,8 +4,8 @@ use kurbo::Rect;
 use rayon::prelude::*;
 
 use super::chain::{Link, chain};
-use crate::geom::{Likeness, Run, Span, uncovered};
-use crate::stroke::Stroke;
+use crate::base::geom::{Likeness, Run, Span, uncovered};
+use crate::base::stroke::Stroke;
 use crate::trace::tracing::{Segment, StrokeKey};
 
 /// The strokes of each key that `is_wanted`, in order. The others only cover.

@@ -8,9 +8,9 @@ mod merge;
 
 use kurbo::Rect;
 
-use crate::geom::polyline;
-use crate::geom::tolerance::{COINCIDENT, ONE_RIM, WIDEST_ANGLE};
-use crate::stroke::Stroke;
+use crate::base::geom::polyline;
+use crate::base::geom::tolerance::{COINCIDENT, ONE_RIM, WIDEST_ANGLE};
+use crate::base::stroke::Stroke;
 use crate::trace::tracing::{Role, Segment};
 pub(crate) use crowding::thin_hidden;
 
@@ -70,7 +70,7 @@ impl Piece {
         self.role == Role::Faint
     }
 
-    fn walk(&self, step: f64) -> impl Iterator<Item = crate::geom::Point> {
+    fn walk(&self, step: f64) -> impl Iterator<Item = crate::base::geom::Point> {
         polyline::walk(&self.stroke.points, self.stroke.closed, step)
     }
 }

@@ -1,0 +1,43 @@
+//! Drops the points that a polyline can do without (Douglas and Peucker, 1973).
+
+use super::Point;
+use crate::base::geom::tolerance::MOST_MOVED;
+
+/// Longer runs are halved first, which bounds the method's quadratic worst case.
+const LONGEST_RUN: usize = 256;
+
+/// The indices of the points to keep, both ends among them.
+pub(crate) fn simplify(points: &[Point], kept: &mut Vec<usize>) {
+    simplify_by(points, MOST_MOVED, kept);
+}
+
+/// The same, for a line that may move by `tolerance`.
+pub(crate) fn simplify_by(points: &[Point], tolerance: f64, kept: &mut Vec<usize>) {
+    kept.clear();
+    kept.push(0);
+    split(points, tolerance, 0, points.len() - 1, kept);
+}
+
+fn split(points: &[Point], tolerance: f64, first: usize, last: usize, kept: &mut Vec<usize>) {
+    let (start, along) = (points[first], points[last] - points[first]);
+    let per_length = 1.0 / along.hypot2().max(f64::MIN_POSITIVE);
+    let (mut farthest, mut most) = (first, tolerance * tolerance);
+    for (index, &point) in points.iter().enumerate().take(last).skip(first + 1) {
+        let offset = point - start;
+        let stray = (offset - along * (offset.dot(along) * per_length).clamp(0.0, 1.0)).hypot2();
+        if stray > most {
+            (farthest, most) = (index, stray);
+        }
+    }
+    if farthest == first {
+        return kept.push(last);
+    }
+    let margin = if last - first > LONGEST_RUN {
+        (last - first) / 8
+    } else {
+        0
+    };
+    let middle = farthest.clamp(first + margin, last - margin);
+    split(points, tolerance, first, middle, kept);
+    split(points, tolerance, middle, last, kept);
+}

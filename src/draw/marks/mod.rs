@@ -1,0 +1,23 @@
+//! From tracings and a style to a drawing, which is the display list that every writer reads.
+
+mod character;
+mod compose;
+mod dash;
+mod drawing;
+mod hand;
+mod join;
+mod mark;
+mod motif;
+mod order;
+mod outline;
+mod paths;
+mod pens;
+mod smooth;
+mod thinning;
+mod track;
+
+pub(crate) use compose::Figure;
+pub use drawing::Drawing;
+pub(crate) use drawing::{DrawnLayer, Label};
+pub(crate) use paths::{Brush, Path, SEAM_WIDTH, hundredths};
+pub use pens::PenReport;

@@ -1,0 +1,103 @@
+//! Marks on one view where another is cut.
+
+use kurbo::{Rect, Vec2};
+
+use super::ink::{CLOSE, Ink, LARGE};
+use crate::base::geom::Point;
+use crate::base::geom::tolerance::PARALLEL_AXES;
+use crate::base::layer::Layer;
+use crate::reshape::CuttingPlane;
+use crate::scene::Camera;
+
+/// How far the line runs past the view, and how much of that is thick.
+const OVERRUN: f64 = 9.0;
+const THICK: f64 = 6.0;
+const ARROW: f64 = 8.0;
+pub(crate) const REACH: f64 = OVERRUN + 1.0;
+/// The room above the cut view for its name.
+pub(crate) const CAPTION: f64 = LARGE + 6.0;
+/// ISO 128's long-dashed dotted line, for a pen of 0.25 mm: a dash, a gap and a dot.
+const CHAIN: [f64; 3] = [6.0, 0.75, 0.125];
+
+impl Ink {
+    /// Names the cut view, which fills `view`.
+    pub fn caption(&mut self, view: Rect) {
+        self.layer = Layer::CuttingPlane;
+        let above = (CAPTION - LARGE / 2.0) * self.mm;
+        self.text("A-A", Point::new(view.center().x, view.y0 - above), LARGE);
+    }
+
+    /// Draws planes that the camera sees edge-on, across its `view`. Two end where they meet.
+    pub fn cutting_planes(&mut self, camera: &Camera, view: Rect, planes: &[CuttingPlane]) {
+        self.layer = Layer::CuttingPlane;
+        let mm = self.mm;
+        let trace = |plane: &CuttingPlane| {
+            let normal = Vec2::new(plane.normal.dot(camera.right), -plane.normal.dot(camera.up));
+            (camera.project(plane.point), normal)
+        };
+        let Rect { x0, y0, x1, y1 } = view.inset(OVERRUN * mm);
+        let walls = [
+            (x0, y0, 1.0, 0.0),
+            (x0, y0, 0.0, 1.0),
+            (x1, y1, -1.0, 0.0),
+            (x1, y1, 0.0, -1.0),
+        ];
+        let walls = walls.map(|(x, y, dx, dy)| (Point::new(x, y), Vec2::new(dx, dy)));
+        for (point, normal) in planes.iter().map(trace) {
+            let way = normal.turn_90();
+            let [from, to] = clip(point, way, walls.into_iter());
+            let [start, end] = clip(
+                point,
+                way,
+                walls.into_iter().chain(planes.iter().map(trace)),
+            );
+            if end - start < 2.0 * THICK * mm {
+                continue;
+            }
+            for (at, inwards, is_free) in [(start, way, start == from), (end, -way, end == to)] {
+                let at = point + way * at;
+                for aside in [-CLOSE, 0.0, CLOSE].map(|it| normal * it * mm) {
+                    self.line(at + aside, at + aside + inwards * THICK * mm);
+                }
+                if is_free {
+                    let tip = at + inwards * 2.0 * mm + normal * 2.0 * CLOSE * mm;
+                    self.line(tip, tip + normal * ARROW * mm);
+                    self.arrow(tip, -normal, ARROW / 2.0);
+                    self.text("A", tip + normal * (ARROW + 0.8 * LARGE) * mm, LARGE);
+                }
+            }
+            self.chain(
+                point + way * (start + THICK * mm),
+                point + way * (end - THICK * mm),
+            );
+        }
+    }
+
+    /// From a gap to a gap, between two thick ends.
+    fn chain(&mut self, from: Point, to: Point) {
+        let [dash, gap, dot] = CHAIN;
+        let (joint, length) = (2.0 * gap + dot, from.distance(to) / self.mm);
+        let count = ((length - joint) / (dash + joint)).round().clamp(0.0, 1e4);
+        let at = |along: f64| from.lerp(to, along / (count * (dash + joint) + joint));
+        for k in 0..=count as usize {
+            let start = k as f64 * (dash + joint);
+            self.line(at(start + gap), at(start + gap + dot));
+            if k < count as usize {
+                self.line(at(start + joint), at(start + joint + dash));
+            }
+        }
+    }
+}
+
+/// The part of a line that is ahead of each wall that it crosses.
+fn clip(point: Point, way: Vec2, walls: impl Iterator<Item = (Point, Vec2)>) -> [f64; 2] {
+    let all = [f64::NEG_INFINITY, f64::INFINITY];
+    walls.fold(all, |[from, to], (wall, normal)| {
+        let crossing = (wall - point).dot(normal) / way.dot(normal);
+        match way.dot(normal) {
+            rate if rate.abs() < PARALLEL_AXES => [from, to],
+            0.0.. => [from.max(crossing), to],
+            _ => [from, to.min(crossing)],
+        }
+    })
+}

@@ -1,0 +1,209 @@
+//! The overall sizes.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+use kurbo::Vec2;
+use rayon::prelude::*;
+
+use super::ink::{Ink, NORMAL};
+use crate::base::geom::Point;
+use crate::base::geom::tolerance::{self, OFF_ROUND};
+use crate::base::layer::Layer;
+use crate::base::stroke::Stroke;
+use crate::scene::{Camera, Geometry, Mesh, Object, Scene};
+
+/// From the view to the dimension line, and to the far side of its figure.
+const OFFSET: f64 = 10.0;
+pub(crate) const REACH: f64 = OFFSET + 2.0 + NORMAL;
+const ARROW: f64 = 3.0;
+/// An extension line keeps this clear of the outline, and passes the dimension line by the other.
+const GAP: f64 = 1.0;
+const OVERRUN: f64 = 2.0;
+/// In pixels: an outline this near an extension line is what that leads from.
+const ON_LINE: f64 = 0.1;
+/// The cosines between which an outermost vertex's normal says that its surface bulges beyond it.
+const BULGING: std::ops::Range<f64> = 0.95..0.999_999;
+
+/// The box round a model.
+pub(crate) struct Sizes {
+    least: DVec3,
+    most: DVec3,
+    /// For each axis, whether the facets fall short of a curved surface at either end.
+    is_short: [bool; 3],
+}
+
+/// Where one size goes on the page.
+struct Placing {
+    ends: [Point; 2],
+    /// Along the extension line at each end.
+    ways: [Vec2; 2],
+    /// Square to the dimension line, away from the model.
+    out: Vec2,
+}
+
+impl Sizes {
+    pub fn of(scene: &Scene) -> Option<Self> {
+        let [x, y, z] = DVec3::AXES.map(|axis| scene.range(axis));
+        let ranges = [x?, y?, z?];
+        let [least, most] = [0, 1].map(|end| DVec3::from(ranges.map(|range| range[end])));
+        let is_short = |axis: usize| {
+            let [from, to] = ranges[axis];
+            let (way, slack) = (DVec3::AXES[axis], tolerance::of(to - from));
+            let bulges = |way: DVec3, end: f64| {
+                let each = scene.objects.par_iter();
+                let squarest = each.map(|it| squarest_at(it, way, end, slack));
+                BULGING.contains(&squarest.reduce(|| 0.0, f64::max))
+            };
+            bulges(way, to) || bulges(-way, -from)
+        };
+        Some(Self {
+            least,
+            most,
+            is_short: [0, 1, 2].map(is_short),
+        })
+    }
+
+    /// The scene with the box's diagonals added, so that a view fitted to it has room for its sizes.
+    pub fn boxed(&self, scene: &Scene) -> Scene {
+        let corners = self.corners().map(|corner| (corner - self.least).as_vec3());
+        let geometry = Geometry {
+            positions: corners.into(),
+            lines: (0..4).map(|corner| [corner, 7 - corner]).collect(),
+            ..Geometry::default()
+        };
+        let mut boxed = scene.clone();
+        boxed
+            .objects
+            .extend(scene.objects.first().map(|object| Object {
+                mesh: Arc::new(Mesh::new(geometry)),
+                to_world: DAffine3::from_translation(self.least),
+                ..object.clone()
+            }));
+        boxed
+    }
+
+    /// Each bit of a corner's number says at which end of that axis it lies.
+    fn corners(&self) -> [DVec3; 8] {
+        let end = |corner: usize, axis: usize| [self.least, self.most][corner >> axis & 1][axis];
+        std::array::from_fn(|corner| DVec3::from([0, 1, 2].map(|axis| end(corner, axis))))
+    }
+
+    /// Draws the sizes along these axes beside a view's `strokes`, beyond what else takes `beyond`.
+    pub fn draw(
+        &self,
+        ink: &mut Ink,
+        camera: &Camera,
+        strokes: &[Stroke],
+        axes: &[usize],
+        beyond: f64,
+    ) {
+        ink.layer = Layer::Dimension;
+        for &axis in axes {
+            if let Some(placing) = self.place(camera, axis) {
+                placing.draw(ink, &self.figure(camera, axis), strokes, OFFSET + beyond);
+            }
+        }
+    }
+
+    /// In millimetres, to four figures or more. A curved surface gets the roundest number that it
+    /// could reach.
+    fn figure(&self, camera: &Camera, axis: usize) -> String {
+        let size = 1000.0 * (self.most[axis] - self.least[axis]);
+        let pixel = 1000.0 * camera.pixel_at(self.least.midpoint(self.most));
+        let bulge = 2.0 * f64::from(OFF_ROUND) * pixel;
+        let finest = match size {
+            ..1.0 => (2.0 - size.log10().floor()).min(12.0) as i32,
+            ..1000.0 => 2,
+            ..10_000.0 => 1,
+            _ => 0,
+        };
+        let at = |decimals: i32, round: fn(f64) -> f64| {
+            round(size * 10f64.powi(decimals)) / 10f64.powi(decimals)
+        };
+        let mut rounder = (0..finest).map(|decimals| at(decimals, f64::ceil));
+        let reached = rounder.find(|figure| self.is_short[axis] && figure - size <= bulge);
+        reached.unwrap_or(at(finest, f64::round)).to_string()
+    }
+
+    /// On an edge of the box that has all the rest to one side: below it or to its left, if it can.
+    fn place(&self, camera: &Camera, axis: usize) -> Option<Placing> {
+        let corners = self.corners();
+        if camera.perspective && corners.iter().any(|&it| camera.depth(it) <= camera.near) {
+            return None;
+        }
+        let step = self.least.distance(self.most) / 1000.0;
+        let placing = |(corner, aside): (usize, usize)| {
+            let sign = if corner >> aside & 1 == 1 { 1.0 } else { -1.0 };
+            let ends = [corner, corner | 1 << axis].map(|it| corners[it]);
+            let moved = ends.map(|end| camera.project(end + DVec3::AXES[aside] * sign * step));
+            let ends = ends.map(|end| camera.project(end));
+            let ways = [0, 1].map(|k| moved[k] - ends[k]);
+            let out = (ends[1] - ends[0]).normalize().turn_90();
+            let out = out * out.dot(ways[0]).signum();
+            let shows = |way: &Vec2| way.dot(out) > 0.1 * step / camera.pixel_at(corners[corner]);
+            let is_inside = |&it: &DVec3| (camera.project(it) - ends[0]).dot(out) < ON_LINE;
+            let fits = ends[0].distance(ends[1]) > ON_LINE
+                && ways.iter().all(shows)
+                && corners.iter().all(is_inside);
+            let ways = ways.map(Vec2::normalize);
+            // Level extension lines lie on the floor, and read as such.
+            let merit = out.y - out.x / 2.0 + f64::from(aside != 1) / 10.0;
+            fits.then_some((merit, Placing { ends, ways, out }))
+        };
+        let starts = (0..8).filter(|corner| corner >> axis & 1 == 0);
+        let choices = starts.flat_map(|corner| [1, 2].map(|k| (corner, (axis + k) % 3)));
+        let best = choices
+            .filter_map(placing)
+            .max_by(|a, b| a.0.total_cmp(&b.0));
+        best.map(|it| it.1)
+    }
+}
+
+/// The greatest cosine between a direction and the normals of the vertices at a height along it.
+fn squarest_at(object: &Object, way: DVec3, height: f64, slack: f64) -> f64 {
+    let (geometry, slope) = (
+        &object.mesh.geometry,
+        object.to_world.matrix3.transpose() * way,
+    );
+    let height = height - object.to_world.translation.dot(way);
+    let vertices = geometry.positions.iter().zip(&geometry.normals);
+    let there =
+        vertices.filter(|(position, _)| (position.as_dvec3().dot(slope) - height).abs() <= slack);
+    let cosines = there.map(|(_, normal)| normal.as_dvec3().dot(slope.normalize()).abs());
+    cosines.fold(0.0, f64::max)
+}
+
+impl Placing {
+    fn draw(&self, ink: &mut Ink, figure: &str, strokes: &[Stroke], offset: f64) {
+        let mm = ink.mm;
+        let [a, b] = [0, 1].map(|k| {
+            let (corner, way) = (self.ends[k], self.ways[k]);
+            let points = strokes.iter().flat_map(|stroke| &stroke.points);
+            let on_line = points.filter(|&&it| (it - corner).cross(way).abs() < ON_LINE);
+            let start = on_line.map(|&it| (it - corner).dot(way)).reduce(f64::max);
+            let end = corner + way * (offset * mm / way.dot(self.out));
+            let start = corner + way * (start.unwrap_or(0.0).min(0.0) + GAP * mm);
+            ink.line(start, end + way * OVERRUN * mm);
+            end
+        });
+        // Figures read from the bottom of the sheet or from its right, and stand above their line.
+        let way = (b - a).normalize();
+        let reads = way.x - way.y / 2.0 > 0.0;
+        let (a, b, way) = if reads { (a, b, way) } else { (b, a, -way) };
+        let (length, width) = (a.distance(b), ink.width(figure, NORMAL));
+        let are_inside = length > (2.0 * ARROW + 1.0) * mm;
+        let tail = if are_inside { 0.0 } else { 2.0 * ARROW * mm };
+        let (mut middle, mut end) = (a.midpoint(b), b + way * tail);
+        if width + 2.0 * GAP * mm > length {
+            middle = b + way * ((ARROW + GAP) * mm + width / 2.0);
+            end = middle + way * (width / 2.0);
+        }
+        ink.line(a - way * tail, end);
+        let outwards = if are_inside { way } else { -way };
+        ink.arrow(a, -outwards, ARROW);
+        ink.arrow(b, outwards, ARROW);
+        let middle = middle - way.turn_90() * (GAP + NORMAL / 2.0) * mm;
+        ink.text_along(figure, middle, NORMAL, way);
+    }
+}

@@ -1,0 +1,49 @@
+//! The strokes of a letter, or of a row of them.
+
+use kurbo::{Affine, Rect};
+
+use crate::base::geom::Point;
+
+/// The height of a capital, in the built-in font's units, which all glyphs share.
+pub const CAPITAL: f64 = 21.0;
+
+/// It starts at x = 0 and stands on y = 0, with y running down.
+#[derive(Default)]
+pub struct Glyph {
+    pub strokes: Vec<Vec<Point>>,
+    /// Where the next one starts.
+    pub advance: f64,
+}
+
+impl Glyph {
+    /// Of its ink.
+    pub fn bounds(&self) -> Rect {
+        let dots = self.strokes.iter().flatten();
+        let dots = dots.map(|&it| Rect::from_points(it, it));
+        dots.reduce(|a, b| a.union(b)).unwrap_or_default()
+    }
+
+    pub fn transform(&mut self, by: Affine) {
+        (self.strokes.iter_mut().flatten()).for_each(|point| *point = by * *point);
+        self.advance *= by.as_coeffs()[0];
+    }
+}
+
+/// Sets each after the one before.
+impl Extend<Glyph> for Glyph {
+    fn extend<I: IntoIterator<Item = Self>>(&mut self, glyphs: I) {
+        for mut glyph in glyphs {
+            glyph.transform(Affine::translate((self.advance, 0.0)));
+            self.strokes.append(&mut glyph.strokes);
+            self.advance += glyph.advance;
+        }
+    }
+}
+
+impl FromIterator<Glyph> for Glyph {
+    fn from_iter<I: IntoIterator<Item = Self>>(glyphs: I) -> Self {
+        let mut row = Self::default();
+        row.extend(glyphs);
+        row
+    }
+}

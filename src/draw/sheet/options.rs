@@ -1,0 +1,30 @@
+//! What can be asked of a sheet.
+
+use super::Font;
+use crate::scene::Side;
+
+/// Several views on one page, and what its title block says.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SheetOptions {
+    /// If not empty, these take the camera's place: in line, and at one scale. A section is then a
+    /// further view, and its plane is marked on another.
+    pub views: Vec<Side>,
+    /// Where each view lies from the front view.
+    pub projection: Projection,
+    /// The name in the title block. By default, that of the scene's only root node.
+    pub title: Option<String>,
+    /// For the letters of the title and the parts list that the built-in font lacks.
+    pub font: Option<Font>,
+}
+
+/// How views are arranged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Projection {
+    /// Third angle: each view lies on the side that it is seen from.
+    #[default]
+    Third,
+    /// First angle: each view lies on the opposite side.
+    First,
+}

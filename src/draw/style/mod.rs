@@ -1,0 +1,462 @@
+//! What a drawing should look like: the page, colours, lengths, and each layer's look.
+
+mod cel;
+mod color;
+mod file;
+mod length;
+mod motif;
+mod page;
+mod rule;
+mod settings;
+mod tables;
+#[cfg(test)]
+pub(crate) mod tests;
+mod value;
+
+use std::path::{Path, PathBuf};
+
+use crate::base::layer::{Layer, Layers};
+use crate::scene::Rgb;
+use crate::trace::{Bands, Dots, Grading, HatchFollows, Hatching, Screen, SectionHatching, Tone};
+
+pub use self::color::Color;
+pub(crate) use self::color::Hex;
+use crate::base::diagnostic::Diagnostic;
+pub(crate) use cel::CelRamp;
+pub use length::Length;
+pub(crate) use length::{PX_PER_INCH, PX_PER_MM};
+pub(crate) use motif::Motif;
+pub(crate) use page::Page;
+pub use page::PageSize;
+pub(crate) use rule::Rules;
+use settings::Settings;
+
+const BUILT_IN: [&str; Style::NAMES.len()] = [
+    include_str!("built_in/ink.toml"),
+    include_str!("built_in/technical.toml"),
+    include_str!("built_in/plotter.toml"),
+    include_str!("built_in/sketch.toml"),
+    include_str!("built_in/toon.toml"),
+    include_str!("built_in/engraving.toml"),
+    include_str!("built_in/stipple.toml"),
+    include_str!("built_in/manga.toml"),
+    include_str!("built_in/drafting.toml"),
+];
+
+/// Closer hatching is a flat tone that `shade` gives for far less work.
+const MIN_HATCH_SPACING: f64 = 0.25;
+
+/// Lines of hatching lie this many widths of the pen apart, at least.
+const PENS_APART: f64 = 2.0;
+
+/// Which layers a drawing has and how each looks. The default is `ink`.
+///
+/// ```
+/// let style = lineart::Style::from_toml("base = 'technical'\n[hidden]\ncolor = 'teal'")?;
+/// assert!(style.layers().any(|layer| layer == lineart::Layer::Hidden));
+/// # Ok::<(), lineart::Diagnostic>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Style {
+    layers: Layers,
+    /// The caller chose the layers for this drawing, so nothing is added to them or dropped.
+    named: bool,
+    /// Its file is exact and lists its own layers, so it wants every one of them.
+    is_listed_as_exact: bool,
+    /// The layers that a rule has turned off.
+    withheld: Layers,
+    pub(crate) background: Option<Color>,
+    pub(crate) seed: u64,
+    /// Strokes only, with real dashes, joined and ordered for a pen.
+    pub(crate) plotter: bool,
+    /// For each layer: the whole, its lit part and its shaded part. An area has only a colour, an
+    /// opacity and smoothing.
+    looks: Vec<[Look; 3]>,
+    /// The contour's width, where the caller has set it.
+    line_width: Option<Length>,
+    hatch_spacing: Measure,
+    hatch_degrees: f64,
+    hatch_levels: u8,
+    section_spacing: Measure,
+    section_degrees: f64,
+    hatch_follows: HatchFollows,
+    hatch_swells: bool,
+    dot_screen: Screen,
+    dot_spacing: Measure,
+    /// On paper, it stands in for the spacing.
+    dot_lpi: Option<f64>,
+    /// Lines that a pen so wide cannot tell apart are drawn once.
+    pen_width: Option<Length>,
+    font: Option<PathBuf>,
+    pub(crate) rules: Rules,
+    pub(crate) settings: Settings,
+    pub(crate) cel: CelRamp,
+    tone_detail: f64,
+    pub(crate) hidden_tangents: bool,
+    /// Hidden lines that crowd too closely to be told apart are left out.
+    pub(crate) thins_hidden: bool,
+    /// Whether `hidden` stays among its layers in a view that is cut open or exploded.
+    hidden_when_opened: bool,
+    pub(crate) texture_detail: f64,
+}
+
+/// A length in a style.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Measure {
+    Px(f64),
+    /// In the page's own unit; see [`Page::unit`].
+    Units(f64),
+}
+
+impl Measure {
+    const ZERO: Self = Self::Px(0.0);
+
+    pub fn px(self, unit: f64) -> f64 {
+        match self {
+            Self::Px(px) => px,
+            Self::Units(units) => units * unit,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cap {
+    Round,
+    Butt,
+    Square,
+}
+
+/// One layer's look. `docs/styles.md` says what each field does.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Look {
+    pub color: Color,
+    pub opacity: f64,
+    pub object_color: bool,
+    pub darken: f64,
+    pub width: Measure,
+    pub cap: Cap,
+    pub dashes: Vec<Measure>,
+    pub min_length: Measure,
+    pub smoothing: Measure,
+    pub taper: Measure,
+    pub thinning: f64,
+    pub pressure: f64,
+    pub wobble: Measure,
+    pub wavelength: Measure,
+    pub overshoot: Measure,
+    pub passes: u8,
+    pub motif: Option<Motif>,
+    pub motif_length: Measure,
+    pub pen: Option<u32>,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        file::read(BUILT_IN[0], Self::blank).expect("the built-in styles are valid")
+    }
+}
+
+impl Style {
+    /// The names of the built-in styles.
+    pub const NAMES: &'static [&'static str] = &[
+        "ink",
+        "technical",
+        "plotter",
+        "sketch",
+        "toon",
+        "engraving",
+        "stipple",
+        "manga",
+        "drafting",
+    ];
+
+    /// The built-in style of this name.
+    pub fn built_in(name: &str) -> Option<Self> {
+        let text = Self::built_in_toml(name)?;
+        if name.eq_ignore_ascii_case(Self::NAMES[0]) {
+            return Some(Self::default());
+        }
+        Some(Self::from_toml(text).expect("the built-in styles are valid"))
+    }
+
+    /// The style file of the built-in style of this name.
+    pub fn built_in_toml(name: &str) -> Option<&'static str> {
+        let index = Self::NAMES
+            .iter()
+            .position(|known| known.eq_ignore_ascii_case(name))?;
+        Some(BUILT_IN[index])
+    }
+
+    /// Reads the text of a style file.
+    pub fn from_toml(text: &str) -> Result<Self, Diagnostic> {
+        file::read(text, Self::default)
+    }
+
+    /// Reads a style file as an editor saved it: UTF-8, or UTF-16 with a byte order mark.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Diagnostic> {
+        Self::from_toml(&encoding_rs::UTF_8.decode(bytes).0)
+    }
+
+    /// The layers that it draws, in order.
+    pub fn layers(&self) -> impl Iterator<Item = Layer> + use<> {
+        let layers = self.layers;
+        Layer::ALL
+            .iter()
+            .copied()
+            .filter(move |&layer| layers.has(layer))
+    }
+
+    /// The font that its file names, as it is written there. The caller reads that into
+    /// [`SheetOptions::font`](crate::SheetOptions::font), since a style opens no file.
+    pub fn font(&self) -> Option<&Path> {
+        self.font.as_deref()
+    }
+
+    /// Draws these layers and no others.
+    pub fn set_layers(&mut self, layers: impl IntoIterator<Item = Layer>) {
+        (self.layers, self.named) = (layers.into_iter().collect(), true);
+    }
+
+    /// Sets the width of `contour`, and of the other lines in proportion.
+    pub fn set_line_width(&mut self, width: Length) {
+        self.line_width = Some(width);
+    }
+
+    /// Gives every line this colour, except for `highlight`, which has to stay light.
+    pub fn set_color(&mut self, color: Color) {
+        for &layer in Layer::ALL {
+            if !layer.is_area() && layer != Layer::Highlight {
+                for look in &mut self.looks[layer as usize] {
+                    (look.color, look.object_color) = (color, false);
+                }
+            }
+        }
+    }
+
+    /// Sets the colour of the paper. With a transparent one, a PNG is transparent too.
+    pub fn set_background(&mut self, color: Color) {
+        self.background = Some(color);
+    }
+
+    /// Sets the distance between the lines of one level of hatching, at least a quarter pixel.
+    pub fn set_hatch_spacing(&mut self, spacing: Length) {
+        self.hatch_spacing = Measure::Px(spacing.px());
+        self.section_spacing = self.hatch_spacing;
+    }
+
+    /// Sets the direction of hatching, in degrees anticlockwise from the horizontal.
+    pub fn set_hatch_angle(&mut self, degrees: f64) {
+        self.hatch_degrees = if degrees.is_finite() { degrees } else { 0.0 };
+        self.section_degrees = self.hatch_degrees;
+    }
+
+    /// Sets how many levels of hatching build the tone, from 1 to 8.
+    pub fn set_hatch_levels(&mut self, levels: u8) {
+        self.hatch_levels = levels.clamp(1, tables::MAX_LEVELS);
+    }
+
+    /// Each `implied` set of layers is added, as far as it can be drawn, unless the style has chosen
+    /// among them by listing one.
+    pub(crate) fn layer_set(&self, exact: bool, implied: &[Layers], is_opened: bool) -> Layers {
+        if self.named {
+            return self.layers | self.rules.shown;
+        }
+        let added = implied.iter().filter(|set| !set.meets(self.layers));
+        let added = (added.flat_map(|set| set.iter())).filter(|it| !(self.plotter && it.is_area()));
+        let is_drawn = |&layer: &Layer| match layer {
+            Layer::Hidden => !is_opened || self.hidden_when_opened,
+            _ => !exact || self.is_listed_as_exact || layer.is_exact(),
+        };
+        let layers: Layers = self.layers.iter().chain(added).filter(is_drawn).collect();
+        layers | self.rules.shown
+    }
+
+    pub(crate) fn section_hatching(&self, page: &Page, layers: Layers) -> SectionHatching {
+        /// The share of its width by which each line of a solid face moves on.
+        const OVERLAPPING: f64 = 0.8;
+        let pen = self.width(self.look(Layer::SectionHatch, None), page).0;
+        let is_filled = layers.has(Layer::SectionFill) && !self.plotter;
+        SectionHatching {
+            hatching: Hatching {
+                spacing: page.px(self.section_spacing).max(MIN_HATCH_SPACING),
+                angle: self.section_degrees.to_radians(),
+                levels: 1,
+                follows: HatchFollows::Page,
+                grading: Grading::Shade,
+            },
+            solid: (!is_filled).then(|| (OVERLAPPING * pen).max(MIN_HATCH_SPACING)),
+        }
+    }
+
+    /// Sets what the lines of hatching run along.
+    pub fn set_hatch_follows(&mut self, follows: HatchFollows) {
+        self.hatch_follows = follows;
+    }
+
+    /// Draws once the lines that a pen of this width cannot tell apart, and keeps hatching and dots
+    /// far enough apart for it.
+    pub fn set_pen_width(&mut self, width: Length) {
+        self.pen_width = Some(width).filter(|width| width.px() > 0.0);
+    }
+
+    /// Whether it draws a layer that has been traced, which may be for another object's rule.
+    pub(crate) fn shows(&self, layer: Layer) -> bool {
+        let is_borrowed = self.rules.shown.has(layer) && !self.layers.has(layer);
+        !is_borrowed && !self.withheld.has(layer)
+    }
+
+    /// 0 where no pen is given.
+    pub(crate) fn pen_px(&self, page: &Page) -> f64 {
+        self.pen_width.map_or(0.0, Length::px) * page.density()
+    }
+
+    pub(crate) fn hatching(&self, page: &Page) -> Hatching {
+        let is_graded = self.hatch_follows != HatchFollows::Page && self.hatch_levels > 1;
+        let grading = match self.hatch_swells {
+            true if !self.plotter => Grading::Swelling,
+            swells if swells || is_graded => Grading::Spacing,
+            _ => Grading::Shade,
+        };
+        Hatching {
+            spacing: page
+                .px(self.hatch_spacing)
+                .max(MIN_HATCH_SPACING)
+                .max(PENS_APART * self.pen_px(page)),
+            angle: self.hatch_degrees.to_radians(),
+            levels: self.hatch_levels,
+            follows: self.hatch_follows,
+            grading,
+        }
+    }
+
+    pub(crate) fn dots(&self, page: &Page) -> Dots {
+        // Larger paper is seen from farther off, and a pen cannot lay a printer's screen.
+        let lpi = self.dot_lpi.filter(|_| page.is_paper() && !self.plotter);
+        let ruled = lpi.map(|lpi| PX_PER_INCH / lpi * page.unit().max(1.0));
+        Dots {
+            screen: self.dot_screen,
+            spacing: ruled
+                .unwrap_or(page.px(self.dot_spacing))
+                .max(self.pen_px(page)),
+            touches: self.plotter,
+        }
+    }
+
+    pub(crate) fn bands(&self) -> Bands {
+        Bands {
+            count: self.cel.bands,
+            specular: self.cel.specular,
+        }
+    }
+
+    /// The ground is of this colour.
+    pub(crate) fn paper(&self) -> Rgb {
+        self.background
+            .filter(|color| color.alpha > 0)
+            .map_or([u8::MAX; 3], |color| color.rgb)
+    }
+
+    pub(crate) fn tone(&self) -> Tone {
+        Tone {
+            detail: self.tone_detail,
+        }
+    }
+
+    fn any_look(&self, layers: Layers, has: impl Fn(&Look) -> bool) -> bool {
+        (layers.iter()).any(|layer| self.looks[layer as usize].iter().any(&has))
+    }
+
+    /// Whether one of these layers asks which object each stroke belongs to.
+    pub(crate) fn asks_for_objects(&self, layers: Layers) -> bool {
+        let by_hand = |look: &Look| look.pressure > 0.0 || look.wobble.px(1.0) > 0.0;
+        self.asks_for_object_colors(layers) || self.any_look(layers, by_hand)
+    }
+
+    pub(crate) fn asks_for_object_colors(&self, layers: Layers) -> bool {
+        !self.rules.patterns.is_empty() || self.any_look(layers, |look| look.object_color)
+    }
+
+    /// Whether drawing these layers in this style needs the colours in the model's textures.
+    pub fn needs_colors(&self, layers: impl IntoIterator<Item = Layer>) -> bool {
+        let layers: Layers = layers.into_iter().collect();
+        let is_graded = self.hatch_swells || self.hatch_follows != HatchFollows::Page;
+        // A `material` line is left out where the colour carries on.
+        layers.meets(Layers::of(&[
+            Layer::Fill,
+            Layer::Texture,
+            Layer::Dots,
+            Layer::Material,
+        ])) || layers.has(Layer::Hatch) && is_graded
+            || self.asks_for_object_colors(layers)
+    }
+
+    pub(crate) fn look(&self, layer: Layer, lit: Option<bool>) -> &Look {
+        &self.looks[layer as usize][lit.map_or(0, |lit| if lit { 1 } else { 2 })]
+    }
+
+    /// The width of a look in pixels, and the factor by which the caller's line width changed it.
+    pub(crate) fn width(&self, look: &Look, page: &Page) -> (f64, f64) {
+        let px = |look: &Look| page.px(look.width);
+        let contour = px(self.look(Layer::Contour, None));
+        let factor = self
+            .line_width
+            .map_or(1.0, |width| width.px() * page.density() / contour);
+        (px(look) * factor, factor)
+    }
+
+    /// What `ink` is written over.
+    fn blank() -> Self {
+        let look = Look {
+            color: Color::opaque([0; 3]),
+            opacity: 1.0,
+            object_color: false,
+            darken: 0.6,
+            width: Measure::Units(1.0),
+            cap: Cap::Round,
+            dashes: Vec::new(),
+            min_length: Measure::ZERO,
+            smoothing: Measure::ZERO,
+            taper: Measure::ZERO,
+            thinning: 0.0,
+            pressure: 0.0,
+            wobble: Measure::ZERO,
+            wavelength: Measure::Units(80.0),
+            overshoot: Measure::ZERO,
+            passes: 1,
+            motif: None,
+            motif_length: Measure::Units(12.0),
+            pen: None,
+        };
+        Self {
+            layers: Layers::NONE,
+            named: false,
+            is_listed_as_exact: false,
+            withheld: Layers::NONE,
+            background: None,
+            seed: 0,
+            plotter: false,
+            looks: vec![[look.clone(), look.clone(), look]; Layer::ALL.len()],
+            line_width: None,
+            hatch_spacing: Measure::Units(6.0),
+            hatch_degrees: 45.0,
+            hatch_levels: 1,
+            section_spacing: Measure::Units(9.0),
+            section_degrees: 45.0,
+            hatch_follows: HatchFollows::Page,
+            hatch_swells: false,
+            dot_screen: Screen::Stipple,
+            dot_spacing: Measure::Units(3.0),
+            dot_lpi: None,
+            pen_width: None,
+            font: None,
+            rules: Rules::default(),
+            settings: Settings::default(),
+            cel: CelRamp::default(),
+            tone_detail: 1.0,
+            hidden_tangents: false,
+            thins_hidden: true,
+            hidden_when_opened: true,
+            texture_detail: 1.0,
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! A polyline as the lines, arcs and Bézier curves that it stands for.
+
+use kurbo::simplify::SimplifyBezPath;
+use kurbo::{BezPath, PathEl, Vec2, fit_to_bezpath};
+
+use crate::base::geom::Point;
+use crate::base::geom::arcs::{Arc, arc_through, restart, ring};
+use crate::base::geom::tolerance::{COARSEST_STEP, OFF_CURVE, SAME_PLACE};
+
+/// The most steps that are fitted at once, which bounds the time of a fit.
+const LONGEST_RUN: usize = 256;
+/// In radians. SVG finds an arc's centre from its ends, which it cannot do well for a half turn.
+const WIDEST_ARC: f64 = 1.6;
+/// `kurbo` measures its error at a few places only, so it is asked for this share of what is allowed.
+const SAFETY: f64 = 0.85;
+
+/// Each ends at its last point.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Piece {
+    Move(Point),
+    Line(Point),
+    Arc(Arc, Point),
+    Cubic([Point; 3]),
+}
+
+/// No curve bulges by more than `sag` between two of the points.
+pub(super) fn fit(points: &[Point], closed: bool, sag: f64) -> Vec<Piece> {
+    let mut points = if closed {
+        ring(points)
+    } else {
+        points.to_vec()
+    };
+    points.dedup_by(|a, b| a.distance(*b) < SAME_PLACE);
+    let Some(last) = points.len().checked_sub(1) else {
+        return Vec::new();
+    };
+    let mut seam = None;
+    if closed && last > 2 {
+        let way = |k: usize| tangent([points[k - 1], points[k], points[k % last + 1]], sag);
+        match (1..=last).find(|&k| way(k).is_none()) {
+            Some(corner) => restart(&mut points, corner % last),
+            None => seam = way(last),
+        }
+    }
+    let inner = points
+        .windows(3)
+        .map(|it| tangent([it[0], it[1], it[2]], sag));
+    let ways: Vec<_> = [seam].into_iter().chain(inner).chain([seam]).collect();
+    let (mut pieces, mut start) = (vec![Piece::Move(points[0])], 0);
+    for end in (1..=last).filter(|&k| k == last || ways[k].is_none()) {
+        let (points, ways) = (&points[start..=end], &ways[start..=end]);
+        if let Some(arc) = arc_through(points, sag) {
+            push_arc(&mut pieces, arc, points[0], points[end - start]);
+        } else {
+            push_curves(&mut pieces, points, ways);
+        }
+        start = end;
+    }
+    if closed && matches!(pieces.last(), Some(Piece::Line(_))) {
+        pieces.pop();
+    }
+    pieces
+}
+
+/// The direction of the circle through three points, at the middle one, unless that is a corner or
+/// the end of a straight line.
+fn tangent([before, at, after]: [Point; 3], sag: f64) -> Option<Vec2> {
+    let (a, b) = (at - before, after - at);
+    let way = (a * b.hypot2() + b * a.hypot2()).normalize();
+    // An arc that leaves its chord at some angle bulges by a quarter of that, times the chord.
+    let bulge = a.cross(way).abs().max(b.cross(way).abs()) / 4.0;
+    let turn = a.cross(b).atan2(a.dot(b)).abs();
+    (turn <= COARSEST_STEP && bulge <= sag).then_some(way)
+}
+
+fn push_arc(pieces: &mut Vec<Piece>, arc: Arc, from: Point, to: Point) {
+    let count = (arc.sweep.abs() / WIDEST_ARC).ceil() as u32;
+    let part = Arc {
+        sweep: arc.sweep / f64::from(count),
+        ..arc
+    };
+    let start = (from - arc.centre).atan2();
+    let at = |k: u32| arc.centre + Vec2::from_angle(start + part.sweep * f64::from(k)) * arc.radius;
+    pieces.extend(
+        (1..count)
+            .map(at)
+            .chain([to])
+            .map(|end| Piece::Arc(part, end)),
+    );
+}
+
+/// Lays a smooth curve through the points, and has `kurbo` fit fewer curves to that.
+fn push_curves(pieces: &mut Vec<Piece>, points: &[Point], ways: &[Option<Vec2>]) {
+    if let [_, end] = *points {
+        return pieces.push(Piece::Line(end));
+    }
+    for first in (0..points.len() - 1).step_by(LONGEST_RUN) {
+        let last = (first + LONGEST_RUN).min(points.len() - 1);
+        let mut smooth = BezPath::new();
+        smooth.move_to(points[first]);
+        for k in first..last {
+            let chord = points[k + 1] - points[k];
+            // At a corner, a step is an arc of a circle.
+            let mirrored = |way: Option<Vec2>| {
+                way.map_or(chord.normalize(), |way| {
+                    chord * (2.0 * way.dot(chord) / chord.hypot2()) - way
+                })
+            };
+            let from = ways[k].unwrap_or_else(|| mirrored(ways[k + 1]));
+            let to = ways[k + 1].unwrap_or_else(|| mirrored(ways[k]));
+            let arm = chord.hypot() / 3.0;
+            smooth.curve_to(
+                points[k] + from * arm,
+                points[k + 1] - to * arm,
+                points[k + 1],
+            );
+        }
+        let fitted = fit_to_bezpath(&SimplifyBezPath::new(&smooth), OFF_CURVE * SAFETY);
+        let is_better = fitted.is_finite() && fitted.elements().len() <= smooth.elements().len();
+        pieces.extend(
+            if is_better { fitted } else { smooth }
+                .iter()
+                .filter_map(|it| match it {
+                    PathEl::CurveTo(a, b, c) => Some(Piece::Cubic([a, b, c])),
+                    PathEl::LineTo(end) => Some(Piece::Line(end)),
+                    _ => None,
+                }),
+        );
+    }
+}
+
+/// For a format that has no arcs: the curves for one that ends at `end`.
+pub(super) fn arc_as_cubics(arc: Arc, end: Point) -> impl Iterator<Item = [Point; 3]> {
+    let start = (end - arc.centre).atan2() - arc.sweep;
+    let arc = kurbo::Arc::new(arc.centre, (arc.radius, arc.radius), start, arc.sweep, 0.0);
+    arc.append_iter(OFF_CURVE / 8.0)
+        .filter_map(|element| match element {
+            PathEl::CurveTo(a, b, c) => Some([a, b, c]),
+            _ => None,
+        })
+}

@@ -1,0 +1,297 @@
+//! Borders along which a surface carries on: T-junctions, hairline gaps and overlaps between the
+//! patches of one mesh. The mesh is not mended; only its lines learn what they are.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3A};
+use rayon::prelude::*;
+
+use super::EdgeQuery;
+use crate::base::geom::tolerance::HAIRLINE;
+use crate::base::geom::tree::Tree;
+use crate::base::geom::{Bounds, Span};
+use crate::base::layer::{Layer, Layers};
+use crate::scene::Camera;
+use crate::scene::surface::Edge;
+use crate::visibility::{Batches, Body, FaceId, Line, ViewOrigin, World};
+
+/// How far from a border its partner is sought: shares of the mesh's size, and of its own length.
+const REACH: [f64; 2] = [2e-3, 0.12];
+/// The cosine within which two borders run along each other.
+const ALONG: f64 = 0.9;
+/// The cosines within which a surface carries on: by its normals (8°), or else its facets (25°).
+const SMOOTH: [f64; 2] = [0.99, 0.906];
+/// Beyond this cosine, two faces lie on each other and not side by side.
+const DOUBLED: f64 = 0.97;
+/// A border among more than so many others is in a tangle, and stays what it is.
+const CROWD: usize = 64;
+
+/// For each body. Instances share theirs.
+pub(crate) struct Cracks(Vec<Arc<Vec<Crack>>>);
+
+/// A part of a border that has another beside it.
+struct Crack {
+    /// The face that the border's line has.
+    face: u32,
+    edge: Edge,
+    span: Span,
+    /// In the mesh's units.
+    gap: f64,
+    partner: u32,
+    /// The two faces are wound opposite ways.
+    flipped: bool,
+    is_smooth: bool,
+}
+
+struct Border {
+    edge: Edge,
+    ends: [DVec3; 2],
+    /// Along it, and of unit length.
+    way: DVec3,
+    /// Square to the border, towards its face's far corner, and as long as the face is wide.
+    inwards: DVec3,
+    reach: f64,
+}
+
+impl Cracks {
+    pub fn new(world: &World) -> Self {
+        let key = |body: &Body| Arc::as_ptr(&body.surface).addr();
+        let meshes: HashMap<_, _> = world.bodies.iter().map(|it| (key(it), it)).collect();
+        let found = (meshes.into_par_iter()).map(|(key, body)| (key, Arc::new(find(body))));
+        let found: HashMap<_, _> = found.collect();
+        Self((world.bodies.iter().map(|it| found[&key(it)].clone())).collect())
+    }
+
+    /// Where a crack is a hairline on the page, its borders become what an edge there would be.
+    /// Returns those that thereby cease to be light contours.
+    pub fn close(
+        &self,
+        lines: &mut Batches<Line>,
+        world: &World,
+        query: &EdgeQuery,
+        camera: &Camera,
+        unit: f64,
+    ) -> Batches<Line> {
+        if self.0.iter().all(|cracks| cracks.is_empty()) {
+            return Vec::new();
+        }
+        let close = |lines: &mut Vec<Line>| {
+            let mut leaks = Vec::new();
+            for line in std::mem::take(lines) {
+                let (mut reached, body) = (0.0, world.body(line.faces[0]));
+                for crack in self.along(&line, body) {
+                    let span = Span::new(crack.span.from.max(reached), crack.span.to);
+                    let scale = line.ends[0].distance(line.ends[1]) / length(body, crack.edge);
+                    let pixel = camera.pixel_at(line.at(span.at(0.5)));
+                    if span.length() > 0.0 && crack.gap * scale <= HAIRLINE * unit * pixel {
+                        if span.from > reached {
+                            lines.push(line.part(Span::new(reached, span.from)));
+                        }
+                        let kinds = crack.kinds(&line, world, query) & query.kinds;
+                        if line.kinds.has(Layer::LightContour) && !kinds.has(Layer::LightContour) {
+                            leaks.push(line.part(span));
+                        }
+                        lines.push(Line {
+                            kinds,
+                            ..line.part(span)
+                        });
+                        reached = span.to;
+                    }
+                }
+                if reached < 1.0 {
+                    lines.push(line.part(Span::new(reached, 1.0)));
+                }
+            }
+            leaks
+        };
+        lines.par_iter_mut().map(close).collect()
+    }
+
+    fn along(&self, line: &Line, body: &Body) -> impl Iterator<Item = &Crack> {
+        let [face, other] = line.faces;
+        let cracks = if face == other {
+            &self.0[face.body as usize][..]
+        } else {
+            &[]
+        };
+        let first = cracks.partition_point(|crack| crack.face < face.index);
+        let own = cracks[first..]
+            .iter()
+            .take_while(move |it| it.face == face.index);
+        own.filter(|crack| body.corners(crack.edge.face())[crack.edge.side()] == line.ends[0])
+    }
+}
+
+impl Crack {
+    fn kinds(&self, line: &Line, world: &World, query: &EdgeQuery) -> Layers {
+        let (own, body) = (line.faces[0], world.body(line.faces[0]));
+        let partner = FaceId {
+            index: self.partner,
+            ..own
+        };
+        let turns = |viewpoint: &ViewOrigin| {
+            let [a, b] = [own, partner].map(|face| {
+                let [a, b, c] = body.corners(face.index);
+                (b - a).cross(c - a).dot(viewpoint.from(a)) > 0.0
+            });
+            (a != b) != self.flipped
+        };
+        let kinds = [
+            (Layer::Contour, turns(query.eye)),
+            (Layer::Crease, !self.is_smooth),
+            (
+                Layer::Material,
+                world.material(own) != world.material(partner),
+            ),
+            (Layer::LightContour, query.light.is_some_and(turns)),
+        ];
+        kinds
+            .into_iter()
+            .filter_map(|(layer, is)| is.then_some(layer))
+            .collect()
+    }
+}
+
+fn length(body: &Body, edge: Edge) -> f64 {
+    let corners = body.surface.corners(edge.face());
+    corners[edge.side()]
+        .distance(corners[(edge.side() + 1) % 3])
+        .into()
+}
+
+/// In the order of their faces, and along each border.
+fn find(body: &Body) -> Vec<Crack> {
+    let (surface, size) = (&*body.surface, body.surface.bounds.diagonal());
+    if body.place.mesh.geometry.is_cut {
+        return Vec::new();
+    }
+    let border = |edge: Edge| {
+        let corners = surface.corners(edge.face());
+        let [a, b, c] = [0, 1, 2].map(|k| corners[(edge.side() + k) % 3].as_dvec3());
+        Border {
+            edge,
+            ends: [a, b],
+            way: (b - a).normalize(),
+            inwards: (c - a).reject_from(b - a),
+            reach: (REACH[0] * size).min(REACH[1] * a.distance(b)) + surface.tolerance,
+        }
+    };
+    let open = (0..)
+        .zip(&surface.links)
+        .filter(|(_, links)| !links.is_plain());
+    let edges = open.flat_map(|(face, links)| {
+        let sides = (0..3).filter(|&side| links.is_border(side));
+        sides.map(move |side| Edge::new(face, side))
+    });
+    let borders: Vec<Border> = edges.map(border).collect();
+    if borders.is_empty() {
+        return Vec::new();
+    }
+    let bounds =
+        |Border {
+             ends: [a, b],
+             reach,
+             ..
+         }: &Border| { Bounds::holding(a.midpoint(*b), (*b - *a).abs() / 2.0 + *reach) };
+    let boxes: Vec<Bounds> = borders.iter().map(bounds).collect();
+    let (tree, order) = Tree::around(&boxes);
+    // Of two borders that overlap, one ends beside the other, so only the ends are looked at.
+    let pairs_of = |(index, own): (usize, &Border)| {
+        let mut pairs = Vec::new();
+        for end in own.ends {
+            tree.overlapping(&Bounds::holding(end, DVec3::splat(own.reach)), |leaf| {
+                let other = order[leaf] as usize;
+                if pairs.len() <= 4 * CROWD
+                    && own.way.dot(borders[other].way).abs() > ALONG
+                    && other != index
+                {
+                    pairs.extend([[index, other], [other, index]]);
+                }
+            });
+        }
+        pairs
+    };
+    let each = borders.par_iter().enumerate().with_min_len(256);
+    let mut pairs: Vec<[usize; 2]> = each.flat_map_iter(pairs_of).collect();
+    pairs.par_sort_unstable();
+    pairs.dedup();
+    let cracks_of = |pairs: &[[usize; 2]]| {
+        let own = &borders[pairs[0][0]];
+        let cracks = pairs
+            .iter()
+            .filter_map(|pair| crack(body, own, &borders[pair[1]]));
+        let mut cracks: Vec<Crack> = cracks.collect();
+        if cracks.len() > CROWD {
+            cracks.clear();
+        }
+        cracks.sort_by(|a, b| a.span.from.total_cmp(&b.span.from));
+        // The ends of two partners need not quite meet.
+        let (slack, mut reached) = (own.reach / own.ends[0].distance(own.ends[1]) / 4.0, 0.0);
+        for Crack { span, .. } in &mut cracks {
+            span.from = if span.from < reached + slack {
+                span.from.min(reached)
+            } else {
+                span.from
+            };
+            span.to = if span.to > 1.0 - slack { 1.0 } else { span.to };
+            reached = span.to.max(reached);
+        }
+        cracks
+    };
+    let each = pairs.par_chunk_by(|a, b| a[0] == b[0]);
+    let mut cracks: Vec<Crack> = each.flat_map_iter(cracks_of).collect();
+    cracks.sort_by_key(|crack| crack.face);
+    cracks
+}
+
+fn crack(body: &Body, own: &Border, other: &Border) -> Option<Crack> {
+    let ([a, b], [c, d]) = (own.ends, other.ends);
+    if own.edge.face() == other.edge.face() {
+        return None;
+    }
+    let [s, t] = [c, d].map(|end| (end - a).dot(b - a) / a.distance_squared(b));
+    let span = Span::new(s.min(t), s.max(t)).overlap(Span::WHOLE)?;
+    let across = |t: f64| (c - a.lerp(b, t)).reject_from(d - c);
+    let gap = across(span.from).length().max(across(span.to).length());
+    let [ours, theirs] = [own, other].map(|it| it.inwards.normalize_or_zero());
+    // The two sides of a narrow strip are no overlap: it may be a wire.
+    let depth = across(span.at(0.5)).dot(ours);
+    let is_strip = depth > 0.5 * own.inwards.length().max(other.inwards.length());
+    let is_brief = span.length() * a.distance(b) <= gap.max(body.surface.tolerance);
+    if gap > own.reach + other.reach || ours.dot(theirs) > DOUBLED || is_strip || is_brief {
+        return None;
+    }
+    let middle = a.lerp(b, span.at(0.5)).as_vec3a();
+    let normal = |border: &Border| smooth_normal(body, border.edge.face(), middle);
+    let bend = -ours.dot(theirs);
+    Some(Crack {
+        face: body.surface.stand_in(own.edge.face()),
+        edge: own.edge,
+        span,
+        gap,
+        partner: body.surface.stand_in(other.edge.face()),
+        flipped: own.way.dot(other.way) > 0.0,
+        is_smooth: match normal(own).zip(normal(other)) {
+            Some((a, b)) => f64::from(a.dot(b).abs()) > SMOOTH[0] && bend > 0.0,
+            None => bend > SMOOTH[1] || ours == DVec3::ZERO || theirs == DVec3::ZERO,
+        },
+    })
+}
+
+/// The file's normal at a point of a face, in the mesh's space.
+pub(super) fn smooth_normal(body: &Body, face: u32, point: Vec3A) -> Option<Vec3A> {
+    let geometry = &body.place.mesh.geometry;
+    let vertices = geometry.triangles[body.surface.faces()[face as usize].source as usize];
+    let [a, b, c] = body
+        .surface
+        .corners(face)
+        .map(|it| (it - point) * body.surface.to_unit);
+    let areas = [b.cross(c), c.cross(a), a.cross(b)];
+    let whole = areas[0] + areas[1] + areas[2];
+    let mut sum = Vec3A::ZERO;
+    for (vertex, area) in vertices.into_iter().zip(areas) {
+        sum += Vec3A::from(*geometry.normals.get(vertex as usize)?) * area.dot(whole).max(0.0);
+    }
+    sum.try_normalize()
+}

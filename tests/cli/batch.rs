@@ -1,6 +1,6 @@
 //! Several inputs, and folders of them.
 
-use crate::support::{Desk, fixture};
+use crate::cli::support::{Desk, fixture};
 
 #[test]
 fn a_folder_is_mirrored_and_a_file_keeps_just_its_name() {

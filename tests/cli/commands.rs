@@ -3,7 +3,7 @@
 use lineart::{Layer, Style};
 use serde_json::{Value, json};
 
-use crate::support::Desk;
+use crate::cli::support::Desk;
 
 #[test]
 fn info_gives_counts_bounds_and_the_names_that_flags_take() {

@@ -5,8 +5,8 @@ use std::process::Stdio;
 
 use serde_json::json;
 
+use crate::cli::support::{Desk, cube_and_camera, fixture};
 use crate::generator::{Gltf, Node, Shape};
-use crate::support::{Desk, cube_and_camera, fixture};
 
 #[test]
 fn a_plain_run_writes_the_inputs_name_here_and_says_nothing() {

@@ -2,8 +2,8 @@
 
 use kurbo::Rect;
 
+use crate::cli::support::Desk;
 use crate::generator::{Gltf, Rim, Shape};
-use crate::support::Desk;
 
 /// The group codes and values of one entity.
 struct Entity(Vec<[String; 2]>);

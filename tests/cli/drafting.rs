@@ -3,8 +3,8 @@
 use kurbo::{Point, Rect};
 use serde_json::Value;
 
+use crate::cli::support::{Desk, fixture};
 use crate::generator::{Gltf, Node, Rim, Shape};
-use crate::support::{Desk, fixture};
 
 const MM: f64 = 96.0 / 25.4;
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::scenes;
 
-use crate::support::fixture;
+use crate::cli::support::fixture;
 
 /// Sines differ in their last bit from one system's maths library to the next.
 const ROUNDING: f64 = 1e-4;

@@ -1,7 +1,7 @@
 //! Each flag for the scene, the light, the lines and the look reaches the drawing.
 
+use crate::cli::support::Desk;
 use crate::generator::{Gltf, Node, Shape};
-use crate::support::Desk;
 
 #[test]
 fn hatching_past_the_limit_is_refused_with_a_spacing_that_works() {

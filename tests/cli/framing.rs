@@ -4,7 +4,7 @@ use glam::{DMat4, DVec3};
 use kurbo::Point;
 use serde_json::Value;
 
-use crate::support::{Desk, assert_bounds};
+use crate::cli::support::{Desk, assert_bounds};
 
 /// Where the drawing's matrix puts each corner of the cube. Its upright edges join neighbours.
 fn corners(desk: &Desk, flags: &str) -> Vec<Point> {

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use crate::cli::support::Desk;
 use crate::generator::{Gltf, Shape};
-use crate::support::Desk;
 
 const WIRES: usize = 50;
 

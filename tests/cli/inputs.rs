@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::cli::support::{Desk, cube_and_camera};
 use crate::generator::{Gltf, Node, Shape};
-use crate::support::{Desk, cube_and_camera};
 
 const LIGHTS: &str = "KHR_lights_punctual";
 
@@ -42,7 +42,7 @@ fn what_is_scaled_to_nothing_takes_no_part_in_the_framing() {
         let kurbo::Rect { x0, y0, x1, y1 } = bounds(&cube);
         for file in &files {
             let svg = Desk::with(file).draw(&format!("model.glb {flags}"));
-            crate::support::assert_bounds(&svg, [x0, y0, x1, y1]);
+            crate::cli::support::assert_bounds(&svg, [x0, y0, x1, y1]);
         }
     }
     let alone = "render model.glb --only gone -o -";

@@ -3,7 +3,7 @@
 use kurbo::{Point, Rect};
 use serde_json::Value;
 
-use crate::support::Desk;
+use crate::cli::support::Desk;
 
 /// A TrueType font of 1000 units to the em, whose one letter is a box of 800 by 700.
 fn font(letter: char) -> Vec<u8> {

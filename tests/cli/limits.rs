@@ -1,7 +1,7 @@
 //! Scenes that are too large for the program, or for the memory that it is allowed.
 
+use crate::cli::support::Desk;
 use crate::generator::{Gltf, Node, Shape};
-use crate::support::Desk;
 
 /// So many copies of a shape, in a row along x.
 fn row(shape: &Shape, count: usize) -> Gltf {

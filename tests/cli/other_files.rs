@@ -2,9 +2,9 @@
 
 use std::fs::File;
 
+use crate::cli::support::Desk;
 use crate::generator::Shape;
 use crate::scenes::panel;
-use crate::support::Desk;
 
 const MM: f64 = 96.0 / 25.4;
 

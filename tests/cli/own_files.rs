@@ -3,8 +3,8 @@
 use lineart::Format;
 use serde_json::json;
 
+use crate::cli::support::{Desk, cube_and_camera};
 use crate::generator::Shape;
-use crate::support::{Desk, cube_and_camera};
 
 const BY_HAND: &str = r#"<svg xmlns="http://www.w3.org/2000/svg"><circle r="5"/></svg>"#;
 

@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use lineart::Format;
 use serde_json::{Value, json};
 
-use crate::support::Desk;
+use crate::cli::support::Desk;
 
 struct Preview {
     server: Child,

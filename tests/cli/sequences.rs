@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec3};
 
+use crate::cli::support::{Desk, cube_and_camera};
 use crate::generator::{Gltf, Keys, Node, Shape};
-use crate::support::{Desk, cube_and_camera};
 
 /// A cube that slides 8 along x in one second, with no camera.
 fn sliding() -> Gltf {
@@ -144,7 +144,7 @@ fn a_flight_runs_straight_from_one_camera_to_the_other() {
         desk.draw("model.glb --camera end").text
     );
     let midway = desk.draw("model.glb --eye 2.5,0,2.5 --fov 40").bounds();
-    crate::support::assert_bounds(
+    crate::cli::support::assert_bounds(
         &desk.svg("model-0002.svg"),
         [midway.x0, midway.y0, midway.x1, midway.y1],
     );

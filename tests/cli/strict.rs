@@ -3,8 +3,8 @@
 use glam::Vec3;
 use serde_json::json;
 
+use crate::cli::support::{Desk, cube_and_camera};
 use crate::generator::{Keys, NodeId, Shape};
-use crate::support::{Desk, cube_and_camera};
 
 #[test]
 fn each_loss_exits_1_and_leaves_the_old_drawing() {

@@ -1,7 +1,7 @@
 //! Command lines that are refused, and what the refusal says.
 
+use crate::cli::support::Desk;
 use crate::generator::Gltf;
-use crate::support::Desk;
 
 #[test]
 fn contradictions_and_bad_values_exit_2_before_anything_is_written() {

@@ -1,7 +1,7 @@
 //! Where the camera flags put the model on the page.
 
+use crate::cli::support::{Desk, assert_bounds, cube_and_camera};
 use crate::generator::{Gltf, Node, Shape};
-use crate::support::{Desk, assert_bounds, cube_and_camera};
 
 /// The border that a fitted view leaves on a page of 1000 px.
 const BORDER: f64 = 45.0;

@@ -2,8 +2,8 @@
 
 use kurbo::{Point, Vec2};
 
-use crate::lattice::grid;
-use crate::page::Page;
+use crate::engine::lattice::grid;
+use crate::engine::page::Page;
 
 /// Cells of half a pixel.
 const SIZE: [usize; 2] = [1600, 1200];

@@ -5,10 +5,10 @@ use std::f64::consts::PI;
 use glam::{Quat, Vec3, vec3};
 use proptest::prelude::*;
 
-use crate::bucket::assert_bounds;
+use crate::engine::bucket::assert_bounds;
+use crate::engine::lattice::{assert_outlines, few_cases};
+use crate::engine::page::{SCALE, assert_near, assert_same_ink, draw, exact, look_square, sun};
 use crate::generator::{Gltf, Shape};
-use crate::lattice::{assert_outlines, few_cases};
-use crate::page::{SCALE, assert_near, assert_same_ink, draw, exact, look_square, sun};
 
 /// From -1 to 1, and the same for the same place.
 fn noise(at: Vec3, seed: u32) -> f32 {

@@ -3,10 +3,10 @@
 use glam::Vec3;
 use kurbo::Point;
 
-use crate::generator::{Gltf, Node, Shape};
-use crate::page::{
+use crate::engine::page::{
     FRAME, Page, SCALE, assert_near, draw, draw_on, exact, look_square, styled, sun,
 };
+use crate::generator::{Gltf, Node, Shape};
 
 const FRONT: [f32; 3] = [0.0, 0.0, 9.0];
 

@@ -5,8 +5,8 @@ use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 use glam::{Vec3, vec3};
 use kurbo::Point;
 
+use crate::engine::page::{Page, SCALE, assert_near, draw, draw_on, look_square};
 use crate::generator::{Gltf, Rim, Shape};
-use crate::page::{Page, SCALE, assert_near, draw, draw_on, look_square};
 
 const ISO: [f32; 3] = [9.0; 3];
 const TOP: [f32; 3] = [0.0, 9.0, 0.0];

@@ -7,9 +7,9 @@ use kurbo::{Point, Vec2};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use crate::engine::page::{FRAME, Page, exact as draw};
+use crate::engine::rays::{Camera, Light, Oracle};
 use crate::generator::Shape;
-use crate::page::{FRAME, Page, exact as draw};
-use crate::rays::{Camera, Light, Oracle};
 
 /// A box, a wedge or an upright sheet, between two lattice points.
 #[derive(Clone, Copy, Debug)]

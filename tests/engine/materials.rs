@@ -6,8 +6,10 @@ use glam::{Vec2, Vec3, Vec4};
 use kurbo::Point;
 use serde_json::{Value, json};
 
+use crate::engine::page::{
+    Page, SCALE, assert_near, assert_same_ink, draw, draw_on, look_square, sun,
+};
 use crate::generator::{Gltf, MeshId, Node, Shape};
-use crate::page::{Page, SCALE, assert_near, assert_same_ink, draw, draw_on, look_square, sun};
 
 /// Four units each way, facing the camera.
 pub fn card() -> Shape {

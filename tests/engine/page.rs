@@ -45,11 +45,7 @@ pub fn draw(file: &Gltf, flags: &str) -> Page {
 
 /// The mesh's own lines, which can be worked out on paper or by rays.
 pub fn exact(file: &Gltf, flags: &str) -> Page {
-    exact_on(2, file, flags)
-}
-
-pub fn exact_on(threads: usize, file: &Gltf, flags: &str) -> Page {
-    draw_on(threads, file, &format!("--exact {flags}"))
+    draw(file, &format!("--exact {flags}"))
 }
 
 /// With a style file of this text.

@@ -3,8 +3,8 @@
 use glam::{DVec3, Vec3};
 use kurbo::Point;
 
+use crate::engine::page::{FRAME, SCALE};
 use crate::generator::{Gltf, Node, Shape};
-use crate::page::{FRAME, SCALE};
 
 /// Hits nearer than this to a ray's start are the surface that it starts on. It is only the
 /// rounding of `f64`, so no crack between things that touch is wide enough for a ray to find.

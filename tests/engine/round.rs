@@ -5,10 +5,10 @@ use std::f32::consts::TAU;
 
 use glam::{Vec3, vec3};
 
-use crate::generator::{Gltf, Node, Shape};
-use crate::page::{
+use crate::engine::page::{
     FRAME, Page, SCALE, assert_near, assert_same_ink, draw, draw_on, look_square, sun,
 };
+use crate::generator::{Gltf, Node, Shape};
 
 const OUTLINES: &str = "--layers silhouette,contour,crease,border,intersection";
 const OBLIQUE: [f32; 3] = [3.0, 4.0, 8.0];

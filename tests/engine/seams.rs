@@ -2,8 +2,8 @@
 
 use glam::{Vec3, vec3};
 
+use crate::engine::page::{FRAME, SCALE, assert_near, assert_same_ink, draw, exact, look_square};
 use crate::generator::{Gltf, Shape};
-use crate::page::{FRAME, SCALE, assert_near, assert_same_ink, draw, exact, look_square};
 
 const OBLIQUE: [f32; 3] = [3.0, 4.0, 8.0];
 
@@ -95,7 +95,7 @@ fn a_pin_that_fits_its_bore_does_not_cut_through_it() {
         scene(&[plate, pin], [0.0, 0.0, 9.0]),
         "--layers intersection,hidden",
     );
-    let upright = |page: crate::page::Page| {
+    let upright = |page: crate::engine::page::Page| {
         page.segments()
             .map(|it| (it.p1.y - it.p0.y).abs())
             .sum::<f64>()

@@ -7,9 +7,9 @@ use glam::{Vec2, Vec3, Vec4};
 use kurbo::Point;
 use serde_json::{Value, json};
 
+use crate::engine::materials::{card, color_at, uv, with_card};
+use crate::engine::page::{Page, assert_near, draw, draw_on, look_square, styled, sun};
 use crate::generator::{Gltf, MeshId, Node, Shape};
-use crate::materials::{card, color_at, uv, with_card};
-use crate::page::{Page, assert_near, draw, draw_on, look_square, styled, sun};
 
 const CENTRE: Point = Point::new(400.0, 300.0);
 const RED: Vec3 = Vec3::new(0.8, 0.2, 0.2);

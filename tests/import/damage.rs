@@ -10,8 +10,8 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use crate::generator::{Gltf, Node, Shape};
-use crate::samples;
-use crate::support::*;
+use crate::import::samples;
+use crate::import::support::*;
 
 static MODELS: LazyLock<Vec<Gltf>> = LazyLock::new(|| {
     let mut staged = Gltf::new();
@@ -53,14 +53,14 @@ static PLAIN: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
     [
         drum.binary_stl(),
         drum.text_stl("drum").into(),
-        crate::plain::EVERYTHING.into(),
+        crate::import::plain::EVERYTHING.into(),
     ]
 });
 
 /// Under a name that leaves it to be told by its content, and under its own.
 fn check_plain(model: usize, bytes: &[u8]) {
     check(bytes);
-    match crate::plain::read_as(["a.stl", "a.stl", "a.obj"][model], bytes, &[]) {
+    match crate::import::plain::read_as(["a.stl", "a.stl", "a.obj"][model], bytes, &[]) {
         Ok(info) => assert!(
             info.bounds
                 .iter()

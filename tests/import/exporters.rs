@@ -3,7 +3,7 @@
 use lineart::{ImportOptions, Layer, Model, Pose, Selection, Side, Units, UpAxis};
 use serde_json::Value;
 
-use crate::plain::{Files, draw, length, read_as, with};
+use crate::import::plain::{Files, draw, length, read_as, with};
 
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 /// Two units each way, with a wire of three behind it.

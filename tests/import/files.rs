@@ -7,8 +7,8 @@ use lineart::{Diagnostic, ImportOptions, Info, Pose};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::samples;
-use crate::support::*;
+use crate::import::samples;
+use crate::import::support::*;
 
 /// The triangle as text, with its buffer at `uri`.
 fn text(uri: &str) -> String {

@@ -4,8 +4,8 @@ use lineart::Pose;
 use serde_json::json;
 
 use crate::generator::{Gltf, Node, Shape};
-use crate::samples;
-use crate::support::*;
+use crate::import::samples;
+use crate::import::support::*;
 
 #[test]
 fn compressed_squares_match_the_plain_one() {

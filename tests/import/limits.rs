@@ -4,8 +4,8 @@ use lineart::Pose;
 use serde_json::json;
 
 use crate::generator::{Gltf, Shape};
-use crate::samples;
-use crate::support::*;
+use crate::import::samples;
+use crate::import::support::*;
 
 fn zeros(file: &mut Gltf, count: u64) -> usize {
     push(

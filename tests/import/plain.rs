@@ -9,7 +9,7 @@ use lineart::{
 use serde_json::Value;
 
 use crate::generator::{Gltf, Rim, Shape};
-use crate::support::{assert_bounds, assert_refused};
+use crate::import::support::{assert_bounds, assert_refused};
 
 pub const EVERYTHING: &str = "\
 # a comment

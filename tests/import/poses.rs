@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::generator::{Gltf, Node};
-use crate::samples;
-use crate::support::*;
+use crate::import::samples;
+use crate::import::support::*;
 
 /// The triangle, with x running through the values from 1 s to 3 s.
 fn sliding(interpolation: &str, values: &[f32]) -> Gltf {

@@ -4,7 +4,7 @@ use meshoptimizer_rs::{Workspace, codec};
 use serde_json::json;
 
 use crate::generator::Gltf;
-use crate::support::*;
+use crate::import::support::*;
 
 /// Two triangles.
 const SQUARE: [[f32; 3]; 4] = [

@@ -3,10 +3,11 @@
 use glam::Vec3;
 use kurbo::Point;
 
+use super::draw;
+use crate::engine::lattice::{assert_encloses_the_light, assert_outlines};
+use crate::engine::page::{FRAME, SCALE, assert_near, assert_same_ink, look_square, sun};
+use crate::engine::rays::{Camera, Light, Oracle};
 use crate::generator::{Gltf, Node, Shape};
-use crate::lattice::{assert_encloses_the_light, assert_outlines};
-use crate::page::{FRAME, SCALE, assert_near, assert_same_ink, exact as draw, look_square, sun};
-use crate::rays::{Camera, Light, Oracle};
 
 /// Two long walls, with a crate between them and one behind each.
 fn corridor() -> Vec<Shape> {

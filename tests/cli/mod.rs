@@ -1,10 +1,5 @@
 //! The `lineart` command, called as users call it.
 
-#[path = "../../fixtures/generator/mod.rs"]
-mod generator;
-#[path = "../../fixtures/scenes/mod.rs"]
-mod scenes;
-
 mod batch;
 mod commands;
 mod conduct;

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use glam::Vec3;
 use kurbo::Point;
 
+use super::draw;
+use crate::engine::page::{FRAME, SCALE, assert_near, look_square, sun};
+use crate::engine::still_life::still_life;
 use crate::generator::{Gltf, Node, Shape};
-use crate::light::still_life;
-use crate::page::{FRAME, SCALE, assert_near, exact as draw, look_square, sun};
 
 const SQUARE: f64 = SCALE * SCALE;
 
@@ -85,7 +86,7 @@ fn lighter_hatching_reaches_past_the_shade_and_darker_crosses_it() {
         &file,
         "--layers hatch --hatch-spacing 2 --hatch-angle 0 --hatch-levels 2",
     );
-    let level = |stroke: &crate::page::Stroke| stroke.points[0].y == stroke.points[1].y;
+    let level = |stroke: &crate::engine::page::Stroke| stroke.points[0].y == stroke.points[1].y;
     assert_near(
         page.only(|stroke| !level(stroke)).length() * 2.0,
         shade,

@@ -1,22 +1,20 @@
 //! What the engine draws, held against answers worked out on paper and against plain rays.
 
-#[path = "../../fixtures/generator/mod.rs"]
-mod generator;
-
-mod anywhere;
-mod areas;
 mod bucket;
+#[path = "both/mod.rs"]
+mod by_default;
 mod closure;
 mod darkness;
+#[allow(clippy::duplicate_mod)]
+#[path = "both/mod.rs"]
+mod exact;
 mod forms;
 mod lattice;
-mod light;
 mod materials;
 mod page;
-mod paper;
 mod rays;
 mod round;
 mod seams;
-mod silhouettes;
+mod still_life;
 mod textures;
-mod thin;
+mod untidied;

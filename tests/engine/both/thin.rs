@@ -2,10 +2,11 @@
 
 use glam::Vec3;
 
+use super::draw;
+use crate::engine::lattice::{assert_encloses_the_light, assert_outlines};
+use crate::engine::page::{SCALE, assert_near, assert_same_ink, look_square};
+use crate::engine::rays::{Camera, Light, Oracle};
 use crate::generator::{Gltf, Shape};
-use crate::lattice::{assert_encloses_the_light, assert_outlines};
-use crate::page::{SCALE, assert_near, assert_same_ink, exact as draw, look_square};
-use crate::rays::{Camera, Light, Oracle};
 
 /// Two tubes that cut through each other, at a slant to every axis.
 fn tubes() -> [Shape; 2] {

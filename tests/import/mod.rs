@@ -1,8 +1,5 @@
 //! Reading glTF, STL and OBJ, through the library's public face.
 
-#[path = "../../fixtures/generator/mod.rs"]
-mod generator;
-
 mod damage;
 mod exporters;
 mod files;

@@ -3,57 +3,10 @@
 use glam::Vec3;
 use kurbo::Point;
 
+use super::{draw, draw_on};
+use crate::engine::page::{FRAME, SCALE, assert_near, assert_same_ink, look_square, sun};
+use crate::engine::still_life::still_life;
 use crate::generator::{Gltf, Node, Shape};
-use crate::page::{
-    FRAME, SCALE, assert_near, assert_same_ink, exact as draw, exact_on as draw_on, look_square,
-    sun,
-};
-
-/// Hard and smooth things that rest on, pierce and shade one another.
-pub fn still_life() -> Gltf {
-    let mut file = Gltf::new();
-    file.object("floor", &Shape::floor(9.0));
-    file.object("crate", &Shape::block([0.5, 0.0, -1.5], [2.0, 1.5, 0.0]));
-    file.object("ball", &Shape::sphere(0.8, 32).moved([-0.4, 0.8, 1.0]));
-    file.object(
-        "ring",
-        &Shape::torus(1.0, 0.3, 40, 20)
-            .turned([1.0, 0.0, 0.3], 70.0)
-            .moved([-1.5, 1.2, -0.8]),
-    );
-    file.object(
-        "rod",
-        &Shape::cylinder(0.15, 3.5, 16)
-            .turned([0.2, 0.0, 1.0], -65.0)
-            .moved([-1.0, 0.2, -0.5]),
-    );
-    file.add(
-        Node::new("camera")
-            .perspective(35.0)
-            .look([3.0, 4.5, 8.0], [0.0, 0.6, 0.0]),
-    );
-    sun(&mut file, [-1.0, 1.0, 0.5]);
-    file
-}
-
-#[test]
-fn lit_and_shaded_make_the_whole_and_share_only_shadows() {
-    let file = still_life();
-    let [all, lit, shaded, split] =
-        ["all", "lit", "shaded", "split"].map(|mode| draw(&file, &format!("--lighting {mode}")));
-    assert_same_ink(&all, &lit.and(&shaded));
-    // A shadow that runs along a line is inked in that line's layer.
-    for page in [&lit, &shaded] {
-        assert_same_ink(page, &page.and(&all.layer("shadow")));
-    }
-    let shared = lit.length() + shaded.length() - all.length();
-    assert_near(shared, all.layer("shadow").length(), 3.0);
-    assert_same_ink(&all.layer("shadow"), &split.layer("shadow"));
-    for (page, suffix) in [(&lit, "-lit"), (&shaded, "-shaded")] {
-        let half = split.only(|stroke| stroke.layer.ends_with(suffix));
-        assert_same_ink(page, &half.and(&draw(&file, "--layers shadow")));
-    }
-}
 
 #[test]
 fn contour_seen_from_its_dark_face_is_shaded() {
@@ -65,20 +18,6 @@ fn contour_seen_from_its_dark_face_is_shaded() {
     let unit = SCALE * (2.0_f64 / 3.0).sqrt();
     assert_near(draw(&file, "--lighting lit").length(), 4.0 * unit, 0.1);
     assert_near(draw(&file, "--lighting shaded").length(), 5.0 * unit, 0.1);
-}
-
-#[test]
-fn enclosed_shapes_close_under_both_shadings() {
-    for flags in [
-        "--shading flat",
-        "--shading smooth",
-        "--lamp 1,3,2",
-        "--sun 150,25",
-    ] {
-        let page = draw(&still_life(), &format!("--lighting enclosed {flags}"));
-        assert!(page.length() > 2000.0);
-        assert_eq!(page.loose_ends(), [], "{flags}");
-    }
 }
 
 #[test]

@@ -1,9 +1,8 @@
 //! Small scenes whose lines are worked out on paper.
 
-use kurbo::Point;
-
+use super::draw;
+use crate::engine::page::{SCALE, assert_near, look_square, sun};
 use crate::generator::{Gltf, Node, Shape};
-use crate::page::{SCALE, assert_near, assert_same_ink, exact as draw, look_square, sun};
 
 const ISO: [f32; 3] = [9.0; 3];
 const FRONT: [f32; 3] = [0.0, 0.0, 9.0];
@@ -95,33 +94,6 @@ fn bar_through_a_box_is_ringed_where_it_comes_out() {
 }
 
 #[test]
-fn wire_thinner_than_a_pixel_hides_a_line_and_casts_a_shadow() {
-    let mut file = Gltf::new();
-    file.object("floor", &Shape::floor(100.0));
-    file.object(
-        "line",
-        &Shape::polyline(&[[-1.0, 0.5, 0.0], [1.0, 0.5, 0.0]]),
-    );
-    file.object(
-        "wire",
-        &Shape::floor(1.0)
-            .scaled([0.004, 1.0, 2.0])
-            .moved([0.0, 2.0, 0.0]),
-    );
-    look_square(&mut file, TOP);
-    sun(&mut file, [-1.0, 1.0, 0.0]);
-    let page = draw(&file, "");
-    assert_eq!(page.layer("loose").strokes.len(), 2);
-    assert_near(page.layer("loose").length(), 199.6, 0.02);
-    assert_near(page.layer("shadow").length(), 400.8, 0.05);
-    assert_near(
-        page.layer("shadow").distance(Point::new(600.0, 300.0)),
-        0.2,
-        0.02,
-    );
-}
-
-#[test]
 fn shadow_on_the_far_side_of_a_sheet_does_not_show_through() {
     for (z, shadow) in [(1.0, 4.0 * SCALE), (-1.0, 0.0)] {
         let mut file = Gltf::new();
@@ -165,41 +137,5 @@ fn crease_angles_are_measured_in_the_scene() {
         file.add(Node::new("roof").mesh(mesh).scaled([-1.0, height, 1.0]));
         look_square(&mut file, TOP);
         assert_near(draw(&file, "--layers crease").length(), crease, 0.01);
-    }
-}
-
-#[test]
-fn size_and_distance_from_the_origin_change_nothing() {
-    let still_life = |scale: f32, offset: f32, floor: f32| {
-        let mut file = Gltf::new();
-        let root = file.add(Node::new("root").at([offset, 0.0, -offset]));
-        let shapes = [
-            Shape::floor(floor),
-            Shape::block([0.0; 3], [1.0; 3]),
-            Shape::sphere(0.7, 12).moved([-0.2, 0.5, 0.4]),
-        ];
-        for shape in shapes {
-            let mesh = file.mesh(&shape.scaled([scale; 3]));
-            file.add(Node::new("thing").mesh(mesh).under(root));
-        }
-        let camera = Node::new("camera")
-            .perspective(30.0)
-            .lens("znear", f64::from(scale) / 10.0);
-        file.add(
-            camera
-                .look([3.0 * scale, 4.0 * scale, 6.0 * scale], [0.0; 3])
-                .under(root),
-        );
-        sun(&mut file, [-1.0, 1.3, 0.4]);
-        draw(&file, "")
-    };
-    let plain = still_life(1.0, 0.0, 50.0);
-    for (scale, offset, floor) in [
-        (1e-4, 0.0, 50.0),
-        (1e4, 0.0, 50.0),
-        (1.0, 5e5, 50.0),
-        (1.0, 0.0, 1e5),
-    ] {
-        assert_same_ink(&plain, &still_life(scale, offset, floor));
     }
 }

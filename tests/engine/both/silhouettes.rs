@@ -2,20 +2,10 @@
 
 use glam::Vec3;
 
+use super::draw;
+use crate::engine::page::{SCALE, assert_near, assert_same_ink, look_square};
+use crate::engine::rays::{Camera, Light, Oracle};
 use crate::generator::{Gltf, Node, Shape};
-use crate::light::still_life;
-use crate::page::{SCALE, assert_near, assert_same_ink, exact as draw, look_square, sun};
-use crate::rays::{Camera, Light, Oracle};
-
-#[test]
-fn silhouette_and_inner_lines_make_the_whole() {
-    for groups in ["", "--silhouette scene", "--silhouette-group ball,r*"] {
-        let [all, outer, inner] = ["", "--layers silhouette", "--inner-only"]
-            .map(|flags| draw(&still_life(), &format!("{groups} {flags}")));
-        assert_same_ink(&all, &outer.and(&inner));
-        assert_near(outer.length() + inner.length(), all.length(), 3.0);
-    }
-}
 
 #[test]
 fn groups_that_cut_into_each_other_each_keep_a_whole_outline() {
@@ -60,31 +50,6 @@ fn a_thousand_groups_each_get_one_outline() {
         (26.0 * 40.0 + 41.0 * 50.0) * SCALE / 16.0,
         1.0,
     );
-}
-
-#[test]
-fn see_through_things_are_drawn_but_hide_nothing_and_cast_no_shadow() {
-    let mut file = Gltf::new();
-    let glass = file.glass("glass");
-    file.object("floor", &Shape::floor(100.0));
-    file.object("tile", &Shape::floor(1.0).moved([0.0, 0.5, 0.0]));
-    file.painted_object("lid", &Shape::floor(2.0).moved([0.0, 3.0, 0.0]), glass);
-    look_square(&mut file, [0.0, 9.0, 0.0]);
-    sun(&mut file, [-1.0, 2.0, 0.0]);
-    assert_eq!(
-        draw(&file, "--layers border").lengths(),
-        [("border", 8.0 * SCALE)].into()
-    );
-    for name in ["lid", "glass"] {
-        let page = draw(
-            &file,
-            &format!("--layers border,shadow --see-through {name}"),
-        );
-        assert_eq!(
-            page.lengths(),
-            [("border", 12.0 * SCALE), ("shadow", 1.5 * SCALE)].into()
-        );
-    }
 }
 
 #[test]

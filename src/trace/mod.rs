@@ -1,6 +1,7 @@
 //! From a scene and a view to a tracing, which knows no colour or width of a line.
 
 mod boundary;
+mod bridges;
 mod clock;
 mod edges;
 mod job;

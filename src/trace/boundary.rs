@@ -9,8 +9,8 @@ use kurbo::Rect;
 use rayon::prelude::*;
 
 use super::bridges::bridge;
-use crate::base::geom::tolerance::{HAIRLINE, MOST_MOVED, ONE_RIM, SAME_BOUNDARY};
-use crate::base::geom::{Junctions, Likeness, Point, Run, Span, polyline, uncovered};
+use crate::base::geom::tolerance::{HAIRLINE, MOST_MOVED, ONE_RIM, SAME_BOUNDARY, SHORTEST_STROKE};
+use crate::base::geom::{Junctions, Likeness, Point, Run, Span, Spans, polyline, uncovered};
 use crate::base::layer::{Layer, Layers};
 use crate::scene::Camera;
 use crate::visibility::{Batches, Beside, LineSide, Stretch};
@@ -116,7 +116,8 @@ pub(super) fn shapes<'s, L: Copy + Ord + Send + Sync, K: Ord + Send>(
     let first = across_slits.len();
     runs.splice(..0, across_slits);
     let likeness = Likeness {
-        distance: SAME_BOUNDARY,
+        distance: usual_doubt(camera, steps.iter().map(|it| &it.1))
+            .clamp(SAME_BOUNDARY, SHORTEST_STROKE),
         sine: ONE_RIM.1,
         directed: true,
     };
@@ -131,6 +132,17 @@ pub(super) fn shapes<'s, L: Copy + Ord + Send + Sync, K: Ord + Send>(
         .collect()
 }
 
+/// In pixels: how far apart two slices may put one boundary, for most of these steps. It is felt
+/// where small things share a mesh with a vast one.
+fn usual_doubt<'s>(camera: &Camera, steps: impl Iterator<Item = &'s Step<'s>>) -> f64 {
+    let doubt = |it: &Stretch| 2.0 * f64::from(it.line.tolerance) / camera.pixel_at(it.ends[0]);
+    let mut doubts = Vec::from_iter(steps.filter_map(|step| Some(doubt(step.along?.0))));
+    match doubts.len() {
+        0 => 0.0,
+        count => *doubts.select_nth_unstable_by(count / 2, f64::total_cmp).1,
+    }
+}
+
 /// Leaves out the two sides of each hairline crack, in rings that each have the number of their
 /// shape. A side that faces no other across its crack is a true boundary, and stays.
 pub(super) fn less_cracks<'s, T: Copy>(
@@ -138,22 +150,41 @@ pub(super) fn less_cracks<'s, T: Copy>(
     frame: Rect,
     unit: f64,
 ) -> Vec<(u32, Step<'s>, T)> {
-    let (cracks, mut kept): (Vec<_>, Vec<_>) =
+    let (mut cracks, mut kept): (Vec<_>, Vec<_>) =
         (steps.into_iter()).partition(|it| it.1.along.is_some() && !it.1.is_firm());
-    let facing = |(shape, step, _): &(u32, Step, T)| ([step.ends[1], step.ends[0]], *shape);
-    let sides = cracks.iter().map(|(shape, step, _)| (step.ends, *shape));
-    let runs: Vec<Run> = cracks.iter().map(facing).chain(sides).collect();
     let likeness = Likeness {
         distance: HAIRLINE * unit,
         sine: ONE_RIM.1,
         directed: true,
     };
-    uncovered(&runs, frame, likeness, |index, span| {
-        if let Some(index) = index.checked_sub(cracks.len()) {
-            let (shape, step, more) = cracks[index];
-            kept.push((shape, step.part(span), more));
-        }
-    });
+    let run = |(shape, step, _): &(u32, Step, T)| (step.ends, *shape);
+    let part = |(shape, step, more): (u32, Step<'s>, T), span| (shape, step.part(span), more);
+    // One side cancels only one other. Where more run the same way, the rest wait for the next round.
+    while !cracks.is_empty() {
+        let (mut sides, mut taken) = (Vec::new(), vec![Spans::default(); cracks.len()]);
+        uncovered(
+            &Vec::from_iter(cracks.iter().map(run)),
+            frame,
+            likeness,
+            |index, span| {
+                sides.push(part(cracks[index], span));
+                taken[index].push(span, 0.0);
+            },
+        );
+        let facing = sides.iter().map(run).map(|([a, b], shape)| ([b, a], shape));
+        let runs = Vec::from_iter(facing.chain(sides.iter().map(run)));
+        uncovered(&runs, frame, likeness, |index, span| {
+            kept.extend(
+                index
+                    .checked_sub(sides.len())
+                    .map(|it| part(sides[it], span)),
+            )
+        });
+        let rest = cracks.iter().zip(&taken);
+        cracks = Vec::from_iter(
+            rest.flat_map(|(&it, taken)| taken.gaps(Span::WHOLE).map(move |span| part(it, span))),
+        );
+    }
     kept
 }
 

@@ -7,11 +7,9 @@ use crate::base::geom::{Junctions, Point};
 
 /// Adds links, the shortest first, until as many leave each junction as enter it. One that carries
 /// on a link counts as shorter: lines that cross at a hair's angle can lose a long way between them.
-/// One that turns back counts as longer, or a scrap between two gaps would close on itself.
 pub(super) fn bridge(points: &[Point], links: &mut Vec<[u32; 2]>) {
     /// By how much, past its first pixel. Up to there, it more likely undoes a step taken twice.
     const CARRIES_ON: f64 = 1.0 / 64.0;
-    const TURNS_BACK: f64 = 8.0;
     let mut surplus = vec![0_i32; points.len()];
     for &[from, to] in links.iter() {
         surplus[from as usize] -= 1;
@@ -33,14 +31,10 @@ pub(super) fn bridge(points: &[Point], links: &mut Vec<[u32; 2]>) {
         let carries_on = |end: usize| {
             headings[end].dot(way) > 0.0 && headings[end].cross(way).abs() < COINCIDENT
         };
-        let turns_back = |end: usize| headings[end].dot(way) < 0.0;
-        let rate = match (
-            carries_on(from) || carries_on(to),
-            turns_back(from) && turns_back(to),
-        ) {
-            (true, _) => CARRIES_ON,
-            (_, true) => TURNS_BACK,
-            _ => 1.0,
+        let rate = if carries_on(from) || carries_on(to) {
+            CARRIES_ON
+        } else {
+            1.0
         };
         way.length().min(1.0) + (way.length() - 1.0).max(0.0) * rate
     };
@@ -73,8 +67,8 @@ pub(super) fn bridge(points: &[Point], links: &mut Vec<[u32; 2]>) {
     });
 }
 
-/// Taking the cheapest first can leave the last ends far apart, and a bridge right across the shape.
-/// So two bridges swap their ends wherever that evens them out.
+/// Taking the cheapest first can leave the last ends far apart, and a bridge right across the shape,
+/// or close a scrap between two gaps on itself. So two bridges swap their ends wherever that evens them out.
 fn untangle(bridges: &mut [[u32; 2]], cost: impl Fn([u32; 2]) -> f64) {
     /// Only so many of the dearest take part, for so many rounds, which bounds the work.
     const MOST: (usize, usize) = (256, 16);

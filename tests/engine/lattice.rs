@@ -266,7 +266,7 @@ proptest! {
             if let Some(lit) = surely(|pixel| oracle.look(pixel).map(|sight| sight.lit), pixel) {
                 prop_assert_eq!(shade.covers(pixel), lit == Some(false), "shade at {}", pixel);
                 // Two colours each round their common border, so a point right on it is in neither or both.
-                let is_filled = AROUND.iter().any(|&step| fill.covers(pixel + step));
+                let is_filled = AROUND.iter().any(|&step| fill.covers(pixel + Vec2::from(step) / 3.0));
                 prop_assert_eq!(is_filled, lit.is_some(), "fill at {}", pixel);
             }
         }

@@ -54,14 +54,8 @@ impl Ink {
     fn stroke(&mut self, points: Vec<Point>, closed: bool) {
         if points.iter().all(|&point| self.page.contains(point)) {
             self.strokes.push(Stroke {
-                layer: self.layer,
-                lit: None,
-                object: None,
-                material: None,
-                points,
-                depths: Vec::new(),
-                weights: Vec::new(),
                 closed,
+                ..Stroke::flat(self.layer, points)
             });
         }
     }

@@ -5,19 +5,9 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{FaceId, Placement, ViewOrigin, World};
 use crate::scene::{Geometry, Mesh, Object, Scene};
-
-pub(crate) fn config() -> ProptestConfig {
-    ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        max_shrink_iters: 200,
-        ..ProptestConfig::default()
-    }
-}
 
 /// A wall, a tube of slivers, a cone, a flat fan or a crumpled sheet, of any proportions.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use proptest::sample::Index;
 
 use super::chord::{Plane, after};
 use super::findings::{Findings, Goal};
-use super::samples::{config, faces, points, solids, viewpoints, world};
+use super::samples::{faces, points, solids, viewpoints, world};
 use super::side::Sides;
 use super::walk::Walker;
 use super::*;
@@ -86,7 +86,7 @@ fn differ(one: &[Span], other: &[Span]) -> f64 {
 }
 
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(crate::base::seeded(256))]
 
     #[test]
     fn a_slice_sees_what_rays_see(

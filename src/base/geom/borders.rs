@@ -123,7 +123,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(crate::base::seeded(256))]
 
         #[test]
         fn borders_of_a_label_wind_once_round_its_samples(inner in prop::array::uniform25(0..4_u8)) {

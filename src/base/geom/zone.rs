@@ -56,7 +56,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::base::seeded(256))]
 
         #[test]
         fn on_its_rows_it_agrees_with_the_winding_number(

@@ -153,16 +153,11 @@ fn assign(points: &[Point], places: &[Point]) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(7),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::base::seeded(256))]
 
         #[test]
         fn no_two_leaders_cross(points in prop::collection::vec((0.0..300.0, 0.0..200.0), 1..40)) {

@@ -4,7 +4,6 @@ use std::f32::consts::TAU;
 
 use glam::{DAffine3, DQuat, Vec3, vec3};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::scene::{Material, Node, Part};
@@ -143,11 +142,7 @@ fn vector() -> impl Strategy<Value = DVec3> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::base::seeded(256))]
 
     #[test]
     fn any_planes_leave_the_true_volume_and_caps(

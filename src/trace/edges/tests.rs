@@ -10,7 +10,7 @@ use super::meet::meet;
 use super::pairs::Search;
 use crate::scene::surface::Surface;
 use crate::visibility::ViewOrigin;
-use crate::visibility::samples::{config, faces, solids, viewpoints, world};
+use crate::visibility::samples::{faces, solids, viewpoints, world};
 
 fn used(surface: &Surface) -> impl Iterator<Item = u32> {
     (0..surface.faces().len() as u32).filter(|&face| surface.faces()[face as usize].is_used())
@@ -40,7 +40,7 @@ fn a_surface_meets_itself_where_its_faces_do() {
 }
 
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(crate::base::seeded(256))]
 
     #[test]
     fn two_bodies_meet_where_their_faces_do(solids in solids()) {

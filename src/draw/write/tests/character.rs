@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -211,7 +210,7 @@ fn technical_keeps_the_hidden_lines_of_a_hole_through_thin_plate() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::base::seeded(200))]
 
     /// On a lattice that reaches the frame, lines repeat their points and turn right round.
     #[test]

@@ -3,7 +3,6 @@
 use kurbo::{Line, ParamCurve, ParamCurveNearest, PathSeg, Vec2};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::base::geom::arcs::arcs_and_lines;
@@ -61,11 +60,7 @@ fn a_circle_is_four_arcs_and_a_small_hexagon_six_lines() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::base::seeded(256))]
 
     #[test]
     fn curves_pass_through_the_points_and_stay_near_the_steps(points in winding(), closed: bool) {

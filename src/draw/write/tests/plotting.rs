@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -98,7 +97,7 @@ fn a_loop_starts_where_the_pen_passes() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::base::seeded(40))]
 
     #[test]
     fn ordering_keeps_the_ink_and_leaves_no_ends_touching(

@@ -1,20 +1,12 @@
 //! Everything that can be asked of one drawing.
 
-use crate::base::diagnostic::{Diagnostic, diagnostic, require};
-use crate::base::geom::tolerance::{MOST_MOVED, OFF_ROUND};
-use crate::base::layer::{Layer, Layers, Need};
-use crate::draw::sheet::{Sheet, SheetOptions};
-use crate::draw::style::{Length, Page, PageSize, Style};
+use crate::base::layer::{Layer, Layers};
+use crate::draw::sheet::SheetOptions;
+use crate::draw::style::{Length, PageSize, Style};
 use crate::draw::write::Format;
-use crate::pipeline::rig::{CameraOptions, LightOptions, LightSource, RigOptions, Viewpoint};
+use crate::pipeline::rig::{CameraOptions, LightOptions, LightSource};
 use crate::reshape::{SectionOptions, SilhouetteOptions};
-use crate::scene::{Scene, Side};
 use crate::trace::{Lighting, Seams, Shading};
-
-/// In degrees.
-const CREASE_ANGLE: f64 = 40.0;
-/// Parts that lie farther apart are specks on any page.
-const MOST_EXPLODED: f64 = 100.0;
 
 /// How to draw a scene. The default is what `lineart render` does with no flag.
 #[derive(Clone, Debug)]
@@ -121,34 +113,6 @@ impl Options {
         }
     }
 
-    /// Finds the faults that no scene could mend. Drawing checks them too.
-    ///
-    /// # Errors
-    ///
-    /// If an option is out of range, or contradicts another.
-    pub fn check(&self) -> Result<(), Diagnostic> {
-        self.camera.check()?;
-        self.light.check()?;
-        self.section.check()?;
-        require!((0.0..=MOST_EXPLODED).contains(&self.explode),
-            Explode " must be from 0 to {MOST_EXPLODED}");
-        let camera = &self.camera;
-        let is_free = matches!(camera.viewpoint, Viewpoint::Auto)
-            && camera.target.is_none()
-            && camera.up.is_none()
-            && camera.fov.is_none()
-            && camera.zoom.is_none()
-            && camera.shift.is_none();
-        require!(self.sheet.views.is_empty() || is_free,
-            Views " places its own cameras; of the camera's options, only " Scale " goes with it");
-        require!((0.0..=180.0).contains(&self.crease_degrees()),
-            CreaseAngle " must be from 0 to 180 degrees");
-        let on_paper = self.page.size.is_some_and(PageSize::is_paper);
-        require!(self.camera.scale.is_none() || on_paper || self.true_scale().is_some(),
-            Scale " needs a page in real units: add " Size " a4, for example");
-        self.page(None).map(drop)
-    }
-
     /// The layers that are drawn, in order: those of the style, and of a section if there is one,
     /// less those that `exact` leaves out. After [`Style::set_layers`], they are just the ones set.
     pub fn layers(&self) -> impl Iterator<Item = Layer> + use<> {
@@ -170,85 +134,5 @@ impl Options {
         };
         let is_opened = is_cut && is_lone || self.explode > 0.0;
         self.style.layer_set(self.exact, implied, is_opened)
-    }
-
-    /// Whether the overall sizes are drawn. Those of an explosion would tell nothing.
-    pub(crate) fn is_sized(&self) -> bool {
-        self.layer_set().has(Layer::Dimension) && self.explode == 0.0
-    }
-
-    pub(crate) fn crease_degrees(&self) -> f64 {
-        self.crease_angle.unwrap_or(CREASE_ANGLE)
-    }
-
-    /// How far a stroke's steps may lie inside the curve that they stand for, in pixels.
-    pub(crate) fn sag(&self) -> f64 {
-        MOST_MOVED
-            + if self.exact {
-                0.0
-            } else {
-                f64::from(OFF_ROUND)
-            }
-    }
-
-    pub(crate) fn tags_strokes(&self) -> bool {
-        self.tag_strokes.unwrap_or(self.format == Format::Json)
-    }
-
-    /// Whether each stroke must have one object.
-    pub(crate) fn asks_for_objects(&self) -> bool {
-        let layers = self.layer_set();
-        self.group_by_object
-            || self.tags_strokes()
-            || layers.has(Layer::Balloon)
-            || self.style.asks_for_objects(layers)
-    }
-
-    pub(crate) fn needs_light(&self) -> bool {
-        self.light.required
-            || self.light.ground
-            || self.lighting != Lighting::All
-            || self.layer_set().meets(Layers::needing(Need::Regions))
-    }
-
-    /// A DXF needs no page. Without one, its coordinates are the model's own, at this scale.
-    pub(crate) fn true_scale(&self) -> Option<f64> {
-        (self.format == Format::Dxf && self.page.size.is_none())
-            .then(|| self.camera.scale.unwrap_or(1.0))
-    }
-
-    /// For a camera that stands still.
-    pub(crate) fn rig(&self) -> RigOptions<'_> {
-        let on_paper = self.page.size.is_some_and(PageSize::is_paper);
-        let is_square_on =
-            matches!(self.camera.viewpoint, Viewpoint::Side(side) if side != Side::Iso);
-        RigOptions {
-            camera: &self.camera,
-            light: &self.light,
-            needs_light: self.needs_light(),
-            scale: self.camera.scale.filter(|_| on_paper),
-            crop: self.page.crop,
-            standard_scale: on_paper && is_square_on && self.layer_set().has(Layer::Frame),
-            circles: false,
-            fly_to: None,
-        }
-    }
-
-    pub(crate) fn sheet(&self, scene: &Scene, page: Page) -> Sheet {
-        Sheet::new(scene, &self.sheet, self.layer_set(), page)
-    }
-
-    pub(crate) fn page(&self, camera_aspect: Option<f64>) -> Result<Page, Diagnostic> {
-        let invalid = |why| diagnostic!(Invalid: "{why}");
-        let PageOptions {
-            size, margin, dpi, ..
-        } = self.page;
-        // A frame goes round the whole sheet, whatever the shape of the picture in it.
-        let camera_aspect = camera_aspect.filter(|_| !self.layer_set().has(Layer::Frame));
-        let page = Page::new(size, margin, dpi, camera_aspect).map_err(invalid)?;
-        if self.format == Format::Png {
-            page.raster_size().map_err(invalid)?;
-        }
-        Ok(page)
     }
 }

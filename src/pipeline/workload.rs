@@ -6,11 +6,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
+use super::plan::Plan;
 use crate::base::diagnostic::{Diagnostic, diagnostic};
 use crate::base::layer::Layer;
-use crate::pipeline::options::Options;
+use crate::base::parallel;
 use crate::scene::{Camera, Mesh, Scene};
 use crate::visibility::Frustum;
 
@@ -19,7 +18,7 @@ const EDGES: usize = 10_000_000;
 /// So many faces of a mesh tell its share of sharp edges to about a hundredth.
 const SAMPLES: usize = 1 << 14;
 
-pub(crate) fn check(scene: &Scene, camera: &Camera, options: &Options) -> Result<(), Diagnostic> {
+pub(super) fn check(scene: &Scene, camera: &Camera, plan: &Plan) -> Result<(), Diagnostic> {
     let most = |mesh: &Mesh| 3 * mesh.geometry.triangles.len() + mesh.geometry.lines.len();
     if scene.objects.iter().map(|it| most(&it.mesh)).sum::<usize>() <= EDGES {
         return Ok(());
@@ -32,16 +31,16 @@ pub(crate) fn check(scene: &Scene, camera: &Camera, options: &Options) -> Result
             copies.entry(Arc::as_ptr(mesh)).or_insert((mesh, 0)).1 += 1;
         }
     }
-    let has_creases = options.layers().any(|layer| layer == Layer::Crease);
-    let degrees = if has_creases {
-        options.crease_degrees()
+    let has_creases = plan.layers.has(Layer::Crease) && plan.style.shows(Layer::Crease);
+    let cosine = if has_creases {
+        plan.crease_angle.cos()
     } else {
-        180.0
+        -1.0
     };
-    let each = Vec::from_iter(copies.into_values()).into_par_iter();
-    let edges: usize = each
-        .map(|(mesh, copies)| copies * edges(mesh, degrees))
-        .sum();
+    let each = parallel::map(copies.into_values(), |(mesh, copies)| {
+        copies * edges(mesh, cosine)
+    });
+    let edges: usize = each.iter().sum();
     if edges > EDGES {
         let (found, limit) = (edges as f64 / 1e6, EDGES / 1_000_000);
         return Err(diagnostic!(Limit:
@@ -52,9 +51,9 @@ pub(crate) fn check(scene: &Scene, camera: &Camera, options: &Options) -> Result
     Ok(())
 }
 
-/// About how many are lines from any side: the loose, the open, and those sharper than `degrees`.
-fn edges(mesh: &Mesh, degrees: f64) -> usize {
-    let (surface, cosine) = (mesh.surface(), degrees.to_radians().cos());
+/// About how many are lines from any side: the loose, the open, and those sharper than `cosine`.
+fn edges(mesh: &Mesh, cosine: f64) -> usize {
+    let surface = mesh.surface();
     let normal = |face: u32| {
         let [a, b, c] = surface
             .corners(surface.stand_in(face))

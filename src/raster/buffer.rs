@@ -4,14 +4,15 @@
 //! the eye needs no clipping. Each sample keeps a maximum, which no order of threads can change.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::{DAffine3, DMat3, DVec3};
-use rayon::prelude::*;
 
 use super::grid::Grid;
 use crate::base::geom::Point;
 use crate::base::geom::lanes::WIDTH;
+use crate::base::parallel;
 use crate::scene::surface::{LEAVES_A_TASK, Surface};
 use crate::scene::{Geometry, Object, Scene};
 
@@ -39,11 +40,7 @@ impl<'s> Sighting<'s> {
         let mut from_eye = object.to_world;
         from_eye.translation -= grid.camera.eye;
         let to_camera = DAffine3::from_mat3(grid.turn()) * from_eye;
-        let DMat3 {
-            x_axis: x,
-            y_axis: y,
-            z_axis: z,
-        } = to_camera.matrix3;
+        let [x, y, z] = [0, 1, 2].map(|axis| to_camera.matrix3.col(axis));
         Self {
             index,
             geometry: &object.mesh.geometry,
@@ -116,9 +113,7 @@ impl<'s> Raster<'s> {
             next_id += seen.surface.faces().len() as u32;
             seen
         });
-        let samples = (0..grid.width * grid.height)
-            .into_par_iter()
-            .map(|_| AtomicU64::new(0));
+        let samples = (0..grid.width * grid.height).map(|_| AtomicU64::new(0));
         let raster = Self {
             grid,
             objects: objects.collect(),
@@ -126,21 +121,21 @@ impl<'s> Raster<'s> {
         };
 
         let any_clear = scene.materials.iter().any(|material| material.see_through);
-        raster.objects.par_iter().for_each(|seen| {
+        parallel::each(&raster.objects, |seen| {
             let is_clear = |source| {
                 any_clear && scene.materials[seen.geometry.material(source) as usize].see_through
             };
-            let faces = seen
-                .surface
-                .faces()
-                .par_iter()
-                .enumerate()
-                .with_min_len(LEAVES_A_TASK * WIDTH);
-            faces
-                .filter(|(_, face)| face.is_used() && !is_clear(face.source))
-                .for_each(|(face, _)| {
-                    raster.scan(seen.corners(face as u32), seen.first_id + face as u32);
-                });
+            const BATCH: usize = LEAVES_A_TASK * WIDTH;
+            parallel::each(
+                seen.surface.faces().chunks(BATCH).enumerate(),
+                |(batch, faces)| {
+                    for (face, index) in faces.iter().zip((batch * BATCH) as u32..) {
+                        if face.is_used() && !is_clear(face.source) {
+                            raster.scan(seen.corners(index), seen.first_id + index);
+                        }
+                    }
+                },
+            );
         });
         raster
     }
@@ -220,14 +215,6 @@ impl<'s> Raster<'s> {
         }
     }
 
-    /// The face at each sample of a row.
-    pub fn row(&self, y: usize) -> impl Iterator<Item = Option<u32>> {
-        let row = &self.samples[y * self.grid.width..][..self.grid.width];
-        row.iter()
-            .map(|sample| sample.load(Relaxed))
-            .map(|value| (value != 0).then_some(value as u32))
-    }
-
     /// What is seen at the sample nearest a point of the page.
     pub fn seen_at(&self, point: Point) -> Option<Sample> {
         let (x, y) = self.grid.nearest(point);
@@ -258,9 +245,17 @@ impl<'s> Raster<'s> {
         })
     }
 
-    /// The face at a sample that sees one.
-    pub fn id(&self, x: usize, y: usize) -> u32 {
-        self.samples[y * self.grid.width + x].load(Relaxed) as u32
+    /// The face at a sample.
+    #[inline]
+    pub fn id(&self, x: usize, y: usize) -> Option<u32> {
+        let value = self.samples[y * self.grid.width + x].load(Relaxed);
+        (value != 0).then_some(value as u32)
+    }
+
+    /// The object and the material of a face.
+    pub fn owner(&self, id: u32) -> (u32, u32) {
+        let (seen, face) = self.face(id);
+        (seen.index, seen.material(face))
     }
 
     /// Those of the faces of one of the scene's objects, or of all.

@@ -1,13 +1,13 @@
 //! Follows the floors of an image's valleys, from the deepest down, and keeps those worth a line.
 
 use glam::Vec2;
-use rayon::prelude::*;
 
 use super::SIGMA;
-use super::grid::MARGIN;
-use super::image::Image;
-use super::ink::Ink;
+use super::grid::{MARGIN, as_place, as_point};
 use super::valley::Valley;
+use crate::base::geom::{Cells, Image, relax};
+use crate::base::order::sort_by_value;
+use crate::base::parallel;
 
 /// From one point of a line to the next, and between the places where a start is sought.
 const STEP: f32 = SIGMA;
@@ -90,26 +90,17 @@ impl Line {
     }
 
     /// As many points, without the jitter of the mesh. The ends stay.
-    pub fn smoothed(&self) -> Vec<Vec2> {
-        let (mut points, last) = (self.points.clone(), self.points.len() - 1);
-        for _ in 0..SMOOTHING {
-            let (mut before, first) = (points[last], points[0]);
-            for i in 0..=last {
-                let (here, after) = (points[i], points.get(i + 1).copied().unwrap_or(first));
-                if self.closed || (1..last).contains(&i) {
-                    points[i] = here.midpoint(before.midpoint(after));
-                }
-                before = here;
-            }
-        }
-        points
+    pub fn smoothed(&self) -> impl Iterator<Item = Vec2> {
+        let mut points = Vec::from_iter(self.points.iter().copied().map(as_point));
+        relax(&mut points, self.closed, SMOOTHING - 1, |_| f64::INFINITY);
+        points.into_iter().map(as_place)
     }
 }
 
 /// `is_surface` is false for the background, and outside what the grid holds.
 pub fn lines(
     image: &Image,
-    ink: &Ink,
+    ink: &Cells<bool>,
     rules: Rules,
     is_surface: &(dyn Fn(Vec2) -> bool + Sync),
 ) -> Vec<Line> {
@@ -118,7 +109,7 @@ pub fn lines(
         ink,
         rules,
         is_surface,
-        taken: vec![false; image.width * image.height],
+        taken: Image::new(image.width, image.height),
     };
     let mut lines = Vec::new();
     for (at, valley) in walker.starts() {
@@ -127,12 +118,8 @@ pub fn lines(
         }
         let mut line = walker.line(at, valley.direction);
         line.trim();
-        let echoes = || {
-            line.points
-                .iter()
-                .filter(|&&at| ink.is_within(at, ECHO))
-                .count()
-        };
+        let is_echo = |at: &&Vec2| walker.is_by_ink(**at, ECHO);
+        let echoes = || line.points.iter().filter(is_echo).count();
         let weight = |&at: &Vec2| {
             Valley::at(image, at, 0.0).map_or(0.0, |it| (it.across / rules.start).min(BOLD))
         };
@@ -147,10 +134,10 @@ pub fn lines(
 struct Walker<'a> {
     image: &'a Image,
     rules: Rules,
-    ink: &'a Ink<'a>,
+    ink: &'a Cells<bool>,
     is_surface: &'a (dyn Fn(Vec2) -> bool + Sync),
     /// The samples that a line has passed near.
-    taken: Vec<bool>,
+    taken: Image<bool>,
 }
 
 impl Walker<'_> {
@@ -168,16 +155,10 @@ impl Walker<'_> {
                 && self.is_open(at);
             (is_start && self.has_banks(at, &valley)).then_some((at, valley))
         };
-        let rows = (MARGIN..image.height - MARGIN)
-            .into_par_iter()
-            .step_by(STEP as usize);
-        let row = |y| {
-            (MARGIN..image.width - MARGIN)
-                .step_by(STEP as usize)
-                .filter_map(move |x| start(x, y))
-        };
-        let mut starts: Vec<_> = rows.flat_map_iter(row).collect();
-        starts.sort_by(|a, b| b.1.across.total_cmp(&a.1.across));
+        let spaced = |size: usize| (MARGIN..size - MARGIN).step_by(STEP as usize);
+        let row = |y| spaced(image.width).filter_map(move |x| start(x, y));
+        let mut starts = parallel::flat_map(spaced(image.height), row);
+        sort_by_value(&mut starts, |start| -start.1.across);
         starts
     }
 
@@ -242,22 +223,19 @@ impl Walker<'_> {
     }
 
     fn is_open(&self, at: Vec2) -> bool {
-        (self.is_surface)(at) && !self.ink.is_within(at, CLEARANCE)
+        (self.is_surface)(at) && !self.is_by_ink(at, CLEARANCE)
     }
 
-    fn index(&self, at: Vec2) -> usize {
-        (at.y + 0.5) as usize * self.image.width + (at.x + 0.5) as usize
+    /// Whether a line passes within so many σ.
+    fn is_by_ink(&self, at: Vec2, sigmas: usize) -> bool {
+        self.ink.around(as_point(at), sigmas).any(|inked| inked)
     }
 
     fn is_taken(&self, at: Vec2) -> bool {
-        self.taken[self.index(at)]
+        self.taken.nearest(at)
     }
 
     fn take(&mut self, at: Vec2) {
-        const REACH: usize = SIGMA as usize;
-        let corner = self.index(at) - REACH * (self.image.width + 1);
-        for row in 0..=2 * REACH {
-            self.taken[corner + row * self.image.width..][..=2 * REACH].fill(true);
-        }
+        self.taken.stamp(at, SIGMA as usize, true);
     }
 }

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3, Vec2};
 use kurbo::Rect;
 
-use crate::base::geom::Point;
+use crate::base::geom::{Cells, Image, Point, polyline};
 use crate::scene::{Camera, Object, Scene};
 
 /// Samples along the frame's long side.
@@ -19,7 +19,7 @@ pub struct Grid {
     pub height: usize,
     /// Where sample (0, 0) lies on the page, and the pixels from one to the next.
     origin: Point,
-    pitch: f64,
+    pub pitch: f64,
 }
 
 impl Grid {
@@ -73,12 +73,27 @@ impl Grid {
 
     #[inline]
     pub fn on_page(&self, at: Vec2) -> Point {
-        self.origin + kurbo::Vec2::new(at.x.into(), at.y.into()) * self.pitch
+        self.origin + as_point(at).to_vec2() * self.pitch
     }
 
     pub fn place(&self, point: Point) -> Vec2 {
-        let at = (point - self.origin) / self.pitch;
-        Vec2::new(at.x as f32, at.y as f32)
+        as_place(((point - self.origin) / self.pitch).to_point())
+    }
+
+    /// An image of this grid, as it is on another. It has to be blurred already.
+    pub fn resampled(&self, image: &Image, other: &Self) -> Image {
+        Image::from_fn(
+            other.size(),
+            || (),
+            |(), x, y| {
+                let (x, y) = self.nearest(other.on_page(Vec2::new(x as f32, y as f32)));
+                Some(image.get(x, y))
+            },
+        )
+    }
+
+    pub fn size(&self) -> [usize; 2] {
+        [self.width, self.height]
     }
 
     /// From one sample to the next, in the scene, at this depth.
@@ -112,6 +127,26 @@ impl Grid {
     }
 }
 
+/// A place among the samples, for the tools that take points.
+pub fn as_point(at: Vec2) -> Point {
+    Point::new(at.x.into(), at.y.into())
+}
+
+pub fn as_place(at: Point) -> Vec2 {
+    Vec2::new(at.x as f32, at.y as f32)
+}
+
+/// Cells of so many samples over an image of this size and a rim round it. The first sample lies in
+/// the middle of one.
+pub fn cells<T: Copy + Default + Send + Sync>(
+    [width, height]: [usize; 2],
+    side: f64,
+    rim: f64,
+) -> Cells<T> {
+    let image = Rect::new(0.0, 0.0, width as f64, height as f64);
+    Cells::new(image.inset((rim + 0.5) * side), side)
+}
+
 /// A rectangle of the page that holds the object, unless it is behind the camera.
 fn extent(object: &Object, camera: &Camera) -> Option<Rect> {
     let bounds = Some(object.mesh.bounds()).filter(|bounds| !bounds.is_empty())?;
@@ -121,18 +156,10 @@ fn extent(object: &Object, camera: &Camera) -> Option<Rect> {
             .to_world
             .transform_point3(DVec3::new(pick(0), pick(1), pick(2)))
     });
-    match corners
-        .iter()
-        .filter(|&&corner| camera.depth(corner) >= camera.near)
-        .count()
-    {
+    let is_ahead = |corner: &&DVec3| camera.depth(**corner) >= camera.near;
+    match corners.iter().filter(is_ahead).count() {
         0 => None,
-        8 => {
-            let points = corners.into_iter().map(|corner| camera.project(corner));
-            points
-                .map(|point| Rect::from_points(point, point))
-                .reduce(|a, b| a.union(b))
-        }
+        8 => Some(polyline::bounds(&corners.map(|it| camera.project(it)))),
         _ => Some(camera.frame),
     }
 }

@@ -8,8 +8,7 @@ pub(crate) mod darkness;
 pub(crate) mod foliage;
 mod follow;
 mod grid;
-mod image;
-mod ink;
+
 mod normals;
 mod paint;
 mod shade;
@@ -21,17 +20,17 @@ mod valley;
 use std::sync::OnceLock;
 
 use glam::Vec2;
-use rayon::prelude::*;
 
-use self::image::Image;
+use crate::base::geom::Image;
 use crate::base::layer::{Layer, Layers};
+use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::scene::{Camera, Scene, Shader, View, once};
 use buffer::Raster;
 use follow::Rules;
-use grid::Grid;
-use ink::Ink;
+use grid::{Grid, as_point};
 use paint::Paint;
+
 pub(crate) use paint::to_contrast;
 
 /// Which lines to look for in the raster.
@@ -118,46 +117,36 @@ pub(crate) fn trace(
 ) -> Vec<Stroke> {
     let (raster, fine) = (&buffer.raster, buffer.raster.grid);
     let broad = fine.coarser(BROAD);
-    let ink = |grid| Ink::new(grid).with(drawn.iter().filter(|stroke| tells_of_form(stroke)));
-    let (fine_ink, broad_ink) = rayon::join(|| ink(&fine), || ink(&broad));
-    let [tone, gloss] = shade::images(raster, view.tone_sun, query.crease_angle);
 
+    let [tone, gloss] = shade::images(raster, view.tone_sun, query.crease_angle);
     let layers = [
-        (Layer::Tone, tone, TONE),
-        (Layer::Highlight, gloss, HIGHLIGHT),
+        (Layer::Tone, tone, TONE, query.detail as f32),
+        (Layer::Highlight, gloss, HIGHLIGHT, 1.0),
     ];
-    let wanted = layers
-        .into_par_iter()
-        .filter(|(layer, ..)| query.layers.has(*layer));
-    let strokes = wanted.flat_map_iter(|(layer, image, rules)| {
-        let detail = if layer == Layer::Tone {
-            query.detail as f32
-        } else {
-            1.0
+    let wanted = layers.into_iter().filter(|it| query.layers.has(it.0));
+    parallel::flat_map(wanted, |(layer, image, rules, detail)| {
+        let find = |image: &Image, grid: &Grid, rules: Rules, finer: &[Stroke]| {
+            let mut ink = grid::cells(grid.size(), SIGMA.into(), 0.0);
+            let formed = drawn.iter().filter(|stroke| tells_of_form(stroke));
+            for point in formed
+                .chain(finer)
+                .flat_map(|it| it.walk(f64::from(SIGMA) * grid.pitch))
+            {
+                *ink.at(as_point(grid.place(point))) = true;
+            }
+            let is_surface = |at| grid.holds(at) && raster.seen_at(grid.on_page(at)).is_some();
+            let lines = follow::lines(image, &ink, rules.with_detail(detail), &is_surface);
+            Vec::from_iter(lines.iter().flat_map(|line| {
+                let places = line.points.iter().copied().zip(line.smoothed());
+                strokes(places, line.closed, grid, layer, raster, query)
+            }))
         };
-        let find = |image: &Image, ink: &Ink, rules: Rules| {
-            let is_surface =
-                |at| ink.grid.holds(at) && raster.seen_at(ink.grid.on_page(at)).is_some();
-            let lines = follow::lines(image, ink, rules.with_detail(detail), &is_surface);
-            lines
-                .iter()
-                .flat_map(|line| {
-                    let places = line.points.iter().copied().zip(line.smoothed());
-                    strokes(places, line.closed, ink.grid, layer, raster, query)
-                })
-                .collect::<Vec<_>>()
-        };
-        let image = image.blurred();
-        let mut strokes = find(&image, &fine_ink, rules[0]);
-        let ink = broad_ink.clone().with(strokes.iter());
-        strokes.extend(find(
-            &image.resampled(&fine, &broad).blurred(),
-            &ink,
-            rules[1],
-        ));
+        let image = image.blurred_by(SIGMA);
+        let mut strokes = find(&image, &fine, rules[0], &[]);
+        let image = fine.resampled(&image, &broad).blurred_by(SIGMA);
+        strokes.extend(find(&image, &broad, rules[1], &strokes));
         strokes
-    });
-    strokes.collect()
+    })
 }
 
 /// Puts a line on the page, in one stroke or in one for each object or material that it runs over.
@@ -172,13 +161,13 @@ fn strokes(
 ) -> Vec<Stroke> {
     let seen = |(found, smooth): (Vec2, Vec2)| {
         let sample = raster.seen_at(grid.on_page(found))?;
-        let face = || raster.face(sample.id);
-        let object = query.by_object.then(|| face().0.index);
-        let material = query
-            .by_material
-            .then(face)
-            .map(|(owner, face)| owner.material(face));
-        Some((grid.on_page(smooth), sample.depth, (object, material)))
+        let owner = (query.by_object || query.by_material).then(|| raster.owner(sample.id));
+        let (object, material) = owner.unzip();
+        let owner = (
+            object.filter(|_| query.by_object),
+            material.filter(|_| query.by_material),
+        );
+        Some((grid.on_page(smooth), sample.depth, owner))
     };
     let points: Vec<_> = places.filter_map(seen).collect();
     let runs = points

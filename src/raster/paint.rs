@@ -1,15 +1,13 @@
 //! What the materials say at each sample: the base colour, and the slope of the normal map.
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
-use rayon::prelude::*;
 
 use super::buffer::{self, Raster};
-use super::image::Image;
+use crate::base::geom::Image;
+use crate::base::parallel;
 use crate::scene::material::LUMA;
 use crate::scene::{Shaded, Shader};
 
-/// Rows in one thread's share.
-const BAND: usize = 32;
 /// How many faces a thread remembers, since one face covers samples in several rows.
 const REMEMBERED: usize = 512;
 /// A face's textures are filtered alike for this many samples each way.
@@ -112,41 +110,36 @@ impl Paint {
         let (width, height) = (raster.grid.width, raster.grid.height);
         let (mut spots, mut colors) = (Image::new(width, height), Image::new(width, height));
         let mut slopes = Image::new(width, height);
-        let bands = (spots.bands(BAND), colors.bands(BAND), slopes.bands(BAND));
-        let band = |(band, (spots, colors, slopes)): (usize, (&mut [_], &mut [_], &mut [_]))| {
+        let bands = spots.bands().zip(colors.bands()).zip(slopes.bands());
+        let found = parallel::map(bands, |((spots, colors), slopes)| {
             let (mut facets, mut found) = (vec![None::<Facet>; REMEMBERED], (false, false));
-            for row in 0..spots.len() / width {
-                let y = band * BAND + row;
-                for (x, id) in raster.row(y).enumerate() {
-                    let Some(id) = id else { continue };
+            for (((y, spots), (_, colors)), (_, slopes)) in spots.zip(colors).zip(slopes) {
+                for (x, id) in (0..width).filter_map(|x| Some((x, raster.id(x, y)?))) {
                     let (key, at) = ((id, x / SAME_FILTER), Vec2::new(x as f32, y as f32));
                     let slot = &mut facets[(id as usize + key.1 * 67) % REMEMBERED];
                     let facet = match slot {
                         Some(facet) if facet.key == key => facet,
                         _ => slot.insert(Facet::new(raster, shaders, key, at)),
                     };
-                    let (index, weights) = (row * width + x, facet.weights(at));
-                    spots[index] = facet.spot;
-                    colors[index] = facet.plain.unwrap_or_else(|| {
+                    let weights = facet.weights(at);
+                    spots[x] = facet.spot;
+                    colors[x] = facet.plain.unwrap_or_else(|| {
                         found.0 = true;
                         to_contrast(facet.shaded.color(weights))
                     });
                     if facet.shaded.normal.is_some() {
-                        (slopes[index], found.1) = (facet.shaded.slope(weights), true);
+                        (slopes[x], found.1) = (facet.shaded.slope(weights), true);
                     }
                 }
             }
             found
-        };
-        let found = bands.into_par_iter().enumerate().map(band);
-        let (has_paint, has_relief) =
-            found.reduce(|| (false, false), |a, b| (a.0 | b.0, a.1 | b.1));
+        });
         Self {
             spots,
             colors,
             slopes,
-            has_paint,
-            has_relief,
+            has_paint: found.iter().any(|it| it.0),
+            has_relief: found.iter().any(|it| it.1),
         }
     }
 }

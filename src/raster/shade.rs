@@ -1,19 +1,18 @@
 //! Shades what the camera sees, with no shadows. In both images lines belong where it is dark.
 
 use glam::{DVec3, Vec3A};
-use rayon::prelude::*;
 
 use super::buffer::{self, Raster};
-use super::image::Image;
 use super::normals;
+use crate::base::geom::Image;
+use crate::base::parallel;
 
 /// Towards the light, unless the view has a tone sun: above the viewer's left shoulder.
 const OVER_THE_SHOULDER: DVec3 = DVec3::new(-0.55, 0.65, 0.52);
 /// How far the diffuse light is drawn from the eye towards the sun.
 const SUN_SHARE: f32 = 0.3;
 const SHININESS: i32 = 12;
-/// Rows in one thread's share.
-pub const BAND: usize = 32;
+
 /// How many faces a thread remembers, since one face covers samples in several rows.
 const REMEMBERED: usize = 2048;
 
@@ -98,23 +97,14 @@ pub fn images(raster: &Raster, sun: Option<DVec3>, crease_angle: f64) -> [Image;
     let crease_cosine = crease_angle.cos();
 
     let [mut tone, mut gloss] = [(); 2].map(|()| Image::new(grid.width, grid.height));
-    let bands = tone.bands(BAND).zip(gloss.bands(BAND)).enumerate();
-    bands.for_each(|(band, (tone, gloss))| {
+    parallel::each(tone.bands().zip(gloss.bands()), |(tone, gloss)| {
         let mut ramps = Ramps::new(raster, crease_cosine);
-        let rows = tone
-            .chunks_mut(grid.width)
-            .zip(gloss.chunks_mut(grid.width));
-        for (y, (tone, gloss)) in (band * BAND..).zip(rows) {
-            for (x, (id, (tone, gloss))) in
-                raster.row(y).zip(tone.iter_mut().zip(gloss)).enumerate()
-            {
-                let Some(id) = id else {
-                    continue;
-                };
+        for ((y, tone), (_, gloss)) in tone.zip(gloss) {
+            for (x, id) in (0..grid.width).filter_map(|x| Some((x, raster.id(x, y)?))) {
                 let at = [x as f32, y as f32];
                 let (normal, eye) = (ramps.normal(id, at), to_eye(at));
-                *tone = 0.5 + 0.5 * cosine(normal, eye.lerp(sun, SUN_SHARE));
-                *gloss = 1.0 - cosine(normal, eye + sun).max(0.0).powi(SHININESS);
+                tone[x] = 0.5 + 0.5 * cosine(normal, eye.lerp(sun, SUN_SHARE));
+                gloss[x] = 1.0 - cosine(normal, eye + sun).max(0.0).powi(SHININESS);
             }
         }
     });

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::SIGMA;
-use super::image::Image;
+use crate::base::geom::Image;
 
 /// From one of the nine samples to the next.
 const SPACING: usize = (1.5 * SIGMA) as usize;

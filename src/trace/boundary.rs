@@ -6,16 +6,17 @@
 //! the reverse holds: a ring always closes, and a gap floods nothing.
 
 use kurbo::Rect;
-use rayon::prelude::*;
 
 use super::bridges::bridge;
+use super::tracing::part_of;
 use crate::base::geom::tolerance::{HAIRLINE, MOST_MOVED, ONE_RIM, SAME_BOUNDARY, SHORTEST_STROKE};
-use crate::base::geom::{Junctions, Likeness, Point, Run, Span, Spans, polyline, uncovered};
+use crate::base::geom::{
+    Junctions, Likeness, Point, Run, Span, Spans, cycles, polyline, uncovered,
+};
 use crate::base::layer::{Layer, Layers};
+use crate::base::parallel;
 use crate::scene::Camera;
 use crate::visibility::{Batches, Beside, LineSide, Stretch};
-
-const NONE: u32 = u32::MAX;
 
 /// The kinds of line at which a surface can end or pass behind another.
 pub(super) const ENDS_SURFACE: Layers =
@@ -34,10 +35,10 @@ pub(super) type Ring<'s> = Vec<Step<'s>>;
 
 impl Step<'_> {
     fn part(&self, span: Span) -> Self {
-        let ([a, b], [near, far]) = (self.ends, self.depths);
+        let (ends, depths) = part_of(self.ends, self.depths, span);
         Self {
-            ends: [span.from, span.to].map(|t| a.lerp(b, t)),
-            depths: [span.from, span.to].map(|t| near + (far - near) * t as f32),
+            ends,
+            depths,
             ..*self
         }
     }
@@ -101,11 +102,14 @@ pub(super) fn shapes<'s, L: Copy + Ord + Send + Sync, K: Ord + Send>(
         }
         steps
     };
-    let mut steps: Vec<_> = stretches.par_iter().flat_map_iter(steps_of).collect();
-    steps.par_sort_by(|a, b| a.0.cmp(&b.0));
+    // Neighbours mostly share a key, so it is runs of them that get sorted.
+    let batches = parallel::map(stretches, steps_of);
+    let mut groups = Vec::from_iter(batches.iter().flat_map(|it| it.chunk_by(|a, b| a.0 == b.0)));
+    groups.sort_by_key(|group| &group[0].0);
+    let steps = Vec::from_iter(groups.into_iter().flatten());
     let (mut labels, mut runs) = (Vec::new(), Vec::<Run>::with_capacity(steps.len()));
     let mut across_slits = Vec::new();
-    for &((label, ..), step) in &steps {
+    for &&((label, ..), step) in &steps {
         if labels.last() != Some(&label) {
             labels.push(label);
         }
@@ -126,10 +130,7 @@ pub(super) fn shapes<'s, L: Copy + Ord + Send + Sync, K: Ord + Send>(
         let step = index.checked_sub(first).map(|it| steps[it].1.part(span));
         (shapes[runs[index].1 as usize].1).extend(step)
     });
-    let shapes = shapes.into_par_iter().with_max_len(1);
-    shapes
-        .map(|(label, steps)| (label, close(&steps)))
-        .collect()
+    parallel::map(shapes, |(label, steps)| (label, close(&steps)))
 }
 
 /// In pixels: how far apart two slices may put one boundary, for most of these steps. It is felt
@@ -242,25 +243,10 @@ fn close<'s>(steps: &[Step<'s>]) -> Vec<Ring<'s>> {
         }
     };
 
-    // For each junction, a list of the links that leave it and are yet to be taken.
-    let mut latest = vec![NONE; points.len()];
-    let earlier: Vec<u32> = (links.iter().zip(0..))
-        .map(|(link, index)| std::mem::replace(&mut latest[link[0] as usize], index))
-        .collect();
     // A ring is cut off wherever the walk meets itself, so that each loop is judged alone.
-    let (mut rings, mut walk, mut places) = (Vec::new(), Vec::new(), vec![NONE; points.len()]);
-    for mut at in 0..points.len() {
-        while latest[at] != NONE {
-            let link = latest[at] as usize;
-            (latest[at], places[at]) = (earlier[link], walk.len() as u32);
-            walk.push(link);
-            at = links[link][1] as usize;
-            if places[at] != NONE {
-                let ring = walk.split_off(places[at] as usize);
-                (ring.iter()).for_each(|&link| places[links[link][0] as usize] = NONE);
-                rings.push(ring.into_iter().map(step).collect());
-            }
-        }
-    }
+    let mut rings = Vec::new();
+    cycles(points.len(), &links, true, |ends| {
+        rings.push(ends.iter().map(|end| step(end / 2)).collect())
+    });
     rings
 }

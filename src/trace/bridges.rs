@@ -4,6 +4,7 @@ use kurbo::Vec2;
 
 use crate::base::geom::tolerance::{COINCIDENT, SAME_BOUNDARY};
 use crate::base::geom::{Junctions, Point};
+use crate::base::order::sort_by_value;
 
 /// Adds links, the shortest first, until as many leave each junction as enter it. One that carries
 /// on a link counts as shorter: lines that cross at a hair's angle can lose a long way between them.
@@ -53,7 +54,7 @@ pub(super) fn bridge(points: &[Point], links: &mut Vec<[u32; 2]>) {
                 pairs.extend(Some((cost(from, to), from, to)).filter(|it| it.0 <= most))
             });
         }
-        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by_value(&mut pairs, |pair| pair.0);
         for (_, from, to) in pairs {
             let count = surplus[from].min(-surplus[to]);
             links.extend((0..count).map(|_| [from as u32, to as u32]));
@@ -72,7 +73,7 @@ pub(super) fn bridge(points: &[Point], links: &mut Vec<[u32; 2]>) {
 fn untangle(bridges: &mut [[u32; 2]], cost: impl Fn([u32; 2]) -> f64) {
     /// Only so many of the dearest take part, for so many rounds, which bounds the work.
     const MOST: (usize, usize) = (256, 16);
-    bridges.sort_by(|&a, &b| cost(b).total_cmp(&cost(a)));
+    sort_by_value(bridges, |&it| -cost(it));
     let count = bridges.partition_point(|&it| cost(it) > 1.0).min(MOST.0);
     let total = |pair: [[u32; 2]; 2]| cost(pair[0]).powi(2) + cost(pair[1]).powi(2);
     for _ in 0..MOST.1 {

@@ -58,12 +58,7 @@ impl<'a> Clock<'a> {
         let start = Instant::now();
         let made = stage();
         let mut reports = self.reports.lock().unwrap_or_else(PoisonError::into_inner);
-        reports.push(StageReport {
-            name,
-            time: start.elapsed(),
-            count: made.count(),
-            unit,
-        });
+        reports.push(StageReport::since(start, name, made.count(), unit));
         made
     }
 

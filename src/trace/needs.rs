@@ -1,8 +1,7 @@
 //! What has to be found for the layers that were asked for.
 
 use crate::base::layer::{Kind, Layer, Layers, Need};
-use crate::trace::plan::{Lighting, Plan, Seams};
-use crate::trace::stages::LitSides;
+use crate::trace::brief::{Brief, Lighting, Seams};
 use crate::visibility::Want;
 
 /// Every change in what the camera sees lies along a line of these kinds.
@@ -18,10 +17,16 @@ const BORDERS: Layers = Layers::of(&[Layer::Border]);
 const GEOMETRIC: Layers = Layers::of_kind(Kind::Edge);
 const LIGHT_LINES: Layers = Layers::of(&[Layer::LightContour, Layer::Shadow]);
 
+/// Which sides of the stretches matter.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LitSides {
+    /// Those on which a face holds the line.
+    Touching,
+    Both,
+}
+
 pub(super) struct Needs {
-    /// The plan's layers and lighting, less what there is no light for.
-    pub layers: Layers,
-    pub lighting: Lighting,
+    layers: Layers,
     /// The kinds of line to find, drawn or not.
     pub kinds: Layers,
     /// The kinds whose covered parts are drawn.
@@ -36,40 +41,31 @@ pub(super) struct Needs {
 
 impl Needs {
     /// `is_painted` if any mesh has colours or a texture.
-    pub fn of(plan: &Plan, has_light: bool, is_painted: bool) -> Self {
-        let possible = |&layer: &Layer| has_light || !Layers::needing(Need::Light).has(layer);
-        let layers: Layers = plan.layers.iter().filter(possible).collect();
-        let lighting = if has_light {
-            plan.lighting
-        } else {
-            Lighting::All
-        };
-        // Paint bounds no light.
-        let layers = match lighting {
-            Lighting::Enclosed => layers.without(Layer::Texture),
-            _ => layers,
-        };
+    pub fn of(brief: &Brief, is_painted: bool) -> Self {
+        let (layers, lighting) = (brief.layers, brief.lighting);
         let marks_by_light = is_painted && layers.has(Layer::Texture) && lighting != Lighting::All;
         let (silhouettes, areas) = (
-            layers.has(Layer::Silhouette) || plan.inner_only,
+            layers.has(Layer::Silhouette) || brief.inner_only,
             marks_by_light
                 || layers.meets(Layers::needing(Need::Regions) | Layers::needing(Need::Faces)),
         );
         let lit_area = lighting == Lighting::Enclosed
             || marks_by_light
-            || has_light && layers.meets(Layers::needing(Need::LitArea));
+            || layers.meets(Layers::needing(Need::LitArea));
         let when = |wanted: bool, kinds: Layers| if wanted { kinds } else { Layers::NONE };
-        let by_light = lighting != Lighting::All || has_light && plan.label_lighting;
-        let dashed = match plan.hidden_tangents {
+        let by_light = lighting != Lighting::All || brief.label_lighting;
+        let dashed = match brief.hidden_tangents {
             true => GEOMETRIC,
             false => GEOMETRIC.without(Layer::Tangent),
         };
         Self {
             layers,
-            lighting,
             kinds: layers & (GEOMETRIC | LIGHT_LINES)
                 | when(silhouettes || areas || lit_area, OUTLINES)
-                | when(plan.seams != Seams::All && layers.meets(GEOMETRIC), BORDERS)
+                | when(
+                    brief.seams != Seams::All && layers.meets(GEOMETRIC),
+                    BORDERS,
+                )
                 | when(lit_area, LIGHT_LINES),
             dashed: when(layers.has(Layer::Hidden), layers & dashed),
             sides: if lit_area {
@@ -79,13 +75,13 @@ impl Needs {
             },
             silhouettes,
             areas,
-            tidy: !plan.exact,
+            tidy: !brief.exact,
         }
     }
 
     /// Whether any shape is sought, which may have to close along the frame.
     pub fn shapes(&self) -> bool {
-        self.areas || self.silhouettes || self.lighting == Lighting::Enclosed
+        self.areas || self.silhouettes || self.sides == Some(LitSides::Both)
     }
 
     /// Whether anything depends on where the light falls.

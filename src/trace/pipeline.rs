@@ -1,77 +1,113 @@
 //! The stages in order.
 
-use rayon::join;
+use std::sync::OnceLock;
 
-use super::clock::{Clock, OnStage};
-use super::job::Job;
+use super::areas::areas;
+use super::clock::OnStage;
 use super::materials::{Materials, Surfaces};
-use super::needs::Needs;
-use super::plan::Plan;
-use super::prepared::Store;
-use super::strokes::thin_hidden;
-use super::tracing::{Anchors, TooManyMarks, Tracing};
+use super::regions::{Regions, spots};
+use super::stages::{Illumination, LayerChoice, Observer};
+use super::tracing::{Anchors, Tracing};
+use super::{sampled, stages, strokes};
+use crate::base::layer::Layer;
+use crate::base::parallel::join;
 use crate::scene::{Scene, View};
+use crate::trace::brief::Brief;
+use crate::trace::clock::Clock;
+use crate::trace::needs::Needs;
+use crate::trace::prepared::Store;
+use crate::trace::tracing::TooManyMarks;
 
-/// Runs the stages that the plan needs; the others pass on what they are given. `store` keeps what
+/// Runs the stages that the brief needs; the others pass on what they are given. `store` keeps what
 /// tracings of this scene can share.
 pub(crate) fn trace(
     scene: &Scene,
     store: &Store,
     view: &View,
-    plan: &Plan,
+    mut brief: Brief,
     on_stage: OnStage,
 ) -> Result<Tracing, TooManyMarks> {
+    brief.narrow(view.light.is_some());
     let mut attributes = scene.objects.iter().map(|it| &it.mesh.geometry.attributes);
     let is_painted = attributes.any(|it| !it.uvs.is_empty() || !it.colors.is_empty());
-    let needs = Needs::of(plan, view.light.is_some(), is_painted);
-    let clock = Clock::new(on_stage);
-    let shot = clock.run("prepare", "objects", || {
-        store.prepare(scene, view, needs.light())
+    let (brief, needs) = (&brief, &Needs::of(&brief, is_painted));
+    let (clock, staging) = (&Clock::new(on_stage), OnceLock::new());
+    let observer = &clock.run("prepare", "objects", || {
+        Observer::new(staging.get_or_init(|| store.prepare(scene, view, needs.light())))
     });
-    let job = Job::new(scene, &shot, plan, &needs, &clock);
 
     // What the materials say does not hang on the lines, so the two are worked out side by side.
     let find_lines = || {
-        let edges = job.edges();
-        let light = job.illumination();
-        let buffer = job.light_buffer(light.as_ref(), &edges);
-        let light_lines = job.shadow_cast(light.as_ref(), buffer, &edges);
-        (job.lines(edges, light_lines), light)
-    };
-    let ((lines, light), materials) =
-        join(find_lines, || Materials::new(scene, &shot, plan, &clock));
-    let (light, surfaces) = (light.as_ref(), Surfaces::new(scene, view, &materials));
-
-    let see_lines = || {
-        let sighting = job.camera_pass(&lines);
-        let lit = job.lit_and_shaded(light, sighting);
-        let segments = job.silhouette(&lit);
-        (job.strokes(&segments), lit)
-    };
-    let ((strokes, lit), ()) = join(see_lines, || job.sample(&surfaces));
-    let mut strokes = job.foliage(&surfaces, strokes);
-    let is_thinned = thin_hidden(&mut strokes, view.camera.frame, plan);
-
-    let find_areas = || {
+        let edges = stages::edges(scene, observer, brief, needs, clock);
+        let source = observer.staging.view.light.filter(|_| needs.light());
+        let light = source.map(|it| {
+            clock.run("shading", "lights", || {
+                Illumination::new(observer, &it, brief.shading)
+            })
+        });
         (
-            job.regions(light, &lit, &surfaces),
-            job.darkness(light, &lit, &surfaces),
+            edges.and_light(light.as_ref(), observer, needs, clock),
+            light,
         )
     };
-    let ((regions, (marks, blacks)), sampled) =
-        join(find_areas, || job.raster(light, &lit, &surfaces, &strokes));
-    let (hatching, mut areas) = regions?;
-    strokes.extend([hatching, sampled, marks].into_iter().flatten());
-    areas.extend(blacks);
+    let ((lines, light), materials) = join(find_lines, || {
+        Materials::new(scene, observer.staging, brief, clock)
+    });
+    let (light, surfaces) = (light.as_ref(), &Surfaces::new(scene, view, &materials));
+
+    let see_lines = || {
+        let mut seen = clock.run("camera pass", "stretches", || {
+            lines.seen_by(observer, needs)
+        });
+        if let Some((light, sides)) = light.zip(needs.sides) {
+            seen = clock.run("lighting", "stretches", || seen.lit_by(light, sides));
+        }
+        let choice = LayerChoice::new(observer, brief, needs.sides.is_some());
+        let name = if needs.silhouettes {
+            "silhouette"
+        } else {
+            "selection"
+        };
+        let segments = clock.run(name, "segments", || choice.segments(&seen));
+        let join = || strokes::join(&segments, view.camera.frame, brief);
+        (clock.run("strokes", "strokes", join), seen.visible)
+    };
+    let ((strokes, outlines), ()) = join(see_lines, || surfaces.sample(observer.world, brief));
+    let mut strokes = sampled::thin_foliage(strokes, surfaces, brief, clock);
+    let is_thinned = strokes::thin_hidden(&mut strokes, view.camera.frame, brief);
+
+    let regions = &Regions {
+        scene,
+        observer,
+        brief,
+        lit: light,
+        outlines: &outlines,
+    };
+    let (found, sampled) = join(
+        || areas(regions, surfaces, clock),
+        || sampled::lines(regions, surfaces, &strokes, clock),
+    );
+    let (hatching, areas) = found?;
+    strokes.extend(sampled.into_iter().chain(hatching));
+    let spots = || clock.run("spots", "points", || spots(observer, &outlines));
+    let colors = || {
+        surfaces
+            .colors(observer.world)
+            .of_objects(scene, observer.world)
+    };
     Ok(Tracing {
         strokes,
         areas,
         is_thinned,
-        spots: job.spots(&lit),
-        object_colors: job.object_colors(&surfaces),
+        spots: brief
+            .layers
+            .has(Layer::Balloon)
+            .then(spots)
+            .unwrap_or_default(),
+        object_colors: brief.object_colors.then(colors).unwrap_or_default(),
         unread: materials.unread.clone(),
-        rules: plan.rules.clone(),
-        anchors: Some(Anchors::new(scene, view.camera, plan.by_object)),
+        rules: brief.rules.clone(),
+        anchors: Some(Anchors::new(scene, view.camera, brief.by_object)),
         stages: clock.reports(),
     })
 }

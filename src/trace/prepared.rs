@@ -28,21 +28,23 @@ pub(super) struct Prepared {
 }
 
 /// A world of the objects that can matter to a view, and that view in the world's coordinates.
-pub(super) struct Shot {
+pub(super) struct Staging {
     pub prepared: Arc<Prepared>,
     pub view: View,
     pub frustum: Frustum,
 }
 
-impl Store {
-    pub fn new() -> Self {
+impl Default for Store {
+    fn default() -> Self {
         Self {
             placed: OnceLock::new(),
             prepared: Latest::new(),
         }
     }
+}
 
-    pub(super) fn prepare(&self, scene: &Scene, view: &View, shadows: bool) -> Shot {
+impl Store {
+    pub(super) fn prepare(&self, scene: &Scene, view: &View, shadows: bool) -> Staging {
         let (placements, origin) = crate::scene::once(&self.placed, || Placement::all(scene));
         let view = about(*origin, view);
         let light = view
@@ -85,7 +87,7 @@ impl Store {
                 crossings: Latest::new(),
             }
         });
-        Shot {
+        Staging {
             prepared,
             view,
             frustum,

@@ -1,16 +1,16 @@
 //! What the engine found, on the page but not yet styled.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use glam::{DAffine3, DVec3};
 use kurbo::Rect;
 
-use crate::base::geom::Point;
+use crate::base::geom::{Point, Span};
 use crate::base::layer::Layer;
 use crate::base::stroke::Stroke;
 use crate::raster::darkness::Hatching;
 use crate::reshape::Matches;
-use crate::scene::{Camera, Rgb, Tint, Unread};
-use glam::{DAffine3, DVec3};
+use crate::scene::{Camera, Rgb, Scene, Tint, Unread};
 
 #[derive(Default)]
 pub(crate) struct Tracing {
@@ -38,7 +38,7 @@ pub(crate) struct Anchors {
 }
 
 impl Anchors {
-    pub fn new(scene: &crate::scene::Scene, camera: Camera, by_object: bool) -> Self {
+    pub fn new(scene: &Scene, camera: Camera, by_object: bool) -> Self {
         let undo = |object: &crate::scene::Object| {
             let axes = object.to_world.matrix3;
             let axes = [0, 1, 2].map(|k| axes.col(k).normalize_or(DVec3::AXES[k]));
@@ -82,6 +82,19 @@ pub(crate) struct Segment {
     pub rank: Rank,
 }
 
+/// The ends of a part of a piece of line, and their depths.
+pub(super) fn part_of(
+    [a, b]: [Point; 2],
+    [near, far]: [f32; 2],
+    span: Span,
+) -> ([Point; 2], [f32; 2]) {
+    let at = [span.from, span.to];
+    (
+        at.map(|t| a.lerp(b, t)),
+        at.map(|t| near + (far - near) * t as f32),
+    )
+}
+
 /// Segments with one key can join in a stroke. The fields are those of [`Stroke`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct StrokeKey {
@@ -119,7 +132,7 @@ pub(crate) enum Rank {
 pub(crate) struct Area {
     /// `section` stands for a face of `section-fill` that is inked solid, like its outline.
     pub layer: Layer,
-    /// Its index among the scene's objects, where the plan asked for that and it has one.
+    /// Its index among the scene's objects, where the brief asked for that and it has one.
     pub object: Option<u32>,
     /// For `fill` only.
     pub paint: Option<Paint>,
@@ -192,4 +205,20 @@ pub struct StageReport {
     pub count: usize,
     /// What those things are, in the plural.
     pub unit: &'static str,
+}
+
+impl StageReport {
+    pub(crate) fn since(
+        start: Instant,
+        name: &'static str,
+        count: usize,
+        unit: &'static str,
+    ) -> Self {
+        Self {
+            name,
+            time: start.elapsed(),
+            count,
+            unit,
+        }
+    }
 }

@@ -1,28 +1,28 @@
-//! A value for each small square of the page.
+//! A value for each small square of the page, such as the ink that has been laid there.
 
+use glam::Vec2;
 use kurbo::Rect;
 
-use super::Point;
+use super::{Image, Point, polyline};
 
 /// However small the cells are asked to be, there are no more than this along a side.
 const MOST_CELLS: f64 = 6000.0;
 
 /// Points beyond the frame count as on its edge.
+#[derive(Clone)]
 pub(crate) struct Cells<T> {
-    values: Vec<T>,
+    pub values: Image<T>,
     origin: Point,
-    size: [usize; 2],
     per_px: f64,
 }
 
-impl<T: Copy + Default> Cells<T> {
+impl<T: Copy + Default + Send + Sync> Cells<T> {
     pub fn new(frame: Rect, side: f64) -> Self {
         let per_px = side.recip().min(MOST_CELLS / frame.size().max_side());
-        let size = [frame.width(), frame.height()].map(|px| (px * per_px) as usize + 1);
+        let [width, height] = [frame.width(), frame.height()].map(|px| (px * per_px) as usize + 1);
         Self {
-            values: vec![T::default(); size[0] * size[1]],
+            values: Image::new(width, height),
             origin: frame.origin(),
-            size,
             per_px,
         }
     }
@@ -32,27 +32,54 @@ impl<T: Copy + Default> Cells<T> {
         self.per_px.recip()
     }
 
-    fn place(&self, point: Point) -> [usize; 2] {
-        let at = (point - self.origin) * self.per_px;
-        [
-            (at.x as usize).min(self.size[0] - 1),
-            (at.y as usize).min(self.size[1] - 1),
-        ]
+    fn place(&self, point: Point) -> (usize, usize) {
+        let (at, Image { width, height, .. }) = ((point - self.origin) * self.per_px, &self.values);
+        (
+            (at.x as usize).min(width - 1),
+            (at.y as usize).min(height - 1),
+        )
+    }
+
+    pub fn get(&self, point: Point) -> T {
+        let (x, y) = self.place(point);
+        self.values.get(x, y)
     }
 
     pub fn at(&mut self, point: Point) -> &mut T {
-        let [x, y] = self.place(point);
-        &mut self.values[y * self.size[0] + x]
+        let (x, y) = self.place(point);
+        self.values.get_mut(x, y)
     }
 
     /// The cells that lie within `reach` cells of a point's own.
     pub fn around(&self, point: Point, reach: usize) -> impl Iterator<Item = T> {
-        let ([x, y], [width, height]) = (self.place(point), self.size);
-        let rows = y.saturating_sub(reach)..(y + reach + 1).min(height);
+        let ((x, y), values) = (self.place(point), &self.values);
+        let rows = y.saturating_sub(reach)..(y + reach + 1).min(values.height);
         rows.flat_map(move |row| {
             let across = (reach * (reach + 1) - row.abs_diff(y).pow(2)).isqrt();
-            let columns = x.saturating_sub(across)..(x + across + 1).min(width);
-            self.values[row * width..][columns].iter().copied()
+            let columns = x.saturating_sub(across)..(x + across + 1).min(values.width);
+            values.row(row)[columns].iter().copied()
         })
+    }
+}
+
+impl Cells<f32> {
+    /// Adds to each cell the share of it that a line of this width covers.
+    pub fn cover(&mut self, points: &[Point], closed: bool, width: f64) {
+        let (step, share) = (self.side() / 4.0, width * self.per_px * self.per_px);
+        let walk = || polyline::walk(points, closed, step);
+        for (a, b) in walk().zip(walk().skip(1)) {
+            *self.at(a.midpoint(b)) += (a.distance(b) * share) as f32;
+        }
+    }
+
+    /// Over the nine cells round a point.
+    pub fn mean(&self, point: Point) -> f32 {
+        self.around(point, 1).sum::<f32>() / 9.0
+    }
+
+    /// The value between the middles of cells, for a point well within the frame.
+    pub fn between(&self, point: Point) -> f32 {
+        let at = (point - self.origin) * self.per_px;
+        self.values.at(Vec2::new(at.x as f32, at.y as f32) - 0.5)
     }
 }

@@ -1,6 +1,9 @@
 //! Lines of several points on the page. A closed one does not repeat its first point.
 
+use kurbo::Rect;
+
 use super::Point;
+use crate::base::order::rank;
 
 pub(crate) fn sides(points: &[Point], closed: bool) -> impl Iterator<Item = [Point; 2]> + Clone {
     let closing = match points {
@@ -18,6 +21,28 @@ pub(crate) fn length(points: &[Point], closed: bool) -> f64 {
 pub(crate) fn area(ring: &[Point]) -> f64 {
     let swept = |[a, b]: [Point; 2]| (a - ring[0]).cross(b - ring[0]);
     sides(ring, false).map(swept).sum::<f64>() / 2.0
+}
+
+/// An empty rectangle if there are none.
+pub(crate) fn bounds<'p>(points: impl IntoIterator<Item = &'p Point>) -> Rect {
+    let boxes = points.into_iter().map(|&it| Rect::from_points(it, it));
+    boxes.reduce(|a, b| a.union(b)).unwrap_or_default()
+}
+
+/// Where rings cross each level line at a whole y, once `placed`: that y and the x, in order. By the
+/// even-odd rule, each pair of them bounds a span that is inside.
+pub(crate) fn crossings<'r>(
+    rings: impl IntoIterator<Item = &'r Vec<Point>>,
+    placed: impl Fn(Point) -> Point,
+) -> Vec<(i64, f64)> {
+    let mut found = Vec::new();
+    for side in rings.into_iter().flat_map(|ring| sides(ring, true)) {
+        let [a, b] = side.map(&placed);
+        let rows = a.y.min(b.y).ceil() as i64..a.y.max(b.y).ceil() as i64;
+        found.extend(rows.map(|row| (row, a.x + (b.x - a.x) * (row as f64 - a.y) / (b.y - a.y))));
+    }
+    found.sort_unstable_by_key(|&(row, x)| (row, rank(x)));
+    found
 }
 
 /// Its points, with more between them so that none is over `step` from the next.

@@ -1,17 +1,22 @@
 //! Drops the points that a polyline can do without (Douglas and Peucker, 1973).
 
 use super::Point;
-use crate::base::geom::tolerance::MOST_MOVED;
 
 /// Longer runs are halved first, which bounds the method's quadratic worst case.
 const LONGEST_RUN: usize = 256;
 
-/// The indices of the points to keep, both ends among them.
-pub(crate) fn simplify(points: &[Point], kept: &mut Vec<usize>) {
-    simplify_by(points, MOST_MOVED, kept);
+/// The points that a line keeps if it may move by `tolerance`, both ends among them.
+pub(crate) fn simplified(points: &[Point], tolerance: f64) -> Vec<Point> {
+    Vec::from_iter(simplify(points, tolerance).into_iter().map(|k| points[k]))
 }
 
-/// The same, for a line that may move by `tolerance`.
+/// Their indices.
+pub(crate) fn simplify(points: &[Point], tolerance: f64) -> Vec<usize> {
+    let mut kept = vec![0];
+    split(points, tolerance, 0, points.len() - 1, &mut kept);
+    kept
+}
+
 pub(crate) fn simplify_by(points: &[Point], tolerance: f64, kept: &mut Vec<usize>) {
     kept.clear();
     kept.push(0);

@@ -3,7 +3,7 @@
 use kurbo::Rect;
 
 use super::Point;
-use super::polyline::sides;
+use super::polyline::crossings;
 
 /// However close the rows are asked to be, there are no more than this.
 const MOST_ROWS: f64 = 20_000.0;
@@ -24,15 +24,12 @@ impl Zone {
     ) -> Self {
         let count = (frame.height() / pitch).ceil().min(MOST_ROWS);
         let (per_px, mut rows) = (count / frame.height(), vec![Vec::new(); count as usize]);
-        for [a, b] in rings.into_iter().flat_map(|ring| sides(ring, true)) {
-            let [from, to] = [a, b].map(|end| (end.y - frame.y0) * per_px - 0.5);
-            let crossed = from.min(to).ceil() as usize..from.max(to).ceil().min(count) as usize;
-            for row in crossed {
-                rows[row].push((a.x + (b.x - a.x) * (row as f64 - from) / (to - from)) as f32);
+        let in_rows = |at: Point| Point::new(at.x, (at.y - frame.y0) * per_px - 0.5);
+        for (row, x) in crossings(rings, in_rows) {
+            if let Some(row) = rows.get_mut(row as usize) {
+                row.push(x as f32);
             }
         }
-        rows.iter_mut()
-            .for_each(|row| row.sort_unstable_by(f32::total_cmp));
         Self {
             top: frame.y0,
             per_px,
@@ -54,6 +51,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::base::geom::polyline::sides;
 
     proptest! {
         #![proptest_config(crate::base::seeded(256))]

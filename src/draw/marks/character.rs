@@ -1,7 +1,6 @@
 //! What makes a stroke look drawn: overshoot, wobble, changing width, dashes and motifs.
 
 use kurbo::{Rect, Vec2};
-use rayon::prelude::*;
 
 use super::dash::dashes;
 use super::hand::Hand;
@@ -9,10 +8,10 @@ use super::mark::Mark;
 use super::motif::bend;
 use super::smooth::smooth;
 use super::track::{Station, Track};
-use crate::base::geom::polyline::length;
 use crate::base::geom::tolerance::ON_FRAME;
 use crate::base::geom::{Noise, Point};
 use crate::base::layer::Layer;
+use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::draw::style::Motif;
 use crate::scene::Rgb;
@@ -103,8 +102,8 @@ impl Character<'_> {
         if self.is_plain() && self.dashes.is_empty() {
             return self;
         }
-        let drawn = |stroke: &Stroke| length(&stroke.points, stroke.closed);
-        let mut ink = strokes.map(drawn).sum::<f64>() * f64::from(self.passes);
+
+        let mut ink = strokes.map(Stroke::length).sum::<f64>() * f64::from(self.passes);
         let finest = (ink / MAX_ADDED_POINTS).max(FINEST);
         self.wavelength = self.wavelength.max(finest * SAMPLES_PER_WAVE);
         // Any steeper and the line is a scribble, many times its own length.
@@ -156,24 +155,15 @@ impl Character<'_> {
     }
 
     pub fn draw(&self, strokes: &[&Stroke], color: Rgb) -> Vec<Mark> {
-        let kept = strokes.par_iter().filter(|stroke| {
-            self.min_length == 0.0 || length(&stroke.points, stroke.closed) >= self.min_length
-        });
+        let kept =
+            (strokes.iter()).filter(|it| self.min_length == 0.0 || it.length() >= self.min_length);
         if self.is_plain() {
-            kept.map(|stroke| Mark::along(stroke, stroke.points.clone(), color))
-                .collect()
-        } else {
-            let hand = |pass: u8| {
-                Hand::new(
-                    Noise(self.seed).fork(pass.into()),
-                    self.wavelength,
-                    self.anchors,
-                )
-            };
-            let hands: Vec<_> = (0..self.passes).map(hand).collect();
-            kept.flat_map_iter(|stroke| self.marks(stroke, &hands, color))
-                .collect()
+            return parallel::map(kept, |it| Mark::along(it, it.points.clone(), color));
         }
+        let noise = |pass: u8| Noise(self.seed).fork(pass.into());
+        let hand = |pass| Hand::new(noise(pass), self.wavelength, self.anchors);
+        let hands: Vec<_> = (0..self.passes).map(hand).collect();
+        parallel::flat_map(kept, |stroke| self.marks(stroke, &hands, color))
     }
 
     /// Until [`Self::by_hand`] weighs it, a track carries the stroke's own weights, or else its depths.

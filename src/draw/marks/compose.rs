@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use kurbo::Rect;
-use rayon::prelude::*;
 
 use super::character::{Character, DepthRange};
 use super::drawing::{Drawing, DrawnLayer, Patch};
@@ -14,6 +13,7 @@ use super::smooth::smooth_rings;
 use super::thinning::thin_for_pen;
 use crate::base::diagnostic::diagnostic;
 use crate::base::layer::Layer;
+use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::draw::style::{Cap, Look, Measure, Page, Style};
 use crate::reshape::RuleSet;
@@ -39,18 +39,11 @@ impl Drawing {
         grouped: bool,
     ) -> Self {
         let rules_of = |it: &Figure| {
-            let Tracing {
-                strokes,
-                areas,
-                rules,
-                ..
-            } = it.tracing;
-            let owners = strokes.iter().map(|it| (it.object, it.material));
-            let owners = owners.chain(areas.iter().map(|it| (it.object, None)));
-            owners
-                .take_while(|_| !rules.is_empty())
-                .map(|(a, b)| rules.of(a, b))
-                .collect::<Vec<_>>()
+            let (tracing, rules) = (it.tracing, &it.tracing.rules);
+            let owners = tracing.strokes.iter().map(|it| (it.object, it.material));
+            let owners = owners.chain(tracing.areas.iter().map(|it| (it.object, None)));
+            let owners = owners.take_while(|_| !rules.is_empty());
+            Vec::from_iter(owners.map(|(object, material)| rules.of(object, material)))
         };
         let styles = style
             .rules
@@ -84,12 +77,9 @@ impl Drawing {
             .figures
             .iter()
             .flat_map(|it| it.strokes.keys().chain(it.areas.keys()));
-        let parts = Vec::from_iter(BTreeSet::from_iter(parts.copied()));
-        let layers = parts
-            .into_par_iter()
-            .map(|part| painter.layer(part))
-            .filter(|drawn| !(drawn.marks.is_empty() && drawn.patches.is_empty()))
-            .collect();
+        let parts = BTreeSet::from_iter(parts.copied());
+        let mut layers = parallel::map(parts, |part| painter.layer(part));
+        layers.retain(|drawn| !(drawn.marks.is_empty() && drawn.patches.is_empty()));
         let layers = pens::gather(layers, style.plotter, grouped);
         Self {
             page: *page,
@@ -166,9 +156,9 @@ impl<'t> Sorted<'t> {
         };
         let (mut strokes, mut areas) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
         for stroke in all {
-            of_stroke(stroke)
-                .into_iter()
-                .for_each(|it| strokes.entry(it).or_default().push(stroke));
+            if let Some(part) = of_stroke(stroke) {
+                strokes.entry(part).or_default().push(stroke);
+            }
         }
         for area in tracing.areas.iter().filter(|_| !styles[&0].plotter) {
             // A thin cut face is filled in the colour of its outline.
@@ -177,12 +167,10 @@ impl<'t> Sorted<'t> {
             } else {
                 area.layer
             };
-            let part = part(layer, area.object, None).map(|it| Part {
-                is_area: true,
-                ..it
-            });
-            part.into_iter()
-                .for_each(|it| areas.entry(it).or_default().push(area));
+            if let Some(mut part) = part(layer, area.object, None) {
+                part.is_area = true;
+                areas.entry(part).or_default().push(area);
+            }
         }
         let thins = |it: &Part| styles[&it.rules].look(it.layer, it.lit).thinning > 0.0;
         let depths = strokes.keys().any(thins).then(|| DepthRange::of(all));

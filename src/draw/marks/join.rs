@@ -4,8 +4,8 @@ use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
 use super::mark::Mark;
-use crate::base::geom::Point;
 use crate::base::geom::tolerance::PEN_GAP;
+use crate::base::geom::{Joints, Point};
 
 /// The ends of marks, by place. End `2i` is where mark `i` starts, and `2i + 1` where it stops.
 #[derive(Clone)]
@@ -40,47 +40,62 @@ impl Ends {
             .map(|entry| entry.data)
     }
 
-    /// Removes this end, and the other end of its mark.
-    pub fn remove_mark(&mut self, end: usize) {
-        for end in [end, end ^ 1] {
+    /// Removes this end and the other end of its mark, and says whether they were left.
+    pub fn remove_mark(&mut self, end: usize) -> bool {
+        [end, end ^ 1].into_iter().all(|end| {
             let place = self.places[end];
-            self.tree
-                .remove(&GeomWithData::new([place.x, place.y], end));
-        }
+            (self
+                .tree
+                .remove(&GeomWithData::new([place.x, place.y], end)))
+            .is_some()
+        })
     }
 }
 
 /// Afterwards no end touches another mark's. The marks differ in nothing but their points.
-pub(super) fn join(marks: Vec<Mark>) -> Vec<Mark> {
-    let mut ends = Ends::of(&marks);
-    let mut left: Vec<_> = marks.into_iter().map(Some).collect();
-    let mut joined = Vec::new();
-    for index in 0..left.len() {
-        let Some(mut mark) = left[index].take() else {
-            continue;
-        };
-        ends.remove_mark(2 * index);
-        for _ in 0..2 {
-            while let Some(end) = ends.nearest(mark.ends()[1]) {
-                let touches = |_: &mut Mark| touch(mark.ends()[1], ends.places[end]);
-                let Some(mut next) = left[end / 2].take_if(touches) else {
-                    break;
-                };
+pub(super) fn join(mut marks: Vec<Mark>) -> Vec<Mark> {
+    let (mut ends, mut joints) = (Ends::of(&marks), Joints::new(marks.len()));
+    for start in (0..marks.len()).map(|mark| 2 * mark) {
+        for mut tip in ends
+            .remove_mark(start)
+            .then_some([start + 1, start])
+            .into_iter()
+            .flatten()
+        {
+            let touches = |ends: &Ends, a: usize, b: usize| touch(ends.places[a], ends.places[b]);
+            while let Some(end) = ends
+                .nearest(ends.places[tip])
+                .filter(|&end| touches(&ends, tip, end))
+            {
                 ends.remove_mark(end);
-                if end % 2 == 1 {
-                    next.reverse();
-                }
-                append(&mut mark, &next);
+                joints.join(tip, end);
+                tip = end ^ 1;
             }
-            mark.reverse();
         }
+    }
+    let mut joined = Vec::new();
+    joints.chains(|entries, _| {
+        let mut parts = entries.iter().map(|&end| entered(&mut marks, end));
+        let mut mark = parts.next().expect("a chain has a piece");
+        parts.for_each(|next| append(&mut mark, &next));
         if !mark.closed && mark.points.len() > 3 && mark.ends()[0] == mark.ends()[1] {
             mark.points.pop();
             mark.closed = true;
         }
         joined.push(mark);
-    }
+    });
     joined
+}
+
+/// Takes the mark that has this end, turned to start there.
+pub(super) fn entered(marks: &mut [Mark], end: usize) -> Mark {
+    let mut mark = std::mem::take(&mut marks[end / 2]);
+    // A loop's ends are one point.
+    if end % 2 == 1 && !mark.closed {
+        mark.points.reverse();
+        mark.widths.reverse();
+    }
+    mark
 }
 
 /// Joins each mark to the one before it where they touch, and keeps their order.

@@ -5,7 +5,7 @@ use crate::base::geom::polyline::length;
 use crate::base::stroke::Stroke;
 use crate::scene::Rgb;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Mark {
     /// Its centre line. A closed mark does not repeat its first point.
     pub points: Vec<Point>,
@@ -49,13 +49,5 @@ impl Mark {
             self.points.len() - 1
         };
         [self.points[0], self.points[last]]
-    }
-
-    /// Swaps its ends. A loop's are one point, so it stays as it is.
-    pub(super) fn reverse(&mut self) {
-        if !self.closed {
-            self.points.reverse();
-            self.widths.reverse();
-        }
     }
 }

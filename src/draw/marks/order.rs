@@ -3,12 +3,12 @@
 
 use std::collections::VecDeque;
 
-use rayon::prelude::*;
-
-use super::join::{Ends, join, join_in_order};
+use super::join::{Ends, entered, join, join_in_order};
 use super::mark::Mark;
 use crate::base::geom::Point;
 use crate::base::geom::tolerance::LEAST_TRAVEL_GAIN;
+use crate::base::order::Extremes;
+use crate::base::parallel;
 
 /// How many of the nearest ends each end tries to link to.
 const NEIGHBOURS: usize = 8;
@@ -18,7 +18,7 @@ const MAX_SHIFT: usize = 20_000;
 
 /// Joins, turns and orders marks of one width, which differ in nothing but their points.
 pub(super) fn order_for_pen(marks: Vec<Mark>) -> Vec<Mark> {
-    let marks = join(marks);
+    let mut marks = join(marks);
     let ends = Ends::of(&marks);
     let near = |(end, &place)| {
         ends.around(place)
@@ -26,7 +26,7 @@ pub(super) fn order_for_pen(marks: Vec<Mark>) -> Vec<Mark> {
             .take(NEIGHBOURS)
             .collect()
     };
-    let neighbours: Vec<Vec<usize>> = ends.places.par_iter().enumerate().map(near).collect();
+    let neighbours: Vec<Vec<usize>> = parallel::map(ends.places.iter().enumerate(), near);
     let mut tour = Tour::greedy(&ends, &neighbours, ends.nearest(Point::ORIGIN));
     tour.improve();
     // Much depends on the start, and an improved tour has found a better one than the corner.
@@ -39,15 +39,8 @@ pub(super) fn order_for_pen(marks: Vec<Mark>) -> Vec<Mark> {
         tour = again;
     }
 
-    let mut left: Vec<_> = marks.into_iter().map(Some).collect();
-    let visit = |&entry: &usize| {
-        let mut mark = left[entry / 2].take()?;
-        if entry % 2 == 1 {
-            mark.reverse();
-        }
-        Some(mark)
-    };
-    let mut marks: Vec<_> = tour.order.iter().step_by(2).filter_map(visit).collect();
+    let entries = tour.order.iter().step_by(2);
+    let mut marks = Vec::from_iter(entries.map(|&end| entered(&mut marks, end)));
     turn_loops(&mut marks);
     join_in_order(&mut marks);
     marks
@@ -60,13 +53,13 @@ fn turn_loops(marks: &mut [Mark]) {
             let from = index.checked_sub(1).map(|before| marks[before].ends()[1]);
             let to = marks.get(index + 1).map(|after| after.ends()[0]);
             let points = &mut marks[index].points;
-            let detour = |i: usize| {
+            let detour = |&i: &usize| {
                 from.iter()
                     .chain(&to)
                     .map(|end| end.distance(points[i]))
-                    .sum()
+                    .sum::<f64>()
             };
-            let best = (0..points.len()).min_by(|&a, &b| f64::total_cmp(&detour(a), &detour(b)));
+            let best = (0..points.len()).least_by(detour);
             points.rotate_left(best.unwrap_or(0));
         }
     }

@@ -1,10 +1,9 @@
 //! Gathers layers by their pens, and orders what each pen draws.
 
-use rayon::prelude::*;
-
 use super::drawing::{Drawing, DrawnLayer};
 use super::mark::Mark;
 use super::order::order_for_pen;
+use crate::base::parallel;
 use crate::draw::style::PX_PER_MM;
 
 /// What a plotter does for one numbered layer.
@@ -61,30 +60,22 @@ pub(super) fn gather(layers: Vec<DrawnLayer>, plotted: bool, grouped: bool) -> V
         if shares {
             std::mem::swap(upper, lower);
             lower.marks.append(&mut upper.marks);
-            lower
-                .marks
-                .iter_mut()
-                .for_each(|mark| mark.color = lower.color);
+            for mark in &mut lower.marks {
+                mark.color = lower.color;
+            }
         }
         shares
     });
-    layers
-        .par_iter_mut()
-        .for_each(|drawn| drawn.marks = ordered(std::mem::take(&mut drawn.marks), grouped));
+    parallel::each(&mut layers, |drawn| {
+        drawn.marks = ordered(std::mem::take(&mut drawn.marks), grouped)
+    });
     layers
 }
 
 fn ordered(mut marks: Vec<Mark>, grouped: bool) -> Vec<Mark> {
     // A joined mark could not say which object, material or lighting it has.
-    let key = |it: &Mark| {
-        (
-            it.object.filter(|_| grouped),
-            it.color,
-            it.object,
-            it.material,
-            it.lit,
-        )
-    };
+    let group = |it: &Mark| it.object.filter(|_| grouped);
+    let key = |it: &Mark| (group(it), it.color, it.object, it.material, it.lit);
     marks.sort_by_key(key);
     let sizes: Vec<_> = marks
         .chunk_by(|a, b| key(a) == key(b))

@@ -1,13 +1,13 @@
 //! Draws once the lines that a pen cannot tell apart, so that they neither clot nor tear the paper.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
 
 use kurbo::Rect;
 
-use crate::base::geom::{Cells, Point, polyline, simplify};
+use crate::base::geom::Cells;
 use crate::base::layer::Layer;
-use crate::base::stroke::Stroke;
+use crate::base::order::rank;
+use crate::base::stroke::{Station, Stroke};
 
 /// A pen is so many steps wide, and a line keeps so many of them from ink that is laid.
 const STEPS: f64 = 3.0;
@@ -24,13 +24,8 @@ pub(super) fn thin_for_pen(strokes: &[Stroke], frame: Rect, pen: f64) -> Cow<'_,
     }
     let is_spaced = |it: &&Stroke| it.depths.is_empty();
     let (spaced, mut lines): (Vec<_>, Vec<_>) = strokes.iter().partition(is_spaced);
-    let length = |it: &Stroke| polyline::length(&it.points, it.closed).to_bits();
-    lines.sort_by_cached_key(|it| {
-        (
-            it.layer.rank() >= Layer::LightContour.rank(),
-            Reverse(length(it)),
-        )
-    });
+    let is_late = |it: &Stroke| it.layer.rank() >= Layer::LightContour.rank();
+    lines.sort_by_cached_key(|it| (is_late(it), rank(-it.length())));
     let mut paper = Paper {
         ink: Cells::new(frame, pen / STEPS),
         clock: 0,
@@ -47,18 +42,11 @@ struct Paper {
 
 impl Paper {
     fn lay(&mut self, stroke: &Stroke) -> Vec<Stroke> {
-        let (count, mut stations) = (
-            stroke.points.len(),
-            vec![(stroke.points[0], stroke.depths[0])],
-        );
-        for (index, side) in polyline::sides(&stroke.points, stroke.closed).enumerate() {
-            let points = polyline::walk(&side, false, self.ink.side()).skip(1);
-            stations.extend(points.map(|point| (point, stroke.depths[(index + 1) % count])));
-        }
+        let stations = stroke.stations(self.ink.side());
         // A rope's outline runs back along itself, so its own ink counts too, all but the latest.
         self.clock += CROSSING as u32 + 1;
         let start = self.clock;
-        let mut try_lay = |&(point, _): &(Point, f32)| {
+        let mut try_lay = |&Station { point, .. }: &Station| {
             self.clock += 1;
             let is_free = !(self.ink.around(point, ROOM))
                 .any(|when| when != 0 && when + (CROSSING as u32) < self.clock);
@@ -75,8 +63,8 @@ impl Paper {
                 |run: &&mut [bool]| run[0] == state && run.len() < least.min(all) && !is_empty;
             (drawn.chunk_by_mut(|a, b| a == b).filter(short)).for_each(|run| run.fill(!state));
         }
-        for (&(point, _), &is_drawn) in stations.iter().zip(&drawn) {
-            let cell = self.ink.at(point);
+        for (station, &is_drawn) in stations.iter().zip(&drawn) {
+            let cell = self.ink.at(station.point);
             *cell = if is_drawn {
                 start
             } else {
@@ -86,22 +74,8 @@ impl Paper {
         if !drawn.contains(&false) {
             return vec![stroke.clone()];
         }
-        let marked: Vec<_> = stations.into_iter().zip(drawn).collect();
-        let piece = |run: &[((Point, f32), bool)]| {
-            let (points, mut kept) = (Vec::from_iter(run.iter().map(|it| it.0.0)), Vec::new());
-            simplify(&points, &mut kept);
-            Stroke {
-                points: kept.iter().map(|&k| points[k]).collect(),
-                depths: kept.iter().map(|&k| run[k].0.1).collect(),
-                weights: Vec::new(),
-                closed: false,
-                ..*stroke
-            }
-        };
-        marked
-            .split(|it| !it.1)
-            .filter(|run| run.len() > 1)
-            .map(piece)
-            .collect()
+        let mut are_drawn = drawn.into_iter();
+        let runs = stations.split(|_| are_drawn.next() == Some(false));
+        Vec::from_iter(runs.filter(|run| run.len() > 1).map(|run| stroke.part(run)))
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use glam::{DAffine3, DVec3, Vec3};
-use rayon::prelude::*;
 
+use crate::base::parallel;
 use crate::scene::{Geometry, Mesh, Object};
 
 /// Enough work to be worth handing to another thread.
@@ -44,16 +44,16 @@ impl Cloud {
     /// The greatest value of each of `measure`'s results over the points, in world space.
     pub fn greatest<const N: usize>(&self, measure: impl Fn(DVec3) -> [f64; N] + Sync) -> [f64; N] {
         let least = [f64::NEG_INFINITY; N];
-        let measure = &measure;
-        let tasks = self.0.par_iter().flat_map(|(to_world, points)| {
-            points.par_chunks(POINTS_PER_TASK).map(move |points| {
-                let placed = points
-                    .iter()
-                    .map(|p| to_world.transform_point3(p.as_dvec3()));
-                placed.map(measure).fold(least, greater)
-            })
+        let tasks = self.0.iter().flat_map(|(to_world, points)| {
+            points.chunks(POINTS_PER_TASK).map(move |it| (to_world, it))
         });
-        tasks.reduce(|| least, greater)
+        let each = parallel::map(tasks, |(to_world, points)| {
+            let placed = points
+                .iter()
+                .map(|p| to_world.transform_point3(p.as_dvec3()));
+            placed.map(&measure).fold(least, greater)
+        });
+        each.into_iter().fold(least, greater)
     }
 
     pub fn bounds(&self) -> Bounds {

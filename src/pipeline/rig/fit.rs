@@ -13,7 +13,7 @@ const BORDER: f64 = 0.045;
 const CLEARANCE: f64 = 0.25;
 
 /// A model as one frame's camera faces it.
-pub(super) struct Shot<'c> {
+pub(super) struct Pose<'c> {
     pub cloud: &'c Cloud,
     pub axes: DMat3,
     pub origin: DVec3,
@@ -32,18 +32,18 @@ pub(super) struct GroundShadow {
 /// What every frame of a sequence shares.
 #[derive(Clone, Copy)]
 pub(super) struct Fit {
-    /// The eye, from a shot's origin along its axes.
+    /// The eye, from a pose's origin along its axes.
     pub eye: DVec3,
     pub focal: f64,
     /// From the middle of the frame to the camera's axis.
     pub shift: Vec2,
 }
 
-/// Backs away until every shot is in the frame. If `aimed`, the origin stays in its middle.
-pub(super) fn perspective(shots: &[Shot], frame: Size, focal: f64, aimed: bool) -> Fit {
+/// Backs away until every pose is in the frame. If `aimed`, the origin stays in its middle.
+pub(super) fn perspective(poses: &[Pose], frame: Size, focal: f64, aimed: bool) -> Fit {
     // Each side of the view is a plane, which is pushed in until it touches a vertex.
     let slope = inside_border(frame) / 2.0 / focal;
-    let walls = Bounds(greatest(shots, |p| {
+    let walls = Bounds(greatest(poses, |p| {
         let (high, low) = (slope * p.z + p.xy(), slope * p.z - p.xy());
         [high.x, high.y, p.z, low.x, low.y, -p.z]
     }))
@@ -57,7 +57,7 @@ pub(super) fn perspective(shots: &[Shot], frame: Size, focal: f64, aimed: bool) 
     let mut shift = DVec2::ZERO;
     if !aimed {
         let project = |p: DVec3| ((p - eye).xy() * focal / (eye.z - p.z)).extend(0.0);
-        let picture = Bounds(greatest(shots, |p| Bounds::measure(project(p))));
+        let picture = Bounds(greatest(poses, |p| Bounds::measure(project(p))));
         shift = picture.or(DVec3::ZERO).centre().xy();
     }
     let shift = Vec2::new(-shift.x, shift.y);
@@ -65,16 +65,16 @@ pub(super) fn perspective(shots: &[Shot], frame: Size, focal: f64, aimed: bool) 
 }
 
 /// Fits again, for a camera that will be [turned upright](super::Camera::upright). `to_level` takes
-/// a direction from the shots' axes into those that it will then have.
+/// a direction from the poses' axes into those that it will then have.
 pub(super) fn upright(
-    shots: &[Shot],
+    poses: &[Pose],
     frame: Size,
     mut fit: Fit,
     to_level: DMat3,
     aimed: bool,
 ) -> Fit {
     let back = to_level.z_axis;
-    let model = Bounds(greatest(shots, |p| Bounds::measure(to_level * p))).or(DVec3::ZERO);
+    let model = Bounds(greatest(poses, |p| Bounds::measure(to_level * p))).or(DVec3::ZERO);
     let clear = model.max().z + CLEARANCE * (model.max().z - model.min().z);
     fit.eye.z += (clear - (to_level * fit.eye).z).max(0.0) / back.z;
     // From where the tilted axis falls, at a focal length of 1.
@@ -82,7 +82,7 @@ pub(super) fn upright(
         let offset = to_level * (p - fit.eye);
         (back.y * DVec2::Y - offset.xy() * back.z / offset.z).extend(0.0)
     };
-    let picture = Bounds(greatest(shots, |p| Bounds::measure(project(p)))).or(DVec3::ZERO);
+    let picture = Bounds(greatest(poses, |p| Bounds::measure(project(p)))).or(DVec3::ZERO);
     let (middle, half) = middle_and_half(picture, aimed);
     let focal = (inside_border(frame) / 2.0 / half).min_element();
     if focal.is_finite() {
@@ -91,10 +91,10 @@ pub(super) fn upright(
     fit
 }
 
-/// Zooms until every shot is in the frame, from well outside the model. Also gives the greatest
+/// Zooms until every pose is in the frame, from well outside the model. Also gives the greatest
 /// `focal` at which they would fit with no border.
-pub(super) fn orthographic(shots: &[Shot], frame: Size, aimed: bool) -> (Fit, f64) {
-    let bounds = Bounds(greatest(shots, Bounds::measure)).or(DVec3::ZERO);
+pub(super) fn orthographic(poses: &[Pose], frame: Size, aimed: bool) -> (Fit, f64) {
+    let bounds = Bounds(greatest(poses, Bounds::measure)).or(DVec3::ZERO);
     let (middle, half) = middle_and_half(bounds, aimed);
     // A line seen end-on has no extent to go by.
     let extent = if half == DVec2::ZERO {
@@ -126,14 +126,14 @@ fn middle_and_half(bounds: Bounds, aimed: bool) -> (DVec2, DVec2) {
     (middle, (max - middle).max(middle - min))
 }
 
-/// The greatest of `measure` over all vertices and their shadows, each in its shot's axes.
-fn greatest(shots: &[Shot], measure: impl Fn(DVec3) -> [f64; 6] + Sync) -> [f64; 6] {
-    let each = shots.iter().map(|shot| {
-        let to_camera = shot.axes.transpose();
-        let measure = |p: DVec3| measure(to_camera * (p - shot.origin));
-        match shot.shadow {
-            None => shot.cloud.greatest(measure),
-            Some(shadow) => (shot.cloud).greatest(|p| greater(measure(p), measure(shadow.of(p)))),
+/// The greatest of `measure` over all vertices and their shadows, each in its pose's axes.
+fn greatest(poses: &[Pose], measure: impl Fn(DVec3) -> [f64; 6] + Sync) -> [f64; 6] {
+    let each = poses.iter().map(|pose| {
+        let to_camera = pose.axes.transpose();
+        let measure = |p: DVec3| measure(to_camera * (p - pose.origin));
+        match pose.shadow {
+            None => pose.cloud.greatest(measure),
+            Some(shadow) => (pose.cloud).greatest(|p| greater(measure(p), measure(shadow.of(p)))),
         }
     });
     each.fold(Bounds::EMPTY.0, greater)

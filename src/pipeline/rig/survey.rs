@@ -4,11 +4,12 @@ use glam::{DMat3, DVec3};
 use kurbo::Rect;
 
 use super::cloud::{Bounds, Cloud, Clouds};
-use super::fit::{self, Fit, GroundShadow, Shot};
+use super::fit::{self, Fit, GroundShadow, Pose};
 use super::options::scale_needs_parallel;
 use super::{CameraOptions, LightOptions, Viewpoint, axes, find, framing, lens};
 use crate::base::diagnostic::{Diagnostic, diagnostic, require};
 use crate::base::geom::tolerance::EXACT_FIT;
+use crate::base::order::Extremes;
 use crate::draw::sheet::scale::{PIXELS_PER_METRE, fitting, standard, too_large, with_slack};
 use crate::scene::{Camera, Light, Scene, View};
 
@@ -25,10 +26,10 @@ const NEAR: f64 = 1e-4;
 const GROUND_REACH: f64 = 100.0;
 
 /// What is asked of a rig.
-#[derive(Clone, Copy)]
-pub(crate) struct RigOptions<'o> {
-    pub camera: &'o CameraOptions,
-    pub light: &'o LightOptions,
+#[derive(Clone)]
+pub(crate) struct RigOptions {
+    pub camera: CameraOptions,
+    pub light: LightOptions,
     /// A scene without a light gets a default sun.
     pub needs_light: bool,
     /// The scale on the page. Without one, the model is fitted to the page, whatever `camera` says.
@@ -38,7 +39,7 @@ pub(crate) struct RigOptions<'o> {
     /// A fitted orthographic view goes down to a scale that a title block can give.
     pub standard_scale: bool,
     pub circles: bool,
-    pub fly_to: Option<&'o str>,
+    pub fly_to: Option<String>,
 }
 
 /// How far the camera has come in a sequence.
@@ -51,8 +52,8 @@ pub(crate) struct Progress {
 }
 
 /// The frames that the framing has to suit, of which the first is the sequence's first.
-pub(crate) struct Survey<'o> {
-    options: RigOptions<'o>,
+pub(crate) struct Survey {
+    options: RigOptions,
     /// Where on the page the picture may go: the first, unless a fitted one is larger in another.
     pub pictures: Vec<Rect>,
     clouds: Clouds,
@@ -60,8 +61,8 @@ pub(crate) struct Survey<'o> {
 }
 
 /// Gives the view of any frame. Its framing, ground and default sun are the same for all of them.
-pub(crate) struct Rig<'o> {
-    options: RigOptions<'o>,
+pub(crate) struct Rig {
+    options: RigOptions,
     pub frame: Rect,
     /// Of the model in all frames; just the origin if nothing depends on it.
     bounds: Bounds,
@@ -82,7 +83,7 @@ struct Moment {
     turn: f64,
 }
 
-impl RigOptions<'_> {
+impl RigOptions {
     /// The shape of the picture, if a camera of the file sets it.
     pub fn aspect(&self, scene: &Scene) -> Result<Option<f64>, Diagnostic> {
         Ok(find::camera(scene, &self.camera.viewpoint)?.and_then(lens::aspect))
@@ -127,8 +128,8 @@ impl RigOptions<'_> {
     }
 }
 
-impl<'o> Survey<'o> {
-    pub fn new(options: RigOptions<'o>, pictures: Vec<Rect>) -> Self {
+impl Survey {
+    pub fn new(options: RigOptions, pictures: Vec<Rect>) -> Self {
         Self {
             options,
             pictures,
@@ -149,11 +150,11 @@ impl<'o> Survey<'o> {
     }
 
     /// Needs at least one frame.
-    pub fn finish(&self) -> Result<Rig<'o>, Diagnostic> {
-        let (options, frames) = (self.options, &self.frames);
+    pub fn finish(&self) -> Result<Rig, Diagnostic> {
+        let (options, frames) = (&self.options, &self.frames);
         let each = frames.iter().map(|(_, cloud)| cloud.bounds());
         let mut rig = Rig {
-            options,
+            options: options.clone(),
             frame: self.pictures[0],
             bounds: each.fold(Bounds::EMPTY, Bounds::union).or(DVec3::ZERO),
             fit: None,
@@ -175,11 +176,11 @@ impl<'o> Survey<'o> {
     }
 }
 
-impl Rig<'_> {
+impl Rig {
     pub fn view(&self, scene: &Scene, progress: Progress) -> Result<View, Diagnostic> {
         let moment = self.options.moment(scene, self.frame, progress.turn)?;
         let mut camera = self.camera(&moment)?;
-        if let Some(name) = self.options.fly_to {
+        if let Some(name) = &self.options.fly_to {
             let end = Camera::of_file(scene, find::named_camera(scene, name)?, self.frame)?;
             if end.perspective != camera.perspective {
                 return Err(diagnostic!(Unsuited:
@@ -196,7 +197,7 @@ impl Rig<'_> {
         }
         let tone_sun = self.options.light.tone_sun;
         Ok(View {
-            camera: camera.framed(self.options.camera),
+            camera: camera.framed(&self.options.camera),
             light: self.light(&moment),
             ground: self.ground(),
             tone_sun: tone_sun.map(|angles| axes::from_angles(angles).z_axis),
@@ -290,31 +291,28 @@ impl Rig<'_> {
     }
 
     fn fit(&mut self, frames: &[(Moment, Cloud)]) -> Result<Fit, Diagnostic> {
-        let (options, first) = (self.options.camera, &frames[0].0);
-        let shots = frames
-            .iter()
-            .map(|(moment, cloud)| self.shot(moment, cloud));
-        let shots = shots.collect::<Result<Vec<_>, _>>()?;
+        let (options, first) = (&self.options.camera, &frames[0].0);
+        let poses = self.poses(frames)?;
         let aimed = first.target.is_some() || first.file_camera.is_some();
         if !options.is_parallel() && first.file_camera.is_none_or(|camera| camera.perspective) {
             if options.scale.is_some() {
                 return Err(scale_needs_parallel());
             }
             let focal = self.focal_length(self.frame);
-            let fit = fit::perspective(&shots, self.frame.size(), focal, aimed);
+            let fit = fit::perspective(&poses, self.frame.size(), focal, aimed);
             if !options.upright {
                 return Ok(fit);
             }
-            let level = shots[0].axes.transpose() * framing::level(shots[0].axes, first.up)?;
+            let level = poses[0].axes.transpose() * framing::level(poses[0].axes, first.up)?;
             return Ok(fit::upright(
-                &shots,
+                &poses,
                 self.frame.size(),
                 fit,
                 level.transpose(),
                 aimed,
             ));
         }
-        let (mut fit, greatest) = fit::orthographic(&shots, self.frame.size(), aimed);
+        let (mut fit, greatest) = fit::orthographic(&poses, self.frame.size(), aimed);
         if matches!(options.viewpoint, Viewpoint::Eye(_)) {
             fit.eye.z = 0.0;
         }
@@ -329,7 +327,7 @@ impl Rig<'_> {
         let lost = kurbo::Size::new(right.abs() * page.x, up.abs() * page.y) * 4.0;
         let room = (self.frame.size() - lost).max(kurbo::Size::new(1.0, 1.0));
         let greatest = match options.shift {
-            Some(_) => fit::orthographic(&shots, room, aimed).1 / PIXELS_PER_METRE,
+            Some(_) => fit::orthographic(&poses, room, aimed).1 / PIXELS_PER_METRE,
             None => greatest,
         };
         if scale > greatest * (1.0 + EXACT_FIT) {
@@ -341,38 +339,36 @@ impl Rig<'_> {
     }
 
     fn roomiest(&self, frames: &[(Moment, Cloud)], pictures: &[Rect]) -> Result<Rect, Diagnostic> {
-        let shots = frames
-            .iter()
-            .map(|(moment, cloud)| self.shot(moment, cloud));
-        let shots = shots.collect::<Result<Vec<_>, _>>()?;
+        let poses = self.poses(frames)?;
         let scale = |picture: &Rect| {
-            let greatest = fit::orthographic(&shots, picture.size(), false).1 / PIXELS_PER_METRE;
+            let greatest = fit::orthographic(&poses, picture.size(), false).1 / PIXELS_PER_METRE;
             match self.options.scale {
                 Some(scale) => scale.min(greatest),
                 None if self.options.standard_scale => standard(greatest),
                 None => greatest,
             }
         };
-        let scaled = pictures.iter().rev().map(|&it| (scale(&it), it));
-        Ok(scaled
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map_or(self.frame, |it| it.1))
+        let roomiest = pictures.iter().rev().most_by(|it| scale(it));
+        Ok(roomiest.copied().unwrap_or(self.frame))
     }
 
-    fn shot<'c>(&self, moment: &Moment, cloud: &'c Cloud) -> Result<Shot<'c>, Diagnostic> {
-        let (origin, axes) = self.stand(moment)?;
-        let room = axes.z_axis.y > 0.0 && self.options.scale.is_none();
-        let lit_ground = self.light(moment).zip(self.ground()).filter(|_| room);
-        Ok(Shot {
-            cloud,
-            axes,
-            origin,
-            shadow: lit_ground.map(|(light, height)| GroundShadow {
-                light,
-                height,
-                reach: self.bounds.size(),
-            }),
-        })
+    fn poses<'c>(&self, frames: &'c [(Moment, Cloud)]) -> Result<Vec<Pose<'c>>, Diagnostic> {
+        let pose = |(moment, cloud): &'c (Moment, Cloud)| {
+            let (origin, axes) = self.stand(moment)?;
+            let room = axes.z_axis.y > 0.0 && self.options.scale.is_none();
+            let lit_ground = self.light(moment).zip(self.ground()).filter(|_| room);
+            Ok(Pose {
+                cloud,
+                axes,
+                origin,
+                shadow: lit_ground.map(|(light, height)| GroundShadow {
+                    light,
+                    height,
+                    reach: self.bounds.size(),
+                }),
+            })
+        };
+        frames.iter().map(pose).collect()
     }
 
     fn camera(&self, moment: &Moment) -> Result<Camera, Diagnostic> {

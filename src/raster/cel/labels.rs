@@ -3,6 +3,7 @@
 use glam::Vec4;
 
 use super::palette::{Palette, apart};
+use crate::base::order::Extremes;
 
 /// Marks the samples that see something else.
 pub const OTHER: u8 = u8::MAX;
@@ -82,14 +83,10 @@ impl Window {
             });
             // A stroke finer than a sample never reaches its own colour, and fits none well.
             let misfit = color.distance_squared(entry(own)) > MISFIT * MISFIT;
-            let mut best = (
-                if misfit {
-                    color.distance(entry(own))
-                } else {
-                    f32::INFINITY
-                },
-                own,
-            );
+            let mut best = (f32::INFINITY, own);
+            if misfit {
+                best.0 = color.distance(entry(own));
+            }
             let mut consider = |a: u8, b: u8| {
                 let (from, to) = (entry(a), entry(b));
                 let along = (color - from).dot(to - from) / from.distance_squared(to);
@@ -144,7 +141,7 @@ impl Window {
                 (0..palette.colors.len() as u8).filter(|label| neighbours >> label & 1 != 0);
             let likest = beside.map(|label| (apart(color(own), color(label)), label));
             if shape.len() <= LARGEST_SPECK
-                && let Some((contrast, label)) = likest.min_by(|a, b| a.0.total_cmp(&b.0))
+                && let Some((contrast, label)) = likest.least_by(|it| it.0)
                 && shape.len() as f32 * contrast < SPECK
             {
                 shape.iter().for_each(|&at| labels[at] = label);

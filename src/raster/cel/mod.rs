@@ -3,15 +3,15 @@
 mod labels;
 mod palette;
 
-use std::collections::HashMap;
-
 use glam::{Vec2, Vec4};
-use kurbo::{Rect, Shape};
+use kurbo::Rect;
 
 use super::Buffer;
-use crate::base::geom::{Border, Point, borders, relax, simplify_by};
+use super::grid::as_place;
+use crate::base::geom::{Border, Joints, Point, borders, relax, simplified};
 use labels::{OTHER, OVERHANG, Window};
 use palette::apart;
+
 pub(crate) use palette::{Palette, Run, Swatch, goes_by_faces};
 
 /// In samples: how far a border may be moved to smooth it, along a sharp edge and in a soft blend.
@@ -59,7 +59,9 @@ pub(crate) fn regions(
                 paint.spots.get(x, y),
                 (y - first.1 + rim) * width + x - first.0 + rim,
             );
-            if spot.material == painted.material + 1 && ids.contains(&buffer.raster.id(x, y)) {
+            if spot.material == painted.material + 1
+                && buffer.raster.id(x, y).is_some_and(|id| ids.contains(&id))
+            {
                 window.colors[index] = paint.colors.get(x, y);
                 window.labels[index] = spot.blur[0].min(OTHER - 1);
             }
@@ -88,25 +90,24 @@ pub(crate) fn regions(
         SLACK[0] + (SLACK[1] - SLACK[0]) / (1.0 + (change / SOFT).powi(2))
     };
     let corner = Vec2::new(first.0 as f32, first.1 as f32) - rim as f32;
-    let (mut borders, mut kept) = (borders(&labels, width, crossing), Vec::new());
+    let mut borders = borders(&labels, width, crossing);
     for Border { points, closed, .. } in &mut borders {
         let slacks: Vec<_> = points.iter().map(slack).collect();
         let rounds = SMOOTHING.min(points.len() / 5);
         relax(points, *closed, rounds, |k| slacks[k]);
         points.extend(points.first().copied().filter(|_| *closed));
-        simplify_by(points, TOLERANCE, &mut kept);
-        let on_page = |at: Point| grid.on_page(corner + Vec2::new(at.x as f32, at.y as f32));
-        *points = kept.iter().map(|&k| on_page(points[k])).collect();
+        let on_page = |at: Point| grid.on_page(corner + as_place(at));
+        *points = Vec::from_iter(simplified(points, TOLERANCE).into_iter().map(on_page));
     }
 
-    let all = within.inflate(1.0, 1.0).union(Rect::from_points(
-        grid.on_page(corner),
-        grid.on_page(corner + Vec2::new(width as f32, height as f32)),
-    ));
-    let all = all
-        .path_segments(1.0)
-        .map(|side| kurbo::ParamCurve::start(&side));
-    let mut outside = Some(all.collect());
+    let far = corner + Vec2::new(width as f32, height as f32);
+    let covered = Rect::from_points(grid.on_page(corner), grid.on_page(far));
+    let Rect { x0, y0, x1, y1 } = within.inflate(1.0, 1.0).union(covered);
+    let mut outside = Some(
+        [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
+            .map(Point::from)
+            .into(),
+    );
     let region = |label: u8| {
         let mut rings = rings(&borders, label);
         rings.extend(outside.take());
@@ -126,20 +127,17 @@ fn rings(borders: &[Border], label: u8) -> Vec<Vec<Point>> {
         }
         pieces.push(points);
     }
-    let mut starting = HashMap::<_, Vec<usize>>::new();
-    for (index, piece) in pieces.iter().enumerate() {
-        starting.entry(key(piece[0])).or_default().push(index);
-    }
-    let mut rings = Vec::new();
-    for piece in &pieces {
-        let (mut ring, mut at) = (Vec::new(), piece[0]);
-        while let Some(next) = starting.get_mut(&key(at)).and_then(Vec::pop) {
-            ring.extend(&pieces[next][1..]);
-            at = ring[ring.len() - 1];
-        }
-        if ring.len() > 2 {
-            rings.push(ring);
-        }
-    }
+    let ends = |piece: &Vec<Point>| [piece[0], piece[piece.len() - 1]].map(key);
+    let mut rings = Vec::<Vec<Point>>::new();
+    Joints::head_to_tail(&Vec::from_iter(pieces.iter().map(ends))).chains(|entries, _| {
+        rings.push(
+            entries
+                .iter()
+                .flat_map(|end| &pieces[end / 2][1..])
+                .copied()
+                .collect(),
+        )
+    });
+    rings.retain(|ring| ring.len() > 2);
     rings
 }

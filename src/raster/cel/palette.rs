@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::{Vec3, Vec4};
 
 use super::super::paint::{from_contrast, to_contrast};
+use crate::base::order::{Extremes, sort_by_value};
 use crate::scene::material::to_bytes;
 use crate::scene::{Geometry, Rgb, Shaded, Shader, spread};
 
@@ -121,22 +122,16 @@ impl Palette {
             })
         };
         let mut common = bins.to_vec();
-        common.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort_by_value(&mut common, |bin| -bin.1);
         common.truncate(512);
-        let modes: Vec<_> = common
-            .iter()
-            .map(|bin| around(bin.0, ALIKE / 2.0))
-            .collect();
-        let mut modes: Vec<_> = modes
-            .iter()
-            .map(|it| (it.0 / it.1, it.1, 1.0_f32))
-            .collect();
+        let modes = common.iter().map(|bin| around(bin.0, ALIKE / 2.0));
+        let mut modes = Vec::from_iter(modes.map(|it| (it.0 / it.1, it.1, 1.0_f32)));
         let mut colors = Vec::new();
         while colors.len() < MOST_COLORS {
             let want =
                 |&(_, share, gap): &(Vec4, f32, f32)| share * (gap / (ALIKE * ALIKE)).min(16.0);
             let unlike = modes.iter().filter(|mode| mode.2 > ALIKE * ALIKE);
-            let best = unlike.max_by(|a, b| want(a).total_cmp(&want(b)));
+            let best = unlike.most_by(|it| want(it));
             let Some(&(color, ..)) =
                 best.filter(|best| colors.is_empty() || want(best) > LEAST_SHARE)
             else {
@@ -165,12 +160,8 @@ impl Palette {
         if distance(guess) < self.safe[usize::from(guess)] {
             return guess;
         }
-        let all = (0..self.colors.len() as u8).map(|label| (distance(label), label));
-        all.fold(
-            (f32::INFINITY, 0),
-            |best, it| if it.0 < best.0 { it } else { best },
-        )
-        .1
+        let all = 0..self.colors.len() as u8;
+        all.least_by(|&label| distance(label)).unwrap_or(0)
     }
 
     pub fn swatch(&self, label: u8) -> Swatch {
@@ -185,11 +176,8 @@ impl Palette {
             counts[usize::from(self.nearest(to_contrast(shaded.color(at)), 0))] += 1;
         });
         let labels = (0..self.colors.len() as u8).rev();
-        self.swatch(
-            labels
-                .max_by_key(|&label| counts[usize::from(label)])
-                .unwrap_or(0),
-        )
+        let commonest = labels.max_by_key(|&label| counts[usize::from(label)]);
+        self.swatch(commonest.unwrap_or(0))
     }
 }
 

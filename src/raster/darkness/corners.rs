@@ -1,10 +1,9 @@
 //! The dark of corners: how much of the sky the surfaces nearby hide from each point.
 
 use glam::Vec2;
-use rayon::prelude::*;
 
 use super::relief::Relief;
-use crate::raster::image::Image;
+use crate::base::geom::Image;
 
 /// It is found at every so many samples, and blurred by so many of those.
 const STEP: usize = 4;
@@ -47,12 +46,12 @@ impl Corners {
             };
             Some((taps.iter().filter_map(hides).sum::<f32>() * GAIN / TAPS as f32).min(1.0))
         };
-        let mut image = Image::new(grid.width / STEP + 2 * RIM, grid.height / STEP + 2 * RIM);
-        image.bands(1).enumerate().skip(RIM).for_each(|(y, row)| {
-            for (x, value) in row[RIM..].iter_mut().enumerate() {
-                *value = hidden(x * STEP, (y - RIM) * STEP).unwrap_or(0.0);
-            }
-        });
+        let size = grid.size().map(|side| side / STEP + 2 * RIM);
+        let image = Image::from_fn(
+            size,
+            || (),
+            |(), x, y| hidden(x.checked_sub(RIM)? * STEP, y.checked_sub(RIM)? * STEP),
+        );
         Self(image.blurred_by(SIGMA))
     }
 

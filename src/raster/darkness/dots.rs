@@ -3,13 +3,14 @@
 use std::f64::consts::{FRAC_1_SQRT_2, PI};
 
 use kurbo::Vec2;
-use rayon::prelude::*;
 
 use super::scatter::{SIDE, TILE};
-use super::{Darkness, coverage, isolines};
-use crate::base::geom::{Point, polyline, simplify_by};
+use super::{Darkness, coverage};
+use crate::base::geom::{Border, Point, borders, polyline, simplified};
 use crate::base::layer::Layer;
+use crate::base::parallel;
 use crate::base::stroke::Stroke;
+use crate::raster::grid::as_place;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Screen {
@@ -43,18 +44,13 @@ const TOUCH: f64 = 0.1;
 impl Darkness<'_> {
     pub fn dots(&self, dots: Dots) -> Vec<Stroke> {
         match dots.screen {
-            Screen::Stipple => self.stipple(dots),
-            Screen::Tones => self.screentones(dots),
+            Screen::Stipple => self.stipple(dots.spacing, dots.touches),
+            Screen::Tones => self.screentones(dots.spacing, dots.touches),
         }
     }
 
     /// Dots grow in number first, and in size less quickly.
-    fn stipple(
-        &self,
-        Dots {
-            spacing, touches, ..
-        }: Dots,
-    ) -> Vec<Stroke> {
+    fn stipple(&self, spacing: f64, touches: bool) -> Vec<Stroke> {
         let (frame, side) = (self.grid().camera.frame, SIDE as f64 * spacing);
         let [columns, rows] = [frame.width(), frame.height()].map(|it| (it / side).ceil() as usize);
         let tile = |index: usize| {
@@ -75,18 +71,10 @@ impl Darkness<'_> {
                 self.dot(point, (size * SIZES).round() / SIZES * spacing, touches)
             })
         };
-        (0..columns * rows)
-            .into_par_iter()
-            .flat_map_iter(tile)
-            .collect()
+        parallel::flat_map(0..columns * rows, tile)
     }
 
-    fn screentones(
-        &self,
-        Dots {
-            spacing, touches, ..
-        }: Dots,
-    ) -> Vec<Stroke> {
+    fn screentones(&self, spacing: f64, touches: bool) -> Vec<Stroke> {
         let (frame, step) = (self.grid().camera.frame, spacing * FRAC_1_SQRT_2);
         let row = |row: usize| {
             let columns = (row % 2..(frame.width() / step) as usize).step_by(2);
@@ -102,10 +90,7 @@ impl Darkness<'_> {
                 self.dot(point, spacing * (4.0 / PI * TONES[tone].1).sqrt(), touches)
             })
         };
-        (0..(frame.height() / step) as usize)
-            .into_par_iter()
-            .flat_map_iter(row)
-            .collect()
+        parallel::flat_map(0..(frame.height() / step) as usize, row)
     }
 
     /// Nothing, if it would reach out of the surface that it is on.
@@ -135,35 +120,28 @@ impl Darkness<'_> {
         if dots.screen != Screen::Tones || dots.touches {
             return Vec::new();
         }
-        let grid = self.grid();
-        let place = |(x, y): (usize, usize)| grid.on_page(glam::Vec2::new(x as f32, y as f32));
+        let (grid, width) = (self.grid(), self.grid().width);
+        let place =
+            |k: usize| grid.on_page(glam::Vec2::new((k % width) as f32, (k / width) as f32));
         let is_black = |point| self.at(point) > SOLID;
-        let row = |y| (0..grid.width).map(|x| is_black(place((x, y)))).collect();
-        let black: Vec<Vec<bool>> = (0..grid.height).into_par_iter().map(row).collect();
-        let passages = |square: (usize, usize)| {
-            let corners = isolines::corners(square.0, square.1);
-            let cross = move |inside: usize, outside: usize| {
-                let mut ends = [place(corners[inside]), place(corners[outside])];
-                for _ in 0..4 {
-                    let middle = ends[0].midpoint(ends[1]);
-                    ends[usize::from(!is_black(middle))] = middle;
-                }
-                ends[0]
-            };
-            isolines::passages(square, grid.width, corners.map(|(x, y)| black[y][x]), cross)
+        let labels = parallel::gather(width * grid.height, width, |k| {
+            [u8::from(is_black(place(k)))]
+        });
+        let crossing = |from: usize, to: usize| {
+            // The black end first.
+            let mut ends = [1 - labels[from], labels[from]].map(f64::from);
+            for _ in 0..4 {
+                let middle = ends[0].midpoint(ends[1]);
+                ends[usize::from(!is_black(place(from).lerp(place(to), middle)))] = middle;
+            }
+            ends[0]
         };
-        let rows = (0..grid.height - 1).into_par_iter();
-        let found =
-            rows.flat_map_iter(|y| (0..grid.width - 1).map(move |x| (x, y)).flat_map(passages));
-        let simplified = |ring: Vec<Point>| {
-            let mut kept = Vec::new();
-            simplify_by(&ring, 0.15 * self.unit, &mut kept);
+        let ring = |Border { points, .. }| {
+            let points = points.iter().chain(&points[..1]);
+            let ring = Vec::from_iter(points.map(|&at| grid.on_page(as_place(at))));
             let is_speck = polyline::area(&ring).abs() < LEAST_BLACK * self.unit * self.unit;
-            (!is_speck).then(|| kept[1..].iter().map(|&k| ring[k]).collect())
+            (!is_speck).then(|| simplified(&ring, 0.15 * self.unit).split_off(1))
         };
-        isolines::link(found.collect())
-            .into_iter()
-            .filter_map(simplified)
-            .collect()
+        parallel::flat_map(borders(&labels, width, crossing), ring)
     }
 }

@@ -8,15 +8,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Mat2, Vec2, Vec3A};
-use rayon::prelude::*;
 
 use super::relief::Relief;
 use crate::base::geom::tolerance::COPLANAR;
-use crate::base::geom::{Partition, Point};
+use crate::base::geom::{Image, Partition, Point};
+use crate::base::parallel;
 use crate::raster::buffer::Sighting;
-use crate::raster::image::Image;
 use crate::raster::normals;
-use crate::raster::shade::BAND;
 use crate::scene::once;
 use crate::scene::surface::Surface;
 
@@ -90,45 +88,40 @@ impl<'r> Flow<'r> {
                 Wish::Bend,
             )
         };
-        let mut ways = Image::<Way>::new(grid.width, grid.height);
-        ways.bands(BAND).enumerate().for_each(|(band, rows)| {
-            let mut wishes = vec![None; REMEMBERED];
-            for (y, row) in (band * BAND..).zip(rows.chunks_mut(grid.width)) {
-                for (x, way) in row.iter_mut().enumerate() {
-                    let Some(here @ (place, normal)) = relief.at(x, y) else {
-                        continue;
-                    };
-                    let id = raster.id(x, y);
-                    let slot = &mut wishes[id as usize % REMEMBERED];
-                    let (_, wish) = *slot.insert(
-                        slot.filter(|&(known, _)| known == id)
-                            .unwrap_or_else(|| (id, wish(id))),
-                    );
-                    let tangents = tangents(normal);
-                    let sample = grid.sample_size(-place.z);
-                    let doubled = match wish {
-                        Wish::Along(edge, side) if side > SMALL * sample => {
-                            way.doubled = doubled(tangents, edge);
-                            continue;
-                        }
-                        Wish::Along(edge, _) => LEVEL * doubled(tangents, edge),
-                        Wish::Bend(bend) => {
-                            (bend * TIGHT * sample).clamp_length_max(1.0)
-                                + LEVEL * doubled(tangents, POLE.cross(normal))
-                        }
-                    };
-                    let joins = |x, y| relief.at(x, y).is_some_and(|it| relief.joins(here, it));
-                    *way = Way {
+        let way = |wishes: &mut Vec<Option<(u32, Wish)>>, x, y| {
+            let (here @ (place, normal), id) = (relief.at(x, y)?, raster.id(x, y)?);
+            let slot = &mut wishes[id as usize % REMEMBERED];
+            let (_, wish) = *slot.insert(
+                slot.filter(|&(known, _)| known == id)
+                    .unwrap_or_else(|| (id, wish(id))),
+            );
+            let tangents = tangents(normal);
+            let sample = grid.sample_size(-place.z);
+            let doubled = match wish {
+                Wish::Along(edge, side) if side > SMALL * sample => {
+                    let doubled = doubled(tangents, edge);
+                    return Some(Way {
                         doubled,
-                        is_curved: true,
-                        joins: [x > 0 && joins(x - 1, y), y > 0 && joins(x, y - 1)],
-                    };
+                        ..Way::default()
+                    });
                 }
-            }
-        });
-        ROUNDS
-            .into_iter()
-            .for_each(|reach| smooth(&mut ways, reach));
+                Wish::Along(edge, _) => LEVEL * doubled(tangents, edge),
+                Wish::Bend(bend) => {
+                    (bend * TIGHT * sample).clamp_length_max(1.0)
+                        + LEVEL * doubled(tangents, POLE.cross(normal))
+                }
+            };
+            let joins = |x, y| relief.at(x, y).is_some_and(|it| relief.joins(here, it));
+            Some(Way {
+                doubled,
+                is_curved: true,
+                joins: [x > 0 && joins(x - 1, y), y > 0 && joins(x, y - 1)],
+            })
+        };
+        let mut ways = Image::from_fn(grid.size(), || vec![None; REMEMBERED], way);
+        for reach in ROUNDS {
+            smooth(&mut ways, reach);
+        }
         Self { relief, ways }
     }
 
@@ -163,7 +156,7 @@ fn smooth(ways: &mut Image<Way>, reach: f32) {
             own.doubled = own.doubled.lerp(other.doubled, pull);
         }
     };
-    ways.bands(1).for_each(|row| {
+    let along = |row: &mut [Way]| {
         for x in 1..row.len() {
             let (before, joined) = (row[x - 1], row[x].joins[0]);
             blend(&mut row[x], before, joined);
@@ -172,7 +165,8 @@ fn smooth(ways: &mut Image<Way>, reach: f32) {
             let after = row[x];
             blend(&mut row[x - 1], after, after.joins[0]);
         }
-    });
+    };
+    parallel::each(ways.bands(), |rows| rows.for_each(|(_, row)| along(row)));
     for y in 1..ways.height {
         for (above, own) in ways.two_rows(y - 1) {
             blend(own, *above, own.joins[1]);

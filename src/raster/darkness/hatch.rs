@@ -3,15 +3,15 @@
 
 use glam::Vec2;
 use kurbo::Rect;
-use rayon::prelude::*;
 
 use super::course::Course;
 use super::flow::Flow;
 use super::slices::Slices;
 use super::streamlines::{self, Edges, Ground};
 use super::{Darkness, coverage};
-use crate::base::geom::{Point, simplify_by};
+use crate::base::geom::{Point, simplify};
 use crate::base::layer::Layer;
+use crate::base::parallel;
 use crate::base::stroke::Stroke;
 
 /// What the lines of hatching run along.
@@ -103,28 +103,21 @@ impl Darkness<'_> {
                 edges: &edges,
                 way: &way,
             });
-            let pen = |slices| Pen {
-                darkness: self,
-                hatching,
-                family,
-                slices,
-                frame,
+            let ink = |courses: Vec<Course>, slices| {
+                let pen = Pen {
+                    darkness: self,
+                    hatching,
+                    family,
+                    slices,
+                    frame,
+                };
+                parallel::flat_map(&courses, |course| pen.ink(course))
             };
-            let mut strokes: Vec<Stroke> = laid
-                .par_iter()
-                .flat_map_iter(|it| pen(None).ink(it))
-                .collect();
-            if let Some(slices) = &slices {
-                strokes.par_extend(
-                    slices
-                        .courses()
-                        .par_iter()
-                        .flat_map_iter(|it| pen(Some(slices)).ink(it)),
-                );
-            }
+            let mut strokes = ink(laid, None);
+            strokes.extend(slices.iter().flat_map(|it| ink(it.courses(), Some(it))));
             strokes
         };
-        families.into_par_iter().flat_map_iter(family).collect()
+        parallel::flat_map(families, family)
     }
 }
 
@@ -170,14 +163,8 @@ impl Pen<'_> {
         let last = course.points.len() - 1;
         let weighed = (0..=last).map(|k| {
             let (point, inner) = (course.points[k], course.points[k.max(1).min(last - 1)]);
-            (
-                point,
-                weigh(if self.frame.contains(point) {
-                    point.lerp(inner, 0.5)
-                } else {
-                    point
-                }),
-            )
+            let share = if self.frame.contains(point) { 0.5 } else { 0.0 };
+            (point, weigh(point.lerp(inner, share)))
         });
         let (mut stations, mut before) = (Vec::new(), None);
         for (k, (point, here)) in weighed.enumerate() {
@@ -218,10 +205,8 @@ impl Pen<'_> {
         if profile[run.len() - 1].x < SHORTEST * self.hatching.spacing {
             return None;
         }
-        let (mut kept, mut more, slack) = (Vec::new(), Vec::new(), SLACK * self.darkness.unit);
-        simplify_by(&points, slack, &mut kept);
-        simplify_by(&profile, slack, &mut more);
-        kept.extend(more);
+        let slack = SLACK * self.darkness.unit;
+        let mut kept = [simplify(&points, slack), simplify(&profile, slack)].concat();
         kept.sort_unstable();
         kept.dedup();
         let weighted = kept

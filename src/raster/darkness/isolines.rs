@@ -1,6 +1,6 @@
 //! Lines through a grid of samples, square by square (marching squares).
 
-use crate::base::geom::Point;
+use crate::base::geom::{Joints, Point};
 
 /// A line's way through one square, with the greater values on one side. It enters and leaves by
 /// the sides that have these numbers.
@@ -42,28 +42,18 @@ pub(super) fn passages(
 /// The lines that the passages make. One that closes ends with its first point again.
 pub(super) fn link(mut passages: Vec<Passage>) -> Vec<Vec<Point>> {
     passages.sort_unstable_by_key(|it| it.sides[0]);
-    let after = |it: &Passage| {
-        passages
-            .binary_search_by_key(&it.sides[1], |next| next.sides[0])
-            .ok()
-    };
-    let next: Vec<Option<usize>> = passages.iter().map(after).collect();
-    let (mut is_first, mut used) = (vec![true; next.len()], vec![false; next.len()]);
-    next.iter()
-        .flatten()
-        .for_each(|&index| is_first[index] = false);
-    let mut lines = Vec::new();
-    for start in (0..next.len())
-        .filter(|&it| is_first[it])
-        .chain(0..next.len())
-    {
-        let way = std::iter::successors(Some(start), |&at| next[at]);
-        let way = way.take_while(|&at| !std::mem::replace(&mut used[at], true));
-        let mut points: Vec<Point> = way.map(|at| passages[at].points[1]).collect();
-        if !points.is_empty() {
-            points.insert(0, passages[start].points[0]);
-            lines.push(points);
-        }
-    }
+    let (sides, mut lines) = (
+        Vec::from_iter(passages.iter().map(|it| it.sides)),
+        Vec::new(),
+    );
+    Joints::head_to_tail(&sides).chains(|entries, _| {
+        let exits = entries.iter().map(|end| passages[end / 2].points[1]);
+        lines.push(
+            [passages[entries[0] / 2].points[0]]
+                .into_iter()
+                .chain(exits)
+                .collect(),
+        )
+    });
     lines
 }

@@ -15,17 +15,16 @@ mod slices;
 mod streamlines;
 
 use glam::{Vec2, Vec3A};
-use rayon::prelude::*;
 
 use super::Buffer;
 use super::grid::Grid;
-use super::image::Image;
-use crate::base::geom::{Point, Zone};
+use crate::base::geom::{Image, Point, Zone};
 use crate::scene::{Light, View};
+use relief::Relief;
+
 pub(crate) use dots::{Dots, Screen};
 pub use hatch::HatchFollows;
 pub(crate) use hatch::{Grading, Hatching};
-use relief::Relief;
 
 /// Towards the soft light of the sky and the viewer, in the camera's space.
 const FILL: Vec3A = Vec3A::new(-0.3, 0.8, 0.52);
@@ -53,7 +52,7 @@ pub(crate) struct Outlines {
 
 pub(crate) struct Darkness<'a> {
     buffer: &'a Buffer<'a>,
-    outlines: &'a Outlines,
+    outlines: Outlines,
     relief: Relief<'a>,
     /// In the light, and in shade.
     values: Image<Vec2>,
@@ -68,7 +67,7 @@ impl<'a> Darkness<'a> {
     pub fn new(
         buffer: &'a Buffer<'a>,
         view: &View,
-        outlines: &'a Outlines,
+        outlines: Outlines,
         crease_angle: f64,
         unit: f64,
         labelled: bool,
@@ -83,29 +82,25 @@ impl<'a> Darkness<'a> {
             (None, None) => (view.camera.back, 0.0),
         };
         let light = (grid.turn() * light).as_vec3a();
-        let mut values = Image::new(grid.width, grid.height);
-        values.bands(1).enumerate().for_each(|(y, row)| {
-            for (x, value) in row.iter_mut().enumerate() {
-                let Some((place, normal)) = relief.at(x, y) else {
-                    continue;
-                };
-                let facing = normal
-                    .dot((light - place * reach).normalize_or_zero())
-                    .max(0.0);
-                let shade = UNLIT - FILL_LIGHT * (0.5 + 0.5 * normal.dot(FILL)).powi(2);
-                // Eyes make more of the first light than of the last.
-                let lit = shade - DIRECT_LIGHT * (facing + facing.sqrt()) / 2.0;
-                let color = paint.colors.get(x, y);
-                let kept = (1.0 - CORNER * corners.at(x, y))
-                    * (1.0 - BLACK * (1.0 - color.x / WHITE).max(0.0));
-                let own = if color.w > 0.0 {
-                    Vec2::ZERO
-                } else {
-                    Vec2::new(lit.max(0.0), shade)
-                };
-                *value = 1.0 - (1.0 - own) * kept;
-            }
-        });
+        let value = |(): &mut (), x, y| {
+            let (place, normal) = relief.at(x, y)?;
+            let facing = normal
+                .dot((light - place * reach).normalize_or_zero())
+                .max(0.0);
+            let shade = UNLIT - FILL_LIGHT * (0.5 + 0.5 * normal.dot(FILL)).powi(2);
+            // Eyes make more of the first light than of the last.
+            let lit = shade - DIRECT_LIGHT * (facing + facing.sqrt()) / 2.0;
+            let color = paint.colors.get(x, y);
+            let kept = (1.0 - CORNER * corners.at(x, y))
+                * (1.0 - BLACK * (1.0 - color.x / WHITE).max(0.0));
+            let own = if color.w > 0.0 {
+                Vec2::ZERO
+            } else {
+                Vec2::new(lit.max(0.0), shade)
+            };
+            Some(1.0 - (1.0 - own) * kept)
+        };
+        let values = Image::from_fn(grid.size(), || (), value);
         Self {
             buffer,
             outlines,
@@ -152,9 +147,7 @@ impl<'a> Darkness<'a> {
         let raster = &self.buffer.raster;
         let is_asked = self.labelled && self.outlines.objects.contains(point);
         let sample = is_asked.then(|| raster.seen_at(point)).flatten();
-        let owner =
-            |(seen, face): (&super::buffer::Sighting, u32)| (seen.index, seen.material(face));
-        sample.map(|it| owner(raster.face(it.id))).unzip()
+        sample.map(|it| raster.owner(it.id)).unzip()
     }
 }
 

@@ -1,12 +1,10 @@
 //! The place and the normal of the surface at each sample, in the camera's space.
 
 use glam::{Mat3A, Vec3A, Vec4};
-use rayon::prelude::*;
 
-use crate::base::geom::Point;
+use crate::base::geom::{Image, Point};
 use crate::raster::buffer::Raster;
-use crate::raster::image::Image;
-use crate::raster::shade::{BAND, Ramps};
+use crate::raster::shade::Ramps;
 
 pub(super) struct Relief<'r> {
     pub raster: &'r Raster<'r>,
@@ -20,17 +18,11 @@ pub(super) struct Relief<'r> {
 impl<'r> Relief<'r> {
     pub fn new(raster: &'r Raster<'r>, crease_angle: f64) -> Self {
         let (grid, crease_cosine) = (&raster.grid, crease_angle.cos());
-        let mut samples = Image::new(grid.width, grid.height);
-        samples.bands(BAND).enumerate().for_each(|(band, rows)| {
-            let mut ramps = Ramps::new(raster, crease_cosine);
-            for (y, row) in (band * BAND..).zip(rows.chunks_mut(grid.width)) {
-                for (x, value) in row.iter_mut().enumerate() {
-                    if let Some(sample) = raster.sample(x, y) {
-                        let normal = ramps.normal(sample.id, [x as f32, y as f32]);
-                        *value = normal.normalize_or(Vec3A::Z).extend(sample.depth);
-                    }
-                }
-            }
+        let ramps = || Ramps::new(raster, crease_cosine);
+        let samples = Image::from_fn(grid.size(), ramps, |ramps, x, y| {
+            let sample = raster.sample(x, y)?;
+            let normal = ramps.normal(sample.id, [x as f32, y as f32]);
+            Some(normal.normalize_or(Vec3A::Z).extend(sample.depth))
         });
         let from_grid = grid.lens().inverse();
         let mut to_ray = from_grid.matrix3;

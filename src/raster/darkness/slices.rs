@@ -3,13 +3,15 @@
 //! The planes stand at multiples of a power of two in the scene, so they hold still whatever the
 //! camera does. Where they would crowd on the page, every second one is left out.
 
+use std::collections::BTreeMap;
+
 use glam::{DVec3, Vec2, Vec3A};
-use rayon::prelude::*;
 
 use super::course::Course;
 use super::isolines::{self, Passage};
 use super::relief::Relief;
 use crate::base::geom::Point;
+use crate::base::parallel;
 
 /// In spacings: the least distance between two cuts on the page.
 const CLOSEST: f64 = 0.7;
@@ -86,26 +88,19 @@ impl<'r> Slices<'r> {
             (0..grid.width - 1).for_each(|x| _ = self.cut(x, y, &mut found));
             found
         };
-        let mut found: Vec<(i64, Passage)> = (0..grid.height - 1)
-            .into_par_iter()
-            .flat_map_iter(row)
-            .collect();
-        found.par_sort_by_key(|it| it.0);
-        let courses = |plane: &[(i64, Passage)]| {
-            let (number, lines) = (
-                plane[0].0,
-                isolines::link(plane.iter().map(|it| it.1).collect()),
-            );
-            lines.into_iter().map(move |points| Course {
-                points,
-                number,
-                rooms: Vec::new(),
-            })
-        };
-        found
-            .par_chunk_by(|a, b| a.0 == b.0)
-            .flat_map_iter(courses)
-            .collect()
+        let mut planes = BTreeMap::<i64, Vec<Passage>>::new();
+        for (number, passage) in parallel::flat_map(0..grid.height - 1, row) {
+            planes.entry(number).or_default().push(passage);
+        }
+        parallel::flat_map(planes, |(number, passages)| {
+            isolines::link(passages)
+                .into_iter()
+                .map(move |points| Course {
+                    points,
+                    number,
+                    rooms: Vec::new(),
+                })
+        })
     }
 
     fn cut(&self, x: usize, y: usize, found: &mut Vec<(i64, Passage)>) -> Option<()> {

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use kurbo::{Rect, Vec2};
-use rayon::prelude::*;
 
 use super::course::Course;
 use crate::base::geom::{Buckets, Point, polyline};
+use crate::base::parallel;
 
 /// In spacings: a step, how near a line may come to another, and how near it may start.
 const STEP: f64 = 0.4;
@@ -99,9 +99,9 @@ pub(super) fn trace(ground: &Ground) -> Vec<Course> {
         }
     }
     let laid = &plate.laid;
-    courses
-        .par_iter_mut()
-        .for_each(|it| it.rooms = rooms(&it.points, laid, spacing));
+    parallel::each(&mut courses, |it| {
+        it.rooms = rooms(&it.points, laid, spacing)
+    });
     courses
 }
 
@@ -156,13 +156,8 @@ impl Plate<'_> {
             .filter(|&it| self.ground.frame.contains(it))
             .and_then(self.ground.way)?;
         let heading = way * way.dot(heading).signum();
-        if self.is_crowded(seed, heading, START)
-            || self
-                .ground
-                .edges
-                .meet(seed, heading * 0.25 * self.ground.spacing)
-                .1
-        {
+        let step = heading * 0.25 * self.ground.spacing;
+        if self.is_crowded(seed, heading, START) || self.ground.edges.meet(seed, step).1 {
             return None;
         }
         let mut points = vec![seed];
@@ -173,11 +168,9 @@ impl Plate<'_> {
         if steps < if behind && ahead { STEP } else { SHORTEST } {
             return None;
         }
-        for pair in points.windows(2) {
-            self.laid.add(
-                pair[0].midpoint(pair[1]),
-                (pair[0].midpoint(pair[1]), (pair[1] - pair[0]).normalize()),
-            );
+        for [a, b] in polyline::sides(&points, false) {
+            let middle = a.midpoint(b);
+            self.laid.add(middle, (middle, (b - a).normalize()));
         }
         Some(Course {
             points,

@@ -3,7 +3,9 @@
 use glam::Vec2;
 
 use super::crests::{Crest, Crests};
-use crate::base::geom::{Junctions, Point};
+use crate::base::geom::{Joints, Junctions};
+use crate::base::order::sort_by_value;
+use crate::raster::grid::as_point;
 
 /// The cosine of the sharpest turn from one crest to the next.
 const SHARPEST_TURN: f32 = 0.6;
@@ -31,8 +33,7 @@ pub struct Chain {
 
 impl Chain {
     pub fn length(&self) -> f32 {
-        let steps = self.crests.windows(2);
-        steps.map(|pair| pair[0].at.distance(pair[1].at)).sum()
+        length(self.crests.iter().map(|it| it.at))
     }
 
     pub fn mean(&self, of: impl Fn(&Crest) -> f32) -> f32 {
@@ -40,23 +41,24 @@ impl Chain {
     }
 }
 
+pub fn length(places: impl Iterator<Item = Vec2> + Clone) -> f32 {
+    let steps = places.clone().zip(places.skip(1));
+    steps.map(|(a, b)| a.distance(b)).sum()
+}
+
 /// Leaves out the crests that are `taken`.
 pub fn link(crests: &Crests, mut taken: Vec<bool>) -> Vec<Chain> {
     let all = &crests.all;
     let mut order = Vec::from_iter(0..all.len());
-    order.sort_by(|&a, &b| all[b].strength.total_cmp(&all[a].strength));
+    sort_by_value(&mut order, |&it| -all[it].strength);
     let mut pieces = Vec::new();
     for start in order {
         if !std::mem::replace(&mut taken[start], true) {
             let mut piece = vec![start];
             for sign in [1.0, -1.0] {
                 piece.reverse();
-                follow(
-                    crests,
-                    &mut taken,
-                    &mut piece,
-                    all[start].normal.perp() * sign,
-                );
+                let ahead = all[start].normal.perp() * sign;
+                follow(crests, &mut taken, &mut piece, ahead);
             }
             if piece.len() > 2 {
                 pieces.push(piece);
@@ -110,9 +112,8 @@ fn join(all: &[Crest], pieces: &[Vec<usize>]) -> Vec<Chain> {
     let outwards = |end| (inwards(end, 0).at - inwards(end, ARM).at).normalize_or_zero();
     let widest = all.iter().map(|crest| crest.width).fold(0.0, f32::max);
     let mut places = Junctions::new((STRAIGHT_GAP + 2.0 * widest).into(), ends.len());
-    for at in ends.clone().map(|end| inwards(end, 0).at) {
-        places.add(Point::new(at.x.into(), at.y.into()));
-    }
+    ends.clone()
+        .for_each(|end| _ = places.add(as_point(inwards(end, 0).at)));
     let cost = |a: usize, b: usize| {
         let (from, to) = (inwards(a, 0), inwards(b, 0));
         let (gap, width) = (to.at - from.at, from.width.min(to.width));
@@ -132,39 +133,27 @@ fn join(all: &[Crest], pieces: &[Vec<usize>]) -> Vec<Chain> {
             .then_some(length + (3.0 + 2.0 * width) * (1.0 - turn) + ratio)
     };
     let mut pairs = Vec::new();
-    for a in ends.clone() {
+    for a in ends {
         places.near(places.points[a], |b| {
             let b = b as usize;
-            pairs.extend((a < b).then(|| Some((cost(a, b)?, a, b))).flatten());
+            pairs.extend((a < b).then(|| Some((cost(a, b)?.into(), a, b))).flatten());
         });
     }
-    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut mates = vec![None; ends.len()];
-    for (_, a, b) in pairs {
-        if mates[a].is_none() && mates[b].is_none() {
-            (mates[a], mates[b]) = (Some(b), Some(a));
-        }
-    }
-
-    let (mut done, mut chains) = (vec![false; pieces.len()], Vec::new());
-    let loose = ends.clone().filter(|&end| mates[end].is_none());
-    for start in loose.chain(ends) {
-        let (mut indices, mut next) = (Vec::<usize>::new(), Some(start));
-        while let Some(end) = next.filter(|end| !std::mem::replace(&mut done[end / 2], true)) {
-            let first = indices.len();
-            indices.extend(&pieces[end / 2]);
-            if end % 2 == 1 {
-                indices[first..].reverse();
+    let mut chains = Vec::new();
+    Joints::cheapest(pieces.len(), pairs).chains(|entries, closed| {
+        let mut indices = Vec::<usize>::new();
+        for end in entries {
+            match end % 2 {
+                0 => indices.extend(&pieces[end / 2]),
+                _ => indices.extend(pieces[end / 2].iter().rev()),
             }
-            next = mates[end ^ 1];
         }
-        if !indices.is_empty() {
-            chains.push(Chain {
-                crests: indices.iter().map(|&index| all[index]).collect(),
-                indices,
-                closed: next.is_some(),
-            });
-        }
-    }
+        let crests = indices.iter().map(|&index| all[index]).collect();
+        chains.push(Chain {
+            crests,
+            indices,
+            closed,
+        });
+    });
     chains
 }

@@ -4,9 +4,10 @@ use glam::Vec2;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-use super::super::image::Image;
-use super::chains::Chain;
+use super::chains::{Chain, length};
 use super::crests::Crests;
+use crate::base::geom::{Cells, Image};
+use crate::raster::grid::{as_point, cells};
 
 /// Clutter is measured in cells of so many samples, and blurred over so many cells.
 const CELL: f32 = 8.0;
@@ -63,35 +64,29 @@ pub enum Source {
 
 /// `holes` are those that are known already. The grille that they make gets no other mark.
 pub fn marks(crests: &Crests, chains: Vec<Chain>, known: &[Hole], source: Source) -> Vec<Mark> {
-    let size = crests.size();
-    let clutter = Cells::new(
-        size,
-        crests
-            .all
-            .iter()
-            .map(|it| (it.at, it.strength.min(LOUDEST))),
-    );
-    let outlines = chains
-        .iter()
-        .map(|it| (it.crests.iter().map(|it| it.at), it.closed));
+    let (size, all) = (crests.size(), crests.all.iter());
+    let clutter = density(size, all.map(|it| (it.at, it.strength.min(LOUDEST))));
+    let outlines = (chains.iter()).map(|it| (it.crests.iter().map(|it| it.at), it.closed));
     let holes = holes(outlines);
-    let all = holes.iter().flatten().chain(known);
-    let grille = Cells::new(size, all.map(|it| (it.centre, CELL * CELL))).spread_through(&clutter);
-    let known = Cells::new(size, known.iter().map(|it| (it.centre, CELL * CELL)));
+    let counted = |hole: &Hole| (hole.centre, CELL * CELL);
+    let mut grille = density(size, holes.iter().flatten().chain(known).map(counted));
+    grille.values = spread(&grille.values, &clutter.values);
+    let known = density(size, known.iter().map(counted));
     let mark = |(chain, hole): (Chain, Option<Hole>)| {
         let (strength, length) = (chain.mean(|it| it.strength), chain.length());
         let width = chain.mean(|it| it.width);
         if let Some(hole) = hole {
-            let is_new = known.at(hole.centre) < AMONG_HOLES && source != Source::Hue;
+            let is_new =
+                known.between(as_point(hole.centre)) < AMONG_HOLES && source != Source::Hue;
             return (strength > 1.5 && is_new).then(|| hole.mark());
         }
         // Its own crests are no clutter, and a middle has two rows of them.
         let rows = if width > 0.0 { 2.0 } else { 1.0 };
         let own = rows * strength.min(LOUDEST) / (CELL * NEIGHBOURHOOD * 2.5);
-        let around = chain.mean(|it| (clutter.at(it.at) - own).max(0.0));
+        let around = chain.mean(|it| (clutter.between(as_point(it.at)) - own).max(0.0));
         let softness = chain.mean(|it| it.softness);
         let length = length / softness.sqrt() * if chain.closed { 1.5 } else { 1.0 };
-        let in_grille = chain.mean(|it| grille.at(it.at));
+        let in_grille = chain.mean(|it| grille.between(as_point(it.at)));
         let is_grille = length < GRILLE_LINE && in_grille > 0.5;
         let stands_out = strength - CROWDED * around > 1.0 + SHORT / length;
         let shortest = if source == Source::Hue {
@@ -124,14 +119,7 @@ pub fn marks(crests: &Crests, chains: Vec<Chain>, known: &[Hole], source: Source
 
 /// As the rim of a grille is, where it cuts through holes.
 fn is_scalloped(points: &[Vec2]) -> bool {
-    let length = |step: usize| -> f32 {
-        let corners = points.iter().step_by(step).chain(points.last());
-        corners
-            .clone()
-            .zip(corners.skip(1))
-            .map(|(a, b)| a.distance(*b))
-            .sum()
-    };
+    let length = |step: usize| length(points.iter().step_by(step).chain(points.last()).copied());
     length(1) > 1.1 * length(16)
 }
 
@@ -161,10 +149,7 @@ pub fn holes<P: ExactSizeIterator<Item = Vec2> + Clone>(
         let places = || points.clone();
         let centre = places().sum::<Vec2>() / points.len() as f32;
         let size = 2.0 * places().map(|at| at.distance(centre)).fold(0.0, f32::max);
-        let length: f32 = places()
-            .zip(places().skip(1))
-            .map(|(a, b)| a.distance(b))
-            .sum();
+        let length = length(places());
         let is_round = (closed || length > 1.8 * size) && length < 3.2 * size;
         (is_round && (SMALLEST_HOLE..LARGEST_HOLE).contains(&size)).then(|| {
             // Twice the angle, so that opposite offsets add up.
@@ -176,15 +161,8 @@ pub fn holes<P: ExactSizeIterator<Item = Vec2> + Clone>(
         })
     };
     let loops: Vec<_> = outlines.map(hole).collect();
-    let places = loops
-        .iter()
-        .flatten()
-        .map(|it| (it.0.centre.to_array(), it.1));
-    let tree = RTree::bulk_load(
-        places
-            .map(|(at, size)| GeomWithData::new(at, size))
-            .collect(),
-    );
+    let place = |&(hole, size): &(Hole, f32)| GeomWithData::new(hole.centre.to_array(), size);
+    let tree = RTree::bulk_load(loops.iter().flatten().map(place).collect());
     let among_many = |&(hole, size): &(Hole, f32)| {
         let near = tree.locate_within_distance(hole.centre.to_array(), GRILLE_REACH.powi(2));
         let alike = near.filter(|other| other.data.max(size) < 1.5 * other.data.min(size));
@@ -195,45 +173,26 @@ pub fn holes<P: ExactSizeIterator<Item = Vec2> + Clone>(
 }
 
 /// An amount for each sample, on a coarse grid.
-struct Cells(Image<f32>);
-
-impl Cells {
+fn density(size: [usize; 2], amounts: impl Iterator<Item = (Vec2, f32)>) -> Cells<f32> {
     /// Room for the blur.
-    const RIM: usize = 8;
+    const RIM: f64 = 8.0;
+    let mut cells = cells::<f32>(size, CELL.into(), RIM);
+    amounts.for_each(|(at, amount)| *cells.at(as_point(at)) += amount / (CELL * CELL));
+    cells.values = cells.values.blurred_by(NEIGHBOURHOOD);
+    cells
+}
 
-    fn new(size: (usize, usize), amounts: impl Iterator<Item = (Vec2, f32)>) -> Self {
-        let side = |samples: usize| samples / CELL as usize + 2 + 2 * Self::RIM;
-        let mut cells = Image::new(side(size.0), side(size.1));
-        for (at, amount) in amounts {
-            let at = Self::place(at) + 0.5;
-            *cells.get_mut(at.x as usize, at.y as usize) += amount / (CELL * CELL);
+/// 1 among the holes, and in the clutter that joins them: there the grille turns away, and its holes
+/// run together.
+fn spread(holes: &Image, clutter: &Image) -> Image {
+    let mut reached = Image::new(holes.width, holes.height);
+    let cells = (0..holes.height).flat_map(|y| (0..holes.width).map(move |x| (x, y)));
+    let mut next = Vec::from_iter(cells.filter(|&(x, y)| holes.get(x, y) > AMONG_HOLES));
+    while let Some((x, y)) = next.pop() {
+        let is_new = std::mem::replace(reached.get_mut(x, y), 1.0) == 0.0;
+        if is_new && clutter.get(x, y) * CROWDED > GRILLE_CLUTTER {
+            next.extend([(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)]);
         }
-        Self(cells.blurred_by(NEIGHBOURHOOD))
     }
-
-    fn place(at: Vec2) -> Vec2 {
-        at / CELL + Self::RIM as f32
-    }
-
-    fn at(&self, at: Vec2) -> f32 {
-        self.0.at(Self::place(at))
-    }
-
-    /// 1 among the holes, and in the clutter that joins them: there the grille turns away, and its
-    /// holes run together.
-    fn spread_through(self, clutter: &Self) -> Self {
-        let (width, height) = (self.0.width, self.0.height);
-        let mut reached = Image::new(width, height);
-        let cells = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
-        let mut next: Vec<_> = cells
-            .filter(|&(x, y)| self.0.get(x, y) > AMONG_HOLES)
-            .collect();
-        while let Some((x, y)) = next.pop() {
-            let is_new = std::mem::replace(reached.get_mut(x, y), 1.0) == 0.0;
-            if is_new && clutter.0.get(x, y) * CROWDED > GRILLE_CLUTTER {
-                next.extend([(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)]);
-            }
-        }
-        Self(reached)
-    }
+    reached
 }

@@ -2,11 +2,11 @@
 //! is most hollow.
 
 use glam::{Vec2, Vec4};
-use rayon::prelude::*;
 
 use super::super::grid::MARGIN;
-use super::super::image::Image;
 use super::super::paint::Paint;
+use crate::base::geom::Image;
+use crate::base::parallel;
 
 /// The blurs, in samples. Small lettering needs a fine one, and a groove is broader than an edge.
 const COLOR_SIGMA: f32 = 0.8;
@@ -27,8 +27,6 @@ const FLANK_SHARE: f32 = 0.6;
 pub const HUE_STEP: usize = 4;
 const HUE_GAIN: f32 = 1.9;
 const HUE_DARK: f32 = 0.25;
-/// Rows in one thread's share.
-const BAND: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct Crest {
@@ -62,7 +60,7 @@ pub struct Crests {
 }
 
 impl Crests {
-    pub fn new(crests: impl IntoIterator<Item = Crest>, width: usize, height: usize) -> Self {
+    pub fn new(crests: impl IntoIterator<Item = Crest>, [width, height]: [usize; 2]) -> Self {
         let (mut all, mut cells) = (Vec::new(), Image::new(width, height));
         for crest in crests {
             let cell = cells.get_mut((crest.at.x + 0.5) as usize, (crest.at.y + 0.5) as usize);
@@ -74,8 +72,8 @@ impl Crests {
         Self { all, cells }
     }
 
-    pub fn size(&self) -> (usize, usize) {
-        (self.cells.width, self.cells.height)
+    pub fn size(&self) -> [usize; 2] {
+        [self.cells.width, self.cells.height]
     }
 
     /// The indices of those within so many samples of a place, each way.
@@ -199,17 +197,12 @@ impl<T: Fn(usize, usize) -> [f32; 3] + Sync, S: Fn(f32) -> f32 + Sync> Field<'_,
         let eigenvalue = |[xx, xy, yy]: [f32; 3]| {
             (xx + yy) / 2.0 + ((xx - yy) * (xx - yy) / 4.0 + xy * xy).sqrt()
         };
-        let mut strengths = Image::<f32>::new(width, height);
-        strengths.bands(BAND).enumerate().for_each(|(band, rows)| {
-            let rows = (band * BAND..).zip(rows.chunks_mut(width));
-            for (y, row) in rows.filter(|(y, _)| (1..height - 1).contains(y)) {
-                for (x, spot) in spots.row(y).iter().enumerate().take(width - 1).skip(1) {
-                    if spot.material != 0 {
-                        row[x] = gain * (self.strength)(eigenvalue((self.tensor)(x, y)));
-                    }
-                }
-            }
-        });
+        let strength = |(): &mut (), x, y| {
+            let is_inner = (1..width - 1).contains(&x) && (1..height - 1).contains(&y);
+            let is_seen = is_inner && spots.get(x, y).material != 0;
+            is_seen.then(|| gain * (self.strength)(eigenvalue((self.tensor)(x, y))))
+        };
+        let strengths = Image::from_fn([width, height], || (), strength);
         let crest = |x: usize, y: usize| {
             let softness = softness[usize::from(spots.get(x, y).blur[self.channel])];
             let (here, at) = (strengths.get(x, y), Vec2::new(x as f32, y as f32));
@@ -243,7 +236,6 @@ impl<T: Fn(usize, usize) -> [f32; 3] + Sync, S: Fn(f32) -> f32 + Sync> Field<'_,
             finish(crest, x, y, lowest < FLANK_SHARE * here)
         };
         let row = |y| (MARGIN..width - MARGIN).filter_map(move |x| crest(x, y));
-        let rows = (MARGIN..height - MARGIN).into_par_iter();
-        rows.flat_map_iter(row).collect()
+        parallel::flat_map(MARGIN..height - MARGIN, row)
     }
 }

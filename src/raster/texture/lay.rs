@@ -4,9 +4,9 @@ use std::f32::consts::PI;
 
 use glam::Vec2;
 
-use super::super::image::Image;
 use super::choose::{Kind, Mark};
-use crate::base::geom::{Point, relax};
+use crate::base::geom::{Cells, relax};
+use crate::raster::grid::{as_place, as_point, cells};
 
 /// In samples, how far from a line another may not run beside it: for paint, and for a groove,
 /// which is broad and often follows an edge.
@@ -35,11 +35,11 @@ struct Cell {
     inked: bool,
 }
 
-pub struct Sheet(Image<Cell>);
+pub struct Sheet(Cells<Cell>);
 
 impl Sheet {
-    pub fn new(width: usize, height: usize) -> Self {
-        Self(Image::new(width, height))
+    pub fn new(size: [usize; 2]) -> Self {
+        Self(cells(size, 1.0, 0.0))
     }
 
     pub fn add_geometry(&mut self, points: &[Vec2], closed: bool) {
@@ -59,16 +59,14 @@ impl Sheet {
                 return vec![(smoothed(&mark.points, true, 0.0), true)];
             }
             Kind::Dot => {
-                let is_free = self
-                    .cell(mark.points[0])
-                    .is_some_and(|it| it.barred[0] == 0);
+                let is_free = self.cell(mark.points[0]).barred[0] == 0;
                 return Vec::from_iter(is_free.then_some((mark.points, false)));
             }
         };
         let mut points = smoothed(&mark.points, mark.closed, slack);
         let is_barred = |k: usize| {
             let way = points[(k + 2).min(points.len() - 1)] - points[k.saturating_sub(2)];
-            (self.cell(points[k])).is_some_and(|cell| cell.barred[slot] & direction(way) != 0)
+            self.cell(points[k]).barred[slot] & direction(way) != 0
         };
         let mut barred: Vec<bool> = (0..points.len()).map(is_barred).collect();
         let count = barred.iter().filter(|&&barred| barred).count();
@@ -104,17 +102,12 @@ impl Sheet {
         let end = points[points.len() - 1];
         let way = (end - points[points.len().saturating_sub(5)]).normalize_or_zero();
         let mut ahead = (0..=2 * RUN_ON).map(|step| end + way * (step as f32 / 2.0));
-        let met = ahead.find(|&at| self.cell(at).is_some_and(|cell| cell.inked));
+        let met = ahead.find(|&at| self.cell(at).inked);
         points.extend(met.filter(|&at| at != end));
     }
 
-    fn index(&self, at: Vec2) -> Option<(usize, usize)> {
-        let (x, y) = ((at.x + 0.5) as usize, (at.y + 0.5) as usize);
-        (x < self.0.width && y < self.0.height).then_some((x, y))
-    }
-
-    fn cell(&self, at: Vec2) -> Option<Cell> {
-        self.index(at).map(|(x, y)| self.0.get(x, y))
+    fn cell(&self, at: Vec2) -> Cell {
+        self.0.get(as_point(at))
     }
 
     fn ink(&mut self, points: &[Vec2], closed: bool, clearance: [f32; 2]) {
@@ -128,10 +121,7 @@ impl Sheet {
             let steps = (from.distance(to) / STEP) as usize + 1;
             for middle in (0..steps).map(|k| from.lerp(to, k as f32 / steps as f32)) {
                 for aside in (-reach..=reach).map(|k| k as f32 * STEP) {
-                    let Some((x, y)) = self.index(middle + normal * aside) else {
-                        continue;
-                    };
-                    let cell = self.0.get_mut(x, y);
+                    let cell = self.0.at(as_point(middle + normal * aside));
                     cell.inked |= aside == 0.0;
                     for (barred, clearance) in cell.barred.iter_mut().zip(clearance) {
                         *barred |= if aside.abs() <= clearance { alike } else { 0 };
@@ -154,7 +144,7 @@ fn smoothed(points: &[Vec2], closed: bool, slack: f64) -> Vec<Vec2> {
         let to = to.copied().unwrap_or(from);
         let steps = (from.distance(to) as usize).max(1);
         let between = (0..steps).map(|k| from.lerp(to, k as f32 / steps as f32));
-        even.extend(between.map(|at| Point::new(at.x.into(), at.y.into())));
+        even.extend(between.map(as_point));
     }
     // A small loop would shrink.
     let rounds = match slack {
@@ -163,7 +153,5 @@ fn smoothed(points: &[Vec2], closed: bool, slack: f64) -> Vec<Vec2> {
         _ => SMOOTHING.min(even.len() / 6),
     };
     relax(&mut even, closed, rounds, |_| slack);
-    even.iter()
-        .map(|at| Vec2::new(at.x as f32, at.y as f32))
-        .collect()
+    even.into_iter().map(as_place).collect()
 }

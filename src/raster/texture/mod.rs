@@ -11,12 +11,13 @@ mod shapes;
 mod thin;
 
 use glam::Vec2;
-use rayon::prelude::*;
 
-use super::image::Image;
 use super::paint::uv_at;
 use super::{Buffer, RasterQuery};
+use crate::base::geom::{Image, simplify};
 use crate::base::layer::Layer;
+use crate::base::order::sort_by_value;
+use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use choose::{Kind, Mark, Source};
 use crests::{Crest, Crests};
@@ -34,23 +35,19 @@ const WRAPS: f32 = 0.05;
 /// Leaves out what would double one of `drawn`.
 pub(crate) fn lines(buffer: &Buffer, query: &RasterQuery, drawn: &[Stroke]) -> Vec<Stroke> {
     let (paint, grid) = (buffer.paint(), &buffer.raster.grid);
-    let (size, detail) = ((grid.width, grid.height), query.texture_detail as f32);
+    let (size, detail) = (grid.size(), query.texture_detail as f32);
     let painted = || {
-        let (edges, (holes, letters)) = rayon::join(
+        let (edges, (holes, letters)) = parallel::join(
             || crests::edges(paint, detail),
             || small_shapes(buffer, detail),
         );
-        let mut lettered = Image::<bool>::new(size.0, size.1);
-        for at in letters.iter().flat_map(|it| &it.points) {
-            let span =
-                |at: f32| (at + 0.5) as usize - LETTER_REACH..=(at + 0.5) as usize + LETTER_REACH;
-            span(at.y).for_each(|y| span(at.x).for_each(|x| *lettered.get_mut(x, y) = true));
+        let mut lettered = Image::new(grid.width, grid.height);
+        for &at in letters.iter().flat_map(|it| &it.points) {
+            lettered.stamp(at, LETTER_REACH, true);
         }
-        let is_own = |it: &Crest| {
-            !lettered.get((it.at.x + 0.5) as usize, (it.at.y + 0.5) as usize)
-                && is_within_surface(buffer, it.at, it.normal)
-        };
-        let edges = Crests::new(kept(edges, is_own), size.0, size.1);
+        let is_own =
+            |it: &Crest| !lettered.nearest(it.at) && is_within_surface(buffer, it.at, it.normal);
+        let edges = Crests::new(kept(edges, is_own), size);
         let mut marks = choose::marks(&edges, thin::chains(&edges), &holes, Source::Paint);
         marks.extend(
             letters
@@ -64,10 +61,10 @@ pub(crate) fn lines(buffer: &Buffer, query: &RasterQuery, drawn: &[Stroke]) -> V
     };
     let grooves = || {
         let is_own = |it: &Crest| is_within_surface(buffer, it.at, it.normal);
-        let hollows = Crests::new(kept(crests::hollows(paint, detail), is_own), size.0, size.1);
+        let hollows = Crests::new(kept(crests::hollows(paint, detail), is_own), size);
         choose::marks(&hollows, thin::chains(&hollows), &[], Source::Relief)
     };
-    let (painted, grooves) = rayon::join(
+    let (painted, grooves) = parallel::join(
         || paint.has_paint.then(painted),
         || paint.has_relief.then(grooves),
     );
@@ -75,9 +72,9 @@ pub(crate) fn lines(buffer: &Buffer, query: &RasterQuery, drawn: &[Stroke]) -> V
     if marks.is_empty() {
         return Vec::new();
     }
-    marks.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    sort_by_value(&mut marks, |mark| -mark.weight);
 
-    let mut sheet = Sheet::new(size.0, size.1);
+    let mut sheet = Sheet::new(size);
     for stroke in drawn.iter().filter(|stroke| super::tells_of_form(stroke)) {
         let points: Vec<_> = stroke.points.iter().map(|&it| grid.place(it)).collect();
         sheet.add_geometry(&points, stroke.closed);
@@ -93,8 +90,8 @@ pub(crate) fn lines(buffer: &Buffer, query: &RasterQuery, drawn: &[Stroke]) -> V
     strokes.map(simplified).collect()
 }
 
-fn kept(crests: Vec<Crest>, keep: impl Fn(&Crest) -> bool + Sync + Send) -> Vec<Crest> {
-    crests.into_par_iter().filter(keep).collect()
+fn kept(crests: Vec<Crest>, keep: impl Fn(&Crest) -> bool + Sync) -> Vec<Crest> {
+    parallel::gather(crests.len(), 1024, |k| Some(crests[k]).filter(&keep))
 }
 
 /// The holes of grilles, and the outlines of letters.
@@ -131,7 +128,7 @@ fn soft_edges(buffer: &Buffer, detail: f32) -> Vec<Mark> {
             && is_within_surface(buffer, at, it.normal * (crests::HUE_STEP - 1) as f32)
     };
     let edges = kept(crests::edges(&hues, detail), is_own);
-    let edges = Crests::new(edges, hues.spots.width, hues.spots.height);
+    let edges = Crests::new(edges, [hues.spots.width, hues.spots.height]);
     let chains = chains::link(&edges, vec![false; edges.all.len()]);
     let mut marks = choose::marks(&edges, chains, &[], Source::Hue);
     let points = marks.iter_mut().flat_map(|mark| &mut mark.points);
@@ -142,8 +139,7 @@ fn soft_edges(buffer: &Buffer, detail: f32) -> Vec<Mark> {
 fn simplified(mut stroke: Stroke) -> Stroke {
     /// In pixels.
     const TOLERANCE: f64 = 0.06;
-    let mut kept = Vec::new();
-    crate::base::geom::simplify_by(&stroke.points, TOLERANCE, &mut kept);
+    let kept = simplify(&stroke.points, TOLERANCE);
     stroke.points = kept.iter().map(|&k| stroke.points[k]).collect();
     stroke.depths = kept.iter().map(|&k| stroke.depths[k]).collect();
     stroke

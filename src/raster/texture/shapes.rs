@@ -5,9 +5,9 @@ use glam::Vec2;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
-use super::super::image::Image;
 use super::super::paint::Paint;
-use crate::base::geom::borders;
+use crate::base::geom::{Border, Image, Partition, borders};
+use crate::raster::grid::as_place;
 
 /// The two tones are the extremes over three blocks each way, of so many samples.
 const BLOCK: usize = 4;
@@ -74,12 +74,8 @@ pub fn find(paint: &Paint, detail: f32) -> Vec<Shape> {
         f64::from(a / (a - b))
     };
     let loops = borders(&labels, width, crossing).into_iter();
-    let shape = |border: crate::base::geom::Border| {
-        let points: Vec<_> = border
-            .points
-            .iter()
-            .map(|it| Vec2::new(it.x as f32, it.y as f32))
-            .collect();
+    let shape = |border: Border| {
+        let points = Vec::from_iter(border.points.into_iter().map(as_place));
         let corners =
             [Vec2::min, Vec2::max].map(|pick| points.iter().copied().fold(points[0], pick));
         let size = corners[1] - corners[0];
@@ -183,36 +179,27 @@ pub fn lettering(mut shapes: Vec<Shape>) -> Vec<Shape> {
                 .min(1.5 * (high - low).min_element() + 6.0);
         AABB::from_corners((low - gap).to_array(), (high + gap).to_array())
     };
-    let boxes = shapes.iter().map(|it| Rectangle::from_aabb(reach(it)));
-    let tree = RTree::bulk_load(
-        boxes
-            .zip(0_usize..)
-            .map(|(it, k)| GeomWithData::new(it, k))
-            .collect(),
-    );
-    let (mut reached, mut is_letter) = (vec![false; shapes.len()], vec![false; shapes.len()]);
-    for start in 0..shapes.len() {
-        let (mut row, mut next) = (Vec::new(), vec![start]);
-        while let Some(index) = next.pop() {
-            if !std::mem::replace(&mut reached[index], true) {
-                next.extend(
-                    tree.locate_in_envelope_intersecting(reach(&shapes[index]))
-                        .map(|it| it.data),
-                );
-                row.push(index);
-            }
-        }
-        let turns = row.iter().map(|&index| turning_back(&shapes[index].points));
-        if turns.filter(|&turn| turn > INTRICATE).sum::<f32>()
-            > LETTERING.max(PER_SHAPE * row.len() as f32)
-        {
-            row.iter().for_each(|&index| is_letter[index] = true);
-        }
+    let boxed = |(k, shape)| GeomWithData::new(Rectangle::from_aabb(reach(shape)), k);
+    let tree = RTree::bulk_load(shapes.iter().enumerate().map(boxed).collect());
+    let mut rows = Partition::new(shapes.len());
+    for (shape, index) in shapes.iter().zip(0..) {
+        let near = tree.locate_in_envelope_intersecting(reach(shape));
+        near.for_each(|other| rows.join(index, other.data as u32));
     }
-    let letters = shapes.into_iter().zip(is_letter);
-    letters
-        .filter_map(|(shape, is_letter)| is_letter.then_some(shape))
-        .collect()
+    // For each row, how much its shapes turn back, and how many they are.
+    let (rows, mut totals) = (rows.into_groups(), vec![(0.0, 0.0); shapes.len()]);
+    for (shape, &row) in shapes.iter().zip(&rows) {
+        let turn = Some(turning_back(&shape.points)).filter(|&turn| turn > INTRICATE);
+        totals[row as usize].0 += turn.unwrap_or(0.0);
+        totals[row as usize].1 += 1.0;
+    }
+    let mut totals = rows.iter().map(|&row| totals[row as usize]);
+    shapes.retain(|_| {
+        totals
+            .next()
+            .is_some_and(|(turns, count)| turns > LETTERING.max(PER_SHAPE * count))
+    });
+    shapes
 }
 
 /// How far a loop turns against its own way round, in all. The steps of the grid do not count.

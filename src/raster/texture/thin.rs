@@ -1,10 +1,10 @@
 //! Finds the middle of what is long and thin: a painted line has two edges, and a groove with a flat
 //! floor two hollows, but each is one stroke.
 
-use rayon::prelude::*;
-
 use super::chains::{Chain, link};
 use super::crests::{Crest, Crests};
+use crate::base::order::Extremes;
+use crate::base::parallel;
 
 /// In samples: anything wider is a band, and gets both its edges.
 const WIDEST: f32 = 8.5;
@@ -22,7 +22,7 @@ const SLENDER: f32 = 24.0;
 /// The chains along middles, and those of the crests that are not the sides of any.
 pub fn chains(crests: &Crests) -> Vec<Chain> {
     let all = &crests.all;
-    let facing: Vec<_> = all.par_iter().map(|it| facing(crests, it)).collect();
+    let facing = parallel::map(all, |it| facing(crests, it));
     let middle = |(own, other): (&Crest, &Option<usize>)| {
         let (index, other) = ((*other)?, &all[(*other)?]);
         let (across, back) = (other.at - own.at, all[facing[index]?].at - other.at);
@@ -39,8 +39,8 @@ pub fn chains(crests: &Crests) -> Vec<Chain> {
         })
     };
     let middles: Vec<_> = all.iter().zip(&facing).map(middle).collect();
-    let (width, height) = crests.size();
-    let distinct = Crests::new(middles.iter().flatten().copied(), width, height);
+
+    let distinct = Crests::new(middles.iter().flatten().copied(), crests.size());
     let mut lines = link(&distinct, vec![false; distinct.all.len()]);
     lines.retain(|line| {
         let excess = line.mean(|it| it.width - FINEST * it.softness.min(1.5));
@@ -78,5 +78,5 @@ fn facing(crests: &Crests, own: &Crest) -> Option<usize> {
         (fits && width < WIDEST).then_some((width * if is_light { DARK_FIRST } else { 1.0 }, index))
     };
     let both = [1.0, -1.0].into_iter().filter_map(across);
-    both.min_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
+    both.least_by(|it| it.0).map(|it| it.1)
 }

@@ -8,8 +8,8 @@ use glam::DVec2;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-use crate::base::geom::Partition;
 use crate::base::geom::tolerance::MOST_BRIDGED;
+use crate::base::geom::{Joints, Partition, cycles};
 
 /// How many other loose ends each one is offered.
 const NEAREST: usize = 6;
@@ -39,19 +39,24 @@ pub(super) fn loops<K: Ord + Copy>(points: &[DVec2], found: Vec<(Segment, K)>, g
         points[a as usize].distance(points[b as usize])
     };
     let mut left: f64 = (0..real).map(length).sum();
-    cycles(points.len(), &segments, |steps| {
-        let (mut along, mut bridged) = (0.0, 0.0);
-        for &(_, index) in steps {
-            *(if index < real {
-                &mut along
-            } else {
-                &mut bridged
-            }) += length(index);
-        }
-        if steps.len() > 2 && bridged <= MOST_BRIDGED * along {
+    cycles(points.len(), &segments, false, |entries| {
+        let total = |is_real: bool| {
+            entries
+                .iter()
+                .map(|end| end / 2)
+                .filter(|&it| (it < real) == is_real)
+                .map(length)
+                .sum::<f64>()
+        };
+        let (along, ends) = (total(true), segments.as_flattened());
+        if entries.len() > 2 && total(false) <= MOST_BRIDGED * along {
             left -= along;
-            let pairs = steps.iter().zip(steps.iter().cycle().skip(1));
-            closed.push(pairs.map(|(from, to)| [from.0, to.0]).collect());
+            closed.push(
+                entries
+                    .iter()
+                    .map(|&end| [ends[end], ends[end ^ 1]])
+                    .collect(),
+            );
         }
     });
     Loops {
@@ -137,7 +142,7 @@ fn degrees(points: usize, segments: &[Segment]) -> Vec<u32> {
 
 /// Pairs the loose ends, the nearest first.
 fn bridges(points: &[DVec2], segments: &[Segment], gap: f64) -> Vec<Segment> {
-    let mut degrees = degrees(points.len(), segments);
+    let degrees = degrees(points.len(), segments);
     let ends = (0..points.len()).filter(|&point| degrees[point] % 2 == 1);
     let ends = ends.map(|point| GeomWithData::new(points[point].to_array(), point));
     let tree = RTree::bulk_load(ends.collect());
@@ -147,46 +152,12 @@ fn bridges(points: &[DVec2], segments: &[Segment], gap: f64) -> Vec<Segment> {
         let near = near.take(NEAREST + 1).take_while(|it| it.1 <= gap * gap);
         pairs.extend(near.map(|(other, squared)| (squared, end.data, other.data)));
     }
-    pairs.sort_by(|a, b| a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2))));
-    let mut bridges = Vec::new();
-    for (_, a, b) in pairs {
-        if a != b && degrees[a] % 2 == 1 && degrees[b] % 2 == 1 {
-            (degrees[a], degrees[b]) = (0, 0);
-            bridges.push([a as u32, b as u32]);
-        }
-    }
-    bridges
-}
-
-/// Walks on until it meets its own path, which gives a cycle, and backs out of dead ends. A step
-/// is a point, and the segment that leads to it.
-fn cycles(points: usize, segments: &[Segment], mut found: impl FnMut(&[(u32, usize)])) {
-    let mut exits = vec![Vec::new(); points];
-    for (index, &[a, b]) in segments.iter().enumerate() {
-        exits[a as usize].push((b, index));
-        exits[b as usize].push((a, index));
-    }
-    let (mut walked, mut place) = (vec![false; segments.len()], vec![None; points]);
-    for start in 0..points {
-        let mut path = vec![(start as u32, usize::MAX)];
-        place[start] = Some(0);
-        while let Some(&(at, _)) = path.last() {
-            let Some(step @ (next, index)) = exits[at as usize].pop() else {
-                place[at as usize] = None;
-                path.pop();
-                continue;
-            };
-            if std::mem::replace(&mut walked[index], true) {
-                continue;
-            }
-            path.push(step);
-            let Some(before) = place[next as usize] else {
-                place[next as usize] = Some(path.len() - 1);
-                continue;
-            };
-            found(&path[before + 1..]);
-            (path.drain(before + 1..)).for_each(|(point, _)| place[point as usize] = None);
-            place[next as usize] = Some(before);
-        }
-    }
+    let joints = Joints::cheapest(points.len().div_ceil(2), pairs);
+    let bridge = |a: usize| {
+        joints
+            .mate(a)
+            .filter(|&b| a < b)
+            .map(|b| [a as u32, b as u32])
+    };
+    (0..points.len()).filter_map(bridge).collect()
 }

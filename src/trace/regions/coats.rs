@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
-use rayon::prelude::*;
 
-use super::clip::{Stencil, bounds};
+use super::clip::Stencil;
 use super::rings::Rings;
+use crate::base::geom::polyline;
+use crate::base::order::Extremes;
+use crate::base::parallel;
 use crate::raster::Buffer;
 use crate::raster::cel::{self, Painted, Run, Swatch};
 use crate::scene::{Geometry, Scene, Shaded, Shader};
@@ -63,7 +65,7 @@ impl<'s> Coats<'s> {
             let is_painted = !cel::goes_by_faces(shader, runs, count);
             is_painted.then(|| (material, cel::Palette::new(shader, runs, count)))
         };
-        let palettes = runs.par_iter().filter_map(palette).collect();
+        let palettes = BTreeMap::from_iter(parallel::flat_map(&runs, palette));
         Self { shaders, palettes }
     }
 
@@ -75,8 +77,8 @@ impl<'s> Coats<'s> {
             )),
             Some(palette) => Coat::Painted(palette.commonest(shader, &(geometry, triangles))),
             None => {
-                let each = triangles.into_par_iter().with_min_len(1024);
-                Coat::Faces(each.map(|it| typical(&shader.on(geometry, it))).collect())
+                let of = |k: usize| [typical(&shader.on(geometry, triangles.start + k as u32))];
+                Coat::Faces(parallel::gather(triangles.len(), 1024, of))
             }
         }
     }
@@ -88,7 +90,7 @@ impl<'s> Coats<'s> {
         painted: Painted,
         bands: &[(u8, Rings)],
     ) -> Vec<(Swatch, u8, Rings)> {
-        let within = bounds(bands.iter().flat_map(|band| &band.1).flatten());
+        let within = polyline::bounds(bands.iter().flat_map(|band| &band.1).flatten());
         let regions = cel::regions(buffer, painted, &self.palettes[&painted.material], within);
         if let [(swatch, _)] = regions[..] {
             return bands
@@ -96,13 +98,12 @@ impl<'s> Coats<'s> {
                 .map(|it| (swatch, it.0, it.1.clone()))
                 .collect();
         }
-        let pieces = regions.par_iter().flat_map(|(swatch, rings)| {
+        parallel::flat_map(&regions, |(swatch, rings)| {
             let stencil = Stencil::new(rings);
-            bands
-                .par_iter()
-                .map(move |(band, rings)| (*swatch, *band, stencil.inside(rings)))
-        });
-        pieces.filter(|piece| !piece.2.is_empty()).collect()
+            parallel::flat_map(bands, |(band, rings)| {
+                Some((*swatch, *band, stencil.inside(rings))).filter(|it| !it.2.is_empty())
+            })
+        })
     }
 }
 
@@ -110,9 +111,6 @@ impl<'s> Coats<'s> {
 fn typical(shaded: &Shaded) -> Swatch {
     let colors = PLACES.map(|at| shaded.color(at.into()));
     let mean = colors.iter().sum::<Vec4>() / colors.len() as f32;
-    let nearest = (colors.iter()).min_by(|a, b| {
-        a.distance_squared(mean)
-            .total_cmp(&b.distance_squared(mean))
-    });
+    let nearest = colors.iter().least_by(|it| it.distance_squared(mean));
     Swatch::of(*nearest.unwrap_or(&mean))
 }

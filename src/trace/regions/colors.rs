@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use color::{Oklab, OpaqueColor};
 use glam::Vec3A;
-use rayon::prelude::*;
 
 use super::coats::{Coat, Coats};
+use crate::base::order::{Extremes, sort_by_value};
+use crate::base::parallel;
 use crate::raster::cel;
 use crate::scene::surface::Surface;
 use crate::scene::{Geometry, Rgb, Scene, Shader};
@@ -62,10 +63,9 @@ impl<'s> FaceColors<'s> {
         let parts = distinct.iter().flat_map(|(mesh, _)| &mesh.geometry.parts);
         parts.for_each(|part| is_shown[part.material as usize] = true);
         let coats = Coats::new(scene, shaders, &is_shown);
-        let meshes = distinct
-            .par_iter()
-            .map(|(mesh, surface)| MeshColors::new(&coats, &mesh.geometry, surface))
-            .collect();
+        let meshes = parallel::map(&distinct, |(mesh, surface)| {
+            MeshColors::new(&coats, &mesh.geometry, surface)
+        });
         Self {
             coats,
             meshes,
@@ -84,12 +84,19 @@ impl<'s> FaceColors<'s> {
         (mesh.colors.len() > 1).then_some(&mesh.faces)
     }
 
-    /// The colour that covers most of a body.
-    pub fn main_color(&self, body: u32) -> Option<Rgb> {
-        self.meshes[self.mesh_of[body as usize] as usize]
-            .colors
-            .first()
-            .map(|color| color.1)
+    /// The colour that covers most of each of the scene's objects.
+    pub fn of_objects(&self, scene: &Scene, world: &World) -> Vec<Rgb> {
+        let mut found = vec![[0; 3]; scene.objects.len()];
+        for (body, &mesh) in world.bodies.iter().zip(&self.mesh_of) {
+            if let Some((object, color)) = body
+                .place
+                .object
+                .zip(self.meshes[mesh as usize].colors.first())
+            {
+                found[object as usize] = color.1;
+            }
+        }
+        found
     }
 }
 
@@ -118,9 +125,7 @@ impl MeshColors {
         let mate = |face: u32| {
             let corners = surface.corners(face);
             let length = |side: &usize| corners[*side].distance_squared(corners[(side + 1) % 3]);
-            let longest = (0..3)
-                .max_by(|a, b| length(a).total_cmp(&length(b)))
-                .unwrap_or(0);
+            let longest = (0..3).most_by(length).unwrap_or(0);
             surface.links[face as usize].next[longest].face()
         };
         let given = |face: u32| {
@@ -134,24 +139,12 @@ impl MeshColors {
                 && material == their_material
                 && mate(other) == face
                 && oklab(color).distance(oklab(theirs)) < ALIKE_IN_QUAD;
-            (
-                material,
-                if joins {
-                    [0, 1, 2].map(|k| color[k].midpoint(theirs[k]))
-                } else {
-                    color
-                },
-            )
+            let mean = [0, 1, 2].map(|k| color[k].midpoint(theirs[k]));
+            (material, if joins { mean } else { color })
         };
         // Colours are counted in coarse bins, by area.
         let bin = |(material, color): (Kind, Rgb)| (material, color.map(|channel| channel >> 3));
-        let used = || {
-            surface
-                .faces()
-                .iter()
-                .zip(0..)
-                .filter(|(face, _)| face.is_used())
-        };
+        let used = || (surface.faces().iter().zip(0..)).filter(|(face, _)| face.is_used());
         let mut bins: BTreeMap<(Kind, Rgb), Swatch> = BTreeMap::new();
         let mut keys = vec![Default::default(); surface.faces().len()];
         for (_, index) in used() {
@@ -169,7 +162,7 @@ impl MeshColors {
             });
         }
         let mut order: Vec<_> = bins.into_iter().collect();
-        order.sort_by(|a, b| b.1.area.total_cmp(&a.1.area));
+        sort_by_value(&mut order, |bin| -bin.1.area);
 
         let (mut groups, mut group_of) = (Vec::<(Kind, Vec3A, Swatch)>::new(), BTreeMap::new());
         for (key, swatch) in order {
@@ -180,7 +173,7 @@ impl MeshColors {
                 .filter(|(_, group)| full || group.0 == key.0);
             let nearest = candidates
                 .map(|(index, group)| (index, group.1.distance(place)))
-                .min_by(|a, b| a.1.total_cmp(&b.1));
+                .least_by(|it| it.1);
             let index = nearest
                 .filter(|&(_, distance)| full || distance < ALIKE)
                 .map_or(groups.len(), |(index, _)| index);

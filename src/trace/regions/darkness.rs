@@ -4,14 +4,16 @@ use super::Regions;
 use super::rings::rings;
 use crate::base::geom::Zone;
 use crate::base::layer::{Layer, Layers};
+use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::raster::Buffer;
 use crate::raster::darkness::{Darkness, Outlines};
 use crate::scene::View;
+use crate::trace::brief::Lighting;
 use crate::trace::clock::{Clock, Counted};
-use crate::trace::plan::Lighting;
 use crate::trace::stages::{LayerChoice, Sighting};
 use crate::trace::tracing::{Area, Rank, Role, Segment};
+use crate::visibility::Stretch;
 
 /// In the page's units: the rows by which a mark is placed inside an area or out.
 const ROW: f64 = 0.3;
@@ -32,26 +34,19 @@ impl Regions<'_> {
         view: &View,
         clock: &Clock,
     ) -> (Vec<Stroke>, Vec<Area>) {
-        let (plan, outlines) = (self.plan, std::sync::OnceLock::new());
+        let brief = self.brief;
         let darkness = clock.run("darkness", "images", || {
-            let outlines = outlines.get_or_init(|| self.exact());
-            Darkness::new(
-                buffer,
-                view,
-                outlines,
-                plan.crease_angle,
-                plan.unit,
-                plan.by_object,
-            )
+            let (outlines, creases) = (self.exact(), brief.crease_angle);
+            Darkness::new(buffer, view, outlines, creases, brief.unit, brief.by_object)
         });
         let (mut strokes, mut areas) = (Vec::new(), Vec::new());
-        if plan.layers.has(Layer::Hatch) && !plan.hatch.is_ruled() {
-            strokes = clock.run("hatch", "strokes", || darkness.hatch(plan.hatch));
+        if brief.layers.has(Layer::Hatch) && !brief.hatch.is_ruled() {
+            strokes = clock.run("hatch", "strokes", || darkness.hatch(brief.hatch));
         }
-        if plan.layers.has(Layer::Dots) {
+        if brief.layers.has(Layer::Dots) {
             strokes.extend(clock.run("dots", "strokes", || {
                 let (dots, rings) =
-                    rayon::join(|| darkness.dots(plan.dots), || darkness.blacks(plan.dots));
+                    parallel::join(|| darkness.dots(brief.dots), || darkness.blacks(brief.dots));
                 let area = Area {
                     layer: Layer::Dots,
                     object: None,
@@ -66,31 +61,23 @@ impl Regions<'_> {
     }
 
     fn exact(&self) -> Outlines {
-        let (frame, pitch) = (self.camera.frame, ROW * self.plan.unit);
-        let shade = || {
-            Zone::new(
-                self.shade().iter().flat_map(|area| &area.rings),
-                frame,
-                pitch,
-            )
-        };
+        let (frame, pitch) = (self.observer.camera.frame, ROW * self.brief.unit);
+
         let objects = || {
-            let found = rings(self.camera, self.outlines, |it| {
-                self.world.object(it.face).map(drop)
+            let found = rings(self.observer.camera, self.outlines, |it| {
+                self.observer.world.object(it.face).map(drop)
             });
             Zone::new(found.iter().flat_map(|(_, rings)| rings), frame, pitch)
         };
         let choice = LayerChoice {
-            world: self.world,
-            camera: self.camera,
-            plan: self.plan,
+            observer: self.observer,
+            brief: self.brief,
             layers: EDGES,
             lighting: Lighting::All,
             lit: false,
         };
-        let is_opaque = |it: &&crate::visibility::Stretch| {
-            it.line.kinds.meets(EDGES) && !self.world.is_faceless(it.line)
-        };
+        let is_opaque =
+            |it: &&Stretch| it.line.kinds.meets(EDGES) && !self.observer.world.is_faceless(it.line);
         let visible = self
             .outlines
             .iter()
@@ -103,7 +90,7 @@ impl Regions<'_> {
             it.rank != Rank::Unwanted && it.key.is_none_or(|key| key.role != Role::Faint)
         };
         let edges = choice.segments(&seen).into_iter().flatten().filter(is_edge);
-        let (shade, objects) = rayon::join(shade, objects);
+        let (shade, objects) = parallel::join(|| self.shade_zone(pitch), objects);
         Outlines {
             shade,
             objects,

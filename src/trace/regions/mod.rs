@@ -7,6 +7,7 @@ mod clip;
 mod coats;
 mod colors;
 mod darkness;
+mod glass;
 mod hatch;
 mod marks;
 mod rings;
@@ -16,27 +17,27 @@ mod spots;
 use std::collections::BTreeMap;
 use std::f64::consts::PI;
 
-use rayon::prelude::*;
-
+use crate::base::geom::Zone;
 use crate::base::layer::{Layer, Layers};
+use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::raster::Buffer;
 use crate::raster::cel::{Painted, Swatch};
-use crate::scene::{Camera, Rgb, Scene, Tint};
+use crate::scene::Scene;
 use crate::trace::boundary::{area, is_speck, shapes};
+use crate::trace::brief::{Brief, Shading};
 use crate::trace::edges::{Field, ShadingTerm, color_edges};
-use crate::trace::plan::{Plan, Shading};
-use crate::trace::stages::{
-    Casters, Illumination, LitSides, camera_pass, grade, light_surfaces, moved_casters,
-};
+use crate::trace::needs::LitSides;
+use crate::trace::stages::{Casters, Illumination, Observer, grade, light_surfaces, moved_casters};
 use crate::trace::tracing::{Area, Paint, TooManyMarks};
-use crate::visibility::{
-    Batches, Beside, Frustum, Line, Stretch, ViewBvh, ViewOrigin, Want, World,
-};
+use crate::visibility::{Batches, Beside, Frustum, Line, Stretch, ViewOrigin};
 use colors::Color;
+use hatch::Ruling;
+use rings::{polygons, rings};
+
 pub(crate) use colors::FaceColors;
-use rings::{Rings, polygons, rings};
-pub(crate) use spots::spots;
+pub(super) use glass::{glaze, panes};
+pub(super) use spots::spots;
 
 /// The N·L up to which the lightest hatching reaches.
 const DIMLY_LIT: f64 = 0.45;
@@ -47,12 +48,10 @@ const GLEAM: f64 = 0.985;
 /// How far each level of hatching is turned from the first, in half turns.
 const CROSSINGS: [f64; 8] = [0.0, 0.5, 0.25, 0.75, 0.125, 0.625, 0.375, 0.875];
 
-pub(crate) struct Regions<'a> {
+pub(super) struct Regions<'a> {
     pub scene: &'a Scene,
-    pub world: &'a World,
-    pub camera: &'a Camera,
-    pub bvh: &'a ViewBvh<'a>,
-    pub plan: &'a Plan,
+    pub observer: &'a Observer<'a>,
+    pub brief: &'a Brief,
     pub lit: Option<&'a Illumination<'a>>,
     /// The visible lines and the frame, with what is seen beside them and whether that is lit.
     pub outlines: &'a Batches<Stretch<'a>>,
@@ -65,58 +64,43 @@ impl<'a> Regions<'a> {
         })
     }
 
+    /// Whether a point is in `shade`, by rows so far apart.
+    fn shade_zone(&self, pitch: f64) -> Zone {
+        let (shade, frame) = (self.shade(), self.observer.camera.frame);
+        Zone::new(shade.iter().flat_map(|area| &area.rings), frame, pitch)
+    }
+
     pub fn cast(&self, lit: &Illumination) -> Vec<Area> {
-        let moved = moved_casters(self.scene, lit, self.plan.shadow_bias);
+        let moved = moved_casters(self.scene, lit, self.brief.shadow_bias);
         let casters = Casters::new(lit, moved.as_ref());
-        let lines = casters.outlines(&Frustum::new(self.camera));
+        let lines = casters.outlines(&Frustum::new(self.observer.camera));
         let mut stretches = self.outlines_and(&lines, None);
-        casters.shade(&ViewOrigin::of_camera(self.camera), &mut stretches);
+        casters.shade(&self.observer.eye, &mut stretches);
         self.area(Layer::Cast, &stretches, |beside| beside.cast)
     }
 
     /// The first direction reaches farthest into the light, and each later one crosses less of it.
     pub fn hatch(&self, lit: &Illumination) -> Result<Vec<Stroke>, TooManyMarks> {
-        let hatching = self.plan.hatch;
-        let levels = steps(hatching.levels, DIMLY_LIT).skip(1);
+        let (hatching, mut lines) = (self.brief.hatch, Vec::new());
         let field = (hatching.levels > 1).then(|| self.field(&lit.light, ShadingTerm::Diffuse));
-        let graded = |level| field.iter().map(move |field| (field, level));
-        let lines: Batches<Line> = levels
-            .clone()
-            .flat_map(graded)
-            .flat_map(|(field, level)| field.level_lines(level, &lit.light, Layers::NONE))
-            .collect();
-        let mut stretches = self.outlines_and(&lines, Some(lit));
-        levels.flat_map(graded).for_each(|(field, level)| {
-            grade(lit, field, level, &mut stretches, |beside| {
-                beside.level += 1
-            })
-        });
+        let stretches = self.graded(
+            &mut lines,
+            &levels(&field, steps(hatching.levels, DIMLY_LIT).skip(1)),
+        );
         let direction = |index: u8| {
             let dark = |beside: &Beside| {
                 beside.face.is_some() && (!beside.lit || beside.level < hatching.levels - 1 - index)
             };
             let angle = hatching.angle + PI * CROSSINGS[usize::from(index) % CROSSINGS.len()];
             let areas = self.area(Layer::Hatch, &stretches, dark);
-            areas.into_iter().map(move |area| (area, angle))
+            areas.into_iter().map(move |area| Ruling {
+                area,
+                spacing: hatching.spacing,
+                angle,
+            })
         };
-        let levels: Vec<_> = (0..hatching.levels)
-            .into_par_iter()
-            .flat_map_iter(direction)
-            .collect();
-        let counts = levels
-            .iter()
-            .map(|(area, angle)| hatch::count(&area.rings, hatching.spacing, *angle));
-        TooManyMarks::check(counts.sum(), hatching.spacing)?;
-        let strokes = levels
-            .par_iter()
-            .flat_map_iter(|(Area { object, rings, .. }, angle)| {
-                let strokes = hatch::hatch(rings, hatching.spacing, *angle).into_iter();
-                strokes.map(|stroke| Stroke {
-                    object: *object,
-                    ..stroke
-                })
-            });
-        Ok(strokes.collect())
+        let rulings = parallel::flat_map(0..hatching.levels, direction);
+        hatch::rule(&rulings, hatching.spacing)
     }
 
     /// Band 0 is what is not lit. With `tone_sun`, it is also what faces away from that.
@@ -124,50 +108,24 @@ impl<'a> Regions<'a> {
         &self,
         colors: &FaceColors,
         buffer: impl FnOnce() -> Option<&'b Buffer<'s>>,
-        tone_sun: Option<ViewOrigin>,
     ) -> Vec<Area> {
-        let bands = self.plan.bands;
-        let mut lines = color_edges(self.world, |body| colors.varied(body));
+        let (bands, view) = (self.brief.bands, &self.observer.staging.view);
+        let tone_sun = view.tone_sun.map(|v| ViewOrigin { v, w: 0.0 });
+        let mut lines = color_edges(self.observer.world, |body| colors.varied(body));
         let first = usize::from(tone_sun.is_none());
-        let levels = steps(bands.count, BRIGHT)
+        let steps = steps(bands.count, BRIGHT)
             .take(usize::from(bands.count) - 1)
             .skip(first);
-        let fields = self.lit.map(|lit| {
-            let sun = tone_sun.unwrap_or(lit.light);
-            let diffuse = (levels.len() > 0).then(|| self.field(&sun, ShadingTerm::Diffuse));
-            (
-                lit,
-                diffuse,
-                bands
-                    .specular
-                    .then(|| self.field(&sun, ShadingTerm::Glossy)),
-            )
-        });
-        if let Some((lit, diffuse, glossy)) = &fields {
-            let graded = diffuse
-                .iter()
-                .flat_map(|field| levels.clone().map(move |level| (field, level)));
-            for (field, level) in graded.chain(glossy.iter().map(|field| (field, GLEAM))) {
-                lines.extend(field.level_lines(level, &lit.light, Layers::NONE));
-            }
-        }
-        let mut stretches = self.outlines_and(&lines, self.lit);
-        if let Some((lit, diffuse, glossy)) = &fields {
-            if let Some(field) = diffuse {
-                levels.clone().for_each(|level| {
-                    grade(lit, field, level, &mut stretches, |beside| {
-                        beside.level += 1
-                    })
-                });
-            }
-            glossy.iter().for_each(|field| {
-                grade(lit, field, GLEAM, &mut stretches, |beside| {
-                    beside.specular = true
-                })
-            });
-        }
+        let sun = self.lit.map(|lit| tone_sun.unwrap_or(lit.light));
+        let field = |term, is_used: bool| Some(self.field(&sun.filter(|_| is_used)?, term));
+        let diffuse = field(ShadingTerm::Diffuse, steps.len() > 0);
+        let glossy = field(ShadingTerm::Glossy, bands.specular);
+        let mut levels = levels(&diffuse, steps);
+        let gleam: fn(&mut Beside) = |beside| beside.specular = true;
+        levels.extend(glossy.iter().map(|field| (field, GLEAM, gleam)));
+        let stretches = self.graded(&mut lines, &levels);
         let label = |beside: &Beside| {
-            let Some(object) = self.world.object(beside.face) else {
+            let Some(object) = self.observer.world.object(beside.face) else {
                 // The ground is the paper, so only its shade needs paint.
                 return (beside.face.is_some() && !beside.lit).then_some((None, Color::Paper, 0));
             };
@@ -179,7 +137,7 @@ impl<'a> Regions<'a> {
                 Beside { specular: true, .. } => bands.count,
                 Beside { level, .. } => level + first as u8,
             };
-            Some((self.plan.by_object.then_some(object), color, band))
+            Some((self.brief.by_object.then_some(object), color, band))
         };
         let area = |object, swatch: Option<Swatch>, band, rings| Area {
             layer: Layer::Fill,
@@ -196,7 +154,7 @@ impl<'a> Regions<'a> {
             rings,
         };
         let (mut areas, mut painted) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
-        for ((object, color, band), rings) in rings(self.camera, &stretches, label) {
+        for ((object, color, band), rings) in rings(self.observer.camera, &stretches, label) {
             match color {
                 Color::Paper => areas.push(area(object, None, band, rings)),
                 Color::Flat(swatch) => areas.push(area(object, Some(swatch), band, rings)),
@@ -208,7 +166,7 @@ impl<'a> Regions<'a> {
         }
         if let Some(buffer) = (!painted.is_empty()).then(buffer).flatten() {
             buffer.paint();
-            areas.par_extend(painted.par_iter().flat_map_iter(|(&painted, bands)| {
+            areas.extend(parallel::flat_map(&painted, |(&painted, bands)| {
                 let pieces = colors.coats.paint(buffer, painted, bands).into_iter();
                 pieces.map(move |(swatch, band, rings)| {
                     area(painted.object, Some(swatch), band, rings)
@@ -218,19 +176,29 @@ impl<'a> Regions<'a> {
         areas
     }
 
-    /// Tints the areas of `fill` that lie behind these panes.
-    pub fn glaze(&self, areas: Vec<Area>, panes: Panes) -> Vec<Area> {
-        clip::glaze(areas, panes, self.plan.bands.count - 1)
+    fn field(&self, light: &ViewOrigin, term: ShadingTerm) -> Field<'a> {
+        let smooth = self.brief.shading == Shading::Smooth;
+        Field::new(self.observer.world, &self.observer.eye, light, term, smooth)
     }
 
-    fn field(&self, light: &ViewOrigin, term: ShadingTerm) -> Field<'a> {
-        Field::new(
-            self.world,
-            &ViewOrigin::of_camera(self.camera),
-            light,
-            term,
-            self.plan.shading == Shading::Smooth,
-        )
+    /// The outlines, these lines and those of the levels, with each lit side raised by the levels that it passes.
+    fn graded<'l>(&self, lines: &'l mut Batches<Line>, levels: &[Level]) -> Batches<Stretch<'l>>
+    where
+        'a: 'l,
+    {
+        let each = || {
+            self.lit
+                .into_iter()
+                .flat_map(|lit| levels.iter().map(move |it| (lit, it)))
+        };
+        for (lit, &(field, level, _)) in each() {
+            lines.extend(field.level_lines(level, &lit.light, Layers::NONE));
+        }
+        let mut stretches = self.outlines_and(lines, self.lit);
+        each().for_each(|(lit, &(field, level, raise))| {
+            grade(lit, field, level, &mut stretches, raise)
+        });
+        stretches
     }
 
     /// The outlines, and what the camera sees of some more lines.
@@ -242,10 +210,9 @@ impl<'a> Regions<'a> {
     where
         'a: 'l,
     {
-        let mut stretches =
-            camera_pass(self.bvh, self.camera, lines, Want::Beside, Layers::NONE).visible;
+        let mut stretches = self.observer.visible(lines);
         if let Some(lit) = lit {
-            stretches = light_surfaces(lit, stretches, LitSides::Both);
+            light_surfaces(lit, &mut stretches, LitSides::Both);
         }
         stretches.extend(self.outlines.iter().cloned());
         stretches
@@ -258,12 +225,12 @@ impl<'a> Regions<'a> {
         inside: impl Fn(&Beside) -> bool + Sync,
     ) -> Vec<Area> {
         let label = |beside: &Beside| {
-            let object = || self.world.object(beside.face);
-            inside(beside).then(|| object().filter(|_| !self.plan.rules.is_empty()))
+            let object = || self.observer.world.object(beside.face);
+            inside(beside).then(|| object().filter(|_| !self.brief.rules.is_empty()))
         };
-        let mut found = shapes(self.camera, stretches, label, |_| Some(()));
-        for (_, rings) in found.iter_mut().filter(|_| !self.plan.exact) {
-            rings.retain(|ring| !is_speck(ring, area(ring) < 0.0, self.plan.unit));
+        let mut found = shapes(self.observer.camera, stretches, label, |_| Some(()));
+        for (_, rings) in found.iter_mut().filter(|_| !self.brief.exact) {
+            rings.retain(|ring| !is_speck(ring, area(ring) < 0.0, self.brief.unit));
         }
         polygons(found)
             .into_iter()
@@ -277,33 +244,14 @@ impl<'a> Regions<'a> {
     }
 }
 
-/// The parts of the page where glass is the nearest surface, by its object and its tint.
-pub(crate) type Panes = Vec<((Option<u32>, Tint), Rings)>;
+/// A value of a field, and what passing it does to a side.
+type Level<'f> = (&'f Field<'f>, f64, fn(&mut Beside));
 
-/// `outlines` are those of a world in which glass is opaque.
-pub(crate) fn panes(
-    scene: &Scene,
-    world: &World,
-    camera: &Camera,
-    plan: &Plan,
-    outlines: &Batches<Stretch>,
-) -> Panes {
-    rings(camera, outlines, |beside| {
-        let object = world.object(beside.face)?;
-        let tint = scene.materials[world.material(beside.face) as usize].tint?;
-        Some((plan.by_object.then_some(object), tint))
-    })
-}
-
-/// The colour that covers most of each of the scene's objects.
-pub(crate) fn object_colors(scene: &Scene, world: &World, colors: &FaceColors) -> Vec<Rgb> {
-    let mut found = vec![[0; 3]; scene.objects.len()];
-    for (body, index) in world.bodies.iter().zip(0..) {
-        if let (Some(object), Some(color)) = (body.place.object, colors.main_color(index)) {
-            found[object as usize] = color;
-        }
-    }
-    found
+/// Each of these values raises a side by one.
+fn levels<'f>(field: &'f Option<Field>, values: impl Iterator<Item = f64>) -> Vec<Level<'f>> {
+    let raise: fn(&mut Beside) = |beside| beside.level += 1;
+    let level = |value| Some((field.as_ref()?, value, raise));
+    values.filter_map(level).collect()
 }
 
 /// `count` even steps from 0 to `top`.

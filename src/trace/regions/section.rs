@@ -2,8 +2,7 @@
 
 use std::f64::consts::PI;
 
-use rayon::prelude::*;
-
+use super::hatch::Ruling;
 use super::rings::{Rings, rings};
 use super::{Regions, hatch};
 use crate::base::layer::Layer;
@@ -30,9 +29,20 @@ pub(crate) struct CutFace {
 
 impl Counted for CutFace {}
 
+impl CutFace {
+    fn area(&self, layer: Layer) -> Area {
+        Area {
+            layer,
+            object: self.object,
+            paint: None,
+            rings: self.rings.clone(),
+        }
+    }
+}
+
 impl Regions<'_> {
     pub fn cut_faces(&self) -> Vec<CutFace> {
-        let (hatching, bodies) = (self.plan.section.hatching, &self.world.bodies);
+        let (hatching, bodies) = (self.brief.section.hatching, &self.observer.world.bodies);
         let label = |&Beside { face, .. }: &Beside| {
             let body = bodies.get(face.body as usize)?;
             let source = body.surface.faces().get(face.index as usize)?.source;
@@ -41,46 +51,38 @@ impl Regions<'_> {
         let face = |((body, plane), rings): ((u32, usize), Rings)| {
             let place = &bodies[body as usize].place;
             let cut = place.mesh.cut.as_ref()?;
-            let width = cut.thickness / self.camera.pixel_at(place.extent.0);
+            let width = cut.thickness / self.observer.camera.pixel_at(place.extent.0);
             let spacing = (width / LINES_ACROSS).clamp(hatching.spacing / 2.0, hatching.spacing);
             // The faces of a corner mirror each other, as if the hatching were folded round it.
             let turn = Cut::WAYS[usize::from(cut.way)].to_radians() + plane as f64 * PI / 2.0;
             Some(CutFace {
-                object: place.object.filter(|_| self.plan.by_object),
+                object: place.object.filter(|_| self.brief.by_object),
                 rings,
                 spacing: (width >= THIN * hatching.spacing).then_some(spacing),
                 angle: hatching.angle + turn,
             })
         };
-        let found = rings(self.camera, self.outlines, label);
+        let found = rings(self.observer.camera, self.outlines, label);
         found.into_iter().filter_map(face).collect()
     }
 
     pub fn section_fill(&self, faces: &[CutFace]) -> Vec<Area> {
-        let area = |face: &CutFace| Area {
-            layer: face.spacing.map_or(Layer::Section, |_| Layer::SectionFill),
-            object: face.object,
-            paint: None,
-            rings: face.rings.clone(),
-        };
-        faces.iter().map(area).collect()
+        let layer = |face: &CutFace| face.spacing.map_or(Layer::Section, |_| Layer::SectionFill);
+        faces.iter().map(|face| face.area(layer(face))).collect()
     }
 
     pub fn section_hatch(&self, faces: &[CutFace]) -> Result<Vec<Stroke>, TooManyMarks> {
-        let plan = self.plan.section;
-        let ruled = (faces.iter()).filter_map(|it| Some((it, it.spacing.or(plan.solid)?)));
-        let faces: Vec<_> = ruled.collect();
-        let counts =
-            (faces.iter()).map(|(it, spacing)| hatch::count(&it.rings, *spacing, it.angle));
-        TooManyMarks::check(counts.sum(), plan.hatching.spacing)?;
-        let strokes = faces.par_iter().flat_map_iter(|&(face, spacing)| {
-            let strokes = hatch::hatch(&face.rings, spacing, face.angle);
-            strokes.into_iter().map(move |stroke| Stroke {
-                layer: Layer::SectionHatch,
-                object: face.object,
-                ..stroke
+        let brief = self.brief.section;
+        let ruling = |face: &CutFace| {
+            Some(Ruling {
+                spacing: face.spacing.or(brief.solid)?,
+                angle: face.angle,
+                area: face.area(Layer::SectionHatch),
             })
-        });
-        Ok(strokes.collect())
+        };
+        hatch::rule(
+            &Vec::from_iter(faces.iter().filter_map(ruling)),
+            brief.hatching.spacing,
+        )
     }
 }

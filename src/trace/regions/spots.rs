@@ -1,14 +1,15 @@
 //! A point well inside what shows of each object, for a leader to end on.
 
 use kurbo::{Line, ParamCurveNearest};
-use rayon::prelude::*;
 
 use super::rings::{Rings, rings};
 use crate::base::geom::{Point, polyline};
-use crate::scene::Camera;
+use crate::base::order::{Extremes, sort_by_value};
+use crate::base::parallel;
 use crate::trace::clock::Counted;
+use crate::trace::stages::Observer;
 use crate::trace::tracing::Spot;
-use crate::visibility::{Batches, Stretch, World};
+use crate::visibility::{Batches, Stretch};
 
 /// How many level lines are tried across an object, and how many of their widest spans.
 const ROWS: usize = 16;
@@ -16,8 +17,10 @@ const SPANS: usize = 32;
 
 impl Counted for Spot {}
 
-pub(crate) fn spots(world: &World, camera: &Camera, outlines: &Batches<Stretch>) -> Vec<Spot> {
-    let shown = rings(camera, outlines, |beside| world.object(beside.face));
+pub(in crate::trace) fn spots(observer: &Observer, outlines: &Batches<Stretch>) -> Vec<Spot> {
+    let shown = rings(observer.camera, outlines, |it| {
+        observer.world.object(it.face)
+    });
     let spot = |(object, rings): (u32, Rings)| {
         let (clearance, at) = innermost(&rings)?;
         Some(Spot {
@@ -26,32 +29,28 @@ pub(crate) fn spots(world: &World, camera: &Camera, outlines: &Batches<Stretch>)
             clearance,
         })
     };
-    shown.into_par_iter().filter_map(spot).collect()
+    parallel::flat_map(shown, spot)
 }
 
 fn innermost(rings: &Rings) -> Option<(f64, Point)> {
     let sides = || rings.iter().flat_map(|ring| polyline::sides(ring, true));
-    let heights = || rings.iter().flatten().map(|point| point.y);
-    let (top, bottom) = (heights().reduce(f64::min)?, heights().reduce(f64::max)?);
-    let mut spans = Vec::new();
-    for row in 0..ROWS {
-        let y = top + (bottom - top) * (row as f64 + 0.5) / ROWS as f64;
-        let crossing = sides().filter(|[a, b]| (a.y < y) != (b.y < y));
-        let mut xs: Vec<f64> = crossing
-            .map(|[a, b]| a.lerp(b, (y - a.y) / (b.y - a.y)).x)
-            .collect();
-        xs.sort_by(f64::total_cmp);
-        let span = |pair: &[f64]| (pair[1] - pair[0], Point::new(pair[0].midpoint(pair[1]), y));
-        spans.extend(xs.chunks_exact(2).map(span));
-    }
-    spans.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let bounds = polyline::bounds(rings.iter().flatten());
+    let pitch = bounds.height() / ROWS as f64;
+    let crossings = polyline::crossings(rings, |at| {
+        Point::new(at.x, (at.y - bounds.y0) / pitch - 0.5)
+    });
+    let span = |&[(row, from), (_, to)]: &[(i64, f64); 2]| {
+        (
+            to - from,
+            Point::new(from.midpoint(to), bounds.y0 + (row as f64 + 0.5) * pitch),
+        )
+    };
+    let mut spans = Vec::from_iter(crossings.as_chunks().0.iter().map(span));
+    sort_by_value(&mut spans, |span| -span.0);
     let clearance = |at: Point| {
         let squares = sides().map(|[a, b]| Line::new(a, b).nearest(at, 0.0).distance_sq);
         squares.fold(f64::INFINITY, f64::min).sqrt()
     };
-    let tried = spans
-        .into_iter()
-        .take(SPANS)
-        .map(|(_, at)| (clearance(at), at));
-    tried.max_by(|a, b| a.0.total_cmp(&b.0))
+    let tried = spans.iter().take(SPANS).map(|it| (clearance(it.1), it.1));
+    tried.most_by(|it| it.0)
 }

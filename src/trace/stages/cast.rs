@@ -4,13 +4,13 @@
 //! shadows are those that a moved copy of the world casts on the world itself.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
+use super::Illumination;
 use super::lighting::on_surface;
 use super::refine::refine;
-use super::{BATCHES_A_TASK, Illumination};
 use crate::base::geom::{Span, Spans};
 use crate::base::layer::{Layer, Layers};
+use crate::base::parallel;
 use crate::scene::Scene;
 use crate::trace::edges::{EdgeQuery, crossings_between, mesh_edges};
 use crate::visibility::{
@@ -27,12 +27,12 @@ const OUTLIERS: usize = SAMPLES / 16;
 
 /// None with a bias of 0, when the world casts for itself.
 pub(crate) fn moved_casters(scene: &Scene, lit: &Illumination, bias: Option<f64>) -> Option<World> {
-    let casters = lit.world.bodies.par_iter().filter(|body| !body.is_ground());
-    let moved = casters.map(|Body { place, .. }| {
+    let casters = lit.world.bodies.iter().filter(|body| !body.is_ground());
+    let moved = |Body { place, .. }: &Body| {
         place.moved_from(&lit.light, bias.unwrap_or_else(|| BIAS * bulk(place)))
-    });
+    };
     let moves = bias.is_none_or(|bias| bias > lit.world.least_tolerance);
-    moves.then(|| World::new(scene, moved.collect()))
+    moves.then(|| World::new(scene, parallel::map(casters, moved)))
 }
 
 /// The diagonal of the box that holds most of an object's vertices.
@@ -79,8 +79,8 @@ impl<'w> Casters<'w> {
             light: Some(light),
             creases: None,
         };
-        let slicers = || (Slicer::new(self.casters()), Slicer::new(self.receivers));
-        let drop = |(above, below): &mut (Slicer, Slicer), contours: Vec<Line>| {
+        let drop = |contours: Vec<Line>| {
+            let (mut above, mut below) = (Slicer::new(self.casters()), Slicer::new(self.receivers));
             let (mut reached, mut lines) = (Vec::new(), Vec::new());
             for contour in contours.iter().filter(|contour| contour.kinds == kinds) {
                 above.survey(contour, Span::WHOLE, Want::Cover, &mut reached);
@@ -99,16 +99,10 @@ impl<'w> Casters<'w> {
             }
             lines
         };
-        let mut lines: Batches<Line> = mesh_edges(self.casters().world, &query)
-            .into_par_iter()
-            .with_max_len(BATCHES_A_TASK)
-            .map_init(slicers, drop)
-            .collect();
-        lines.extend(
-            self.moved
-                .iter()
-                .flat_map(|moved| crossings_between(world, moved.world)),
-        );
+        let mut lines = parallel::map(mesh_edges(self.casters().world, &query), drop);
+        if let Some(moved) = &self.moved {
+            lines.extend(crossings_between(world, moved.world));
+        }
         lines
     }
 
@@ -117,10 +111,7 @@ impl<'w> Casters<'w> {
     pub fn shade(&self, eye: &ViewOrigin, stretches: &mut Batches<Stretch>) {
         let (world, light) = (self.receivers.world, &self.receivers.viewpoint);
         let find = |slicer: &mut Slicer, stretch: &Stretch, side: LineSide, spans: &mut Spans| {
-            let face = stretch.beside[side].face;
-            if !face.is_some() {
-                return;
-            }
+            let face = Some(stretch.beside[side].face).filter(|it| it.is_some())?;
             let line = Line {
                 faces: [FaceId::NONE; 2],
                 ..on_surface(world, eye, stretch, side)
@@ -135,12 +126,10 @@ impl<'w> Casters<'w> {
                     .for_each(|span| spans.push(stretch.over(side, eye, span), 0.0)),
                 None => spans.reset(Span::WHOLE),
             }
+            Some(())
         };
-        refine(
-            stretches,
-            || Slicer::new(self.casters()),
-            find,
-            |stretch, side| stretch.beside[side].cast = true,
-        );
+        refine(stretches, self.casters(), find, |stretch, side| {
+            stretch.beside[side].cast = true
+        });
     }
 }

@@ -4,44 +4,27 @@
 //! Whatever is seen lies beside an outline, the frame, or the line where it comes out of something
 //! else that is seen.
 
-use super::{camera_pass, frame_lines, frame_pass};
+use super::Observer;
 use crate::base::layer::{Layer, Layers};
-use crate::scene::Camera;
-use crate::trace::edges::{Crossings, EdgeQuery, clip_lines, mesh_edges};
-use crate::visibility::{Batches, Body, Frustum, Stretch, ViewBvh, Want, World};
+use crate::trace::edges::{Crossings, clip_lines, mesh_edges};
+use crate::visibility::{Batches, Body, Stretch, World};
 
 /// It is a heap if the box of a typical body meets more boxes than this.
 const CROWD: usize = 48;
 /// Bodies that stand for the typical one.
 const SAMPLES: usize = 9;
 
-pub(crate) fn bodies_in_frame(world: &World, camera: &Camera) -> Vec<bool> {
-    let frustum = Frustum::new(camera);
-    let shows = |Body { place, .. }: &Body| frustum.may_show(place.extent.0, place.extent.1, None);
-    world.bodies.iter().map(shows).collect()
-}
-
 /// Those `among` the bodies that may be seen.
-pub(crate) fn bodies_in_sight(bvh: &ViewBvh, camera: &Camera, among: Vec<bool>) -> Vec<bool> {
-    let (world, frustum) = (bvh.world, Frustum::new(camera));
-    let query = EdgeQuery {
-        kinds: Layers::of(&[Layer::Contour, Layer::Border]),
-        frustum: &frustum,
-        eye: &bvh.viewpoint,
-        light: None,
-        creases: None,
-    };
-    let mut lines = mesh_edges(world, &query);
-    lines.extend(clip_lines(world, camera));
+pub(super) fn bodies_in_sight(observer: &Observer, among: Vec<bool>) -> Vec<bool> {
+    let (world, kinds) = (observer.world, Layers::of(&[Layer::Contour, Layer::Border]));
+    let mut lines = mesh_edges(world, &observer.query(kinds, None));
+    lines.extend(clip_lines(world, observer.camera));
     let mut seen: Vec<bool> = world.bodies.iter().map(Body::lets_sight_through).collect();
-    mark(&mut seen, &frame_pass(bvh, &frame_lines(world, camera)));
+    mark(&mut seen, &observer.frame_pass(&observer.frame_lines()));
 
     let mut unsearched = among.clone();
     loop {
-        mark(
-            &mut seen,
-            &camera_pass(bvh, camera, &lines, Want::Beside, Layers::NONE).visible,
-        );
+        mark(&mut seen, &observer.visible(&lines));
         if seen.iter().filter(|&&seen| seen).count() > seen.len() / 2 {
             return among;
         }
@@ -74,12 +57,8 @@ pub(crate) fn is_heap(World { bodies, .. }: &World) -> bool {
 
 fn mark(seen: &mut [bool], stretches: &Batches<Stretch>) {
     for stretch in stretches.iter().flatten() {
-        for face in stretch
-            .line
-            .faces
-            .into_iter()
-            .chain(stretch.beside.0.map(|beside| beside.face))
-        {
+        let beside = stretch.beside.0.map(|beside| beside.face);
+        for face in stretch.line.faces.into_iter().chain(beside) {
             if let Some(seen) = seen.get_mut(face.body as usize) {
                 *seen = true;
             }

@@ -2,13 +2,16 @@
 
 use glam::DVec3;
 
+use super::Observer;
 use super::cone::Cone;
 use crate::base::geom::Span;
 use crate::scene::Light;
+use crate::trace::brief::Shading;
+use crate::trace::clock::Counted;
 use crate::trace::edges::{Field, LampRange, ShadingTerm};
 use crate::visibility::{FaceId, LineSide, ViewBvh, ViewOrigin, World};
 
-pub(crate) struct Illumination<'w> {
+pub(in crate::trace) struct Illumination<'w> {
     pub world: &'w World,
     pub eye: ViewOrigin,
     pub light: ViewOrigin,
@@ -19,8 +22,11 @@ pub(crate) struct Illumination<'w> {
     pub(super) field: Option<Field<'w>>,
 }
 
+impl Counted for Illumination<'_> {}
+
 impl<'w> Illumination<'w> {
-    pub fn new(world: &'w World, eye: ViewOrigin, source: &Light, smooth: bool) -> Self {
+    pub fn new(observer: &Observer<'w>, source: &Light, shading: Shading) -> Self {
+        let (world, eye, smooth) = (observer.world, observer.eye, shading == Shading::Smooth);
         let light = ViewOrigin::of_light(source);
         let cone = match *source {
             Light::Spot {
@@ -37,14 +43,7 @@ impl<'w> Illumination<'w> {
                 range.is_finite().then_some(LampRange { at, radius: range })
             }
         };
-        let field = Some(Field::new(
-            world,
-            &eye,
-            &light,
-            ShadingTerm::Terminator,
-            smooth,
-        ))
-        .filter(|field| !field.is_empty());
+        let field = Field::new(world, &eye, &light, ShadingTerm::Terminator, smooth);
         Self {
             world,
             eye,
@@ -52,7 +51,7 @@ impl<'w> Illumination<'w> {
             bvh: ViewBvh::of_light(world, light),
             cone,
             range,
-            field,
+            field: Some(field).filter(|field| !field.is_empty()),
         }
     }
 

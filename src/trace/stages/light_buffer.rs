@@ -1,9 +1,8 @@
 //! The light buffer: which light contours the light reaches.
 
-use rayon::prelude::*;
-
-use super::{BATCHES_A_TASK, Illumination};
+use super::Illumination;
 use crate::base::layer::{Layer, Layers};
+use crate::base::parallel;
 use crate::visibility::{Batches, Contact, Frustum, Line, LineSide, Slicer, Stretch, Want};
 
 pub(super) const LIGHT_CONTOUR: Layers = Layers::of(&[Layer::LightContour]);
@@ -17,8 +16,8 @@ pub(crate) fn light_buffer<'l>(
     lines: &'l [Vec<Line>],
     shadows: bool,
 ) -> Batches<Stretch<'l>> {
-    let survey = |slicer: &mut Slicer, lines: &'l Vec<Line>| {
-        let (slicer, mut reached) = (slicer.afresh(), Vec::new());
+    parallel::map(lines, |lines| {
+        let (mut slicer, mut reached) = (Slicer::new(&lit.bvh), Vec::new());
         for line in lines.iter().filter(|line| {
             line.kinds.has(Layer::LightContour) && !lit.world.is_clear(line.faces[0])
         }) {
@@ -30,12 +29,7 @@ pub(crate) fn light_buffer<'l>(
             }
         }
         reached
-    };
-    lines
-        .par_iter()
-        .with_max_len(BATCHES_A_TASK)
-        .map_init(|| Slicer::new(&lit.bvh), survey)
-        .collect()
+    })
 }
 
 /// The reached stretches as lines, less those that are lines of a kind in `drawn` anyway, and less
@@ -48,9 +42,8 @@ pub(crate) fn light_contours(
 ) -> Batches<Line> {
     let in_light = |stretch: &Stretch| {
         let line = Line {
-            ends: stretch.ends,
             kinds: LIGHT_CONTOUR,
-            ..*stretch.line
+            ..as_line(stretch)
         };
         let own = LineSide::BOTH
             .into_iter()
@@ -65,15 +58,10 @@ pub(crate) fn light_contours(
         lit.falls_on(face(side), stretch.ends, side)
             .map(|span| line.part(span))
     };
-    let lines_of = |stretches: &Vec<Stretch>| {
-        rejoined(
-            stretches
-                .iter()
-                .filter(|stretch| !stretch.line.kinds.meets(drawn))
-                .filter_map(in_light),
-        )
-    };
-    reached.par_iter().map(lines_of).collect()
+    parallel::map(reached, |stretches| {
+        let own = stretches.iter().filter(|it| !it.line.kinds.meets(drawn));
+        rejoined(own.filter_map(in_light))
+    })
 }
 
 /// The curves along which smooth shading ends the light, where the light reaches them.
@@ -81,11 +69,8 @@ pub(crate) fn smooth_contours(lit: &Illumination, frustum: &Frustum) -> Batches<
     let Some(field) = &lit.field else {
         return Vec::new();
     };
-    reached_parts(
-        lit,
-        frustum,
-        &field.level_lines(0.0, &lit.light, LIGHT_CONTOUR),
-    )
+    let lines = field.level_lines(0.0, &lit.light, LIGHT_CONTOUR);
+    reached_parts(lit, frustum, &lines)
 }
 
 /// The parts of light contours that the light reaches.
@@ -94,15 +79,15 @@ pub(super) fn reached_parts(
     frustum: &Frustum,
     lines: &[Vec<Line>],
 ) -> Batches<Line> {
-    light_buffer(lit, frustum, lines, false)
-        .par_iter()
-        .map(|stretches| {
-            rejoined(stretches.iter().map(|stretch| Line {
-                ends: stretch.ends,
-                ..*stretch.line
-            }))
-        })
-        .collect()
+    let reached = light_buffer(lit, frustum, lines, false);
+    parallel::map(reached, |stretches| rejoined(stretches.iter().map(as_line)))
+}
+
+pub(super) fn as_line(stretch: &Stretch) -> Line {
+    Line {
+        ends: stretch.ends,
+        ..*stretch.line
+    }
 }
 
 /// Undoes the cuts that only mark a change in what lies behind a line.

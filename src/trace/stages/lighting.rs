@@ -1,28 +1,31 @@
 //! Lit and shaded: what the camera sees beside each stretch goes back to the light.
 
-use super::Illumination;
+use super::light_buffer::as_line;
 use super::refine::refine;
+use super::{Illumination, Sighting};
 use crate::base::geom::{Span, Spans};
 use crate::base::layer::Layer;
 use crate::trace::edges::Field;
+use crate::trace::needs::LitSides;
 use crate::visibility::{
     Batches, Beside, Contact, Line, LineSide, Slicer, Stretch, ViewOrigin, Want, World,
 };
 
-/// Which sides of the stretches matter.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum LitSides {
-    /// Those on which a face holds the line.
-    Touching,
-    Both,
+impl Sighting<'_> {
+    /// With the visible stretches cut where the light ends, and told where it falls.
+    pub fn lit_by(mut self, lit: &Illumination, sides: LitSides) -> Self {
+        light_surfaces(lit, &mut self.visible, sides);
+        light_lines(lit, &mut self.visible);
+        self
+    }
 }
 
 /// Sets `lit` on each side where the light falls on what is seen there.
-pub(crate) fn light_surfaces<'l>(
+pub(crate) fn light_surfaces(
     lit: &Illumination,
-    mut stretches: Batches<Stretch<'l>>,
+    stretches: &mut Batches<Stretch>,
     sides: LitSides,
-) -> Batches<Stretch<'l>> {
+) {
     let find = |slicer: &mut Slicer, stretch: &Stretch, side: LineSide, spans: &mut Spans| {
         let beside = &stretch.beside[side];
         let matters = sides == LitSides::Both
@@ -36,53 +39,32 @@ pub(crate) fn light_surfaces<'l>(
         let possible = lit
             .falls_on(beside.face, line.ends, side)?
             .overlap(lit.in_beam(line.ends, side)?)?;
-        for span in slicer
-            .exposed(&line, side, normal)?
-            .iter()
-            .filter_map(|span| span.overlap(possible))
-        {
+        let exposed = slicer.exposed(&line, side, normal)?;
+        for span in exposed.iter().filter_map(|span| span.overlap(possible)) {
             spans.push(stretch.over(side, &lit.eye, span), 0.0);
         }
         Some(())
     };
-    let slicer = || Slicer::new(&lit.bvh);
-    refine(
-        &mut stretches,
-        slicer,
-        |slicer, stretch, side, spans| _ = find(slicer, stretch, side, spans),
-        |stretch, side| stretch.beside[side].lit = true,
-    );
-    stretches
+    refine(stretches, &lit.bvh, find, |stretch, side| {
+        stretch.beside[side].lit = true
+    });
 }
 
 /// Sets `reached` where the light falls on lines that have no face to show: loose and see-through ones.
-pub(crate) fn light_lines<'l>(
-    lit: &Illumination,
-    mut stretches: Batches<Stretch<'l>>,
-) -> Batches<Stretch<'l>> {
+fn light_lines(lit: &Illumination, stretches: &mut Batches<Stretch>) {
     let find = |slicer: &mut Slicer, stretch: &Stretch, side: LineSide, spans: &mut Spans| {
         if side == LineSide::Left && lit.world.is_faceless(stretch.line) {
-            let line = Line {
-                ends: stretch.ends,
-                ..*stretch.line
-            };
-            let Some(part) = lit.in_beam(line.ends, side) else {
-                return;
-            };
-            if let Some(reached) = slicer.survey(&line, part, Want::Cover, &mut Vec::new()) {
-                reached.iter().for_each(|span| {
-                    spans.push(Span::new(part.at(span.from), part.at(span.to)), 0.0)
-                });
+            let (line, part) = (as_line(stretch), lit.in_beam(stretch.ends, side)?);
+            for span in slicer
+                .survey(&line, part, Want::Cover, &mut Vec::new())?
+                .iter()
+            {
+                spans.push(Span::new(part.at(span.from), part.at(span.to)), 0.0);
             }
         }
+        Some(())
     };
-    refine(
-        &mut stretches,
-        || Slicer::new(&lit.bvh),
-        find,
-        |stretch, _| stretch.reached = true,
-    );
-    stretches
+    refine(stretches, &lit.bvh, find, |it, _| it.reached = true);
 }
 
 /// Calls `raise` on each lit side where the field passes `level`.
@@ -93,26 +75,14 @@ pub(crate) fn grade(
     stretches: &mut Batches<Stretch>,
     raise: impl Fn(&mut Beside) + Sync,
 ) {
-    let find = |(): &mut (), stretch: &Stretch, side: LineSide, spans: &mut Spans| {
-        let beside = &stretch.beside[side];
-        if beside.lit
-            && let Some(span) = field.above(
-                beside.face,
-                &lit.eye,
-                stretch.seen(side, &lit.eye),
-                side,
-                level,
-            )
-        {
-            spans.push(stretch.over(side, &lit.eye, span), 0.0);
-        }
+    let find = |_: &mut Slicer, stretch: &Stretch, side: LineSide, spans: &mut Spans| {
+        let face = Some(&stretch.beside[side]).filter(|it| it.lit)?.face;
+        let span = field.above(face, &lit.eye, stretch.seen(side, &lit.eye), side, level)?;
+        spans.push(stretch.over(side, &lit.eye, span), 0.0);
+        Some(())
     };
-    refine(
-        stretches,
-        || (),
-        find,
-        |stretch, side| raise(&mut stretch.beside[side]),
-    );
+    let mark = |stretch: &mut Stretch, side| raise(&mut stretch.beside[side]);
+    refine(stretches, &lit.bvh, find, mark);
 }
 
 /// What a viewpoint sees on one side of a stretch, as a line on that face.

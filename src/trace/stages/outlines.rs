@@ -1,12 +1,11 @@
 //! The lines that close: silhouettes, and the outline of the light. They are the rings of shapes.
 
-use rayon::prelude::*;
-
 use super::selection::{Ink, LayerChoice};
 use crate::base::geom::tolerance::LEAST_AREA;
 use crate::base::layer::Layer;
+use crate::base::parallel;
 use crate::trace::boundary::{Ring, Step, area, is_speck, less_cracks, shapes};
-use crate::trace::plan::Seams;
+use crate::trace::brief::Seams;
 use crate::trace::tracing::Segment;
 use crate::visibility::{Batches, Beside, Stretch};
 
@@ -34,16 +33,16 @@ impl LayerChoice<'_> {
             }
             steps
         };
-        let groups = shapes(self.camera, seen, |it| self.group(it), order);
-        self.lay(groups.into_par_iter().flat_map_iter(steps).collect())
+        let groups = shapes(self.observer.camera, seen, |it| self.group(it), order);
+        self.lay(parallel::flat_map(groups, steps))
     }
 
     /// The rings round the lit area.
     pub(super) fn enclosed<'s>(&self, seen: &'s Batches<Stretch<'s>>) -> Vec<Segment> {
         let order = |it: &Stretch| Some(precedence(self.edge_of_light(it)));
-        let lit = shapes(self.camera, seen, |it| it.lit.then_some(()), order);
+        let lit = shapes(self.observer.camera, seen, |it| it.lit.then_some(()), order);
         let tells =
-            |ring: &&Ring| self.plan.exact || !is_speck(ring, area(ring) > 0.0, self.plan.unit);
+            |ring: &&Ring| self.brief.exact || !is_speck(ring, area(ring) > 0.0, self.brief.unit);
         let rings = lit.iter().flat_map(|(_, rings)| rings).filter(tells);
         let ink = |step: &Step| self.edge_of_light(step.along?.0);
         let steps = rings.flat_map(|ring| inked(0, ring, ring.iter().map(ink).collect()));
@@ -51,8 +50,8 @@ impl LayerChoice<'_> {
     }
 
     fn lay(&self, mut steps: Vec<Inked>) -> Vec<Segment> {
-        if self.plan.seams != Seams::All {
-            steps = less_cracks(steps, self.camera.frame, self.plan.unit);
+        if self.brief.seams != Seams::All {
+            steps = less_cracks(steps, self.observer.camera.frame, self.brief.unit);
         }
         let (mut segments, mut last) = (Vec::new(), None);
         for (_, step, ink) in steps {
@@ -84,7 +83,7 @@ impl LayerChoice<'_> {
     }
 
     fn can_be_silhouette(&self, stretch: &Stretch) -> bool {
-        !stretch.line.kinds.has(Layer::Shadow) && !self.world.is_faceless(stretch.line)
+        !stretch.line.kinds.has(Layer::Shadow) && !self.observer.world.is_faceless(stretch.line)
     }
 
     pub(super) fn parts_groups(&self, stretch: &Stretch) -> bool {
@@ -95,8 +94,8 @@ impl LayerChoice<'_> {
     }
 
     fn group(&self, beside: &Beside) -> Option<u32> {
-        let object = self.world.object(beside.face)?;
-        Some(self.plan.groups[object as usize])
+        let object = self.observer.world.object(beside.face)?;
+        Some(self.brief.groups[object as usize])
     }
 }
 

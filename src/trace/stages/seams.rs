@@ -1,11 +1,11 @@
 //! What the surfaces on its two sides say of a line: whether it tells of the object or of its mesh.
 
+use super::Observer;
 use crate::base::geom::tolerance::HAIRLINE;
 use crate::base::layer::Layer;
-use crate::scene::Camera;
 use crate::trace::boundary::ENDS_SURFACE;
-use crate::trace::plan::{Plan, Seams};
-use crate::visibility::{Contact, LineSide, Stretch, ViewOrigin, World};
+use crate::trace::brief::{Brief, Seams};
+use crate::visibility::{Contact, LineSide, Stretch};
 
 /// The cosine within which two faces are flush (1.5°), and within which a patch carries on from
 /// the border of another (10°).
@@ -18,17 +18,9 @@ const FAINT: f64 = 1.5;
 /// to this depth.
 const ROUGH: (f64, f64) = (0.3, 25.0);
 
-const SIDES: [LineSide; 2] = [LineSide::Left, LineSide::Right];
-
-pub(super) struct Surroundings<'a> {
-    pub world: &'a World,
-    pub camera: &'a Camera,
-    pub plan: &'a Plan,
-}
-
-impl Surroundings<'_> {
+impl Observer<'_> {
     /// Whether the surface simply carries on across a stretch.
-    pub fn is_seam(&self, stretch: &Stretch) -> bool {
+    pub fn is_seam(&self, stretch: &Stretch, brief: &Brief) -> bool {
         let (world, line) = (self.world, stretch.line);
         let [a, b] = stretch.beside.0.map(|beside| beside.face);
         // An edge between just two faces is a line for a reason of its own, however slight.
@@ -37,7 +29,7 @@ impl Surroundings<'_> {
                 let links = &world.body(a).surface.links[a.index as usize];
                 !(0..3).any(|side| links.is_many(side))
             };
-        if self.plan.seams == Seams::All
+        if brief.seams == Seams::All
             || !line
                 .kinds
                 .meets(ENDS_SURFACE.with(Layer::Crease).with(Layer::Section))
@@ -52,43 +44,43 @@ impl Surroundings<'_> {
         let is_border = line.kinds.has(Layer::Border);
         let holds = |side: LineSide| {
             stretch.beside[side].contact != Contact::Apart
-                || is_border && is_one && self.height(stretch, side).is_some_and(|it| it < STEP)
+                || is_border
+                    && is_one
+                    && self
+                        .height(stretch, side, brief.unit)
+                        .is_some_and(|it| it < STEP)
         };
-        let eye = ViewOrigin::of_camera(self.camera);
-        let cosine = || Some(world.normal(a, &eye)?.dot(world.normal(b, &eye)?));
-        (is_one || self.plan.seams == Seams::None)
-            && SIDES.into_iter().all(holds)
+        let cosine = || Some(world.normal(a, &self.eye)?.dot(world.normal(b, &self.eye)?));
+        (is_one || brief.seams == Seams::None)
+            && LineSide::BOTH.into_iter().all(holds)
             && cosine().is_some_and(|cosine| cosine > FLUSH[usize::from(is_border && is_one)])
     }
 
     /// Whether a contour is a mere ripple in its surface.
-    pub fn is_faint(&self, stretch: &Stretch) -> bool {
+    pub fn is_faint(&self, stretch: &Stretch, brief: &Brief) -> bool {
         let is_low = |side: LineSide| {
-            let (eye, from) = (ViewOrigin::of_camera(self.camera), stretch.ends[0]);
-            let depth = from.distance(stretch.seen(side, &eye)[0])
-                / (self.camera.pixel_at(from) * self.plan.unit);
+            let from = stretch.ends[0];
+            let depth = from.distance(stretch.seen(side, &self.eye)[0])
+                / (self.camera.pixel_at(from) * brief.unit);
             stretch.beside[side].face.body == stretch.line.faces[0].body
                 && depth < 3.0 * ROUGH.1
-                && (self.height(stretch, side))
+                && (self.height(stretch, side, brief.unit))
                     .is_none_or(|it| it < FAINT + ROUGH.0 * depth.min(ROUGH.1))
         };
-        let mut behind = SIDES
-            .into_iter()
-            .filter(|&it| stretch.beside[it].contact != Contact::Own);
-        !self.plan.exact && !stretch.line.kinds.has(Layer::Crease) && behind.all(is_low)
+        let is_own = |side| stretch.beside[side].contact == Contact::Own;
+        !brief.exact
+            && !stretch.line.kinds.has(Layer::Crease)
+            && LineSide::BOTH
+                .into_iter()
+                .all(|side| is_own(side) || is_low(side))
     }
 
     /// How far a stretch lies off the plane of the face on one side, in the page's units; nothing
     /// if that is seen edge-on.
-    fn height(&self, stretch: &Stretch, side: LineSide) -> Option<f64> {
-        let (face, middle) = (
-            stretch.beside[side].face,
-            stretch.ends[0].midpoint(stretch.ends[1]),
-        );
-        let normal = self
-            .world
-            .normal(face, &ViewOrigin::of_camera(self.camera))?;
+    fn height(&self, stretch: &Stretch, side: LineSide, unit: f64) -> Option<f64> {
+        let (face, [a, b]) = (stretch.beside[side].face, stretch.ends);
+        let (middle, normal) = (a.midpoint(b), self.world.normal(face, &self.eye)?);
         let height = (middle - self.world.body(face).corners(face.index)[0]).dot(normal);
-        Some(height.abs() / (self.camera.pixel_at(middle) * self.plan.unit))
+        Some(height.abs() / (self.camera.pixel_at(middle) * unit))
     }
 }

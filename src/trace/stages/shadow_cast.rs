@@ -1,13 +1,13 @@
 //! The shadow cast: where the reached light contours land.
 
-use rayon::prelude::*;
-
 use super::Illumination;
 use super::light_buffer::{LIGHT_CONTOUR, light_buffer, reached_parts};
 use super::lighting::on_surface;
+use super::observer::free_line;
 use crate::base::geom::Span;
 use crate::base::layer::{Layer, Layers};
-use crate::visibility::{Batches, Contact, FaceId, Frustum, Line, LineSide, Slicer, Stretch, Want};
+use crate::base::parallel;
+use crate::visibility::{Batches, Contact, Frustum, Line, LineSide, Slicer, Stretch, Want};
 
 const SHADOW: Layers = Layers::of(&[Layer::Shadow]);
 
@@ -32,13 +32,8 @@ pub(crate) fn leaks(lit: &Illumination, frustum: &Frustum, sides: &[Vec<Line>]) 
 }
 
 fn landings(lit: &Illumination, reached: &Batches<Stretch>) -> Batches<Line> {
-    let shadows_of = |stretches: &Vec<Stretch>| {
-        stretches
-            .iter()
-            .filter_map(|stretch| landing(lit, stretch, bare_side(stretch)?))
-            .collect()
-    };
-    reached.par_iter().map(shadows_of).collect()
+    let shadow = |stretch: &Stretch| landing(lit, stretch, bare_side(stretch)?);
+    parallel::map(reached, |it| it.iter().filter_map(shadow).collect())
 }
 
 /// The side on which the light gets past the stretch, and farther than on the other.
@@ -90,19 +85,10 @@ fn cone_rim(lit: &Illumination) -> Vec<Line> {
     let distance = reach
         .map(|body| body.place.extent.0.distance(lit.light.v) + body.place.extent.1.length())
         .fold(f64::INFINITY, f64::min);
-    let tolerance = lit
-        .world
-        .least_tolerance
-        .min(distance * f64::from(f32::EPSILON)) as f32;
-    let sides: Vec<Line> = cone
-        .rim(distance)
-        .map(|ends| Line {
-            ends,
-            faces: [FaceId::NONE; 2],
-            tolerance,
-            kinds: Layers::NONE,
-        })
-        .collect();
+    let sides = Vec::from_iter(
+        cone.rim(distance)
+            .map(|ends| free_line(lit.world, ends, distance)),
+    );
     let (mut slicer, mut stretches) = (Slicer::new(&lit.bvh), Vec::new());
     for side in &sides {
         slicer.survey(side, Span::WHOLE, Want::Everything, &mut stretches);

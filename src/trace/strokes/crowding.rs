@@ -3,10 +3,11 @@
 
 use kurbo::Rect;
 
-use crate::base::geom::{Cells, polyline};
+use crate::base::geom::Cells;
 use crate::base::layer::Layer;
+use crate::base::order::rank;
 use crate::base::stroke::Stroke;
-use crate::trace::plan::Plan;
+use crate::trace::brief::Brief;
 
 /// Ink is counted in squares of this side, nine at a time.
 const SQUARE: f64 = 12.0;
@@ -15,12 +16,12 @@ const CROWDED: f64 = 5.0;
 /// There a line needs this much room from nearer ones, along half its length.
 const ROOM: usize = 3;
 
-/// Says whether it left any out. The others give way to those that the plan keeps.
-pub(crate) fn thin_hidden(strokes: &mut Vec<Stroke>, frame: Rect, plan: &Plan) -> bool {
+/// Says whether it left any out. The others give way to those that the brief keeps.
+pub(crate) fn thin_hidden(strokes: &mut Vec<Stroke>, frame: Rect, brief: &Brief) -> bool {
     let depth = |it: &Stroke| it.depths.iter().sum::<f32>() / it.depths.len() as f32;
     let may_go = |it: &Stroke| {
-        let rules = plan.rules.of(it.object, it.material);
-        plan.thins_hidden.contains(&rules)
+        let rules = brief.rules.of(it.object, it.material);
+        brief.thins_hidden.contains(&rules)
     };
     let mut hidden: Vec<_> = (strokes.iter().enumerate())
         .filter(|(_, it)| it.layer == Layer::Hidden)
@@ -29,21 +30,19 @@ pub(crate) fn thin_hidden(strokes: &mut Vec<Stroke>, frame: Rect, plan: &Plan) -
     if !hidden.iter().any(|it| it.0) {
         return false;
     }
-    hidden.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    hidden.sort_by_cached_key(|it| (it.0, rank(it.1.into())));
 
-    let mut density = Cells::<f32>::new(frame, SQUARE * plan.unit);
-    let mut laid = Cells::new(frame, plan.unit);
+    let mut density = Cells::<f32>::new(frame, SQUARE * brief.unit);
+    let mut laid = Cells::new(frame, brief.unit);
     let step = laid.side();
-    let walk = |index: usize| polyline::walk(&strokes[index].points, strokes[index].closed, step);
-    for &(.., index) in &hidden {
-        let length = polyline::length(&strokes[index].points, strokes[index].closed) / plan.unit;
-        let share = length / walk(index).count() as f64 / (9.0 * SQUARE * SQUARE);
-        walk(index).for_each(|point| *density.at(point) += share as f32);
+    let walk = |index: usize| strokes[index].walk(step);
+    for stroke in hidden.iter().map(|it| &strokes[it.2]) {
+        density.cover(&stroke.points, stroke.closed, brief.unit);
     }
     let mut are_lost = vec![false; strokes.len()];
     for (may_go, _, index) in hidden {
         let is_lost = |point| {
-            f64::from(density.around(point, 1).sum::<f32>()) * CROWDED > 1.0
+            f64::from(density.mean(point)) * CROWDED > 1.0
                 && laid.around(point, ROOM).any(|inked: bool| inked)
         };
         let votes = walk(index).map(|point| if is_lost(point) { -1 } else { 1 });

@@ -7,6 +7,7 @@ use kurbo::Rect;
 use super::Piece;
 use crate::base::geom::Cells;
 use crate::base::layer::Layer;
+use crate::base::order::rank;
 use crate::trace::tracing::Role;
 
 /// A shorter stroke is dropped if all of it lies against one that is twice as long.
@@ -29,18 +30,10 @@ fn is_light(piece: &Piece) -> bool {
 
 pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
     // Each is judged against those before it, so ink that is dropped excuses no other.
-    let tier = |it: &Piece| {
-        (
-            it.stroke.layer == Layer::Hidden,
-            is_light(it),
-            it.is_faint(),
-        )
-    };
+    let is_hidden = |it: &Piece| it.stroke.layer == Layer::Hidden;
+    let tier = |it: &Piece| [is_hidden(it), is_light(it), it.is_faint()];
     let mut order: Vec<usize> = (0..pieces.len()).collect();
-    order.sort_by(|&a, &b| {
-        let (a, b) = (&pieces[a], &pieces[b]);
-        tier(a).cmp(&tier(b)).then(b.length.total_cmp(&a.length))
-    });
+    order.sort_by_cached_key(|&it| (tier(&pieces[it]), rank(-pieces[it].length)));
     // The length of the longest stroke through each cell.
     let (mut ink, mut kept) = (Cells::<u8>::new(frame, unit), vec![false; pieces.len()]);
     let step = ink.side();
@@ -61,7 +54,7 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
         let piece = &pieces[index];
         let lies_by = |reach: usize, least: f64| {
             let least = least.max(1.0) as u8;
-            (piece.walk(step)).all(|point| ink.around(point, reach).any(|it| it >= least))
+            (piece.stroke.walk(step)).all(|point| ink.around(point, reach).any(|it| it >= least))
         };
         let is_stub = |limit: f64| piece.length < limit && lies_by(1, 2.0 * piece.length);
         let is_crumb = match piece.stroke.layer {
@@ -77,7 +70,7 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
         };
         if !is_crumb {
             kept[index] = true;
-            for point in piece.walk(step) {
+            for point in piece.stroke.walk(step) {
                 let cell = ink.at(point);
                 *cell = (piece.length.ceil() as u8).max(*cell);
             }

@@ -1,12 +1,12 @@
 //! Joins strokes across gaps that any pen would fill. Lengths are in the page's units.
 
 use kurbo::Vec2;
-use rayon::prelude::*;
 
 use super::Piece;
-use crate::base::geom::{Junctions, Point};
+use crate::base::geom::{Joints, Junctions, Point};
 use crate::base::layer::{Kind, Layer, Layers};
-use crate::base::stroke::Stroke;
+use crate::base::order::Extremes;
+use crate::base::parallel;
 use crate::trace::tracing::Role;
 
 const WIDEST_GAP: f64 = 2.0;
@@ -24,53 +24,31 @@ const OF_THE_MODEL: Layers = Layers::of_kind(Kind::Edge)
     .without(Layer::Loose);
 
 fn key(piece: &Piece) -> (Layer, Option<bool>, Option<u32>, Option<u32>) {
-    let Stroke {
-        layer,
-        lit,
-        object,
-        material,
-        ..
-    } = piece.stroke;
-    (layer, lit, object, material)
+    let it = &piece.stroke;
+    (it.layer, it.lit, it.object, it.material)
 }
 
 /// Where an end lies, and the way that the pen is going as it gets there. Those of piece `i` are
 /// `2i` and `2i + 1`.
 fn end(pieces: &[Piece], end: usize, unit: f64) -> (Point, Vec2) {
     let points = &pieces[end / 2].stroke.points;
-    let at = |k: usize| {
-        points[if end.is_multiple_of(2) {
-            k
-        } else {
-            points.len() - 1 - k
-        }]
-    };
+    let at = |k: usize| points[[k, points.len() - 1 - k][end % 2]];
     let far = (1..points.len()).find(|&k| at(k).distance(at(0)) > HEADING * unit);
-    (
-        at(0),
-        (at(0) - at(far.unwrap_or(points.len() - 1))).normalize(),
-    )
+    let behind = at(far.unwrap_or(points.len() - 1));
+    (at(0), (at(0) - behind).normalize())
 }
 
 pub(super) fn join(pieces: Vec<Piece>, unit: f64) -> Vec<Piece> {
     let (mut whole, open): (Vec<_>, Vec<_>) = pieces.into_iter().partition(|it| it.stroke.closed);
-    let partners = pair_ends(&open, unit);
-    let mut used = vec![false; open.len()];
-    let free = (0..partners.len()).filter(|&end| partners[end].is_none());
-    let loops = (0..open.len()).map(|piece| (2 * piece, true));
-    for (start, closed) in free.map(|end| (end, false)).chain(loops) {
-        let (mut chain, mut next) = (Vec::new(), Some(start));
-        while let Some(end) = next.filter(|end| !std::mem::replace(&mut used[end / 2], true)) {
-            chain.push((&open[end / 2], end % 2 == 1));
-            next = partners[end ^ 1];
-        }
+    pair_ends(&open, unit).chains(|entries, closed| {
+        let mut chain = Vec::from_iter(entries.iter().map(|end| (&open[end / 2], end % 2 == 1)));
         splice(&mut chain, closed, unit, &mut whole);
-    }
+    });
     whole
 }
 
 /// Pairs like with like first, and the nearest and straightest first among those.
-fn pair_ends(pieces: &[Piece], unit: f64) -> Vec<Option<usize>> {
+fn pair_ends(pieces: &[Piece], unit: f64) -> Joints {
     let ends: Vec<_> = (0..2 * pieces.len())
         .map(|k| end(pieces, k, unit))
         .collect();
@@ -113,16 +91,7 @@ fn pair_ends(pieces: &[Piece], unit: f64) -> Vec<Option<usize>> {
         });
         pairs
     };
-    let each = (0..ends.len()).into_par_iter().with_min_len(1024);
-    let mut pairs: Vec<_> = each.flat_map_iter(pairs_of).collect();
-    pairs.par_sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut partners = vec![None; ends.len()];
-    for (_, a, b) in pairs {
-        if partners[a].or(partners[b]).is_none() {
-            (partners[a], partners[b]) = (Some(b), Some(a));
-        }
-    }
-    partners
+    Joints::cheapest(pieces.len(), parallel::gather(ends.len(), 1024, pairs_of))
 }
 
 /// Makes strokes of a chain of pieces, each of them perhaps reversed: one for each run of a layer,
@@ -134,22 +103,12 @@ fn splice(chain: &mut [(&Piece, bool)], closed: bool, unit: f64, whole: &mut Vec
         chain.rotate_left(turn.map_or(0, |at| at + 1));
     }
     let length = |run: &[(&Piece, bool)]| run.iter().map(|it| it.0.length).sum::<f64>();
-    let longest = chain
-        .chunk_by(same)
-        .max_by(|a, b| length(a).total_cmp(&length(b)));
+    let longest = chain.chunk_by(same).most_by(|run| length(run));
     let first = chain.chunk_by(same).find(|run| length(run) >= SHORT);
     let Some(mut model) = first.or(longest).map(|run| run[0].0) else {
         return;
     };
-    let blank = |model: &Piece| {
-        let stroke = Stroke {
-            points: Vec::new(),
-            weights: Vec::new(),
-            depths: Vec::new(),
-            ..model.stroke
-        };
-        (stroke, Role::Faint)
-    };
+    let blank = |model: &Piece| (model.stroke.part(&[]), Role::Faint);
     let mut made = vec![blank(model)];
     for run in chain.chunk_by(same) {
         if length(run) >= SHORT && key(run[0].0) != key(model) {

@@ -1,12 +1,14 @@
 //! From segments to strokes: nothing is inked twice, and what is left is chained.
 
-use kurbo::Rect;
-use rayon::prelude::*;
+use std::collections::BTreeMap;
 
-use super::chain::{Link, chain};
+use kurbo::Rect;
+
+use super::chain::chain;
 use crate::base::geom::{Likeness, Run, Span, uncovered};
+use crate::base::parallel;
 use crate::base::stroke::Stroke;
-use crate::trace::tracing::{Segment, StrokeKey};
+use crate::trace::tracing::{Segment, StrokeKey, part_of};
 
 /// The strokes of each key that `is_wanted`, in order. The others only cover.
 pub(super) fn merge(
@@ -25,56 +27,20 @@ pub(super) fn merge(
     let segments: Vec<&Segment> = groups.into_iter().flatten().collect();
     let runs: Vec<Run> = segments.iter().map(|segment| (segment.ends, 0)).collect();
 
-    let mut keys: Vec<(StrokeKey, Vec<Link>)> = Vec::new();
-    uncovered(
-        &runs,
-        frame,
-        Likeness {
-            distance,
-            sine,
-            directed: false,
-        },
-        |index, span| {
-            let Segment {
-                ends: [a, b],
-                depths,
-                key: Some(key),
-                ..
-            } = *segments[index]
-            else {
-                return;
-            };
-            if !is_wanted(key) {
-                return;
+    let likeness = Likeness {
+        distance,
+        sine,
+        directed: false,
+    };
+    let mut keys = BTreeMap::<StrokeKey, Vec<Segment>>::new();
+    uncovered(&runs, frame, likeness, |index, span| {
+        let mut part = *segments[index];
+        if let Some(key) = part.key.filter(|&key| is_wanted(key)) {
+            if span != Span::WHOLE {
+                (part.ends, part.depths) = part_of(part.ends, part.depths, span);
             }
-            let link = if span == Span::WHOLE {
-                Link {
-                    ends: [a, b],
-                    depths,
-                }
-            } else {
-                let at = [span.from, span.to];
-                Link {
-                    ends: at.map(|t| a.lerp(b, t)),
-                    depths: at.map(|t| depths[0] + (depths[1] - depths[0]) * t as f32),
-                }
-            };
-            match keys.last_mut() {
-                Some((last, links)) if *last == key => links.push(link),
-                _ => keys.push((key, vec![link])),
-            }
-        },
-    );
-    keys.sort_by_key(|(key, _)| *key);
-    keys.dedup_by(|(key, more), (first, links)| {
-        let same = key == first;
-        if same {
-            links.append(more);
+            keys.entry(key).or_default().push(part);
         }
-        same
     });
-    keys.par_iter()
-        .with_max_len(1)
-        .map(|(key, links)| (*key, chain(*key, links)))
-        .collect()
+    parallel::map(keys, |(key, segments)| (key, chain(key, &segments)))
 }

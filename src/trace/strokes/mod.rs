@@ -8,33 +8,34 @@ mod merge;
 
 use kurbo::Rect;
 
-use crate::base::geom::polyline;
 use crate::base::geom::tolerance::{COINCIDENT, ONE_RIM, WIDEST_ANGLE};
+use crate::base::parallel;
 use crate::base::stroke::Stroke;
+use crate::trace::brief::Brief;
 use crate::trace::tracing::{Role, Segment};
+
 pub(crate) use crowding::thin_hidden;
 
 const EXACTLY: (f64, f32) = (COINCIDENT, WIDEST_ANGLE);
 
 /// The strokes that the segments form, in the order of their layers.
-pub(crate) fn exact(segments: &[Vec<Segment>], frame: Rect) -> Vec<Stroke> {
+pub(super) fn join(segments: &[Vec<Segment>], frame: Rect, brief: &Brief) -> Vec<Stroke> {
+    if !brief.exact {
+        return whole(segments, frame, brief.unit);
+    }
     let keys = merge::merge(segments, frame, EXACTLY, |_| true);
     keys.into_iter().flat_map(|(_, strokes)| strokes).collect()
 }
 
-/// The same, as a person would draw them: joined across gaps, and with no crumbs beside them.
-/// Joining comes first, so that a stroke is judged by all of itself.
-pub(crate) fn whole(segments: &[Vec<Segment>], frame: Rect, unit: f64) -> Vec<Stroke> {
+/// As a person would draw them: joined across gaps, and with no crumbs beside them. Joining comes
+/// first, so that a stroke is judged by all of itself.
+fn whole(segments: &[Vec<Segment>], frame: Rect, unit: f64) -> Vec<Stroke> {
     // If outlines were merged as freely as the rest, each sharp tip would open.
     let is_outline = |it: &&Segment| it.key.is_some_and(|key| key.role == Role::Outline);
-    let outlines = [segments
-        .iter()
-        .flatten()
-        .filter(is_outline)
-        .copied()
-        .collect()];
+    let outlines = segments.iter().flatten().filter(is_outline);
+    let outlines = [outlines.copied().collect()];
     let freely = (ONE_RIM.0 * unit, ONE_RIM.1);
-    let (outlines, rest) = rayon::join(
+    let (outlines, rest) = parallel::join(
         || merge::merge(&outlines, frame, EXACTLY, |_| true),
         || merge::merge(segments, frame, freely, |key| key.role != Role::Outline),
     );
@@ -60,7 +61,7 @@ struct Piece {
 impl Piece {
     fn new(stroke: Stroke, role: Role, unit: f64) -> Self {
         Self {
-            length: polyline::length(&stroke.points, stroke.closed) / unit,
+            length: stroke.length() / unit,
             stroke,
             role,
         }
@@ -68,9 +69,5 @@ impl Piece {
 
     fn is_faint(&self) -> bool {
         self.role == Role::Faint
-    }
-
-    fn walk(&self, step: f64) -> impl Iterator<Item = crate::base::geom::Point> {
-        polyline::walk(&self.stroke.points, self.stroke.closed, step)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::layer::{Layer, Layers};
+use crate::base::layer::{Layer, Layers, Need};
 use crate::raster::darkness::{Dots, Hatching};
 use crate::reshape::{Matches, RuleSet};
 use crate::scene::forms::FormRule;
@@ -57,8 +57,7 @@ pub enum Seams {
 
 /// Lengths on the page are in pixels, and angles in radians. With no light in the view, whatever
 /// needs one is left out.
-#[derive(Clone)]
-pub(crate) struct Plan {
+pub(crate) struct Brief {
     pub layers: Layers,
     pub lighting: Lighting,
     pub shading: Shading,
@@ -101,7 +100,25 @@ pub(crate) struct Plan {
     pub label_lighting: bool,
 }
 
-impl Plan {
+impl Brief {
+    /// Leaves out what this view cannot have.
+    pub(super) fn narrow(&mut self, has_light: bool) {
+        if !has_light {
+            let needs_none = |&layer: &Layer| !Layers::needing(Need::Light).has(layer);
+            self.layers = self.layers.iter().filter(needs_none).collect();
+            (self.lighting, self.label_lighting) = (Lighting::All, false);
+        }
+        // Paint bounds no light.
+        if self.lighting == Lighting::Enclosed {
+            self.layers = self.layers.without(Layer::Texture);
+        }
+    }
+
+    /// Whether a line says if it is lit, or else is just kept or dropped by that.
+    pub(super) fn tells_lighting(&self) -> bool {
+        self.lighting == Lighting::Split || self.label_lighting
+    }
+
     pub(super) fn needs_darkness(&self) -> bool {
         self.layers.has(Layer::Dots) || self.layers.has(Layer::Hatch) && !self.hatch.is_ruled()
     }

@@ -1,22 +1,18 @@
 //! What the materials in view ask of a drawing.
 
-mod pages;
-
 use std::sync::OnceLock;
 
+use super::brief::Brief;
 use super::clock::{Clock, Counted};
-use super::plan::Plan;
-use super::prepared::{Shot, Store};
-use super::regions::{self, FaceColors, Panes};
-use super::stages::{bodies_in_frame, camera_pass, frame_lines, frame_pass};
-use crate::base::layer::{Layer, Layers};
+use super::prepared::Staging;
+use super::regions::FaceColors;
+use crate::base::layer::Layer;
+use crate::base::parallel;
 use crate::raster::Buffer;
 use crate::scene::{Scene, Shader, Unread, View, Wanted, once};
-use crate::trace::edges::{EdgeQuery, clip_lines, mesh_edges};
-use crate::visibility::{ViewBvh, ViewOrigin, Want, World};
-pub(super) use pages::join_pages;
+use crate::visibility::World;
 
-/// The materials of the objects that reach into the frame, with the images that the plan needs.
+/// The materials of the objects that reach into the frame, with the images that the brief needs.
 #[derive(Default)]
 pub(super) struct Materials<'s> {
     shaders: Vec<Shader<'s>>,
@@ -36,11 +32,11 @@ impl Counted for Materials<'_> {
 }
 
 impl<'s> Materials<'s> {
-    pub fn new(scene: &'s Scene, shot: &Shot, plan: &Plan, clock: &Clock) -> Self {
+    pub fn new(scene: &'s Scene, staging: &Staging, brief: &Brief, clock: &Clock) -> Self {
         let (mut found, mut is_mapped) = (Self::default(), vec![false; scene.materials.len()]);
-        let places = shot.prepared.world.bodies.iter().map(|body| &body.place);
+        let places = staging.prepared.world.bodies.iter().map(|body| &body.place);
         let shown = places.filter(|it| it.object.is_some() && !it.see_through);
-        for place in shown.filter(|it| shot.frustum.may_show(it.extent.0, it.extent.1, None)) {
+        for place in shown.filter(|it| staging.frustum.may_show(it.extent.0, it.extent.1, None)) {
             let geometry = &place.mesh.geometry;
             found.has_vertex_colors |= !geometry.attributes.colors.is_empty();
             found.has_cut_outs |= geometry.is_cut;
@@ -50,9 +46,11 @@ impl<'s> Materials<'s> {
                 found.has_glass |= material.tint.is_some();
             }
         }
-        let relief = plan.layers.has(Layer::Texture);
-        let color =
-            relief || plan.layers.has(Layer::Fill) || plan.object_colors || plan.needs_darkness();
+        let relief = brief.layers.has(Layer::Texture);
+        let color = relief
+            || brief.layers.has(Layer::Fill)
+            || brief.object_colors
+            || brief.needs_darkness();
         let wanted = |index: usize| Wanted {
             color: color && is_mapped[index],
             relief: relief && is_mapped[index],
@@ -95,6 +93,18 @@ impl<'s> Surfaces<'s> {
         }
     }
 
+    /// Fills the buffers that two of the later stages would otherwise each fill at once.
+    pub fn sample(&self, world: &World, brief: &Brief) {
+        let (layers, is_marked) = (brief.layers, self.materials.have_marks());
+        let is_painted = brief.needs_darkness() || is_marked && layers.has(Layer::Texture);
+        let is_toned = layers.has(Layer::Tone) || layers.has(Layer::Highlight);
+        let buffer = || (is_painted || is_toned).then(|| self.buffer()).flatten();
+        parallel::join(
+            || buffer().filter(|_| is_painted).map(Buffer::paint),
+            || layers.has(Layer::Fill).then(|| self.colors(world)),
+        );
+    }
+
     /// `None` if nothing is in the frame.
     pub fn buffer(&self) -> Option<&Buffer<'s>> {
         let buffer = || Buffer::new(self.scene, &self.view.camera, &self.materials.shaders);
@@ -106,45 +116,4 @@ impl<'s> Surfaces<'s> {
             FaceColors::new(self.scene, world, &self.materials.shaders)
         })
     }
-}
-
-/// Where glass is in front, found as any area is, in a scene whose glass is opaque.
-pub(super) fn panes(scene: &Scene, view: &View, plan: &Plan) -> Panes {
-    let mut opaque = scene.clone();
-    for material in &mut opaque.materials {
-        material.see_through &= material.tint.is_none();
-    }
-    let Shot {
-        prepared,
-        view,
-        frustum,
-    } = Store::new().prepare(&opaque, view, false);
-    let (world, camera) = (&prepared.world, &view.camera);
-    let creases = prepared.creases(plan.form_rule());
-    let query = EdgeQuery {
-        kinds: Layers::of(&[
-            Layer::Contour,
-            Layer::Border,
-            Layer::Crease,
-            Layer::Material,
-        ]),
-        frustum: &frustum,
-        eye: &ViewOrigin::of_camera(camera),
-        light: None,
-        creases: Some(&creases),
-    };
-    let mut lines = mesh_edges(world, &query);
-    lines.extend(prepared.crossings(bodies_in_frame(world, camera)).lines(
-        world,
-        true,
-        Some(&creases),
-    ));
-    lines.extend(clip_lines(world, camera));
-    let (bvh, frame) = (
-        ViewBvh::of_camera(world, camera),
-        frame_lines(world, camera),
-    );
-    let mut outlines = camera_pass(&bvh, camera, &lines, Want::Beside, Layers::NONE).visible;
-    outlines.extend(frame_pass(&bvh, &frame));
-    regions::panes(&opaque, world, camera, plan, &outlines)
 }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, Vec4};
-use rayon::prelude::*;
 
 use crate::base::layer::Layer;
+use crate::base::parallel;
 use crate::raster::to_contrast;
 use crate::scene::{Material, Scene, Shader, Wanted};
 use crate::visibility::{Batches, FaceId, Line, World};
@@ -43,7 +43,7 @@ impl Mean {
 }
 
 /// Takes the `material` kind from the lines between pages.
-pub(in crate::trace) fn join_pages(scene: &Scene, world: &World, lines: &mut Batches<Line>) {
+pub(super) fn join_pages(scene: &Scene, world: &World, lines: &mut Batches<Line>) {
     let seam = |line: &Line| {
         let ([a, b], is_edge) = (line.faces, line.kinds.has(Layer::Material));
         let mut pair = is_edge.then(|| [a, b].map(|face| world.material(face)))?;
@@ -63,7 +63,7 @@ pub(in crate::trace) fn join_pages(scene: &Scene, world: &World, lines: &mut Bat
     };
     // Without an image the line stays, so there is nothing to tell of.
     let shaders = Shader::all(&scene.materials, wanted, &mut Vec::new());
-    let steps: Vec<_> = (edges.par_iter().map(|it| step(world, &shaders, it.1))).collect();
+    let steps = parallel::map(&edges, |it| step(world, &shaders, it.1));
 
     let length = |line: &Line| line.ends[0].distance(line.ends[1]);
     // In the mesh's own space, so that the judgement moves with it.
@@ -89,7 +89,7 @@ pub(in crate::trace) fn join_pages(scene: &Scene, world: &World, lines: &mut Bat
         }
         near.value() < f64::from(STEP)
     };
-    let carries_on: Vec<bool> = edges.par_iter().map(carries_on).collect();
+    let carries_on = parallel::map(&edges, carries_on);
     let mut shares = HashMap::<Seam, Mean>::new();
     for ((seam, line), &is) in edges.iter().zip(&carries_on) {
         shares

@@ -1,17 +1,18 @@
 //! An image, and its blur.
 
-use std::ops::{Add, Mul};
+use std::iter::Zip;
+use std::ops::{Add, Mul, RangeFrom};
+use std::slice::ChunksMut;
 
 use glam::Vec2;
-use rayon::prelude::*;
 
-use super::SIGMA;
-use super::grid::Grid;
+use crate::base::parallel;
 
 /// Rows in one thread's share.
 const BAND: usize = 32;
 
-pub struct Image<T = f32> {
+#[derive(Clone)]
+pub(crate) struct Image<T = f32> {
     pub width: usize,
     pub height: usize,
     values: Vec<T>,
@@ -26,8 +27,31 @@ impl<T: Copy + Default + Send + Sync> Image<T> {
         }
     }
 
-    pub fn bands(&mut self, rows: usize) -> rayon::slice::ChunksMut<'_, T> {
-        self.values.par_chunks_mut(rows * self.width)
+    /// With the value that `find` gives each sample, if any. Each band of rows has its own `memory`.
+    pub fn from_fn<M>(
+        [width, height]: [usize; 2],
+        memory: impl Fn() -> M + Sync,
+        find: impl Fn(&mut M, usize, usize) -> Option<T> + Sync,
+    ) -> Self {
+        let mut image = Self::new(width, height);
+        parallel::each(image.bands(), |rows| {
+            let mut memory = memory();
+            for (y, row) in rows {
+                for (x, value) in row.iter_mut().enumerate() {
+                    if let Some(found) = find(&mut memory, x, y) {
+                        *value = found;
+                    }
+                }
+            }
+        });
+        image
+    }
+
+    /// Its rows with their numbers, in shares for the threads.
+    pub fn bands(&mut self) -> impl Iterator<Item = Zip<RangeFrom<usize>, ChunksMut<'_, T>>> {
+        let width = self.width;
+        let bands = self.values.chunks_mut(BAND * width).enumerate();
+        bands.map(move |(band, rows)| (band * BAND..).zip(rows.chunks_mut(width)))
     }
 
     #[inline]
@@ -37,6 +61,19 @@ impl<T: Copy + Default + Send + Sync> Image<T> {
 
     pub fn get_mut(&mut self, x: usize, y: usize) -> &mut T {
         &mut self.values[y * self.width + x]
+    }
+
+    /// The value at the sample nearest a place.
+    pub fn nearest(&self, at: Vec2) -> T {
+        self.get((at.x + 0.5) as usize, (at.y + 0.5) as usize)
+    }
+
+    /// Sets that sample, and those within `reach` of it each way.
+    pub fn stamp(&mut self, at: Vec2, reach: usize, value: T) {
+        let (x, y) = ((at.x + 0.5) as usize, (at.y + 0.5) as usize);
+        for row in y - reach..=y + reach {
+            self.values[row * self.width + x - reach..][..=2 * reach].fill(value);
+        }
     }
 
     /// Each value of a row, with the one below it.
@@ -57,26 +94,6 @@ impl Image {
         let along = |y| self.get(x, y) + (self.get(x + 1, y) - self.get(x, y)) * (at.x - x as f32);
         along(y) + (along(y + 1) - along(y)) * (at.y - y as f32)
     }
-
-    /// The image, which lies on `own`, as it is on another grid. It has to be blurred already.
-    pub fn resampled(self, own: &Grid, other: &Grid) -> Self {
-        let nearest =
-            |x: usize, y: usize| own.nearest(other.on_page(Vec2::new(x as f32, y as f32)));
-        let columns: Vec<usize> = (0..other.width).map(|x| nearest(x, 0).0).collect();
-        let mut values = Vec::with_capacity(other.width * other.height);
-        for y in (0..other.height).map(|y| nearest(0, y).1) {
-            values.extend(columns.iter().map(|&x| self.get(x, y)));
-        }
-        Self {
-            width: other.width,
-            height: other.height,
-            values,
-        }
-    }
-
-    pub fn blurred(self) -> Self {
-        self.blurred_by(SIGMA)
-    }
 }
 
 impl<T> Image<T>
@@ -91,9 +108,9 @@ where
         let weights: Vec<f32> = bell.map(|weight| weight / total).collect();
         let (width, height) = (self.width, self.height);
         let mut blurred = Self::new(width, height);
-        blurred.bands(BAND).enumerate().for_each(|(band, rows)| {
+        parallel::each(blurred.bands(), |rows| {
             let mut down = vec![T::default(); width];
-            for (y, out) in (band * BAND..).zip(rows.chunks_mut(width)) {
+            for (y, out) in rows {
                 if (reach..height - reach).contains(&y) {
                     let above = &self.values[(y - reach) * width..];
                     convolve(above, width, &weights, &mut down);

@@ -1,0 +1,96 @@
+//! What every frame of a drawing shares: the page, the cut, and the place of each view.
+
+use kurbo::Rect;
+
+use crate::base::diagnostic::Diagnostic;
+use crate::draw::sheet::{Sheet, reach};
+use crate::draw::style::Page;
+use crate::pipeline::plan::Plan;
+use crate::pipeline::rig::{Progress, Rig};
+use crate::reshape::{CuttingPlane, Section, Zooms};
+use crate::scene::{Scene, View};
+
+pub(in crate::pipeline) struct Storyboard {
+    pub plan: Plan,
+    pub page: Page,
+    pub sheet: Sheet,
+    pub section: Option<Section>,
+    /// The first frame as the section leaves it, if the framing needed that.
+    pub first_cut: Option<Scene>,
+    pub zooms: Zooms,
+    /// A model may leave the frames of a sequence for a while, but a still has to show it.
+    pub is_still: bool,
+    /// One or more.
+    panels: Vec<Panel>,
+}
+
+/// One view on the page.
+pub(in crate::pipeline) struct Panel {
+    /// The drawing's, less what this view does without.
+    pub plan: Plan,
+    pub rig: Rig,
+    /// Nothing of it is drawn outside this.
+    pub frame: Rect,
+    pub is_cut: bool,
+    pub beside: Beside,
+}
+
+/// What a sheet draws beside a view.
+#[derive(Default)]
+pub(in crate::pipeline) struct Beside {
+    /// The part of the page that the model fills.
+    pub view: Rect,
+    /// The axes along which it gives the size.
+    pub sizes: Vec<usize>,
+    pub planes: Vec<CuttingPlane>,
+    pub has_balloons: bool,
+    pub has_caption: bool,
+}
+
+/// A panel in one frame.
+pub(in crate::pipeline) struct Shot<'b> {
+    pub panel: &'b Panel,
+    pub view: View,
+}
+
+impl Storyboard {
+    pub(super) fn new(
+        plan: Plan,
+        first: &Scene,
+        page: Page,
+        section: Option<Section>,
+        panels: Vec<Panel>,
+    ) -> Self {
+        Self {
+            sheet: plan.sheet(first, page),
+            plan,
+            page,
+            section,
+            first_cut: None,
+            zooms: Zooms::default(),
+            is_still: true,
+            panels,
+        }
+    }
+
+    pub fn shots(&self, scene: &Scene, progress: Progress) -> Result<Vec<Shot<'_>>, Diagnostic> {
+        let shot = |panel: &Panel| {
+            let mut view = panel.rig.view(scene, progress)?;
+            view.camera.frame = view.camera.frame.intersect(panel.frame);
+            Ok(view)
+        };
+        let panels = self.panels.iter();
+        (panels.map(|panel| shot(panel).map(|view| Shot { panel, view }))).collect()
+    }
+}
+
+impl Beside {
+    /// What its marks take, before any size.
+    pub fn marked(&self) -> f64 {
+        if self.planes.is_empty() {
+            0.0
+        } else {
+            reach::CUTTING_PLANE
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Frames one view, so that it suits every frame of its timeline.
+
+use std::sync::Arc;
+
+use super::board::{Beside, Panel, Storyboard};
+use crate::base::diagnostic::{Diagnostic, require};
+use crate::draw::sheet::Sizes;
+use crate::draw::sheet::scale::PIXELS_PER_METRE;
+use crate::draw::style::Page;
+use crate::pipeline::plan::Plan;
+use crate::pipeline::rig::{Progress, Rig, Survey};
+use crate::pipeline::timeline::Timeline;
+use crate::reshape::Section;
+use crate::scene::{Scene, View};
+
+pub(super) fn storyboard(mut plan: Plan, timeline: &Timeline) -> Result<Storyboard, Diagnostic> {
+    plan.rig.circles = timeline.motion.turntable.is_some();
+    plan.rig.fly_to = timeline.motion.fly_to.clone();
+    let first = &timeline.first.scene;
+    let (mut page, mut rig) = frame(&plan, timeline, None, &|_| None)?;
+    let view = rig.view(first, Progress::default()).ok();
+    let is_behind = |plane: &_| view.as_ref().is_some_and(|it| it.camera.is_behind(plane));
+    let section = Section::new(&plan.section, first, &timeline.assembled.scene, is_behind)?;
+
+    // A fitted camera has to hold what the section leaves, and the box that the sizes are drawn on.
+    let mut first_cut = None;
+    if (section.is_some() || plan.is_sized()) && rig.is_fitted() {
+        let cut = |scene: &Scene| section.as_ref().map(|it| it.apply(scene));
+        let boxed = |scene: &Scene, cut: Option<Scene>| {
+            let shown = cut.as_ref().unwrap_or(scene);
+            let sizes = plan.is_sized().then(|| Sizes::of(shown)).flatten();
+            sizes.map(|sizes| sizes.boxed(shown)).or(cut)
+        };
+        first_cut = cut(first);
+        let start = boxed(first, first_cut.clone());
+        (page, rig) = frame(&plan, timeline, start, &|it| boxed(it, cut(it)))?;
+    }
+    if let Some(overflow) = rig.overflow {
+        return Err(overflow);
+    }
+    let is_whole = |&axis: &usize| section.as_ref().is_none_or(|it| !it.shortens(axis));
+    let panel = Panel {
+        plan: plan.clone(),
+        frame: rig.frame,
+        rig,
+        is_cut: true,
+        beside: Beside {
+            sizes: (0..3).filter(is_whole).collect(),
+            has_balloons: true,
+            ..Beside::default()
+        },
+    };
+    let mut board = Storyboard::new(plan, first, page, section, vec![panel]);
+    board.first_cut = first_cut;
+    Ok(board)
+}
+
+/// Holds what is `shown` in place of each scene, where that is anything else, and `start` for the first.
+fn frame(
+    plan: &Plan,
+    timeline: &Timeline,
+    start: Option<Scene>,
+    shown: &dyn Fn(&Scene) -> Option<Scene>,
+) -> Result<(Page, Rig), Diagnostic> {
+    let first = &timeline.first.scene;
+    let mut page = plan.page(plan.rig.aspect(first)?)?;
+    let mut survey = Survey::new(plan.rig.clone(), plan.sheet(first, page).pictures());
+    for index in timeline.surveyed() {
+        let posed = timeline.scene(index)?;
+        let own = (!Arc::ptr_eq(&posed, &timeline.first)).then(|| shown(&posed.scene));
+        let scene = own.as_ref().unwrap_or(&start).as_ref();
+        if !survey.add(scene.unwrap_or(&posed.scene), timeline.progress(index))? {
+            break;
+        }
+    }
+    let (mut rig, asked) = (survey.finish()?, &plan.rig.camera);
+    if let Some(scale) = plan.true_scale
+        && let Ok(View { camera, .. }) = rig.view(first, Progress::default())
+        && (asked.scale.is_some() || camera.is_square_on() && rig.stands_still())
+    {
+        require!(asked.zoom.is_none_or(|it| it == 1.0) && asked.shift.is_none(),
+            "a DXF at true size is whole, so " Zoom " and " Shift " need a page: add " Size);
+        page = page.at_true_size(camera.focal / (scale * PIXELS_PER_METRE));
+        survey.pictures = plan.sheet(first, page).pictures();
+        rig = survey.finish()?;
+    }
+    Ok((page, rig))
+}

@@ -1,0 +1,111 @@
+//! The one way from a plan to a drawing: shots, reshape, trace and compose.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use super::brief::{brief, too_many_marks};
+use super::compose::compose;
+use super::plan::Plan;
+use super::shots::{Shot, Storyboard, storyboard};
+use super::subject::{Reshaped, Subject};
+use super::timeline::Timeline;
+use super::workload;
+use crate::base::diagnostic::{Diagnostic, diagnostic};
+use crate::draw::marks::Drawing;
+use crate::reshape::Treatment;
+use crate::scene::{Unread, once};
+use crate::trace::{self, OnStage, StageReport, Tracing};
+
+pub(super) struct Pipeline<'a> {
+    pub timeline: Timeline<'a>,
+    board: Storyboard,
+    /// Where objects move, each frame is treated alike.
+    treatment: OnceLock<Treatment>,
+    /// Where none does, all frames share this.
+    reshaped: OnceLock<Arc<Reshaped>>,
+}
+
+impl<'a> Pipeline<'a> {
+    pub fn new(plan: Plan, timeline: Timeline<'a>) -> Result<Self, Diagnostic> {
+        Ok(Self {
+            board: storyboard(plan, &timeline)?,
+            timeline,
+            treatment: OnceLock::new(),
+            reshaped: OnceLock::new(),
+        })
+    }
+
+    pub fn draw(&self, frame: u32, on_stage: OnStage) -> Result<Drawing, Diagnostic> {
+        let (timeline, board) = (&self.timeline, &self.board);
+        let posed = timeline.scene(frame)?;
+        let shots = board.shots(&posed.scene, timeline.progress(frame))?;
+
+        on_stage("reshape");
+        let start = Instant::now();
+        let reshaped = match timeline.moves {
+            true => self.reshape(&posed),
+            false => once(&self.reshaped, || self.reshape(&timeline.first)).clone(),
+        };
+        let shown = &reshaped.subject(true).scene;
+        let is_changed = ![&posed, &timeline.first]
+            .iter()
+            .any(|it| std::ptr::eq(shown, &it.scene));
+        let report = is_changed
+            .then(|| StageReport::since(start, "reshape", shown.triangles(), "triangles"));
+
+        // Each view of a sheet may have a default sun of its own, and one note will do for them all.
+        let mut notes = [&shown.notes[..], &shots[0].panel.rig.notes].concat();
+        let trace = |shot: &Shot| {
+            self.trace(
+                shot,
+                reshaped.subject(shot.panel.is_cut),
+                &mut notes,
+                on_stage,
+            )
+        };
+        let tracings = shots.iter().map(trace).collect::<Result<Vec<_>, _>>()?;
+
+        on_stage("style");
+        let mut drawing = compose(board, &reshaped, &shots, &tracings, notes)?;
+        (drawing.stages).splice(..0, timeline.report.clone().into_iter().chain(report));
+        Ok(drawing)
+    }
+
+    fn reshape(&self, posed: &Arc<Subject>) -> Arc<Reshaped> {
+        let (board, first) = (&self.board, &self.timeline.first);
+        let treatment = || Treatment::new(&first.scene, board.zooms.clone(), board.plan.exact);
+        let treated = match self.timeline.moves {
+            true => posed.treated(once(&self.treatment, treatment)),
+            false => posed.treated_for(&board.zooms, board.plan.exact),
+        };
+        let whole = treated.unwrap_or_else(|| posed.clone());
+        let known = board
+            .first_cut
+            .clone()
+            .filter(|_| Arc::ptr_eq(&whole, first));
+        let cut = known.or_else(|| Some(board.section.as_ref()?.apply(&whole.scene)));
+        Arc::new(Reshaped {
+            whole,
+            cut: cut.map(Subject::new),
+        })
+    }
+
+    fn trace(
+        &self,
+        Shot { panel, view }: &Shot,
+        Subject { scene, store, .. }: &Subject,
+        notes: &mut Vec<Diagnostic>,
+        on_stage: OnStage,
+    ) -> Result<Tracing, Diagnostic> {
+        let page = &self.board.page;
+        workload::check(scene, &view.camera, &panel.plan)?;
+        let brief = brief(&panel.plan, scene, page, notes)?;
+        let tracing = trace::trace(scene, store, view, brief, on_stage);
+        let tracing = tracing.map_err(|excess| too_many_marks(excess, page))?;
+        notes.extend(Unread::notes(scene.unread.iter().chain(&tracing.unread)));
+        notes.extend(tracing.is_thinned.then(|| diagnostic!(Substituted:
+            "some hidden lines are left out where they crowd; in the style's [hidden], crowded = \"keep\" draws them all"
+        )));
+        Ok(tracing)
+    }
+}

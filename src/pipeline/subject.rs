@@ -1,0 +1,52 @@
+//! A scene with what its drawings share, and that scene reshaped for them.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::reshape::{Treatment, Zooms};
+use crate::scene::{Latest, Scene};
+use crate::trace::Store;
+
+pub(super) struct Subject {
+    pub scene: Scene,
+    pub store: Store,
+    /// By whether it is exact. `None` where that changes nothing.
+    treated: Latest<(Zooms, bool), Option<Arc<Self>>>,
+}
+
+impl Subject {
+    pub fn new(scene: Scene) -> Arc<Self> {
+        Arc::new(Self {
+            scene,
+            store: Store::default(),
+            treated: Latest::new(),
+        })
+    }
+
+    /// Cut out and rounded, if that changes it.
+    pub fn treated(&self, treatment: &Treatment) -> Option<Arc<Self>> {
+        match treatment.apply(&self.scene) {
+            Cow::Owned(scene) => Some(Self::new(scene)),
+            Cow::Borrowed(_) => None,
+        }
+    }
+
+    /// The same, for these zooms. It is kept for the next drawing.
+    pub fn treated_for(&self, zooms: &Zooms, exact: bool) -> Option<Arc<Self>> {
+        let treat = |_: &_| self.treated(&Treatment::new(&self.scene, zooms.clone(), exact));
+        Option::clone(&self.treated.get((zooms.clone(), exact), treat))
+    }
+}
+
+/// What the shots of one frame are traced in.
+pub(super) struct Reshaped {
+    pub whole: Arc<Subject>,
+    pub cut: Option<Arc<Subject>>,
+}
+
+impl Reshaped {
+    /// The cut scene, if there is one and it is wanted.
+    pub fn subject(&self, is_cut: bool) -> &Subject {
+        self.cut.as_ref().filter(|_| is_cut).unwrap_or(&self.whole)
+    }
+}

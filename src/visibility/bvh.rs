@@ -47,12 +47,8 @@ impl<'w> ViewBvh<'w> {
     }
 
     pub fn of_camera(world: &'w World, camera: &'w Camera) -> Self {
-        Self::new(
-            world,
-            ViewOrigin::of_camera(camera),
-            camera.back,
-            Some(camera),
-        )
+        let eye = ViewOrigin::of_camera(camera);
+        Self::new(world, eye, camera.back, Some(camera))
     }
 
     fn new(
@@ -86,65 +82,50 @@ impl<'w> ViewBvh<'w> {
             }
         };
         let mut nodes = Vec::with_capacity(count as usize + bodies.len() / 2 + 1);
-        nodes.par_extend(
-            (0..count)
-                .into_par_iter()
-                .with_min_len(LEAVES_A_TASK / WIDTH)
-                .map_init(|| None, node),
-        );
-        wide!(simd => gather(simd, &mut nodes, 0));
-
-        let mut bvh = Self {
+        let all = (0..count).into_par_iter();
+        let all = all.with_min_len(LEAVES_A_TASK / WIDTH);
+        nodes.par_extend(all.map_init(|| None, node));
+        gather(&mut nodes, 0);
+        let solid = bodies.iter().filter(|body| !body.place.see_through);
+        join(&mut nodes, solid.map(|body| roots[body.index as usize]));
+        Self {
             world,
             viewpoint,
             camera,
             chart,
             nodes,
             roots,
-        };
-        bvh.join_bodies();
-        bvh
+        }
     }
 
-    /// Groups the bodies by where they are seen, however far apart they lie along the view.
-    fn join_bodies(&mut self) {
-        let Self {
-            nodes,
-            roots,
-            world,
-            ..
-        } = self;
-        let extent = |&root: &u32| {
-            let bounds = wide!(simd => nodes[root as usize].boxes.union(simd));
-            let (min, max) = (
-                Vec3A::from_slice(&bounds),
-                -Vec3A::from_slice(&bounds[NEGATED..]),
-            );
-            Some((root, Bounds { min, max })).filter(|(_, bounds)| !bounds.is_empty())
-        };
-        let solid = roots
-            .iter()
-            .zip(&world.bodies)
-            .filter(|(_, body)| !body.place.see_through);
-        let (roots, boxes): (Vec<u32>, Vec<Bounds>) =
-            solid.filter_map(|(root, _)| extent(root)).unzip();
-        let ((tree, order), first) = (Tree::over(&boxes), nodes.len());
-        nodes.extend(tree.nodes.iter().map(|node| ViewNode {
-            boxes: WideBounds::EMPTY,
-            children: children(node, first as u32, |leaf| roots[order[leaf] as usize]),
-            body: NONE,
-            bundle: None,
-        }));
-        wide!(simd => gather(simd, nodes, first));
-    }
-
+    #[inline]
     pub(super) fn top(&self) -> u32 {
         self.roots[self.world.bodies.len()]
     }
 
+    #[inline]
     pub(super) fn root(&self, body: u32) -> u32 {
         self.roots[body as usize]
     }
+}
+
+/// Groups bodies by where they are seen, however far apart they lie along the view.
+fn join(nodes: &mut Vec<ViewNode>, roots: impl Iterator<Item = u32>) {
+    let extent = |root: u32| {
+        let bounds = wide!(simd => nodes[root as usize].boxes.union(simd));
+        let min = Vec3A::from_slice(&bounds);
+        let max = -Vec3A::from_slice(&bounds[NEGATED..]);
+        Some((root, Bounds { min, max })).filter(|(_, bounds)| !bounds.is_empty())
+    };
+    let (roots, boxes): (Vec<u32>, Vec<Bounds>) = roots.filter_map(extent).unzip();
+    let ((tree, order), first) = (Tree::over(&boxes), nodes.len());
+    nodes.extend(tree.nodes.iter().map(|node| ViewNode {
+        boxes: WideBounds::EMPTY,
+        children: children(node, first as u32, |leaf| roots[order[leaf] as usize]),
+        body: NONE,
+        bundle: None,
+    }));
+    gather(nodes, first);
 }
 
 fn children(node: &Node, root: u32, leaf: impl Fn(usize) -> u32) -> [u32; WIDTH] {
@@ -165,10 +146,8 @@ fn of_leaves<S: Simd>(
     let mut boxes = WideBounds::EMPTY;
     for lane in 0..node.count as usize {
         if node.child(lane).is_leaf() {
-            boxes.set(
-                lane,
-                projection.of_leaf(simd, &surface.leaves[node.child(lane).index()]),
-            );
+            let leaf = &surface.leaves[node.child(lane).index()];
+            boxes.set(lane, projection.of_leaf(simd, leaf));
         }
     }
     projection.widen(simd, &mut boxes);
@@ -177,9 +156,8 @@ fn of_leaves<S: Simd>(
 
 /// Fills in the lanes that hold other nodes, from the last node down to `first`, and puts the
 /// nearest lanes last: those are searched first, and what is found there rules out the rest.
-#[inline(always)]
-fn gather<S: Simd>(simd: S, nodes: &mut [ViewNode], first: usize) {
-    for index in (first..nodes.len()).rev() {
+fn gather(nodes: &mut [ViewNode], first: usize) {
+    wide!(simd => for index in (first..nodes.len()).rev() {
         let children = nodes[index].children;
         if children.iter().all(|&child| child >= Child::LEAF) {
             continue;
@@ -199,5 +177,5 @@ fn gather<S: Simd>(simd: S, nodes: &mut [ViewNode], first: usize) {
             node.boxes.set(lane, bounds);
             node.children[lane] = child;
         }
-    }
+    });
 }

@@ -50,14 +50,9 @@ impl Chart {
     }
 
     pub fn projection(&self, body: &Body) -> Projection {
-        let from_mesh = self.from_world * body.place.to_world;
-        let reach = from_mesh.matrix3.abs() * body.surface.bounds.reach().as_dvec3()
-            + from_mesh.translation.abs();
+        let (from_mesh, reach) = body.in_space(self.from_world);
         Projection {
-            from_mesh: Affine3A::from_mat3_translation(
-                from_mesh.matrix3.as_mat3(),
-                from_mesh.translation.as_vec3(),
-            ),
+            from_mesh,
             slack: body.place.contact as f32 + 4.0 * FILTER_ERROR * reach.max_element() as f32,
             central: self.viewpoint.w != 0.0,
         }
@@ -67,15 +62,10 @@ impl Chart {
     #[inline(always)]
     pub fn beam(&self, findings: &Findings) -> Beam {
         let (plane, window) = (&findings.plane, findings.window);
-        let [start, end] = plane.ends;
-        let a = self
-            .from_world
-            .transform_point3(start + (end - start) * window.from)
-            .as_vec3a();
-        let b = self
-            .from_world
-            .transform_point3(start + (end - start) * window.to)
-            .as_vec3a();
+        let ([start, end], from_world) = (plane.ends, &self.from_world);
+        let a = from_world.transform_point3(start + (end - start) * window.from);
+        let b = from_world.transform_point3(start + (end - start) * window.to);
+        let (a, b) = (a.as_vec3a(), b.as_vec3a());
         let normal = plane.axes.row(3);
         let (lowest, highest) = (findings.lowest as f32, findings.highest as f32);
         let (low, high, offset);
@@ -89,15 +79,13 @@ impl Chart {
             let (a, b) = (a / depths[0], b / depths[1]);
             let (least, most) = (a.min(b), a.max(b));
             let sag = least.max(-most).max_element().max(f32::MIN_POSITIVE);
-            low = least
-                .min(least / sag)
-                .extend(depths[0].min(depths[1]) * sag * (1.0 - highest).max(0.0));
-            high = most
-                .max(most / sag)
-                .extend(depths[0].max(depths[1]) * (1.0 - lowest));
+            let nearest = depths[0].min(depths[1]) * sag * (1.0 - highest).max(0.0);
+            let farthest = depths[0].max(depths[1]) * (1.0 - lowest);
+            low = least.min(least / sag).extend(nearest);
+            high = most.max(most / sag).extend(farthest);
             offset = 0.0;
         }
-        let normal = (self.from_world.matrix3 * normal.truncate()).as_vec3a();
+        let normal = (from_world.matrix3 * normal.truncate()).as_vec3a();
         let finite = Vec4::splat(f32::MAX);
         Beam {
             limits: [high.min(finite).into(), (-low).min(finite).into()],
@@ -207,11 +195,9 @@ fn least_of_each<S: Simd>([a, b, c, d, e, f, g, h]: [f32x8<S>; 8]) -> ViewBounds
     fn halve<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
         a.unzip_low(b).min(a.unzip_high(b))
     }
-    halve(
-        halve(halve(a, b), halve(c, d)),
-        halve(halve(e, f), halve(g, h)),
-    )
-    .to_array()
+    let first = halve(halve(a, b), halve(c, d));
+    let second = halve(halve(e, f), halve(g, h));
+    halve(first, second).to_array()
 }
 
 /// A part of a slice in a chart: a box, and a plane through it.
@@ -227,10 +213,8 @@ impl Beam {
     #[inline(always)]
     pub fn meets<S: Simd>(&self, simd: S, boxes: &WideBounds) -> mask32x8<S> {
         let (rows, [rise, fall]) = (boxes.load(simd), &self.slopes);
-        let (low, negated) = (
-            Wide(rows[0], rows[1], rows[2]),
-            Wide(rows[4], rows[5], rows[6]),
-        );
+        let low = Wide(rows[0], rows[1], rows[2]);
+        let negated = Wide(rows[4], rows[5], rows[6]);
         let least = low.affine(rise, negated.affine(fall, f32x8::splat(simd, self.offset)));
         let least_negated =
             low.affine(fall, negated.affine(rise, f32x8::splat(simd, -self.offset)));

@@ -5,12 +5,12 @@
 //! t = β / m, at a depth δ = γ / m that is positive in front of the line. Along a chord, δ is linear
 //! in t.
 
-use glam::{DAffine3, DMat4, DVec3, DVec4, Vec3A};
+use glam::{DAffine3, DMat4, DVec3, DVec4, Vec3A, Vec4Swizzles};
 
 use super::side::{LineSide, Sides};
-use super::{FaceId, Line, ViewOrigin};
+use super::{Body, FaceId, Line, ViewOrigin};
 use crate::base::geom::tolerance::{ALONG, LONGEST_STRETCH, SLIGHT, STEEPEST_GRAZE, WIDEST_GAP};
-use crate::base::geom::{Aspect, Span};
+use crate::base::geom::{Span, facet};
 use crate::scene::Camera;
 
 /// The same four affine functions, of the points that `transform` brings into their space.
@@ -40,6 +40,10 @@ pub(super) struct Plane {
     /// Takes a point to its β, γ, m and σ.
     pub axes: DMat4,
     pub ends: [DVec3; 2],
+    /// The line's faces, and its tolerance against their body and against others.
+    pub own: [FaceId; 2],
+    tolerance: f64,
+    contact: f64,
     pub w: f64,
     /// The widest gap between chords that counts as none, in t.
     pub gap: f64,
@@ -51,8 +55,8 @@ pub(super) struct Plane {
     along: f64,
     across: f64,
     /// The greatest and least depths that count, at the line's two ends.
-    ceiling: Option<[f64; 2]>,
-    floor: Option<[f64; 2]>,
+    ceiling: Option<Span>,
+    floor: Option<Span>,
     /// If the line lies in the near or the far plane: that plane's tilt, and whether it is the near.
     clip_plane: Option<(Tilt, bool)>,
 }
@@ -67,6 +71,7 @@ pub(super) struct Tilt {
 
 impl Tilt {
     /// Whether this face climbs above another on one side, beyond doubt.
+    #[inline]
     pub fn tops(self, other: Self, side: LineSide) -> bool {
         let lead = self.slope - other.slope;
         (if side == LineSide::Left { lead } else { -lead }) > self.doubt + other.doubt
@@ -81,15 +86,13 @@ pub(super) struct Chord {
     pub sides: Sides,
     /// Its face holds the line, and its depth is 0.
     pub touches: bool,
-    /// Its face is an edge-on wall that runs along the line. That is no more than a line itself,
-    /// and its rims stand for it.
-    pub is_wall: bool,
     pub tilt: Tilt,
     /// The difference in depth that its tolerance amounts to.
     pub slop: f32,
 }
 
 impl Chord {
+    #[inline]
     pub fn depth_at(&self, t: f64) -> f64 {
         let u = ((t - self.span.from) / self.span.length()).clamp(0.0, 1.0);
         Span::new(self.depths[0], self.depths[1]).at(u)
@@ -123,6 +126,9 @@ impl Plane {
         Some(Self {
             axes,
             ends: line.ends,
+            own: line.faces,
+            tolerance: line.tolerance.into(),
+            contact,
             w: viewpoint.w,
             gap,
             reach: from_a.max(from_b).sqrt(),
@@ -137,24 +143,38 @@ impl Plane {
     }
 
     /// Leaves out what lies before a camera's near plane or past its far one.
-    pub fn limit(&mut self, line: &Line, camera: &Camera) {
-        let [a, b] = [camera.depth(line.ends[0]), camera.depth(line.ends[1])];
+    pub fn limit(&mut self, camera: &Camera) {
+        let [a, b] = [camera.depth(self.ends[0]), camera.depth(self.ends[1])];
         let level = |limit: f64| {
             if camera.perspective {
-                [a / limit - 1.0, b / limit - 1.0]
+                Span::new(a / limit - 1.0, b / limit - 1.0)
             } else {
-                [a - limit, b - limit]
+                Span::new(a - limit, b - limit)
             }
         };
         self.ceiling = Some(level(camera.near));
         self.floor = camera.far.is_finite().then(|| level(camera.far));
-        let holds = |limit: f64| (a - limit).abs().max((b - limit).abs()) <= line.tolerance.into();
+        let holds = |limit: f64| (a - limit).abs().max((b - limit).abs()) <= self.tolerance;
         self.clip_plane = (holds(camera.near) || holds(camera.far))
             .then(|| (self.tilt_of(camera.back), holds(camera.near)));
     }
 
-    /// The chord of a face whose corners `axes` measure. An `own` face always touches. Unless
-    /// `ranked`, its tilt and slop are not set, and there is none if it is nowhere in front.
+    /// The tolerance between the line and a body.
+    #[inline(always)]
+    pub fn tolerance_to(&self, body: &Body) -> f64 {
+        let within = (self.own[0].body == body.index) & (self.own[1].body == body.index);
+        (if within { self.tolerance } else { self.contact }).min(body.place.contact)
+    }
+
+    /// The most γ that so many tolerances can be.
+    #[inline]
+    pub fn gamma_of(&self, tolerances: f64) -> f64 {
+        tolerances * self.contact / self.least_reach
+    }
+
+    /// The chord of a face whose corners `axes` measure. The line's own faces always touch. Unless
+    /// `ranked`, its tilt and slop are not set, and there is none if it is nowhere in front. Unless
+    /// `walls` count, there is none for an edge-on face that runs along the line.
     #[inline(always)]
     pub fn chord(
         &self,
@@ -162,8 +182,8 @@ impl Plane {
         corners: [Vec3A; 3],
         face: FaceId,
         tolerance: f64,
-        own: bool,
         ranked: bool,
+        walls: bool,
     ) -> Option<Chord> {
         let points = [
             at(axes, corners[0].as_dvec3()),
@@ -175,10 +195,8 @@ impl Plane {
             usize::from(points[k].w > tolerance) + 2 * usize::from(points[k].w < -tolerance)
         };
         let cut = &CUTS[side(0) + 3 * side(1) + 9 * side(2)];
-        let (p, q) = (
-            crossing(&points, cut.ends[0]),
-            crossing(&points, cut.ends[1]),
-        );
+        let p = crossing(&points, cut.ends[0]);
+        let q = crossing(&points, cut.ends[1]);
 
         // Most faces that get this far only meet the line at one of its ends, or hang behind it.
         let slight = SLIGHT * self.gap;
@@ -196,10 +214,7 @@ impl Plane {
         let (p_room, q_room) = (p.z - p.x, q.z - q.x);
         let start = [p, p * q.x - q * p.x][usize::from(p.x < 0.0)];
         let end = [q, q * p_room - p * q_room][usize::from(q_room < 0.0)];
-        let (from, to) = (
-            start.truncate().truncate() / start.z,
-            end.truncate().truncate() / end.z,
-        );
+        let (from, to) = (start.xy() / start.z, end.xy() / end.z);
         let span = Span::new(from.x, if q_room < 0.0 { 1.0 } else { to.x });
         // Either end may be the one inside a wall: the other can lie behind the viewpoint, in the
         // wedge's mirror image, where it is outside both.
@@ -208,9 +223,18 @@ impl Plane {
         if !(crosses_wedge & (cut.sides != Sides::NONE) & (span.from < span.to)) {
             return None;
         }
+        let [a, b, c] = points;
+        let corners = [self.square(a), self.square(b), self.square(c)];
+        let normal = facet::normal(corners);
+        // A lamp that lies on a ceiling is on neither side of it, whichever way it was rounded.
         let passes_viewpoint = (self.w != 0.0) & (p.z.min(q.z) * self.across <= tolerance);
-        if passes_viewpoint && self.holds_viewpoint(points, tolerance) {
-            return None;
+        let may_be_wall = !walls && normal.z * normal.z > ALONG * ALONG * normal.length_squared();
+        if passes_viewpoint | may_be_wall {
+            let towards = DVec3::new(self.along, self.across, 0.0) - corners[0] * self.w;
+            let aspect = facet::aspect(corners, normal, towards);
+            if aspect.clearance(tolerance, passes_viewpoint) <= 0.0 {
+                return None;
+            }
         }
         let mut chord = Chord {
             span,
@@ -218,16 +242,25 @@ impl Plane {
             face,
             sides: cut.sides,
             touches: false,
-            is_wall: self.is_wall(points, tolerance),
             tilt: Tilt::default(),
             slop: 0.0,
         };
 
+        // Whether the face holds the line, at one end of the chord or both.
+        let own = (face == self.own[0]) | (face == self.own[1]);
         let is_nearby =
             |depth: f64| own | (depth.abs() * self.least_reach <= LONGEST_STRETCH * tolerance);
         let nearby = [is_nearby(from.y), is_nearby(to.y)];
         if ranked | nearby[0] | nearby[1] {
-            self.measure(&mut chord, points, tolerance, nearby, own, ranked);
+            let (area, offset) = (normal.length(), normal.dot(corners[0]));
+            let holds =
+                |t: f64| own || (normal.x * t * self.length - offset).abs() <= tolerance * area;
+            let held = [nearby[0] && holds(span.from), nearby[1] && holds(span.to)];
+            chord.depths = [0, 1].map(|end| if held[end] { 0.0 } else { chord.depths[end] });
+            chord.touches = held[0] && held[1];
+            if ranked {
+                self.rank(&mut chord, corners, normal, tolerance);
+            }
         }
         if chord.touches {
             self.short_of_clip_plane(chord)
@@ -242,81 +275,21 @@ impl Plane {
         DVec3::new(p.x * self.length + p.y * self.along, p.y * self.across, p.w)
     }
 
+    /// Settles how a chord ranks in a tie, given its face in those coordinates.
     #[inline(always)]
-    fn is_wall(&self, [a, b, c]: [DVec4; 3], tolerance: f64) -> bool {
-        let (a, b, c) = (self.square(a), self.square(b), self.square(c));
-        let normal = (b - a).cross(c - a);
-        let area = normal.length_squared();
-        normal.z * normal.z > ALONG * ALONG * area && {
-            let towards = DVec3::new(self.along, self.across, 0.0) - a * self.w;
-            let longest = a.distance_squared(b).max(b.distance_squared(c));
-            let aspect = Aspect {
-                height: normal.dot(towards),
-                area,
-                reach: towards.length_squared(),
-                longest: longest.max(c.distance_squared(a)),
-            };
-            aspect.clearance(tolerance, false) <= 0.0
-        }
-    }
-
-    /// A lamp that lies on a ceiling is on neither side of it, whichever way it was rounded.
-    #[inline(never)]
-    fn holds_viewpoint(&self, points: [DVec4; 3], tolerance: f64) -> bool {
-        let viewpoint = ViewOrigin {
-            v: self.square(DVec4::Y),
-            w: 1.0,
-        };
-        let corners = points.map(|point| self.square(point));
-        viewpoint.normal_of(corners, tolerance).is_none()
-    }
-
-    /// Settles whether a chord touches the line, at one end or both, and how it ranks in a tie.
-    #[inline(always)]
-    fn measure(
-        &self,
-        chord: &mut Chord,
-        points: [DVec4; 3],
-        tolerance: f64,
-        nearby: [bool; 2],
-        own: bool,
-        ranked: bool,
-    ) {
-        let [a, b, c] = points;
-        let (a, b, c) = (self.square(a), self.square(b), self.square(c));
-        let normal = (b - a).cross(c - a);
-        let area = normal.length();
-        let holds =
-            |t: f64| own || (normal.x * t * self.length - normal.dot(a)).abs() <= tolerance * area;
-        let held = [
-            nearby[0] && holds(chord.span.from),
-            nearby[1] && holds(chord.span.to),
-        ];
-        chord.depths = [0, 1].map(|end| if held[end] { 0.0 } else { chord.depths[end] });
-        chord.touches = held[0] && held[1];
-        if !ranked {
-            return;
-        }
-
-        let longest = a
-            .distance_squared(b)
-            .max(b.distance_squared(c))
-            .max(c.distance_squared(a))
-            .sqrt();
+    fn rank(&self, chord: &mut Chord, corners: [DVec3; 3], normal: DVec3, tolerance: f64) {
+        let (area, longest) = (normal.length(), facet::longest(corners).sqrt());
         let facing = normal.x * (self.along - self.w * chord.span.from * self.length)
             + normal.y * self.across;
-        chord.tilt = tilt(
-            (normal.x * normal.x + normal.y * normal.y)
-                .sqrt()
-                .copysign(facing),
-            normal.z,
-            (tolerance * longest / area).min(STEEPEST_GRAZE),
-        );
+        let towards = normal.truncate().length().copysign(facing);
+        let doubt = (tolerance * longest / area).min(STEEPEST_GRAZE);
+        chord.tilt = tilt(towards, normal.z, doubt);
         let stretch = (area / facing.abs()).min(LONGEST_STRETCH / self.reach);
         chord.slop = (tolerance * stretch * (1.0 + self.w * chord.depths[0]).powi(2)) as f32;
     }
 
     /// The tilt of a surface that holds the line.
+    #[inline]
     pub fn tilt_of(&self, normal: DVec3) -> Tilt {
         let rates = along(&self.axes, normal);
         tilt(rates.y * self.across, rates.w, 0.0)
@@ -339,12 +312,9 @@ impl Plane {
     #[inline(always)]
     fn within_limits(&self, mut chord: Chord) -> Option<Chord> {
         for (limit, sign) in [(self.ceiling, 1.0), (self.floor, -1.0)] {
-            let Some([start, end]) = limit else { continue };
-            let room = |t: f64, depth: f64| (Span::new(start, end).at(t) - depth) * sign;
-            let room = [
-                room(chord.span.from, chord.depths[0]),
-                room(chord.span.to, chord.depths[1]),
-            ];
+            let Some(limit) = limit else { continue };
+            let room = |t: f64, end: usize| (limit.at(t) - chord.depths[end]) * sign;
+            let room = [room(chord.span.from, 0), room(chord.span.to, 1)];
             if room[0] < 0.0 || room[1] < 0.0 {
                 let span = chord.span.where_positive(room)?.overlap(chord.span)?;
                 (chord.depths, chord.span) =
@@ -358,10 +328,8 @@ impl Plane {
 /// Always from the left end of an edge, so that neighbouring chords meet exactly.
 #[inline(always)]
 fn crossing(points: &[DVec4; 3], [from, to]: [u8; 2]) -> DVec4 {
-    let (p, q) = (
-        points[usize::from(from).min(2)],
-        points[usize::from(to).min(2)],
-    );
+    let p = points[usize::from(from).min(2)];
+    let q = points[usize::from(to).min(2)];
     p + (q - p) * (p.w / (p.w - q.w + f64::from(u8::from(from == to))))
 }
 

@@ -114,10 +114,8 @@ impl Descent {
                 let mut hit = beam.meets(simd, &node.boxes);
                 if let Some(bundle) = node.bundle {
                     let body = &bvh.world.bodies[node.body as usize];
-                    hit &= mask32x8::from_bitmask(
-                        simd,
-                        in_bundle(node.body, body, bundle, findings).0.into(),
-                    );
+                    let lanes = in_bundle(body, bundle, findings);
+                    hit &= mask32x8::from_bitmask(simd, lanes.0.into());
                 }
                 let inner = children.simd_lt(Child::LEAF);
                 below.push(children, hit & inner);

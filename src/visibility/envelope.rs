@@ -7,9 +7,11 @@ use crate::base::geom::Span;
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
     pub span: Span,
-    /// Its index among the chords, or none where nothing is seen.
-    pub chord: Option<u32>,
+    /// Its index among the chords, or [`NONE`] where nothing is seen.
+    pub chord: u32,
 }
+
+const NONE: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(super) struct Envelope {
@@ -26,22 +28,13 @@ impl Envelope {
     pub fn build(&mut self, chords: &[Chord], side: LineSide, gap: f64) {
         self.pieces.clear();
         self.runs.clear();
-        for (index, chord) in chords
-            .iter()
-            .enumerate()
-            .filter(|(_, chord)| chord.sides.has(side))
-        {
-            if self
-                .pieces
-                .last()
-                .is_some_and(|last| last.span.to > chord.span.from)
-            {
+        let mut reached = f64::NEG_INFINITY;
+        for (chord, &Chord { span, .. }) in (0..).zip(chords).filter(|it| it.1.sides.has(side)) {
+            if reached > span.from {
                 self.runs.push(self.pieces.len());
             }
-            self.pieces.push(Piece {
-                span: chord.span,
-                chord: Some(index as u32),
-            });
+            self.pieces.push(Piece { span, chord });
+            reached = span.to;
         }
         self.runs.push(self.pieces.len());
         while self.runs.len() > 1 {
@@ -69,31 +62,28 @@ impl Envelope {
         let out = &mut self.spare;
         out.clear();
         let mut reached = 0.0;
-        let mut add = |span: Span, chord: Option<u32>| {
+        let mut add = |span: Span, chord: u32| {
             if span.length() > gap {
                 match out.last_mut() {
                     Some(last) if last.chord == chord => last.span.to = span.to,
                     last => {
-                        let from = last.map_or(0.0, |last| last.span.to);
-                        out.push(Piece {
-                            span: Span::new(from, span.to),
-                            chord,
-                        });
+                        let span = Span::new(last.map_or(0.0, |last| last.span.to), span.to);
+                        out.push(Piece { span, chord });
                     }
                 }
             }
         };
         for piece in &self.pieces {
-            add(Span::new(reached, piece.span.from), None);
+            add(Span::new(reached, piece.span.from), NONE);
             add(piece.span, piece.chord);
             reached = piece.span.to;
         }
-        add(Span::new(reached, 1.0), None);
+        add(Span::new(reached, 1.0), NONE);
         match out.last_mut() {
             Some(last) => last.span.to = 1.0,
             None => out.push(Piece {
                 span: Span::WHOLE,
-                chord: self.pieces.first().and_then(|piece| piece.chord),
+                chord: self.pieces.first().map_or(NONE, |piece| piece.chord),
             }),
         }
         std::mem::swap(&mut self.pieces, &mut self.spare);
@@ -128,19 +118,13 @@ impl Merger<'_> {
             a = &a[usize::from(x.span.to <= at)..];
             b = &b[usize::from(y.span.to <= at)..];
         }
-        for piece in a.iter().chain(b) {
-            self.add(
-                Span::new(piece.span.from.max(at), piece.span.to),
-                piece.chord,
-            );
+        for &Piece { span, chord } in a.iter().chain(b) {
+            self.add(Span::new(span.from.max(at), span.to), chord);
         }
     }
 
-    fn contest(&mut self, span: Span, i: Option<u32>, j: Option<u32>) {
-        let (Some(x), Some(y)) = (i, j) else {
-            return self.add(span, i.or(j));
-        };
-        let (x, y) = (&self.chords[x as usize], &self.chords[y as usize]);
+    fn contest(&mut self, span: Span, i: u32, j: u32) {
+        let (x, y) = (&self.chords[i as usize], &self.chords[j as usize]);
         let lead = [span.from, span.to].map(|t| x.depth_at(t) - y.depth_at(t));
         let slop = f64::from(x.slop.max(y.slop));
         let [start, end] = lead.map(|lead| if lead.abs() <= slop { 0.0 } else { lead });
@@ -159,7 +143,7 @@ impl Merger<'_> {
         }
     }
 
-    fn add(&mut self, span: Span, chord: Option<u32>) {
+    fn add(&mut self, span: Span, chord: u32) {
         match self.out[self.first..].last_mut() {
             Some(last) if last.chord == chord => last.span.to = span.to,
             _ if span.from < span.to => self.out.push(Piece { span, chord }),

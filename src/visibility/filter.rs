@@ -33,11 +33,11 @@ pub(super) struct SliceFilter {
 
 /// The lanes of one of a body's bundles that may reach into the slice.
 #[inline(never)]
-pub(super) fn in_bundle(index: u32, body: &Body, bundle: u32, findings: &Findings) -> Mask {
+pub(super) fn in_bundle(body: &Body, bundle: u32, findings: &Findings) -> Mask {
     let bundle = &body.surface.bundles[bundle as usize];
     wide!(simd => {
         let axes = after(&findings.plane.axes, &body.place.to_world);
-        let (sigma, tolerance) = (axes.row(SIGMA), findings.tolerance(index, body));
+        let (sigma, tolerance) = (axes.row(SIGMA), findings.plane.tolerance_to(body));
         let axes = after(&axes, &DAffine3::from_mat3(bundle.to_mesh));
         let reach = Vec3A::splat(body.surface.bounds.reach().element_sum());
         let filter = SliceFilter::new(&axes, reach, body.place.contact, findings);
@@ -62,11 +62,9 @@ impl SliceFilter {
             DVec4::new(axes.x - from * axes.z, to * axes.z - axes.x, axes.y, axes.w).as_vec4()
         }
         let window = findings.window;
-        let (x, y, z) = (
-            walls(axes.x_axis, window),
-            walls(axes.y_axis, window),
-            walls(axes.z_axis, window),
-        );
+        let x = walls(axes.x_axis, window);
+        let y = walls(axes.y_axis, window);
+        let z = walls(axes.z_axis, window);
         let offsets = walls(axes.w_axis, window);
         let errors = (x.abs() * reach.x + y.abs() * reach.y + z.abs() * reach.z + offsets.abs())
             * (2.0 * FILTER_ERROR);
@@ -81,19 +79,21 @@ impl SliceFilter {
     }
 
     #[inline(always)]
-    fn at<S: Simd>(&self, simd: S, wall: usize, points: Wide<S>) -> f32x8<S> {
+    fn gradient(&self, wall: usize) -> [f32; 3] {
         let [x, y, z] = &self.gradients;
-        points.affine(
-            &[x[wall], y[wall], z[wall]],
-            f32x8::splat(simd, self.offsets[wall]),
-        )
+        [x[wall], y[wall], z[wall]]
+    }
+
+    #[inline(always)]
+    fn at<S: Simd>(&self, simd: S, wall: usize, points: Wide<S>) -> f32x8<S> {
+        points.affine(&self.gradient(wall), f32x8::splat(simd, self.offsets[wall]))
     }
 
     /// How far a wall's value strays from that at the centre of boxes.
     #[inline(always)]
     fn stray<S: Simd>(&self, wall: usize, halves: Wide<S>, plus: f32x8<S>) -> f32x8<S> {
-        let [x, y, z] = &self.gradients;
-        halves.affine(&[x[wall].abs(), y[wall].abs(), z[wall].abs()], plus)
+        let [x, y, z] = self.gradient(wall);
+        halves.affine(&[x.abs(), y.abs(), z.abs()], plus)
     }
 
     #[inline(always)]
@@ -124,13 +124,8 @@ impl SliceFilter {
         width: f32x8<S>,
         half: f32x8<S>,
     ) -> [f32x8<S>; 2] {
-        let slope = self.gradients[0][SIGMA];
-        if slope.abs()
-            < FILTER_ERROR
-                * self.gradients[1][SIGMA]
-                    .abs()
-                    .max(self.gradients[2][SIGMA].abs())
-        {
+        let [slope, y, z] = self.gradient(SIGMA);
+        if slope.abs() < FILTER_ERROR * y.abs().max(z.abs()) {
             return [-half, half];
         }
         let middle = sigma * (-1.0 / slope);
@@ -143,11 +138,8 @@ impl SliceFilter {
     pub fn faces<S: Simd>(&self, simd: S, leaf: &Leaf) -> mask32x8<S> {
         let corners = leaf.load(simd);
         let [a, b, c] = self.at_corners(simd, SIGMA, corners);
-        let (least, middle, most) = (
-            a.min(b).min(c),
-            a.min(b).max(a.max(b).min(c)),
-            a.max(b).max(c),
-        );
+        let (low, high) = (a.min(b), a.max(b));
+        let (least, middle, most) = (low.min(c), low.max(high.min(c)), high.max(c));
         let cut = (least.simd_lt(-self.inner) & most.simd_gt(self.inner))
             | middle.abs().simd_le(self.outer);
         let chord = Crossings {
@@ -178,11 +170,7 @@ impl SliceFilter {
 
     #[inline(always)]
     fn at_corners<S: Simd>(&self, simd: S, wall: usize, [a, b, c]: [Wide<S>; 3]) -> [f32x8<S>; 3] {
-        let [x, y, z] = &self.gradients;
-        let (gradient, offset) = (
-            &[x[wall], y[wall], z[wall]],
-            f32x8::splat(simd, self.offsets[wall]),
-        );
+        let (gradient, offset) = (&self.gradient(wall), f32x8::splat(simd, self.offsets[wall]));
         [
             a.rough_affine(gradient, offset),
             b.rough_affine(gradient, offset),
@@ -194,10 +182,8 @@ impl SliceFilter {
     #[inline(always)]
     fn bar<S: Simd>(&self, simd: S, a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
         let crosses = a.min(b).max(-a.max(b)).simd_le(self.outer);
-        crosses.select(
-            f32x8::splat(simd, 0.0),
-            f32x8::splat(simd, f32::NEG_INFINITY),
-        )
+        let barred = f32x8::splat(simd, f32::NEG_INFINITY);
+        crosses.select(f32x8::splat(simd, 0.0), barred)
     }
 }
 

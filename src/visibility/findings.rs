@@ -7,7 +7,6 @@ use glam::DVec3;
 
 use super::chord::{Chord, Plane, Tilt};
 use super::side::{BySide, LineSide, Sides};
-use super::{Body, FaceId, Line};
 use crate::base::geom::tolerance::{LONGEST_STRETCH, TOUCHING_DEPTH};
 use crate::base::geom::{Span, Spans};
 
@@ -26,10 +25,6 @@ pub(super) enum Goal {
 #[derive(Default)]
 pub(super) struct Findings {
     pub plane: Plane,
-    pub own: [FaceId; 2],
-    /// The line's tolerance against its own body, and against others.
-    tolerance: f64,
-    contact: f64,
     goal: Goal,
     /// Nothing can change the answer outside this part of the line, or outside this range of γ.
     pub window: Span,
@@ -58,10 +53,10 @@ struct Screen {
 }
 
 impl Findings {
-    /// Starts to seek what covers the given sides of a line.
-    pub fn start(&mut self, line: &Line, contact: f64, sides: Sides, surface: Option<DVec3>) {
-        (self.own, self.tolerance, self.goal) = (line.faces, line.tolerance.into(), Goal::Cover);
-        self.contact = contact;
+    /// Starts to seek what covers the given sides of the plane's line.
+    #[inline]
+    pub fn start(&mut self, sides: Sides, surface: Option<DVec3>) {
+        self.goal = Goal::Cover;
         self.surface = surface.map(|normal| self.plane.tilt_of(normal));
         self.alike = sides == Sides::BOTH;
         for side in LineSide::BOTH {
@@ -72,7 +67,7 @@ impl Findings {
         }
         self.window = Span::WHOLE;
         self.lowest = if surface.is_some() {
-            -self.gamma_of(TOUCHING_DEPTH)
+            -self.plane.gamma_of(TOUCHING_DEPTH)
         } else {
             0.0
         };
@@ -80,6 +75,7 @@ impl Findings {
     }
 
     /// Settles `uncovered`, once the search for cover is over.
+    #[inline]
     pub fn conclude(&mut self) {
         let [left, right] = &self.open.0;
         self.uncovered
@@ -92,7 +88,7 @@ impl Findings {
         let [left, right] = &self.open.0;
         let clear = !ahead && (self.alike || **left == **right);
         self.highest = if clear {
-            self.gamma_of(LONGEST_STRETCH)
+            self.plane.gamma_of(LONGEST_STRETCH)
         } else {
             f64::INFINITY
         };
@@ -102,18 +98,6 @@ impl Findings {
             screen.blank.set(&self.uncovered);
         }
         self.chords.clear();
-    }
-
-    /// Between the line and a body of this number.
-    #[inline(always)]
-    pub fn tolerance(&self, index: u32, body: &Body) -> f64 {
-        let within = (self.own[0].body == index) & (self.own[1].body == index);
-        (if within { self.tolerance } else { self.contact }).min(body.place.contact)
-    }
-
-    /// The most γ that so many tolerances can be.
-    fn gamma_of(&self, tolerances: f64) -> f64 {
-        tolerances * self.contact / self.plane.least_reach
     }
 
     #[inline(always)]
@@ -127,6 +111,13 @@ impl Findings {
         self.collects() | self.surface.is_some()
     }
 
+    /// An edge-on wall that runs along the line is no more than a line itself, and its rims stand
+    /// for it. It still keeps the light off a surface, or that would come through in streaks.
+    #[inline(always)]
+    pub fn heeds_walls(&self) -> bool {
+        (self.goal == Goal::Behind) | self.surface.is_some()
+    }
+
     #[inline(always)]
     pub fn is_covered(&self) -> bool {
         self.goal == Goal::Covered
@@ -135,8 +126,6 @@ impl Findings {
     #[inline(always)]
     pub fn add(&mut self, chord: Chord) {
         match self.goal {
-            // It still keeps the light off a surface, or that would come through in streaks.
-            Goal::Cover | Goal::Foremost if chord.is_wall && self.surface.is_none() => {}
             Goal::Cover | Goal::Covered => self.cover(&chord),
             Goal::Foremost => self.screen(chord),
             Goal::Behind => self.chords.push(chord),
@@ -161,12 +150,10 @@ impl Findings {
         let met = (sides.has(LineSide::Left) && left.remove(cut, gap))
             | (!self.alike && sides.has(LineSide::Right) && right.remove(cut, gap));
         if met {
-            let hull = left.hull();
-            let hull = if self.alike {
-                hull
-            } else {
-                hull.around(right.hull())
-            };
+            let mut hull = left.hull();
+            if !self.alike {
+                hull = hull.around(right.hull());
+            }
             if hull.from < hull.to {
                 (self.window, self.narrowed) = (hull, true);
             } else {
@@ -199,7 +186,7 @@ impl Findings {
                 let depth = left.depth.min(right.depth);
                 let scale = 1.0 + self.plane.w * depth;
                 if scale > 0.0 {
-                    self.lowest = depth / scale - self.gamma_of(TOUCHING_DEPTH);
+                    self.lowest = depth / scale - self.plane.gamma_of(TOUCHING_DEPTH);
                     self.narrowed = true;
                 }
             }
@@ -213,12 +200,8 @@ impl Findings {
             chord.sides = unscreened(&self.screens, chord);
             chord.sides != Sides::NONE
         });
-        self.chords.sort_unstable_by(|a, b| {
-            a.span
-                .from
-                .total_cmp(&b.span.from)
-                .then(a.face.cmp(&b.face))
-        });
+        let by_start = |a: &Chord, b: &Chord| a.span.from.total_cmp(&b.span.from);
+        (self.chords).sort_unstable_by(|a, b| by_start(a, b).then(a.face.cmp(&b.face)));
     }
 }
 

@@ -70,15 +70,10 @@ impl Frustum {
                 // The box moves away from the light, and grows if that is a lamp. Each wall lets it be
                 // inside from some time on, or up to some time.
                 let (way, mut from, mut to) = (-light.from(centre), 0.0_f64, f64::INFINITY);
-                for wall in self
-                    .walls
-                    .iter()
-                    .chain([&(DVec3::Y, self.eye.y - self.floor)])
-                {
-                    let (height, rate) = (
-                        height(wall),
-                        wall.0.dot(way) + light.w * wall.0.abs().dot(half),
-                    );
+                let floor = (DVec3::Y, self.eye.y - self.floor);
+                for wall in self.walls.iter().chain([&floor]) {
+                    let height = height(wall);
+                    let rate = wall.0.dot(way) + light.w * wall.0.abs().dot(half);
                     if rate > 0.0 {
                         from = from.max(-height / rate);
                     } else if height < 0.0 {

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{BySide, LineSide};
-use crate::base::geom::{Aspect, Span};
+use crate::base::geom::{Span, facet};
 use crate::base::layer::Layers;
 use crate::scene::{Camera, Light};
 
@@ -18,24 +18,26 @@ pub(crate) struct ViewOrigin {
 }
 
 impl ViewOrigin {
+    pub fn point(v: DVec3) -> Self {
+        Self { v, w: 1.0 }
+    }
+
+    pub fn direction(v: DVec3) -> Self {
+        Self { v, w: 0.0 }
+    }
+
+    #[inline]
     pub fn of_camera(camera: &Camera) -> Self {
-        if camera.perspective {
-            Self {
-                v: camera.eye,
-                w: 1.0,
-            }
-        } else {
-            Self {
-                v: camera.back,
-                w: 0.0,
-            }
+        match camera.perspective {
+            true => Self::point(camera.eye),
+            false => Self::direction(camera.back),
         }
     }
 
     pub fn of_light(light: &Light) -> Self {
         match *light {
-            Light::Sun { towards } => Self { v: towards, w: 0.0 },
-            Light::Lamp { at, .. } | Light::Spot { at, .. } => Self { v: at, w: 1.0 },
+            Light::Sun { towards } => Self::direction(towards),
+            Light::Lamp { at, .. } | Light::Spot { at, .. } => Self::point(at),
         }
     }
 
@@ -46,21 +48,17 @@ impl ViewOrigin {
     }
 
     /// A triangle's unit normal on the viewpoint's side; none if it is seen edge-on.
-    pub fn normal_of(&self, [a, b, c]: [DVec3; 3], tolerance: f64) -> Option<DVec3> {
-        let (normal, towards) = ((b - a).cross(c - a), self.from(a));
-        let (height, area) = (normal.dot(towards), normal.length_squared());
-        let longest = a.distance_squared(b).max(b.distance_squared(c));
-        let aspect = Aspect {
-            height,
-            area,
-            reach: towards.length_squared(),
-            longest: longest.max(c.distance_squared(a)),
-        };
+    #[inline]
+    pub fn normal_of(&self, corners: [DVec3; 3], tolerance: f64) -> Option<DVec3> {
+        let normal = facet::normal(corners);
+        let aspect = facet::aspect(corners, normal, self.from(corners[0]));
+        let (height, area) = (aspect.height, aspect.area);
         (aspect.clearance(tolerance, self.w != 0.0) > 0.0)
             .then(|| normal * (height.signum() / area.sqrt()))
     }
 
     /// The point on the same ray as `point`, at a slice's `depth` from it.
+    #[inline]
     pub fn at_depth(&self, point: DVec3, depth: f64) -> DVec3 {
         point + self.from(point) * (depth / (1.0 + self.w * depth))
     }
@@ -87,12 +85,10 @@ impl FaceId {
 
     /// No face, but of a body: for loose lines.
     pub fn none_of(body: u32) -> Self {
-        Self {
-            body,
-            index: u32::MAX,
-        }
+        Self { body, ..Self::NONE }
     }
 
+    #[inline]
     pub fn is_some(self) -> bool {
         self.index != u32::MAX
     }
@@ -110,23 +106,19 @@ pub(crate) struct Line {
 }
 
 impl Line {
+    /// Exact at both ends, so that lines which meet still do.
     #[inline(always)]
     pub fn at(&self, t: f64) -> DVec3 {
-        between(self.ends, t)
+        self.ends[0].lerp(self.ends[1], t)
     }
 
+    #[inline]
     pub fn part(&self, span: Span) -> Self {
         Self {
             ends: [self.at(span.from), self.at(span.to)],
             ..*self
         }
     }
-}
-
-/// Exact at both ends, so that lines which meet still do.
-#[inline(always)]
-fn between([a, b]: [DVec3; 2], t: f64) -> DVec3 {
-    a * (1.0 - t) + b * t
 }
 
 /// Where the surface that is seen beside a line lies.
@@ -169,6 +161,7 @@ impl Beside {
     };
 
     /// Whether the line is seen against it, or against nothing.
+    #[inline]
     pub fn is_behind(&self) -> bool {
         self.contact == Contact::Apart
             && (!self.face.is_some() || self.depths[0] + self.depths[1] < 0.0)
@@ -187,6 +180,7 @@ pub(crate) struct Stretch<'l> {
 
 impl<'l> Stretch<'l> {
     /// A part of a line, with no word of what is beside it.
+    #[inline]
     pub fn plain(line: &'l Line, ends: [DVec3; 2]) -> Self {
         Self {
             line,
@@ -196,9 +190,10 @@ impl<'l> Stretch<'l> {
         }
     }
 
+    #[inline]
     pub fn part(&self, span: Span) -> Self {
         let mut part = *self;
-        part.ends = [between(self.ends, span.from), between(self.ends, span.to)];
+        part.ends = [span.from, span.to].map(|t| self.ends[0].lerp(self.ends[1], t));
         for beside in &mut part.beside.0 {
             let depths = Span::new(beside.depths[0], beside.depths[1]);
             beside.depths = [depths.at(span.from), depths.at(span.to)];
@@ -207,15 +202,15 @@ impl<'l> Stretch<'l> {
     }
 
     /// The segment of the surface that is seen on one side.
+    #[inline]
     pub fn seen(&self, side: LineSide, viewpoint: &ViewOrigin) -> [DVec3; 2] {
         [0, 1].map(|end| viewpoint.at_depth(self.ends[end], self.beside[side].depths[end]))
     }
 
     /// The part of this stretch that lies over a part of [`seen`](Self::seen).
+    #[inline]
     pub fn over(&self, side: LineSide, viewpoint: &ViewOrigin, seen: Span) -> Span {
-        let [near, far] = self.beside[side]
-            .depths
-            .map(|depth| 1.0 + viewpoint.w * depth);
+        let [near, far] = (self.beside[side].depths).map(|depth| 1.0 + viewpoint.w * depth);
         let along = |u: f64| u * near / (u * near + (1.0 - u) * far);
         Span::new(along(seen.from), along(seen.to))
     }

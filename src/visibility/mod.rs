@@ -9,6 +9,7 @@ mod filter;
 mod findings;
 mod frustum;
 mod line;
+mod placement;
 #[cfg(test)]
 pub(crate) mod samples;
 mod side;
@@ -21,6 +22,7 @@ mod world;
 pub(crate) use bvh::ViewBvh;
 pub(crate) use frustum::Frustum;
 pub(crate) use line::{Batches, Beside, Contact, FaceId, Line, Stretch, ViewOrigin};
+pub(crate) use placement::Placement;
 pub(crate) use side::{BySide, LineSide};
 pub(crate) use slice::{Slicer, Want};
-pub(crate) use world::{Body, Placement, World};
+pub(crate) use world::{Body, World};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
 use proptest::prelude::*;
 
-use super::{FaceId, Placement, ViewOrigin, World};
+use super::{Body, FaceId, Placement, ViewOrigin, World};
 use crate::scene::{Geometry, Mesh, Object, Scene};
 
 /// A wall, a tube of slivers, a cone, a flat fan or a crumpled sheet, of any proportions.
@@ -40,26 +40,24 @@ pub(crate) fn solids() -> impl Strategy<Value = Vec<Solid>> {
 
 pub(crate) fn viewpoints() -> impl Strategy<Value = ViewOrigin> {
     (points(), 0..3).prop_map(|(v, kind)| match kind {
-        0 => ViewOrigin {
-            v: v.normalize_or(DVec3::Y),
-            w: 0.0,
-        },
-        _ => ViewOrigin { v, w: 1.0 },
+        0 => ViewOrigin::direction(v.normalize_or(DVec3::Y)),
+        _ => ViewOrigin::point(v),
     })
+}
+
+/// The same viewpoint in a world that is placed about `origin`.
+pub(crate) fn about(origin: DVec3, ViewOrigin { v, w }: ViewOrigin) -> ViewOrigin {
+    let v = v - origin * w;
+    ViewOrigin { v, w }
 }
 
 fn grid([columns, rows]: [u32; 2], place: impl Fn(u32, u32) -> Vec3) -> Geometry {
     let cells = (0..rows).flat_map(|row| (0..columns).map(move |c| row * (columns + 1) + c));
-    let quad = |i| {
-        [
-            [i, i + 1, i + columns + 2],
-            [i, i + columns + 2, i + columns + 1],
-        ]
-    };
+    let halves = |i, below| [[i, i + 1, below + 1], [i, below + 1, below]];
     let places = (0..=rows).flat_map(|row| (0..=columns).map(move |column| (column, row)));
     Geometry {
         positions: places.map(|(column, row)| place(column, row)).collect(),
-        triangles: cells.flat_map(quad).collect(),
+        triangles: cells.flat_map(|i| halves(i, i + columns + 1)).collect(),
         ..Geometry::default()
     }
 }
@@ -75,11 +73,8 @@ fn geometry(kind: u8) -> Geometry {
         3 => grid([150, 1], |step, row| round(step, row as f32, 0.0)),
         2 => grid([24, 9], |column, row| {
             let (u, v) = (column as f32 / 12.0 - 1.0, row as f32 / 4.5 - 1.0);
-            Vec3::new(
-                u + 0.5 * (7.0 * u).sin(),
-                v,
-                (7.0 * u).cos() * (0.5 + 0.2 * v),
-            )
+            let (sin, cos) = (7.0 * u).sin_cos();
+            Vec3::new(u + 0.5 * sin, v, cos * (0.5 + 0.2 * v))
         }),
         // Four sides and an end.
         _ => grid([4, 2], |column, row| {
@@ -107,15 +102,12 @@ pub(crate) fn world(solids: &[Solid]) -> (World, DVec3) {
     (World::new(&scene, placements), origin)
 }
 
+pub(crate) fn used(body: &Body) -> impl Iterator<Item = u32> {
+    let faces = body.surface.faces();
+    (0..faces.len() as u32).filter(|&face| faces[face as usize].is_used())
+}
+
 pub(crate) fn faces(world: &World) -> Vec<FaceId> {
-    let of_body = |(body, index): (&super::Body, u32)| {
-        let faces = body.surface.faces().iter().zip(0..);
-        let used = faces.filter(|(face, _)| face.is_used());
-        let id = move |(_, face)| FaceId {
-            body: index,
-            index: face,
-        };
-        used.map(id).collect::<Vec<_>>()
-    };
-    world.bodies.iter().zip(0..).flat_map(of_body).collect()
+    let bodies = world.bodies.iter();
+    Vec::from_iter(bodies.flat_map(|body| used(body).map(|face| body.face(face))))
 }

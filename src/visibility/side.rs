@@ -13,6 +13,7 @@ impl LineSide {
     pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
 
     /// The side that a direction points to, given how far leftwards that is.
+    #[inline]
     pub fn of(leftwards: f64) -> Self {
         if leftwards > 0.0 {
             Self::Left
@@ -25,6 +26,7 @@ impl LineSide {
 impl Not for LineSide {
     type Output = Self;
 
+    #[inline]
     fn not(self) -> Self {
         Self::BOTH[1 - self as usize]
     }

@@ -24,7 +24,7 @@ pub(crate) enum Want {
 /// Slices one tree, a line at a time, reusing its buffers.
 pub(crate) struct Slicer<'w> {
     bvh: &'w ViewBvh<'w>,
-    walker: Walker<'w>,
+    walker: Walker,
     findings: Findings,
     envelopes: BySide<Envelope>,
 }
@@ -33,7 +33,7 @@ impl<'w> Slicer<'w> {
     pub fn new(bvh: &'w ViewBvh<'w>) -> Self {
         Self {
             bvh,
-            walker: Walker::new(bvh),
+            walker: Walker::default(),
             findings: Findings::default(),
             envelopes: Default::default(),
         }
@@ -42,7 +42,7 @@ impl<'w> Slicer<'w> {
     /// Call before each batch. Which batch a thread had before is chance, and must not show even
     /// in the rounding.
     pub fn afresh(&mut self) -> &mut Self {
-        self.walker.forget();
+        self.walker.last_cover = None;
         self
     }
 
@@ -62,7 +62,7 @@ impl<'w> Slicer<'w> {
         };
         self.start(&part, Sides::BOTH, None)?;
         if want != Want::Everything {
-            self.walker.walk(&mut self.findings);
+            self.walker.walk(self.bvh, &mut self.findings);
         }
         self.findings.conclude();
         if want == Want::Cover {
@@ -80,7 +80,7 @@ impl<'w> Slicer<'w> {
     /// normal. Faces that touch the line hide that side if they climb above the surface.
     pub fn exposed(&mut self, line: &Line, side: LineSide, normal: DVec3) -> Option<&Spans> {
         self.start(line, Sides::those(|other| other == side), Some(normal))?;
-        self.walker.walk(&mut self.findings);
+        self.walker.walk(self.bvh, &mut self.findings);
         Some(&self.findings.open[side])
     }
 
@@ -96,11 +96,9 @@ impl<'w> Slicer<'w> {
             } else {
                 chord.span.where_positive(chord.depths.map(|depth| -depth))
             };
+            let point = |t: f64| self.bvh.viewpoint.at_depth(line.at(t), chord.depth_at(t));
             if let Some(Span { from, to }) = span {
-                found(
-                    chord.face,
-                    [from, to].map(|t| self.bvh.viewpoint.at_depth(line.at(t), chord.depth_at(t))),
-                );
+                found(chord.face, [from, to].map(point));
             }
         }
     }
@@ -109,15 +107,15 @@ impl<'w> Slicer<'w> {
         let contact = self.bvh.world.contact(line);
         self.findings.plane = Plane::new(line, contact, &self.bvh.viewpoint)?;
         if let Some(camera) = self.bvh.camera {
-            self.findings.plane.limit(line, camera);
+            self.findings.plane.limit(camera);
         }
-        self.findings.start(line, contact, sides, surface);
+        self.findings.start(sides, surface);
         Some(())
     }
 
     fn collect(&mut self, goal: Goal, ahead: bool) {
         self.findings.collect(goal, ahead);
-        self.walker.walk(&mut self.findings);
+        self.walker.walk(self.bvh, &mut self.findings);
         self.findings.sort_chords();
     }
 
@@ -128,9 +126,8 @@ impl<'w> Slicer<'w> {
             self.envelopes[side].build(chords, side, gap);
             0
         });
-        let own: [_; 2] = line
-            .faces
-            .map(|face| chords.iter().find(|chord| chord.face == face));
+        let chord_of = |face: FaceId| chords.iter().find(|chord| chord.face == face);
+        let own = line.faces.map(chord_of);
         for span in self.findings.uncovered.iter() {
             let mut from = span.from;
             while from < span.to {
@@ -144,7 +141,7 @@ impl<'w> Slicer<'w> {
                 let to = (seen[LineSide::Left].span.to).min(seen[LineSide::Right].span.to);
                 let to = if to + gap >= span.to { span.to } else { to };
                 let beside = BySide::new(|side| {
-                    let Some(chord) = seen[side].chord.map(|index| &chords[index as usize]) else {
+                    let Some(chord) = chords.get(seen[side].chord as usize) else {
                         return Beside::NOTHING;
                     };
                     let flush =
@@ -161,12 +158,8 @@ impl<'w> Slicer<'w> {
                         ..Beside::NOTHING
                     }
                 });
-                out.push(Stretch {
-                    line,
-                    ends: [part.at(from), part.at(to)],
-                    beside,
-                    reached: false,
-                });
+                let plain = Stretch::plain(line, [part.at(from), part.at(to)]);
+                out.push(Stretch { beside, ..plain });
                 from = to;
             }
         }

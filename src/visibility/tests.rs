@@ -7,7 +7,7 @@ use proptest::sample::Index;
 
 use super::chord::{Plane, after};
 use super::findings::{Findings, Goal};
-use super::samples::{faces, points, solids, viewpoints, world};
+use super::samples::{about, faces, points, solids, viewpoints, world};
 use super::side::Sides;
 use super::walk::Walker;
 use super::*;
@@ -17,13 +17,6 @@ use crate::scene::Camera;
 
 /// Differences in depth and in place that no tolerance of the samples reaches.
 const CLEARLY: f64 = 1e-3;
-
-fn about(origin: DVec3, ViewOrigin { v, w }: ViewOrigin) -> ViewOrigin {
-    ViewOrigin {
-        v: v - origin * w,
-        w,
-    }
-}
 
 fn loose(ends: [DVec3; 2]) -> Line {
     Line {
@@ -65,11 +58,12 @@ fn ray(world: &World, faces: &[FaceId], viewpoint: &ViewOrigin, point: DVec3) ->
 /// Feeds the findings every face's chord, with no tree, filter or early end.
 fn cut_every_face(world: &World, faces: &[FaceId], findings: &mut Findings) {
     for &face in faces {
-        let (body, own) = (world.body(face), findings.own.contains(&face));
+        let (body, own) = (world.body(face), findings.plane.own.contains(&face));
         let axes = after(&findings.plane.axes, &body.place.to_world);
         let corners = body.surface.corners(face.index);
-        let tolerance = findings.tolerance(face.body, body);
-        if let Some(chord) = (findings.plane).chord(&axes, corners, face, tolerance, own, true)
+        let tolerance = findings.plane.tolerance_to(body);
+        let walls = findings.heeds_walls();
+        if let Some(chord) = (findings.plane).chord(&axes, corners, face, tolerance, true, walls)
             && (!own || findings.collects())
         {
             findings.add(chord);
@@ -134,7 +128,7 @@ proptest! {
         let (world, origin) = world(&solids);
         let (viewpoint, faces) = (about(origin, viewpoint), faces(&world));
         let bvh = ViewBvh::of_light(&world, viewpoint);
-        let mut walker = Walker::new(&bvh);
+        let mut walker = Walker::default();
         for (face, side) in edges {
             let face = *face.get(&faces);
             let (corners, place) = (world.body(face).corners(face.index), &world.body(face).place);
@@ -148,13 +142,13 @@ proptest! {
                 let [mut quick, mut plain] = [(); 2].map(|()| {
                     let mut findings = Findings::default();
                     findings.plane = plane;
-                    findings.start(&line, place.contact, sides, surface);
+                    findings.start(sides, surface);
                     if behind {
                         findings.collect(Goal::Behind, true);
                     }
                     findings
                 });
-                walker.walk(&mut quick);
+                walker.walk(&bvh, &mut quick);
                 cut_every_face(&world, &faces, &mut plain);
                 quick.conclude();
                 plain.conclude();

@@ -1,202 +1,23 @@
 //! The objects of a scene, placed and made ready.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat3, DVec3, Vec3};
-use rayon::prelude::*;
+use glam::{Affine3A, DAffine3, DVec3};
 
-use super::{FaceId, Line, ViewOrigin};
-use crate::base::geom::tolerance::{self, FLATTEST};
-use crate::base::layer::Layers;
+use super::{FaceId, Line, Placement, ViewOrigin};
+use crate::base::geom::facet;
+use crate::base::layer::{Layer, Layers};
+use crate::base::parallel;
 use crate::scene::surface::Surface;
-use crate::scene::{Geometry, Mesh, Object, Part, Scene};
-
-/// How many times the model's size the ground reaches: to within a pixel of the horizon.
-const GROUND_REACH: f64 = 1e4;
-
-/// An object's place in the world.
-#[derive(Clone)]
-pub(crate) struct Placement {
-    /// Its index in the scene. The ground has none.
-    pub object: Option<u32>,
-    pub mesh: Arc<Mesh>,
-    /// Invertible.
-    pub to_world: DAffine3,
-    /// Within the object: it follows the object's size, wherever that stands.
-    pub tolerance: f64,
-    /// Against other objects, which allows for the rounding of its translation too.
-    pub contact: f64,
-    pub see_through: bool,
-    /// The centre and half extents of its box, tolerance included.
-    pub extent: (DVec3, DVec3),
-}
-
-impl Placement {
-    fn new(
-        object: Option<u32>,
-        mesh: Arc<Mesh>,
-        to_world: DAffine3,
-        [tolerance, contact]: [f64; 2],
-    ) -> Self {
-        let (centre, half) = mesh.bounds().placed(&to_world);
-        Self {
-            object,
-            mesh,
-            to_world,
-            tolerance,
-            contact,
-            see_through: false,
-            extent: (centre, half + contact),
-        }
-    }
-
-    /// The scene's objects, less those that are empty or exactly repeat an earlier one, and the
-    /// origin that they are placed about. It lies among them, which keeps coordinates small.
-    pub fn all(scene: &Scene) -> (Vec<Self>, DVec3) {
-        let objects = scene
-            .objects
-            .iter()
-            .enumerate()
-            .filter(|(_, object)| !object.mesh.bounds().is_empty());
-        let centre = |object: &Object| object.mesh.bounds().placed(&object.to_world).0;
-        let mut centres: Vec<DVec3> = objects.clone().map(|(_, object)| centre(object)).collect();
-        if centres.is_empty() {
-            return (Vec::new(), DVec3::ZERO);
-        }
-        let middle = centres.len() / 2;
-        let origin = DVec3::from([0, 1, 2].map(|k| {
-            centres
-                .select_nth_unstable_by(middle, |a, b| a[k].total_cmp(&b[k]))
-                .1[k]
-        }));
-        let places = objects
-            .clone()
-            .map(|(_, object)| object.to_world.translation);
-        let least = places.clone().fold(DVec3::INFINITY, DVec3::min);
-        let shared = DVec3::ZERO.clamp(least, places.fold(DVec3::NEG_INFINITY, DVec3::max));
-        let mut placements: Vec<Self> = objects
-            .filter_map(|(i, object)| Self::of(i as u32, object, origin, shared))
-            .collect();
-        drop_repeats(&mut placements);
-        (placements, origin)
-    }
-
-    /// All the objects have come at least as far as `shared`, which therefore parts none of them.
-    fn of(index: u32, object: &Object, origin: DVec3, shared: DVec3) -> Option<Self> {
-        let (mut mesh, mut to_world) = (object.mesh.clone(), object.to_world);
-        to_world.translation -= origin;
-        let m = to_world.matrix3;
-        let scales = DVec3::new(m.x_axis.length(), m.y_axis.length(), m.z_axis.length());
-        let bounds = mesh.bounds();
-        let sides = bounds.max.as_dvec3() - bounds.min.as_dvec3();
-        let size = (sides * scales).length();
-        let magnitude = (sides.max(bounds.reach().as_dvec3()) * scales).length();
-        let offset = (object.own_offset).min(object.to_world.translation.distance(shared));
-        let tolerances = [0.0, offset].map(|offset| tolerance::of_object(size, magnitude + offset));
-        if m.determinant().abs() <= FLATTEST * scales.element_product()
-            || scales.min_element() <= FLATTEST * scales.max_element()
-        {
-            let mut geometry = mesh.geometry.clone();
-            geometry
-                .positions
-                .iter_mut()
-                .for_each(|p| *p = (m * p.as_dvec3()).as_vec3());
-            geometry.normals.clear();
-            if !geometry.positions.iter().all(|p| p.is_finite()) {
-                return None;
-            }
-            (mesh, to_world.matrix3) = (Arc::new(Mesh::new(geometry)), DMat3::IDENTITY);
-        }
-        let placement = Self {
-            see_through: object.see_through,
-            ..Self::new(Some(index), mesh, to_world, tolerances)
-        };
-        let (centre, half) = placement.extent;
-        let fits = (centre.abs() + half).max_element() < f64::from(f32::MAX) / GROUND_REACH / 16.0;
-        (fits && size > 0.0).then_some(placement)
-    }
-
-    /// A square under the others that is, to the eye, endless.
-    pub fn ground(height: f64, under: &[Self]) -> Self {
-        let reach = under
-            .iter()
-            .map(|p| (p.extent.0.abs() + p.extent.1).max_element())
-            .fold(0.0, f64::max);
-        let tolerance = under
-            .iter()
-            .map(|p| p.contact)
-            .fold(f64::INFINITY, f64::min);
-        let square = Geometry {
-            positions: [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)]
-                .map(|(x, z)| Vec3::new(x, 0.0, z))
-                .into(),
-            triangles: vec![[0, 1, 2], [0, 2, 3]],
-            parts: vec![Part {
-                first_triangle: 0,
-                material: 0,
-            }],
-            ..Geometry::default()
-        };
-        let to_world = DAffine3::from_translation(DVec3::Y * height)
-            * DAffine3::from_scale(DVec3::splat(reach * GROUND_REACH));
-        Self::new(None, Arc::new(Mesh::new(square)), to_world, [tolerance; 2])
-    }
-
-    /// The same object, farther from a light by `distance`.
-    pub fn moved_from(&self, light: &ViewOrigin, distance: f64) -> Self {
-        let (mut mesh, mut to_world) = (self.mesh.clone(), self.to_world);
-        if light.w == 0.0 {
-            to_world.translation -= light.v * distance;
-        } else {
-            let (mut geometry, to_local) = (mesh.geometry.clone(), to_world.matrix3.inverse());
-            for position in &mut geometry.positions {
-                let towards = light
-                    .from(to_world.transform_point3(position.as_dvec3()))
-                    .normalize_or_zero();
-                *position -= (to_local * towards * distance).as_vec3();
-            }
-            mesh = Arc::new(Mesh::new(geometry));
-        }
-        Self {
-            see_through: self.see_through,
-            ..Self::new(self.object, mesh, to_world, [self.tolerance, self.contact])
-        }
-    }
-}
-
-/// Copies in one place would each touch all the others, and add nothing to the drawing.
-fn drop_repeats(placements: &mut Vec<Placement>) {
-    let key = |p: &Placement| {
-        let numbers = p
-            .extent
-            .0
-            .to_array()
-            .into_iter()
-            .chain(p.extent.1.to_array());
-        numbers.fold(0u64, |hash, x| {
-            (hash.rotate_left(23) ^ x.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-        })
-    };
-    let mut keys: Vec<(u64, usize)> = placements.iter().map(key).zip(0..).collect();
-    keys.sort_unstable();
-    let mut keep = vec![true; placements.len()];
-    for alike in keys.chunk_by(|a, b| a.0 == b.0) {
-        let first = &placements[alike[0].1];
-        for &(_, index) in &alike[1..] {
-            let other = &placements[index];
-            let same_mesh = Arc::ptr_eq(&first.mesh, &other.mesh)
-                || first.mesh.geometry.same_shape(&other.mesh.geometry);
-            keep[index] = !(first.to_world == other.to_world
-                && first.see_through == other.see_through
-                && same_mesh);
-        }
-    }
-    let mut keep = keep.into_iter();
-    placements.retain(|_| keep.next() == Some(true));
-}
+use crate::scene::{Mesh, Part, Scene};
 
 /// A placed object that is ready to be sliced.
 pub(crate) struct Body {
+    /// Among the world's bodies.
+    pub index: u32,
+    /// A number that instances of one mesh share.
+    mesh: usize,
     pub place: Placement,
     pub surface: Arc<Surface>,
     pub to_local: DAffine3,
@@ -207,13 +28,42 @@ pub(crate) struct Body {
 impl Body {
     #[inline(always)]
     pub fn corners(&self, face: u32) -> [DVec3; 3] {
-        let [a, b, c] = self.surface.corners(face);
-        let to_world = &self.place.to_world;
-        [
-            to_world.transform_point3(a.as_dvec3()),
-            to_world.transform_point3(b.as_dvec3()),
-            to_world.transform_point3(c.as_dvec3()),
-        ]
+        facet::placed(self.surface.corners(face), &self.place.to_world)
+    }
+
+    /// Where a point of its mesh lies in the world.
+    #[inline(always)]
+    pub fn placed(&self, point: DVec3) -> DVec3 {
+        self.place.to_world.transform_point3(point)
+    }
+
+    /// What takes its mesh into some other space, and how large coordinates can get there.
+    pub fn in_space(&self, from_world: DAffine3) -> (Affine3A, DVec3) {
+        let from_mesh = from_world * self.place.to_world;
+        let reach = from_mesh.matrix3.abs() * self.surface.bounds.reach().as_dvec3();
+        (from_mesh.as_affine3a(), reach + from_mesh.translation.abs())
+    }
+
+    #[inline(always)]
+    pub fn face(&self, index: u32) -> FaceId {
+        let body = self.index;
+        FaceId { body, index }
+    }
+
+    /// A line that was found on its own faces.
+    #[inline]
+    pub fn line(&self, ends: [DVec3; 2], [one, other]: [u32; 2], kinds: Layers) -> Line {
+        Line {
+            ends,
+            faces: [self.face(one), self.face(other)],
+            tolerance: self.place.tolerance as f32,
+            kinds,
+        }
+    }
+
+    /// A line of its own that lies on no face.
+    pub fn loose_line(&self, ends: [DVec3; 2], layer: Layer) -> Line {
+        self.line(ends, [FaceId::NONE.index; 2], Layers::of(&[layer]))
     }
 
     /// In some part, at least.
@@ -230,47 +80,52 @@ pub(crate) struct World {
     pub bodies: Vec<Body>,
     pub least_tolerance: f64,
     clear_materials: Vec<bool>,
+    /// How many different ones the bodies have.
+    meshes: usize,
 }
 
 impl World {
     pub fn new(scene: &Scene, placements: Vec<Placement>) -> Self {
-        let mut meshes: Vec<&Mesh> = placements.iter().map(|place| &*place.mesh).collect();
-        meshes.sort_unstable_by_key(|&mesh| {
-            (
-                std::cmp::Reverse(mesh.geometry.triangles.len()),
-                std::ptr::from_ref(mesh),
-            )
-        });
-        meshes.dedup_by_key(|&mut mesh| std::ptr::from_ref(mesh));
-        meshes
-            .par_iter()
-            .with_max_len(1)
-            .for_each(|mesh| drop(mesh.surface()));
+        // The largest first, so that no thread is left alone with one at the end.
+        let turn = |mesh: &Arc<Mesh>| (Reverse(mesh.geometry.triangles.len()), Arc::as_ptr(mesh));
+        let mut meshes = Vec::from_iter(placements.iter().map(|place| place.mesh.clone()));
+        meshes.sort_unstable_by_key(turn);
+        meshes.dedup_by_key(|mesh| turn(mesh));
+        parallel::each(&meshes, |mesh| drop(mesh.surface()));
 
-        let clear_materials: Vec<bool> = scene
-            .materials
-            .iter()
-            .map(|material| material.see_through)
-            .collect();
-        let body = |place: Placement| {
-            let is_clear = |part: &Part| clear_materials[part.material as usize];
-            Body {
-                surface: place.mesh.surface(),
-                to_local: place.to_world.inverse(),
-                has_clear_parts: place.object.is_some()
-                    && place.mesh.geometry.parts.iter().any(is_clear),
-                place,
-            }
+        let clear_materials = Vec::from_iter(scene.materials.iter().map(|it| it.see_through));
+        let is_clear = |part: &Part| clear_materials[part.material as usize];
+        let body = |(place, index): (Placement, u32)| Body {
+            index,
+            mesh: meshes.partition_point(|mesh| turn(mesh) < turn(&place.mesh)),
+            surface: place.mesh.surface(),
+            to_local: place.to_world.inverse(),
+            has_clear_parts: place.object.is_some()
+                && place.mesh.geometry.parts.iter().any(is_clear),
+            place,
         };
-        let least_tolerance = placements
-            .iter()
-            .map(|place| place.tolerance)
-            .fold(f64::INFINITY, f64::min);
+        let tolerances = placements.iter().map(|place| place.tolerance);
         Self {
-            least_tolerance,
-            bodies: placements.into_iter().map(body).collect(),
+            least_tolerance: tolerances.fold(f64::INFINITY, f64::min),
+            bodies: placements.into_iter().zip(0..).map(body).collect(),
             clear_materials,
+            meshes: meshes.len(),
         }
+    }
+
+    /// For each `chosen` body, what `work` makes of its mesh. It runs for one instance of each.
+    pub fn per_mesh<T: Clone + Send>(
+        &self,
+        chosen: impl Fn(&Body) -> bool,
+        work: impl Fn(&Body) -> T + Sync,
+    ) -> Vec<Option<T>> {
+        let mut instances = vec![None; self.meshes];
+        for body in self.bodies.iter().filter(|body| chosen(body)) {
+            instances[body.mesh] = Some(body);
+        }
+        let found = parallel::map(instances, |body| body.map(&work));
+        let share = |body: &Body| found[body.mesh].as_ref().filter(|_| chosen(body)).cloned();
+        self.bodies.iter().map(share).collect()
     }
 
     #[inline(always)]
@@ -279,6 +134,7 @@ impl World {
     }
 
     /// The scene's object that a face belongs to, unless it is the ground's or none.
+    #[inline]
     pub fn object(&self, face: FaceId) -> Option<u32> {
         self.bodies.get(face.body as usize)?.place.object
     }
@@ -302,10 +158,10 @@ impl World {
     }
 
     /// Whether a line has no face that can be seen: it is loose, or on something see-through.
+    #[inline]
     pub fn is_faceless(&self, line: &Line) -> bool {
-        line.faces
-            .iter()
-            .any(|&face| face != FaceId::NONE && (!face.is_some() || self.is_clear(face)))
+        let is_unseen = |face: FaceId| !face.is_some() || self.is_clear(face);
+        (line.faces.iter()).any(|&face| face != FaceId::NONE && is_unseen(face))
     }
 
     /// A line's tolerance against bodies other than its own.
@@ -319,6 +175,7 @@ impl World {
     }
 
     /// A segment of a face that was found from a line, and is as uncertain as their contact.
+    #[inline]
     pub fn line_on(&self, face: FaceId, ends: [DVec3; 2], contact: f64, kinds: Layers) -> Line {
         Line {
             ends,
@@ -329,6 +186,7 @@ impl World {
     }
 
     /// A face's unit normal on the side of a viewpoint; none if that sees it edge-on.
+    #[inline]
     pub fn normal(&self, face: FaceId, viewpoint: &ViewOrigin) -> Option<DVec3> {
         let body = self.body(face);
         viewpoint.normal_of(body.corners(face.index), body.place.tolerance)

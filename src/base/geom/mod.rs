@@ -6,6 +6,7 @@ mod bounds;
 mod buckets;
 mod cells;
 mod chain;
+pub(crate) mod facet;
 mod graze;
 mod image;
 mod junctions;

@@ -1,20 +1,21 @@
 //! Borders along which a surface carries on: T-junctions, hairline gaps and overlaps between the
 //! patches of one mesh. The mesh is not mended; only its lines learn what they are.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 
-use super::EdgeQuery;
+use super::mesh_edges::{EdgeQuery, those};
 use crate::base::geom::tolerance::HAIRLINE;
 use crate::base::geom::tree::Tree;
-use crate::base::geom::{Bounds, Span};
+use crate::base::geom::{Bounds, Span, facet};
 use crate::base::layer::{Layer, Layers};
+use crate::base::order::sort_by_value;
+use crate::base::parallel;
 use crate::scene::Camera;
 use crate::scene::surface::Edge;
-use crate::visibility::{Batches, Body, FaceId, Line, ViewOrigin, World};
+use crate::visibility::{Batches, Body, Line, ViewOrigin, World};
 
 /// How far from a border its partner is sought: shares of the mesh's size, and of its own length.
 const REACH: [f64; 2] = [2e-3, 0.12];
@@ -26,9 +27,11 @@ const SMOOTH: [f64; 2] = [0.99, 0.906];
 const DOUBLED: f64 = 0.97;
 /// A border among more than so many others is in a tangle, and stays what it is.
 const CROWD: usize = 64;
+/// Borders in one thread's share.
+const BORDERS_A_TASK: usize = 256;
 
-/// For each body. Instances share theirs.
-pub(crate) struct Cracks(Vec<Arc<Vec<Crack>>>);
+/// For each body whose outline was not cut from an image. Instances share theirs.
+pub(crate) struct Cracks(Vec<Option<Arc<Vec<Crack>>>>);
 
 /// A part of a border that has another beside it.
 struct Crack {
@@ -56,11 +59,8 @@ struct Border {
 
 impl Cracks {
     pub fn new(world: &World) -> Self {
-        let key = |body: &Body| Arc::as_ptr(&body.surface).addr();
-        let meshes: HashMap<_, _> = world.bodies.iter().map(|it| (key(it), it)).collect();
-        let found = (meshes.into_par_iter()).map(|(key, body)| (key, Arc::new(find(body))));
-        let found: HashMap<_, _> = found.collect();
-        Self((world.bodies.iter().map(|it| found[&key(it)].clone())).collect())
+        let is_whole = |body: &Body| !body.place.mesh.geometry.is_cut;
+        Self(world.per_mesh(is_whole, |body| Arc::new(find(body))))
     }
 
     /// Where a crack is a hairline on the page, its borders become what an edge there would be.
@@ -73,7 +73,7 @@ impl Cracks {
         camera: &Camera,
         unit: f64,
     ) -> Batches<Line> {
-        if self.0.iter().all(|cracks| cracks.is_empty()) {
+        if self.0.iter().flatten().all(|cracks| cracks.is_empty()) {
             return Vec::new();
         }
         let close = |lines: &mut Vec<Line>| {
@@ -88,14 +88,12 @@ impl Cracks {
                         if span.from > reached {
                             lines.push(line.part(Span::new(reached, span.from)));
                         }
-                        let kinds = crack.kinds(&line, world, query) & query.kinds;
+                        let part = line.part(span);
+                        let kinds = crack.kinds(body, world, query) & query.kinds;
                         if line.kinds.has(Layer::LightContour) && !kinds.has(Layer::LightContour) {
-                            leaks.push(line.part(span));
+                            leaks.push(part);
                         }
-                        lines.push(Line {
-                            kinds,
-                            ..line.part(span)
-                        });
+                        lines.push(Line { kinds, ..part });
                         reached = span.to;
                     }
                 }
@@ -105,67 +103,49 @@ impl Cracks {
             }
             leaks
         };
-        lines.par_iter_mut().map(close).collect()
+        parallel::map(lines, close)
     }
 
     fn along(&self, line: &Line, body: &Body) -> impl Iterator<Item = &Crack> {
         let [face, other] = line.faces;
-        let cracks = if face == other {
-            &self.0[face.body as usize][..]
-        } else {
-            &[]
+        let cracks = match &self.0[face.body as usize] {
+            Some(cracks) if face == other => &cracks[..],
+            _ => &[],
         };
-        let first = cracks.partition_point(|crack| crack.face < face.index);
-        let own = cracks[first..]
-            .iter()
-            .take_while(move |it| it.face == face.index);
+        let later = cracks[cracks.partition_point(|crack| crack.face < face.index)..].iter();
+        let own = later.take_while(move |crack| crack.face == face.index);
         own.filter(|crack| body.corners(crack.edge.face())[crack.edge.side()] == line.ends[0])
     }
 }
 
 impl Crack {
-    fn kinds(&self, line: &Line, world: &World, query: &EdgeQuery) -> Layers {
-        let (own, body) = (line.faces[0], world.body(line.faces[0]));
-        let partner = FaceId {
-            index: self.partner,
-            ..own
-        };
+    fn kinds(&self, body: &Body, world: &World, query: &EdgeQuery) -> Layers {
+        let faces = [self.face, self.partner];
         let turns = |viewpoint: &ViewOrigin| {
-            let [a, b] = [own, partner].map(|face| {
-                let [a, b, c] = body.corners(face.index);
-                (b - a).cross(c - a).dot(viewpoint.from(a)) > 0.0
+            let [a, b] = faces.map(|face| {
+                let corners = body.corners(face);
+                facet::normal(corners).dot(viewpoint.from(corners[0])) > 0.0
             });
             (a != b) != self.flipped
         };
-        let kinds = [
+        let [ours, theirs] = faces.map(|face| world.material(body.face(face)));
+        those(&[
             (Layer::Contour, turns(query.eye)),
             (Layer::Crease, !self.is_smooth),
-            (
-                Layer::Material,
-                world.material(own) != world.material(partner),
-            ),
+            (Layer::Material, ours != theirs),
             (Layer::LightContour, query.light.is_some_and(turns)),
-        ];
-        kinds
-            .into_iter()
-            .filter_map(|(layer, is)| is.then_some(layer))
-            .collect()
+        ])
     }
 }
 
 fn length(body: &Body, edge: Edge) -> f64 {
-    let corners = body.surface.corners(edge.face());
-    corners[edge.side()]
-        .distance(corners[(edge.side() + 1) % 3])
-        .into()
+    let [start, end] = facet::ends(body.surface.corners(edge.face()), edge.side());
+    start.distance(end).into()
 }
 
 /// In the order of their faces, and along each border.
 fn find(body: &Body) -> Vec<Crack> {
     let (surface, size) = (&*body.surface, body.surface.bounds.diagonal());
-    if body.place.mesh.geometry.is_cut {
-        return Vec::new();
-    }
     let border = |edge: Edge| {
         let corners = surface.corners(edge.face());
         let [a, b, c] = [0, 1, 2].map(|k| corners[(edge.side() + k) % 3].as_dvec3());
@@ -177,9 +157,7 @@ fn find(body: &Body) -> Vec<Crack> {
             reach: (REACH[0] * size).min(REACH[1] * a.distance(b)) + surface.tolerance,
         }
     };
-    let open = (0..)
-        .zip(&surface.links)
-        .filter(|(_, links)| !links.is_plain());
+    let open = (0..).zip(&surface.links).filter(|it| !it.1.is_plain());
     let edges = open.flat_map(|(face, links)| {
         let sides = (0..3).filter(|&side| links.is_border(side));
         sides.map(move |side| Edge::new(face, side))
@@ -188,17 +166,15 @@ fn find(body: &Body) -> Vec<Crack> {
     if borders.is_empty() {
         return Vec::new();
     }
-    let bounds =
-        |Border {
-             ends: [a, b],
-             reach,
-             ..
-         }: &Border| { Bounds::holding(a.midpoint(*b), (*b - *a).abs() / 2.0 + *reach) };
+    let bounds = |border: &Border| {
+        let [a, b] = border.ends;
+        Bounds::holding(a.midpoint(b), (b - a).abs() / 2.0 + border.reach)
+    };
     let boxes: Vec<Bounds> = borders.iter().map(bounds).collect();
     let (tree, order) = Tree::around(&boxes);
     // Of two borders that overlap, one ends beside the other, so only the ends are looked at.
-    let pairs_of = |(index, own): (usize, &Border)| {
-        let mut pairs = Vec::new();
+    let pairs_of = |index: usize| {
+        let (own, mut pairs) = (&borders[index], Vec::new());
         for end in own.ends {
             tree.overlapping(&Bounds::holding(end, DVec3::splat(own.reach)), |leaf| {
                 let other = order[leaf] as usize;
@@ -212,36 +188,31 @@ fn find(body: &Body) -> Vec<Crack> {
         }
         pairs
     };
-    let each = borders.par_iter().enumerate().with_min_len(256);
-    let mut pairs: Vec<[usize; 2]> = each.flat_map_iter(pairs_of).collect();
+    let mut pairs = parallel::gather(borders.len(), BORDERS_A_TASK, pairs_of);
     pairs.par_sort_unstable();
     pairs.dedup();
-    let cracks_of = |pairs: &[[usize; 2]]| {
-        let own = &borders[pairs[0][0]];
-        let cracks = pairs
-            .iter()
-            .filter_map(|pair| crack(body, own, &borders[pair[1]]));
-        let mut cracks: Vec<Crack> = cracks.collect();
+    let cracks_of = |index: usize| {
+        let own = &borders[index];
+        let later = pairs[pairs.partition_point(|pair| pair[0] < index)..].iter();
+        let pairs = later.take_while(|pair| pair[0] == index);
+        let mut cracks = Vec::from_iter(pairs.filter_map(|it| crack(body, own, &borders[it[1]])));
         if cracks.len() > CROWD {
             cracks.clear();
         }
-        cracks.sort_by(|a, b| a.span.from.total_cmp(&b.span.from));
+        sort_by_value(&mut cracks, |crack| crack.span.from);
         // The ends of two partners need not quite meet.
         let (slack, mut reached) = (own.reach / own.ends[0].distance(own.ends[1]) / 4.0, 0.0);
         for Crack { span, .. } in &mut cracks {
-            span.from = if span.from < reached + slack {
-                span.from.min(reached)
-            } else {
-                span.from
-            };
+            if span.from < reached + slack {
+                span.from = span.from.min(reached);
+            }
             span.to = if span.to > 1.0 - slack { 1.0 } else { span.to };
             reached = span.to.max(reached);
         }
         cracks
     };
-    let each = pairs.par_chunk_by(|a, b| a[0] == b[0]);
-    let mut cracks: Vec<Crack> = each.flat_map_iter(cracks_of).collect();
-    cracks.sort_by_key(|crack| crack.face);
+    let mut cracks = parallel::gather(borders.len(), BORDERS_A_TASK, cracks_of);
+    cracks.sort_by_cached_key(|crack| crack.face);
     cracks
 }
 
@@ -281,12 +252,10 @@ fn crack(body: &Body, own: &Border, other: &Border) -> Option<Crack> {
 
 /// The file's normal at a point of a face, in the mesh's space.
 pub(super) fn smooth_normal(body: &Body, face: u32, point: Vec3A) -> Option<Vec3A> {
-    let geometry = &body.place.mesh.geometry;
-    let vertices = geometry.triangles[body.surface.faces()[face as usize].source as usize];
-    let [a, b, c] = body
-        .surface
-        .corners(face)
-        .map(|it| (it - point) * body.surface.to_unit);
+    let (geometry, surface) = (&body.place.mesh.geometry, &*body.surface);
+    let vertices = geometry.triangles[surface.faces()[face as usize].source as usize];
+    let corners = surface.corners(face);
+    let [a, b, c] = corners.map(|corner| (corner - point) * surface.to_unit);
     let areas = [b.cross(c), c.cross(a), a.cross(b)];
     let whole = areas[0] + areas[1] + areas[2];
     let mut sum = Vec3A::ZERO;

@@ -1,100 +1,63 @@
 //! Which edges of each body are creases.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, DMat3};
-use rayon::prelude::*;
 
-use super::forms::forms;
+use super::forms::{forms, has_forms};
 use super::sharp::{face_normals, sharp_sides};
 use crate::base::geom::tolerance::EVEN_SCALE;
+use crate::base::parallel;
 use crate::scene::forms::{FormRule, Forms};
 use crate::visibility::{Body, World};
 
 /// For each face of each body, a bit for each sharp side; and the forms that were found with them.
 pub(crate) struct Creases {
-    tables: Vec<Table>,
-    table_of: Vec<u32>,
-}
-
-struct Table {
-    /// Empty if those of the forms hold.
-    sharp: Vec<u8>,
-    forms: Option<Arc<Forms>>,
+    /// None for a body for which those of its forms hold.
+    sharp: Vec<Option<Arc<Vec<u8>>>>,
+    forms: Vec<Option<Arc<Forms>>>,
 }
 
 impl Creases {
     /// Instances share a table, unless an uneven scale bends their angles.
     pub fn new(world: &World, rule: FormRule) -> Self {
-        let (mut jobs, mut meshes, mut shared) = (Vec::new(), Vec::new(), HashMap::new());
-        let mut assign = |body: &'_ Body, index: usize| {
-            let (mesh, even) = shared.entry(Arc::as_ptr(&body.surface)).or_insert_with(|| {
-                meshes.push(index);
-                (meshes.len() - 1, None)
-            });
-            let mut add = |uneven: bool| {
-                jobs.push((index, *mesh, uneven));
-                jobs.len() as u32 - 1
-            };
-            if is_even(&body.place.to_world.matrix3) {
-                *even.get_or_insert_with(|| add(false))
-            } else {
-                add(true)
-            }
-        };
-        let table_of = world
-            .bodies
-            .iter()
-            .zip(0..)
-            .map(|(body, index)| assign(body, index))
-            .collect();
-        let forms_of = |index: usize| forms(&world.bodies[index].place.mesh, rule);
-        let found: Vec<_> = meshes.into_par_iter().map(forms_of).collect();
-        let table = |(index, mesh, uneven): (usize, usize, bool)| {
-            let (body, forms) = (&world.bodies[index], found[mesh].clone());
-            if forms.is_some() && !uneven {
-                let sharp = Vec::new();
-                return Table { sharp, forms };
-            }
-            let m = body.to_local.matrix3.transpose();
-            let largest = m
-                .to_cols_array()
-                .into_iter()
-                .map(f64::abs)
-                .fold(0.0, f64::max);
-            let bend = uneven.then(|| Affine3A::from_mat3((m / largest).as_mat3()));
+        let has_forms = |body: &Body| has_forms(&body.place.mesh, rule);
+        let forms = world.per_mesh(has_forms, |body| forms(&body.place.mesh, rule));
+        let table = |body: &Body, bend: Option<Affine3A>| {
             let normals = face_normals(&body.surface, bend);
             let mut sharp = sharp_sides(&body.surface, &normals, rule.angle);
-            if let Some(forms) = &forms {
+            if let Some(forms) = &forms[body.index as usize] {
                 let found = forms.sharp.iter().zip(&forms.settled);
                 for (bits, (own, settled)) in sharp.iter_mut().zip(found) {
                     *bits = *bits & !settled | own & settled;
                 }
             }
-            Table { sharp, forms }
+            Arc::new(sharp)
         };
-        Self {
-            tables: jobs.into_par_iter().map(table).collect(),
-            table_of,
-        }
+        let is_plain = |body: &Body| is_even(body) && !has_forms(body);
+        let mut sharp = world.per_mesh(is_plain, |body| table(body, None));
+        let bodies = world.bodies.iter().zip(&mut sharp);
+        parallel::each(bodies.filter(|it| !is_even(it.0)), |(body, sharp)| {
+            let m = body.to_local.matrix3.transpose();
+            let largest = m.abs().to_cols_array().into_iter().fold(0.0, f64::max);
+            let bend = Affine3A::from_mat3((m / largest).as_mat3());
+            *sharp = Some(table(body, Some(bend)));
+        });
+        Self { sharp, forms }
     }
 
-    pub fn of(&self, body: u32) -> &[u8] {
-        let table = &self.tables[self.table_of[body as usize] as usize];
-        match &table.forms {
-            Some(forms) if table.sharp.is_empty() => &forms.sharp,
-            _ => &table.sharp,
-        }
+    #[inline]
+    pub fn of(&self, body: &Body) -> &[u8] {
+        let own = self.sharp[body.index as usize].as_deref();
+        own.unwrap_or_else(|| &self.forms(body).expect("it has one or the other").sharp)
     }
 
-    pub(super) fn forms(&self, body: u32) -> Option<&Forms> {
-        let table = &self.tables[self.table_of[body as usize] as usize];
-        table.forms.as_deref()
+    pub(super) fn forms(&self, body: &Body) -> Option<&Forms> {
+        self.forms[body.index as usize].as_deref()
     }
 }
 
-fn is_even(m: &DMat3) -> bool {
-    let gram = m.transpose() * *m;
+fn is_even(body: &Body) -> bool {
+    let gram = body.place.to_world.matrix3.transpose() * body.place.to_world.matrix3;
     (gram / gram.x_axis.x).abs_diff_eq(DMat3::IDENTITY, EVEN_SCALE)
 }

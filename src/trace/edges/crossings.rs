@@ -1,21 +1,19 @@
 //! Intersection lines, within bodies and between them.
 
-use std::sync::Arc;
-
-use rayon::prelude::*;
-
 use super::Creases;
 use super::pairs::Search;
 use crate::base::geom::Bounds;
 use crate::base::geom::tree::Tree;
 use crate::base::layer::{Layer, Layers};
-use crate::scene::surface::{Crossing, Surface};
-use crate::visibility::{Batches, Body, FaceId, Line, World};
+use crate::base::parallel;
+use crate::scene::once;
+use crate::scene::surface::Crossing;
+use crate::visibility::{Batches, Body, Line, World};
 
 /// Lines in one thread's share of the stages that follow.
 const LINES_A_BATCH: usize = 256;
-/// Pairs of bodies differ widely in cost, so threads take them a few at a time.
-const PAIRS_A_TASK: usize = 4;
+/// Bodies, and pairs of them, differ widely in cost, so they are shared out in this many tasks.
+const TASKS: usize = 1024;
 
 /// Where the bodies of a world meet. It holds from every viewpoint.
 pub(crate) struct Crossings {
@@ -26,111 +24,63 @@ pub(crate) struct Crossings {
 impl Crossings {
     /// Where the `sought` bodies meet themselves and any `among` the bodies, which includes them.
     pub fn new(world: &World, among: &[bool], sought: Vec<bool>) -> Self {
-        let chosen = || {
-            world
-                .bodies
-                .iter()
-                .zip(&sought)
-                .filter(|(_, chosen)| **chosen)
-                .map(|(body, _)| &body.surface)
+        let is_sought = |body: &Body| sought[body.index as usize];
+        let within = |Body { surface, .. }: &Body| {
+            once(&surface.self_crossings, || Search::within(surface));
         };
-        let mut surfaces: Vec<&Arc<Surface>> = chosen()
-            .filter(|surface| surface.self_crossings.get().is_none())
-            .collect();
-        surfaces.sort_unstable_by_key(|surface| Arc::as_ptr(surface));
-        surfaces.dedup_by_key(|surface| Arc::as_ptr(surface));
-        let within = || {
-            surfaces
-                .par_iter()
-                .with_max_len(1)
-                .for_each(|surface| drop(surface.self_crossings.set(Search::within(surface))))
-        };
-        let between = || {
-            search(
-                world,
-                world,
-                |first| sought[first],
-                |first, second| among[second] && (first < second || !sought[second]),
-            )
-        };
-        let ((), between) = rayon::join(within, between);
+        let admits = |first, second: usize| among[second] && (first < second || !sought[second]);
+        let (_, between) = parallel::join(
+            || world.per_mesh(is_sought, within),
+            || search(world, world, is_sought, admits),
+        );
         Self { sought, between }
     }
 
     /// Leaves out contacts along edges that are lines anyway: borders if `borders`, and `creases`.
     pub fn lines(&self, world: &World, borders: bool, creases: Option<&Creases>) -> Batches<Line> {
-        let is_new = |bodies: [u32; 2], crossing: &Crossing| {
-            !(0..2).any(|k| {
-                crossing.along[k].is_some_and(|side| {
-                    let face = crossing.faces[k] as usize;
-                    borders
-                        && world.bodies[bodies[k] as usize].surface.links[face]
-                            .is_border(side.into())
-                        || creases
-                            .is_some_and(|creases| creases.of(bodies[k])[face] >> side & 1 != 0)
-                })
-            })
+        let is_drawn = |body: &Body, face: usize, side: u8| {
+            borders && body.surface.links[face].is_border(side.into())
+                || creases.is_some_and(|creases| creases.of(body)[face] >> side & 1 != 0)
         };
-        let own = world
-            .bodies
-            .iter()
-            .zip(0..)
-            .filter(|&(_, index)| self.sought[index as usize]);
-        let own =
-            own.filter_map(|(body, index)| Some(([index; 2], body.surface.self_crossings.get()?)));
-        let all = own.chain(
-            self.between
-                .iter()
-                .map(|(bodies, crossings)| (*bodies, crossings)),
-        );
-        let parts: Vec<_> = all
-            .flat_map(|(bodies, crossings)| {
-                crossings
-                    .chunks(LINES_A_BATCH)
-                    .map(move |part| (bodies, part))
-            })
-            .collect();
+        let new_line = |bodies: [&Body; 2], crossing: &Crossing| {
+            let Crossing { faces, along, .. } = *crossing;
+            let is_old =
+                |k: usize| along[k].is_some_and(|it| is_drawn(bodies[k], faces[k] as usize, it));
+            (!is_old(0) && !is_old(1)).then(|| line(bodies, crossing))
+        };
+        let sought = (world.bodies.iter()).filter(|body| self.sought[body.index as usize]);
+        let own = sought.filter_map(|it| Some(([it.index; 2], it.surface.self_crossings.get()?)));
+        let mut parts = Vec::new();
+        for (bodies, crossings) in own.chain(self.between.iter().map(|it| (it.0, &it.1))) {
+            let bodies = bodies.map(|body| &world.bodies[body as usize]);
+            parts.extend(crossings.chunks(LINES_A_BATCH).map(|part| (bodies, part)));
+        }
         let mut size = 0;
-        let groups: Vec<_> = parts
-            .chunk_by(|part, _| {
-                size = (size + part.1.len()).min(LINES_A_BATCH) % LINES_A_BATCH;
-                size != 0
-            })
-            .collect();
-        let lines_of = |group: &[([u32; 2], &[Crossing])]| {
+        let groups = parts.chunk_by(|part, _| {
+            size = (size + part.1.len()).min(LINES_A_BATCH) % LINES_A_BATCH;
+            size != 0
+        });
+        parallel::map(groups, |group| {
             let mut lines = Vec::with_capacity(group.iter().map(|part| part.1.len()).sum());
             for &(bodies, crossings) in group {
-                let [first, second] = bodies.map(|body| &world.bodies[body as usize].place);
-                let tolerance = if bodies[0] == bodies[1] {
-                    first.tolerance
-                } else {
-                    first.contact.min(second.contact)
-                };
-                let place = |end| {
-                    if bodies[0] == bodies[1] {
-                        first.to_world.transform_point3(end)
-                    } else {
-                        end
-                    }
-                };
-                lines.extend(
-                    crossings
-                        .iter()
-                        .filter(|crossing| is_new(bodies, crossing))
-                        .map(|crossing| Line {
-                            ends: crossing.ends.map(place),
-                            faces: [0, 1].map(|k| FaceId {
-                                body: bodies[k],
-                                index: crossing.faces[k],
-                            }),
-                            tolerance: tolerance as f32,
-                            kinds: Layers::of(&[Layer::Intersection]),
-                        }),
-                );
+                lines.extend(crossings.iter().filter_map(|it| new_line(bodies, it)));
             }
             lines
-        };
-        groups.into_par_iter().map(lines_of).collect()
+        })
+    }
+}
+
+/// A body meets itself in its mesh's space, and another in the world's.
+fn line([first, second]: [&Body; 2], &Crossing { ends, faces, .. }: &Crossing) -> Line {
+    let kinds = Layers::of(&[Layer::Intersection]);
+    if first.index == second.index {
+        return first.line(ends.map(|end| first.placed(end)), faces, kinds);
+    }
+    Line {
+        ends,
+        faces: [first.face(faces[0]), second.face(faces[1])],
+        tolerance: first.place.contact.min(second.place.contact) as f32,
+        kinds,
     }
 }
 
@@ -140,17 +90,11 @@ pub(crate) fn crossings_between(world: &World, other: &World) -> Batches<Line> {
     for ([first, second], crossings) in search(world, other, |_| true, |_, _| true) {
         let contact = other.bodies[second as usize].place.contact;
         let line = |crossing: &Crossing| {
-            let face = FaceId {
-                body: first,
-                index: crossing.faces[0],
-            };
+            let face = world.bodies[first as usize].face(crossing.faces[0]);
             world.line_on(face, crossing.ends, contact, Layers::NONE)
         };
-        lines.extend(
-            crossings
-                .chunks(LINES_A_BATCH)
-                .map(|part| part.iter().map(line).collect()),
-        );
+        let parts = crossings.chunks(LINES_A_BATCH);
+        lines.extend(parts.map(|part| part.iter().map(line).collect()));
     }
     lines
 }
@@ -158,40 +102,25 @@ pub(crate) fn crossings_between(world: &World, other: &World) -> Batches<Line> {
 fn search(
     world: &World,
     other: &World,
-    starts: impl Fn(usize) -> bool + Sync,
+    starts: impl Fn(&Body) -> bool + Sync,
     admits: impl Fn(usize, usize) -> bool + Sync,
 ) -> Vec<([u32; 2], Vec<Crossing>)> {
     let bounds = |body: &Body| Bounds::holding(body.place.extent.0, body.place.extent.1);
     let boxes: Vec<Bounds> = other.bodies.iter().map(bounds).collect();
     let (tree, seconds) = Tree::around(&boxes);
-    let partners = |(first, body): (usize, &Body)| {
-        let mut partners = Vec::new();
-        tree.overlapping(&bounds(body), |leaf| {
-            let second = seconds[leaf];
-            if admits(first, second as usize) {
-                partners.push([first as u32, second]);
-            }
-        });
+    let count = world.bodies.len();
+    let pairs = parallel::gather(count, count / TASKS + 1, |first| {
+        let (body, mut partners) = (&world.bodies[first], Vec::new());
+        if starts(body) {
+            tree.overlapping(&bounds(body), |leaf| partners.push(seconds[leaf]));
+        }
+        partners.retain(|&second| admits(first, second as usize));
         partners.sort_unstable();
-        partners
-    };
-    let pairs: Vec<[u32; 2]> = world
-        .bodies
-        .par_iter()
-        .enumerate()
-        .filter(|&(first, _)| starts(first))
-        .flat_map_iter(partners)
-        .collect();
-    let meet = |bodies: [u32; 2]| {
-        let crossings = Search::between(
-            &world.bodies[bodies[0] as usize],
-            &other.bodies[bodies[1] as usize],
-        );
-        (!crossings.is_empty()).then_some((bodies, crossings))
-    };
-    pairs
-        .into_par_iter()
-        .with_max_len(PAIRS_A_TASK)
-        .filter_map(meet)
-        .collect()
+        partners.into_iter().map(move |it| [first as u32, it])
+    });
+    parallel::gather(pairs.len(), pairs.len() / TASKS + 1, |pair| {
+        let [first, second] = pairs[pair].map(|body| body as usize);
+        let crossings = Search::between(&world.bodies[first], &other.bodies[second]);
+        (!crossings.is_empty()).then_some((pairs[pair], crossings))
+    })
 }

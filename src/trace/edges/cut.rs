@@ -5,6 +5,7 @@ use crate::scene::Cut;
 use crate::scene::surface::{Edge, Surface};
 
 /// A bit for each side of a face that lies in a cutting plane.
+#[inline]
 pub(super) fn sides_in_plane(cut: &Cut, surface: &Surface, face: u32) -> u8 {
     let planes = |vertex: u32| cut.planes.get(vertex as usize).copied().unwrap_or(0);
     let [a, b, c] = surface.faces()[face as usize].vertices.map(planes);

@@ -2,10 +2,10 @@
 
 use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3A;
-use rayon::prelude::*;
 
 use crate::base::geom::Aspect;
 use crate::base::geom::lanes::{Mask, WIDTH, Wide, wide};
+use crate::base::parallel;
 use crate::scene::surface::{LEAVES_A_TASK, Leaf};
 use crate::visibility::{Body, ViewOrigin};
 
@@ -15,6 +15,7 @@ pub(super) struct Facing(pub u8);
 
 impl Facing {
     /// As if the face were wound the other way.
+    #[inline]
     pub fn flipped(self, flip: bool) -> Self {
         if flip {
             Self((self.0 & 0b0101) << 1 | self.0 >> 1 & 0b0101)
@@ -25,6 +26,7 @@ impl Facing {
 
     /// For the union of an edge's faces, all taken the same way along it: whether they lie on one
     /// side of it.
+    #[inline]
     pub fn one_sided(self, viewpoint: usize) -> bool {
         matches!(self.0 >> (2 * viewpoint) & 0b11, 0b01 | 0b10)
     }
@@ -43,28 +45,17 @@ pub(super) fn facings(body: &Body, viewpoints: [Option<&ViewOrigin>; 2]) -> Vec<
         };
         Some((v.as_vec3a(), (w * scale) as f32))
     });
-    let m = &body.place.to_world.matrix3;
-    let stretch = m
-        .x_axis
-        .length_squared()
-        .max(m.y_axis.length_squared())
-        .max(m.z_axis.length_squared());
-    let tolerance = body.place.tolerance * scale / stretch.sqrt();
+    let [x, y, z] = [0, 1, 2].map(|k| body.place.to_world.matrix3.col(k).length_squared());
+    let tolerance = body.place.tolerance * scale / x.max(y).max(z).sqrt();
 
     let mut facings = vec![[Facing::default(); WIDTH]; surface.leaves.len()];
-    let classify = |(facings, leaves): (&mut [[Facing; WIDTH]], &[Leaf])| {
+    let leaves = surface.leaves.chunks(LEAVES_A_TASK);
+    let tasks = facings.chunks_mut(LEAVES_A_TASK).zip(leaves);
+    parallel::each(tasks, |(facings, leaves)| {
         wide!(simd => for (facings, leaf) in facings.iter_mut().zip(leaves) {
             *facings = of_leaf(simd, leaf, middle, surface.to_unit, tolerance, &local);
         });
-    };
-    if surface.leaves.len() <= LEAVES_A_TASK {
-        classify((&mut facings, &surface.leaves));
-    } else {
-        facings
-            .par_chunks_mut(LEAVES_A_TASK)
-            .zip(surface.leaves.par_chunks(LEAVES_A_TASK))
-            .for_each(classify);
-    }
+    });
     let faces = facings.as_flattened_mut();
     for sliver in &surface.slivers {
         faces[sliver.face as usize] = faces[sliver.stand_in as usize].flipped(sliver.flipped);
@@ -95,10 +86,8 @@ fn of_leaf<S: Simd>(
             longest,
         };
         let clear = aspect.clearance(tolerance, w != 0.0).simd_gt(0.0);
-        let (front, back) = (
-            Mask::of(clear & height.simd_gt(0.0)),
-            Mask::of(clear & height.simd_lt(0.0)),
-        );
+        let front = Mask::of(clear & height.simd_gt(0.0));
+        let back = Mask::of(clear & height.simd_lt(0.0));
         bits |= (spread(front) | spread(back) << 1) << (2 * index);
     }
     bits.to_le_bytes().map(Facing)

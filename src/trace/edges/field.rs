@@ -6,14 +6,17 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::from_bodies;
-use crate::base::geom::Span;
 use crate::base::geom::tolerance::ON_LEVEL;
+use crate::base::geom::{Span, facet};
 use crate::base::layer::Layers;
+use crate::base::parallel;
 use crate::scene::surface::{ShadingNormals, ShadingVertex};
 use crate::visibility::{Batches, Body, FaceId, Line, LineSide, ViewOrigin, World};
+
+/// Vertices in one thread's share.
+const VERTICES_A_TASK: usize = 4096;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ShadingTerm {
@@ -37,6 +40,22 @@ struct Values {
     at: Vec<[f32; 2]>,
 }
 
+/// A face's corners, its normal towards a viewpoint, and its values on that side less a level.
+type Sample = ([DVec3; 3], DVec3, [f64; 3]);
+
+impl Values {
+    fn sample(&self, body: &Body, face: u32, from: &ViewOrigin, level: f64) -> Sample {
+        let corners = body.corners(face);
+        let normal = facet::normal(corners);
+        let behind = normal.dot(from.from(corners[0])) < 0.0;
+        let mirrored = body.place.to_world.matrix3.determinant() < 0.0;
+        let side = usize::from(behind ^ mirrored ^ self.shading.reversed[face as usize]);
+        let vertices = self.shading.corners[face as usize];
+        let heights = vertices.map(|v| f64::from(self.at[v as usize][side]) - level);
+        (corners, if behind { -normal } else { normal }, heights)
+    }
+}
+
 impl<'w> Field<'w> {
     pub fn new(
         world: &'w World,
@@ -47,80 +66,38 @@ impl<'w> Field<'w> {
     ) -> Self {
         let follows = |body: &Body| smooth && !body.place.mesh.geometry.normals.is_empty();
         let counts =
-            |body: &&Body| !body.is_ground() && (term != ShadingTerm::Terminator || follows(body));
-        let shading = |body: &Body| {
-            body.surface
-                .shading(follows(body).then_some(&body.place.mesh.geometry))
-        };
-        let mut distinct: Vec<&Body> = world.bodies.iter().filter(counts).collect();
-        distinct.sort_unstable_by_key(|body| Arc::as_ptr(&body.surface));
-        distinct.dedup_by_key(|body| Arc::as_ptr(&body.surface));
-        distinct
-            .par_iter()
-            .with_max_len(1)
-            .for_each(|body| drop(shading(body)));
-
-        let values = |body: &Body| {
-            let (shading, turn) = (shading(body), body.to_local.matrix3.transpose());
+            |body: &Body| !body.is_ground() && (term != ShadingTerm::Terminator || follows(body));
+        let shadings = world.per_mesh(counts, |body| {
+            let smooth = follows(body).then_some(&body.place.mesh.geometry);
+            body.surface.shading(smooth)
+        });
+        let bodies = parallel::map(world.bodies.iter().zip(shadings), |(body, shading)| {
+            let (shading, turn) = (shading?, body.to_local.matrix3.transpose());
             let value = |vertex: &ShadingVertex| {
-                let position = body
-                    .place
-                    .to_world
-                    .transform_point3(vertex.position.as_dvec3());
+                let position = body.placed(vertex.position.as_dvec3());
                 let (mut towards, mut margin) = (light.from(position), vertex.margin);
                 if term == ShadingTerm::Glossy {
                     towards = towards.normalize_or_zero() + eye.from(position).normalize_or_zero();
                     margin = if margin > 0.0 { 0.0 } else { 1.0 };
                 }
                 let normal = turn * vertex.normal.as_dvec3();
-                let cosine = normal.dot(towards)
-                    / (normal.length_squared() * towards.length_squared())
-                        .sqrt()
-                        .max(f64::MIN_POSITIVE);
+                let lengths = (normal.length_squared() * towards.length_squared()).sqrt();
+                let cosine = normal.dot(towards) / lengths.max(f64::MIN_POSITIVE);
                 [cosine as f32 - margin, -cosine as f32 - margin]
             };
-            let at = shading
-                .vertices
-                .par_iter()
-                .with_min_len(4096)
-                .map(value)
-                .collect();
-            Values { shading, at }
-        };
-        Self {
-            world,
-            eye: *eye,
-            bodies: world
-                .bodies
-                .par_iter()
-                .map(|body| counts(&body).then(|| values(body)))
-                .collect(),
-        }
+            let mut at = vec![[0.0; 2]; shading.vertices.len()];
+            let vertices = shading.vertices.chunks(VERTICES_A_TASK);
+            parallel::each(at.chunks_mut(VERTICES_A_TASK).zip(vertices), |(at, all)| {
+                (at.iter_mut().zip(all)).for_each(|(at, vertex)| *at = value(vertex));
+            });
+            Some(Values { shading, at })
+        });
+        let eye = *eye;
+        Self { world, eye, bodies }
     }
 
     pub fn is_empty(&self) -> bool {
         self.bodies.iter().all(Option::is_none)
-    }
-
-    /// A face's corners, its normal towards a viewpoint, and its values on that side less `level`.
-    fn sample(
-        &self,
-        face: FaceId,
-        from: &ViewOrigin,
-        level: f64,
-    ) -> Option<([DVec3; 3], DVec3, [f64; 3])> {
-        let (body, values) = (
-            self.world.body(face),
-            self.bodies[face.body as usize].as_ref()?,
-        );
-        let [a, b, c] = body.corners(face.index);
-        let normal = (b - a).cross(c - a);
-        let behind = normal.dot(from.from(a)) < 0.0;
-        let mirrored = body.place.to_world.matrix3.determinant() < 0.0;
-        let side = usize::from(behind ^ mirrored ^ values.shading.reversed[face.index as usize]);
-        let heights = values.shading.corners[face.index as usize]
-            .map(|v| f64::from(values.at[v as usize][side]) - level);
-        Some(([a, b, c], if behind { -normal } else { normal }, heights))
     }
 
     /// The part of a segment of a face on which the value passes `level`, as seen `from` a
@@ -133,17 +110,17 @@ impl<'w> Field<'w> {
         side: LineSide,
         level: f64,
     ) -> Option<Span> {
-        let Some(([a, b, c], normal, values)) = self.sample(face, from, level) else {
+        let Some(values) = &self.bodies[face.body as usize] else {
             return Some(Span::WHOLE);
         };
-        let (least, most) = (
-            values[0].min(values[1]).min(values[2]),
-            values[0].max(values[1]).max(values[2]),
-        );
+        let body = self.world.body(face);
+        let ([a, b, c], normal, values) = values.sample(body, face.index, from, level);
+        let least = values[0].min(values[1]).min(values[2]);
+        let most = values[0].max(values[1]).max(values[2]);
         if least > 0.0 || most <= 0.0 {
             return (least > 0.0).then_some(Span::WHOLE);
         }
-        let winding = (b - a).cross(c - a);
+        let winding = facet::normal([a, b, c]);
         let gradient = ((c - a).cross(winding) * (values[1] - values[0])
             + winding.cross(b - a) * (values[2] - values[0]))
             / winding.length_squared();
@@ -158,94 +135,59 @@ impl<'w> Field<'w> {
     /// The lines across which the value passes `level`, on the faces that the eye sees lit by
     /// `light`: within faces, and along edges at which normals part.
     pub fn level_lines(&self, level: f64, light: &ViewOrigin, kinds: Layers) -> Batches<Line> {
-        let prepare = |body: u32| {
-            let values = self.bodies[body as usize].as_ref()?;
+        let prepare = |body: &Body| {
+            let values = self.bodies[body.index as usize].as_ref()?;
             let class = |sides: &[f32; 2]| {
                 u8::from(f64::from(sides[0]) > level) | u8::from(f64::from(sides[1]) > level) << 1
             };
-            Some((
-                &*values.shading,
-                values.at.iter().map(class).collect::<Vec<u8>>(),
-            ))
+            Some((values, Vec::from_iter(values.at.iter().map(class))))
         };
-        from_bodies(
-            self.world,
-            prepare,
-            |index, (shading, classes), faces, lines| {
-                let body = &self.world.bodies[index as usize];
-                let (surface, id) = (&*body.surface, |face: u32| FaceId {
-                    body: index,
-                    index: face,
-                });
-                let classes = |face: u32| {
-                    shading.corners[face as usize].map(|vertex| classes[vertex as usize])
-                };
-                let faces_light =
-                    |face: u32| self.world.lit_normal(id(face), &self.eye, light).is_some();
-                let mut add = |ends, faces: [u32; 2]| {
-                    lines.push(Line {
-                        ends,
-                        faces: faces.map(id),
-                        tolerance: body.place.tolerance as f32,
-                        kinds,
-                    })
-                };
-                for face in faces.filter(|&face| surface.faces()[face as usize].is_used()) {
-                    let (own, links) = (classes(face), &surface.links[face as usize]);
-                    if (own[0] != own[1] || own[1] != own[2])
-                        && faces_light(face)
-                        && let Some(ends) = self
-                            .sample(id(face), &self.eye, level)
-                            .and_then(|(corners, _, values)| zero_line(corners, values))
-                    {
-                        add(ends, [face; 2]);
+        let (world, eye) = (self.world, &self.eye);
+        from_bodies(world, prepare, |body, (values, classes), faces, lines| {
+            let (surface, shading) = (&*body.surface, &*values.shading);
+            let classes = |face: u32| shading.corners[face as usize].map(|v| classes[v as usize]);
+            let lit = |face: u32| {
+                world.lit_normal(body.face(face), eye, light)?;
+                Some(values.sample(body, face, eye, level))
+            };
+            for face in faces.filter(|&face| surface.faces()[face as usize].is_used()) {
+                let (own, links) = (classes(face), &surface.links[face as usize]);
+                if (own[0] != own[1] || own[1] != own[2])
+                    && let Some((corners, _, values)) = lit(face)
+                    && let Some(ends) = zero_line(corners, values)
+                {
+                    lines.push(body.line(ends, [face; 2], kinds));
+                }
+                for side in (0..3).filter(|&side| links.is_pair(side) && links.leads(face, side)) {
+                    let (other, their_side) = (links.next[side].face(), links.next[side].side());
+                    let [here, mut there] = [side, their_side].map(|k| [k, (k + 1) % 3]);
+                    if !links.is_flipped(side) {
+                        there.reverse();
                     }
-                    for side in
-                        (0..3).filter(|&side| links.is_pair(side) && links.leads(face, side))
+                    // One side of the surface can be that of the normals here, and the other there.
+                    let is_turned = links.is_flipped(side)
+                        ^ shading.reversed[face as usize]
+                        ^ shading.reversed[other as usize];
+                    let theirs = classes(other).map(|class| match is_turned {
+                        true => class >> 1 | (class & 1) << 1,
+                        false => class,
+                    });
+                    if here.map(|k| own[k]) != there.map(|k| theirs[k])
+                        && let Some((corners, _, ours)) = lit(face)
+                        && let Some((_, _, theirs)) = lit(other)
                     {
-                        let other = links.next[side];
-                        let (here, mut there) = (
-                            [side, (side + 1) % 3],
-                            [(other.side() + 1) % 3, other.side()],
-                        );
-                        if links.is_flipped(side) {
-                            there.reverse();
-                        }
-                        // One side of the surface can be that of the normals here, and the other there.
-                        let is_turned = links.is_flipped(side)
-                            ^ shading.reversed[face as usize]
-                            ^ shading.reversed[other.face() as usize];
-                        let theirs = classes(other.face()).map(|class| match is_turned {
-                            true => class >> 1 | (class & 1) << 1,
-                            false => class,
-                        });
-                        if here.map(|k| own[k]) == there.map(|k| theirs[k])
-                            || !faces_light(face)
-                            || !faces_light(other.face())
-                        {
-                            continue;
-                        }
-                        let sample = |face| self.sample(id(face), &self.eye, level);
-                        let (Some((corners, _, ours)), Some((_, _, theirs))) =
-                            (sample(face), sample(other.face()))
-                        else {
-                            continue;
-                        };
-                        for span in differing(here.map(|k| ours[k]), there.map(|k| theirs[k])) {
-                            add(
-                                [span.from, span.to]
-                                    .map(|t| corners[here[0]].lerp(corners[here[1]], t)),
-                                [face, other.face()],
-                            );
-                        }
+                        let edge = body.line(here.map(|k| corners[k]), [face, other], kinds);
+                        let spans = differing(here.map(|k| ours[k]), there.map(|k| theirs[k]));
+                        lines.extend(spans.map(|span| edge.part(span)));
                     }
                 }
-            },
-        )
+            }
+        })
     }
 }
 
 /// Where a linear function is zero in a triangle.
+#[inline]
 pub(super) fn zero_line(corners: [DVec3; 3], values: [f64; 3]) -> Option<[DVec3; 2]> {
     let mut ends = (0..3).filter_map(|k| {
         let next = (k + 1) % 3;
@@ -262,11 +204,9 @@ pub(super) fn zero_line(corners: [DVec3; 3], values: [f64; 3]) -> Option<[DVec3;
 
 /// Where just one of two linear functions is positive.
 fn differing(one: [f64; 2], other: [f64; 2]) -> impl Iterator<Item = Span> {
-    [(one, other), (other, one)]
-        .into_iter()
-        .filter_map(|(high, low)| {
-            Span::WHOLE
-                .where_positive(high)?
-                .overlap(Span::WHOLE.where_positive(low.map(|value| -value))?)
-        })
+    let only = |high: [f64; 2], low: [f64; 2]| {
+        let below = Span::WHOLE.where_positive(low.map(|value| -value))?;
+        Span::WHOLE.where_positive(high)?.overlap(below)
+    };
+    only(one, other).into_iter().chain(only(other, one))
 }

@@ -1,13 +1,13 @@
 //! Puts the rounded and tangent edges of meshes where their objects stand.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::{Creases, FACES_A_BATCH};
 use crate::base::layer::{Layer, Layers};
+use crate::base::parallel;
 use crate::scene::Camera;
 use crate::scene::forms::{Bevel, Trace};
-use crate::visibility::{Batches, Body, FaceId, Frustum, Line, ViewOrigin, World};
+use crate::visibility::{Batches, Body, Frustum, Line, ViewOrigin, World};
 
 /// In pixels: a bevel's line this close to the outline of its own edge would only thicken that.
 const TOUCHING: f64 = 2.0;
@@ -20,23 +20,19 @@ pub(crate) fn form_lines(
     contours: bool,
 ) -> Batches<Line> {
     let frustum = Frustum::new(camera);
-    let lines_of = |(index, body): (usize, &Body)| {
-        let ((centre, half), index) = (body.place.extent, index as u32);
+    let lines = parallel::flat_map(&world.bodies, |body| {
+        let (centre, half) = body.place.extent;
         let shows = !body.is_ground() && frustum.may_show(centre, half, None);
-        let Some(forms) = creases.forms(index).filter(|_| shows) else {
+        let Some(forms) = creases.forms(body).filter(|_| shows) else {
             return Vec::new();
         };
         let bevels = forms.bevels.iter().filter_map(|bevel| {
-            let line = line(body, index, &bevel.trace, Layer::Bevel);
+            let line = line(body, &bevel.trace, Layer::Bevel);
             (!contours || !is_outline(body, camera, bevel, &line)).then_some(line)
         });
-        let tangents =
-            (forms.tangents.iter()).map(|trace| line(body, index, trace, Layer::Tangent));
+        let tangents = (forms.tangents.iter()).map(|trace| line(body, trace, Layer::Tangent));
         bevels.chain(tangents).collect()
-    };
-    let lines: Vec<Line> = (world.bodies.par_iter().enumerate())
-        .flat_map_iter(lines_of)
-        .collect();
+    });
     lines.chunks(FACES_A_BATCH / 4).map(<[_]>::to_vec).collect()
 }
 
@@ -57,23 +53,14 @@ fn is_outline(body: &Body, camera: &Camera, bevel: &Bevel, line: &Line) -> bool 
     })
 }
 
-fn line(body: &Body, index: u32, trace: &Trace, layer: Layer) -> Line {
+fn line(body: &Body, trace: &Trace, layer: Layer) -> Line {
     let corners = body.corners(trace.face);
     let point = |at: Vec3| {
         let at = at.as_dvec3() / at.as_dvec3().element_sum();
         corners[0] * at.x + corners[1] * at.y + corners[2] * at.z
     };
-    let links = &body.surface.links[trace.face as usize];
-    let other = trace
-        .side()
-        .map_or(trace.face, |side| links.next[side].face());
-    Line {
-        ends: trace.ends.map(point),
-        faces: [trace.face, other].map(|face| FaceId {
-            body: index,
-            index: face,
-        }),
-        tolerance: body.place.tolerance as f32,
-        kinds: Layers::of(&[layer]),
-    }
+    let next = body.surface.links[trace.face as usize].next;
+    let other = trace.side().map_or(trace.face, |side| next[side].face());
+    let ends = trace.ends.map(point);
+    body.line(ends, [trace.face, other], Layers::of(&[layer]))
 }

@@ -2,34 +2,26 @@
 
 use glam::DVec3;
 
+use crate::base::geom::facet;
 use crate::base::geom::tolerance::FLUSH;
-
-pub(super) struct Meeting {
-    pub ends: [DVec3; 2],
-    /// For each triangle, its side that lies in the other's plane, if one does.
-    pub along: [Option<u8>; 2],
-}
+use crate::scene::surface::Crossing;
 
 /// Triangles that are `joined` at a vertex meet only if each goes clean through the other's plane:
 /// on a smooth surface, such neighbours are often within the tolerance of touching.
 #[inline(always)]
-pub(super) fn meet(triangles: &[[DVec3; 3]; 2], tolerance: f64, joined: bool) -> Option<Meeting> {
-    let normals = [normal(&triangles[0]), normal(&triangles[1])];
+pub(super) fn meet(
+    faces: [u32; 2],
+    triangles: &[[DVec3; 3]; 2],
+    tolerance: f64,
+    joined: bool,
+) -> Option<Crossing> {
+    let [first, second] = triangles;
+    let normals = [facet::normal(*first), facet::normal(*second)];
     let areas = [normals[0].length_squared(), normals[1].length_squared()];
     let squared = tolerance * tolerance;
     let heights = [
-        heights(
-            &triangles[0],
-            triangles[1][0],
-            normals[1],
-            squared * areas[1],
-        ),
-        heights(
-            &triangles[1],
-            triangles[0][0],
-            normals[0],
-            squared * areas[0],
-        ),
+        heights(first, second[0], normals[1], squared * areas[1]),
+        heights(second, first[0], normals[0], squared * areas[0]),
     ];
     let along = [contact(heights[0], joined)?, contact(heights[1], joined)?];
     if along != [None; 2]
@@ -51,12 +43,8 @@ pub(super) fn meet(triangles: &[[DVec3; 3]; 2], tolerance: f64, joined: bool) ->
         to = to.min(if leaves & (p > q) { zero } else { 1.0 });
     }
     let ends = [a.lerp(b, from), a.lerp(b, to)];
-    (from < to && ends[0].distance_squared(ends[1]) > squared).then_some(Meeting { ends, along })
-}
-
-#[inline(always)]
-fn normal([a, b, c]: &[DVec3; 3]) -> DVec3 {
-    (b - a).cross(c - a)
+    let is_long = from < to && ends[0].distance_squared(ends[1]) > squared;
+    is_long.then_some(Crossing { ends, faces, along })
 }
 
 /// Those whose squares are within `none` are 0.
@@ -86,10 +74,7 @@ fn contact([a, b, c]: [f64; 3], joined: bool) -> Option<Option<u8>> {
 #[inline(always)]
 fn chord(corners: &[DVec3; 3], heights: [f64; 3], along: Option<u8>) -> [DVec3; 2] {
     if let Some(side) = along {
-        return [
-            corners[usize::from(side)],
-            corners[usize::from(side + 1) % 3],
-        ];
+        return facet::ends(*corners, side.into());
     }
     // The corner that is alone on its side, with one in the plane counted as below.
     let [a, b, c] = [heights[0] > 0.0, heights[1] > 0.0, heights[2] > 0.0];

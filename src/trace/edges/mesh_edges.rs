@@ -1,13 +1,13 @@
 //! The edges of meshes that are lines: contours, borders, creases and the rest.
 
-use glam::DVec3;
-
 use super::cut::{kinds_in_plane, sides_in_plane};
 use super::facing::{Facing, facings};
 use super::{Creases, FACES_A_BATCH, from_bodies};
+use crate::base::geom::facet;
+use crate::base::geom::lanes::Mask;
 use crate::base::layer::{Layer, Layers};
 use crate::scene::surface::{Edge, Surface};
-use crate::visibility::{Batches, FaceId, Frustum, Line, ViewOrigin, World};
+use crate::visibility::{Batches, Body, Frustum, Line, ViewOrigin, World};
 
 /// Which edges to look for.
 pub(crate) struct EdgeQuery<'a> {
@@ -21,28 +21,23 @@ pub(crate) struct EdgeQuery<'a> {
 
 /// Each line says which of the sought kinds it is. The ground's edges are of none.
 pub(crate) fn mesh_edges(world: &World, query: &EdgeQuery) -> Batches<Line> {
-    let kinds_in = |index: u32| {
-        let place = &world.bodies[index as usize].place;
-        let shows = |light| {
-            query
-                .frustum
-                .may_show(place.extent.0, place.extent.1, light)
-        };
+    let kinds_in = |body: &Body| {
+        let (centre, half) = body.place.extent;
+        let shows = |light| query.frustum.may_show(centre, half, light);
         match query.light {
             _ if shows(None) => query.kinds,
             Some(light) if shows(Some(light)) => query.kinds & Layers::of(&[Layer::LightContour]),
             _ => Layers::NONE,
         }
     };
-    let prepare = |index: u32| {
-        let kinds = kinds_in(index);
+    let prepare = |body: &Body| {
+        let kinds = kinds_in(body);
         let viewpoints = [kinds.has(Layer::Contour).then_some(query.eye), query.light];
-        (!kinds.is_empty()).then(|| (kinds, facings(&world.bodies[index as usize], viewpoints)))
+        (!kinds.is_empty()).then(|| (kinds, facings(body, viewpoints)))
     };
-    let mut lines = from_bodies(world, prepare, |index, (wanted, facings), faces, lines| {
-        let body = &world.bodies[index as usize];
+    let mut lines = from_bodies(world, prepare, |body, (wanted, facings), faces, lines| {
         let (surface, facings) = (&*body.surface, facings.as_flattened());
-        let creases = query.creases.map(|creases| creases.of(index));
+        let creases = query.creases.map(|creases| creases.of(body));
         let cut = body.place.mesh.cut.as_ref();
         for face in faces {
             let (links, own) = (&surface.links[face as usize], facings[face as usize]);
@@ -52,15 +47,11 @@ pub(crate) fn mesh_edges(world: &World, query: &EdgeQuery) -> Batches<Line> {
             if (turn(0) | turn(1) | turn(2) | sharp | flush == 0) & links.is_plain() {
                 continue;
             }
-            let notable = |side: usize| {
-                u8::from(
-                    ((turn(side) != 0) | ((sharp | flush) >> side & 1 != 0) | !links.is_plain())
-                        & links.leads(face, side),
-                )
-            };
-            for side in crate::base::geom::lanes::Mask(
-                (notable(0) | notable(1) << 1 | notable(2) << 2).into(),
-            ) {
+            let notable = facet::side_bits(|side| {
+                ((turn(side) != 0) | ((sharp | flush) >> side & 1 != 0) | !links.is_plain())
+                    & links.leads(face, side)
+            });
+            for side in Mask(notable.into()) {
                 let edge = Edge::new(face, side);
                 let mut kinds = kinds_of(surface, facings, edge, sharp >> side & 1 != 0);
                 if let Some(cut) = cut.filter(|_| flush >> side & 1 != 0) {
@@ -68,32 +59,21 @@ pub(crate) fn mesh_edges(world: &World, query: &EdgeQuery) -> Batches<Line> {
                 }
                 let kinds = kinds & *wanted;
                 if !kinds.is_empty() {
-                    let corners = surface.corners(face);
-                    let place = |corner: usize| {
-                        body.place
-                            .to_world
-                            .transform_point3(corners[corner % 3].as_dvec3())
+                    let ends = facet::ends(surface.corners(face), side);
+                    let ends = ends.map(|end| body.placed(end.as_dvec3()));
+                    let faces = [face, links.next[side].face()].map(|it| surface.stand_in(it));
+                    let kinds = if body.is_ground() {
+                        Layers::NONE
+                    } else {
+                        kinds
                     };
-                    lines.push(Line {
-                        ends: [place(side), place(side + 1)],
-                        faces: [face, links.next[side].face()].map(|face| FaceId {
-                            body: index,
-                            index: surface.stand_in(face),
-                        }),
-                        tolerance: body.place.tolerance as f32,
-                        kinds: if body.is_ground() {
-                            Layers::NONE
-                        } else {
-                            kinds
-                        },
-                    });
+                    lines.push(body.line(ends, faces, kinds));
                 }
             }
         }
     });
-    let loose = (0..world.bodies.len() as u32)
-        .filter(|&index| query.kinds.has(Layer::Loose) && kinds_in(index).has(Layer::Loose));
-    let loose: Vec<Line> = loose.flat_map(|index| loose_lines(world, index)).collect();
+    let shows = |body: &&Body| query.kinds.has(Layer::Loose) && kinds_in(body).has(Layer::Loose);
+    let loose = Vec::from_iter(world.bodies.iter().filter(shows).flat_map(loose_lines));
     lines.extend(loose.chunks(FACES_A_BATCH).map(<[Line]>::to_vec));
     lines
 }
@@ -115,32 +95,24 @@ fn kinds_of(surface: &Surface, facings: &[Facing], edge: Edge, sharp: bool) -> L
             other = surface.next(other);
         }
     }
-    let one = |layer: Layer, is: bool| {
-        if is {
-            Layers::NONE.with(layer)
-        } else {
-            Layers::NONE
-        }
-    };
-    one(Layer::Contour, sides.one_sided(0) && !links.is_border(side))
-        | one(Layer::Border, links.is_border(side))
-        | one(Layer::Crease, sharp)
-        | one(Layer::Material, links.parts_materials(side))
-        | one(Layer::LightContour, sides.one_sided(1))
+    let is_border = links.is_border(side);
+    those(&[
+        (Layer::Contour, sides.one_sided(0) && !is_border),
+        (Layer::Border, is_border),
+        (Layer::Crease, sharp),
+        (Layer::Material, links.parts_materials(side)),
+        (Layer::LightContour, sides.one_sided(1)),
+    ])
 }
 
-fn loose_lines(world: &World, index: u32) -> impl Iterator<Item = Line> {
-    let place = &world.bodies[index as usize].place;
-    let geometry = &place.mesh.geometry;
-    let at = |vertex: u32| -> DVec3 {
-        place
-            .to_world
-            .transform_point3(geometry.positions[vertex as usize].as_dvec3())
-    };
-    geometry.lines.iter().map(move |ends| Line {
-        ends: ends.map(at),
-        faces: [FaceId::none_of(index); 2],
-        tolerance: place.tolerance as f32,
-        kinds: Layers::of(&[Layer::Loose]),
-    })
+/// The layers that are marked true.
+#[inline(always)]
+pub(super) fn those(layers: &[(Layer, bool)]) -> Layers {
+    layers.iter().filter(|it| it.1).map(|it| it.0).collect()
+}
+
+fn loose_lines(body: &Body) -> impl Iterator<Item = Line> {
+    let geometry = &body.place.mesh.geometry;
+    let at = |vertex: u32| body.placed(geometry.positions[vertex as usize].as_dvec3());
+    (geometry.lines.iter()).map(move |ends| body.loose_line(ends.map(at), Layer::Loose))
 }

@@ -37,10 +37,8 @@ pub(crate) use trails::trail_lines;
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
-use crate::base::geom::lanes::WIDTH;
-use crate::visibility::{Batches, Line, World};
+use crate::base::parallel;
+use crate::visibility::{Batches, Body, Line, World};
 
 /// Faces in one thread's share of a search for lines, and so in one batch of them.
 const FACES_A_BATCH: usize = 1024;
@@ -49,50 +47,27 @@ const FACES_A_BATCH: usize = 1024;
 /// `prepare` runs once a body, and `find` on ranges of its faces.
 fn from_bodies<T: Sync>(
     world: &World,
-    prepare: impl Fn(u32) -> Option<T> + Sync,
-    find: impl Fn(u32, &T, Range<u32>, &mut Vec<Line>) + Sync,
+    prepare: impl Fn(&Body) -> Option<T> + Sync,
+    find: impl Fn(&Body, &T, Range<u32>, &mut Vec<Line>) + Sync,
 ) -> Batches<Line> {
-    let faces = |body: usize| world.bodies[body].surface.leaves.len() * WIDTH;
-    let mut groups: Vec<(Range<usize>, usize)> = Vec::new();
-    for body in 0..world.bodies.len() {
-        match groups.last_mut() {
-            Some((bodies, size)) if *size + faces(body) <= FACES_A_BATCH => {
-                (bodies.end, *size) = (body + 1, *size + faces(body))
+    let (faces, mut size) = (|body: &Body| body.surface.faces().len(), 0);
+    let groups = world.bodies.chunk_by(|last, next| {
+        let fits = size + faces(last) + faces(next) <= FACES_A_BATCH;
+        size = if fits { size + faces(last) } else { 0 };
+        fits
+    });
+    let mut batches = parallel::flat_map(groups, |bodies| {
+        let prepared = Vec::from_iter(bodies.iter().filter_map(|it| Some((it, prepare(it)?))));
+        let most = prepared.iter().map(|(body, _)| faces(body)).max();
+        parallel::map((0..most.unwrap_or(0)).step_by(FACES_A_BATCH), |start| {
+            let mut lines = Vec::new();
+            for (body, prepared) in &prepared {
+                let end = faces(body).min(start + FACES_A_BATCH);
+                find(body, prepared, start as u32..end as u32, &mut lines);
             }
-            _ => groups.push((body..body + 1, faces(body))),
-        }
-    }
-    let search = |(bodies, size): (Range<usize>, usize)| -> Batches<Line> {
-        let mut lines = Vec::new();
-        for body in bodies {
-            let Some(prepared) = prepare(body as u32) else {
-                continue;
-            };
-            if size <= FACES_A_BATCH {
-                find(body as u32, &prepared, 0..faces(body) as u32, &mut lines);
-                continue;
-            }
-            let batch = |index: usize| {
-                let (start, mut lines) = (index * FACES_A_BATCH, Vec::new());
-                find(
-                    body as u32,
-                    &prepared,
-                    start as u32..size.min(start + FACES_A_BATCH) as u32,
-                    &mut lines,
-                );
-                lines
-            };
-            return (0..size.div_ceil(FACES_A_BATCH))
-                .into_par_iter()
-                .map(batch)
-                .collect();
-        }
-        vec![lines]
-    };
-    let found: Vec<_> = groups.into_par_iter().map(search).collect();
-    found
-        .into_iter()
-        .flatten()
-        .filter(|lines| !lines.is_empty())
-        .collect()
+            lines
+        })
+    });
+    batches.retain(|lines| !lines.is_empty());
+    batches
 }

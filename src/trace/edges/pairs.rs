@@ -2,15 +2,16 @@
 
 use fearless_simd::prelude::*;
 use glam::{Affine3A, DAffine3, DVec3, Mat3A, Vec3A};
-use rayon::prelude::*;
 
 use super::meet::meet;
 use super::patch::is_simple_patch;
 use super::skew::Skew;
 use super::suspects::suspects;
+use crate::base::geom::facet;
 use crate::base::geom::lanes::{Mask, WIDTH, wide};
 use crate::base::geom::tolerance::FILTER_ERROR;
 use crate::base::geom::tree::{Child, Node};
+use crate::base::parallel;
 use crate::scene::surface::{Bundle, Crossing, Slab, Surface};
 use crate::visibility::Body;
 
@@ -31,30 +32,30 @@ impl Branch {
         Self((parent.index() * WIDTH + lane) as u32)
     }
 
+    /// Its node and lane, unless it is the root.
+    #[inline(always)]
+    fn place(self, surface: &Surface) -> Option<(&Node, usize)> {
+        let node = surface.tree.nodes.get(self.0 as usize / WIDTH)?;
+        Some((node, self.0 as usize % WIDTH))
+    }
+
     #[inline(always)]
     fn child(self, surface: &Surface) -> Child {
-        surface
-            .tree
-            .nodes
-            .get(self.0 as usize / WIDTH)
-            .map_or(Child::ROOT, |node| node.child(self.0 as usize % WIDTH))
+        (self.place(surface)).map_or(Child::ROOT, |(node, lane)| node.child(lane))
     }
 
     /// The bundle that it is in, and its lane there.
     #[inline(always)]
     fn bundle(self, surface: &Surface) -> Option<(&Bundle, usize)> {
-        let bundle = surface.tree.nodes.get(self.0 as usize / WIDTH)?.bundle?;
-        Some((&surface.bundles[bundle as usize], self.0 as usize % WIDTH))
+        let (node, lane) = self.place(surface)?;
+        Some((&surface.bundles[node.bundle? as usize], lane))
     }
 
     /// The centre and half extents.
     #[inline(always)]
     fn extent(self, surface: &Surface) -> (Vec3A, Vec3A) {
-        match surface.tree.nodes.get(self.0 as usize / WIDTH) {
-            Some(node) => (
-                node.centres.get(self.0 as usize),
-                node.halves.get(self.0 as usize),
-            ),
+        match self.place(surface) {
+            Some((node, lane)) => (node.centres.get(lane), node.halves.get(lane)),
             None => (surface.bounds.centre(), surface.bounds.half()),
         }
     }
@@ -72,18 +73,6 @@ struct Party<'a> {
     scale: f32,
 }
 
-impl Party<'_> {
-    #[inline(always)]
-    fn triangle(&self, face: u32) -> [DVec3; 3] {
-        let ([a, b, c], to_world) = (self.surface.corners(face), &self.to_world);
-        [
-            to_world.transform_point3(a.as_dvec3()),
-            to_world.transform_point3(b.as_dvec3()),
-            to_world.transform_point3(c.as_dvec3()),
-        ]
-    }
-}
-
 pub(super) struct Search<'a> {
     parties: [Party<'a>; 2],
     tolerance: f64,
@@ -96,18 +85,13 @@ impl<'a> Search<'a> {
     pub fn between(first: &'a Body, second: &'a Body) -> Vec<Crossing> {
         let tolerance = first.place.contact.min(second.place.contact);
         let party = |own: &'a Body, other: &Body| {
-            let from_other = own.to_local * other.place.to_world;
-            let reach = from_other.matrix3.abs() * other.surface.bounds.reach().as_dvec3()
-                + from_other.translation.abs();
+            let (from_other, reach) = other.in_space(own.to_local);
             let reach = (reach.as_vec3a() + own.surface.bounds.reach()).max_element();
-            let slack = (own.to_local.matrix3.abs() * glam::DVec3::splat(tolerance)).max_element();
+            let slack = (own.to_local.matrix3.abs() * DVec3::splat(tolerance)).max_element();
             Party {
                 surface: &own.surface,
                 to_world: own.place.to_world,
-                from_other: Affine3A::from_mat3_translation(
-                    from_other.matrix3.as_mat3(),
-                    from_other.translation.as_vec3(),
-                ),
+                from_other,
                 margin: slack as f32 + FILTER_ERROR * reach,
                 scale: (own.place.extent.1.length_squared()
                     / own.surface.bounds.half().as_dvec3().length_squared())
@@ -119,9 +103,7 @@ impl<'a> Search<'a> {
             tolerance,
             alone: false,
         };
-        let mut found = Vec::new();
-        search.across([Branch::ROOT; 2], &mut Vec::new(), &mut found);
-        found
+        found_by(|stack, found| search.across([Branch::ROOT; 2], stack, found))
     }
 
     /// Where a surface meets itself, in its own space.
@@ -133,14 +115,12 @@ impl<'a> Search<'a> {
             margin: surface.tolerance as f32,
             scale: 1.0,
         };
-        let mut found = Vec::new();
-        Self {
+        let search = Self {
             parties: [party(), party()],
             tolerance: surface.tolerance,
             alone: true,
-        }
-        .inside(Child::ROOT, &mut Vec::new(), &mut found);
-        found
+        };
+        found_by(|stack, found| search.inside(Child::ROOT, stack, found))
     }
 
     fn inside(&self, child: Child, stack: &mut Vec<[Branch; 2]>, found: &mut Vec<Crossing>) {
@@ -148,26 +128,23 @@ impl<'a> Search<'a> {
         if child.is_leaf() {
             return wide!(simd => self.leaves(simd, [child.index(); 2], found));
         }
-        let (leaves, count) = (
-            surface.tree.leaves(child),
-            surface.tree.nodes[child.index()].count as usize,
-        );
+        let leaves = surface.tree.leaves(child);
+        let lanes = 0..surface.tree.nodes[child.index()].count as usize;
         if leaves.len() >= LEAST_PATCH && is_simple_patch(surface, leaves.clone()) {
             return;
         }
         let from_lane = |lane: usize, stack: &mut Vec<[Branch; 2]>, found: &mut Vec<Crossing>| {
             let branch = Branch::of(child, lane);
             self.inside(branch.child(surface), stack, found);
-            for other in wide!(simd => self.overlapping(simd, 0, child, branch))
-                .filter(|&other| other > lane)
-            {
+            let others = wide!(simd => self.overlapping(simd, 0, child, branch));
+            for other in others.filter(|&other| other > lane) {
                 self.across([branch, Branch::of(child, other)], stack, found);
             }
         };
         if leaves.len() > PARALLEL {
-            found.extend(in_parallel((0..count).collect(), from_lane));
+            found.extend(in_parallel(lanes, from_lane));
         } else {
-            (0..count).for_each(|lane| from_lane(lane, stack, found));
+            lanes.for_each(|lane| from_lane(lane, stack, found));
         }
     }
 
@@ -199,12 +176,8 @@ impl<'a> Search<'a> {
     fn split<S: Simd>(&self, simd: S, pair: [Branch; 2], out: &mut Vec<[Branch; 2]>) {
         let [first, second] = &self.parties;
         let children = [pair[0].child(first.surface), pair[1].child(second.surface)];
-        let extents = [
-            pair[0].extent(first.surface),
-            pair[1].extent(second.surface),
-        ];
-        let is_larger = extents[1].1.length_squared() * second.scale
-            > extents[0].1.length_squared() * first.scale;
+        let is_larger = pair[1].extent(second.surface).1.length_squared() * second.scale
+            > pair[0].extent(first.surface).1.length_squared() * first.scale;
         let side = usize::from(children[0].is_leaf() | !children[1].is_leaf() & is_larger);
         for lane in self.overlapping(simd, side, children[side], pair[1 - side]) {
             let opened = Branch::of(children[side], lane);
@@ -222,10 +195,8 @@ impl<'a> Search<'a> {
         let (party, other) = (&self.parties[side], self.parties[1 - side].surface);
         let (mut centre, mut half) = branch.extent(other);
         if !self.alone {
-            (centre, half) = (
-                party.from_other.transform_point3a(centre),
-                party.from_other.matrix3.abs() * half,
-            );
+            centre = party.from_other.transform_point3a(centre);
+            half = party.from_other.matrix3.abs() * half;
         }
         let node = &party.surface.tree.nodes[parent.index()];
         let lanes = node.overlapping(simd, centre, half + 2.0 * party.margin);
@@ -239,11 +210,8 @@ impl<'a> Search<'a> {
     #[inline(never)]
     fn among_bundles(&self, side: usize, node: &Node, branch: Branch, mut lanes: Mask) -> Mask {
         let (party, other) = (&self.parties[side], self.parties[1 - side].surface);
-        let (own, theirs) = (
-            node.bundle
-                .map(|index| &party.surface.bundles[index as usize]),
-            branch.bundle(other),
-        );
+        let own = node.bundle.map(|it| &party.surface.bundles[it as usize]);
+        let theirs = branch.bundle(other);
         let turn = |bundle: &Bundle| Mat3A::from(bundle.to_mesh.as_mat3());
         let (to_own, (centre, half)) = match theirs {
             Some((bundle, lane)) => (
@@ -261,12 +229,13 @@ impl<'a> Search<'a> {
             arms: to_boxes * to_own.matrix3 * Mat3A::from_diagonal(half.into()),
         };
         let turning = FILTER_ERROR * party.surface.bounds.reach().max_element();
-        lanes.0 &= skew
-            .meets(centres, halves, 6.0 * party.margin.max(turning))
-            .0;
+        let margin = 6.0 * party.margin.max(turning);
+        lanes.0 &= skew.meets(centres, halves, margin).0;
+        let (Some(own), Some((theirs, their_lane))) = (own, theirs) else {
+            return lanes;
+        };
         // Faces that lie flush do not meet in a line.
-        if let (Some(own), Some(slab)) = (own, theirs.and_then(|(bundle, lane)| bundle.slabs[lane]))
-        {
+        if let Some(slab) = theirs.slabs[their_lane] {
             let to_world = &self.parties[1 - side].to_world;
             let normal = (to_world.matrix3.inverse().transpose() * slab.normal).normalize();
             let height = -normal.dot(to_world.transform_point3(slab.centre));
@@ -274,19 +243,14 @@ impl<'a> Search<'a> {
                 let offset = normal.dot(to_world.translation) + height;
                 slab.farthest(to_world.matrix3.transpose() * normal, offset) < self.tolerance / 2.0
             };
-            for lane in
-                lanes.filter(|&lane| own.slabs[lane].is_some_and(|it| within(&it, &party.to_world)))
-            {
-                lanes.0 &= !(u32::from(within(&slab, to_world)) << lane);
+            let is_flush = |own: Slab| within(&own, &party.to_world) && within(&slab, to_world);
+            for lane in lanes.filter(|&lane| own.slabs[lane].is_some_and(is_flush)) {
+                lanes.0 &= !(1 << lane);
             }
         }
-        if self.alone
-            && let (Some(own), Some(fan)) =
-                (own, theirs.and_then(|(bundle, lane)| bundle.fans[lane]))
-        {
-            for lane in
-                lanes.filter(|&lane| own.fans[lane].is_some_and(|own| own.only_touches(&fan)))
-            {
+        if let Some(fan) = theirs.fans[their_lane].filter(|_| self.alone) {
+            let touches = |&lane: &usize| own.fans[lane].is_some_and(|own| own.only_touches(&fan));
+            for lane in lanes.filter(touches) {
                 lanes.0 &= !(1 << lane);
             }
         }
@@ -295,58 +259,36 @@ impl<'a> Search<'a> {
 
     #[inline(always)]
     fn leaves<S: Simd>(&self, simd: S, leaves: [usize; 2], found: &mut Vec<Crossing>) {
-        let (party, other) = (&self.parties[0], &self.parties[1]);
+        let [party, other] = &self.parties;
+        let surfaces = [party.surface, other.surface];
         let from_other = (!self.alone).then_some(&party.from_other);
-        let mut suspects = suspects(
-            simd,
-            [party.surface, other.surface],
-            leaves,
-            from_other,
-            party.margin,
-        );
+        let mut suspects = suspects(simd, surfaces, leaves, from_other, party.margin);
         while suspects.pairs != 0 {
             let pair = suspects.pairs.trailing_zeros() as usize;
             suspects.pairs &= suspects.pairs - 1;
-            let faces = [
-                (leaves[0] * WIDTH + pair % WIDTH) as u32,
-                (leaves[1] * WIDTH + pair / WIDTH) as u32,
+            let own = (leaves[0] * WIDTH + pair % WIDTH) as u32;
+            let theirs = (leaves[1] * WIDTH + pair / WIDTH) as u32;
+            let triangles = [
+                facet::placed(party.surface.corners(own), &party.to_world),
+                facet::placed(other.surface.corners(theirs), &other.to_world),
             ];
-            found.extend(self.crossing(faces, suspects.joined >> pair & 1 != 0));
+            let joined = suspects.joined >> pair & 1 != 0;
+            found.extend(meet([own, theirs], &triangles, self.tolerance, joined));
         }
-    }
-
-    #[inline(always)]
-    fn crossing(&self, faces: [u32; 2], joined: bool) -> Option<Crossing> {
-        let meeting = meet(
-            &[
-                self.parties[0].triangle(faces[0]),
-                self.parties[1].triangle(faces[1]),
-            ],
-            self.tolerance,
-            joined,
-        )?;
-
-        Some(Crossing {
-            ends: meeting.ends,
-            faces,
-            along: meeting.along,
-        })
     }
 }
 
+/// What a search finds, with a stack of its own.
+fn found_by(search: impl FnOnce(&mut Vec<[Branch; 2]>, &mut Vec<Crossing>)) -> Vec<Crossing> {
+    let mut found = Vec::new();
+    search(&mut Vec::new(), &mut found);
+    found
+}
+
 fn in_parallel<T: Send>(
-    jobs: Vec<T>,
+    jobs: impl IntoIterator<Item = T>,
     run: impl Fn(T, &mut Vec<[Branch; 2]>, &mut Vec<Crossing>) + Sync,
 ) -> impl Iterator<Item = Crossing> {
-    let one = |job| {
-        let mut found = Vec::new();
-        run(job, &mut Vec::new(), &mut found);
-        found
-    };
-    jobs.into_par_iter()
-        .with_max_len(1)
-        .map(one)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .flatten()
+    let found = parallel::map(jobs, |job| found_by(|stack, found| run(job, stack, found)));
+    found.into_iter().flatten()
 }

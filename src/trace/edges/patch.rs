@@ -9,6 +9,7 @@ use std::ops::Range;
 use fearless_simd::{f32x8, prelude::*};
 use glam::{DVec2, Vec3A};
 
+use crate::base::geom::facet;
 use crate::base::geom::lanes::{Mask, WIDTH, Wide, wide};
 use crate::base::geom::tolerance::LEAST_TURN;
 use crate::scene::surface::Surface;
@@ -39,23 +40,14 @@ pub(super) fn is_simple_patch(surface: &Surface, leaves: Range<usize>) -> bool {
         for side in
             (0..3).filter(|&side| !within(side) || !links.is_pair(side) || links.is_flipped(side))
         {
-            let corners = surface.corners(face);
-            let [a, b] = [side, (side + 1) % 3]
-                .map(|k| DVec2::new(corners[k].as_dvec3().dot(x), corners[k].as_dvec3().dot(y)));
-            outline.push(if a.x < b.x {
-                Rim {
-                    left: a,
-                    right: b,
-                    step: 1,
-                    below: 0,
-                }
-            } else {
-                Rim {
-                    left: b,
-                    right: a,
-                    step: -1,
-                    below: 0,
-                }
+            let ends = facet::ends(surface.corners(face), side).map(|end| end.as_dvec3());
+            let [a, b] = ends.map(|end| DVec2::new(end.dot(x), end.dot(y)));
+            let (left, right, step) = if a.x < b.x { (a, b, 1) } else { (b, a, -1) };
+            outline.push(Rim {
+                left,
+                right,
+                step,
+                below: 0,
             });
         }
     }
@@ -68,12 +60,8 @@ fn common_direction<S: Simd>(simd: S, surface: &Surface, leaves: Range<usize>) -
     let stride = leaves.len().div_ceil(SAMPLES);
     let mut sum = Vec3A::ZERO;
     for leaf in leaves.iter().skip(stride / 2).step_by(stride) {
-        sum += leaf
-            .shapes(simd, surface.to_unit)
-            .0
-            .store()
-            .get(0)
-            .normalize_or_zero();
+        let (normal, _) = leaf.shapes(simd, surface.to_unit);
+        sum += normal.store().get(0).normalize_or_zero();
     }
     let direction = sum.try_normalize()?;
     // A few from all over first, since a patch that fails usually fails widely.
@@ -129,10 +117,8 @@ impl Rim {
 fn winds_at_most_once(mut outline: Vec<Rim>) -> bool {
     outline.sort_unstable_by(|a, b| a.left.x.total_cmp(&b.left.x));
     let mut effort = EFFORT * outline.len();
-    for first in 0..outline.len() {
-        let Some((rim, later)) = outline[first..].split_first_mut() else {
-            break;
-        };
+    let mut later = &mut outline[..];
+    while let Some(rim) = later.split_off_first_mut() {
         let right = rim.right.x;
         for other in later.iter_mut().take_while(|other| other.left.x <= right) {
             let crosses = rim.straddles(other) && other.straddles(rim) && !rim.shares_an_end(other);

@@ -8,7 +8,7 @@ use super::from_bodies;
 use crate::base::geom::Span;
 use crate::base::geom::tolerance::{ON_RIM, RIM_SIDES};
 use crate::base::layer::Layers;
-use crate::visibility::{Batches, FaceId, Line, LineSide, ViewOrigin, World};
+use crate::visibility::{Batches, Body, Line, LineSide, ViewOrigin, World};
 
 /// The angle of one side of the polygon that stands for a circle.
 const STEP: f64 = TAU / RIM_SIDES as f64;
@@ -58,19 +58,18 @@ impl LampRange {
 
     /// The rim on the faces whose lit side the eye sees, with the light on its left.
     pub fn rim(&self, world: &World, eye: &ViewOrigin, kinds: Layers) -> Batches<Line> {
-        let lamp = ViewOrigin { v: self.at, w: 1.0 };
-        let straddling = |index: u32| {
-            let (centre, half) = world.bodies[index as usize].place.extent;
+        let lamp = ViewOrigin::point(self.at);
+        let straddling = |body: &Body| {
+            let (centre, half) = body.place.extent;
             ((centre.distance(self.at) - self.radius).abs() <= half.length()).then_some(())
         };
         from_bodies(world, straddling, |body, (), faces, lines| {
-            let place = &world.bodies[body as usize];
-            for face in faces.map(|index| FaceId { body, index }) {
-                let corners = place.corners(face.index);
+            for face in faces {
+                let corners = body.corners(face);
                 if corners.iter().any(|p| p.distance(self.at) > self.radius)
-                    && let Some(normal) = world.lit_normal(face, eye, &lamp)
+                    && let Some(normal) = world.lit_normal(body.face(face), eye, &lamp)
                 {
-                    let line = |ends| world.line_on(face, ends, place.place.tolerance, kinds);
+                    let line = |ends| body.line(ends, [face; 2], kinds);
                     self.arcs(corners, normal, |ends| lines.push(line(ends)));
                 }
             }

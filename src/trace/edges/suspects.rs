@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3A};
 
 use crate::base::geom::lanes::{Mask, WIDTH, Wide};
 use crate::base::geom::tolerance::FILTER_ERROR;
-use crate::scene::surface::{Leaf, Surface};
+use crate::scene::surface::Surface;
 
 /// A byte for each face of the second leaf, with a bit for each face of the first.
 #[derive(Default)]
@@ -52,37 +52,22 @@ pub(super) fn suspects<S: Simd>(
     }
 
     // At about unit size, so that products of lengths stay within `f32`.
-    let (scale, margin) = (
-        f32x8::splat(simd, surfaces[0].to_unit),
-        margin * surfaces[0].to_unit,
-    );
-    let own = [
-        own[0].scaled(scale),
-        own[1].scaled(scale),
-        own[2].scaled(scale),
-    ];
-    let theirs = [
-        theirs[0].scaled(scale),
-        theirs[1].scaled(scale),
-        theirs[2].scaled(scale),
-    ];
-    let their_leaf = Leaf([theirs[0].store(), theirs[1].store(), theirs[2].store()]);
+    let scale = f32x8::splat(simd, surfaces[0].to_unit);
+    let margin = margin * surfaces[0].to_unit;
+    let (own, theirs) = (scaled(own, scale), scaled(theirs, scale));
+    let [a, b, c] = [theirs[0].store(), theirs[1].store(), theirs[2].store()];
     let (normal, their_normal) = (normals(own), normals(theirs));
-    let (size, their_size) = (
-        girth(own_box) * scale,
-        (girth(their_box) * scale).to_array(),
-    );
-    let (room, their_room) = (
-        normal.dot(normal).sqrt() * margin,
-        (their_normal.dot(their_normal).sqrt() * margin).to_array(),
-    );
+    let size = girth(own_box) * scale;
+    let their_size = (girth(their_box) * scale).to_array();
+    let room = normal.dot(normal).sqrt() * margin;
+    let their_room = (their_normal.dot(their_normal).sqrt() * margin).to_array();
     let their_normal = their_normal.store();
     let vertices = &surfaces[0].vertices(first);
     for lane in Mask(lanes) {
         let corners = [
-            their_leaf.0[0].splat(simd, lane),
-            their_leaf.0[1].splat(simd, lane),
-            their_leaf.0[2].splat(simd, lane),
+            a.splat(simd, lane),
+            b.splat(simd, lane),
+            c.splat(simd, lane),
         ];
         let (their_size, their_room) = (their_size[lane], f32x8::splat(simd, their_room[lane]));
         let theirs_above = heights(normal, own[0], corners);
@@ -97,10 +82,8 @@ pub(super) fn suspects<S: Simd>(
         } else {
             let none = mask32x8::splat(simd, false);
             let (mut own_shared, mut their_shared) = ([none; 3], [none; 3]);
-            for (theirs, &vertex) in their_shared
-                .iter_mut()
-                .zip(&surfaces[1].faces()[second * WIDTH + lane].vertices)
-            {
+            let their_face = &surfaces[1].faces()[second * WIDTH + lane];
+            for (theirs, &vertex) in their_shared.iter_mut().zip(&their_face.vertices) {
                 for (own, vertices) in own_shared.iter_mut().zip(vertices) {
                     let same = u32x8::load_array_ref(simd, vertices).simd_eq(vertex);
                     (*theirs, *own) = (*theirs | same, *own | same);
@@ -120,10 +103,13 @@ pub(super) fn suspects<S: Simd>(
 
 #[inline(always)]
 fn boxes<S: Simd>(simd: S, [a, b, c]: [Wide<S>; 3], margin: f32) -> (Wide<S>, Wide<S>) {
-    (
-        a.min(b).min(c) - Wide::splat(simd, Vec3A::splat(margin)),
-        a.max(b).max(c),
-    )
+    let margin = Wide::splat(simd, Vec3A::splat(margin));
+    (a.min(b).min(c) - margin, a.max(b).max(c))
+}
+
+#[inline(always)]
+fn scaled<S: Simd>([a, b, c]: [Wide<S>; 3], by: f32x8<S>) -> [Wide<S>; 3] {
+    [a.scaled(by), b.scaled(by), c.scaled(by)]
 }
 
 #[inline(always)]

@@ -8,13 +8,7 @@ use proptest::strategy::ValueTree;
 use super::facing::facings;
 use super::meet::meet;
 use super::pairs::Search;
-use crate::scene::surface::Surface;
-use crate::visibility::ViewOrigin;
-use crate::visibility::samples::{faces, solids, viewpoints, world};
-
-fn used(surface: &Surface) -> impl Iterator<Item = u32> {
-    (0..surface.faces().len() as u32).filter(|&face| surface.faces()[face as usize].is_used())
-}
+use crate::visibility::samples::{about, faces, solids, used, viewpoints, world};
 
 #[test]
 fn a_surface_meets_itself_where_its_faces_do() {
@@ -22,14 +16,15 @@ fn a_surface_meets_itself_where_its_faces_do() {
     let solids = prop::collection::vec(solids(), 4).new_tree(&mut runner);
     let (world, _) = world(&solids.unwrap().current().concat());
     let mut crossings = 0;
-    for surface in world.bodies.iter().map(|body| &*body.surface) {
+    for body in &world.bodies {
+        let surface = &*body.surface;
         let meets = |&[a, b]: &[u32; 2]| {
             let [own, other] = [a, b].map(|face| surface.faces()[face as usize].vertices);
             let shared = own.iter().filter(|vertex| other.contains(vertex)).count();
             let corners = [a, b].map(|face| surface.corners(face).map(|p| p.as_dvec3()));
-            shared < 2 && meet(&corners, surface.tolerance, shared > 0).is_some()
+            shared < 2 && meet([a, b], &corners, surface.tolerance, shared > 0).is_some()
         };
-        let pairs = used(surface).flat_map(|b| used(surface).map(move |a| [a, b]));
+        let pairs = used(body).flat_map(|b| used(body).map(move |a| [a, b]));
         let plain: BTreeSet<_> = pairs.filter(|[a, b]| a < b).filter(meets).collect();
         let found = Search::within(surface).into_iter().map(|found| found.faces);
         let found: BTreeSet<_> = found.map(|[a, b]| [a.min(b), a.max(b)]).collect();
@@ -49,8 +44,8 @@ proptest! {
             let tolerance = first.place.contact.min(second.place.contact);
             let found = Search::between(first, second);
             let found: BTreeSet<_> = found.iter().map(|crossing| crossing.faces).collect();
-            for (a, b) in used(&first.surface).flat_map(|a| used(&second.surface).map(move |b| (a, b))) {
-                let meeting = meet(&[first.corners(a), second.corners(b)], tolerance, false);
+            for (a, b) in used(first).flat_map(|a| used(second).map(move |b| (a, b))) {
+                let meeting = meet([a, b], &[first.corners(a), second.corners(b)], tolerance, false);
                 // Tips that are a few tolerances long may count as meeting, or not.
                 let clear = meeting.as_ref().is_some_and(|m| m.ends[0].distance(m.ends[1]) > 1e-3);
                 prop_assert!(if found.contains(&[a, b]) { meeting.is_some() } else { !clear }, "{a} {b}");
@@ -61,7 +56,7 @@ proptest! {
     #[test]
     fn faces_are_turned_in_f32_as_in_f64(solids in solids(), viewpoint in viewpoints()) {
         let (world, origin) = world(&solids);
-        let viewpoint = ViewOrigin { v: viewpoint.v - origin * viewpoint.w, ..viewpoint };
+        let viewpoint = about(origin, viewpoint);
         let of = |body| facings(body, [Some(&viewpoint), None]).concat();
         let facings: Vec<_> = world.bodies.iter().map(of).collect();
         for face in faces(&world) {

@@ -2,7 +2,11 @@
 
 use glam::{DVec3, Vec3, Vec3A};
 
+use super::FACES_A_TASK;
+use crate::base::geom::facet;
+use crate::base::geom::lanes::Mask;
 use crate::base::geom::tolerance::SAME_NORMAL;
+use crate::base::parallel;
 use crate::scene::Geometry;
 use crate::scene::surface::{Edge, Surface};
 
@@ -13,16 +17,6 @@ pub(crate) struct Facets<'m> {
     pub normals: Vec<Vec3A>,
     /// The diagonal of the mesh's box.
     pub size: f64,
-}
-
-/// What the normals do at an edge between two faces.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Joint {
-    /// A face has none.
-    Unknown,
-    /// They are one at either end at least: a cone's tip has one for each face.
-    Shared,
-    Split,
 }
 
 /// How the normals of a face lean across one of its sides, towards the far corner, in radians.
@@ -36,12 +30,24 @@ pub(crate) struct Lean {
 }
 
 impl Facets<'_> {
-    /// The edges of one face that have two faces, unless the other face stands for them.
+    /// Whether an edge has two faces, and this one stands for both.
+    #[inline]
+    pub fn leads(&self, edge: Edge) -> bool {
+        let links = &self.surface.links[edge.face() as usize];
+        links.is_pair(edge.side()) && links.next[edge.side()].face() > edge.face()
+    }
+
+    /// The edges that a face [`leads`](Self::leads).
+    #[inline]
     pub fn pairs(&self, face: u32) -> impl Iterator<Item = Edge> {
-        let links = &self.surface.links[face as usize];
-        (0..3)
-            .filter(move |&side| links.is_pair(side) && links.next[side].face() > face)
-            .map(move |side| Edge::new(face, side))
+        let edges = (0..3).map(move |side| Edge::new(face, side));
+        edges.filter(|&edge| self.leads(edge))
+    }
+
+    /// All that `work` gives for the edges that have two faces.
+    pub fn at_pairs<T: Send>(&self, work: impl Fn(Edge) -> Option<T> + Sync) -> Vec<T> {
+        let of_face = |face: usize| self.pairs(face as u32).filter_map(&work);
+        parallel::gather(self.normals.len(), FACES_A_TASK, of_face)
     }
 
     #[inline]
@@ -50,9 +56,9 @@ impl Facets<'_> {
         [a.as_dvec3(), b.as_dvec3(), c.as_dvec3()]
     }
 
+    #[inline]
     pub fn ends(&self, edge: Edge) -> [DVec3; 2] {
-        let corners = self.corners(edge.face());
-        [corners[edge.side()], corners[(edge.side() + 1) % 3]]
+        facet::ends(self.corners(edge.face()), edge.side())
     }
 
     pub fn length(&self, edge: Edge) -> f64 {
@@ -61,19 +67,17 @@ impl Facets<'_> {
     }
 
     /// The welded vertices at an edge's ends.
+    #[inline]
     pub fn vertices(&self, edge: Edge) -> [u32; 2] {
         let vertices = self.surface.faces()[edge.face() as usize].vertices;
-        [vertices[edge.side()], vertices[(edge.side() + 1) % 3]]
+        facet::ends(vertices, edge.side())
     }
 
     /// -1 if the faces of an edge are wound opposite ways, and otherwise 1.
     #[inline]
     pub fn winding(&self, edge: Edge) -> f32 {
-        if self.surface.links[edge.face() as usize].is_flipped(edge.side()) {
-            -1.0
-        } else {
-            1.0
-        }
+        let is_flipped = self.surface.links[edge.face() as usize].is_flipped(edge.side());
+        if is_flipped { -1.0 } else { 1.0 }
     }
 
     /// The cosine of the angle by which the surface turns at an edge.
@@ -110,21 +114,17 @@ impl Facets<'_> {
         Some(if reversed { [-a, -b, -c] } else { [a, b, c] })
     }
 
-    pub fn joint(&self, edge: Edge) -> Joint {
+    /// Whether the normals are one at either end at least: a cone's tip has one for each face.
+    /// None if a face has none.
+    pub fn shares_normals(&self, edge: Edge) -> Option<bool> {
         let (other, winding) = (self.surface.next(edge), self.winding(edge));
-        let (Some(ours), Some(theirs)) = (self.given(edge.face()), self.given(other.face())) else {
-            return Joint::Unknown;
-        };
+        let (ours, theirs) = (self.given(edge.face())?, self.given(other.face())?);
         let shared = |end: usize| {
             let their_end = if winding < 0.0 { end } else { 1 - end };
             let cosine = ours[(edge.side() + end) % 3].dot(theirs[(other.side() + their_end) % 3]);
             cosine * winding >= SAME_NORMAL
         };
-        if shared(0) || shared(1) {
-            Joint::Shared
-        } else {
-            Joint::Split
-        }
+        Some(shared(0) || shared(1))
     }
 
     /// For both faces of an edge, as seen from the side that the first looks to.
@@ -149,6 +149,17 @@ impl Facets<'_> {
     }
 }
 
+/// All that `work` gives for the sides whose bits are set.
+pub(super) fn at_sides<I: IntoIterator<Item: Send>>(
+    bits: &[u8],
+    work: impl Fn(Edge) -> I + Sync,
+) -> Vec<I::Item> {
+    parallel::gather(bits.len(), FACES_A_TASK, |face| {
+        let edges = Mask(bits[face].into()).map(move |side| Edge::new(face as u32, side));
+        edges.flat_map(&work)
+    })
+}
+
 /// For each face, a bit for each side.
 #[derive(Clone)]
 pub(crate) struct Sides(pub Vec<u8>);
@@ -164,6 +175,7 @@ impl Sides {
     }
 
     /// Sets or clears the bits of both faces of an edge.
+    #[inline]
     pub fn set(&mut self, surface: &Surface, edge: Edge, on: bool) {
         for edge in [edge, surface.next(edge)] {
             let bits = &mut self.0[edge.face() as usize];

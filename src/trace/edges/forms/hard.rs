@@ -2,10 +2,7 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
-
-use super::FACES_A_TASK;
-use super::facets::{Facets, Joint, Sides};
+use super::facets::{Facets, Sides};
 use crate::base::geom::Partition;
 use crate::scene::surface::Edge;
 
@@ -26,34 +23,29 @@ const FLAT: f32 = 0.005;
 /// smooth for a third or more. In the others, split normals are merely flat shading.
 pub(super) fn hard_edges(facets: &Facets, sharp: &Sides) -> Vec<Edge> {
     let surface = facets.surface;
-    let bent = |face: u32| {
-        (facets.pairs(face)).filter(|&edge| facets.agreement(edge) < BENT && !sharp.has(edge))
-    };
-    let faces = || 0..surface.links.len() as u32;
+    let is_bent = |edge: Edge| facets.agreement(edge) < BENT && !sharp.has(edge);
     // Two faces share the normals of the vertices that were not welded.
     let unwelded = |face: u32| facets.indices(face) == surface.faces()[face as usize].vertices;
-    let is_split = |&edge: &Edge| {
+    let is_split = |edge: Edge| {
         !(unwelded(edge.face()) && unwelded(surface.next(edge).face()))
-            && facets.joint(edge) == Joint::Split
+            && facets.shares_normals(edge) == Some(false)
     };
-    let mut split: Vec<Edge> = (faces().into_par_iter().with_min_len(FACES_A_TASK))
-        .flat_map_iter(|face| bent(face).filter(is_split))
-        .collect();
+    let mut split = facets.at_pairs(|edge| (is_bent(edge) && is_split(edge)).then_some(edge));
     if split.is_empty() {
         return split;
     }
 
+    let pairs = || (0..surface.links.len() as u32).flat_map(|face| facets.pairs(face));
     let mut parts = Partition::new(surface.links.len());
-    for edge in faces().flat_map(|face| facets.pairs(face)) {
+    for edge in pairs() {
         parts.join(edge.face(), surface.next(edge).face());
     }
     let parts = parts.into_groups();
     let part = |edge: &Edge| parts[edge.face() as usize] as usize;
     // By how many a part's smooth edges, counted twice, outnumber its split ones.
     let mut lead = vec![0_i32; parts.len()];
-    faces()
-        .flat_map(bent)
-        .for_each(|edge| lead[part(&edge)] += 2);
+    let bent = pairs().filter(|&edge| is_bent(edge));
+    bent.for_each(|edge| lead[part(&edge)] += 2);
     split.iter().for_each(|edge| lead[part(edge)] -= 3);
     split.retain(|edge| lead[part(edge)] > 0);
     in_true_chains(facets, split)

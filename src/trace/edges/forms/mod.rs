@@ -11,14 +11,13 @@ mod tangent;
 use std::sync::Arc;
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::sharp::{face_normals, sharp_sides};
+use crate::base::geom::facet;
 use crate::scene::Mesh;
 use crate::scene::forms::{FormRule, Forms, Trace};
 use crate::scene::surface::Edge;
-use bevel::Ground;
-use facets::{Facets, Joint, Sides};
+use facets::{Facets, Sides, at_sides};
 
 /// Faces in one thread's share of a pass over a mesh.
 const FACES_A_TASK: usize = 4096;
@@ -30,15 +29,16 @@ const FACET: f32 = 0.62;
 /// The cosine of an edge (150°) at which a surface folds back on itself.
 const FOLDED: f32 = -0.866;
 
-/// The forms of a mesh, found once. It has none if only angles are asked about.
-pub(super) fn forms(mesh: &Mesh, rule: FormRule) -> Option<Arc<Forms>> {
+/// A mesh has none if only angles are asked about.
+pub(super) fn has_forms(mesh: &Mesh, rule: FormRule) -> bool {
     let by_normals = !mesh.geometry.normals.is_empty() && (rule.tangent || !rule.by_angle);
-    (rule.bevel || by_normals || mesh.origin.is_some()).then(|| kept(mesh, rule))
+    rule.bevel || by_normals || mesh.origin.is_some()
 }
 
-fn kept(mesh: &Mesh, rule: FormRule) -> Arc<Forms> {
+/// The forms of a mesh, found once.
+pub(super) fn forms(mesh: &Mesh, rule: FormRule) -> Arc<Forms> {
     mesh.forms(rule, || match &mesh.origin {
-        Some((source, origin)) => carry::carry(&kept(source, rule), source, origin, mesh, rule),
+        Some((source, origin)) => carry::carry(&forms(source, rule), source, origin, mesh, rule),
         None => find(mesh, rule),
     })
 }
@@ -51,44 +51,32 @@ fn find(mesh: &Mesh, rule: FormRule) -> Forms {
         normals: face_normals(surface, None),
         size: surface.bounds.diagonal(),
     };
-    let has_normals = !mesh.geometry.normals.is_empty();
     let mut sharp = Sides(sharp_sides(surface, &facets.normals, rule.angle));
     let mut settled = Sides::none(surface);
-    let hard = match has_normals {
-        true => hard::hard_edges(facets, &sharp),
-        false => Vec::new(),
-    };
-    // Under the user's own angle they are no creases, but no tangent edges or bevels either.
     let mut walls = sharp.clone();
-    for edge in hard {
-        walls.set(surface, edge, true);
-        sharp.set(surface, edge, !rule.by_angle);
-        settled.set(surface, edge, !rule.by_angle);
-    }
-
     let mut tangents = Vec::new();
-    if rule.tangent && has_normals {
-        tangents.extend(
-            tangent::tangent_edges(facets, &walls)
-                .into_iter()
-                .map(along),
-        );
+    if !mesh.geometry.normals.is_empty() {
+        // Under the user's own angle they are no creases, but no tangent edges or bevels either.
+        for edge in hard::hard_edges(facets, &sharp) {
+            walls.set(surface, edge, true);
+            sharp.set(surface, edge, !rule.by_angle);
+            settled.set(surface, edge, !rule.by_angle);
+        }
+        if rule.tangent {
+            let edges = tangent::tangent_edges(facets, &walls);
+            tangents.extend(edges.into_iter().map(along));
+        }
     }
     let mut bevels = Vec::new();
     if rule.bevel && rule.by_angle {
-        let (walls, hard, creases) = (&walls, &walls, &walls);
-        bevels = bevel::bevels(&Ground {
-            facets,
-            walls,
-            hard,
-            creases,
-        })
-        .pieces;
+        bevels = bevel::bevels(facets, &walls, &walls, &walls).pieces;
     } else if rule.bevel {
         let (mut hard, mut soft) = (walls.clone(), Vec::new());
-        for (edge, joint) in joints(facets, &hard) {
+        let joint = |edge: Edge| (edge, facets.shares_normals(edge) == Some(true));
+        let joints = at_sides(&hard.0, |edge| facets.leads(edge).then(|| joint(edge)));
+        for (edge, is_shared) in joints {
             let cosine = facets.agreement(edge);
-            if joint == Joint::Shared && cosine > FOLDED {
+            if is_shared && cosine > FOLDED {
                 soft.push(edge);
                 hard.set(surface, edge, false);
                 sharp.set(surface, edge, cosine <= COARSE);
@@ -96,12 +84,7 @@ fn find(mesh: &Mesh, rule: FormRule) -> Forms {
             }
             walls.set(surface, edge, hard.has(edge) && cosine < FACET);
         }
-        let found = bevel::bevels(&Ground {
-            facets,
-            walls: &walls,
-            hard: &hard,
-            creases: &sharp,
-        });
+        let found = bevel::bevels(facets, &walls, &hard, &sharp);
         let mut covered = Sides::none(surface);
         for &edge in &found.edges {
             covered.set(surface, edge, true);
@@ -120,19 +103,9 @@ fn find(mesh: &Mesh, rule: FormRule) -> Forms {
     }
 }
 
-/// The `sharp` edges that have two faces, and what the normals do at each.
-fn joints(facets: &Facets, sharp: &Sides) -> Vec<(Edge, Joint)> {
-    let faces = (0..sharp.0.len() as u32).into_par_iter();
-    (faces.with_min_len(FACES_A_TASK))
-        .filter(|&face| sharp.0[face as usize] != 0)
-        .flat_map_iter(|face| facets.pairs(face).filter(|&edge| sharp.has(edge)))
-        .map(|edge| (edge, facets.joint(edge)))
-        .collect()
-}
-
 fn along(edge: Edge) -> Trace {
     Trace {
         face: edge.face(),
-        ends: [Vec3::AXES[edge.side()], Vec3::AXES[(edge.side() + 1) % 3]],
+        ends: facet::ends(Vec3::AXES, edge.side()),
     }
 }

@@ -33,21 +33,17 @@ pub(super) fn make_whole(facets: &Facets, edges: &[Edge], sharp: &mut Sides) {
     let ends =
         |(&edge, index): (&Edge, u32)| [0, 1].map(|end| (facets.vertices(edge)[end], index, end));
     let mut ends: Vec<(u32, u32, usize)> = edges.iter().zip(0..).flat_map(ends).collect();
-    ends.sort_unstable();
+    ends.sort_by_cached_key(|end| end.0);
     let mut groups = Partition::new(edges.len());
     let away = |&(_, index, end): &(u32, u32, usize)| {
         let points = facets.ends(edges[index as usize]);
         (points[1 - end] - points[end]).normalize()
     };
-    for here in ends
-        .chunk_by(|a, b| a.0 == b.0)
-        .filter(|here| here.len() <= CROWD)
-    {
+    let at_vertices = || ends.chunk_by(|a, b| a.0 == b.0);
+    for here in at_vertices().filter(|here| here.len() <= CROWD) {
         for (count, a) in here.iter().enumerate() {
-            for b in here[..count]
-                .iter()
-                .filter(|b| away(a).dot(away(b)) < -STRAIGHT)
-            {
+            let earlier = here[..count].iter();
+            for b in earlier.filter(|b| away(a).dot(away(b)) < -STRAIGHT) {
                 groups.join(a.1, b.1);
             }
         }
@@ -71,7 +67,7 @@ pub(super) fn make_whole(facets: &Facets, edges: &[Edge], sharp: &mut Sides) {
         chain.length += length;
         chain.coarse += if sharp.has(edge) { length } else { 0.0 };
     }
-    for here in ends.chunk_by(|a, b| a.0 == b.0) {
+    for here in at_vertices() {
         for &(vertex, index, _) in here.iter().take(CROWD) {
             let group = groups[index as usize];
             let own = |end: &&(u32, u32, usize)| {

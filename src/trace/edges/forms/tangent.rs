@@ -6,11 +6,10 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::FACES_A_TASK;
 use super::facets::{Facets, Sides};
 use crate::base::geom::Partition;
+use crate::base::parallel;
 use crate::scene::Geometry;
 use crate::scene::surface::Edge;
 
@@ -30,45 +29,38 @@ const EXACT: f32 = 0.002;
 const CURVED: f32 = 0.026;
 
 pub(super) fn tangent_edges(facets: &Facets, sharp: &Sides) -> Vec<Edge> {
-    let surface = facets.surface;
-    let faces = (0..surface.links.len() as u32).into_par_iter();
-    let faces = faces.with_min_len(FACES_A_TASK);
+    let (surface, faces) = (facets.surface, facets.normals.len());
     let used = |face: u32| surface.faces()[face as usize].is_used();
-    let flat: Vec<bool> = (faces.clone())
-        .map(|face| used(face) && is_flat(facets, face))
-        .collect();
-    let smooth = |face: u32| facets.pairs(face).filter(|&edge| !sharp.has(edge));
+    let flat = parallel::gather(faces, FACES_A_TASK, |face| {
+        [used(face as u32) && is_flat(facets, face as u32)]
+    });
     let sides = |edge: Edge| [edge, surface.next(edge)].map(Edge::face);
 
     let patches = patches(facets.geometry);
     let patch = |face: u32| patches[facets.indices(face)[0] as usize];
-    let curved = (0..flat.len() as u32).filter(|&face| used(face) && !flat[face as usize]);
-    let mut curved: Vec<u32> = curved.map(patch).collect();
-    let triangles = curved.len();
-    curved.par_sort_unstable();
-    curved.dedup();
-    if triangles >= LEAST_TRIANGLES * curved.len() && are_runs(facets.geometry, &patches) {
-        let seams = faces.clone().flat_map_iter(smooth).filter_map(|edge| {
+    let curved = (0..faces as u32).filter(|&face| used(face) && !flat[face as usize]);
+    let (triangles, curved) = tally(curved.map(patch), patches.len());
+    if triangles >= LEAST_TRIANGLES * curved && are_runs(facets.geometry, &patches) {
+        let seams = facets.at_pairs(|edge| {
             let [a, b] = sides(edge).map(patch);
             let forwards = if a < b { edge } else { surface.next(edge) };
-            (a != b).then_some(([a.min(b), a.max(b)], forwards))
+            (a != b && !sharp.has(edge)).then_some(([a.min(b), a.max(b)], forwards))
         });
-        let found = between_faces(facets, seams.collect());
+        let found = between_faces(facets, seams);
         if !found.is_empty() {
             return found;
         }
     }
 
     // The exporter merged the faces. The rims of the flat ones can still be told.
-    let is_rim = |&edge: &Edge| {
+    facets.at_pairs(|edge| {
         let [a, b] = sides(edge).map(|face| flat[face as usize]);
-        a != b
-            && facets.leans(edge).is_some_and(|leans| {
-                let curved = leans[usize::from(a)];
-                (curved.far - curved.near).abs() > CURVED
-            })
-    };
-    faces.flat_map_iter(smooth).filter(is_rim).collect()
+        if a == b || sharp.has(edge) {
+            return None;
+        }
+        let curved = facets.leans(edge)?[usize::from(a)];
+        ((curved.far - curved.near).abs() > CURVED).then_some(edge)
+    })
 }
 
 fn is_flat(facets: &Facets, face: u32) -> bool {
@@ -91,11 +83,17 @@ fn patches(geometry: &Geometry) -> Vec<u32> {
 fn are_runs(geometry: &Geometry, patches: &[u32]) -> bool {
     let patch = |triangle: &[u32; 3]| patches[triangle[0] as usize];
     let runs = geometry.triangles.chunk_by(|a, b| patch(a) == patch(b));
-    let mut runs: Vec<u32> = runs.map(|run| patch(&run[0])).collect();
-    let count = runs.len();
-    runs.sort_unstable();
-    runs.dedup();
-    count * 4 <= runs.len() * 5
+    let (runs, distinct) = tally(runs.map(|run| patch(&run[0])), patches.len());
+    runs * 4 <= distinct * 5
+}
+
+/// How many numbers there are, and how many different ones. All are below `bound`.
+fn tally(numbers: impl Iterator<Item = u32>, bound: usize) -> (usize, usize) {
+    let mut unseen = vec![true; bound];
+    numbers.fold((0, 0), |(all, distinct), number| {
+        let is_new = std::mem::take(&mut unseen[number as usize]);
+        (all + 1, distinct + usize::from(is_new))
+    })
 }
 
 /// The `seams` between those pairs of patches that bend differently, if that is most of them.

@@ -252,7 +252,7 @@ fn meet_at_corners(ground: &Ground, tracks: &mut [Track]) {
         });
     }
     let mut tips: Vec<(u32, Tip)> = corners.into_groups().into_iter().zip(tips).collect();
-    tips.sort_by_key(|(corner, _)| *corner);
+    tips.sort_by_cached_key(|(corner, _)| *corner);
     for tips in tips.chunk_by(|a, b| a.0 == b.0) {
         let tips: Vec<Tip> = tips.iter().map(|(_, tip)| *tip).collect();
         if !(2..=4).contains(&tips.len()) {

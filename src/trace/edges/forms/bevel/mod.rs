@@ -9,15 +9,15 @@ mod section;
 mod trace;
 mod walk;
 
-use rayon::prelude::*;
-
-use super::facets::Facets;
+use super::facets::{Facets, Sides};
 use super::{COARSE, FACES_A_TASK};
+use crate::base::order::sort_by_value;
+use crate::base::parallel;
 use crate::scene::forms::Bevel;
 use crate::scene::surface::Edge;
 use section::{Section, Station};
 use trace::{End, Tracer, Track};
-pub(super) use walk::Ground;
+use walk::Ground;
 
 /// A line starts where a strip is this strong, in radians (33°).
 const STRONG: f64 = 0.58;
@@ -45,6 +45,8 @@ const SEEDS_A_BLOCK: usize = 12;
 /// A larger mesh has larger blocks, and one is given up after so many seeds that led nowhere.
 const MOST_BLOCKS: usize = 1024;
 const MOST_FAILURES: u8 = 6;
+/// Tracks in one thread's share.
+const TRACKS_A_TASK: usize = 16;
 
 pub(super) struct Bevels {
     pub pieces: Vec<Bevel>,
@@ -52,8 +54,14 @@ pub(super) struct Bevels {
     pub edges: Vec<Edge>,
 }
 
-pub(super) fn bevels(ground: &Ground) -> Bevels {
-    let facets = ground.facets;
+/// The sets of sides are those of a [`Ground`].
+pub(super) fn bevels(facets: &Facets, walls: &Sides, hard: &Sides, creases: &Sides) -> Bevels {
+    let ground = &Ground {
+        facets,
+        walls,
+        hard,
+        creases,
+    };
     let (mut tracer, mut tracks, mut short) = (Tracer::new(ground), Vec::new(), Vec::new());
     let blocks = seeds(ground);
     let mut failed = vec![0; blocks.len()];
@@ -88,17 +96,18 @@ pub(super) fn bevels(ground: &Ground) -> Bevels {
     // A short edge is drawn between corners, but not by itself.
     let long = tracks.len();
     tracks.extend(short);
-    (tracks.par_iter_mut().with_min_len(16))
-        .for_each(|track| finish::smooth(ground, track, is_crisp(track)));
+    parallel::each(tracks.chunks_mut(TRACKS_A_TASK), |tracks| {
+        for track in tracks {
+            finish::smooth(ground, track, is_crisp(track));
+        }
+    });
     finish::join(ground, &mut tracks);
     let kept = |&(index, track): &(usize, &Track)| index < long || !track.ends.contains(&End::Free);
     let tracks: Vec<&Track> = (tracks.iter().enumerate().filter(kept))
         .map(|(_, track)| track)
         .collect();
     Bevels {
-        pieces: (tracks.par_iter().with_min_len(16))
-            .flat_map_iter(|track| lay(ground, track))
-            .collect(),
+        pieces: parallel::gather(tracks.len(), TRACKS_A_TASK, |it| lay(ground, tracks[it])),
         edges: (tracks.iter().flat_map(|track| &track.edges).copied()).collect(),
     }
 }
@@ -140,13 +149,12 @@ fn seeds(ground: &Ground) -> Vec<Vec<Edge>> {
             .collect();
         (!seeds.is_empty()).then(|| (seed.map_or(0.0, |seed| seed.strength), seeds))
     };
-    let mut blocks: Vec<(f64, Vec<Edge>)> = (0..faces.div_ceil(block))
-        .into_par_iter()
-        .with_min_len(FACES_A_TASK / block / 4 + 1)
-        .map_init(|| (Section::new(ground), Vec::new()), seeds_in)
-        .flatten_iter()
-        .collect();
-    blocks.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let (count, batch) = (faces.div_ceil(block), FACES_A_TASK / block / 4 + 1);
+    let mut blocks = parallel::flat_map((0..count).step_by(batch), |first| {
+        let mut scratch = (Section::new(ground), Vec::new());
+        (first..count.min(first + batch)).filter_map(move |index| seeds_in(&mut scratch, index))
+    });
+    sort_by_value(&mut blocks, |block| -block.0);
     blocks.into_iter().map(|(_, seeds)| seeds).collect()
 }
 

@@ -10,6 +10,7 @@ use std::ops::RangeInclusive;
 use glam::DVec3;
 
 use super::walk::{Exit, Ground, Spot};
+use crate::base::order::Extremes;
 use crate::scene::surface::Edge;
 
 /// The radius of the widest rounded edge, as a share of the mesh's size.
@@ -163,7 +164,7 @@ impl<'g> Section<'g> {
         let nearby = self.bends.iter().enumerate().filter(|&(index, bend)| {
             bend.distance.abs() < 3.0 * near || index == right || index + 1 == right
         });
-        let (anchor, bend) = nearby.max_by(|a, b| pull(a.1).total_cmp(&pull(b.1)))?;
+        let (anchor, bend) = nearby.most_by(|(_, bend)| pull(bend))?;
         if bend.turn <= 0.0 {
             return None;
         }
@@ -352,7 +353,7 @@ impl<'g> Section<'g> {
                 || bend.turn > (DOMINANT - loyalty) * strip.turn && bend.turn < 1.2 * strip.turn)
                 && direction(bend).dot(axis).abs() > PARALLEL
         };
-        let rail = (run.iter().filter(is_rail)).max_by(|a, b| a.turn.total_cmp(&b.turn));
+        let rail = run.iter().filter(is_rail).most_by(|bend| bend.turn);
         let after = run.partition_point(|bend| bend.distance < centre);
         let spot = match (rail, after.checked_sub(1)) {
             (Some(rail), _) => {

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::base::geom::facet;
 use crate::scene::forms::Trace;
 use crate::scene::surface::Edge;
 use crate::trace::edges::forms::facets::{Facets, Sides};
@@ -15,7 +16,7 @@ const ON_SIDE: f64 = 1e-3;
 const MOST_FACES: usize = 1024;
 
 /// A surface and its creases.
-pub(crate) struct Ground<'m> {
+pub(super) struct Ground<'m> {
     pub facets: &'m Facets<'m>,
     /// Those that no walk crosses.
     pub walls: &'m Sides,
@@ -62,12 +63,12 @@ fn on_side(side: usize, along: f64) -> DVec3 {
 }
 
 impl Ground<'_> {
-    pub(super) fn point(&self, face: u32, at: DVec3) -> DVec3 {
+    pub fn point(&self, face: u32, at: DVec3) -> DVec3 {
         let [a, b, c] = self.facets.corners(face);
         a + (b - a) * at.y + (c - a) * at.z
     }
 
-    pub(super) fn spot(&self, face: u32, at: DVec3, up: f32) -> Spot {
+    pub fn spot(&self, face: u32, at: DVec3, up: f32) -> Spot {
         let at = at.max(DVec3::splat(INSIDE));
         let at = at / at.element_sum();
         Spot {
@@ -78,23 +79,23 @@ impl Ground<'_> {
         }
     }
 
-    pub(super) fn on_edge(&self, edge: Edge, along: f64, up: f32) -> Spot {
+    pub fn on_edge(&self, edge: Edge, along: f64, up: f32) -> Spot {
         self.spot(edge.face(), on_side(edge.side(), along), up)
     }
 
     /// The spot just before an exit.
-    pub(super) fn before(&self, exit: &Exit) -> Spot {
+    pub fn before(&self, exit: &Exit) -> Spot {
         self.on_edge(exit.edge, exit.along, exit.up)
     }
 
     #[inline]
-    pub(super) fn normal(&self, face: u32, up: f32) -> DVec3 {
+    pub fn normal(&self, face: u32, up: f32) -> DVec3 {
         (self.facets.normals[face as usize] * up).as_dvec3()
     }
 
     /// The face beyond an exit that is not blocked, and its `up`.
     #[inline]
-    pub(super) fn beyond(&self, exit: &Exit) -> (u32, f32) {
+    pub fn beyond(&self, exit: &Exit) -> (u32, f32) {
         let face = self.facets.surface.next(exit.edge).face();
         (face, exit.up * self.facets.winding(exit.edge))
     }
@@ -102,7 +103,7 @@ impl Ground<'_> {
     /// The exits of a walk from a spot, in the plane with this normal, heading `plane` × the
     /// surface's normal. It has no end on a closed surface.
     #[inline]
-    pub(super) fn walk(&self, from: &Spot, plane: DVec3) -> impl Iterator<Item = Exit> {
+    pub fn walk(&self, from: &Spot, plane: DVec3) -> impl Iterator<Item = Exit> {
         let (origin, mut next) = (from.point, Some((from.face, from.up)));
         std::iter::from_fn(
             #[inline(always)]
@@ -127,7 +128,7 @@ impl Ground<'_> {
                     point: corners[side].lerp(corners[end], along),
                     up,
                     length: corners[side].distance(corners[end]),
-                    area: ((corners[1] - corners[0]).cross(corners[2] - corners[0])).length(),
+                    area: facet::normal(corners).length(),
                     blocked: !links.is_pair(side)
                         || self.walls.has(edge)
                         || self.facets.normals[links.next[side].face() as usize].is_nan(),
@@ -150,14 +151,14 @@ impl Ground<'_> {
     }
 
     /// The spot a share of the way through a face, from one exit to the next.
-    pub(super) fn between(&self, first: &Exit, second: &Exit, share: f64) -> Spot {
+    pub fn between(&self, first: &Exit, second: &Exit, share: f64) -> Spot {
         let at = self.entry(first).lerp(second.at(), share);
         self.spot(second.edge.face(), at, second.up)
     }
 
     /// Moves a spot by `offset`, as seen along `normal`. It is an error, at the last spot that was
     /// reached, if something blocks the way or the surface turns back.
-    pub(super) fn shift(&self, from: &Spot, offset: DVec3, normal: DVec3) -> Result<Spot, Spot> {
+    pub fn shift(&self, from: &Spot, offset: DVec3, normal: DVec3) -> Result<Spot, Spot> {
         let offset = offset.reject_from_normalized(normal);
         let Some(scale) = Some(offset.length_squared().recip()).filter(|s| s.is_finite()) else {
             return Ok(*from);
@@ -179,13 +180,7 @@ impl Ground<'_> {
     }
 
     /// The crease or border within `distance` of a spot, towards `heading` as seen along `normal`.
-    pub(super) fn wall(
-        &self,
-        from: &Spot,
-        heading: DVec3,
-        normal: DVec3,
-        distance: f64,
-    ) -> Option<Spot> {
+    pub fn wall(&self, from: &Spot, heading: DVec3, normal: DVec3, distance: f64) -> Option<Spot> {
         let exits = self.walk(from, normal.cross(heading)).take(MOST_FACES);
         let mut exits = exits.take_while(|exit| exit.point.distance(from.point) < distance);
         let exit = exits.find(|exit| exit.blocked || self.creases.has(exit.edge))?;
@@ -193,12 +188,7 @@ impl Ground<'_> {
     }
 
     /// Adds the pieces of the way between two spots, as seen along `normal`, if there is one.
-    pub(super) fn connect(
-        &self,
-        [from, to]: [&Spot; 2],
-        normal: DVec3,
-        pieces: &mut Vec<Trace>,
-    ) -> bool {
+    pub fn connect(&self, [from, to]: [&Spot; 2], normal: DVec3, pieces: &mut Vec<Trace>) -> bool {
         let (before, chord) = (pieces.len(), to.point - from.point);
         let mut add = |face: u32, ends: [DVec3; 2]| {
             let ends = ends.map(|at| {

@@ -25,8 +25,8 @@ pub(super) fn check(scene: &Scene, camera: &Camera, plan: &Plan) -> Result<(), D
     }
     let (frustum, mut copies) = (Frustum::new(camera), HashMap::new());
     for object in &scene.objects {
-        let (centre, half) = object.mesh.bounds().placed(&object.to_world);
-        if !object.is_collapsed() && frustum.may_show(centre, half, None) {
+        let extent = object.mesh.bounds().placed(&object.to_world);
+        if !object.is_collapsed() && frustum.may_show(extent, None) {
             let mesh = &object.mesh;
             copies.entry(Arc::as_ptr(mesh)).or_insert((mesh, 0)).1 += 1;
         }

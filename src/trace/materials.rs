@@ -36,7 +36,7 @@ impl<'s> Materials<'s> {
         let (mut found, mut is_mapped) = (Self::default(), vec![false; scene.materials.len()]);
         let places = staging.prepared.world.bodies.iter().map(|body| &body.place);
         let shown = places.filter(|it| it.object.is_some() && !it.see_through);
-        for place in shown.filter(|it| staging.frustum.may_show(it.extent.0, it.extent.1, None)) {
+        for place in shown.filter(|it| staging.frustum.may_show(it.extent, None)) {
             let geometry = &place.mesh.geometry;
             found.has_vertex_colors |= !geometry.attributes.colors.is_empty();
             found.has_cut_outs |= geometry.is_cut;

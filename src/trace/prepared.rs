@@ -59,7 +59,7 @@ impl Store {
         let frustum = Frustum::new(&view.camera).above(floor - tolerance::of(floor.abs()));
         let chosen = placements
             .iter()
-            .map(|place| frustum.may_show(place.extent.0, place.extent.1, light.as_ref()))
+            .map(|place| frustum.may_show(place.extent, light.as_ref()))
             .collect();
         // Seen or lit from below, the ground would show nothing and could only hide things.
         let above = |viewpoint: ViewOrigin, height: f64| viewpoint.v.y > height * viewpoint.w;

@@ -61,7 +61,7 @@ impl Frustum {
 
     /// Whether a box may reach inside, or, given a light, its shadow may.
     #[inline]
-    pub fn may_show(&self, centre: DVec3, half: DVec3, light: Option<&ViewOrigin>) -> bool {
+    pub fn may_show(&self, (centre, half): (DVec3, DVec3), light: Option<&ViewOrigin>) -> bool {
         let height = |&(normal, offset): &(DVec3, f64)| {
             normal.dot(centre - self.eye) + normal.abs().dot(half) + offset
         };

@@ -39,13 +39,6 @@ impl<'w> Slicer<'w> {
         }
     }
 
-    /// Call before each batch. Which batch a thread had before is chance, and must not show even
-    /// in the rounding.
-    pub fn afresh(&mut self) -> &mut Self {
-        self.walker.last_cover = None;
-        self
-    }
-
     /// Slices a part of a line, and adds its uncovered stretches to `out`. Returns the spans of
     /// the part that they cover, or none if the viewpoint sees it end-on.
     pub fn survey<'l>(

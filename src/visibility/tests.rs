@@ -193,6 +193,6 @@ proptest! {
             let away = light.map_or(DVec3::ZERO, |light| -light.from(point).normalize_or_zero());
             (0..60).any(|step| is_seen(point + away * f64::from(step) / 4.0))
         });
-        prop_assert!(!shows || frustum.may_show(centre, half, light.as_ref()));
+        prop_assert!(!shows || frustum.may_show((centre, half), light.as_ref()));
     }
 }

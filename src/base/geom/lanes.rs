@@ -9,11 +9,11 @@ use glam::{Affine3A, Vec3A};
 pub(crate) const WIDTH: usize = 8;
 
 /// Evaluates an expression with the widest instructions that this processor has. Each copy is slow
-/// to compile, so there are only three on x86, and a debug build has just the last.
+/// to compile, so there are only three on x86.
 macro_rules! wide {
     ($simd:ident => $body:expr) => {
         'widest: {
-            #[cfg(all(target_arch = "x86_64", any(test, not(debug_assertions))))]
+            #[cfg(target_arch = "x86_64")]
             if let Some(level) = $crate::base::geom::lanes::level() {
                 if let Some($simd) = level.as_avx512() {
                     break 'widest $crate::base::geom::lanes::wide!($simd, $body);
@@ -35,7 +35,7 @@ macro_rules! wide {
 }
 pub(crate) use wide;
 
-#[cfg(all(target_arch = "x86_64", any(test, not(debug_assertions))))]
+#[cfg(target_arch = "x86_64")]
 #[inline(always)]
 pub(crate) fn level() -> Option<fearless_simd::Level> {
     #[cfg(test)]

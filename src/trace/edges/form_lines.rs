@@ -22,7 +22,7 @@ pub(crate) fn form_lines(
     let frustum = Frustum::new(camera);
     let lines = parallel::flat_map(&world.bodies, |body| {
         let (centre, half) = body.place.extent;
-        let shows = !body.is_ground() && frustum.may_show(centre, half, None);
+        let shows = !body.is_ground() && frustum.may_show((centre, half), None);
         let Some(forms) = creases.forms(body).filter(|_| shows) else {
             return Vec::new();
         };

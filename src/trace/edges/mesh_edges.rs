@@ -23,7 +23,7 @@ pub(crate) struct EdgeQuery<'a> {
 pub(crate) fn mesh_edges(world: &World, query: &EdgeQuery) -> Batches<Line> {
     let kinds_in = |body: &Body| {
         let (centre, half) = body.place.extent;
-        let shows = |light| query.frustum.may_show(centre, half, light);
+        let shows = |light| query.frustum.may_show((centre, half), light);
         match query.light {
             _ if shows(None) => query.kinds,
             Some(light) if shows(Some(light)) => query.kinds & Layers::of(&[Layer::LightContour]),

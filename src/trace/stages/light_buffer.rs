@@ -22,7 +22,7 @@ pub(crate) fn light_buffer<'l>(
             line.kinds.has(Layer::LightContour) && !lit.world.is_clear(line.faces[0])
         }) {
             let (centre, half) = (line.at(0.5), (line.ends[1] - line.ends[0]).abs() / 2.0);
-            if frustum.may_show(centre, half, shadows.then_some(&lit.light))
+            if frustum.may_show((centre, half), shadows.then_some(&lit.light))
                 && let Some(part) = lit.in_beam(line.ends, LineSide::Left)
             {
                 slicer.survey(line, part, Want::Beside, &mut reached);

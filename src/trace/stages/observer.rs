@@ -67,8 +67,7 @@ impl<'w> Observer<'w> {
 
     pub fn bodies_in_frame(&self) -> Vec<bool> {
         let frustum = Frustum::new(self.camera);
-        let shows =
-            |Body { place, .. }: &Body| frustum.may_show(place.extent.0, place.extent.1, None);
+        let shows = |Body { place, .. }: &Body| frustum.may_show(place.extent, None);
         self.world.bodies.iter().map(shows).collect()
     }
 

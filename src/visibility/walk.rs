@@ -15,7 +15,7 @@ pub(super) struct Walker {
     descent: Descent,
     faces: Queue,
     /// The node that last covered a line. Lines come in runs, so it may cover the next.
-    pub last_cover: Option<u32>,
+    last_cover: Option<u32>,
 }
 
 impl Walker {

@@ -24,9 +24,8 @@ pub fn note(text: &str) {
 
 /// Writes one line. If standard error is closed, there is nobody left to tell.
 pub fn line(text: &str) {
-    io::stderr()
-        .write_all((printable(text) + "\n").as_bytes())
-        .ok();
+    let line = printable(text) + "\n";
+    io::stderr().write_all(line.as_bytes()).ok();
 }
 
 /// A bar that appears on a terminal once the work has taken a while, and goes when it is dropped.
@@ -66,9 +65,9 @@ impl Progress {
         self.bar.inc(1);
     }
 
-    pub fn doing(&self, text: std::fmt::Arguments) {
+    pub fn doing(&self, name: &str, stage: &str) {
         if self.ticker.is_some() {
-            self.bar.set_message(printable(&text.to_string()));
+            self.bar.set_message(printable(&format!("{name}: {stage}")));
         }
     }
 

@@ -10,7 +10,7 @@ use lineart::{
     Style, Target, Units, UpAxis,
 };
 
-use super::input::Kind;
+use super::input::{KINDS, Kind};
 use super::values::{self, Globs};
 
 pub const EXAMPLES: &str = "\
@@ -92,7 +92,7 @@ pub struct RenderFlags {
     pub inputs: Vec<PathBuf>,
     /// Search folders only for these: gltf, stl, obj [default: all]
     #[arg(long = "inputs", value_name = "LIST", value_delimiter = ',')]
-    #[arg(value_parser = values::choice(values::KINDS), ignore_case = true, hide_possible_values = true)]
+    #[arg(value_parser = values::choice(KINDS), ignore_case = true, hide_possible_values = true)]
     pub kinds: Vec<Kind>,
     #[command(flatten)]
     pub output: OutputFlags,

@@ -29,11 +29,7 @@ impl<'a> Frames<'a> {
         let pattern = name.filter(|_| is_chosen).and_then(|name| {
             let (before, rest) = name.split_once('%')?;
             let (width, after) = rest.split_once('d')?;
-            let width: u8 = if width.is_empty() {
-                0
-            } else {
-                width.parse().ok()?
-            };
+            let width: u8 = width.parse().ok().or(width.is_empty().then_some(0))?;
             Some((before.into(), width.into(), after.into()))
         });
         let are_chosen = pattern.is_some();

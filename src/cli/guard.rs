@@ -8,8 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use lineart::Format;
 
-use super::seal::{self, Author};
-use super::usage;
+use super::{seal, usage};
 
 pub struct Guard {
     format: Format,
@@ -74,11 +73,7 @@ impl Guard {
         if bytes.is_empty() {
             return Ok(None);
         }
-        Ok(match seal::author(self.format, bytes) {
-            Author::Lineart => None,
-            Author::Editor => Some("has been changed since lineart drew it"),
-            Author::Other => Some("does not have the seal of a drawing by lineart"),
-        })
+        Ok(seal::flaw(self.format, bytes))
     }
 }
 

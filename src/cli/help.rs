@@ -25,23 +25,17 @@ const COMMON: &[&str] = &[
 
 /// Reads the command line. Where that is wrong or asks for help, it says so and ends the process.
 pub fn parse() -> ArgMatches {
-    match Cli::command().try_get_matches() {
-        Ok(matches) => matches,
-        Err(it)
-            if it.kind() == ErrorKind::DisplayHelp && std::env::args_os().any(|it| it == "-h") =>
-        {
-            Cli::command().mut_subcommands(brief).get_matches()
+    Cli::command().try_get_matches().unwrap_or_else(|error| {
+        if error.kind() != ErrorKind::DisplayHelp || std::env::args_os().all(|it| it != "-h") {
+            error.exit()
         }
-        Err(other) => other.exit(),
-    }
+        Cli::command().mut_subcommands(brief).get_matches()
+    })
 }
 
 /// clap's own way to have two lengths of help would give `--help` three lines to a flag.
 fn brief(command: Command) -> Command {
-    if command
-        .get_arguments()
-        .all(|it| it.get_long() != Some("view"))
-    {
+    if command.get_arguments().all(|it| it.get_id() != "view") {
         return command;
     }
     let shorten = |flag: Arg| {

@@ -1,7 +1,6 @@
 //! Where a model comes from: a file, a folder's files of some kinds, or standard input.
 
 use std::borrow::Cow;
-use std::ffi::OsStr;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
@@ -10,39 +9,20 @@ use lineart::{ImportOptions, Model};
 
 use super::{exhaustion, usage};
 
-/// What a folder can be searched for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Gltf,
-    Stl,
-    Obj,
-}
+/// What a folder can be searched for: the extensions of a kind of model.
+pub type Kind = &'static [&'static str];
+pub const STL: Kind = &[".stl"];
+pub const KINDS: &[(&str, Kind)] = &[
+    ("gltf", &[".glb", ".gltf"]),
+    ("stl", STL),
+    ("obj", &[".obj"]),
+];
 
-impl Kind {
-    pub const ALL: &[Self] = &[Self::Gltf, Self::Stl, Self::Obj];
-
-    pub fn extensions(self) -> &'static [&'static str] {
-        match self {
-            Self::Gltf => &[".glb", ".gltf"],
-            Self::Stl => &[".stl"],
-            Self::Obj => &[".obj"],
-        }
-    }
-
-    /// macOS leaves a `._` file of attributes beside each file that it copies to another system.
-    pub fn of(name: &OsStr) -> Option<Self> {
-        let name = name.as_encoded_bytes().to_ascii_lowercase();
-        let fits = |kind: &Self| {
-            kind.extensions()
-                .iter()
-                .any(|it| name.ends_with(it.as_bytes()))
-        };
-        Self::ALL
-            .iter()
-            .copied()
-            .find(fits)
-            .filter(|_| !name.starts_with(b"._"))
-    }
+/// macOS leaves a `._` file of attributes beside each file that it copies to another system.
+pub fn is_model(file: &Path, extensions: &[&str]) -> bool {
+    let name = file.file_name().unwrap_or_default();
+    let name = name.as_encoded_bytes().to_ascii_lowercase();
+    !name.starts_with(b"._") && extensions.iter().any(|it| name.ends_with(it.as_bytes()))
 }
 
 pub fn is_standard(input: &Path) -> bool {

@@ -6,12 +6,12 @@ use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Error, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, anyhow};
 use lineart::{Format, ImportOptions, Model};
 use walkdir::WalkDir;
 
 use super::flags::OutputFlags;
-use super::input::{self, Kind};
+use super::input::{self, KINDS, Kind};
 use super::usage;
 
 pub struct Job {
@@ -23,14 +23,6 @@ pub struct Job {
 }
 
 impl Job {
-    fn new(input: &Path, output: Option<PathBuf>) -> Self {
-        Self {
-            input: input.to_owned(),
-            output,
-            kept: Cell::default(),
-        }
-    }
-
     pub fn open(&self, import: &ImportOptions) -> Result<Model> {
         (self.kept.take()).unwrap_or_else(|| input::open(&self.input, import))
     }
@@ -69,44 +61,43 @@ impl Jobs {
             format: format(flags)?,
             batch: inputs.len() > 1 || folder.is_some(),
         };
-        let kinds = if kinds.is_empty() { Kind::ALL } else { kinds };
         let piped = inputs.iter().any(|it| input::is_standard(it));
-        match (&flags.output, folder) {
-            _ if piped && inputs.len() > 1 => {
-                usage!("- reads one model, and cannot be among others")
-            }
-            (None, _) if piped && flags.out_dir.is_none() => jobs.list.push(Job::new(
-                &inputs[0],
-                named_output(Path::new("-"), jobs.format, sequence)?,
-            )),
-            (Some(_), _) if jobs.batch => {
-                usage!("-o names one drawing; for several, use --out-dir")
-            }
-            (Some(output), _) => jobs.list.push(Job::new(
-                &inputs[0],
-                named_output(output, jobs.format, sequence)?,
-            )),
-            (None, Some(folder)) if flags.out_dir.is_none() => {
-                usage!(
-                    "{} is a folder; add --out-dir to draw its models",
-                    folder.display()
-                )
-            }
-            (None, _) => jobs.mirror(
-                inputs,
-                kinds,
-                flags.out_dir.as_deref().unwrap_or(Path::new("")),
-            )?,
+        if piped && inputs.len() > 1 {
+            usage!("- reads one model, and cannot be among others");
+        }
+        if flags.output.is_some() && jobs.batch {
+            usage!("-o names one drawing; for several, use --out-dir");
+        }
+        let out_dir = flags.out_dir.as_deref();
+        let standard = (piped && out_dir.is_none()).then_some(Path::new("-"));
+        if let Some(output) = flags.output.as_deref().or(standard) {
+            jobs.add(&inputs[0], named_output(output, jobs.format, sequence)?);
+        } else if let (Some(folder), None) = (folder.map(|it| it.display()), out_dir) {
+            usage!("{folder} is a folder; add --out-dir to draw its models");
+        } else {
+            let sought = match kinds {
+                [] => Vec::from_iter(KINDS.iter().map(|it| it.1)).concat(),
+                kinds => kinds.concat(),
+            };
+            jobs.mirror(inputs, &sought, out_dir.unwrap_or(Path::new("")))?;
         }
         Ok(jobs)
     }
 
+    fn add(&mut self, input: &Path, output: Option<PathBuf>) {
+        self.list.push(Job {
+            input: input.to_owned(),
+            output,
+            kept: Cell::default(),
+        });
+    }
+
     /// A file keeps its name under `out_dir`, and a folder's models their paths below it.
-    fn mirror(&mut self, inputs: &[PathBuf], kinds: &[Kind], out_dir: &Path) -> Result<()> {
+    fn mirror(&mut self, inputs: &[PathBuf], sought: &[&str], out_dir: &Path) -> Result<()> {
         let mut found = Vec::new();
         for input in inputs {
             if input.is_dir() {
-                found.extend(self.models_below(input, kinds));
+                found.extend(self.models_below(input, sought));
             } else if input::is_standard(input) {
                 found.push((input.clone(), PathBuf::from("model")));
             } else {
@@ -145,18 +136,18 @@ impl Jobs {
                     output.display()
                 );
             }
-            self.list.push(Job::new(input, Some(output.into())));
+            self.add(input, Some(output.into()));
         }
         Ok(())
     }
 
     /// Each model's path, and its path from the folder.
-    fn models_below(&mut self, folder: &Path, kinds: &[Kind]) -> Vec<(PathBuf, PathBuf)> {
+    fn models_below(&mut self, folder: &Path, sought: &[&str]) -> Vec<(PathBuf, PathBuf)> {
         let (mut models, failures) = (Vec::new(), self.unread.len());
         for entry in WalkDir::new(folder).sort_by_file_name() {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) if Kind::of(entry.file_name()).is_some_and(|it| kinds.contains(&it)) => {
+                Ok(entry) if input::is_model(entry.path(), sought) => {
                     let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
                     models.push((entry.path().to_owned(), name.to_owned()));
                 }
@@ -165,15 +156,9 @@ impl Jobs {
             }
         }
         if models.is_empty() && self.unread.len() == failures {
-            let name = folder.display();
-            let sought: Vec<_> = kinds
-                .iter()
-                .flat_map(|it| it.extensions())
-                .copied()
-                .collect();
-            let sought = sought.join(" or ");
-            self.unread
-                .push(anyhow!("{name}: the folder holds no {sought} file"));
+            let (name, sought) = (folder.display(), sought.join(" or "));
+            let why = anyhow!("{name}: the folder holds no {sought} file");
+            self.unread.push(why);
         }
         models
     }
@@ -187,9 +172,7 @@ fn identity(file: &Path) -> PathBuf {
 }
 
 pub fn folder_of(file: &Path) -> &Path {
-    let parent = file
-        .parent()
-        .filter(|parent| !parent.as_os_str().is_empty());
+    let parent = file.parent().filter(|it| !it.as_os_str().is_empty());
     parent.unwrap_or(Path::new("."))
 }
 
@@ -229,13 +212,10 @@ fn named_output(output: &Path, format: Format, sequence: bool) -> Result<Option<
         usage!("-o names a file; for the folder {name}, use --out-dir");
     }
     let folder = folder_of(output);
-    let found = folder
-        .try_exists()
-        .with_context(|| format!("cannot write {name}"))?;
-    ensure!(
-        found,
-        "cannot write {name}: there is no folder {}",
-        folder.display()
-    );
-    Ok(Some(output.to_owned()))
+    match folder.try_exists() {
+        Ok(true) => Ok(Some(output.to_owned())),
+        Ok(false) => Err(anyhow!("there is no folder {}", folder.display())),
+        Err(error) => Err(error.into()),
+    }
+    .with_context(|| format!("cannot write {name}"))
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use clap::{Arg, CommandFactory};
+use clap::CommandFactory;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
@@ -23,21 +23,13 @@ pub fn write(out: &mut dyn Write) -> io::Result<()> {
     let mut flags = clap::Command::new("lineart").disable_help_flag(true);
     for command in program.get_subcommands() {
         let usage = command.clone().render_usage().to_string();
-        let about = command
-            .get_about()
-            .map(ToString::to_string)
-            .unwrap_or_default();
+        let about = command.get_about().cloned().unwrap_or_default();
         text.control("TP", [])
             .text([bold(usage.trim_start_matches("Usage: "))])
-            .text([roman(about)]);
-        for flag in command
-            .get_arguments()
-            .filter(|it| it.get_long().is_some_and(|it| it != "help"))
-        {
-            if flags
-                .get_arguments()
-                .all(|known: &Arg| known.get_id() != flag.get_id())
-            {
+            .text([roman(about.to_string())]);
+        for flag in command.get_arguments() {
+            let is_new = flags.get_arguments().all(|it| it.get_id() != flag.get_id());
+            if is_new && flag.get_long().is_some_and(|it| it != "help") {
                 flags = flags.arg(flag.clone());
             }
         }

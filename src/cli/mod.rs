@@ -43,8 +43,6 @@ impl std::fmt::Display for Usage {
     }
 }
 
-impl std::error::Error for Usage {}
-
 macro_rules! usage {
     ($($message:tt)*) => {
         anyhow::bail!($crate::cli::Usage(format!($($message)*)))
@@ -82,11 +80,8 @@ pub fn run() -> ExitCode {
     };
     console::error(&error);
     let wrong_options = error.downcast_ref().map(Diagnostic::cause) == Some(Cause::Invalid);
-    ExitCode::from(if wrong_options || error.is::<Usage>() {
-        2
-    } else {
-        1
-    })
+    let is_usage = wrong_options || error.is::<Usage>();
+    ExitCode::from(if is_usage { 2 } else { 1 })
 }
 
 fn info(flags: &InfoFlags) -> Result<()> {

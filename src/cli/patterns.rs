@@ -3,24 +3,6 @@
 use anyhow::{Result, ensure};
 use lineart::{Cause, Options, Scene, Selection};
 
-struct Pattern<'a> {
-    flag: &'static str,
-    text: &'a String,
-    takes_materials: bool,
-}
-
-impl Pattern<'_> {
-    fn misses(&self, scene: &Scene) -> bool {
-        let mut probe = Selection::default();
-        match self.takes_materials {
-            true => probe.solid.push(self.text.clone()),
-            false => probe.only.push(self.text.clone()),
-        }
-        let outcome = probe.apply(scene.clone());
-        outcome.is_err_and(|why| why.cause() == Cause::NoMatch)
-    }
-}
-
 /// Takes only as many scenes as it needs, which is mostly one. A model that cannot be read may be
 /// the one that is meant, and fails the batch in its turn.
 pub fn check(
@@ -37,26 +19,28 @@ pub fn check(
         ("--uncut", &options.section.uncut, false),
         ("--silhouette-group", &groups, false),
     ];
-    let patterns = lists
-        .into_iter()
-        .flat_map(|(flag, texts, takes_materials)| {
-            texts.iter().map(move |text| Pattern {
-                flag,
-                text,
-                takes_materials,
-            })
-        });
-    let mut missed: Vec<_> = patterns.collect();
+    // Each as it was typed, and as a selection of its own.
+    let mut missed = Vec::new();
+    for (flag, texts, takes_materials) in lists {
+        for text in texts {
+            let mut probe = Selection::default();
+            match takes_materials {
+                true => probe.solid.push(text.clone()),
+                false => probe.only.push(text.clone()),
+            }
+            missed.push((format!("{flag} {text:?}"), probe));
+        }
+    }
     while !missed.is_empty()
         && let Some(scene) = scenes.next()
     {
-        missed.retain(|it| scene.as_ref().is_some_and(|scene| it.misses(scene)));
+        let refusal = |probe: &Selection| probe.apply(scene.clone()?).err();
+        missed.retain(|(_, probe)| refusal(probe).is_some_and(|why| why.cause() == Cause::NoMatch));
     }
-    let named = |it: &Pattern| format!("{} {:?}", it.flag, it.text);
     ensure!(
         missed.is_empty(),
         "nothing in any of the models matches {}; lineart info lists a model's names",
-        Vec::from_iter(missed.iter().map(named)).join(" or ")
+        Vec::from_iter(missed.into_iter().map(|it| it.0)).join(" or ")
     );
     Ok(())
 }

@@ -7,15 +7,15 @@ use std::{fs, mem};
 
 use anyhow::{Context, Result, bail, ensure};
 use lineart::{
-    Cause, Drawing, ImportOptions, Model, Motion, Options, Pose, PreparedScene, Scene, Selection,
-    Sequence,
+    Cause, Diagnostic, Drawing, ImportOptions, Model, Motion, Options, Pose, PreparedScene, Scene,
+    Selection, Sequence,
 };
 
 use super::console::{self, Progress};
 use super::flags::RenderFlags;
 use super::frames::Frames;
 use super::guard::Guard;
-use super::input::{self, Kind};
+use super::input::{self, STL};
 use super::jobs::{self, Job, Jobs};
 use super::signals::Signals;
 use super::stats::Stats;
@@ -40,7 +40,7 @@ pub fn run(flags: RenderFlags) -> Result<()> {
     let jobs = Jobs::new(&flags.inputs, &flags.kinds, &flags.output, motion.is_some())?;
     let options = flags.options(jobs.format, jobs.batch)?;
     if !flags.output.quiet {
-        flags.idle(&options).for_each(console::note);
+        flags.idle(&options).into_iter().for_each(console::note);
     }
     exhaustion::prepare()?;
     let run = Run {
@@ -77,8 +77,7 @@ impl Run {
         };
         // One model's drawing may be another's texture. An STL names no file.
         if *batch && outputs.clone().any(may_replace) {
-            let is_stl = |job: &Job| job.input.file_name().and_then(Kind::of) == Some(Kind::Stl);
-            for job in list.iter().filter(|job| !is_stl(job)) {
+            for job in list.iter().filter(|job| !input::is_model(&job.input, STL)) {
                 job.peek(&self.import, |model| guard.add_inputs(model.files()));
             }
         }
@@ -94,11 +93,11 @@ impl Run {
     }
 
     /// With `--strict`, refuses a drawing that lacks something of the model.
-    fn vet(&self, drawing: Drawing) -> Result<Drawing> {
-        let losses = drawing
-            .diagnostics()
-            .iter()
-            .filter(|note| matches!(note.cause(), Cause::Blank | Cause::CutOff | Cause::Skipped));
+    fn vet(&self, drawing: Result<Drawing, Diagnostic>) -> Result<Drawing> {
+        const LOSSES: [Cause; 3] = [Cause::Blank, Cause::CutOff, Cause::Skipped];
+        let drawing = drawing?;
+        let notes = drawing.diagnostics().iter();
+        let losses = notes.filter(|note| LOSSES.contains(&note.cause()));
         let losses: Vec<_> = losses.map(wording::diagnostic).collect();
         if self.flags.output.strict && !losses.is_empty() {
             bail!("refused by --strict: {}", losses.join("; and "));
@@ -107,35 +106,32 @@ impl Run {
     }
 
     fn batch(&self) -> Result<()> {
-        let Jobs { list, unread, .. } = &self.jobs;
-        self.progress
-            .aside(|| unread.iter().for_each(console::error));
+        let (Jobs { list, unread, .. }, progress) = (&self.jobs, &self.progress);
+        progress.aside(|| unread.iter().for_each(console::error));
         if !list.is_empty() {
             let scene = |job: &Job| job.peek(&self.import, |it| it.scene(&self.pose).ok())?;
             patterns::check(&self.selection, &self.options, list.iter().map(scene))?;
         }
-        self.progress.count(list.len() as u64);
+        progress.count(list.len() as u64);
         let (mut drawn, mut failed) = (0, unread.len());
         for job in list {
             match Task::run(self, job) {
                 Ok(Outcome::Drawn) => drawn += 1,
                 Ok(Outcome::PassedOver) => {}
                 Err(error) => {
-                    self.progress.aside(|| console::error(&error));
+                    progress.aside(|| console::error(&error));
                     failed += 1;
                 }
             }
-            self.progress.advance();
+            progress.advance();
         }
         let total = list.len() + unread.len();
         ensure!(failed == 0, "drew {drawn} of {total}; {failed} failed");
-        ensure!(
-            drawn > 0,
-            "--only and --exclude leave no object in any of the models"
-        );
+        if drawn == 0 {
+            bail!("--only and --exclude leave no object in any of the models");
+        }
         if !self.flags.output.quiet {
-            self.progress
-                .aside(|| console::line(&format!("drew {drawn} of {total}")));
+            progress.aside(|| console::line(&format!("drew {drawn} of {total}")));
         }
         Ok(())
     }
@@ -165,7 +161,7 @@ impl<'r> Task<'r> {
             said: HashSet::new(),
         };
         let name = input::name(&job.input);
-        run.progress.doing(format_args!("{name}: read"));
+        run.progress.doing(&name, "read");
         let drawn = job.open(&run.import).and_then(|model| {
             run.guard.add_inputs(model.files());
             match &run.motion {
@@ -185,11 +181,10 @@ impl<'r> Task<'r> {
 
     /// Those of the run, with the input's name as the default title.
     fn options(&self) -> Options {
-        let (mut options, name) = (self.run.options.clone(), self.job.input.file_stem());
-        let name = name
-            .filter(|&name| name != "-")
-            .map(|name| name.to_string_lossy().into());
-        options.sheet.title = options.sheet.title.or(name);
+        let mut options = self.run.options.clone();
+        if let Some(name) = self.job.input.file_stem().filter(|&name| name != "-") {
+            (options.sheet.title).get_or_insert_with(|| name.to_string_lossy().into());
+        }
         options
     }
 
@@ -216,12 +211,12 @@ impl<'r> Task<'r> {
         };
         // The file's bytes are of no more use, and the engine's peak comes later.
         drop(model);
-        self.stats
-            .add("read", self.stats.elapsed(), scene.triangles(), "triangles");
+        let time = self.stats.start.elapsed();
+        self.stats.add("read", time, scene.triangles(), "triangles");
         let (progress, name) = (&run.progress, input::name(&job.input));
-        let on_stage = |stage: &str| progress.doing(format_args!("{name}: {stage}"));
+        let on_stage = |stage: &str| progress.doing(&name, stage);
         let scene = PreparedScene::new(scene);
-        let drawing = run.vet(scene.render_with(&self.options(), &on_stage)?)?;
+        let drawing = run.vet(scene.render_with(&self.options(), &on_stage))?;
         on_stage("write");
         self.deliver(&drawing, job.output.as_deref(), run.is_named())?;
         if !run.jobs.batch {
@@ -236,19 +231,10 @@ impl<'r> Task<'r> {
         let options = self.options();
         let sequence = Sequence::new(model, &run.pose, &run.selection, &options, motion)?;
         let length = *sequence.frames().end();
-        self.stats.add(
-            "read and frame",
-            self.stats.elapsed(),
-            length as usize,
-            "frames",
-        );
-        let (first, last) = run
-            .flags
-            .sequence
-            .frames
-            .clone()
-            .unwrap_or(sequence.frames())
-            .into_inner();
+        let (time, count) = (self.stats.start.elapsed(), length as usize);
+        self.stats.add("read and frame", time, count, "frames");
+        let asked = run.flags.sequence.frames.clone();
+        let (first, last) = asked.unwrap_or(sequence.frames()).into_inner();
         if first > length {
             bail!("there is no frame {first}; the sequence has frames 1..{length}");
         }
@@ -258,11 +244,9 @@ impl<'r> Task<'r> {
         if !run.jobs.batch {
             run.progress.count((last.min(length) - first + 1).into());
         }
-        let output = job
-            .output
-            .as_deref()
-            .context("a sequence needs a file name")?;
-        let frames = Frames::new(output, run.is_named());
+        let output = job.output.as_deref();
+        let output = output.context("a sequence needs a file name")?;
+        let (frames, name) = (Frames::new(output, run.is_named()), input::name(&job.input));
         for &frame in frames.existing()?.range(first..=last.min(length)) {
             (run.guard).allow_output(&frames.path(frame), frames.are_chosen)?;
         }
@@ -273,16 +257,10 @@ impl<'r> Task<'r> {
         };
         left_over()?;
         for (frame, drawing) in sequence.draw(first..=last) {
-            run.progress
-                .doing(format_args!("{}: frame {frame}", input::name(&job.input)));
-            let drawing = drawing
-                .map_err(Into::into)
-                .and_then(|drawing| run.vet(drawing));
-            self.deliver(
-                &drawing.with_context(|| format!("frame {frame}"))?,
-                Some(&frames.path(frame)),
-                frames.are_chosen,
-            )?;
+            let stage = format!("frame {frame}");
+            run.progress.doing(&name, &stage);
+            let drawing = run.vet(drawing).context(stage)?;
+            self.deliver(&drawing, Some(&frames.path(frame)), frames.are_chosen)?;
             if !run.jobs.batch {
                 run.progress.advance();
             }
@@ -310,32 +288,24 @@ impl<'r> Task<'r> {
             self.note(&wording::diagnostic(note));
         }
         let bytes = seal::sealed(drawing, run.jobs.format)?;
-        match output {
-            None => run
-                .progress
-                .aside(|| super::print(|out| out.write_all(&bytes)))?,
-            Some(path) => {
-                // Again, since the file may have been saved while this was drawn.
-                run.guard.allow_output(path, is_chosen)?;
-                let save = || {
-                    if run.flags.output.out_dir.is_some() {
-                        fs::create_dir_all(jobs::folder_of(path))?;
-                    }
-                    save::save(path, &bytes, &run.signals)
-                };
-                save().with_context(|| format!("cannot write {}", path.display()))?;
-                run.guard.add_drawing(path);
-            }
+        if let Some(path) = output {
+            // Again, since the file may have been saved while this was drawn.
+            run.guard.allow_output(path, is_chosen)?;
+            let save = || {
+                if run.flags.output.out_dir.is_some() {
+                    fs::create_dir_all(jobs::folder_of(path))?;
+                }
+                save::save(path, &bytes, &run.signals)
+            };
+            save().with_context(|| format!("cannot write {}", path.display()))?;
+            run.guard.add_drawing(path);
+        } else {
+            (run.progress).aside(|| super::print(|out| out.write_all(&bytes)))?;
         }
-        if self.run.flags.output.stats {
-            (drawing.pens().into_iter()).for_each(|pen| self.stats.add_pen(pen));
+        if run.flags.output.stats {
+            self.stats.add_drawing(drawing);
+            (self.stats).add("write", start.elapsed(), bytes.len(), "bytes");
         }
-        for stage in drawing.stages() {
-            self.stats
-                .add(stage.name, stage.time, stage.count, stage.unit);
-        }
-        self.stats
-            .add("write", start.elapsed(), bytes.len(), "bytes");
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use lineart::{
     CameraOptions, Font, Format, ImportOptions, Layer, LightOptions, LightSource, Lighting, Motion,
     Options, PageSize, Pose, Selection, Side, Style, Viewpoint,
@@ -87,8 +87,8 @@ impl RenderFlags {
         options.shading = self.light.shading.unwrap_or(options.shading);
         options.lighting = lines.lighting.unwrap_or(options.lighting);
         options.crease_angle = lines.crease_angle.or(options.crease_angle);
-        let (silhouette, groups) = (&mut options.silhouette, lines.silhouette_group.iter());
-        silhouette.groups = groups.map(|globs| globs.0.clone()).collect();
+        let silhouette = &mut options.silhouette;
+        silhouette.groups.clone_from(&lines.silhouette_group);
         silhouette.whole_scene = lines.whole_scene.unwrap_or(silhouette.whole_scene);
         silhouette.inner_only |= lines.inner_only;
         silhouette.lenient = batch;
@@ -105,15 +105,8 @@ impl RenderFlags {
 
     /// The flag's, or else the one that the style file names, from its own folder.
     pub fn font(&self, options: &Options) -> Option<PathBuf> {
-        let styled = || {
-            Some(
-                self.page
-                    .style
-                    .as_ref()?
-                    .parent()?
-                    .join(options.style.font()?),
-            )
-        };
+        let folder = self.page.style.as_deref().and_then(Path::parent);
+        let styled = || Some(folder?.join(options.style.font()?));
         self.page.font.clone().or_else(styled)
     }
 
@@ -124,113 +117,74 @@ impl RenderFlags {
     }
 
     /// A note for each flag that these options leave with nothing to do, or that may mislead.
-    pub fn idle(&self, options: &Options) -> impl Iterator<Item = &'static str> {
-        let (lines, light) = (&self.lines, &self.light);
+    pub fn idle(&self, options: &Options) -> Vec<&'static str> {
+        use Layer::*;
+        let (lines, light, camera, page) = (&self.lines, &self.light, &self.camera, &self.page);
+        let (format, size, sequence) = (options.format, options.page.size, &self.sequence);
         let lacks = |layers: &[Layer]| !options.style.layers().any(|layer| layers.contains(&layer));
         let hatch = lines.hatch.is_some()
             || lines.hatch_spacing.is_some()
             || lines.hatch_angle.is_some()
             || lines.hatch_levels.is_some();
         let groups = lines.whole_scene.is_some() || !lines.silhouette_group.is_empty();
-        let printed =
-            options.format == Format::Png && options.page.size.is_some_and(PageSize::is_paper);
-        let is_square_on = self.camera.view.is_some_and(|side| side != Side::Iso)
-            || !options.sheet.views.is_empty();
-        let is_fitted = options.page.size.is_some() && options.camera.scale.is_none();
-        let cases = [
-            (
-                options.format == Format::Dxf
-                    && is_square_on
-                    && is_fitted
-                    && lacks(&[Layer::Frame]),
-                "the DXF is fitted to the page; for true size, give --scale 1:1 or no --size",
-            ),
-            (
-                self.page.crop && options.camera.scale.is_none(),
-                "--crop does nothing without --scale",
-            ),
-            (
-                hatch && lacks(&[Layer::Hatch, Layer::SectionHatch]),
-                "the hatch flags do nothing without --with hatch",
-            ),
-            (
-                groups && !lines.inner_only && lacks(&[Layer::Silhouette]),
-                "the silhouette flags do nothing without --with silhouette",
-            ),
-            (
-                light.shadow_bias.is_some() && lacks(&[Layer::Cast]),
-                "--shadow-bias does nothing without --with cast",
-            ),
-            (
-                light.tone_sun.is_some()
-                    && lacks(&[
-                        Layer::Fill,
-                        Layer::Tone,
-                        Layer::Highlight,
-                        Layer::Hatch,
-                        Layer::Dots,
-                    ]),
-                "--tone-sun does nothing without the fill, tone, highlight, hatch or dots layer",
-            ),
-            (
-                light.ground
-                    && options.lighting != Lighting::Enclosed
-                    && lacks(&[
-                        Layer::Shadow,
-                        Layer::Hatch,
-                        Layer::Shade,
-                        Layer::Cast,
-                        Layer::Fill,
-                        Layer::Dots,
-                    ]),
-                "--ground shows nothing without --with shadow",
-            ),
-            (
-                self.sequence.fps.is_some()
-                    && self.sequence.turntable.is_some()
-                    && !self.sequence.animate,
-                "--fps does nothing to a turntable without --animate",
-            ),
-            (
-                self.page.curves && matches!(options.format, Format::Png | Format::Json),
-                "--curves does nothing to a PNG or to JSON",
-            ),
-            (
-                self.camera.upright && (self.camera.ortho || self.camera.view.is_some()),
-                "--upright does nothing to an orthographic view, whose verticals are upright",
-            ),
-            (
-                options.explode == 0.0 && lines.names(Layer::Trail),
-                "the trail layer is empty without --explode",
-            ),
-            (
-                options.explode > 0.0 && !lacks(&[Layer::Dimension]),
-                "an exploded view has no overall sizes, so the dimension layer is empty",
-            ),
-            (
-                self.drafting.title.is_some() && lacks(&[Layer::Frame]),
-                "--title does nothing without --style drafting or --with frame",
-            ),
-            (
-                self.page.font.is_some() && lacks(&[Layer::Frame, Layer::Balloon]),
-                "--font does nothing without the frame or balloon layer",
-            ),
-            (
-                self.page.dpi.is_some() && !printed,
-                "--dpi applies only to a PNG of a paper size, such as --size a4",
-            ),
-        ];
-        cases
-            .into_iter()
-            .filter_map(|(idle, note)| idle.then_some(note))
+        let is_square_on =
+            camera.view.is_some_and(|side| side != Side::Iso) || !options.sheet.views.is_empty();
+        let is_fitted = size.is_some() && camera.scale.is_none();
+        let lacks_shadow = lacks(&[Shadow, Hatch, Shade, Cast, Fill, Dots]);
+        let mut notes = Vec::new();
+        let mut note = |text| notes.push(text);
+        if format == Format::Dxf && is_square_on && is_fitted && lacks(&[Frame]) {
+            note("the DXF is fitted to the page; for true size, give --scale 1:1 or no --size");
+        }
+        if page.crop && camera.scale.is_none() {
+            note("--crop does nothing without --scale");
+        }
+        if hatch && lacks(&[Hatch, SectionHatch]) {
+            note("the hatch flags do nothing without --with hatch");
+        }
+        if groups && !lines.inner_only && lacks(&[Silhouette]) {
+            note("the silhouette flags do nothing without --with silhouette");
+        }
+        if light.shadow_bias.is_some() && lacks(&[Cast]) {
+            note("--shadow-bias does nothing without --with cast");
+        }
+        if light.tone_sun.is_some() && lacks(&[Fill, Tone, Highlight, Hatch, Dots]) {
+            note("--tone-sun does nothing without the fill, tone, highlight, hatch or dots layer");
+        }
+        if light.ground && options.lighting != Lighting::Enclosed && lacks_shadow {
+            note("--ground shows nothing without --with shadow");
+        }
+        if sequence.fps.is_some() && sequence.turntable.is_some() && !sequence.animate {
+            note("--fps does nothing to a turntable without --animate");
+        }
+        if page.curves && matches!(format, Format::Png | Format::Json) {
+            note("--curves does nothing to a PNG or to JSON");
+        }
+        if camera.upright && (camera.ortho || camera.view.is_some()) {
+            note("--upright does nothing to an orthographic view, whose verticals are upright");
+        }
+        if options.explode == 0.0 && lines.names(Trail) {
+            note("the trail layer is empty without --explode");
+        }
+        if options.explode > 0.0 && !lacks(&[Dimension]) {
+            note("an exploded view has no overall sizes, so the dimension layer is empty");
+        }
+        if self.drafting.title.is_some() && lacks(&[Frame]) {
+            note("--title does nothing without --style drafting or --with frame");
+        }
+        if page.font.is_some() && lacks(&[Frame, Balloon]) {
+            note("--font does nothing without the frame or balloon layer");
+        }
+        if page.dpi.is_some() && !(format == Format::Png && size.is_some_and(PageSize::is_paper)) {
+            note("--dpi applies only to a PNG of a paper size, such as --size a4");
+        }
+        notes
     }
 
     fn style(&self) -> Result<Style> {
         let (lines, page) = (&self.lines, &self.page);
-        let mut style = page
-            .style
-            .as_deref()
-            .map_or_else(|| Ok(Style::default()), load_style)?;
+        let named = page.style.as_deref().map(load_style);
+        let mut style = named.transpose()?.unwrap_or_default();
         if let Some(width) = page.line_width {
             style.set_line_width(width);
         }
@@ -279,10 +233,9 @@ fn load<T>(path: &Path, most_mib: u64, parse: fn(Vec<u8>) -> Result<T>) -> Resul
     let read = || {
         let (mut bytes, most) = (Vec::new(), most_mib << 20);
         File::open(path)?.take(most + 1).read_to_end(&mut bytes)?;
-        ensure!(
-            bytes.len() as u64 <= most,
-            "such a file is at most {most_mib} MiB"
-        );
+        if bytes.len() as u64 > most {
+            bail!("such a file is at most {most_mib} MiB");
+        }
         parse(bytes)
     };
     read().with_context(|| path.display().to_string())
@@ -336,13 +289,9 @@ impl LineFlags {
         let mut layers = self.layers.clone();
         if layers.is_empty() {
             layers.extend(options.layers());
+            layers.extend(self.hatch.map(|_| Layer::Hatch));
         }
         layers.extend(&self.with);
-        layers.extend(
-            self.hatch
-                .filter(|_| self.layers.is_empty())
-                .map(|_| Layer::Hatch),
-        );
         layers.retain(|layer| !self.without.contains(layer));
         if layers.is_empty() {
             usage!("no layer is left to draw; name one with --with");

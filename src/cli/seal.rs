@@ -8,15 +8,6 @@ use regex_lite::Regex;
 
 const MARK: &str = "lineart crc32 ";
 
-/// Whose work a file is.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Author {
-    Lineart,
-    /// Someone has changed a drawing of ours.
-    Editor,
-    Other,
-}
-
 /// The bytes of a drawing's file.
 pub fn sealed(drawing: &Drawing, format: Format) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -26,26 +17,21 @@ pub fn sealed(drawing: &Drawing, format: Format) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn author(format: Format, mut bytes: Vec<u8>) -> Author {
+/// What tells a file from an unchanged drawing of ours, if anything does.
+pub fn flaw(format: Format, mut bytes: Vec<u8>) -> Option<&'static str> {
     if !matches!(format, Format::Png | Format::Pdf) {
         // Git on Windows checks text out with other line ends.
         bytes.retain(|&byte| byte != b'\r');
     }
     if find(&bytes, MARK).next().is_none() {
         let is_ours = is_from_first_release(format, &String::from_utf8_lossy(&bytes));
-        return if is_ours {
-            Author::Lineart
-        } else {
-            Author::Other
-        };
+        return (!is_ours).then_some("does not have the seal of a drawing by lineart");
     }
     let end = place(format, &bytes).unwrap_or(0);
     let start = end.saturating_sub(seal(format, 0).len());
     let found: Vec<u8> = bytes.drain(start..end).collect();
-    match found == seal(format, crc32fast::hash(&bytes)) {
-        true => Author::Lineart,
-        false => Author::Editor,
-    }
+    let is_changed = found != seal(format, crc32fast::hash(&bytes));
+    is_changed.then_some("has been changed since lineart drew it")
 }
 
 /// What each format lets a reader pass over.
@@ -86,25 +72,15 @@ fn find(bytes: &[u8], text: &str) -> impl DoubleEndedIterator<Item = usize> {
 /// Version 0.1.0 set no seal. Its drawings are known by a layout that no editor keeps when it
 /// saves; its PNG files have nothing to be known by.
 fn is_from_first_release(format: Format, text: &str) -> bool {
-    let starts = |pattern: &str| {
-        let regex = Regex::new(&format!("^{pattern}")).expect("the patterns are valid");
-        regex.is_match(text)
-    };
+    let start = |pattern: &str| Regex::new(&format!("^{pattern}")).expect("the patterns are valid");
+    let starts = |pattern| start(pattern).is_match(text);
     match format {
         Format::Svg => {
-            let tags = [
-                "<path ",
-                "<g ",
-                "</g>",
-                "<rect fill",
-                "<sodipodi:namedview ",
-                "</svg>",
-            ];
-            let is_ours = |line: &str| tags.iter().any(|tag| line.starts_with(tag));
+            let tag = start("(<path |<g |</g>|<rect fill|<sodipodi:namedview |</svg>)");
             starts(concat!(
                 r#"<\?xml version="1.0" encoding="UTF-8"\?>\n<svg height="\S+" (style="\S+" )?"#,
                 r#"viewBox="[^"]+" width="\S+" xmlns="\S+" xmlns:inkscape="\S+"( xmlns:sodipodi="\S+")?/?>\n"#,
-            )) && text.lines().skip(2).all(is_ours)
+            )) && text.lines().skip(2).all(|line| tag.is_match(line))
         }
         Format::Dxf => starts(concat!(
             r"  0\nSECTION\n  2\nHEADER\n  9\n\$ACADVER\n  1\nAC1015\n  9\n\$DWGCODEPAGE\n  3\nANSI_1252\n",

@@ -3,22 +3,16 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use lineart::PenReport;
+use lineart::{Drawing, PenReport};
 
 use super::console;
 
 /// The stages of one input, summed over its frames.
 pub struct Stats {
-    start: Instant,
-    rows: Vec<Row>,
+    pub start: Instant,
+    /// The time and the count of each stage, by its name and what it counts.
+    rows: Vec<([&'static str; 2], Duration, usize)>,
     pens: Vec<PenReport>,
-}
-
-struct Row {
-    name: &'static str,
-    time: Duration,
-    count: usize,
-    unit: &'static str,
 }
 
 impl Stats {
@@ -30,57 +24,40 @@ impl Stats {
         }
     }
 
-    pub fn elapsed(&self) -> Duration {
-        self.start.elapsed()
-    }
-
     pub fn add(&mut self, name: &'static str, time: Duration, count: usize, unit: &'static str) {
-        match self
-            .rows
-            .iter_mut()
-            .find(|row| (row.name, row.unit) == (name, unit))
-        {
-            Some(row) => (row.time, row.count) = (row.time + time, row.count + count),
-            None => self.rows.push(Row {
-                name,
-                time,
-                count,
-                unit,
-            }),
+        match self.rows.iter_mut().find(|row| row.0 == [name, unit]) {
+            Some(row) => *row = (row.0, row.1 + time, row.2 + count),
+            None => self.rows.push(([name, unit], time, count)),
         }
     }
 
-    pub fn add_pen(&mut self, pen: PenReport) {
-        match self.pens.iter_mut().find(|it| it.id == pen.id) {
-            Some(it) => {
-                (it.drawn, it.travel, it.lifts) = (
-                    it.drawn + pen.drawn,
-                    it.travel + pen.travel,
-                    it.lifts + pen.lifts,
-                )
+    pub fn add_drawing(&mut self, drawing: &Drawing) {
+        for stage in drawing.stages() {
+            self.add(stage.name, stage.time, stage.count, stage.unit);
+        }
+        for pen in drawing.pens() {
+            if let Some(known) = self.pens.iter_mut().find(|it| it.id == pen.id) {
+                known.drawn += pen.drawn;
+                known.travel += pen.travel;
+                known.lifts += pen.lifts;
+            } else {
+                self.pens.push(pen);
             }
-            None => self.pens.push(pen),
         }
     }
 
     pub fn print(&self, input: &Path) {
         let timed =
             |name, time: Duration| format!("  {name:<16}{:>9.1} ms", time.as_secs_f64() * 1e3);
-        let total = timed("total", self.elapsed());
+        let total = timed("total", self.start.elapsed());
         console::line(&input.display().to_string());
-        for Row {
-            name,
-            time,
-            count,
-            unit,
-        } in &self.rows
-        {
-            console::line(&format!("{}{count:>11} {unit}", timed(name, *time)));
+        for &([name, unit], time, count) in &self.rows {
+            console::line(&format!("{}{count:>11} {unit}", timed(name, time)));
         }
         console::line(&total);
         for pen in &self.pens {
-            let (name, metres) = (format!("{} {}", pen.number, pen.id), |mm: f64| mm / 1e3);
-            let (drawn, travel, lifts) = (metres(pen.drawn), metres(pen.travel), pen.lifts);
+            let name = format!("{} {}", pen.number, pen.id);
+            let (drawn, travel, lifts) = (pen.drawn / 1e3, pen.travel / 1e3, pen.lifts);
             console::line(&format!(
                 "  {name:<18}{drawn:>8.2} m drawn{travel:>8.2} m of travel{lifts:>8} lifts"
             ));

@@ -8,8 +8,6 @@ use lineart::{
     Units,
 };
 
-use super::input::Kind;
-
 type Result<T> = std::result::Result<T, String>;
 type Choices<T> = &'static [(&'static str, T)];
 
@@ -39,8 +37,6 @@ pub const UNITS: Choices<Units> = &[
     ("ft", Units::Feet),
 ];
 
-pub const KINDS: Choices<Kind> = &[("gltf", Kind::Gltf), ("stl", Kind::Stl), ("obj", Kind::Obj)];
-
 pub const SEAMS: Choices<Seams> = &[
     ("all", Seams::All),
     ("objects", Seams::Objects),
@@ -60,9 +56,7 @@ pub const SHADINGS: Choices<Shading> = &[("smooth", Shading::Smooth), ("flat", S
 
 pub fn choice<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).map(move |given| {
-        let found = choices
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(&given));
+        let found = choices.iter().find(|it| it.0.eq_ignore_ascii_case(&given));
         found.expect("only these names pass").1
     })
 }
@@ -143,8 +137,7 @@ pub fn frames(text: &str) -> Result<RangeInclusive<u32>> {
 }
 
 /// The patterns of one group.
-#[derive(Clone)]
-pub struct Globs(pub Vec<String>);
+pub type Globs = Vec<String>;
 
 /// Parts a list at its commas, except those inside a glob's brackets or after a backslash.
 pub fn globs(text: &str) -> Result<Globs> {
@@ -166,5 +159,5 @@ pub fn globs(text: &str) -> Result<Globs> {
     if globs.is_empty() {
         return Err("name at least one node".to_owned());
     }
-    Ok(Globs(globs))
+    Ok(globs)
 }

@@ -1,7 +1,5 @@
 //! Puts the library's errors and notes in terms of flags.
 
-use std::error::Error;
-
 use lineart::{Diagnostic, Setting};
 
 pub fn diagnostic(diagnostic: &Diagnostic) -> String {
@@ -10,11 +8,10 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> String {
 
 /// An error after each of its contexts, on one line.
 pub fn error(error: &anyhow::Error) -> String {
-    let word = |link: &(dyn Error + 'static)| {
-        link.downcast_ref()
-            .map_or_else(|| link.to_string(), diagnostic)
-    };
-    let links = error.chain().map(word);
+    let links = error.chain().map(|link| match link.downcast_ref() {
+        Some(known) => diagnostic(known),
+        None => link.to_string(),
+    });
     links.collect::<Vec<_>>().join(": ")
 }
 

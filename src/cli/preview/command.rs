@@ -24,10 +24,8 @@ pub struct Launch {
 
 impl Launch {
     pub fn new(model: &Path, matches: &ArgMatches) -> Result<Self> {
-        let render = Cli::command()
-            .find_subcommand("render")
-            .context("there is no render command")?
-            .clone();
+        let render = Cli::command().find_subcommand("render").cloned();
+        let render = render.context("there is no render command")?;
         let mut flags = Vec::new();
         for flag in render.get_arguments() {
             let id = flag.get_id().as_str();
@@ -44,10 +42,8 @@ impl Launch {
                 let Some(values) = values.map(|it| it.to_str()).collect::<Option<Vec<_>>>() else {
                     usage!("the value of --{name} is not UTF-8, so the page could not show it");
                 };
-                flags.push((
-                    name.to_owned(),
-                    flag.get_action().takes_values().then(|| values.join(",")),
-                ));
+                let value = flag.get_action().takes_values().then(|| values.join(","));
+                flags.push((name.to_owned(), value));
             }
         }
         let is_like_a_flag = model.as_os_str().as_encoded_bytes().starts_with(b"-");
@@ -63,16 +59,12 @@ impl Launch {
     pub fn words(&self, flags: &[Flag]) -> Result<Vec<String>> {
         let mut words = Vec::new();
         for given @ (name, value) in flags {
-            let flag = self
-                .render
-                .get_arguments()
-                .find(|it| it.get_long() == Some(name) && !is_unused_in_preview(it));
+            let mut known = self.render.get_arguments();
+            let flag = known.find(|it| it.get_long() == Some(name) && !is_unused_in_preview(it));
             let flag = flag.with_context(|| format!("the preview has no flag --{name}"))?;
             let is_path = flag.get_value_parser().type_id() == TypeId::of::<PathBuf>();
-            let is_built_in = name == "style"
-                && value
-                    .as_deref()
-                    .is_some_and(|it| Style::NAMES.contains(&it));
+            let is_built_in =
+                name == "style" && Style::NAMES.contains(&value.as_deref().unwrap_or_default());
             ensure!(
                 !is_path || is_built_in || self.flags.contains(given),
                 "--{name} can name only the path that the preview was started with"
@@ -95,17 +87,12 @@ impl Launch {
         let start = ["render".into(), self.model.clone().into_os_string()];
         let line = start.into_iter().chain(words.iter().map(OsString::from));
         let matches = self.render.clone().try_get_matches_from(line);
-        matches
-            .and_then(|it| RenderFlags::from_arg_matches(&it))
-            .map_err(|error| {
-                let text = error.to_string();
-                let cause = text
-                    .trim_start_matches("error: ")
-                    .split("\n\n")
-                    .next()
-                    .unwrap_or_default();
-                anyhow!("{}", cause.split_whitespace().collect::<Vec<_>>().join(" "))
-            })
+        let flags = matches.and_then(|it| RenderFlags::from_arg_matches(&it));
+        flags.map_err(|error| {
+            let text = error.to_string();
+            let cause = text.trim_start_matches("error: ").split("\n\n").take(1);
+            anyhow!(Vec::from_iter(cause.flat_map(str::split_whitespace)).join(" "))
+        })
     }
 
     /// What a drawing is saved as.
@@ -117,13 +104,9 @@ impl Launch {
     /// For the user's shell, in the folder that the preview was started in.
     pub fn line(&self, words: &[String], format: Format) -> String {
         let (model, output) = (self.model.to_string_lossy(), self.file_name(format));
-        let all = ["lineart", "render", &model]
-            .into_iter()
-            .chain(words.iter().map(String::as_str));
-        all.chain(["-o", &output])
-            .map(quoted)
-            .collect::<Vec<_>>()
-            .join(" ")
+        let mut all = vec!["lineart", "render", &model];
+        all.extend(words.iter().map(String::as_str).chain(["-o", &output]));
+        Vec::from_iter(all.into_iter().map(quoted)).join(" ")
     }
 }
 
@@ -134,8 +117,6 @@ fn quoted(word: &str) -> String {
     if !word.is_empty() && !word.starts_with('=') && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    format!(
-        "'{}'",
-        word.replace('\'', if cfg!(windows) { "''" } else { r"'\''" })
-    )
+    let quote = if cfg!(windows) { "''" } else { r"'\''" };
+    format!("'{}'", word.replace('\'', quote))
 }

@@ -10,7 +10,7 @@ mod watch;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use clap::ArgMatches;
 use signal_hook::consts::SIGINT;
 
@@ -19,6 +19,7 @@ use super::signals::Signals;
 use super::{console, exhaustion, input, usage};
 use command::Launch;
 use secret::Secret;
+use server::Site;
 use studio::Studio;
 use watch::Watch;
 
@@ -28,39 +29,39 @@ pub fn run(flags: &PreviewFlags, matches: &ArgMatches) -> Result<()> {
         _ => usage!("preview shows one model, and needs its file to watch"),
     };
     // A pipe could be read only once.
-    let is_special = model.metadata().is_ok_and(|it| !it.is_file());
-    ensure!(
-        !is_special,
-        "{}: it is not a regular file, so it cannot be watched",
-        model.display()
-    );
+    if model.metadata().is_ok_and(|it| !it.is_file()) {
+        let name = model.display();
+        bail!("{name}: it is not a regular file, so it cannot be watched");
+    }
     exhaustion::prepare()?;
     let launch = Launch::new(model, matches)?;
     let watch = Watch::new(model, flags.render.page.style.as_deref())?;
-    let changes = watch.changes();
+    let changes = watch.saves.clone();
     let studio = Studio::open(launch, watch)?;
 
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, flags.port));
     let listener = listener.with_context(|| format!("cannot listen on port {}", flags.port))?;
-    let secret = Arc::new(Secret::new()?);
-    let address = format!("http://{}/{}/", listener.local_addr()?, secret.text);
+    let site = Arc::new(Site {
+        port: listener.local_addr()?.port(),
+        secret: Secret::new()?,
+        studio,
+        changes,
+    });
+    let address = format!("http://{}/{}/", listener.local_addr()?, site.secret.text);
     // Being stopped is how it is meant to end.
     let signals = Signals::new(Some(SIGINT))?;
     super::print(|out| writeln!(out, "{address}"))?;
     console::line("the preview is ready; Ctrl-C ends it");
     if !flags.no_open {
-        let secret = secret.clone();
+        let site = site.clone();
         std::thread::spawn(move || {
-            let is_over = || secret.is_used() || signals.waiting().is_some();
-            if signals
-                .held_during(|| browser::open(&address, is_over))
-                .is_err()
-            {
-                console::note(&format!(
-                    "no browser could be started; open {address} in one"
-                ));
+            let is_over = || site.secret.is_used() || signals.waiting().is_some();
+            let opened = signals.held_during(|| browser::open(&address, is_over));
+            if opened.is_err() {
+                let note = format!("no browser could be started; open {address} in one");
+                console::note(&note);
             }
         });
     }
-    Ok(server::serve(listener, secret, studio, changes)?)
+    Ok(server::serve(listener, &site)?)
 }

@@ -23,19 +23,13 @@ use super::watch::Saves;
 
 type Response = hyper::Response<Full<Bytes>>;
 
+const HTML: &str = "text/html; charset=utf-8";
+const CSS: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const JSON: &str = "application/json";
 const FILES: &[(&str, &str, &str)] = &[
-    (
-        "/",
-        "text/html; charset=utf-8",
-        include_str!("page/index.html"),
-    ),
-    (
-        "/page.css",
-        "text/css; charset=utf-8",
-        include_str!("page/page.css"),
-    ),
+    ("/", HTML, include_str!("page/index.html")),
+    ("/page.css", CSS, include_str!("page/page.css")),
     ("/camera.js", SCRIPT, include_str!("page/camera.js")),
     ("/controls.js", SCRIPT, include_str!("page/controls.js")),
     ("/dom.js", SCRIPT, include_str!("page/dom.js")),
@@ -52,26 +46,15 @@ const LONGEST_ORDER: usize = 1 << 20;
 /// gives up on it.
 const PATIENCE: Duration = Duration::from_secs(25);
 
-struct Site {
-    port: u16,
-    secret: Arc<Secret>,
-    studio: Studio,
-    changes: watch::Receiver<Saves>,
+pub struct Site {
+    pub port: u16,
+    pub secret: Secret,
+    pub studio: Studio,
+    pub changes: watch::Receiver<Saves>,
 }
 
 /// Serves until the process ends.
-pub fn serve(
-    listener: TcpListener,
-    secret: Arc<Secret>,
-    studio: Studio,
-    changes: watch::Receiver<Saves>,
-) -> io::Result<()> {
-    let site = Arc::new(Site {
-        port: listener.local_addr()?.port(),
-        secret,
-        studio,
-        changes,
-    });
+pub fn serve(listener: TcpListener, site: &Arc<Site>) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
@@ -91,10 +74,8 @@ pub fn serve(
                 async move { Ok::<_, Infallible>(site.respond(request).await) }
             });
             let mut http = http1::Builder::new();
-            tokio::spawn(
-                http.timer(TokioTimer::new())
-                    .serve_connection(TokioIo::new(stream), service),
-            );
+            http.timer(TokioTimer::new());
+            tokio::spawn(http.serve_connection(TokioIo::new(stream), service));
         }
     })
 }
@@ -102,12 +83,7 @@ pub fn serve(
 impl Site {
     /// Another site can point a name of its own at this machine, or post to it from its own page.
     fn is_own(&self, request: &Request<Incoming>) -> bool {
-        let header = |name| {
-            request
-                .headers()
-                .get(name)
-                .map(|it: &HeaderValue| it.to_str().unwrap_or_default())
-        };
+        let header = |name| Some(request.headers().get(name)?.to_str().unwrap_or_default());
         let host = header(header::HOST).unwrap_or_default();
         let (name, port) = host.split_once(':').unwrap_or((host, "80"));
         ["127.0.0.1", "localhost"].contains(&name)
@@ -141,9 +117,8 @@ impl Site {
     async fn saves(&self, query: Option<&str>) -> Response {
         let after = query.and_then(|it| it.strip_prefix("after=")?.parse().ok());
         let mut changes = self.changes.clone();
-        timeout(PATIENCE, changes.wait_for(|saves| Some(saves.all) != after))
-            .await
-            .ok();
+        let saved = changes.wait_for(|saves| Some(saves.all) != after);
+        timeout(PATIENCE, saved).await.ok();
         data(&json!({ "saves": self.changes.borrow().all }))
     }
 
@@ -153,19 +128,15 @@ impl Site {
         if !kind.is_some_and(|it| it.as_bytes().starts_with(JSON.as_bytes())) {
             return refusal(StatusCode::UNSUPPORTED_MEDIA_TYPE, "an order is JSON");
         }
-        let Ok(body) = Limited::new(request.into_body(), LONGEST_ORDER)
-            .collect()
-            .await
-        else {
+        let body = Limited::new(request.into_body(), LONGEST_ORDER);
+        let Ok(body) = body.collect().await else {
             return refusal(StatusCode::PAYLOAD_TOO_LARGE, "an order is at most 1 MiB");
         };
         let order = match serde_json::from_slice(&body.to_bytes()) {
             Ok(order) => order,
             Err(cause) => {
-                return refusal(
-                    StatusCode::BAD_REQUEST,
-                    &format!("the order is malformed: {cause}"),
-                );
+                let why = format!("the order is malformed: {cause}");
+                return refusal(StatusCode::BAD_REQUEST, &why);
             }
         };
         match self.studio.ask(order).await {

@@ -72,6 +72,7 @@ impl Studio {
     /// Fails as `render` would, if the flags are wrong or the model cannot be read.
     pub fn open(launch: Launch, watch: Watch) -> Result<Self> {
         let setup = setup(&launch);
+        let flags = launch.parse(&launch.words(&launch.flags)?)?;
         let mut easel = Easel {
             launch,
             watch,
@@ -79,9 +80,6 @@ impl Studio {
             scenes: Vec::new(),
             saves: 0,
         };
-        let flags = easel
-            .launch
-            .parse(&easel.launch.words(&easel.launch.flags)?)?;
         easel.stage(&flags, &flags.options(Format::Svg, false)?)?;
         let (jobs, queue) = mpsc::channel();
         // As much stack as `render` has, on the main thread.
@@ -165,23 +163,19 @@ impl Easel {
             let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&order)));
             let answer =
                 answer.unwrap_or_else(|_| Err(anyhow!("a fault in lineart stopped this drawing")));
-            reply
-                .send(answer.unwrap_or_else(|error| Answer::Failed(wording::error(&error))))
-                .ok();
+            let answer = answer.unwrap_or_else(|error| Answer::Failed(wording::error(&error)));
+            reply.send(answer).ok();
         }
     }
 
     fn stage(&mut self, flags: &RenderFlags, options: &Options) -> Result<&Stage> {
-        let saves = self.watch.saves().model;
+        let saves = self.watch.saves.borrow().model;
         if std::mem::replace(&mut self.saves, saves) != saves {
             self.models.clear();
             self.scenes.clear();
         }
-        let (import, pose, selection) = (
-            flags.import(options),
-            flags.scene.pose(),
-            flags.scene.selection(false),
-        );
+        let import = flags.import(options);
+        let (pose, selection) = (flags.scene.pose(), flags.scene.selection(false));
         let (path, watch) = (&self.launch.model, &mut self.watch);
         let open = || {
             let model = input::open(path, &import)?;
@@ -197,23 +191,15 @@ impl Easel {
                 finished: PreparedScene::new(scene),
             })
         };
-        let stage = recent(
-            &mut self.scenes,
-            format!("{import:?} {pose:?} {selection:?}"),
-            prepare,
-        );
-        stage.with_context(|| path.display().to_string())
+        let key = format!("{import:?} {pose:?} {selection:?}");
+        recent(&mut self.scenes, key, prepare).with_context(|| path.display().to_string())
     }
 
     fn answer(&mut self, order: &Order) -> Result<Answer> {
         let words = self.launch.words(&order.flags)?;
         let mut flags = self.launch.parse(&words)?;
-        let format = order
-            .save
-            .as_deref()
-            .map(str::parse)
-            .transpose()
-            .map_err(|why: String| anyhow!(why))?;
+        let format = order.save.as_deref().map(str::parse::<Format>);
+        let format = format.transpose().map_err(anyhow::Error::msg)?;
         let options = flags.options(format.unwrap_or_default(), false)?;
         let draw = |scene: &PreparedScene, options: &Options| -> Result<(Drawing, Vec<u8>)> {
             let drawing = scene.render(options)?;
@@ -230,31 +216,20 @@ impl Easel {
             true => draw(&stage.drafts, &draft(&options))?,
             false => draw(&stage.finished, &options)?,
         };
-        let notes = drawing.diagnostics().iter().map(wording::diagnostic);
-        let notes: Vec<_> = flags
-            .idle(&options)
-            .map(str::to_owned)
-            .chain(notes)
-            .collect();
+        let mut notes = Vec::from_iter(flags.idle(&options).into_iter().map(str::to_owned));
+        notes.extend(drawing.diagnostics().iter().map(wording::diagnostic));
         // The page says how the layers differ from those that there would be without these two.
         (flags.lines.with, flags.lines.without) = Default::default();
-        let Info {
-            bounds,
-            up_axis,
-            cameras,
-            animations,
-            ..
-        } = &stage.info;
         Ok(Answer::Shown(json!({
             "svg": String::from_utf8(svg)?,
             "files": files,
             "notes": notes,
             "camera": drawing.camera(),
             "styleLayers": flags.options(Format::Svg, false)?.layers().map(Layer::id).collect::<Vec<_>>(),
-            "bounds": bounds,
-            "upAxis": up_axis,
-            "cameras": cameras,
-            "animations": animations,
+            "bounds": stage.info.bounds,
+            "upAxis": stage.info.up_axis,
+            "cameras": stage.info.cameras,
+            "animations": stage.info.animations,
         })))
     }
 }
@@ -264,10 +239,9 @@ fn draft(options: &Options) -> Options {
     let is_shaded = options.layers().any(|layer| SHADED.contains(&layer));
     let kept = options.layers().filter(|layer| QUICK.contains(layer));
     let kept = kept.chain(is_shaded.then_some(Layer::Shadow));
+    let outlines = [Layer::Contour, Layer::Border, Layer::Crease];
     let mut draft = options.clone();
-    draft
-        .style
-        .set_layers(kept.chain([Layer::Contour, Layer::Border, Layer::Crease]));
+    draft.style.set_layers(kept.chain(outlines));
     draft.light.required |= is_shaded;
     (draft.exact, draft.curves) = (true, false);
     draft

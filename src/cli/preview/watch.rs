@@ -30,7 +30,7 @@ pub struct Watch {
     watcher: RecommendedWatcher,
     files: Files,
     folders: HashSet<PathBuf>,
-    saves: watch::Receiver<Saves>,
+    pub saves: watch::Receiver<Saves>,
 }
 
 impl Watch {
@@ -43,10 +43,7 @@ impl Watch {
                 return;
             };
             let known = known.lock().unwrap_or_else(PoisonError::into_inner);
-            let ours = event
-                .paths
-                .iter()
-                .filter_map(|path| known.get(path).copied());
+            let ours = event.paths.iter().filter_map(|it| known.get(it).copied());
             for is_model in ours.chain(event.need_rescan().then_some(true)) {
                 touch.send(is_model).ok();
             }
@@ -61,19 +58,10 @@ impl Watch {
             saves,
         };
         watch.add(model, true)?;
-        style
-            .filter(|it| it.is_file())
-            .map(|it| watch.add(it, false))
-            .transpose()?;
+        if let Some(style) = style.filter(|it| it.is_file()) {
+            watch.add(style, false)?;
+        }
         Ok(watch)
-    }
-
-    pub fn changes(&self) -> watch::Receiver<Saves> {
-        self.saves.clone()
-    }
-
-    pub fn saves(&self) -> Saves {
-        *self.saves.borrow()
     }
 
     /// Editors save by putting a new file in the place of the old, so it is the folder that is

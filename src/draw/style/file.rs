@@ -3,14 +3,11 @@
 use toml::de::DeTable;
 
 use super::tables::{TOP_KEYS, narrowness, set_table};
-use super::value::{Entry, fault_at};
-use super::{Rules, Style, settings};
-use crate::base::diagnostic::Diagnostic;
+use super::value::{Entry, Result, fault_at};
+use super::{BUILT_IN, Rules, Style, settings};
 use crate::base::layer::Layer;
 
 const VERSION: u32 = 1;
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// `default_base` gives the style to start from where the file names none.
 pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
@@ -23,11 +20,8 @@ pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
             }
             _ => "",
         };
-        fault_at(
-            text,
-            at,
-            format_args!("not valid TOML: {}{hint}", error.message()),
-        )
+        let message = format!("not valid TOML: {}{hint}", error.message());
+        fault_at(text, at, message)
     })?;
     let mut entries = Entry::all(document.get_ref(), text);
     let find = |key| entries.iter().copied().find(|entry| entry.key == key);
@@ -42,10 +36,9 @@ pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
         }
     }
     let mut style = match find("base") {
-        Some(entry) => Style::built_in(Style::NAMES[entry.choice(Style::NAMES)?]),
-        None => None,
-    }
-    .unwrap_or_else(default_base);
+        Some(entry) => Style::from_toml(BUILT_IN[entry.choice(Style::NAMES)?])?,
+        None => default_base(),
+    };
 
     if let Some(entry) = find("plotter")
         && entry.flag()?
@@ -55,7 +48,7 @@ pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
 
     let is_listed = find("layers").is_some();
     // The narrower table wins, wherever it stands in the file.
-    entries.sort_by_key(|entry| narrowness(entry.key));
+    entries.sort_by_cached_key(|entry| narrowness(entry.key));
     for entry in entries {
         match entry.key {
             "rule" => style.rules = Rules::read(entry, text, &style)?,
@@ -67,6 +60,7 @@ pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
 }
 
 fn set_top(style: &mut Style, entry: Entry) -> Result<()> {
+    let width = || entry.positive_measure().and_then(|_| entry.length());
     match entry.key {
         "version" | "base" => {}
         "layers" => style.layers = entry.list(Entry::parsed)?.into_iter().collect(),
@@ -74,22 +68,12 @@ fn set_top(style: &mut Style, entry: Entry) -> Result<()> {
         "font" => style.font = Some(entry.string()?.into()),
         "seed" => style.seed = entry.whole(0, u32::MAX)?.into(),
         "plotter" => style.plotter = entry.flag()?,
-        "line-width" | "pen-width" => {
-            entry.positive_measure()?;
-            let field = [&mut style.pen_width, &mut style.line_width];
-            *field[usize::from(entry.key == "line-width")] = Some(entry.length()?);
-        }
+        "line-width" => style.line_width = Some(width()?),
+        "pen-width" => style.pen_width = Some(width()?),
         _ if style.settings.set(entry)? || set_table(style, entry, false)? => {}
         _ => {
-            let tables: Vec<_> = Layer::ALL
-                .iter()
-                .map(|layer| format!("[{layer}]"))
-                .collect();
-            let known = format!(
-                "{TOP_KEYS}, {}, [[rule]], [lines], {}",
-                settings::KEYS,
-                tables.join(", ")
-            );
+            let mut known = format!("{TOP_KEYS}, {}, [[rule]], [lines]", settings::KEYS);
+            known.extend(Layer::ALL.iter().map(|layer| format!(", [{layer}]")));
             return Err(entry.unknown("at the top", &known));
         }
     }

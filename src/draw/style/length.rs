@@ -20,13 +20,9 @@ const UNITS: [(&str, f64); 5] = [
 /// A length on the page, parsed from a number with `px`, `mm`, `cm`, `in` or `pt`. A bare number is
 /// in pixels, and a pixel is 1/96 inch. It is never negative.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub struct Length(f64);
+pub struct Length(pub(super) f64);
 
 impl Length {
-    pub(super) fn from_px(px: f64) -> Self {
-        Self(px)
-    }
-
     /// The length in pixels.
     pub fn px(self) -> f64 {
         self.0
@@ -46,9 +42,7 @@ impl FromStr for Length {
     fn from_str(text: &str) -> Result<Self, String> {
         let (number, unit) = split_unit(text);
         let unit = if unit.is_empty() { "px" } else { unit };
-        let scale = UNITS
-            .iter()
-            .find(|(name, _)| unit.eq_ignore_ascii_case(name));
+        let scale = UNITS.iter().find(|it| unit.eq_ignore_ascii_case(it.0));
         let (Ok(number), Some((_, scale))) = (number.parse::<f64>(), scale) else {
             return Err(format!(
                 "{text:?} is not a length; write a number with px, mm, cm, in or pt, such as 0.5mm"

@@ -126,6 +126,11 @@ pub(crate) enum Cap {
     Square,
 }
 
+impl Cap {
+    /// In a style file, and in SVG.
+    pub const NAMES: [&str; 3] = ["round", "butt", "square"];
+}
+
 /// One layer's look. `docs/styles.md` says what each field does.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Look {
@@ -173,18 +178,13 @@ impl Style {
     /// The built-in style of this name.
     pub fn built_in(name: &str) -> Option<Self> {
         let text = Self::built_in_toml(name)?;
-        if name.eq_ignore_ascii_case(Self::NAMES[0]) {
-            return Some(Self::default());
-        }
         Some(Self::from_toml(text).expect("the built-in styles are valid"))
     }
 
     /// The style file of the built-in style of this name.
     pub fn built_in_toml(name: &str) -> Option<&'static str> {
-        let index = Self::NAMES
-            .iter()
-            .position(|known| known.eq_ignore_ascii_case(name))?;
-        Some(BUILT_IN[index])
+        let mut all = Self::NAMES.iter().zip(BUILT_IN);
+        all.find_map(|(known, text)| known.eq_ignore_ascii_case(name).then_some(text))
     }
 
     /// Reads the text of a style file.
@@ -199,11 +199,7 @@ impl Style {
 
     /// The layers that it draws, in order.
     pub fn layers(&self) -> impl Iterator<Item = Layer> + use<> {
-        let layers = self.layers;
-        Layer::ALL
-            .iter()
-            .copied()
-            .filter(move |&layer| layers.has(layer))
+        self.layers.iter()
     }
 
     /// The font that its file names, as it is written there. The caller reads that into
@@ -317,11 +313,9 @@ impl Style {
             swells if swells || is_graded => Grading::Spacing,
             _ => Grading::Shade,
         };
+        let least = MIN_HATCH_SPACING.max(PENS_APART * self.pen_px(page));
         Hatching {
-            spacing: page
-                .px(self.hatch_spacing)
-                .max(MIN_HATCH_SPACING)
-                .max(PENS_APART * self.pen_px(page)),
+            spacing: page.px(self.hatch_spacing).max(least),
             angle: self.hatch_degrees.to_radians(),
             levels: self.hatch_levels,
             follows: self.hatch_follows,
@@ -381,12 +375,9 @@ impl Style {
         let layers: Layers = layers.into_iter().collect();
         let is_graded = self.hatch_swells || self.hatch_follows != HatchFollows::Page;
         // A `material` line is left out where the colour carries on.
-        layers.meets(Layers::of(&[
-            Layer::Fill,
-            Layer::Texture,
-            Layer::Dots,
-            Layer::Material,
-        ])) || layers.has(Layer::Hatch) && is_graded
+        let colored = Layers::of(&[Layer::Fill, Layer::Texture, Layer::Dots, Layer::Material]);
+        layers.meets(colored)
+            || layers.has(Layer::Hatch) && is_graded
             || self.asks_for_object_colors(layers)
     }
 
@@ -396,12 +387,9 @@ impl Style {
 
     /// The width of a look in pixels, and the factor by which the caller's line width changed it.
     pub(crate) fn width(&self, look: &Look, page: &Page) -> (f64, f64) {
-        let px = |look: &Look| page.px(look.width);
-        let contour = px(self.look(Layer::Contour, None));
-        let factor = self
-            .line_width
-            .map_or(1.0, |width| width.px() * page.density() / contour);
-        (px(look) * factor, factor)
+        let contour = page.px(self.look(Layer::Contour, None).width);
+        let factor = (self.line_width).map_or(1.0, |width| width.px() * page.density() / contour);
+        (page.px(look.width) * factor, factor)
     }
 
     /// What `ink` is written over.

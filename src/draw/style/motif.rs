@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use kurbo::{BezPath, ParamCurve, PathEl, Rect};
+use kurbo::{BezPath, ParamCurve, PathEl, PathSeg, Rect, Vec2};
 use svg::node::element::path::{Command, Data};
 
 use crate::base::geom::Point;
@@ -35,22 +35,18 @@ impl FromStr for Motif {
         let path = BezPath::from_svg(text).map_err(|_| invalid())?;
         let mut lines = flatten(&path);
         // A move counts towards the extent, which is how a motif leaves a gap after itself.
-        let points = lines
-            .iter()
-            .flatten()
-            .map(|&point| Rect::from_points(point, point));
-        let bounds = points.reduce(|a, b| a.union(b)).ok_or_else(invalid)?;
+        let dots = lines.iter().flatten().map(|&it| Rect::from_points(it, it));
+        let bounds = dots.reduce(|a, b| a.union(b)).ok_or_else(invalid)?;
         lines.retain(|line| line.len() > 1);
         let tallness = bounds.y0.abs().max(bounds.y1.abs()) / bounds.width();
         if lines.is_empty() || !(0.0..=MAX_COORDINATE).contains(&tallness) {
             return Err(invalid());
         }
-        let unit =
-            |point: &Point| Point::new(point.x - bounds.x0, point.y).to_vec2() / bounds.width();
+        let unit = |point: Point| Vec2::new(point.x - bounds.x0, point.y) / bounds.width();
         let bendable = |line: &Vec<Point>| {
-            let mut points = vec![unit(&line[0]).to_point()];
+            let mut points = vec![unit(line[0]).to_point()];
             for pair in line.windows(2) {
-                let (a, b) = (unit(&pair[0]), unit(&pair[1]));
+                let (a, b) = (unit(pair[0]), unit(pair[1]));
                 let count = ((b.x - a.x).abs() * PIECES_PER_REPEAT).ceil().max(1.0);
                 points
                     .extend((1..=count as u32).map(|i| a.lerp(b, f64::from(i) / count).to_point()));
@@ -94,10 +90,9 @@ fn flatten(path: &BezPath) -> Vec<Vec<Point>> {
     let line = |elements: &[PathEl]| {
         let mut points = vec![elements[0].end_point()?];
         for segment in kurbo::segments(elements.iter().copied()) {
-            let pieces = if matches!(segment, kurbo::PathSeg::Line(_)) {
-                1
-            } else {
-                PIECES_PER_CURVE
+            let pieces = match segment {
+                PathSeg::Line(_) => 1,
+                _ => PIECES_PER_CURVE,
             };
             points.extend((1..=pieces).map(|i| segment.eval(f64::from(i) / f64::from(pieces))));
         }

@@ -122,9 +122,7 @@ impl FromStr for PageSize {
         if px.min_side() < 1.0 {
             return Err(format!("{text:?} has a side of less than one pixel"));
         }
-        let paper = [own_unit, unit]
-            .iter()
-            .any(|unit| !matches!(*unit, "" | "PX"));
+        let paper = !matches!([own_unit, unit], ["" | "PX", "" | "PX"]);
         Ok(Self { px, paper })
     }
 }
@@ -145,14 +143,13 @@ pub(crate) struct Page {
 impl Page {
     /// `camera_aspect` is width over height, for a camera that has a shape of its own.
     pub fn new(
-        size: Option<PageSize>,
+        given: Option<PageSize>,
         margin: Option<Length>,
         dpi: Option<f64>,
         camera_aspect: Option<f64>,
     ) -> Result<Self, String> {
         let aspect = camera_aspect.filter(|aspect| aspect.is_normal() && *aspect > 0.0);
-        let is_default = size.is_none();
-        let size = size.unwrap_or_else(|| PageSize::in_aspect(aspect.unwrap_or(DEFAULT_ASPECT)));
+        let size = given.unwrap_or_else(|| PageSize::in_aspect(aspect.unwrap_or(DEFAULT_ASPECT)));
         // A label or a stamp has no room for the usual margin.
         let paper_margin = (PAPER_MARGIN_MM * PX_PER_MM).min(size.px.min_side() / 4.0);
         let margin = margin.map_or(if size.paper { paper_margin } else { 0.0 }, Length::px);
@@ -177,11 +174,7 @@ impl Page {
         Ok(Self {
             size,
             frame,
-            picture: if is_default {
-                DEFAULT_LONG_SIDE
-            } else {
-                picture
-            },
+            picture: given.map_or(DEFAULT_LONG_SIDE, |_| picture),
             dpi: if size.paper { dpi } else { PX_PER_INCH },
             density: None,
         })
@@ -189,18 +182,13 @@ impl Page {
 
     /// The default page as the ground of a file at true size, given the density at which it holds
     /// the model. It grows to keep a large model's detail, and all that is laid out on it grows too.
-    pub fn at_true_size(self, density: f64) -> Self {
+    pub fn at_true_size(mut self, density: f64) -> Self {
         let growth = density.recip().clamp(1.0, MOST_ENLARGED);
-        Self {
-            size: PageSize {
-                px: self.size.px * growth,
-                ..self.size
-            },
-            frame: self.frame.scale_from_origin(growth),
-            picture: self.picture * growth,
-            density: Some(density * growth),
-            ..self
-        }
+        self.size.px *= growth;
+        self.frame = self.frame.scale_from_origin(growth);
+        self.picture *= growth;
+        self.density = Some(density * growth);
+        self
     }
 
     pub fn is_true_size(&self) -> bool {

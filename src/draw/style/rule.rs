@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use toml::de::DeTable;
 
-use super::value::Entry;
+use super::value::{Entry, Result};
 use super::{Style, tables};
-use crate::base::diagnostic::Diagnostic;
 use crate::base::layer::Layers;
 use crate::reshape::{Patterns, RuleSet};
+
+const KEYS: &str = "objects, materials, lines, and a table for each layer";
 
 /// The rules of a style, in order. They are kept as they were written, since any set of them may
 /// meet on one object, and are read again for each such set.
@@ -23,26 +24,22 @@ pub(crate) struct Rules {
 
 impl Rules {
     /// `entry` is the list of rules in the file with this `text`.
-    pub(super) fn read(entry: Entry, text: &str, style: &Style) -> Result<Self, Diagnostic> {
+    pub(super) fn read(entry: Entry, text: &str, style: &Style) -> Result<Self> {
         let mut trial = Style {
             layers: Layers::NONE,
             ..style.clone()
         };
-        let mut rules = Self {
-            text: text.into(),
-            ..Self::default()
-        };
-        let listed = entry
-            .list(Ok)
-            .map_err(|_| entry.error("write [[rule]], with two brackets"))?;
+        let cure = |_| entry.error("write [[rule]], with two brackets");
+        let listed = entry.list(Ok).map_err(cure)?;
         if listed.len() > RuleSet::BITS as usize {
             return Err(entry.error(format_args!("a style has at most {} rules", RuleSet::BITS)));
         }
-        for rule in listed {
-            rules.patterns.push(apply(rule, &mut trial)?);
-        }
-        rules.shown = trial.layers;
-        Ok(rules)
+        let patterns = listed.into_iter().map(|rule| apply(rule, &mut trial));
+        Ok(Self {
+            patterns: patterns.collect::<Result<_>>()?,
+            shown: trial.layers,
+            text: text.into(),
+        })
     }
 
     /// The style as each of these sets of rules leaves it.
@@ -66,9 +63,9 @@ impl Rules {
     }
 }
 
-fn apply(rule: Entry, style: &mut Style) -> Result<Patterns, Diagnostic> {
+fn apply(rule: Entry, style: &mut Style) -> Result<Patterns> {
     let (mut patterns, mut entries) = (Patterns::default(), rule.table()?);
-    entries.sort_by_key(|entry| tables::narrowness(entry.key));
+    entries.sort_by_cached_key(|entry| tables::narrowness(entry.key));
     for entry in entries {
         let names = || match entry.string() {
             Ok(name) => Ok(vec![name.to_owned()]),
@@ -78,12 +75,7 @@ fn apply(rule: Entry, style: &mut Style) -> Result<Patterns, Diagnostic> {
             "objects" => patterns.objects = names()?,
             "materials" => patterns.materials = names()?,
             _ if tables::set_table(style, entry, true)? => {}
-            _ => {
-                return Err(entry.unknown(
-                    "in a rule",
-                    "objects, materials, lines, and a table for each layer",
-                ));
-            }
+            _ => return Err(entry.unknown("in a rule", KEYS)),
         }
     }
     if patterns == Patterns::default() {

@@ -1,8 +1,7 @@
 //! What a style file may say of the options that shape a look. Flags win over it.
 
-use super::value::Entry;
+use super::value::{Entry, Result};
 use super::{Length, PageSize};
-use crate::base::diagnostic::Diagnostic;
 use crate::trace::{Lighting, Seams, Shading};
 
 pub(super) const KEYS: &str = "lighting, shading, crease-angle, exact, seams, outline, inner-only, \
@@ -29,9 +28,9 @@ pub(crate) struct Settings {
 
 impl Settings {
     /// Says whether the key is one of these.
-    pub(super) fn set(&mut self, entry: Entry) -> Result<bool, Diagnostic> {
+    pub(super) fn set(&mut self, entry: Entry) -> Result<bool> {
         let bearing = || {
-            let angles = entry.list(|angle| angle.number(-360.0..=360.0))?.try_into();
+            let angles = entry.list(Entry::angle)?.try_into();
             angles
                 .map_err(|_| entry.error("expected an azimuth and an elevation, such as [-40, 50]"))
         };

@@ -18,7 +18,7 @@ pub(super) fn fault_at(text: &str, offset: usize, message: impl Display) -> Diag
     diagnostic!(Style: "line {line}: {message}")
 }
 
-type Result<T> = std::result::Result<T, Diagnostic>;
+pub(super) type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// A key and its value.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ impl<'a> Entry<'a> {
             text,
         };
         let mut entries: Vec<_> = table.iter().map(entry).collect();
-        entries.sort_by_key(|entry| entry.value.span().start);
+        entries.sort_by_cached_key(|entry| entry.value.span().start);
         entries
     }
 
@@ -51,10 +51,8 @@ impl<'a> Entry<'a> {
 
     /// `place` says where the key stands, and `known` what may stand there.
     pub fn unknown(self, place: &str, known: &str) -> Diagnostic {
-        self.fault(format_args!(
-            "unknown key {:?} {place}; there are {known}",
-            self.key
-        ))
+        let key = self.key;
+        self.fault(format!("unknown key {key:?} {place}; there are {known}"))
     }
 
     fn expected(self, what: impl Display) -> Diagnostic {
@@ -81,39 +79,29 @@ impl<'a> Entry<'a> {
     }
 
     pub fn flag(self) -> Result<bool> {
-        self.value
-            .get_ref()
-            .as_bool()
-            .ok_or_else(|| self.expected("true or false"))
+        let flag = self.value.get_ref().as_bool();
+        flag.ok_or_else(|| self.expected("true or false"))
     }
 
     pub fn string(self) -> Result<&'a str> {
-        self.value
-            .get_ref()
-            .as_str()
-            .ok_or_else(|| self.expected("text in quotes"))
+        let text = self.value.get_ref().as_str();
+        text.ok_or_else(|| self.expected("text in quotes"))
     }
 
     pub fn parsed<T: FromStr<Err = String>>(self) -> Result<T> {
-        self.string()?
-            .parse()
-            .map_err(|message| self.error(message))
+        self.string()?.parse().map_err(|why| self.error(why))
     }
 
     /// The index of the value among the choices.
     pub fn choice(self, choices: &[&str]) -> Result<usize> {
         let text = self.value.get_ref().as_str().unwrap_or_default().trim();
-        let index = choices
-            .iter()
-            .position(|choice| choice.eq_ignore_ascii_case(text));
+        let index = choices.iter().position(|it| it.eq_ignore_ascii_case(text));
         index.ok_or_else(|| self.expected(format_args!("one of {}", choices.join(", "))))
     }
 
     fn as_number(self) -> Option<f64> {
         match self.value.get_ref() {
-            DeValue::Integer(n) => i64::from_str_radix(n.as_str(), n.radix())
-                .ok()
-                .map(|n| n as f64),
+            DeValue::Integer(n) => Some(i64::from_str_radix(n.as_str(), n.radix()).ok()? as f64),
             DeValue::Float(n) => n.as_str().parse().ok(),
             _ => None,
         }
@@ -129,6 +117,11 @@ impl<'a> Entry<'a> {
         self.number(0.0..=1.0)
     }
 
+    /// In degrees.
+    pub fn angle(self) -> Result<f64> {
+        self.number(-360.0..=360.0)
+    }
+
     pub fn whole(self, low: u32, high: u32) -> Result<u32> {
         let range = f64::from(low)..=f64::from(high);
         match self.as_number() {
@@ -142,30 +135,26 @@ impl<'a> Entry<'a> {
             None => self.as_number().map(Measure::Px),
             Some(text) => match split_unit(text) {
                 (number, "u" | "U") => number.parse().ok().map(Measure::Units),
-                _ => text
-                    .parse()
-                    .ok()
-                    .map(|length: Length| Measure::Px(length.px())),
+                _ => text.parse().ok().map(Length::px).map(Measure::Px),
             },
         };
-        measure
-            .filter(|measure| (0.0..=MAX_PX).contains(&measure.px(1.0)))
-            .ok_or_else(|| {
-                self.expected(format_args!(
-                    "a length from 0 to {MAX_PX} px, in u, px, mm, cm, in or pt, such as \"0.5mm\""
-                ))
-            })
+        match measure {
+            Some(measure) if (0.0..=MAX_PX).contains(&measure.px(1.0)) => Ok(measure),
+            _ => Err(self.expected(format_args!(
+                "a length from 0 to {MAX_PX} px, in u, px, mm, cm, in or pt, such as \"0.5mm\""
+            ))),
+        }
     }
 
-    /// A length of at least a hundredth of a pixel, the least that a drawing can hold.
     /// A length that does not follow the page.
     pub fn length(self) -> Result<Length> {
         match self.measure()? {
-            Measure::Px(px) => Ok(Length::from_px(px)),
+            Measure::Px(px) => Ok(Length(px)),
             Measure::Units(_) => Err(self.expected("a length in px, mm, cm, in or pt")),
         }
     }
 
+    /// A length of at least a hundredth of a pixel, the least that a drawing can hold.
     pub fn positive_measure(self) -> Result<Measure> {
         let measure = Some(self.measure()?).filter(|measure| measure.px(1.0) >= 0.01);
         measure.ok_or_else(|| self.expected("a length of 0.01 px or more"))

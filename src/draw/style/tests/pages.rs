@@ -53,11 +53,8 @@ fn a_bad_size_is_refused_with_the_choices() {
     ] {
         assert!(bad.parse::<PageSize>().is_err(), "{bad}");
     }
-    assert!(
-        "a9".parse::<PageSize>()
-            .unwrap_err()
-            .contains("a4, a5, a6, letter")
-    );
+    let error = "a9".parse::<PageSize>().unwrap_err();
+    assert!(error.contains("a4, a5, a6, letter"));
 }
 
 #[test]

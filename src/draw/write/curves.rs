@@ -23,13 +23,17 @@ pub(super) enum Piece {
     Cubic([Point; 3]),
 }
 
+/// The points of a line, which end where they began if it is closed.
+pub(super) fn unrolled(points: &[Point], closed: bool) -> Vec<Point> {
+    match closed {
+        true => ring(points),
+        false => points.to_vec(),
+    }
+}
+
 /// No curve bulges by more than `sag` between two of the points.
 pub(super) fn fit(points: &[Point], closed: bool, sag: f64) -> Vec<Piece> {
-    let mut points = if closed {
-        ring(points)
-    } else {
-        points.to_vec()
-    };
+    let mut points = unrolled(points, closed);
     points.dedup_by(|a, b| a.distance(*b) < SAME_PLACE);
     let Some(last) = points.len().checked_sub(1) else {
         return Vec::new();
@@ -81,12 +85,8 @@ fn push_arc(pieces: &mut Vec<Piece>, arc: Arc, from: Point, to: Point) {
     };
     let start = (from - arc.centre).atan2();
     let at = |k: u32| arc.centre + Vec2::from_angle(start + part.sweep * f64::from(k)) * arc.radius;
-    pieces.extend(
-        (1..count)
-            .map(at)
-            .chain([to])
-            .map(|end| Piece::Arc(part, end)),
-    );
+    let ends = (1..count).map(at).chain([to]);
+    pieces.extend(ends.map(|end| Piece::Arc(part, end)));
 }
 
 /// Lays a smooth curve through the points, and has `kurbo` fit fewer curves to that.
@@ -99,7 +99,8 @@ fn push_curves(pieces: &mut Vec<Piece>, points: &[Point], ways: &[Option<Vec2>])
         let mut smooth = BezPath::new();
         smooth.move_to(points[first]);
         for k in first..last {
-            let chord = points[k + 1] - points[k];
+            let (start, end) = (points[k], points[k + 1]);
+            let chord = end - start;
             // At a corner, a step is an arc of a circle.
             let mirrored = |way: Option<Vec2>| {
                 way.map_or(chord.normalize(), |way| {
@@ -109,23 +110,16 @@ fn push_curves(pieces: &mut Vec<Piece>, points: &[Point], ways: &[Option<Vec2>])
             let from = ways[k].unwrap_or_else(|| mirrored(ways[k + 1]));
             let to = ways[k + 1].unwrap_or_else(|| mirrored(ways[k]));
             let arm = chord.hypot() / 3.0;
-            smooth.curve_to(
-                points[k] + from * arm,
-                points[k + 1] - to * arm,
-                points[k + 1],
-            );
+            smooth.curve_to(start + from * arm, end - to * arm, end);
         }
         let fitted = fit_to_bezpath(&SimplifyBezPath::new(&smooth), OFF_CURVE * SAFETY);
         let is_better = fitted.is_finite() && fitted.elements().len() <= smooth.elements().len();
-        pieces.extend(
-            if is_better { fitted } else { smooth }
-                .iter()
-                .filter_map(|it| match it {
-                    PathEl::CurveTo(a, b, c) => Some(Piece::Cubic([a, b, c])),
-                    PathEl::LineTo(end) => Some(Piece::Line(end)),
-                    _ => None,
-                }),
-        );
+        let best = if is_better { fitted } else { smooth };
+        pieces.extend(best.iter().filter_map(|it| match it {
+            PathEl::CurveTo(a, b, c) => Some(Piece::Cubic([a, b, c])),
+            PathEl::LineTo(end) => Some(Piece::Line(end)),
+            _ => None,
+        }));
     }
 }
 

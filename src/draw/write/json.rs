@@ -86,7 +86,6 @@ fn round(px: f64) -> f64 {
 
 pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     let (size, frame) = (drawing.page.size(), drawing.page.frame());
-    let background = drawing.background.filter(|color| color.alpha > 0);
     let labels = drawing.labels.iter().map(|label| Label {
         layer: label.layer.id(),
         text: &label.text,
@@ -100,7 +99,7 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
         height: round(size.height),
         paper: drawing.page.is_paper(),
         frame: [frame.x0, frame.y0, frame.x1, frame.y1].map(round),
-        background: background.map(|color| Hex(color.rgb).to_string()),
+        background: drawing.paper().map(|color| Hex(color.rgb).to_string()),
         camera: drawing.camera(),
         layers: Vec::new(),
         strokes: Vec::new(),
@@ -122,8 +121,8 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
         }
         let is_usual = document.layers.last() == Some(&listed);
         let own = || (!is_usual).then(|| listed.clone());
-        document.strokes.extend(drawn.marks.iter().map(|mark| {
-            Stroke {
+        for mark in &drawn.marks {
+            document.strokes.push(Stroke {
                 layer: id,
                 object: name(mark.object),
                 object_index: mark.object,
@@ -132,16 +131,11 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
                 closed: mark.closed,
                 look: own(),
                 points: Points(&mark.points),
-                widths: mark
-                    .widths
-                    .iter()
-                    .map(|&width| round(width.into()))
-                    .collect(),
-            }
-        }));
-        document
-            .areas
-            .extend(drawn.patches.iter().map(|patch| Area {
+                widths: mark.widths.iter().map(|&it| round(it.into())).collect(),
+            });
+        }
+        for patch in &drawn.patches {
+            document.areas.push(Area {
                 layer: id,
                 object: name(patch.object),
                 object_index: patch.object,
@@ -149,7 +143,8 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
                 band: patch.band,
                 look: own(),
                 rings: patch.rings.iter().map(|ring| Points(ring)).collect(),
-            }));
+            });
+        }
     }
     serde_json::to_writer(&mut *out, &document)?;
     writeln!(out)

@@ -16,6 +16,7 @@ use std::io::{self, BufWriter, Write};
 use std::str::FromStr;
 
 use crate::draw::marks::Drawing;
+use crate::draw::style::Color;
 
 /// A file format for drawings, parsed from its extension in either letter case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,12 +61,10 @@ impl FromStr for Format {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let mut formats = Self::ALL.iter().copied();
-        formats
-            .find(|format| format.extension().eq_ignore_ascii_case(name))
-            .ok_or_else(|| {
-                format!("no format is called {name:?}; there are svg, png, pdf, json, dxf")
-            })
+        let is_named = |format: &Self| format.extension().eq_ignore_ascii_case(name);
+        let unknown =
+            || format!("no format is called {name:?}; there are svg, png, pdf, json, dxf");
+        Self::ALL.iter().copied().find(is_named).ok_or_else(unknown)
     }
 }
 
@@ -85,5 +84,10 @@ impl Drawing {
             Format::Dxf => dxf::write(self, &mut out),
         }?;
         out.flush()
+    }
+
+    /// The background, if there is one that shows.
+    fn paper(&self) -> Option<Color> {
+        self.background.filter(|color| color.alpha > 0)
     }
 }

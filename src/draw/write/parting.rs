@@ -30,18 +30,16 @@ pub(super) fn parts(path: &Path, brush: Brush) -> Vec<Part> {
     let shapes = rings.overlay(&Shape::new(), OverlayRule::Subject, rule);
     pieces.extend(shapes.into_iter().flat_map(tiles));
 
-    let size = |part: &Part| part.iter().map(|it| it.0.len()).sum::<usize>();
     let (mut parts, mut room) = (Vec::<Part>::new(), 0);
     for piece in pieces {
-        if size(&piece) > room {
-            parts.push(Part::new());
-            room = MOST_POINTS;
+        let size: usize = piece.iter().map(|it| it.0.len()).sum();
+        if let Some(part) = parts.last_mut().filter(|_| size <= room) {
+            part.extend(piece);
+            room -= size;
+        } else {
+            parts.push(piece);
+            room = MOST_POINTS - size;
         }
-        room -= size(&piece);
-        parts
-            .last_mut()
-            .expect("there is room in one")
-            .extend(piece);
     }
     parts
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use pdf_writer::types::{LineCapStyle, LineJoinStyle};
+use pdf_writer::writers::Resources;
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, TextStr};
 
 use super::curves::{self, Piece};
@@ -26,14 +27,12 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     let user_unit = (width.max(height) * POINTS_PER_PX / MAX_UNITS).ceil();
     let scale = POINTS_PER_PX / user_unit;
     content.transform([scale, 0.0, 0.0, -scale, 0.0, height * scale]);
-    if let Some(paper) = drawing.background.filter(|color| color.alpha > 0) {
+    if let Some(paper) = drawing.paper() {
         content.save_state();
         painter.set_opacity(paper.opacity(), &mut content);
         set_color(paper.rgb, &mut content);
-        content
-            .rect(0.0, 0.0, width, height)
-            .fill_nonzero()
-            .restore_state();
+        content.rect(0.0, 0.0, width, height).fill_nonzero();
+        content.restore_state();
     }
     for drawn in drawing.layers.iter().filter(|drawn| drawn.shows()) {
         painter.layer(drawing, drawn, &mut content);
@@ -57,9 +56,7 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     pdf.stream(contents, &deflated(content))
         .filter(Filter::FlateDecode);
 
-    let mut named = pdf
-        .indirect(resources)
-        .start::<pdf_writer::writers::Resources>();
+    let mut named: Resources = pdf.indirect(resources).start();
     let mut states = named.ext_g_states();
     for &alpha in &painter.alphas {
         let mut state = states.insert(Name(alpha_name(alpha).as_bytes())).dict();
@@ -67,11 +64,9 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
         state.pair(Name(b"CA"), opacity).pair(Name(b"ca"), opacity);
     }
     states.finish();
-    let mut forms = named.x_objects();
-    for index in 0..painter.forms.len() {
-        forms.pair(Name(form_name(index).as_bytes()), form_id(index));
-    }
-    forms.finish();
+    let names = Vec::from_iter((0..painter.forms.len()).map(form_name));
+    let names = names.iter().map(|name| Name(name.as_bytes()));
+    named.x_objects().pairs(names.zip((0..).map(form_id)));
     named.finish();
 
     for (index, data) in painter.forms.iter().enumerate() {
@@ -119,10 +114,9 @@ impl Painter {
 
 fn paint(drawing: &Drawing, drawn: &DrawnLayer, content: &mut Content) {
     let brush = drawn.brush();
-    let width = if brush == Brush::Line {
-        drawn.width
-    } else {
-        SEAM_WIDTH
+    let width = match brush {
+        Brush::Line => drawn.width,
+        _ => SEAM_WIDTH,
     };
     content
         .set_line_width(width as f32)

@@ -100,13 +100,9 @@ fn paint(pixmap: &mut Pixmap, drawn: &DrawnLayer, path: &Path, opacity: f64, sca
 }
 
 fn encode(drawing: &Drawing, pixmap: &Pixmap) -> io::Result<Vec<u8>> {
-    let opaque = drawing
-        .background
-        .is_none_or(|color| color.alpha == u8::MAX);
-    let (color_type, channels) = if opaque {
-        (png::ColorType::Rgb, 3)
-    } else {
-        (png::ColorType::Rgba, 4)
+    let (color_type, channels) = match drawing.background {
+        Some(paper) if paper.alpha < u8::MAX => (png::ColorType::Rgba, 4),
+        _ => (png::ColorType::Rgb, 3),
     };
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, pixmap.width(), pixmap.height());
@@ -115,13 +111,9 @@ fn encode(drawing: &Drawing, pixmap: &Pixmap) -> io::Result<Vec<u8>> {
     encoder.set_deflate_compression(png::DeflateCompression::Level(3));
     encoder.set_filter(png::Filter::Up);
     if drawing.page.is_paper() {
-        let dots = (drawing.page.dpi() * INCHES_PER_METRE).round() as u32;
+        let [xppu, yppu] = [(drawing.page.dpi() * INCHES_PER_METRE).round() as u32; 2];
         let unit = png::Unit::Meter;
-        encoder.set_pixel_dims(Some(png::PixelDimensions {
-            xppu: dots,
-            yppu: dots,
-            unit,
-        }));
+        encoder.set_pixel_dims(Some(png::PixelDimensions { xppu, yppu, unit }));
     }
     let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer_with_size(1 << 16)?;

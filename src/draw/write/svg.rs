@@ -3,7 +3,6 @@
 
 use std::io::{self, Write};
 
-use rayon::prelude::*;
 use svg::node::Blob;
 use svg::node::element::{Element, Group, Rectangle};
 use svg::{Document, Node};
@@ -11,6 +10,7 @@ use svg::{Document, Node};
 use super::path_data::{push_curves, push_subpath};
 use super::{curves, parting};
 use crate::base::geom::Point;
+use crate::base::parallel;
 use crate::draw::marks::{Brush, Drawing, DrawnLayer, Path, SEAM_WIDTH};
 use crate::draw::style::{Cap, Hex, PX_PER_MM};
 
@@ -20,6 +20,7 @@ const ID_NAME_LENGTH: usize = 48;
 /// libxml2, which Inkscape and librsvg read with, refuses an attribute of ten million bytes.
 const LONGEST_PATH: usize = 6_000_000;
 
+const INKSCAPE: &str = "http://www.inkscape.org/namespaces/inkscape";
 const SODIPODI: &str = "http://sodipodi.sourceforge.net/DTD/sodipodi-0.dtd";
 
 pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
@@ -30,27 +31,21 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     };
     let (width, height) = (round(size.width), round(size.height));
     let mut document = Document::new()
-        .set(
-            "xmlns:inkscape",
-            "http://www.inkscape.org/namespaces/inkscape",
-        )
+        .set("xmlns:inkscape", INKSCAPE)
         .set("width", side(size.width))
         .set("height", side(size.height))
         .set("viewBox", (0, 0, width, height));
-    let background = drawing.background.filter(|color| color.alpha > 0);
-    if let Some(color) = background.filter(|_| drawing.plotted) {
+    if let Some(color) = drawing.paper().filter(|_| drawing.plotted) {
         // The paper's colour as browsers and Inkscape take it, with no shape for a pen to follow.
         let hex = Hex(color.rgb).to_string();
-        document.assign(
-            "style",
-            format!("background-color:{hex}{:02x}", color.alpha),
-        );
+        let style = format!("background-color:{hex}{:02x}", color.alpha);
+        document.assign("style", style);
         document.assign("xmlns:sodipodi", SODIPODI);
         let mut view = Element::new("sodipodi:namedview");
         view.assign("pagecolor", hex);
         view.assign("inkscape:pageopacity", round(color.opacity()));
         document.append(view);
-    } else if let Some(color) = background {
+    } else if let Some(color) = drawing.paper() {
         let mut paper = Rectangle::new()
             .set("id", "background")
             .set("width", width)
@@ -59,8 +54,7 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
         set_opacity(&mut paper, "fill-opacity", color.opacity());
         document.append(paper);
     }
-    let layers = Vec::from_iter(drawing.written()).into_par_iter();
-    let layers: Vec<_> = layers.map(|parts| layer(drawing, parts)).collect();
+    let layers = parallel::map(drawing.written(), |parts| layer(drawing, parts));
     layers.into_iter().for_each(|layer| document.append(layer));
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, "{document}")
@@ -69,13 +63,10 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
 /// A layer with several looks has a group for each.
 fn layer(drawing: &Drawing, parts: &[DrawnLayer]) -> Group {
     let id = parts[0].id();
+    let part = |(number, drawn)| contents(drawing, drawn, &format!("{id}.{number}"));
     let layer = match parts {
         [only] => contents(drawing, only, &id),
-        _ => (1..)
-            .zip(parts)
-            .fold(Group::new(), |layer, (number, drawn)| {
-                layer.add(contents(drawing, drawn, &format!("{id}.{number}")))
-            }),
+        _ => (1..).zip(parts).map(part).fold(Group::new(), Group::add),
     };
     layer
         .set("id", id.as_str())
@@ -84,20 +75,15 @@ fn layer(drawing: &Drawing, parts: &[DrawnLayer]) -> Group {
 }
 
 fn contents(drawing: &Drawing, drawn: &DrawnLayer, id: &str) -> Group {
-    let mut layer = look(drawn);
-    let element = |path: Path| (path.group, path_elements(drawing, drawn, &path));
-    let paths: Vec<_> = drawing.paths(drawn).into_par_iter().map(element).collect();
-    let mut paths = paths.into_iter().peekable();
-    while let Some((object, path)) = paths.next() {
-        let Some(index) = object else {
-            layer.append(path);
-            continue;
+    let (mut layer, paths) = (look(drawn), drawing.paths(drawn));
+    let mut elements =
+        parallel::map(&paths, |path| path_elements(drawing, drawn, path)).into_iter();
+    for run in paths.chunk_by(|a, b| a.group == b.group) {
+        let mut fill = |group| elements.by_ref().take(run.len()).fold(group, Group::add);
+        layer = match run[0].group {
+            Some(index) => layer.add(fill(object_group(id, index, drawing.name(index)))),
+            None => fill(layer),
         };
-        let mut group = object_group(id, index, drawing.name(index)).add(path);
-        while let Some((_, path)) = paths.next_if(|next| next.0 == object) {
-            group.append(path);
-        }
-        layer.append(group);
     }
     layer
 }
@@ -107,41 +93,30 @@ fn object_group(layer: &str, index: u32, name: &str) -> Group {
     let plain = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
     let hint: String = name.chars().take(ID_NAME_LENGTH).map(plain).collect();
     // XML has no way to hold most of these, even escaped.
-    let label = name.replace(
-        |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'),
-        " ",
-    );
+    let is_barred = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
     Group::new()
         .set("id", format!("{layer}-{index}-{hint}"))
-        .set("inkscape:label", label)
+        .set("inkscape:label", name.replace(is_barred, " "))
 }
 
 /// A group with the attributes that a layer's paths inherit.
 fn look(drawn: &DrawnLayer) -> Group {
     let color = Hex(drawn.color).to_string();
-    let (mut group, opacity) = if drawn.brush() == Brush::Tile {
-        let seams = Group::new()
-            .set("stroke-width", SEAM_WIDTH)
-            .set("stroke-linejoin", "round");
-        (seams, "opacity")
-    } else if drawn.brush() != Brush::Line {
-        (
-            Group::new().set("fill", color).set("stroke", "none"),
-            "fill-opacity",
-        )
-    } else {
-        let cap = match drawn.cap {
-            Cap::Round => "round",
-            Cap::Butt => "butt",
-            Cap::Square => "square",
-        };
-        let pen = Group::new()
-            .set("fill", "none")
-            .set("stroke", color)
-            .set("stroke-width", round(drawn.width))
-            .set("stroke-linecap", cap)
-            .set("stroke-linejoin", "round");
-        (pen, "stroke-opacity")
+    let rounded = Group::new().set("stroke-linejoin", "round");
+    let (mut group, opacity) = match drawn.brush() {
+        Brush::Tile => (rounded.set("stroke-width", SEAM_WIDTH), "opacity"),
+        Brush::Outline | Brush::Tint => {
+            let fill = Group::new().set("fill", color).set("stroke", "none");
+            (fill, "fill-opacity")
+        }
+        Brush::Line => {
+            let pen = rounded
+                .set("fill", "none")
+                .set("stroke", color)
+                .set("stroke-width", round(drawn.width))
+                .set("stroke-linecap", Cap::NAMES[drawn.cap as usize]);
+            (pen, "stroke-opacity")
+        }
     };
     set_opacity(&mut group, opacity, drawn.opacity);
     if !drawn.patches.is_empty() {
@@ -179,10 +154,8 @@ fn path_elements(drawing: &Drawing, drawn: &DrawnLayer, path: &Path) -> Blob {
         Brush::Outline | Brush::Tint => format!(r#" fill="{color}""#),
     };
     if path.dash_scale.is_some() {
-        attributes += &format!(
-            r#" stroke-dasharray="{}""#,
-            dash_array(drawn.dashes_of(path))
-        );
+        let dashes = dash_array(drawn.dashes_of(path));
+        attributes += &format!(r#" stroke-dasharray="{dashes}""#);
     }
     let push = |text: &mut Vec<u8>, points: &[Point], closed| match drawing.curves {
         true => push_curves(text, &curves::fit(points, closed, drawing.sag), closed),

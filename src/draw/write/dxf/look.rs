@@ -1,9 +1,12 @@
 //! A layer's look in DXF's terms: a numbered colour, a line type and a line weight.
 
+use std::iter::zip;
+
 use color::{Hsl, OpaqueColor, Srgb};
 
 use super::space::Space;
-use crate::draw::marks::Drawing;
+use crate::base::order::Extremes;
+use crate::draw::marks::DrawnLayer;
 use crate::scene::Rgb;
 
 /// The only line weights that there are, in hundredths of a millimetre.
@@ -18,40 +21,29 @@ const PALEST: u8 = 254;
 /// Ink with no channel brighter than this would be lost on a dark screen.
 const DARK: u8 = 80;
 
-/// Of one of a drawing's layers, or of one of the parts that are written as one layer.
-pub struct Look {
+/// Of one of the parts that are written as one layer. The first's is the layer's own.
+pub struct Look<'d> {
+    pub drawn: &'d DrawnLayer,
     pub color: u8,
     pub line_type: String,
     pub weight: u8,
-    /// The index of the part whose look is the written layer's own.
-    pub usual: usize,
 }
 
-/// One for each of `drawing.layers`.
-pub fn looks(drawing: &Drawing) -> Vec<Look> {
+pub fn looks(parts: &[DrawnLayer], space: Space) -> Vec<Look<'_>> {
     let mut looks = Vec::new();
-    for parts in drawing.written() {
-        let usual = looks.len();
-        for (index, drawn) in parts.iter().enumerate() {
-            let width = if drawn.marks.is_empty() {
-                0.0
-            } else {
-                100.0 * Space::of(drawing).length(drawn.width)
-            };
-            let off = |weight: &u8| (f64::from(*weight) - width).abs();
-            let weight = WEIGHTS.into_iter().min_by(|a, b| off(a).total_cmp(&off(b)));
-            let line_type = match index {
+    for (index, drawn) in parts.iter().enumerate() {
+        let width = drawn.marks.first().map_or(0.0, |_| drawn.width);
+        let off = |weight: &u8| (f64::from(*weight) - 100.0 * space.length(width)).abs();
+        looks.push(Look {
+            drawn,
+            color: color_number(drawn.color),
+            line_type: match index {
                 _ if drawn.dashes.is_empty() => "Continuous".to_owned(),
                 0 => drawn.id(),
                 _ => format!("{}-{}", drawn.id(), index + 1),
-            };
-            looks.push(Look {
-                color: color_number(drawn.color),
-                line_type,
-                weight: weight.unwrap_or(0),
-                usual,
-            });
-        }
+            },
+            weight: WEIGHTS.into_iter().least_by(off).unwrap_or(0),
+        });
     }
     looks
 }
@@ -62,16 +54,11 @@ pub fn color_number(rgb: Rgb) -> u8 {
         return INK;
     }
     let distance = |&number: &u8| {
-        let apart = numbered(number)
-            .into_iter()
-            .zip(rgb)
-            .map(|(a, b)| a - f32::from(b) / 255.0);
+        let apart = zip(numbered(number), rgb).map(|(a, b)| a - f32::from(b) / 255.0);
         (apart.map(|it| it * it).sum::<f32>() * 1e6) as u32
     };
-    (1..=6)
-        .chain(10..=PALEST)
-        .min_by_key(distance)
-        .unwrap_or(INK)
+    let numbers = (1..=6).chain(10..=PALEST);
+    numbers.min_by_key(distance).unwrap_or(INK)
 }
 
 /// After six pure colours come 24 hues in five brightnesses, each full and pale, and then greys.

@@ -11,8 +11,7 @@ mod tags;
 
 use std::io::{self, Write};
 
-use rayon::prelude::*;
-
+use crate::base::parallel;
 use crate::draw::marks::Drawing;
 use space::Space;
 use tags::{Handle, Tags};
@@ -20,21 +19,16 @@ use tags::{Handle, Tags};
 pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     // Each entity has a handle, and the header has to know where they end.
     let mut next = Handle::FIRST_FREE;
-    let looks = look::looks(drawing);
-    let tables = tables::tables(drawing, &looks, &mut next);
-    let firsts = drawing
-        .layers
-        .iter()
-        .map(|it| next.take(it.marks.len() + it.patches.len()));
-    let firsts: Vec<_> = firsts.collect();
-    let layers = drawing.layers.par_iter().zip(&looks).zip(firsts);
-    let layers: Vec<_> = layers
-        .map(|((drawn, look), first)| {
-            entities::layer(drawing, drawn, [look, &looks[look.usual]], first)
-        })
-        .collect();
+    let space = Space::of(drawing);
+    let looks = Vec::from_iter(drawing.written().map(|parts| look::looks(parts, space)));
+    let tables = tables::tables(space, &looks, &mut next);
+    let parts = (looks.iter()).flat_map(|parts| parts.iter().map(|own| [own, &parts[0]]));
+    let firsts = (drawing.layers.iter()).map(|it| next.take(it.marks.len() + it.patches.len()));
+    let layers = parallel::map(parts.zip(firsts), |(looks, first)| {
+        entities::layer(drawing, looks, first)
+    });
 
-    let (mut start, mut end) = (header(drawing, next), Tags::default());
+    let (mut start, mut end) = (header(space, next), Tags::default());
     start.section("CLASSES").end_section();
     start.append(&tables);
     tables::blocks(&mut start);
@@ -45,9 +39,9 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     all.try_for_each(|tags| out.write_all(tags.bytes()))
 }
 
-fn header(drawing: &Drawing, next: Handle) -> Tags {
+fn header(space: Space, next: Handle) -> Tags {
     const MILLIMETRES: u8 = 4;
-    let [least, most] = Space::of(drawing).corners();
+    let [least, most] = space.corners();
     let mut tags = Tags::default();
     tags.section("HEADER");
     tags.add(9, "$ACADVER").add(1, "AC1015");
@@ -56,8 +50,8 @@ fn header(drawing: &Drawing, next: Handle) -> Tags {
     tags.add(9, "$INSUNITS").add(70, MILLIMETRES);
     tags.add(9, "$MEASUREMENT").add(70, 1);
     tags.add(9, "$LWDISPLAY").add(290, 1);
-    tags.add(9, "$EXTMIN").point(10, least).add(30, 0);
-    tags.add(9, "$EXTMAX").point(10, most).add(30, 0);
+    tags.add(9, "$EXTMIN").place(10, least);
+    tags.add(9, "$EXTMAX").place(10, most);
     tags.add(9, "$LIMMIN").point(10, least);
     tags.add(9, "$LIMMAX").point(10, most);
     tags.end_section();

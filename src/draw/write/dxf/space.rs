@@ -7,7 +7,7 @@ use crate::draw::style::PX_PER_MM;
 #[derive(Clone, Copy)]
 pub struct Space {
     origin: Point,
-    page: kurbo::Size,
+    pub page: kurbo::Size,
     px_per_mm: f64,
 }
 

@@ -54,6 +54,11 @@ impl Tags {
         self.length(code, x).length(code + 10, y)
     }
 
+    /// A point where the format wants a z too.
+    pub fn place(&mut self, code: u16, point: [f64; 2]) -> &mut Self {
+        self.point(code, point).add(code + 20, 0)
+    }
+
     pub fn start(&mut self, kind: &str, handle: Handle, owner: Handle) -> &mut Self {
         // For a style of dimensions, 5 already meant something else.
         let code = if kind == "DIMSTYLE" { 105 } else { 5 };

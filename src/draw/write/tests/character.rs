@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::base::order::sort_by_value;
 
 /// From (100, 100) to (500, 100), in this many segments.
 fn level_line(segments: u32) -> Stroke {
@@ -9,22 +10,23 @@ fn level_line(segments: u32) -> Stroke {
 }
 
 /// How much of a column of the image is inked, in pixels.
-fn ink_across(image: &RgbaImage, x: u32) -> f64 {
-    (50..150)
-        .map(|y| 1.0 - f64::from(rgb(image, x, y)[0]) / 255.0)
-        .sum()
+fn ink_across(image: &Image, x: usize) -> f64 {
+    let ink = |y| 1.0 - f64::from(rgb(image, x, y)[0]) / 255.0;
+    (50..150).map(ink).sum()
+}
+
+fn radii(line: &[Point]) -> impl Iterator<Item = f64> {
+    line.iter().map(|point| point.distance(CENTRE))
 }
 
 #[test]
 fn a_dashed_circle_has_even_dashes() {
     let toml = "plotter = true\n[contour]\ndashes = [10, 5]";
-    let mut dashes = subpaths(&draw(vec![circle(Layer::Contour, 100.0)], toml));
+    let mut dashes = inked(circle(Layer::Contour, 100.0), toml);
     // 628.3 px round holds 41.9 repeats.
     assert_eq!(dashes.len(), 42);
-    let middle = |dash: &Vec<Point>| {
-        (dash[0].midpoint(dash[dash.len() - 1]) - Point::new(400.0, 400.0)).angle()
-    };
-    dashes.sort_by(|a, b| middle(a).total_cmp(&middle(b)));
+    let middle = |dash: &Vec<Point>| (dash[0].midpoint(dash[dash.len() - 1]) - CENTRE).angle();
+    sort_by_value(&mut dashes, middle);
     for (i, dash) in dashes.iter().enumerate() {
         assert_near(length(dash), 628.3 / 42.0 * 10.0 / 15.0, 0.03);
         let step = (middle(&dashes[(i + 1) % 42]) - middle(dash)).rem_euclid(TAU);
@@ -34,10 +36,8 @@ fn a_dashed_circle_has_even_dashes() {
 
 #[test]
 fn a_loop_that_the_renderer_dashes_holds_whole_repeats() {
-    let drawing = draw(
-        vec![circle(Layer::Hidden, 100.0)],
-        "[hidden]\ndashes = [10, 5]",
-    );
+    let toml = "[hidden]\ndashes = [10, 5]";
+    let drawing = draw(vec![circle(Layer::Hidden, 100.0)], toml);
     let text = svg(&drawing);
     let document = Document::parse(&text).unwrap();
     let path = by_id(&document, "hidden").first_element_child().unwrap();
@@ -48,15 +48,10 @@ fn a_loop_that_the_renderer_dashes_holds_whole_repeats() {
 
 #[test]
 fn an_open_dashed_line_is_inked_at_both_ends() {
-    let dashes = subpaths(&draw(
-        vec![level_line(7)],
-        "plotter = true\n[contour]\ndashes = [13, 8]",
-    ));
+    let dashes = inked(level_line(7), "plotter = true\n[contour]\ndashes = [13, 8]");
     let xs = || dashes.iter().flatten().map(|point| point.x);
-    assert_eq!(
-        (xs().reduce(f64::min), xs().reduce(f64::max)),
-        (Some(100.0), Some(500.0))
-    );
+    assert_eq!(xs().reduce(f64::min), Some(100.0));
+    assert_eq!(xs().reduce(f64::max), Some(500.0));
 }
 
 #[test]
@@ -69,20 +64,10 @@ fn no_character_restarts_at_a_vertex() {
         "overshoot = 12",
     ] {
         let toml = format!("[contour]\ncolor = 'black'\nwidth = 6\n{keys}");
-        let image = |segments| {
-            png(&compose(
-                vec![level_line(segments)],
-                Vec::new(),
-                &style(&toml),
-                "1600x200",
-            ))
-        };
+        let image = |segments| png(&draw_on("1600x200", vec![level_line(segments)], &toml));
         let (whole, cut) = (image(1), image(37));
-        let differences = whole
-            .as_raw()
-            .iter()
-            .zip(cut.as_raw())
-            .map(|(a, b)| a.abs_diff(*b));
+        let [own, other] = [&whole, &cut].map(|it| it.iter().flatten().flatten());
+        let differences = own.zip(other).map(|(a, b)| a.abs_diff(*b));
         assert!(differences.max() < Some(128), "{keys}");
         assert!(ink_across(&whole, 115) > 2.0, "{keys}");
     }
@@ -91,10 +76,8 @@ fn no_character_restarts_at_a_vertex() {
 #[test]
 fn taper_thins_free_ends_but_not_those_that_the_frame_cut() {
     let stroke = line(Layer::Contour, &[(0.0, 100.0), (500.0, 100.0)]);
-    let image = png(&draw(
-        vec![stroke],
-        "[contour]\ncolor = 'black'\nwidth = 10\ntaper = 100",
-    ));
+    let toml = "[contour]\ncolor = 'black'\nwidth = 10\ntaper = 100";
+    let image = png(&draw(vec![stroke], toml));
     assert_near(ink_across(&image, 2), 10.0, 0.3);
     assert_near(ink_across(&image, 390), 10.0, 0.3);
     assert_near(ink_across(&image, 498), 1.8, 0.4);
@@ -107,26 +90,18 @@ fn lines_thin_with_depth() {
         ..level_line(1)
     };
     let drawing = draw(vec![stroke], "[contour]\nwidth = 10\nthinning = 0.6");
-    assert_eq!(
-        json(&drawing)["strokes"][0]["widths"],
-        serde_json::json!([10.0, 4.0])
-    );
+    let widths = &json(&drawing)["strokes"][0]["widths"];
+    assert_eq!(*widths, serde_json::json!([10.0, 4.0]));
 }
 
 #[test]
 fn wobble_is_bounded_and_follows_the_seed() {
-    let wobbled = |seed| {
-        subpaths(&draw(
-            vec![level_line(1)],
-            &format!("seed = {seed}\n[contour]\nwobble = 3"),
-        ))
-    };
+    let toml = |seed| format!("seed = {seed}\n[contour]\nwobble = 3");
+    let wobbled = |seed| inked(level_line(1), &toml(seed));
     assert_eq!(wobbled(1), wobbled(1));
     assert_ne!(wobbled(1), wobbled(2));
-    let strays = wobbled(1)
-        .concat()
-        .into_iter()
-        .map(|point| (point.y - 100.0).abs());
+    let points = wobbled(1).concat();
+    let strays = points.iter().map(|point| (point.y - 100.0).abs());
     assert!((1.0..=3.0).contains(&strays.fold(0.0, f64::max)));
 }
 
@@ -138,12 +113,12 @@ fn corners_overshoot_and_curves_do_not() {
         (300.0, 300.0),
         (100.0, 300.0),
     ];
-    let overshot = |stroke| subpaths(&draw(vec![stroke], "[contour]\novershoot = 10"));
+    let overshot = |stroke| inked(stroke, "[contour]\novershoot = 10");
     let sides = overshot(ring(Layer::Contour, &square));
     assert_eq!(sides.len(), 4);
-    sides
-        .iter()
-        .for_each(|side| assert_near(length(side), 214.0, 6.0));
+    for side in &sides {
+        assert_near(length(side), 214.0, 6.0);
+    }
     let round = overshot(circle(Layer::Contour, 100.0));
     assert_eq!(round.len(), 1);
     assert_near(length(&round[0]), 628.3, 0.2);
@@ -152,41 +127,22 @@ fn corners_overshoot_and_curves_do_not() {
 #[test]
 fn a_motif_bends_round_a_circle_and_closes() {
     let toml = "[contour]\nmotif = 'M0 0 L1 -1 L3 1 L4 0'\nmotif-length = 20";
-    let lines = subpaths(&draw(vec![circle(Layer::Contour, 100.0)], toml));
+    let lines = inked(circle(Layer::Contour, 100.0), toml);
     assert_eq!(lines.len(), 1);
     assert_eq!(lines[0].first(), lines[0].last());
-    let radii = || {
-        lines[0]
-            .iter()
-            .map(|point| point.distance((400.0, 400.0).into()))
-    };
-    assert_eq!(
-        radii()
-            .filter(|radius| (radius - 105.0).abs() < 0.1)
-            .count(),
-        31
-    );
-    assert_eq!(
-        radii().filter(|radius| (radius - 95.0).abs() < 0.1).count(),
-        31
-    );
+    for peak in [105.0, 95.0] {
+        let peaks = radii(&lines[0]).filter(|radius| (radius - peak).abs() < 0.1);
+        assert_eq!(peaks.count(), 31);
+    }
 }
 
 #[test]
 fn smoothing_rounds_facets_and_keeps_corners() {
     let smoothed = |sides: u32, depth| {
         let corners = (0..sides).map(|i| TAU * f64::from(i) / f64::from(sides));
-        let points: Vec<_> = corners
-            .map(|angle| (400.0 + 200.0 * angle.cos(), 400.0 + 200.0 * angle.sin()))
-            .collect();
-        let lines = subpaths(&draw(
-            vec![ring(Layer::Contour, &points)],
-            &format!("[lines]\nsmoothing = {depth}"),
-        ));
-        let radii = lines[0]
-            .iter()
-            .map(|point| point.distance((400.0, 400.0).into()));
-        radii.fold(0.0, f64::max)
+        let stroke = polygon(Layer::Contour, 200.0, corners);
+        let lines = inked(stroke, &format!("[lines]\nsmoothing = {depth}"));
+        radii(&lines[0]).fold(0.0, f64::max)
     };
     // The middles of a 16-gon's sides lie 196.16 px out.
     assert_near(smoothed(16, 10), 196.2, 0.1);
@@ -197,16 +153,14 @@ fn smoothing_rounds_facets_and_keeps_corners() {
 #[test]
 fn min_length_drops_crumbs() {
     let crumb = line(Layer::Contour, &[(10.0, 10.0), (14.0, 10.0)]);
-    assert_eq!(
-        subpaths(&draw(vec![crumb, level_line(1)], "[lines]\nmin-length = 5")).len(),
-        1
-    );
+    let drawing = draw(vec![crumb, level_line(1)], "[lines]\nmin-length = 5");
+    assert_eq!(subpaths(&drawing).len(), 1);
 }
 
 #[test]
 fn technical_keeps_the_hidden_lines_of_a_hole_through_thin_plate() {
     let side = line(Layer::Hidden, &[(10.0, 10.0), (10.0, 12.0)]);
-    assert_eq!(subpaths(&draw(vec![side], "base = 'technical'")).len(), 1);
+    assert_eq!(inked(side, "base = 'technical'").len(), 1);
 }
 
 proptest! {
@@ -230,7 +184,7 @@ proptest! {
         );
         let points: Vec<_> = points.iter().map(|&(x, y)| (f64::from(10 * x), f64::from(10 * y))).collect();
         let stroke = Stroke { closed, ..line(Layer::Contour, &points) };
-        let drawing = compose(vec![stroke], Vec::new(), &style(&toml), "40x40");
+        let drawing = draw_on("40x40", vec![stroke], &toml);
         for point in subpaths(&drawing).concat() {
             prop_assert!((0.0..=40.0).contains(&point.x) && (0.0..=40.0).contains(&point.y));
         }

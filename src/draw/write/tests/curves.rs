@@ -1,6 +1,6 @@
 //! Fitted curves stay with their strokes.
 
-use kurbo::{Line, ParamCurve, ParamCurveNearest, PathSeg, Vec2};
+use kurbo::{Line, ParamCurve, ParamCurveNearest, PathSeg};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -12,16 +12,9 @@ const SAG: f64 = 0.28;
 fn fitted(stroke: Stroke) -> (String, Vec<PathSeg>) {
     let mut drawing = draw(vec![stroke], "base = 'technical'");
     (drawing.curves, drawing.sag) = (true, SAG);
-    let text = svg(&drawing);
-    let document = Document::parse(&text).unwrap();
-    let data = document
-        .descendants()
-        .find_map(|node| node.attribute("d"))
-        .unwrap();
-    (
-        data.to_owned(),
-        BezPath::from_svg(data).unwrap().segments().collect(),
-    )
+    let data = attributes(&svg(&drawing), "d").remove(0);
+    let segments = BezPath::from_svg(&data).unwrap().segments().collect();
+    (data, segments)
 }
 
 fn gap(point: Point, path: &[PathSeg]) -> f64 {
@@ -65,7 +58,7 @@ proptest! {
     #[test]
     fn curves_pass_through_the_points_and_stay_near_the_steps(points in winding(), closed: bool) {
         let stroke = Stroke { closed: closed && points.len() > 2, ..line(Layer::Contour, &points) };
-        let plain = &subpaths(&draw(vec![stroke.clone()], "base = 'technical'"))[0];
+        let plain = &inked(stroke.clone(), "base = 'technical'")[0];
         let steps: Vec<_> = plain.windows(2).map(|it| Line::new(it[0], it[1]).into()).collect();
         let (_, curves) = fitted(stroke);
         for &point in plain {

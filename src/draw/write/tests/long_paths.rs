@@ -1,15 +1,13 @@
 use kurbo::Shape;
 
 use super::*;
-use crate::base::geom::polyline;
 
 /// The paths of the SVG, each of which libxml2 would take.
 fn paths(drawing: &Drawing) -> Vec<BezPath> {
     let text = svg(drawing);
     assert!(text.len() > 10_000_000, "{}", text.len());
-    let document = Document::parse(&text).unwrap();
-    let data = document.descendants().filter_map(|it| it.attribute("d"));
-    let short = data.inspect(|data| assert!(data.len() < 10_000_000));
+    let data = attributes(&text, "d");
+    let short = data.iter().inspect(|data| assert!(data.len() < 10_000_000));
     short.map(|data| BezPath::from_svg(data).unwrap()).collect()
 }
 
@@ -24,7 +22,7 @@ fn an_area_with_very_many_holes_is_parted_and_keeps_them() {
     sieve.rings = vec![square(100.0, 100.0, 1002.0).into()];
     let holes = (0..SIDE * SIDE).map(corner);
     (sieve.rings).extend(holes.map(|[x, y]| square(x, y, 1.5).into()));
-    let paths = paths(&compose(Vec::new(), vec![sieve], &style(""), "1600x1200"));
+    let paths = paths(&fill_on("1600x1200", vec![sieve], ""));
 
     let coats = |x: f64, y: f64| {
         let covers = |path: &&BezPath| path.winding((x, y).into()) % 2 != 0;

@@ -1,20 +1,15 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::base::order::Extremes;
 
 fn plot(strokes: Vec<Stroke>) -> Vec<Vec<Point>> {
     subpaths(&draw(strokes, "base = 'plotter'"))
 }
 
-fn ends(line: &[Point]) -> [Point; 2] {
-    [line[0], line[line.len() - 1]]
-}
-
 fn travel(lines: &[Vec<Point>]) -> f64 {
-    lines
-        .windows(2)
-        .map(|pair| ends(&pair[0])[1].distance(pair[1][0]))
-        .sum()
+    let hop = |pair: &[Vec<Point>]| ends(&pair[0])[1].distance(pair[1][0]);
+    lines.windows(2).map(hop).sum()
 }
 
 /// The travel of a pen that always goes to the nearest end.
@@ -23,9 +18,7 @@ fn greedy_travel(mut lines: Vec<Vec<Point>>) -> f64 {
     while !lines.is_empty() {
         let pen = ends(&tour[tour.len() - 1])[1];
         let gap = |end: usize| ends(&lines[end / 2])[end % 2].distance(pen);
-        let end = (0..2 * lines.len())
-            .min_by(|&a, &b| gap(a).total_cmp(&gap(b)))
-            .unwrap();
+        let end = (0..2 * lines.len()).least_by(|&end| gap(end)).unwrap();
         let mut next = lines.swap_remove(end / 2);
         if end % 2 == 1 {
             next.reverse();
@@ -39,10 +32,8 @@ fn greedy_travel(mut lines: Vec<Vec<Point>>) -> f64 {
 fn segments(lines: &[Vec<Point>]) -> Vec<[[i64; 2]; 2]> {
     let pairs = lines.iter().flat_map(|line| line.windows(2));
     let whole = |point: Point| [point.x as i64, point.y as i64];
-    let mut segments: Vec<_> = pairs.map(|pair| [whole(pair[0]), whole(pair[1])]).collect();
-    segments
-        .iter_mut()
-        .for_each(|segment| segment.sort_unstable());
+    let pairs = pairs.map(|pair| [whole(pair[0]), whole(pair[1])]);
+    let mut segments: Vec<_> = pairs.map(|[a, b]| [a.min(b), a.max(b)]).collect();
     segments.sort_unstable();
     segments
 }
@@ -51,17 +42,10 @@ fn segments(lines: &[Vec<Point>]) -> Vec<[[i64; 2]; 2]> {
 fn a_plot_has_strokes_only() {
     let shade = area(Layer::Shade, &[(0.0, 0.0), (9.0, 0.0), (0.0, 9.0)]);
     let strokes = vec![circle(Layer::Hidden, 90.0), circle(Layer::Tone, 50.0)];
-    let drawing = compose(
-        strokes,
-        vec![shade],
-        &Style::built_in("plotter").unwrap(),
-        "a3",
-    );
+    let style = Style::built_in("plotter").unwrap();
+    let drawing = compose(&traced(strokes, vec![shade]), &style, "a3");
     let text = svg(&drawing);
-    assert_eq!(
-        text.matches("fill=").count(),
-        text.matches(r#"fill="none""#).count()
-    );
+    assert!(attributes(&text, "fill").iter().all(|it| it == "none"));
     assert!(!text.contains("dasharray") && !text.contains("shade"));
     assert!(drawing.diagnostics()[0].to_string().contains("hatch"));
 }
@@ -79,21 +63,15 @@ fn the_papers_colour_is_no_shape_for_the_pen() {
 #[test]
 fn hatching_is_drawn_to_and_fro() {
     let rows = (0..50).map(|i| f64::from(i * 17 % 50 * 4));
-    let lines = plot(
-        rows.map(|y| line(Layer::Hatch, &[(10.0, y), (500.0, y)]))
-            .collect(),
-    );
-    assert_near(travel(&lines), 49.0 * 4.0, 1e-9);
+    let lines = rows.map(|y| line(Layer::Hatch, &[(10.0, y), (500.0, y)]));
+    assert_near(travel(&plot(lines.collect())), 49.0 * 4.0, 1e-9);
 }
 
 #[test]
 fn a_loop_starts_where_the_pen_passes() {
     let above = line(Layer::Contour, &[(400.0, 10.0), (400.0, 290.0)]);
-    assert_near(
-        travel(&plot(vec![above, circle(Layer::Contour, 100.0)])),
-        10.0,
-        0.5,
-    );
+    let lines = plot(vec![above, circle(Layer::Contour, 100.0)]);
+    assert_near(travel(&lines), 10.0, 0.5);
 }
 
 proptest! {

@@ -14,6 +14,7 @@ use crate::base::diagnostic::diagnostic;
 use crate::base::geom::tolerance::SAME_PLACE;
 use crate::base::geom::{Point, polyline};
 use crate::base::layer::Layer;
+use crate::base::order::{Extremes, sort_by_value};
 use crate::scene::Scene;
 use crate::trace::{Spot, Tracing};
 
@@ -36,11 +37,10 @@ impl Sheet {
         // Glass has no area, and is pointed at by its outline.
         let outlines = tracing.strokes.iter().filter(|it| !it.layer.is_whole());
         let on_outlines = outlines.filter_map(|stroke| {
-            let (object, at, clearance) = (stroke.object?, stroke.points[0], 0.0);
             Some(Spot {
-                object,
-                at,
-                clearance,
+                object: stroke.object?,
+                at: stroke.points[0],
+                clearance: 0.0,
             })
         });
         let mut best = BTreeMap::new();
@@ -57,11 +57,8 @@ impl Sheet {
             return;
         }
 
-        let drawn = tracing
-            .strokes
-            .iter()
-            .chain(&ink.strokes[first..])
-            .flat_map(|stroke| &stroke.points);
+        let strokes = tracing.strokes.iter().chain(&ink.strokes[first..]);
+        let drawn = strokes.flat_map(|stroke| &stroke.points);
         let pointed_at = spots.iter().map(|it| it.1.at);
         let ring = ring(drawn.copied().chain(pointed_at), OFFSET * self.mm);
         let length = polyline::length(&ring, true) / self.mm;
@@ -72,7 +69,7 @@ impl Sheet {
             ink.notes.push(diagnostic!(Substituted:
                 "there is room for {shown} of the {all} balloons; a larger " Size " holds more"
             ));
-            spots.sort_by(|a, b| b.1.clearance.total_cmp(&a.1.clearance));
+            sort_by_value(&mut spots, |it| -it.1.clearance);
             spots.truncate(shown);
         }
 
@@ -83,10 +80,8 @@ impl Sheet {
             let fitting = 1.5 * RADIUS * self.mm / ink.width(&number, 1.0);
             ink.circle(centre, RADIUS * size);
             ink.text(&number, centre, NORMAL.min(fitting) * size);
-            ink.line(
-                centre + (at - centre).normalize() * RADIUS * size * self.mm,
-                at,
-            );
+            let rim = centre + (at - centre).normalize() * RADIUS * size * self.mm;
+            ink.line(rim, at);
             ink.dot(at, DOT);
         }
     }
@@ -96,10 +91,7 @@ impl Sheet {
 fn ring(points: impl Iterator<Item = Point> + Clone, offset: f64) -> Vec<Point> {
     let corner = |k: usize| {
         let way = Vec2::from_angle(TAU * k as f64 / RING_SIDES as f64);
-        let height = |point: &Point| point.to_vec2().dot(way);
-        let farthest = points
-            .clone()
-            .max_by(|a, b| height(a).total_cmp(&height(b)));
+        let farthest = points.clone().most_by(|point| point.to_vec2().dot(way));
         farthest.map(|point| point + way * offset)
     };
     (0..RING_SIDES).filter_map(corner).collect()
@@ -124,11 +116,8 @@ fn places(ring: &[Point], pitch: f64) -> Vec<Point> {
 fn assign(points: &[Point], places: &[Point]) -> Vec<usize> {
     // Those past the points are free.
     let mut taken: Vec<usize> = (0..places.len()).collect();
-    let length = |point: usize, place: usize| {
-        points
-            .get(point)
-            .map_or(0.0, |it| it.distance(places[place]))
-    };
+    let length =
+        |k: usize, place: usize| points.get(k).map_or(0.0, |it| it.distance(places[place]));
     loop {
         let mut is_settled = true;
         for one in 0..points.len() {
@@ -136,9 +125,8 @@ fn assign(points: &[Point], places: &[Point]) -> Vec<usize> {
                 let now = length(one, taken[one]) + length(other, taken[other]);
                 now - length(one, taken[other]) - length(other, taken[one])
             };
-            let best = (0..places.len()).map(|other| (gain(other), other));
-            let best = best.max_by(|a, b| a.0.total_cmp(&b.0));
-            if let Some((_, other)) = best.filter(|it| it.0 > SAME_PLACE) {
+            let best = (0..places.len()).most_by(|&other| gain(other));
+            if let Some(other) = best.filter(|&other| gain(other) > SAME_PLACE) {
                 taken.swap(one, other);
                 is_settled = false;
             }

@@ -43,14 +43,11 @@ impl Ink {
             (x1, y1, 0.0, -1.0),
         ];
         let walls = walls.map(|(x, y, dx, dy)| (Point::new(x, y), Vec2::new(dx, dy)));
-        for (point, normal) in planes.iter().map(trace) {
+        let traces = Vec::from_iter(planes.iter().map(trace));
+        for &(point, normal) in &traces {
             let way = normal.turn_90();
-            let [from, to] = clip(point, way, walls.into_iter());
-            let [start, end] = clip(
-                point,
-                way,
-                walls.into_iter().chain(planes.iter().map(trace)),
-            );
+            let [from, to] = clip(point, way, &walls);
+            let [start, end] = clip(point, way, &[&walls, &*traces].concat());
             if end - start < 2.0 * THICK * mm {
                 continue;
             }
@@ -66,10 +63,8 @@ impl Ink {
                     self.text("A", tip + normal * (ARROW + 0.8 * LARGE) * mm, LARGE);
                 }
             }
-            self.chain(
-                point + way * (start + THICK * mm),
-                point + way * (end - THICK * mm),
-            );
+            let [start, end] = [start + THICK * mm, end - THICK * mm];
+            self.chain(point + way * start, point + way * end);
         }
     }
 
@@ -90,9 +85,9 @@ impl Ink {
 }
 
 /// The part of a line that is ahead of each wall that it crosses.
-fn clip(point: Point, way: Vec2, walls: impl Iterator<Item = (Point, Vec2)>) -> [f64; 2] {
+fn clip(point: Point, way: Vec2, walls: &[(Point, Vec2)]) -> [f64; 2] {
     let all = [f64::NEG_INFINITY, f64::INFINITY];
-    walls.fold(all, |[from, to], (wall, normal)| {
+    walls.iter().fold(all, |[from, to], &(wall, normal)| {
         let crossing = (wall - point).dot(normal) / way.dot(normal);
         match way.dot(normal) {
             rate if rate.abs() < PARALLEL_AXES => [from, to],

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use kurbo::Vec2;
-use rayon::prelude::*;
 
 use super::ink::{Ink, NORMAL};
 use crate::base::geom::Point;
 use crate::base::geom::tolerance::{self, OFF_ROUND};
 use crate::base::layer::Layer;
+use crate::base::order::Extremes;
+use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::scene::{Camera, Geometry, Mesh, Object, Scene};
 
@@ -51,9 +52,8 @@ impl Sizes {
             let [from, to] = ranges[axis];
             let (way, slack) = (DVec3::AXES[axis], tolerance::of(to - from));
             let bulges = |way: DVec3, end: f64| {
-                let each = scene.objects.par_iter();
-                let squarest = each.map(|it| squarest_at(it, way, end, slack));
-                BULGING.contains(&squarest.reduce(|| 0.0, f64::max))
+                let each = parallel::map(&scene.objects, |it| squarest_at(it, way, end, slack));
+                BULGING.contains(&each.into_iter().fold(0.0, f64::max))
             };
             bulges(way, to) || bulges(-way, -from)
         };
@@ -73,13 +73,11 @@ impl Sizes {
             ..Geometry::default()
         };
         let mut boxed = scene.clone();
-        boxed
-            .objects
-            .extend(scene.objects.first().map(|object| Object {
-                mesh: Arc::new(Mesh::new(geometry)),
-                to_world: DAffine3::from_translation(self.least),
-                ..object.clone()
-            }));
+        if let Some(mut object) = scene.objects.first().cloned() {
+            object.mesh = Arc::new(Mesh::new(geometry));
+            object.to_world = DAffine3::from_translation(self.least);
+            boxed.objects.push(object);
+        }
         boxed
     }
 
@@ -153,19 +151,14 @@ impl Sizes {
         };
         let starts = (0..8).filter(|corner| corner >> axis & 1 == 0);
         let choices = starts.flat_map(|corner| [1, 2].map(|k| (corner, (axis + k) % 3)));
-        let best = choices
-            .filter_map(placing)
-            .max_by(|a, b| a.0.total_cmp(&b.0));
-        best.map(|it| it.1)
+        Some(choices.filter_map(placing).most_by(|it| it.0)?.1)
     }
 }
 
 /// The greatest cosine between a direction and the normals of the vertices at a height along it.
 fn squarest_at(object: &Object, way: DVec3, height: f64, slack: f64) -> f64 {
-    let (geometry, slope) = (
-        &object.mesh.geometry,
-        object.to_world.matrix3.transpose() * way,
-    );
+    let geometry = &object.mesh.geometry;
+    let slope = object.to_world.matrix3.transpose() * way;
     let height = height - object.to_world.translation.dot(way);
     let vertices = geometry.positions.iter().zip(&geometry.normals);
     let there =
@@ -204,6 +197,6 @@ impl Placing {
         ink.arrow(a, -outwards, ARROW);
         ink.arrow(b, outwards, ARROW);
         let middle = middle - way.turn_90() * (GAP + NORMAL / 2.0) * mm;
-        ink.text_along(figure, middle, NORMAL, way);
+        ink.letter(figure, figure, middle, NORMAL, way);
     }
 }

@@ -32,26 +32,18 @@ pub(super) fn draw(ink: &mut Ink, sheet: &Sheet, block: Rect, focal: Option<f64>
         ("UNIT", "mm", NORMAL),
         ("PROJECTION", "", NORMAL),
     ];
-    let (mut x, y) = (block.x0, block.y0 + 10.0 * mm);
+    let (mut x, top, y) = (block.x0, block.y0 + 2.7 * mm, block.y0 + 10.0 * mm);
     for ((heading, text, height), width) in fields.into_iter().zip(FIELDS) {
         if x > block.x0 {
             ink.line((x, block.y0), (x, block.y1));
         }
         let (start, room) = (x + INDENT * mm, (width - 2.0 * INDENT) * mm);
-        ink.text_within(
-            heading,
-            Point::new(start, block.y0 + 2.7 * mm),
-            HEADING,
-            room,
-        );
+        ink.text_within(heading, Point::new(start, top), HEADING, room);
         ink.text_within(text, Point::new(start, y), height, room);
         x += width * mm;
     }
-    symbol(
-        ink,
-        Point::new(x - FIELDS[3] / 2.0 * mm, y),
-        sheet.projection,
-    );
+    let middle = Point::new(x - FIELDS[3] / 2.0 * mm, y);
+    symbol(ink, middle, sheet.projection);
 }
 
 /// ISO 5456's truncated cone, and the view of its small end: beside that end in third angle, and

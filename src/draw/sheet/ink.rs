@@ -90,10 +90,8 @@ impl Ink {
 
     /// A filled head of 15° that points along a unit vector.
     pub(super) fn arrow(&mut self, tip: Point, way: Vec2, length: f64) {
-        let (base, half) = (
-            tip - way * length * self.mm,
-            length * 7.5_f64.to_radians().tan(),
-        );
+        let base = tip - way * length * self.mm;
+        let half = length * 7.5_f64.to_radians().tan();
         let steps = (half / CLOSE).ceil();
         for k in 1..=steps as usize {
             let aside = way.turn_90() * half * self.mm * k as f64 / steps;
@@ -107,11 +105,7 @@ impl Ink {
 
     /// Level, about its middle.
     pub(super) fn text(&mut self, text: &str, middle: Point, height: f64) {
-        self.text_along(text, middle, height, Vec2::new(1.0, 0.0));
-    }
-
-    pub(super) fn text_along(&mut self, text: &str, middle: Point, height: f64, way: Vec2) {
-        self.letter(text, text, middle, height, way);
+        self.letter(text, text, middle, height, Vec2::new(1.0, 0.0));
     }
 
     /// From `start`, halfway up. To keep within `room` pixels it gets smaller, and then shorter.
@@ -127,7 +121,15 @@ impl Ink {
         self.letter(text, &shown, middle, height, Vec2::new(1.0, 0.0));
     }
 
-    fn letter(&mut self, text: &str, shown: &str, middle: Point, height: f64, way: Vec2) {
+    /// Draws `shown` along a unit vector, and labels it as `text`.
+    pub(super) fn letter(
+        &mut self,
+        text: &str,
+        shown: &str,
+        middle: Point,
+        height: f64,
+        way: Vec2,
+    ) {
         let (lettering, height) = (Lettering::new(shown, self.font.as_ref()), height * self.mm);
         if let Some(letter) = lettering.lacking {
             let codes = letter.chars().map(|c| format!("U+{:04X}", u32::from(c)));

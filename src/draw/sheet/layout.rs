@@ -7,6 +7,7 @@ use kurbo::{Insets, Rect, Size};
 use super::{Projection, Sheet};
 use crate::base::geom::Point;
 use crate::base::geom::tolerance::EXACT_FIT;
+use crate::base::order::sort_by_value;
 use crate::draw::sheet::scale::{PIXELS_PER_METRE, standard};
 use crate::scene::Side;
 
@@ -69,10 +70,9 @@ impl Cell {
 impl Slot {
     /// A pictorial view has none.
     pub fn of(side: Side, projection: Projection) -> Option<Self> {
-        let sign = if projection == Projection::Third {
-            1
-        } else {
-            -1
+        let sign = match projection {
+            Projection::Third => 1,
+            Projection::First => -1,
         };
         Some(Self(match side {
             Side::Front => [0, 0],
@@ -90,11 +90,7 @@ impl Sheet {
     /// `None` if the views do not fit.
     pub fn lay_out(&self, cells: &[Cell], scale: Scale) -> Option<Layout> {
         let (mut best, obstacles) = (None::<Layout>, self.obstacles());
-        let mut areas: Vec<_> = self
-            .clear_areas()
-            .into_iter()
-            .map(|it| (it, true))
-            .collect();
+        let mut areas = Vec::from_iter(self.clear_areas().into_iter().map(|it| (it, true)));
         // Between its views, a grid may have room for what the clear areas keep off.
         areas.extend([(self.room(), true), (self.room(), false)]);
         for grid in grids(cells, self.room(), self.mm) {
@@ -105,9 +101,7 @@ impl Sheet {
                     Scale::Standard => standard(greatest / PIXELS_PER_METRE) * PIXELS_PER_METRE,
                     Scale::Largest => greatest,
                 };
-                let least = best
-                    .as_ref()
-                    .map_or(0.0, |best| best.focal * (1.0 + EXACT_FIT));
+                let least = best.as_ref().map_or(0.0, |it| it.focal * (1.0 + EXACT_FIT));
                 if focal > least && focal.is_finite() && focal <= greatest * (1.0 + 2.0 * EXACT_FIT)
                 {
                     let layout = grid.place(cells, area, focal, self.mm, is_spread);
@@ -134,7 +128,7 @@ impl Sheet {
 fn grids(cells: &[Cell], room: Rect, mm: f64) -> Vec<Grid> {
     let mut ways: Vec<Vec<Option<Slot>>> = vec![cells.iter().map(|cell| cell.slot).collect()];
     for free in (0..cells.len()).filter(|&index| cells[index].slot.is_none()) {
-        let with_one_more = |slots: Vec<Option<Slot>>| {
+        for slots in std::mem::take(&mut ways) {
             // The rows or columns that there are, and one more after them.
             let [columns, rows] = [0, 1].map(|axis| {
                 let mut used: Vec<i32> = slots.iter().flatten().map(|slot| slot.0[axis]).collect();
@@ -143,27 +137,21 @@ fn grids(cells: &[Cell], room: Rect, mm: f64) -> Vec<Grid> {
                 used.push(used.last().map_or(0, |last| last + 1));
                 used
             });
-            let all = columns
-                .iter()
-                .flat_map(|&column| rows.iter().map(move |&row| Slot([column, row])));
-            let empty = all.filter(|&slot| !slots.contains(&Some(slot)));
-            let filled = |slot| {
-                let mut slots = slots.clone();
-                slots[free] = Some(slot);
-                slots
-            };
-            empty.map(filled).collect::<Vec<_>>()
-        };
-        ways = ways.into_iter().flat_map(with_one_more).collect();
+            for column in columns {
+                let all = rows.iter().map(|&row| Some(Slot([column, row])));
+                for slot in all.filter(|slot| !slots.contains(slot)) {
+                    ways.push([&slots[..free], &[slot], &slots[free + 1..]].concat());
+                }
+            }
+        }
     }
     let grid =
         |slots: Vec<Option<Slot>>| Grid::new(cells, slots.into_iter().flatten().collect(), mm);
     let mut grids: Vec<Grid> = ways.into_iter().map(grid).collect();
-    let merit = |grid: &Grid| {
+    sort_by_value(&mut grids, |grid| {
         let slots = grid.bands[0].len() * grid.bands[1].len();
-        grid.greatest(room, GAPS[0] * mm) / (slots as f64).powf(0.25)
-    };
-    grids.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+        -(grid.greatest(room, GAPS[0] * mm) / (slots as f64).powf(0.25))
+    });
     grids
 }
 
@@ -216,10 +204,7 @@ impl Grid {
                 at += band.before + band.size * focal + band.after + gap;
                 (index, middle)
             };
-            self.bands[axis]
-                .iter()
-                .map(middle)
-                .collect::<BTreeMap<_, _>>()
+            BTreeMap::from_iter(self.bands[axis].iter().map(middle))
         });
         let view = |(cell, Slot([column, row])): (&Cell, &Slot)| {
             Rect::from_center_size(Point::new(xs[column], ys[row]), cell.size * focal)

@@ -19,6 +19,7 @@ mod stretch;
 use kurbo::Rect;
 
 use crate::base::layer::{Layer, Layers};
+use crate::base::order::sort_by_value;
 use crate::draw::style::{PX_PER_MM, Page};
 use crate::scene::Scene;
 pub(crate) use dimension::Sizes;
@@ -59,12 +60,10 @@ pub(crate) struct Sheet {
 
 impl Sheet {
     pub fn new(scene: &Scene, options: &SheetOptions, layers: Layers, page: Page) -> Self {
-        let mm = PX_PER_MM
-            * if page.is_paper() {
-                1.0
-            } else {
-                ON_SCREEN * page.unit()
-            };
+        let mm = match page.is_paper() {
+            true => PX_PER_MM,
+            false => PX_PER_MM * (ON_SCREEN * page.unit()),
+        };
         let mm = mm.min(page.frame().size().min_side() / LEAST_SIDE);
         let mut border = page.frame();
         if layers.meets(Layers::of(&[Layer::Frame, Layer::Balloon])) {
@@ -81,15 +80,8 @@ impl Sheet {
             parts: None,
         };
         if layers.has(Layer::Balloon) {
-            let above = sheet.title_block().map_or(border.y1, |block| block.y0);
-            sheet.parts = Some(PartsList::new(
-                scene,
-                Rect {
-                    y1: above,
-                    ..border
-                },
-                mm,
-            ));
+            let y1 = sheet.title_block().map_or(border.y1, |block| block.y0);
+            sheet.parts = Some(PartsList::new(scene, Rect { y1, ..border }, mm));
         }
         sheet
     }
@@ -107,7 +99,7 @@ impl Sheet {
         let beside = beside.into_iter().filter(|it| self.layers.has(it.0));
         let beside: f64 = beside.map(|it| it.1 * self.mm).sum();
         let mut areas = self.clear_areas();
-        areas.sort_by(|a, b| b.area().total_cmp(&a.area()));
+        sort_by_value(&mut areas, |area| -area.area());
         let inset = |area: Rect| area.inset(-beside.min(area.size().min_side() / 3.0));
         areas.into_iter().map(inset).collect()
     }

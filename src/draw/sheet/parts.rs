@@ -60,23 +60,19 @@ impl PartsList {
             let name = &scene.nodes[object.node as usize].name;
             let geometry = &object.mesh.geometry;
             let copied = || {
-                let bits = geometry
-                    .positions
-                    .iter()
-                    .flat_map(|it| it.to_array().map(f32::to_bits));
-                let key = (stem(name), bits.collect::<Vec<_>>(), &geometry.triangles);
+                let numbers = geometry.positions.iter().flat_map(|it| it.to_array());
+                let bits = Vec::from_iter(numbers.map(f32::to_bits));
+                let key = (stem(name), bits, &geometry.triangles);
                 *of_shape.entry(key).or_insert(parts.len())
             };
-            let shape = *of_mesh
-                .entry(Arc::as_ptr(&object.mesh))
-                .or_insert_with(copied);
+            let mesh = Arc::as_ptr(&object.mesh);
+            let shape = *of_mesh.entry(mesh).or_insert_with(copied);
             let stretch = Stretch::of(object);
             let part = index.find(shape, &stretch).unwrap_or(parts.len());
             if part == parts.len() {
                 parts.push((name.clone(), 0));
-                index
-                    .stretches
-                    .insert((shape, stretch.key(), part), stretch);
+                let key = (shape, stretch.key(), part);
+                index.stretches.insert(key, stretch);
             }
             let (known, count) = &mut parts[part];
             *count += 1;
@@ -112,11 +108,7 @@ impl PartsList {
     /// The index of an object's part. One that an animation has scaled since stays the part it was.
     pub fn part_of(&self, object: &Object) -> Option<usize> {
         let &(shape, first) = self.index.of_node.get(&object.node)?;
-        Some(
-            self.index
-                .find(shape, &Stretch::of(object))
-                .unwrap_or(first),
-        )
+        self.index.find(shape, &Stretch::of(object)).or(Some(first))
     }
 
     pub fn draw(&self, ink: &mut Ink) {
@@ -139,12 +131,8 @@ impl PartsList {
             let rows = (column * self.rows + 1..).zip(parts).map(texts);
             let heading = ["ITEM", "QTY", "PART"].map(str::to_owned);
             for (row, [number, count, name]) in [heading].into_iter().chain(rows).enumerate() {
-                let at = |field: usize, x: f64| {
-                    Point::new(
-                        edges[field] + x * mm,
-                        rect.y0 + (row as f64 + 0.5) * ROW * mm,
-                    )
-                };
+                let y = rect.y0 + (row as f64 + 0.5) * ROW * mm;
+                let at = |field: usize, x: f64| Point::new(edges[field] + x * mm, y);
                 ink.text(&number, at(0, FIELDS[0] / 2.0), height);
                 ink.text(&count, at(1, FIELDS[1] / 2.0), height);
                 ink.text_within(&name, at(2, 1.5), height, (FIELDS[2] - 3.0) * mm);

@@ -23,27 +23,23 @@ impl Glyph {
         dots.reduce(|a, b| a.union(b)).unwrap_or_default()
     }
 
+    /// Sets another after it.
+    pub fn append(&mut self, mut next: Self) {
+        next.transform(Affine::translate((self.advance, 0.0)));
+        self.strokes.append(&mut next.strokes);
+        self.advance += next.advance;
+    }
+
     pub fn transform(&mut self, by: Affine) {
         (self.strokes.iter_mut().flatten()).for_each(|point| *point = by * *point);
         self.advance *= by.as_coeffs()[0];
     }
 }
 
-/// Sets each after the one before.
-impl Extend<Glyph> for Glyph {
-    fn extend<I: IntoIterator<Item = Self>>(&mut self, glyphs: I) {
-        for mut glyph in glyphs {
-            glyph.transform(Affine::translate((self.advance, 0.0)));
-            self.strokes.append(&mut glyph.strokes);
-            self.advance += glyph.advance;
-        }
-    }
-}
-
 impl FromIterator<Glyph> for Glyph {
     fn from_iter<I: IntoIterator<Item = Self>>(glyphs: I) -> Self {
         let mut row = Self::default();
-        row.extend(glyphs);
+        glyphs.into_iter().for_each(|glyph| row.append(glyph));
         row
     }
 }

@@ -52,7 +52,7 @@ impl Lettering {
             // At the last, a sign such as ™ or ℃ is spelt out.
             let spelt = || letters(letter.nfkc()).map(|it| glyph(&it, font)).collect();
             match glyph(&letter, font).or_else(spelt) {
-                Some(glyph) => line.extend([glyph]),
+                Some(glyph) => line.append(glyph),
                 None => lacking = lacking.or(Some(letter)),
             }
         }

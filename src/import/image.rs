@@ -1,18 +1,13 @@
 //! Finds and decodes images. Nothing that goes wrong here stops a drawing.
 
-use std::io::Cursor;
 use std::sync::Arc;
-
-use image::{DynamicImage, ImageReader};
 
 use super::assets::{Assets, names_a_file};
 use super::bytes::Bytes;
+use super::codecs;
 use super::data::Data;
-use super::error::{Result, decode, item, refusal, refuse};
-use super::limits;
+use super::error::{Result, item, refusal, refuse};
 use crate::scene::{Bitmap, Image};
-
-const KTX2: &[u8] = b"\xabKTX 20\xbb";
 
 enum Source {
     Bytes(Bytes),
@@ -75,33 +70,5 @@ pub fn absent(texture: usize) -> Image {
 }
 
 fn bitmap(bytes: &Bytes) -> Result<Bitmap> {
-    let bytes = bytes.to_vec()?;
-    if bytes.starts_with(KTX2) {
-        refuse!("KTX2 is not decoded; `gltf-transform ktxdecompress IN OUT` turns it into PNG");
-    }
-    let format = image::guess_format(&bytes).ok();
-    let Some(format) = format.filter(|format| format.reading_enabled()) else {
-        refuse!("it is not PNG, JPEG or WebP, which are the formats that are read");
-    };
-    let reader = || ImageReader::with_format(Cursor::new(&bytes), format);
-    let (width, height) = decode("image", || reader().into_dimensions())?;
-    let texels = u64::from(width) * u64::from(height);
-    if texels == 0 {
-        refuse!("it is empty");
-    }
-    limits::check(texels, limits::TEXELS, "texels")?;
-    limits::Budget::default().spend(texels as usize, 8)?;
-    let texels = match decode("image", || reader().decode())? {
-        // The commonest kind, which this widens several times faster than the crate does.
-        DynamicImage::ImageRgb8(rgb) => {
-            let each = rgb.as_raw().as_chunks().0.iter();
-            each.map(|&[r, g, b]| [r, g, b, u8::MAX]).collect()
-        }
-        other => other.into_rgba8().as_raw().as_chunks().0.to_vec(),
-    };
-    Ok(Bitmap {
-        width: width as usize,
-        height: height as usize,
-        texels,
-    })
+    codecs::bitmap(&bytes.to_vec()?)
 }

@@ -6,6 +6,7 @@ mod assemble;
 mod assets;
 mod attributes;
 mod bytes;
+mod codecs;
 mod container;
 mod contradicted;
 mod data;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use ::image::ImageFormat;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use glam::Vec3;
+use png::{BitDepth, ColorType};
 use serde_json::{Value, json};
 
 use super::*;
@@ -59,11 +59,25 @@ fn first_mesh(model: &Model) -> Arc<crate::scene::Mesh> {
         .clone()
 }
 
-fn palette(format: ImageFormat) -> Value {
-    let image = ::image::RgbImage::from_fn(2, 2, |x, y| SWATCHES[(x + 2 * y) as usize].into());
-    let mut bytes = std::io::Cursor::new(Vec::new());
-    image.write_to(&mut bytes, format).unwrap();
-    json!({ "uri": data_uri(bytes.get_ref()) })
+/// Indices are those of the swatches, of which the first two are faint.
+fn png([width, height]: [u32; 2], color: ColorType, depth: BitDepth, samples: &[u8]) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(color);
+    encoder.set_depth(depth);
+    if color == ColorType::Indexed {
+        encoder.set_palette(SWATCHES.as_flattened());
+        encoder.set_trns(vec![50, 60]);
+    }
+    let mut writer = encoder.write_header().unwrap();
+    writer.write_image_data(samples).unwrap();
+    drop(writer);
+    file
+}
+
+fn palette() -> Value {
+    let samples = SWATCHES.as_flattened();
+    json!({ "uri": data_uri(&png([2, 2], ColorType::Rgb, BitDepth::Eight, samples)) })
 }
 
 /// A triangle whose set 0 of texture coordinates is all at `place`, and set 1 in the last swatch.
@@ -74,7 +88,7 @@ fn textured(place: [f32; 2], wanted: bool, edit: impl FnOnce(&mut Value)) -> Mod
         json!([{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }]);
     document["textures"] = json!([{ "source": 0, "sampler": 0 }]);
     document["samplers"] = json!([{}]);
-    document["images"] = json!([palette(ImageFormat::Png)]);
+    document["images"] = json!([palette()]);
     edit(&mut document);
     let arrays: [(_, &[_]); _] = [
         (3, &CORNERS),
@@ -124,6 +138,20 @@ fn palette_texture_keeps_its_exact_colours() {
 }
 
 #[test]
+fn each_kind_of_png_becomes_rgba() {
+    use {BitDepth::*, ColorType::*};
+    for (color, depth, samples, expected) in [
+        (Grayscale, Two, &[0x40][..], [85, 85, 85, 255]),
+        (GrayscaleAlpha, Eight, &[7, 9], [7, 7, 7, 9]),
+        (Indexed, Eight, &[1], [3, 180, 40, 60]),
+        (Rgb, Sixteen, &[0, 128, 0, 129, 255, 0], [0, 1, 254, 255]),
+    ] {
+        let file = png([1, 1], color, depth, samples);
+        assert_eq!(codecs::bitmap(&file).unwrap().texels, [expected]);
+    }
+}
+
+#[test]
 fn an_image_that_is_unwanted_or_unreadable_leaves_the_factor() {
     assert_eq!(colors([0.2; 2], false, |_| {}), [[255; 3]]);
     let model = textured([0.2; 2], true, |file| {
@@ -169,12 +197,17 @@ fn texture_coordinates_are_chosen_and_transformed() {
 
 #[test]
 fn diffuse_webp_texture_is_read() {
+    let (mut webp, color) = (Vec::new(), image_webp::ColorType::Rgb8);
+    let encoder = image_webp::WebPEncoder::new(&mut webp);
+    encoder
+        .encode(SWATCHES.as_flattened(), 2, 2, color)
+        .unwrap();
     let found = colors([0.2; 2], true, |file| {
         let diffuse = json!({ "diffuseTexture": { "index": 0 } });
         file["materials"][0] =
             json!({ "extensions": { "KHR_materials_pbrSpecularGlossiness": diffuse } });
         file["textures"][0] = json!({ "extensions": { "EXT_texture_webp": { "source": 0 } } });
-        file["images"][0] = palette(ImageFormat::WebP);
+        file["images"][0] = json!({ "uri": data_uri(&webp) });
     });
     assert_eq!(found, [SWATCHES[0]]);
 }
@@ -331,17 +364,9 @@ fn morph_targets_move_colours_and_texture_coordinates() {
 #[test]
 fn the_colour_comes_from_what_the_cutoff_leaves() {
     // The red comes first, and is the fainter.
-    let texel = |x, _| {
-        if x < 2 {
-            [255, 0, 0, 20]
-        } else {
-            [0, 255, 0, 80]
-        }
-        .into()
-    };
-    let mut png = std::io::Cursor::new(Vec::new());
-    let image = ::image::RgbaImage::from_fn(4, 1, texel);
-    image.write_to(&mut png, ImageFormat::Png).unwrap();
+    let (red, green) = ([255, 0, 0, 20], [0, 255, 0, 80]);
+    let samples = [red, red, green, green].concat();
+    let png = png([4, 1], ColorType::Rgba, BitDepth::Eight, &samples);
     for (cutoff, factor, vertex, expected) in [
         (0.05, 1.0, 1.0, [255, 0, 0]),
         (0.1, 1.0, 1.0, [0, 255, 0]),
@@ -353,7 +378,7 @@ fn the_colour_comes_from_what_the_cutoff_leaves() {
                 json!({ "baseColorTexture": { "index": 0 }, "baseColorFactor": [1, 1, 1, factor] });
             file["materials"] = json!([{ "pbrMetallicRoughness": pbr, "alphaMode": "MASK", "alphaCutoff": cutoff }]);
             file["textures"] = json!([{ "source": 0 }]);
-            file["images"] = json!([{ "uri": data_uri(png.get_ref()) }]);
+            file["images"] = json!([{ "uri": data_uri(&png) }]);
             file["meshes"][0]["primitives"][0]["material"] = json!(0);
             file["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_0"] = json!(2);
         };
@@ -388,7 +413,7 @@ fn a_texture_that_cannot_be_had_gets_a_note_in_every_scene() {
         (json!({}), Some("texture 0: the file does not have it")),
     ] {
         let model = textured([0.2; 2], true, |file| {
-            file["images"] = json!([palette(ImageFormat::Png), ktx2]);
+            file["images"] = json!([palette(), ktx2]);
             file["textures"][0] = texture;
         });
         for _ in 0..2 {

@@ -3,6 +3,7 @@
 use lineart::{ImportOptions, Layer, Model, Pose, Selection, Side, Units, UpAxis};
 use serde_json::Value;
 
+use crate::generator;
 use crate::import::plain::{Files, draw, length, read_as, with};
 
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
@@ -13,10 +14,7 @@ const CARD: &str = "mtllib a.mtl\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nv -1.5
 /// `paint` is given the distance from the middle, in the card's units.
 fn png(paint: impl Fn(f32) -> [u8; 4]) -> Vec<u8> {
     let radius = |x: u32, y: u32| (x as f32 - 255.5).hypot(y as f32 - 255.5) / 256.0;
-    let image = image::RgbaImage::from_fn(512, 512, |x, y| paint(radius(x, y)).into());
-    let mut png = std::io::Cursor::new(Vec::new());
-    image.write_to(&mut png, image::ImageFormat::Png).unwrap();
-    png.into_inner()
+    generator::png(512, |x, y| paint(radius(x, y)))
 }
 
 fn card(header: &str, statements: &str, images: Files, layers: &[Layer]) -> Value {
@@ -171,17 +169,12 @@ fn a_bump_map_of_heights_or_of_normals_draws_its_groove() {
         [grey, grey, grey, 255]
     });
     // A straight groove, as a normal map has it.
-    let lean = |x: u32, _| match x {
-        251..256 => image::Rgb([204_u8, 128, 230]),
-        256..261 => image::Rgb([51, 128, 230]),
-        _ => image::Rgb([128, 128, 255]),
-    };
-    let mut normals = std::io::Cursor::new(Vec::new());
-    let image = image::RgbImage::from_fn(512, 512, lean);
-    image
-        .write_to(&mut normals, image::ImageFormat::Png)
-        .unwrap();
-    let images = [("my h.png", &heights[..]), ("n.png", normals.get_ref())];
+    let normals = generator::png(512, |x, _| match x {
+        251..256 => [204, 128, 230],
+        256..261 => [51, 128, 230],
+        _ => [128, 128, 255],
+    });
+    let images = [("my h.png", &heights[..]), ("n.png", &normals[..])];
     for (statement, groove) in [
         ("bump my h.png -bm 1", std::f64::consts::PI),
         ("map_Bump -bm 1.000000 n.png", 2.0),

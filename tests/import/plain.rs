@@ -282,15 +282,11 @@ fn damaged_files_are_refused_by_their_cause() {
 
 #[test]
 fn materials_give_colours_and_images_from_below_the_asset_root() {
-    let mut png = std::io::Cursor::new(Vec::new());
-    let rows = |_, y| image::Rgb(if y < 8 { [0_u8, 0, 255] } else { [0, 255, 0] });
-    image::RgbImage::from_fn(16, 16, rows)
-        .write_to(&mut png, image::ImageFormat::Png)
-        .unwrap();
+    let png = crate::generator::png(16, |_, y| if y < 8 { [0, 0, 255] } else { [0, 255, 0] });
     let model =
         b"mtllib my paints.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt .5 .75\nusemtl a\nf 1/1 2/1 3/1";
     let strongest = |library: &str| {
-        let (png, library) = (&png.get_ref()[..], format!("newmtl a\r\n{library}"));
+        let (png, library) = (&png[..], format!("newmtl a\r\n{library}"));
         let others = [
             ("my paints.mtl", library.as_bytes()),
             ("two rows.png", png),

@@ -157,14 +157,12 @@ pub fn skinned() -> Gltf {
 
 /// The triangle with a texture and vertex colours.
 pub fn textured() -> Gltf {
-    let mut png = std::io::Cursor::new(Vec::new());
-    let image = image::RgbImage::from_fn(2, 2, |x, y| [x as u8 * 200, y as u8 * 200, 50].into());
-    image.write_to(&mut png, image::ImageFormat::Png).unwrap();
+    let png = crate::generator::png(2, |x, y| [x as u8 * 200, y as u8 * 200, 50]);
     let mut file = triangle();
     let places = floats(&mut file, &[[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]);
     let tints = floats(&mut file, &[[1.0, 0.5, 0.5]; 3]);
     *primitive(&mut file) = json!({ "attributes": { "POSITION": 0, "TEXCOORD_0": places, "COLOR_0": tints }, "material": 0 });
-    file.json["images"] = json!([{ "bufferView": view(&mut file, png.get_ref()) }]);
+    file.json["images"] = json!([{ "bufferView": view(&mut file, &png) }]);
     file.json["textures"] = json!([{ "source": 0 }]);
     file.json["materials"] =
         json!([{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }]);

@@ -55,11 +55,7 @@ pub(crate) fn spread(first: usize) -> impl Iterator<Item = Vec3> {
     const STEPS: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
     (first..).map(|index| {
         let [u, v] = STEPS.map(|step| (0.33 + step * index as f64).fract() as f32);
-        let [u, v] = if u + v > 1.0 {
-            [1.0 - u, 1.0 - v]
-        } else {
-            [u, v]
-        };
+        let [u, v] = [u, v].map(|it| if u + v > 1.0 { 1.0 - it } else { it });
         Vec3::new(1.0 - u - v, u, v)
     })
 }

@@ -33,12 +33,19 @@ pub(crate) struct Part {
 
 impl Geometry {
     pub fn material(&self, triangle: u32) -> u32 {
-        let after = self
-            .parts
-            .partition_point(|part| part.first_triangle <= triangle);
-        self.parts
-            .get(after.wrapping_sub(1))
-            .map_or(0, |part| part.material)
+        let started = |part: &Part| part.first_triangle <= triangle;
+        let last = self.parts[..self.parts.partition_point(started)].last();
+        last.map_or(0, |part| part.material)
+    }
+
+    /// Gives a material to the triangles from this one on, in a new part if the last has another.
+    pub fn start_part(&mut self, first_triangle: u32, material: u32) {
+        if self.parts.last().is_none_or(|it| it.material != material) {
+            self.parts.push(Part {
+                first_triangle,
+                material,
+            });
+        }
     }
 
     /// The material and the triangles of each part.

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use glam::Vec2;
+
 use crate::base::diagnostic::Diagnostic;
 
 /// No image is kept with more texels than a square of this side.
@@ -61,6 +63,10 @@ impl Image {
 }
 
 impl Bitmap {
+    pub fn size(&self) -> Vec2 {
+        Vec2::new(self.width as f32, self.height as f32)
+    }
+
     /// `None` for a single texel.
     fn halved(&self) -> Option<Self> {
         let (width, height) = ((self.width / 2).max(1), (self.height / 2).max(1));

@@ -3,7 +3,6 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::{Vec3, Vec3A};
-use rayon::prelude::*;
 
 use super::cut::Cut;
 use super::forms::{FormRule, Forms};
@@ -12,8 +11,10 @@ use super::once::once;
 use super::origin::Origin;
 use super::surface::Surface;
 use crate::base::geom::Bounds;
+use crate::base::parallel;
 
 /// A geometry, and what is worked out from it when a drawing first asks.
+#[derive(Default)]
 pub(crate) struct Mesh {
     pub geometry: Geometry,
     /// The mesh that it was refined or cut from, if any, and how.
@@ -29,22 +30,15 @@ impl Mesh {
     pub fn new(geometry: Geometry) -> Self {
         Self {
             geometry,
-            origin: None,
-            cut: None,
-            bounds: OnceLock::new(),
-            surface: OnceLock::new(),
-            forms: OnceLock::new(),
+            ..Self::default()
         }
     }
 
     pub fn bounds(&self) -> Bounds {
         let of = |positions: &[Vec3]| Bounds::around(positions.iter().map(|&p| Vec3A::from(p)));
         *once(&self.bounds, || {
-            self.geometry
-                .positions
-                .par_chunks(1 << 16)
-                .map(of)
-                .reduce(|| Bounds::EMPTY, Bounds::union)
+            let each = parallel::map(self.geometry.positions.chunks(1 << 16), of);
+            each.into_iter().fold(Bounds::EMPTY, Bounds::union)
         })
     }
 
@@ -57,9 +51,7 @@ impl Mesh {
     }
 
     pub fn surface(&self) -> Arc<Surface> {
-        once(&self.surface, || {
-            Arc::new(Surface::new(&self.geometry, self.bounds()))
-        })
-        .clone()
+        let make = || Arc::new(Surface::new(&self.geometry, self.bounds()));
+        once(&self.surface, make).clone()
     }
 }

@@ -73,15 +73,8 @@ impl Scene {
 
     /// Every name that a node answers to, after that node's number.
     pub(crate) fn node_names(&self) -> impl Iterator<Item = (usize, &str)> {
-        let aliases = self
-            .aliases
-            .iter()
-            .map(|(node, name)| (*node as usize, &**name));
-        self.nodes
-            .iter()
-            .map(|node| &*node.name)
-            .enumerate()
-            .chain(aliases)
+        let own = self.nodes.iter().map(|node| &*node.name).enumerate();
+        own.chain(self.aliases.iter().map(|it| (it.0 as usize, &*it.1)))
     }
 }
 
@@ -118,14 +111,21 @@ pub(crate) struct Object {
 }
 
 impl Object {
+    pub fn new(node: u32, mesh: Arc<Mesh>, to_world: DAffine3, own_offset: f64) -> Self {
+        Self {
+            node,
+            mesh,
+            to_world,
+            own_offset,
+            see_through: false,
+            solid: false,
+        }
+    }
+
     /// Whether its scale leaves nothing to draw, which is how exporters hide a node: a point, or
     /// a line where it has only triangles.
     pub fn is_collapsed(&self) -> bool {
-        let DMat3 {
-            x_axis: x,
-            y_axis: y,
-            z_axis: z,
-        } = self.to_world.matrix3;
+        let [x, y, z] = [0, 1, 2].map(|axis| self.to_world.matrix3.col(axis));
         let has_area = [x.cross(y), y.cross(z), z.cross(x)] != [DVec3::ZERO; 3];
         !has_area && (self.mesh.geometry.lines.is_empty() || [x, y, z] == [DVec3::ZERO; 3])
     }

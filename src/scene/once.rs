@@ -22,14 +22,11 @@ impl<K: PartialEq, V> Latest<K, V> {
     /// The lock is not held while making: a thread that waits for rayon takes up other work.
     pub fn get(&self, key: K, make: impl FnOnce(&K) -> V) -> Arc<V> {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lock()
-            .as_ref()
-            .filter(|(known, _)| *known == key)
-            .map(|(_, value)| value.clone());
-        known.unwrap_or_else(|| {
-            let value = Arc::new(make(&key));
-            *lock() = Some((key, value.clone()));
-            value
-        })
+        if let Some((_, value)) = lock().as_ref().filter(|(known, _)| *known == key) {
+            return value.clone();
+        }
+        let value = Arc::new(make(&key));
+        *lock() = Some((key, value.clone()));
+        value
     }
 }

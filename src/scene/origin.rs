@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DVec3, Vec3};
 
 use super::Geometry;
+use crate::base::order::sort_by_value;
 
 /// A barycentric coordinate below this is on the side of its triangle.
 const ON_SIDE: f32 = 1e-6;
@@ -106,7 +107,7 @@ impl Origin {
                 side: None,
             }];
         }
-        found.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]));
+        sort_by_value(&mut found, |([start, _], _)| *start);
         // Along a side between two pieces, both hold the segment.
         let mut reached = f32::NEG_INFINITY;
         let mut legs: Vec<Leg> = Vec::with_capacity(found.len());

@@ -1,15 +1,16 @@
 //! Evaluates a material at a place on a triangle.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
-use rayon::prelude::*;
 
 use super::attributes::blend;
 use super::geometry::Geometry;
 use super::material::{AlphaMode, Input, Material, decode, encode};
 use super::texture::{Footprint, Sampler, Texture};
 use crate::base::diagnostic::{Diagnostic, diagnostic, listed};
+use crate::base::parallel;
 
 /// Above its toe, sRGB plus this is a power of linear light, so factors can multiply it as it is.
 const SRGB_OFFSET: f32 = 0.055;
@@ -73,31 +74,24 @@ impl<'m> Shader<'m> {
         unread: &mut Vec<Unread>,
     ) -> Vec<Self> {
         let textures = |(index, material): (usize, &'m Material)| {
-            let Wanted {
-                color,
-                relief,
-                opacity,
-            } = wanted(index);
-            let has_alpha = material.alpha != AlphaMode::Opaque;
+            let wanted = wanted(index);
+            let wants_alpha = wanted.opacity && material.alpha != AlphaMode::Opaque;
             [
-                (&material.base.texture, color || opacity && has_alpha),
-                (&material.mask, opacity),
-                (&material.emissive.texture, color),
-                (&material.specular.texture, color),
-                (&material.normal.texture, relief),
-                (&material.transmission.texture, opacity),
-                (&material.finish.texture, opacity),
+                (&material.base.texture, wanted.color || wants_alpha),
+                (&material.mask, wanted.opacity),
+                (&material.emissive.texture, wanted.color),
+                (&material.specular.texture, wanted.color),
+                (&material.normal.texture, wanted.relief),
+                (&material.transmission.texture, wanted.opacity),
+                (&material.finish.texture, wanted.opacity),
             ]
             .map(|(texture, wanted)| texture.as_ref().filter(|_| wanted))
         };
-        let textures: Vec<[Option<&Texture>; 7]> =
-            materials.iter().enumerate().map(textures).collect();
+        let textures = Vec::from_iter(materials.iter().enumerate().map(textures));
         // One job for each image, or threads would queue for those that materials share.
-        let mut distinct: Vec<_> = textures.iter().flatten().flatten().collect();
-        distinct.sort_by_key(|texture| std::sync::Arc::as_ptr(&texture.image));
-        distinct.dedup_by_key(|texture| std::sync::Arc::as_ptr(&texture.image));
-        let jobs = distinct.par_iter().with_max_len(1);
-        jobs.for_each(|texture| drop(Sampler::new(texture)));
+        let (all, mut seen) = (textures.iter().flatten().flatten(), HashSet::new());
+        let distinct = all.filter(|texture| seen.insert(Arc::as_ptr(&texture.image)));
+        parallel::each(distinct, |texture| drop(Sampler::new(texture)));
 
         let mut open = |texture: Option<&'m Texture>| {
             let image = texture?.image.name.clone();
@@ -223,15 +217,9 @@ pub(crate) struct Shaded<'s> {
 impl<'s> Shaded<'s> {
     /// The texture that has most to say about its colour or, failing that, its opacity.
     pub fn main(&self) -> Option<&Mapping<'s>> {
-        let all = [
-            &self.base,
-            &self.emissive,
-            &self.specular,
-            &self.mask,
-            &self.transmission,
-            &self.finish,
-        ];
-        all.into_iter().flatten().next()
+        let colors = [&self.base, &self.emissive, &self.specular];
+        let openings = [&self.mask, &self.transmission, &self.finish];
+        colors.into_iter().chain(openings).flatten().next()
     }
 
     /// The texture that has its alpha.
@@ -240,14 +228,8 @@ impl<'s> Shaded<'s> {
     }
 
     fn filtered(&mut self) -> impl Iterator<Item = &mut Mapping<'s>> {
-        let Self {
-            base,
-            emissive,
-            specular,
-            normal,
-            ..
-        } = self;
-        [base, emissive, specular, normal].into_iter().flatten()
+        let colors = [&mut self.base, &mut self.emissive, &mut self.specular];
+        colors.into_iter().flatten().chain(&mut self.normal)
     }
 
     /// Filters for samples whose weights change by `steps`, across and down.

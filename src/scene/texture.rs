@@ -73,7 +73,7 @@ impl<'t> Sampler<'t> {
 
     /// That of the largest level, in texels.
     pub fn size(&self) -> Vec2 {
-        Vec2::new(self.levels[0].width as f32, self.levels[0].height as f32)
+        self.levels[0].size()
     }
 
     /// `steps` lead to the next sample, across and down, in texture coordinates.
@@ -102,20 +102,15 @@ impl<'t> Sampler<'t> {
     /// Whether it is black round a place, which takes less time than to sample it.
     #[inline]
     pub fn is_black_at(&self, at: Vec2, footprint: &Footprint) -> bool {
-        let level = self
-            .levels
-            .get(footprint.level + 2)
-            .filter(|_| footprint.taps > 0);
-        level.is_some_and(|level| {
-            let size = Vec2::new(level.width as f32, level.height as f32);
-            self.filter(level, at * size, |_| [1.0]).truncate() == glam::Vec3::ZERO
-        })
+        let coarser = self.levels.get(footprint.level + 2);
+        let texel = |level: &Bitmap| self.filter(level, at * level.size(), |_| [1.0]).truncate();
+        footprint.taps > 0 && coarser.is_some_and(|level| texel(level) == glam::Vec3::ZERO)
     }
 
     #[inline]
     pub fn sample(&self, at: Vec2, footprint: &Footprint) -> Vec4 {
         let level = &*self.levels[footprint.level];
-        let size = Vec2::new(level.width as f32, level.height as f32);
+        let size = level.size();
         let sum = match footprint.taps {
             0 => self.filter(level, at * size, |_| [1.0]),
             _ if footprint.blur > COARSE => self.filter(level, at * size - 1.0, |t| {

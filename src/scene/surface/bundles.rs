@@ -6,13 +6,14 @@
 use std::ops::Range;
 
 use glam::{DMat3, DVec3, Vec3A};
-use rayon::prelude::*;
 
-use super::{LEAVES_A_TASK, Surface};
+use super::Surface;
 use crate::base::geom::Bounds;
 use crate::base::geom::lanes::{Points, WIDTH};
 use crate::base::geom::tolerance::{FILTER_ERROR, WAY_ERROR};
 use crate::base::geom::tree::Node;
+use crate::base::order::Extremes;
+use crate::base::parallel;
 
 /// A node is a bundle if its children are on average this large against it, in squared length.
 const CROWDED: f32 = 0.6;
@@ -42,12 +43,12 @@ pub(crate) struct Slab {
 }
 
 impl Slab {
-    fn new(surface: &Surface, faces: impl Iterator<Item = u32>, axes: DMat3) -> Option<Self> {
+    fn new(corners: impl Iterator<Item = Vec3A>, axes: DMat3, tolerance: f64) -> Option<Self> {
         let (mut least, mut most) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-        for corner in faces.flat_map(|face| surface.corners(face)) {
+        for corner in corners {
             let at = axes.transpose() * corner.as_dvec3();
             (least, most) = (least.min(at), most.max(at));
-            if most.y - least.y > surface.tolerance {
+            if most.y - least.y > tolerance {
                 return None;
             }
         }
@@ -89,18 +90,14 @@ pub(super) fn find(surface: &mut Surface) {
         if (in_bundle[index] || node.leaves.len() >= LEAST_LEAVES) && is_crowded(node) {
             node.bundle = Some(chosen.len() as u32);
             chosen.push(index);
-            let below = (0..node.count as usize)
-                .map(|lane| node.child(lane))
-                .filter(|child| !child.is_leaf());
-            below.for_each(|child| in_bundle[child.index()] = true);
+            let children = (0..node.count as usize).map(|lane| node.child(lane));
+            for child in children.filter(|child| !child.is_leaf()) {
+                in_bundle[child.index()] = true;
+            }
         }
     }
     let bound = |index: usize| Bundle::new(surface, &surface.tree.nodes[index]);
-    surface.bundles = chosen
-        .into_par_iter()
-        .with_min_len(LEAVES_A_TASK / WIDTH)
-        .map(bound)
-        .collect();
+    surface.bundles = parallel::map(chosen, bound);
 }
 
 fn is_crowded(node: &Node) -> bool {
@@ -120,10 +117,7 @@ fn is_crowded(node: &Node) -> bool {
 
 impl Bundle {
     fn new(surface: &Surface, node: &Node) -> Self {
-        let to_mesh = axes(
-            surface,
-            node.leaves.start as usize..node.leaves.end as usize,
-        );
+        let to_mesh = axes(surface, &node.leaves);
         let from_mesh = to_mesh.transpose().as_mat3();
         let slack = 2.0 * FILTER_ERROR * surface.bounds.reach().element_sum();
         let mut bundle = Self {
@@ -135,16 +129,12 @@ impl Bundle {
         };
         for lane in 0..node.count as usize {
             let faces = faces_in(surface, surface.tree.leaves(node.child(lane)));
-            let bounds = Bounds::around(
-                faces
-                    .clone()
-                    .flat_map(|face| surface.corners(face))
-                    .map(|corner| from_mesh * corner),
-            );
+            let corners = faces.clone().flat_map(|face| surface.corners(face));
+            let bounds = Bounds::around(corners.clone().map(|corner| from_mesh * corner));
             if !bounds.is_empty() {
                 bundle.centres.set(lane, bounds.centre());
                 bundle.halves.set(lane, bounds.half() + slack);
-                bundle.slabs[lane] = Slab::new(surface, faces.clone(), to_mesh);
+                bundle.slabs[lane] = Slab::new(corners, to_mesh, surface.tolerance);
                 bundle.fans[lane] = fan(surface, faces);
             }
         }
@@ -159,23 +149,16 @@ fn faces_in(surface: &Surface, leaves: Range<usize>) -> impl Iterator<Item = u32
 }
 
 /// Along the faces' longest edges, along their normals, and across.
-fn axes(surface: &Surface, leaves: Range<usize>) -> DMat3 {
+fn axes(surface: &Surface, leaves: &Range<u32>) -> DMat3 {
     let (mut along, mut normal) = (DVec3::ZERO, DVec3::ZERO);
     let add = |sum: &mut DVec3, way: DVec3| *sum += way * sum.dot(way).signum();
     let stride = leaves.len().div_ceil(SAMPLES);
-    for face in leaves
-        .step_by(stride)
-        .filter_map(|leaf| faces_in(surface, leaf..leaf + 1).next())
-    {
+    let samples = (leaves.start as usize..leaves.end as usize).step_by(stride);
+    for face in samples.filter_map(|leaf| faces_in(surface, leaf..leaf + 1).next()) {
         let [a, b, c] = surface.corners(face).map(|corner| corner.as_dvec3());
-        let longer = |x: DVec3, y: DVec3| {
-            if x.length_squared() < y.length_squared() {
-                y
-            } else {
-                x
-            }
-        };
-        add(&mut along, longer(longer(b - a, c - b), a - c));
+        let sides = [a - c, c - b, b - a].into_iter();
+        let longest = sides.most_by(|side| side.length_squared());
+        add(&mut along, longest.unwrap_or_default());
         add(&mut normal, (b - a).cross(c - a));
     }
     let along = along.normalize_or(DVec3::X);
@@ -190,21 +173,13 @@ fn axes(surface: &Surface, leaves: Range<usize>) -> DMat3 {
 
 fn fan(surface: &Surface, faces: impl Iterator<Item = u32> + Clone) -> Option<Fan> {
     let vertices = |face: u32| surface.faces()[face as usize].vertices;
-    let candidates = vertices(faces.clone().next()?);
-    let hub = candidates
-        .into_iter()
-        .find(|hub| faces.clone().all(|face| vertices(face).contains(hub)))?;
+    let mut candidates = vertices(faces.clone().next()?).into_iter();
+    let hub = candidates.find(|hub| faces.clone().all(|face| vertices(face).contains(hub)))?;
     let ways = faces.flat_map(|face| {
-        let (corners, at) = (
-            surface.corners(face),
-            vertices(face)
-                .iter()
-                .position(|&vertex| vertex == hub)
-                .unwrap_or(0),
-        );
-        [1, 2].map(|step| {
-            ((corners[(at + step) % 3] - corners[at]) * surface.to_unit).normalize_or_zero()
-        })
+        let at = vertices(face).iter().position(|&it| it == hub).unwrap_or(0);
+        let corners = surface.corners(face);
+        let spokes = [1, 2].map(|step| corners[(at + step) % 3] - corners[at]);
+        spokes.map(|spoke| (spoke * surface.to_unit).normalize_or_zero())
     });
     let way = Bounds::around(ways.clone()).centre().try_normalize()?;
     let radius = ways.map(|other| other.distance(way)).fold(0.0, f32::max) + WAY_ERROR;

@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::Face;
+use super::{Face, tabulate, used};
+use crate::base::parallel;
 use crate::scene::Geometry;
 
 /// Faces in a run.
@@ -21,6 +22,12 @@ impl Edge {
     #[inline(always)]
     pub fn new(face: u32, side: usize) -> Self {
         Self(face << 2 | side as u32)
+    }
+
+    /// The three of a face.
+    #[inline(always)]
+    pub fn all(face: u32) -> [Self; 3] {
+        [0, 1, 2].map(|side| Self::new(face, side))
     }
 
     #[inline(always)]
@@ -54,7 +61,7 @@ impl Links {
     fn alone(face: u32, used: bool) -> Self {
         let flag = if used { BORDER } else { 0 };
         Self {
-            next: [0, 1, 2].map(|side| Edge::new(face, side)),
+            next: Edge::all(face),
             flags: [flag, flag, flag, 0],
         }
     }
@@ -98,45 +105,23 @@ impl Links {
 /// Links the faces, and marks as unused those that repeat an earlier one.
 pub(super) fn connect(faces: &mut [Face], geometry: &Geometry) -> Vec<Links> {
     let shared = shared_vertices(faces, geometry.positions.len());
-    let alone = |(index, face): (usize, &Face)| Links::alone(index as u32, face.is_used());
-    let mut links: Vec<Links> = faces
-        .par_iter()
-        .enumerate()
-        .with_min_len(RUN)
-        .map(alone)
-        .collect();
+    let alone = |index: usize| Links::alone(index as u32, faces[index].is_used());
+    let mut links = tabulate(faces.len(), RUN, alone);
 
-    let runs = faces
-        .par_chunks(RUN)
-        .zip(links.par_chunks_mut(RUN))
-        .enumerate();
-    let link_run = |(run, (faces, links))| {
-        Linker {
-            faces,
-            links,
-            first: (run * RUN) as u32,
-        }
-        .within(&shared)
-    };
-    let mut seams = runs.map(link_run).collect::<Vec<_>>().concat();
+    let runs = faces.chunks(RUN).zip(links.chunks_mut(RUN)).enumerate();
+    let mut seams = parallel::flat_map(runs, |(run, (faces, links))| {
+        link_run(faces, links, (run * RUN) as u32, &shared)
+    });
     seams.par_sort_unstable();
-    let mut linker = Linker {
-        faces,
-        links: &mut links,
-        first: 0,
-    };
     for uses in seams.chunk_by(|a, b| a.0 == b.0) {
-        uses[1..]
-            .iter()
-            .for_each(|&(_, edge)| linker.join(uses[0].1, edge));
+        for &(_, edge) in &uses[1..] {
+            join(faces, &mut links, 0, uses[0].1, edge);
+        }
     }
 
     drop_repeats(faces, &mut links);
-    if geometry
-        .parts
-        .windows(2)
-        .any(|pair| pair[0].material != pair[1].material)
-    {
+    let parts = &geometry.parts;
+    if parts.iter().any(|part| part.material != parts[0].material) {
         mark_materials(faces, &mut links, geometry);
     }
     links
@@ -148,12 +133,9 @@ fn shared_vertices(faces: &[Face], count: usize) -> Vec<AtomicBool> {
         return Vec::new();
     }
     fn each_use(faces: &[Face], visit: impl Fn(u32, usize) + Sync) {
-        faces.par_chunks(RUN).enumerate().for_each(|(run, faces)| {
-            for face in faces.iter().filter(|face| face.is_used()) {
-                face.vertices
-                    .iter()
-                    .for_each(|&vertex| visit(run as u32, vertex as usize));
-            }
+        parallel::each((0..).zip(faces.chunks(RUN)), |(run, faces)| {
+            let vertices = used(faces).flat_map(|(_, face)| face.vertices);
+            vertices.for_each(|vertex| visit(run, vertex as usize));
         });
     }
     // Whichever run writes last, any other user of the vertex then finds a stranger there.
@@ -168,73 +150,64 @@ fn shared_vertices(faces: &[Face], count: usize) -> Vec<AtomicBool> {
     shared
 }
 
-/// Joins edges among the faces from number `first` on.
-struct Linker<'a> {
-    faces: &'a [Face],
-    links: &'a mut [Links],
+/// Among the faces from number `first` on, matches the edges that no other run can have. It returns
+/// the rest with their keys.
+fn link_run(
+    faces: &[Face],
+    links: &mut [Links],
     first: u32,
-}
-
-impl Linker<'_> {
-    /// Matches the edges that no other run can have, and returns the rest with their keys.
-    fn within(mut self, shared: &[AtomicBool]) -> Vec<(u64, Edge)> {
-        const FREE: u16 = u16::MAX;
-        let size = (self.faces.len() * 8).next_power_of_two();
-        let shift = 64 - size.trailing_zeros();
-        let (mut table, mut keys) = (vec![FREE; size], vec![0; self.faces.len() * 4]);
-        let mut seams = Vec::new();
-        for (index, face) in self
-            .faces
-            .iter()
-            .enumerate()
-            .filter(|(_, face)| face.is_used())
-        {
-            let on_seam = face.vertices.map(|v| {
-                shared
-                    .get(v as usize)
-                    .is_some_and(|flag| flag.load(Relaxed))
-            });
-            for (side, end) in [(0, 1), (1, 2), (2, 0)] {
-                let (a, b) = (face.vertices[side], face.vertices[end]);
-                let key = u64::from(a.min(b)) << 32 | u64::from(a.max(b));
-                let edge = Edge::new(self.first + index as u32, side);
-                if on_seam[side] & on_seam[end] {
-                    seams.push((key, edge));
-                    continue;
-                }
-                let mut slot = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> shift) as usize;
-                while table[slot] != FREE && keys[table[slot] as usize] != key {
-                    slot = (slot + 1) & (size - 1);
-                }
-                if table[slot] == FREE {
-                    table[slot] = (index * 4 + side) as u16;
-                    keys[index * 4 + side] = key;
-                } else {
-                    self.join(Edge(self.first * 4 + u32::from(table[slot])), edge);
-                }
+    shared: &[AtomicBool],
+) -> Vec<(u64, Edge)> {
+    const FREE: u16 = u16::MAX;
+    let size = (faces.len() * 8).next_power_of_two();
+    let shift = 64 - size.trailing_zeros();
+    let (mut table, mut keys) = (vec![FREE; size], vec![0; faces.len() * 4]);
+    let is_shared = |v: u32| shared.get(v as usize).is_some_and(|it| it.load(Relaxed));
+    let mut seams = Vec::new();
+    for (index, face) in used(faces) {
+        let on_seam = face.vertices.map(is_shared);
+        for (side, end) in [(0, 1), (1, 2), (2, 0)] {
+            let (a, b) = (face.vertices[side], face.vertices[end]);
+            let key = u64::from(a.min(b)) << 32 | u64::from(a.max(b));
+            let edge = Edge::new(first + index as u32, side);
+            if on_seam[side] & on_seam[end] {
+                seams.push((key, edge));
+                continue;
+            }
+            let mut slot = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> shift) as usize;
+            while table[slot] != FREE && keys[table[slot] as usize] != key {
+                slot = (slot + 1) & (size - 1);
+            }
+            if table[slot] == FREE {
+                table[slot] = (index * 4 + side) as u16;
+                keys[index * 4 + side] = key;
+            } else {
+                let lead = Edge(first * 4 + u32::from(table[slot]));
+                join(faces, links, first, lead, edge);
             }
         }
-        seams
     }
+    seams
+}
 
-    /// Adds `edge` to the ring of `lead`. Uses must come in ascending order.
-    #[inline(always)]
-    fn join(&mut self, lead: Edge, edge: Edge) {
-        let at = |edge: Edge| (edge.face() - self.first) as usize;
-        let start = |edge: Edge| self.faces[at(edge)].vertices[edge.side()];
-        let last = self.links[at(lead)].next[lead.side()];
-        let flag = if last != lead {
-            self.links[at(last)].flags[last.side()] = MANY;
-            MANY
-        } else if start(lead) == start(edge) {
-            FLIPPED
-        } else {
-            0
-        };
-        for (from, to) in [(lead, edge), (edge, last)] {
-            let links = &mut self.links[at(from)];
-            (links.next[from.side()], links.flags[from.side()]) = (to, flag);
-        }
+/// Adds `edge` to the ring of `lead`, among the faces from number `first` on. Uses must come in
+/// ascending order.
+#[inline(always)]
+fn join(faces: &[Face], links: &mut [Links], first: u32, lead: Edge, edge: Edge) {
+    let at = |edge: Edge| (edge.face() - first) as usize;
+    let start = |edge: Edge| faces[at(edge)].vertices[edge.side()];
+    let last = links[at(lead)].next[lead.side()];
+    let flag = if last != lead {
+        links[at(last)].flags[last.side()] = MANY;
+        MANY
+    } else if start(lead) == start(edge) {
+        FLIPPED
+    } else {
+        0
+    };
+    for (from, to) in [(lead, edge), (edge, last)] {
+        let links = &mut links[at(from)];
+        (links.next[from.side()], links.flags[from.side()]) = (to, flag);
     }
 }
 
@@ -247,7 +220,7 @@ fn ring(links: &[Links], start: Edge) -> impl Iterator<Item = Edge> {
 
 fn drop_repeats(faces: &mut [Face], links: &mut [Links]) {
     // A repeated face has on each side either its double alone, or a crowd.
-    let suspect = |&index: &usize| {
+    let is_suspect = |index: usize| {
         let own = &links[index];
         let doubled =
             own.next[0].face() == own.next[1].face() && own.next[0].face() != index as u32;
@@ -258,27 +231,17 @@ fn drop_repeats(faces: &mut [Face], links: &mut [Links]) {
         vertices.sort_unstable();
         (vertices, faces[index].source, index)
     };
-    let mut suspects: Vec<_> = (0..faces.len())
-        .into_par_iter()
-        .with_min_len(8 * RUN)
-        .filter(suspect)
-        .map(describe)
-        .collect();
+    let suspect = |index| is_suspect(index).then(|| describe(index));
+    let mut suspects = parallel::gather(faces.len(), 8 * RUN, suspect);
     suspects.par_sort_unstable();
-    let repeats: Vec<usize> = suspects
-        .windows(2)
-        .filter(|pair| pair[0].0 == pair[1].0)
-        .map(|pair| pair[1].2)
-        .collect();
-    repeats
-        .iter()
-        .for_each(|&index| faces[index] = Face::UNUSED);
+    let alike = suspects.chunk_by(|a, b| a.0 == b.0);
+    let repeats = Vec::from_iter(alike.flat_map(|it| &it[1..]).map(|it| it.2));
+    for &index in &repeats {
+        faces[index] = Face::UNUSED;
+    }
 
     let mut uses = Vec::new();
-    for edge in repeats
-        .iter()
-        .flat_map(|&index| (0..3).map(move |side| Edge::new(index as u32, side)))
-    {
+    for edge in repeats.iter().flat_map(|&index| Edge::all(index as u32)) {
         uses.clear();
         uses.extend(ring(links, edge));
         for &edge in &uses {
@@ -288,32 +251,23 @@ fn drop_repeats(faces: &mut [Face], links: &mut [Links]) {
         }
         uses.retain(|edge| faces[edge.face() as usize].is_used());
         uses.sort_unstable();
-        let mut linker = Linker {
-            faces,
-            links,
-            first: 0,
-        };
-        uses.iter()
-            .skip(1)
-            .for_each(|&edge| linker.join(uses[0], edge));
+        for &edge in uses.iter().skip(1) {
+            join(faces, links, 0, uses[0], edge);
+        }
     }
 }
 
 /// Flags the leading use of each edge between materials.
 fn mark_materials(faces: &[Face], links: &mut [Links], geometry: &Geometry) {
-    let materials: Vec<u32> = faces
-        .par_iter()
-        .with_min_len(RUN)
-        .map(|face| geometry.material(face.source))
-        .collect();
-    let edges = (0..faces.len() as u32).into_par_iter().with_min_len(RUN);
-    let edges = edges.flat_map_iter(|face| (0..3).map(move |side| Edge::new(face, side)));
+    let material = |face: usize| [geometry.material(faces[face].source)];
+    let materials = parallel::gather(faces.len(), RUN, material);
     let between = |&edge: &Edge| {
         let own = materials[edge.face() as usize];
         links[edge.face() as usize].leads(edge.face(), edge.side())
             && ring(links, edge).any(|other| materials[other.face() as usize] != own)
     };
-    for edge in edges.filter(between).collect::<Vec<_>>() {
+    let found = |face: usize| Edge::all(face as u32).into_iter().filter(between);
+    for edge in parallel::gather(faces.len(), RUN, found) {
         links[edge.face() as usize].flags[edge.side()] |= MATERIAL;
     }
 }

@@ -17,6 +17,8 @@ use super::once::once;
 use crate::base::geom::lanes::{Mask, Points, WIDTH, Wide, wide};
 use crate::base::geom::tree::{Item, Tree};
 use crate::base::geom::{Bounds, tolerance};
+use crate::base::order::Extremes;
+use crate::base::parallel;
 pub(crate) use bundles::{Bundle, Slab};
 pub(crate) use connect::{Edge, Links};
 pub(crate) use shading::{ShadingNormals, ShadingVertex};
@@ -89,20 +91,14 @@ impl Face {
 impl Leaf {
     #[inline(always)]
     pub fn corners(&self, lane: usize) -> [Vec3A; 3] {
-        [
-            self.0[0].get(lane),
-            self.0[1].get(lane),
-            self.0[2].get(lane),
-        ]
+        let [a, b, c] = &self.0;
+        [a.get(lane), b.get(lane), c.get(lane)]
     }
 
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> [Wide<S>; 3] {
-        [
-            self.0[0].load(simd),
-            self.0[1].load(simd),
-            self.0[2].load(simd),
-        ]
+        let [a, b, c] = &self.0;
+        [a.load(simd), b.load(simd), c.load(simd)]
     }
 
     /// Each face's normal, as long as twice its area, and the square of its longest edge, after
@@ -122,32 +118,22 @@ impl Leaf {
 impl Surface {
     pub fn new(geometry: &Geometry, bounds: Bounds) -> Self {
         let corner = |v: u32| Vec3A::from(geometry.positions[v as usize]);
-        let arrange = || {
-            let triangles = geometry
-                .triangles
-                .par_iter()
-                .enumerate()
-                .with_min_len(LEAVES_A_TASK * WIDTH);
-            let item = |(i, &[a, b, c]): (usize, &[u32; 3])| {
-                Item::new(
-                    i as u32,
-                    Bounds::around([corner(a), corner(b), corner(c)]),
-                    &bounds,
-                )
-            };
-            let mut items: Vec<Item> = triangles.map(item).collect();
-            let (tree, ranges) = Tree::arrange(&mut items, WIDTH);
-            (items, tree, ranges)
+        let item = |index: usize| {
+            let [a, b, c] = geometry.triangles[index];
+            let own = Bounds::around([corner(a), corner(b), corner(c)]);
+            Item::new(index as u32, own, &bounds)
         };
-        let ((items, mut tree, ranges), welded) =
-            rayon::join(arrange, || weld::weld(&geometry.positions));
+        let arrange = || {
+            let mut items = tabulate(geometry.triangles.len(), LEAVES_A_TASK * WIDTH, item);
+            (Tree::arrange(&mut items, WIDTH), items)
+        };
+        let (((mut tree, ranges), items), welded) =
+            parallel::join(arrange, || weld::weld(&geometry.positions));
 
-        let faces_of = |range: &std::ops::Range<u32>| {
+        let faces_of = |leaf: usize| {
             let mut faces = [Face::UNUSED; WIDTH];
-            for (face, item) in faces
-                .iter_mut()
-                .zip(&items[range.start as usize..range.end as usize])
-            {
+            let own = &items[ranges[leaf].start as usize..ranges[leaf].end as usize];
+            for (face, item) in faces.iter_mut().zip(own) {
                 let [a, b, c] = geometry.triangles[item.id() as usize];
                 let [a, b, c] = [welded[a as usize], welded[b as usize], welded[c as usize]];
                 if a != b && b != c && c != a {
@@ -159,34 +145,24 @@ impl Surface {
             }
             faces
         };
-        let mut faces: Vec<_> = ranges
-            .par_iter()
-            .with_min_len(LEAVES_A_TASK)
-            .map(faces_of)
-            .collect();
+        let mut faces = tabulate(ranges.len(), LEAVES_A_TASK, faces_of);
         drop((items, welded));
         let links = connect::connect(faces.as_flattened_mut(), geometry);
 
         let leaf_of = |faces: &[Face; WIDTH]| {
             let (mut leaf, mut bounds) = (Leaf([Points::UNUSED; 3]), Bounds::EMPTY);
-            for (lane, face) in faces.iter().enumerate().filter(|(_, face)| face.is_used()) {
+            for (lane, face) in used(faces) {
                 for (points, vertex) in leaf.0.iter_mut().zip(face.vertices) {
                     let point = corner(vertex);
                     points.set(lane, point);
-                    bounds = bounds.union(Bounds {
-                        min: point,
-                        max: point,
-                    });
+                    (bounds.min, bounds.max) = (bounds.min.min(point), bounds.max.max(point));
                 }
             }
             (leaf, bounds)
         };
         let (mut leaves, mut boxes) = (Vec::new(), Vec::new());
-        faces
-            .par_iter()
-            .with_min_len(LEAVES_A_TASK)
-            .map(leaf_of)
-            .unzip_into_vecs(&mut leaves, &mut boxes);
+        let each = faces.par_iter().with_min_len(LEAVES_A_TASK).map(leaf_of);
+        each.unzip_into_vecs(&mut leaves, &mut boxes);
         tree.fit(&boxes);
 
         let size = bounds.diagonal();
@@ -237,42 +213,43 @@ impl Surface {
 
     /// The face itself, or for a sliver the one beyond it, which is what shows beside its edges.
     pub fn stand_in(&self, face: u32) -> u32 {
-        let found = self
-            .slivers
-            .binary_search_by_key(&face, |sliver| sliver.face);
+        let found = self.slivers.binary_search_by_key(&face, |it| it.face);
         found.map_or(face, |index| self.slivers[index].stand_in)
     }
 
     /// The normals of the facets, or if given its geometry, those of the vertices.
     pub fn shading(&self, smooth: Option<&Geometry>) -> Arc<ShadingNormals> {
-        let make = || {
-            Arc::new(smooth.map_or_else(
-                || ShadingNormals::flat(self),
-                |geometry| ShadingNormals::smooth(self, geometry),
-            ))
+        let make = || match smooth {
+            Some(geometry) => Arc::new(ShadingNormals::smooth(self, geometry)),
+            None => Arc::new(ShadingNormals::flat(self)),
         };
         once(&self.shadings[usize::from(smooth.is_some())], make).clone()
     }
 
     /// Each face's unit normal; zero for a face that has none.
     pub fn facets(&self) -> Vec<Vec3A> {
-        shading::facets(self)
+        let facet = |face: usize| {
+            let [a, b, c] = self.corners(face as u32);
+            let (ab, ac) = ((b - a) * self.to_unit, (c - a) * self.to_unit);
+            ab.cross(ac).normalize_or_zero()
+        };
+        let mut facets: Vec<Vec3A> = (0..self.faces().len()).map(facet).collect();
+        for sliver in &self.slivers {
+            facets[sliver.face as usize] =
+                facets[sliver.stand_in as usize] * if sliver.flipped { -1.0 } else { 1.0 };
+        }
+        facets
     }
 
     fn find_slivers(&self) -> Vec<Sliver> {
         let height = self.tolerance as f32 * self.to_unit;
-        let thin_in = |leaf: &Leaf| {
+        let thin_in = |leaf: usize| {
             wide!(simd => {
-                let (normal, longest) = leaf.shapes(simd, self.to_unit);
+                let (normal, longest) = self.leaves[leaf].shapes(simd, self.to_unit);
                 Mask::of(normal.dot(normal).simd_le(longest * (height * height))).0 as u8
             })
         };
-        let thin: Vec<u8> = self
-            .leaves
-            .par_iter()
-            .with_min_len(LEAVES_A_TASK)
-            .map(thin_in)
-            .collect();
+        let thin = parallel::gather(self.leaves.len(), LEAVES_A_TASK, |leaf| [thin_in(leaf)]);
         let is_thin = |face: u32| thin[face as usize / WIDTH] >> (face as usize % WIDTH) & 1 != 0;
         let resolve = |face: u32| {
             let (mut at, mut from, mut flipped) = (face, face, false);
@@ -281,12 +258,9 @@ impl Surface {
                 let length = |side: usize| corners[side].distance_squared(corners[(side + 1) % 3]);
                 let exits =
                     (0..3).filter(|&side| links.is_pair(side) && links.next[side].face() != from);
-                let side = exits.max_by(|&a, &b| length(a).total_cmp(&length(b)))?;
-                (from, at, flipped) = (
-                    at,
-                    links.next[side].face(),
-                    flipped ^ links.is_flipped(side),
-                );
+                let side = exits.most_by(|&side| length(side))?;
+                (from, at) = (at, links.next[side].face());
+                flipped ^= links.is_flipped(side);
                 if !is_thin(at) {
                     return Some(Sliver {
                         face,
@@ -300,10 +274,18 @@ impl Surface {
         let lanes = |(leaf, &mask): (usize, &u8)| {
             Mask(mask.into()).map(move |lane| (leaf * WIDTH + lane) as u32)
         };
-        thin.iter()
-            .enumerate()
-            .flat_map(lanes)
-            .filter_map(resolve)
-            .collect()
+        let faces = thin.iter().enumerate().flat_map(lanes);
+        faces.filter_map(resolve).collect()
     }
+}
+
+/// The faces that are in use, each after its place in the list.
+fn used(faces: &[Face]) -> impl DoubleEndedIterator<Item = (usize, &Face)> {
+    faces.iter().enumerate().filter(|(_, face)| face.is_used())
+}
+
+/// For the largest lists: each thread writes its `batch` of entries straight into their place.
+fn tabulate<T: Send>(count: usize, batch: usize, entry: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let indices = (0..count).into_par_iter().with_min_len(batch);
+    indices.map(&entry).collect()
 }

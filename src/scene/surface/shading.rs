@@ -1,11 +1,13 @@
 //! The normals that light follows over a surface.
 
-use glam::Vec3A;
-use rayon::prelude::*;
+use std::iter::successors;
 
-use super::{LEAVES_A_TASK, Links, Surface};
+use glam::Vec3A;
+
+use super::{LEAVES_A_TASK, Links, Surface, used};
 use crate::base::geom::lanes::WIDTH;
 use crate::base::geom::tolerance::{FLAT_NORMAL, SAME_NORMAL};
+use crate::base::parallel;
 use crate::scene::Geometry;
 
 /// How many normals at one position are compared before another is taken to be new.
@@ -42,7 +44,7 @@ pub(crate) struct ShadingVertex {
 impl ShadingNormals {
     /// Each face with its own normal.
     pub fn flat(surface: &Surface) -> Self {
-        Self::gather(surface, &mut facets(surface), |_, _| None)
+        Self::gather(surface, &mut surface.facets(), |_, _| None)
     }
 
     pub fn smooth(surface: &Surface, geometry: &Geometry) -> Self {
@@ -51,36 +53,33 @@ impl ShadingNormals {
                 [geometry.triangles[surface.faces()[face].source as usize][corner] as usize];
             (normal != glam::Vec3::ZERO).then_some(normal.into())
         };
-        let mut facets = facets(surface);
+        let mut facets = surface.facets();
         let flat = plateaus(surface, &facets, given);
         let mut shading = Self::gather(surface, &mut facets, |face, corner| {
             given(face, corner).filter(|_| !flat[face])
         });
 
-        let faces = || {
-            shading
-                .corners
-                .iter()
-                .zip(&facets)
-                .filter(|(_, facet)| **facet != Vec3A::ZERO)
-        };
-        let mut normals: Vec<Vec3A> = shading
-            .vertices
-            .iter()
-            .map(|vertex| vertex.normal.into())
-            .collect();
+        let faces = shading.corners.iter().zip(&facets);
+        let faces = faces.filter(|(_, facet)| **facet != Vec3A::ZERO);
+        let mut normals = Vec::from_iter(shading.vertices.iter().map(|it| Vec3A::from(it.normal)));
 
-        let mut pinned = vec![false; normals.len()];
-        for (corners, facet) in faces() {
-            if corners
-                .iter()
-                .all(|&v| normals[v as usize].dot(*facet) > FLAT_NORMAL)
-            {
-                corners.iter().for_each(|&v| pinned[v as usize] = true);
+        // The stray of each vertex that is pinned: to a flat face, or by the geometry.
+        let mut pinned = vec![None; normals.len()];
+        for (corners, facet) in faces.clone() {
+            let is_flat = |&v: &u32| normals[v as usize].dot(*facet) > FLAT_NORMAL;
+            if corners.iter().all(is_flat) {
+                corners.iter().for_each(|&v| pinned[v as usize] = Some(0.0));
             }
         }
-        let fitted = shading.fitted_strays(surface, geometry);
-        fitted.iter().for_each(|&(v, _)| pinned[v] = true);
+        if !geometry.strays.is_empty() {
+            // Backwards, so that the first to be given is the one that stays.
+            for (index, face) in used(surface.faces()).rev() {
+                let given = geometry.triangles[face.source as usize];
+                for (own, given) in shading.corners[index].into_iter().zip(given) {
+                    pinned[own as usize] = geometry.strays[given as usize].or(pinned[own as usize]);
+                }
+            }
+        }
         let weights = cotangent_weights(surface);
         // Weighted sums over the neighbours of each vertex, with the weight in the last place.
         let average = |values: &[Vec3A]| {
@@ -93,7 +92,7 @@ impl ShadingNormals {
                 }
             }
             let mean = |(i, sum): (usize, glam::Vec4)| {
-                if pinned[i] || sum.w == 0.0 {
+                if pinned[i].is_some() || sum.w == 0.0 {
                     values[i]
                 } else {
                     values[i].lerp(Vec3A::from_vec4(sum) / sum.w, PULL)
@@ -102,56 +101,28 @@ impl ShadingNormals {
             sums.into_iter().enumerate().map(mean).collect::<Vec<_>>()
         };
         for _ in 0..CALMING {
-            normals = average(&normals)
-                .into_iter()
-                .zip(normals)
-                .map(|(mean, old)| mean.normalize_or(old))
-                .collect();
+            let means = average(&normals).into_iter().zip(normals);
+            normals = means.map(|(mean, old)| mean.normalize_or(old)).collect();
         }
 
         let mut agreement = vec![1.0_f32; normals.len()];
-        for (corners, facet) in faces() {
+        for (corners, facet) in faces {
             for v in corners.map(|v| v as usize) {
                 agreement[v] = agreement[v].min(normals[v].dot(*facet).max(0.0));
             }
         }
-        let margin = |(&cosine, &pinned): (&f32, &bool)| {
-            let stray = if pinned {
-                0.0
-            } else {
-                (1.0 - cosine * cosine).sqrt()
-            };
+        let margin = |(cosine, pinned): (f32, &Option<f32>)| {
+            let stray = pinned.unwrap_or_else(|| (1.0 - cosine * cosine).sqrt());
             Vec3A::splat((stray * MARGIN_FOR_STRAY).min(WIDEST_MARGIN))
         };
-        let mut margins: Vec<Vec3A> = agreement.iter().zip(&pinned).map(margin).collect();
-        for (v, stray) in fitted {
-            margins[v] = Vec3A::splat((stray * MARGIN_FOR_STRAY).min(WIDEST_MARGIN));
-        }
+        let mut margins: Vec<Vec3A> = agreement.into_iter().zip(&pinned).map(margin).collect();
         for _ in 0..CALMING {
             margins = average(&margins);
         }
-        for (vertex, (normal, margin)) in
-            shading.vertices.iter_mut().zip(normals.iter().zip(margins))
-        {
-            (vertex.normal, vertex.margin) = ((*normal).into(), margin.x);
+        for (v, vertex) in shading.vertices.iter_mut().enumerate() {
+            (vertex.normal, vertex.margin) = (normals[v].into(), margins[v].x);
         }
         shading
-    }
-
-    /// The vertices for which the geometry gives a stray, with that stray.
-    fn fitted_strays(&self, surface: &Surface, geometry: &Geometry) -> Vec<(usize, f32)> {
-        if geometry.strays.is_empty() {
-            return Vec::new();
-        }
-        let mut strays = vec![None; self.vertices.len()];
-        let faces = surface.faces().iter().zip(&self.corners);
-        for (face, corners) in faces.filter(|(face, _)| face.is_used()) {
-            for (&own, given) in corners.iter().zip(geometry.triangles[face.source as usize]) {
-                strays[own as usize] = strays[own as usize].or(geometry.strays[given as usize]);
-            }
-        }
-        let given = |(vertex, stray): (usize, Option<f32>)| Some((vertex, stray?));
-        strays.into_iter().enumerate().filter_map(given).collect()
     }
 
     /// Turns each of the `facets` to agree with its vertices.
@@ -169,43 +140,30 @@ impl ShadingNormals {
             vertices: Vec::new(),
         };
         // A list for each position of the vertices there.
-        let positions = faces
-            .iter()
-            .filter(|face| face.is_used())
-            .flat_map(|face| face.vertices)
-            .max()
-            .unwrap_or(0);
-        let (mut latest, mut earlier) = (vec![NONE; positions as usize + 1], Vec::new());
-        for (index, face) in faces.iter().enumerate().filter(|(_, face)| face.is_used()) {
+        let last = used(faces).flat_map(|(_, face)| face.vertices).max();
+        let (mut latest, mut earlier) = (vec![NONE; last.unwrap_or(0) as usize + 1], Vec::new());
+        for (index, face) in used(faces) {
             let mut sum = Vec3A::ZERO;
             for (corner, &welded) in face.vertices.iter().enumerate() {
                 let given = given(index, corner);
                 let normal = given.unwrap_or(facets[index]);
                 sum += normal;
+                let latest = &mut latest[welded as usize];
                 let some = |vertex: u32| (vertex != NONE).then_some(vertex);
-                let here = std::iter::successors(some(latest[welded as usize]), |&vertex| {
-                    some(earlier[vertex as usize])
-                });
-                let same = if given.is_some() {
-                    SAME_NORMAL
-                } else {
-                    1.0 - f32::EPSILON
-                };
+                let here = successors(some(*latest), |&vertex| some(earlier[vertex as usize]));
+                let same = given.map_or(1.0 - f32::EPSILON, |_| SAME_NORMAL);
                 let found = here
                     .take(MOST_NORMALS_COMPARED)
                     .find(|&v| normal.dot(shading.vertices[v as usize].normal.into()) >= same);
                 shading.corners[index][corner] = found.unwrap_or_else(|| {
                     let position = surface.corners(index as u32)[corner].into();
-                    earlier.push(std::mem::replace(
-                        &mut latest[welded as usize],
-                        shading.vertices.len() as u32,
-                    ));
+                    earlier.push(std::mem::replace(latest, shading.vertices.len() as u32));
                     shading.vertices.push(ShadingVertex {
                         position,
                         normal: normal.into(),
                         margin: 0.0,
                     });
-                    latest[welded as usize]
+                    *latest
                 });
             }
             if sum.dot(facets[index]) < 0.0 {
@@ -219,46 +177,23 @@ impl ShadingNormals {
 /// Each face's share of the weight of its sides (Pinkall and Polthier, 1993). The diagonal of a
 /// quad weighs nothing, so the way that it was split cannot twist what is averaged.
 fn cotangent_weights(surface: &Surface) -> Vec<[f32; 3]> {
-    let opposite = |face: u32| {
-        let [a, b, c] = surface.corners(face);
+    let opposite = |face: usize| {
+        let [a, b, c] = surface.corners(face as u32);
         let [ab, bc, ca] = [b - a, c - b, a - c].map(|side| side * surface.to_unit);
         let cotangents = -Vec3A::new(bc.dot(ca), ca.dot(ab), ab.dot(bc)) / ab.cross(bc).length();
-        Some(cotangents).filter(|_| cotangents.is_finite())
+        let finite = cotangents.is_finite().then_some(cotangents);
+        [finite.unwrap_or_default()]
     };
-    let faces = (0..surface.faces().len() as u32).into_par_iter();
-    let faces = faces.with_min_len(LEAVES_A_TASK * WIDTH);
-    let cotangents: Vec<Vec3A> = faces
-        .map(|face| opposite(face).unwrap_or_default())
-        .collect();
+    let cotangents = parallel::gather(surface.faces().len(), LEAVES_A_TASK * WIDTH, opposite);
     let weights = |(own, links): (&Vec3A, &Links)| {
-        [0, 1, 2].map(|side| {
-            let other = links.next[side];
-            let beyond = cotangents[other.face() as usize][other.side()];
-            own[side]
-                + if links.is_pair(side) {
-                    beyond
-                } else {
-                    own[side]
-                }
+        [0, 1, 2].map(|side| match links.next[side] {
+            other if links.is_pair(side) => {
+                own[side] + cotangents[other.face() as usize][other.side()]
+            }
+            _ => own[side] + own[side],
         })
     };
     cotangents.iter().zip(&surface.links).map(weights).collect()
-}
-
-/// Each face's unit normal; zero for a face that has none.
-pub(super) fn facets(surface: &Surface) -> Vec<Vec3A> {
-    let facet = |face: usize| {
-        let [a, b, c] = surface.corners(face as u32);
-        ((b - a) * surface.to_unit)
-            .cross((c - a) * surface.to_unit)
-            .normalize_or_zero()
-    };
-    let mut facets: Vec<Vec3A> = (0..surface.faces().len()).map(facet).collect();
-    for sliver in &surface.slivers {
-        facets[sliver.face as usize] =
-            facets[sliver.stand_in as usize] * if sliver.flipped { -1.0 } else { 1.0 };
-    }
-    facets
 }
 
 /// The faces of flat areas whose rims have taken the normals of a bevel. Light would end in a
@@ -276,10 +211,7 @@ fn plateaus(
         strays.min_element() < EXACT * EXACT && strays.max_element() > BEVEL * BEVEL
     };
     let used = (0..facets.len()).filter(|&face| facets[face] != Vec3A::ZERO);
-    let mut todo: Vec<(usize, Vec3A)> = used
-        .filter(is_rim)
-        .map(|face| (face, facets[face]))
-        .collect();
+    let mut todo = Vec::from_iter(used.filter(is_rim).map(|face| (face, facets[face])));
     let mut flat = vec![false; facets.len()];
     while let Some((face, normal)) = todo.pop() {
         // A face counts once a neighbour vouches for it, so that no lone one does by chance.

@@ -3,37 +3,35 @@
 use std::ops::Range;
 
 use bytemuck::Pod;
-use rayon::prelude::*;
 
 use super::bytes::Bytes;
 use super::data::Data;
-use super::error::{Result, in_order, item, refuse};
+use super::error::{Result, about, in_order, item, refuse};
 use super::limits::{self, Budget};
 use super::schema;
+use super::values::Whole;
 
 /// Elements read at once: enough to make up for the system call, few enough to stay in the cache.
 pub const BATCH: usize = 16384;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum ComponentType {
-    I8,
-    U8,
-    I16,
-    U16,
-    U32,
-    F32,
-}
+/// Component types, as the file numbers them.
+const I8: usize = 5120;
+const U8: usize = 5121;
+const I16: usize = 5122;
+const U16: usize = 5123;
+const U32: usize = 5125;
+const F32: usize = 5126;
 
 /// What components are read as.
 pub trait Scalar: Pod + Default + Send + Sync {
     /// The component type that needs no conversion.
-    const STORED: ComponentType;
+    const STORED: usize;
     fn from_integer(value: i64, unit: Option<f32>) -> Self;
     fn from_float(value: f32) -> Self;
 }
 
 impl Scalar for f32 {
-    const STORED: ComponentType = ComponentType::F32;
+    const STORED: usize = F32;
 
     fn from_integer(value: i64, unit: Option<f32>) -> Self {
         unit.map_or(value as f32, |unit| (value as f32 / unit).max(-1.0))
@@ -45,7 +43,7 @@ impl Scalar for f32 {
 }
 
 impl Scalar for u32 {
-    const STORED: ComponentType = ComponentType::U32;
+    const STORED: usize = U32;
 
     fn from_integer(value: i64, _: Option<f32>) -> Self {
         value as u32
@@ -59,28 +57,30 @@ impl Scalar for u32 {
 /// How one element is stored.
 #[derive(Clone, Copy)]
 pub struct Encoding {
-    component: ComponentType,
+    component: usize,
     /// The integer that stands for 1, where integers are normalized.
     pub unit: Option<f32>,
-    pub width: usize,
+    /// In components, and in bytes.
+    width: usize,
+    size: usize,
 }
 
 impl Encoding {
-    fn new(component_type: usize, normalized: bool, width: usize) -> Result<Self> {
-        let (component, unit) = match component_type {
-            5120 => (ComponentType::I8, Some(127.0)),
-            5121 => (ComponentType::U8, Some(255.0)),
-            5122 => (ComponentType::I16, Some(32767.0)),
-            5123 => (ComponentType::U16, Some(65535.0)),
-            5125 => (ComponentType::U32, Some(u32::MAX as f32)),
-            5126 => (ComponentType::F32, None),
-            _ => refuse!("{component_type} is not a component type"),
+    fn new(component: usize, normalized: bool, width: usize) -> Result<Self> {
+        let (bytes, unit) = match component {
+            I8 => (1, Some(127.0)),
+            U8 => (1, Some(255.0)),
+            I16 => (2, Some(32767.0)),
+            U16 => (2, Some(65535.0)),
+            U32 => (4, Some(u32::MAX as f32)),
+            F32 => (4, None),
+            _ => refuse!("{component} is not a component type"),
         };
-        let unit = unit.filter(|_| normalized);
         Ok(Self {
             component,
-            unit,
+            unit: unit.filter(|_| normalized),
             width,
+            size: bytes * width,
         })
     }
 
@@ -96,15 +96,6 @@ impl Encoding {
         };
         Self::new(accessor.component_type.0, accessor.normalized, width)
     }
-
-    fn size(self) -> usize {
-        let bytes = match self.component {
-            ComponentType::I8 | ComponentType::U8 => 1,
-            ComponentType::I16 | ComponentType::U16 => 2,
-            ComponentType::U32 | ComponentType::F32 => 4,
-        };
-        bytes * self.width
-    }
 }
 
 /// Elements at even steps, all known to lie within their bytes.
@@ -115,83 +106,55 @@ struct Column {
 }
 
 impl Column {
-    fn new(
-        data: &Data,
-        view: usize,
-        offset: usize,
-        count: usize,
-        encoding: Encoding,
-    ) -> Result<Self> {
+    /// From an offset within a buffer view.
+    fn new(data: &Data, at: [Whole; 2], count: usize, encoding: Encoding) -> Result<Self> {
         // The largest that glTF allows is 252.
         const MAX_STRIDE: usize = 1024;
-        let bytes = data.view(view)?;
-        let stride = data.document.buffer_views[view]
-            .byte_stride
-            .map(|stride| stride.0);
-        let stride = stride
-            .filter(|&stride| stride > 0)
-            .unwrap_or(encoding.size());
-        if !(encoding.size()..=MAX_STRIDE).contains(&stride) {
-            refuse!(
-                "buffer view {view} has a stride of {stride}, for elements of {} bytes",
-                encoding.size()
-            );
+        let ([Whole(view), Whole(offset)], size) = (at, encoding.size);
+        let whole = data.view(view)?;
+        let stride = match data.document.buffer_views[view].byte_stride {
+            None | Some(Whole(0)) => size,
+            Some(Whole(stride)) => stride,
+        };
+        if !(size..=MAX_STRIDE).contains(&stride) {
+            refuse!("buffer view {view} has a stride of {stride}, for elements of {size} bytes");
         }
-        let len = count.checked_sub(1).map_or(0, |steps| {
-            steps.saturating_mul(stride).saturating_add(encoding.size())
-        });
-        match bytes.part(offset, len) {
-            Some(bytes) => Ok(Self {
-                bytes,
-                stride,
-                encoding,
-            }),
-            None => refuse!(
-                "its {count} elements do not fit in the {} bytes of buffer view {view}",
-                bytes.len()
-            ),
-        }
+        let end = |steps: usize| steps.saturating_mul(stride).saturating_add(size);
+        let Some(bytes) = whole.part(offset, count.checked_sub(1).map_or(0, end)) else {
+            let len = whole.len();
+            refuse!("its {count} elements do not fit in the {len} bytes of buffer view {view}");
+        };
+        Ok(Self {
+            bytes,
+            stride,
+            encoding,
+        })
     }
 
     fn read<T: Scalar, const N: usize>(&self, first: usize, out: &mut [[T; N]]) -> Result<()> {
         if out.len() > BATCH {
-            let batches = out.par_chunks_mut(BATCH).enumerate();
-            return in_order(batches.map(|(i, out)| self.read(first + i * BATCH, out))).map(drop);
+            let batches = out.chunks_mut(BATCH).enumerate();
+            return in_order(batches, |(i, out)| self.read(first + i * BATCH, out)).map(drop);
         }
         let Some(steps) = out.len().checked_sub(1) else {
             return Ok(());
         };
-        let Self {
-            stride, encoding, ..
-        } = *self;
-        if cfg!(target_endian = "little")
-            && encoding.component == T::STORED
-            && stride == size_of::<[T; N]>()
-        {
-            return self.bytes.read(
-                first * stride,
-                bytemuck::cast_slice_mut(out.as_flattened_mut()),
-            );
+        let (stride, encoding) = (self.stride, self.encoding);
+        let fill = |bytes: &mut [u8]| self.bytes.read(first * stride, bytes);
+        let is_as_stored = encoding.component == T::STORED && stride == size_of::<[T; N]>();
+        if is_as_stored && cfg!(target_endian = "little") {
+            return fill(bytemuck::cast_slice_mut(out.as_flattened_mut()));
         }
         let mut raw = vec![0; out.len() * stride];
-        self.bytes
-            .read(first * stride, &mut raw[..steps * stride + encoding.size()])?;
+        fill(&mut raw[..steps * stride + encoding.size])?;
         let whole = |value: i64| T::from_integer(value, encoding.unit);
         match encoding.component {
-            ComponentType::I8 => convert(&raw, stride, out, |b| whole(i8::from_le_bytes(b).into())),
-            ComponentType::U8 => convert(&raw, stride, out, |b| whole(u8::from_le_bytes(b).into())),
-            ComponentType::I16 => {
-                convert(&raw, stride, out, |b| whole(i16::from_le_bytes(b).into()))
-            }
-            ComponentType::U16 => {
-                convert(&raw, stride, out, |b| whole(u16::from_le_bytes(b).into()))
-            }
-            ComponentType::U32 => {
-                convert(&raw, stride, out, |b| whole(u32::from_le_bytes(b).into()))
-            }
-            ComponentType::F32 => {
-                convert(&raw, stride, out, |b| T::from_float(f32::from_le_bytes(b)))
-            }
+            I8 => convert(&raw, stride, out, |b| whole(i8::from_le_bytes(b).into())),
+            U8 => convert(&raw, stride, out, |b| whole(u8::from_le_bytes(b).into())),
+            I16 => convert(&raw, stride, out, |b| whole(i16::from_le_bytes(b).into())),
+            U16 => convert(&raw, stride, out, |b| whole(u16::from_le_bytes(b).into())),
+            U32 => convert(&raw, stride, out, |b| whole(u32::from_le_bytes(b).into())),
+            _ => convert(&raw, stride, out, |b| T::from_float(f32::from_le_bytes(b))),
         }
         Ok(())
     }
@@ -245,7 +208,7 @@ impl Rows {
 pub struct Accessor {
     index: usize,
     pub count: usize,
-    pub encoding: Encoding,
+    encoding: Encoding,
     /// With none, every element is zero.
     base: Option<Column>,
     /// The elements that are replaced, in rising order, and their values.
@@ -255,80 +218,64 @@ pub struct Accessor {
 impl Accessor {
     pub fn open(data: &Data, index: usize) -> Result<Self> {
         let json = item(&data.document.accessors, index, "accessor")?;
-        Self::check(data, index, json)
-            .map_err(|cause| cause.within(format_args!("accessor {index}")))
+        Self::check(data, index, json).map_err(about("accessor", index))
     }
 
     fn check(data: &Data, index: usize, json: &schema::Accessor) -> Result<Self> {
         let (count, encoding) = (json.count.0, Encoding::of(json)?);
-        let base = json
-            .buffer_view
-            .map(|view| Column::new(data, view.0, json.byte_offset.0, count, encoding));
-        if base.is_none() {
-            limits::check(
-                count as u64,
-                limits::UNBACKED_ELEMENTS as u64,
-                "elements but no buffer view",
-            )?;
+        if json.buffer_view.is_none() {
+            let what = "elements but no buffer view";
+            limits::check(count as u64, limits::UNBACKED_ELEMENTS, what)?;
         }
-        let sparse = json.sparse.as_ref().map(|sparse| {
+        let base = |view| Column::new(data, [view, json.byte_offset], count, encoding);
+        let sparse = |sparse: &schema::Sparse| {
             let column = |part: &schema::SparsePart, encoding| {
-                Column::new(
-                    data,
-                    part.buffer_view.0,
-                    part.byte_offset.0,
-                    sparse.count.0,
-                    encoding,
-                )
+                let at = [part.buffer_view, part.byte_offset];
+                Column::new(data, at, sparse.count.0, encoding)
             };
-            let indices = column(
-                &sparse.indices,
-                Encoding::new(sparse.indices.component_type.0, false, 1)?,
-            )?;
+            let of_indices = Encoding::new(sparse.indices.component_type.0, false, 1)?;
+            let indices = column(&sparse.indices, of_indices)?;
             let mut rows = data.budget.zeroed::<u32, 1>(sparse.count.0)?;
             indices.read(0, &mut rows)?;
             if !rows.is_sorted() || rows.last().is_some_and(|&[last]| last as usize >= count) {
                 refuse!("its sparse indices must rise, and stay below {count}");
             }
             Ok((rows, column(&sparse.values, encoding)?))
-        });
+        };
         Ok(Self {
             index,
             count,
             encoding,
-            base: base.transpose()?,
-            sparse: sparse.transpose()?,
+            base: json.buffer_view.map(base).transpose()?,
+            sparse: json.sparse.as_deref().map(sparse).transpose()?,
         })
     }
 
     /// The first `N` components of every element.
     pub fn all<T: Scalar, const N: usize>(&self, budget: &Budget) -> Result<Vec<[T; N]>> {
-        let mut out = budget.zeroed(self.count)?;
-        self.read(&Rows::Range(0..self.count), &mut out)?;
-        Ok(out)
+        budget.spend(self.count, size_of::<[T; N]>())?;
+        self.range(0..self.count)
+    }
+
+    /// The same for some of them, which no budget counts.
+    pub fn range<T: Scalar, const N: usize>(&self, rows: Range<usize>) -> Result<Vec<[T; N]>> {
+        let mut out = vec![[T::default(); N]; rows.len()];
+        self.read(&Rows::Range(rows), &mut out).map(|()| out)
     }
 
     /// Fills `out` with the first `N` components of each of the rows.
     pub fn read<T: Scalar, const N: usize>(&self, rows: &Rows, out: &mut [[T; N]]) -> Result<()> {
         // Picked rows are fetched in runs of at most this many, with the unwanted ones between.
         const WINDOW: u32 = 512;
-        let Self {
-            index,
-            count,
-            encoding,
-            ..
-        } = *self;
-        if encoding.width < N {
+        let &Self { index, count, .. } = self;
+        let (width, needed) = (self.encoding.width, rows.end());
+        if width < N {
             refuse!(
-                "accessor {index} has {} components in each element, where {N} are needed",
-                encoding.width
+                "accessor {index} has {width} components in each element, where {N} are needed"
             );
         }
-        if rows.end() > count {
-            refuse!(
-                "accessor {index} has {count} elements, where {} are needed",
-                rows.end()
-            );
+        if needed > count {
+            refuse!("accessor {index} has {count} elements, where {needed} are needed");
         }
         let picked = match rows {
             Rows::Range(range) => return self.read_from(range.start, out),
@@ -336,10 +283,8 @@ impl Accessor {
         };
         let (mut slots, mut window) = (out.iter_mut(), Vec::new());
         for run in picked.chunk_by(|a, b| a / WINDOW == b / WINDOW) {
-            window.resize(
-                (run[run.len() - 1] - run[0]) as usize + 1,
-                [T::default(); N],
-            );
+            let len = (run[run.len() - 1] - run[0]) as usize + 1;
+            window.resize(len, [T::default(); N]);
             self.read_from(run[0] as usize, &mut window)?;
             for (row, slot) in run.iter().zip(&mut slots) {
                 *slot = window[(row - run[0]) as usize];

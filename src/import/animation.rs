@@ -1,12 +1,14 @@
 //! What a file's animations do at one instant.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::iter::zip;
+use std::ops::Range;
 
 use glam::{DQuat, DVec4};
 
-use super::accessor::{Accessor, Rows};
+use super::accessor::Accessor;
 use super::data::Data;
-use super::error::{Result, item, refuse};
+use super::error::{Result, about, item, refuse};
 use super::schema::{Animation, Document, Keyframes, Target};
 
 /// Something that a channel drives and a drawing depends on. Each has the number of its node,
@@ -70,10 +72,8 @@ impl Property {
 }
 
 pub fn properties(animation: &Animation) -> impl Iterator<Item = Property> {
-    animation
-        .channels
-        .iter()
-        .filter_map(|channel| Property::of(&channel.target))
+    let targets = animation.channels.iter().map(|channel| &channel.target);
+    targets.filter_map(Property::of)
 }
 
 /// The first animation, and each later one that moves only other nodes. Exporters write one
@@ -96,21 +96,15 @@ pub fn compatible(document: &Document) -> Vec<usize> {
 /// The time of an animation's last keyframe.
 pub fn duration(data: &Data, index: usize) -> Result<f64> {
     let mut end = 0.0_f32;
-    let inputs = data.document.animations[index]
-        .samplers
-        .iter()
-        .map(|sampler| sampler.input.0);
-    for input in inputs.collect::<std::collections::BTreeSet<_>>() {
+    let samplers = &data.document.animations[index].samplers;
+    for input in BTreeSet::from_iter(samplers.iter().map(|sampler| sampler.input.0)) {
         let times = Accessor::open(data, input)?;
-        let mut last = [[0.0_f32]];
-        times.read(
-            &Rows::Range(times.count.saturating_sub(1)..times.count.max(1)),
-            &mut last,
-        )?;
-        if !last[0][0].is_finite() {
+        let last = times.count.saturating_sub(1);
+        let [last] = times.range::<f32, 1>(last..last + 1)?[0];
+        if !last.is_finite() {
             refuse!("animation {index} has a time that is not finite");
         }
-        end = end.max(last[0][0]);
+        end = end.max(last);
     }
     // The shortest decimal that the f32 stands for: 0.1 s is not 0.10000000149 s.
     Ok(end.to_string().parse().unwrap_or(end.into()))
@@ -138,15 +132,26 @@ impl Instant {
             };
             for channel in &animation.channels {
                 if let Some(property) = Property::of(&channel.target) {
-                    play(property, channel.sampler.0)
-                        .map_err(|cause| cause.within(format_args!("animation {index}")))?;
+                    play(property, channel.sampler.0).map_err(about("animation", index))?;
                 }
             }
         }
         Ok(Self(values))
     }
 
-    pub fn values(&self, property: Property) -> Option<&[f64]> {
+    /// Those of a node's morph targets; none where all are zero.
+    pub fn weights(&self, node: usize, targets: usize, at_rest: Option<&[f64]>) -> Vec<f64> {
+        let given = self.values(Property::Weights(node)).or(at_rest);
+        let weight = |target| {
+            let own = self.number(Property::Weight(node, target));
+            own.or_else(|| given?.get(target).copied()).unwrap_or(0.0)
+        };
+        let weights = Vec::from_iter((0..targets).map(weight));
+        let is_still = weights.iter().all(|&weight| weight == 0.0);
+        if is_still { Vec::new() } else { weights }
+    }
+
+    fn values(&self, property: Property) -> Option<&[f64]> {
         self.0.get(&property).map(Vec::as_slice)
     }
 
@@ -211,13 +216,13 @@ fn sample(data: &Data, keyframes: &Keyframes, span: Span, property: Property) ->
     };
     let read = |key: usize, slot: usize| {
         let first = (key * slots + slot) * elements;
-        let rows = Rows::Range(first..first + elements);
+        let rows = first..first + elements;
         match property {
-            Property::Rotation(_) => flat::<4>(&output, &rows),
+            Property::Rotation(_) => flat::<4>(&output, rows),
             Property::Translation(_) | Property::Scale(_) | Property::Light(_, "color") => {
-                flat::<3>(&output, &rows)
+                flat::<3>(&output, rows)
             }
-            _ => flat::<1>(&output, &rows),
+            _ => flat::<1>(&output, rows),
         }
     };
     let (from, t) = (read(span.from, slots / 2)?, span.fraction);
@@ -236,21 +241,13 @@ fn sample(data: &Data, keyframes: &Keyframes, span: Span, property: Property) ->
         let [from, to] = [from, to].map(|values| rotation(DVec4::from_slice(&values)));
         from.slerp(to, t).to_array().into()
     } else {
-        from.iter()
-            .zip(to)
-            .map(|(from, to)| from + (to - from) * t)
-            .collect()
+        zip(from, to).map(|(a, b)| a + (b - a) * t).collect()
     })
 }
 
-fn flat<const N: usize>(accessor: &Accessor, rows: &Rows) -> Result<Vec<f64>> {
-    let mut values = vec![[0.0_f32; N]; rows.len()];
-    accessor.read(rows, &mut values)?;
-    Ok(values
-        .as_flattened()
-        .iter()
-        .map(|&value| value.into())
-        .collect())
+fn flat<const N: usize>(accessor: &Accessor, rows: Range<usize>) -> Result<Vec<f64>> {
+    let values = accessor.range::<f32, N>(rows)?.into_flattened();
+    Ok(values.into_iter().map(f64::from).collect())
 }
 
 /// Files round their quaternions, and splines leave the unit sphere.

@@ -1,85 +1,63 @@
 //! Puts a scene together from its nodes at one instant.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::collections::BTreeSet;
+use std::num::Saturating;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3};
-use rayon::prelude::*;
 
-use super::animation::{Instant, Property};
+use super::animation::Instant;
 use super::data::Data;
 use super::deform::{self, Rest};
-use super::error::{Result, in_order, item};
+use super::error::{Result, about, in_order, item};
+use super::mesh::Block;
 use super::nodes::{self, NodeTree, Visit};
 use super::optics::{Mount, Numbers};
 use super::primitive::{Mode, Topology};
 use super::schema::Document;
-use super::values::{Semantic, Whole};
+use super::values::Whole;
 use super::{attributes, limits, mesh, optics};
-use crate::base::diagnostic::{Diagnostic, diagnostic};
+use crate::base::diagnostic::Diagnostic;
 use crate::scene::{Geometry, Material, Mesh, Node, Object, Scene};
 
+/// Why some of a mesh's colours are plain.
+type Causes = Vec<Diagnostic>;
+
 /// A mesh that is ready to be placed.
-#[derive(Clone)]
-pub struct Built {
+struct Built {
     mesh: Arc<Mesh>,
     /// Triangles and lines that were not finite.
     skipped: usize,
     /// Where a skin has put the mesh, which then ignores its node's place.
     origin: Option<DVec3>,
-    /// Why some of its colours are plain.
-    unread: Vec<Diagnostic>,
+    unread: Causes,
 }
 
 impl Built {
-    fn new(mut geometry: Geometry, origin: Option<DVec3>, unread: Vec<Diagnostic>) -> Self {
-        let skipped = mesh::tidy(&mut geometry);
+    fn new(mut geometry: Geometry, origin: Option<DVec3>, unread: Causes) -> Self {
         Self {
+            skipped: mesh::tidy(&mut geometry),
             mesh: Arc::new(Mesh::new(geometry)),
-            skipped,
             origin,
             unread,
         }
     }
-
-    fn size(&self) -> usize {
-        self.mesh.geometry.triangles.len() + self.mesh.geometry.lines.len()
-    }
 }
 
-/// What a model keeps of each mesh from one scene to the next.
+/// What a model keeps of a mesh from one scene to the next.
 #[derive(Default)]
 pub struct Cache {
-    rigid: Mutex<HashMap<usize, Built>>,
-    rest: Mutex<HashMap<usize, Arc<Rest>>>,
+    rigid: OnceLock<Built>,
+    rest: OnceLock<Box<(Rest, Causes)>>,
 }
 
-/// The entries for `keys`, the missing ones made in parallel. No lock is held meanwhile, because a
-/// waiting rayon thread may take up another frame of the same model.
-fn cached<T: Clone + Send>(
-    cache: &Mutex<HashMap<usize, T>>,
-    mut keys: Vec<usize>,
-    make: impl Fn(usize) -> Result<T> + Sync,
-) -> Result<HashMap<usize, T>> {
-    let lock = || -> MutexGuard<_> { cache.lock().unwrap_or_else(PoisonError::into_inner) };
-    keys.sort_unstable();
-    keys.dedup();
-    let missing: Vec<usize> = {
-        let cache = lock();
-        keys.iter()
-            .copied()
-            .filter(|key| !cache.contains_key(key))
-            .collect()
-    };
-    let made = in_order(missing.par_iter().map(|&key| make(key)))?;
-    let mut cache = lock();
-    for (key, value) in missing.into_iter().zip(made) {
-        cache.entry(key).or_insert(value);
+/// The cell is not held while making, because a waiting rayon thread may take up another frame of
+/// the same model.
+fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(known) => Ok(known),
+        None => make().map(|made| cell.get_or_init(|| made)),
     }
-    Ok(keys
-        .into_iter()
-        .map(|key| (key, cache[&key].clone()))
-        .collect())
 }
 
 /// A visible node's use of a mesh.
@@ -103,33 +81,27 @@ impl Placement {
 /// What a mesh says that it holds.
 #[derive(Clone, Copy, Default)]
 struct Claim {
-    size: u64,
-    points: u64,
+    size: Saturating<u64>,
+    points: Saturating<u64>,
     /// Vertices whose positions are not in the file.
-    unbacked: u64,
+    unbacked: Saturating<u64>,
     targets: usize,
 }
 
 fn claim(document: &Document, mesh: usize) -> Result<Claim> {
     let mut claim = Claim::default();
     for primitive in &document.meshes[mesh].primitives {
-        let topology = Topology::of(document, primitive)
-            .map_err(|cause| cause.within(format_args!("mesh {mesh}")))?;
+        let topology = Topology::of(document, primitive).map_err(about("mesh", mesh))?;
         let Some(topology) = topology else { continue };
-        claim.size = claim
-            .size
-            .saturating_add((topology.triangles() + topology.lines()) as u64);
+        claim.size += topology.size() as u64;
         if topology.mode == Mode::Points {
-            claim.points = claim.points.saturating_add(topology.corners as u64);
+            claim.points += topology.corners as u64;
         }
-        let positions = primitive
-            .attributes
-            .get(Semantic::Position)
-            .and_then(|index| document.accessors.get(index));
-        if let Some(positions) =
-            positions.filter(|json| json.buffer_view.is_none() && primitive.draco().is_none())
+        if let Some(positions) = document.accessors.get(topology.positions)
+            && positions.buffer_view.is_none()
+            && primitive.draco().is_none()
         {
-            claim.unbacked = claim.unbacked.saturating_add(positions.count.0 as u64);
+            claim.unbacked += positions.count.0 as u64;
         }
         claim.targets = claim.targets.max(primitive.targets.len());
     }
@@ -139,7 +111,8 @@ fn claim(document: &Document, mesh: usize) -> Result<Claim> {
 pub struct Assembly<'a> {
     pub data: &'a Data<'a>,
     pub tree: &'a NodeTree,
-    pub cache: &'a Cache,
+    /// One for each of the file's meshes.
+    pub caches: &'a [Cache],
     pub materials: &'a [Material],
     /// Whether vertex colours are wanted for more than their alpha.
     pub colors: bool,
@@ -173,10 +146,8 @@ impl Assembly<'_> {
             let name = name
                 .or_else(|| document.meshes.get(json.mesh?.0)?.name.as_deref())
                 .unwrap_or_default();
-            let unscaled = || {
-                self.tree
-                    .unscaled_axes(&document.nodes, &self.instant, all, visit.node)
-            };
+            let (tree, instant) = (self.tree, &self.instant);
+            let unscaled = || tree.unscaled_axes(&document.nodes, instant, all, visit.node);
             let mount = |index, number, axes| Mount {
                 index,
                 number,
@@ -187,18 +158,17 @@ impl Assembly<'_> {
             // Hiding a node turns its light off, but leaves its camera.
             if let Some(Whole(index)) = json.camera {
                 let mount = mount(index, cameras.take(index, to_world.is_finite()), unscaled());
-                match optics::camera(document, &self.instant, &mount) {
+                match optics::camera(document, instant, &mount) {
                     Some(camera) if to_world.is_finite() => scene.cameras.push(camera),
                     _ => unusable += 1,
                 }
             }
-            if let Some(Whole(index)) = json.extensions.as_ref().and_then(|all| all.punctual.light)
-            {
+            if let Some(Whole(index)) = json.extensions.as_ref().and_then(|it| it.punctual.light) {
                 // Unlike a camera, a light does turn with its node's scale.
                 let axes = Some(to_world.matrix3).filter(|axes| axes.z_axis != DVec3::ZERO);
                 let number = lights.take(index, visit.visible && to_world.is_finite());
                 let mount = mount(index, number, axes.unwrap_or_else(unscaled));
-                match optics::light(document, &self.instant, &mount) {
+                match optics::light(document, instant, &mount) {
                     _ if !visit.visible => {}
                     Some(light) if to_world.is_finite() => scene.lights.push(light),
                     _ => unusable += 1,
@@ -210,92 +180,52 @@ impl Assembly<'_> {
                 to_world,
             });
         }
-        note(
-            scene,
-            unusable,
-            "camera or light",
-            "cameras or lights",
-            "the settings are missing or impossible",
-        );
+        let what = ["camera or light", "cameras or lights"];
+        scene.skip(unusable, what, "the settings are missing or impossible");
     }
 
     /// Finds what is to be drawn, and holds it against the limits before any of it is read.
     fn placements(&self, scene: &mut Scene, visits: &[Visit]) -> Result<Vec<Placement>> {
-        let document = self.data.document;
-        let mut claims = vec![None; document.meshes.len()];
-        let (mut placements, mut objects, mut size, mut points) = (Vec::new(), 0_u64, 0_u64, 0_u64);
+        let (document, budget) = (self.data.document, &self.data.budget);
+        let (mut placements, mut claims) = (Vec::new(), vec![None; document.meshes.len()]);
+        let [mut objects, mut size, mut points] = [Saturating(0); 3];
         for (at, &Visit { node, visible, .. }) in (0..).zip(visits) {
             let json = &document.nodes[node];
-            let Some(mesh) = json.mesh.filter(|_| visible).map(|mesh| mesh.0) else {
+            let Some(Whole(mesh)) = json.mesh.filter(|_| visible) else {
                 continue;
             };
-            let defaults = &item(&document.meshes, mesh, "mesh")
-                .map_err(of_node(node))?
-                .weights;
+            let shape = item(&document.meshes, mesh, "mesh").map_err(about("node", node))?;
             let claim = match claims[mesh] {
                 Some(known) => known,
                 None => *claims[mesh].insert(claim(document, mesh)?),
             };
-            let instances = nodes::instance_count(document, json).map_err(of_node(node))?;
-            let copies = instances.unwrap_or(1) as u64;
-            objects = objects.saturating_add(copies);
-            size = size.saturating_add(claim.size.saturating_mul(copies));
-            points = points.saturating_add(claim.points.saturating_mul(copies));
+            let instances = nodes::instance_count(document, json).map_err(about("node", node))?;
+            let copies = Saturating(instances.unwrap_or(1) as u64);
+            objects += copies;
+            size += claim.size * copies;
+            points += claim.points * copies;
 
-            let given = self
-                .instant
-                .values(Property::Weights(node))
-                .or(json.weights.as_deref())
-                .or(defaults.as_deref());
-            let weight = |target| {
-                self.instant
-                    .number(Property::Weight(node, target))
-                    .or_else(|| given?.get(target).copied())
-            };
-            self.data.budget.spend(claim.targets, size_of::<f64>())?;
-            let weights: Vec<_> = (0..claim.targets)
-                .map(|target| weight(target).unwrap_or(0.0))
-                .collect();
+            budget.spend(claim.targets, size_of::<f64>())?;
+            let at_rest = json.weights.as_deref().or(shape.weights.as_deref());
             placements.push(Placement {
                 visit: at,
                 node,
                 mesh,
                 instances,
-                weights: if weights.iter().all(|&weight| weight == 0.0) {
-                    Vec::new()
-                } else {
-                    weights
-                },
+                weights: self.instant.weights(node, claim.targets, at_rest),
                 skin: json.skin.map(|skin| skin.0),
             });
         }
-        limits::check(objects, limits::OBJECTS, "objects and instances")?;
-        let unbacked = claims
-            .iter()
-            .flatten()
-            .map(|claim| claim.unbacked)
-            .fold(0, u64::saturating_add);
-        limits::check(
-            unbacked,
-            limits::UNBACKED_ELEMENTS as u64,
-            "vertices with no buffer view",
-        )?;
-        limits::check(
-            size,
-            limits::TRIANGLES,
-            "triangles and lines, by its accessors and instances",
-        )?;
-        self.data
-            .budget
-            .spend(objects as usize, size_of::<Object>())?;
-        scene.objects.reserve_exact(objects as usize);
-        note(
-            scene,
-            points,
-            "point",
-            "points",
-            "only triangles and lines are drawn",
-        );
+        limits::check(objects.0, limits::OBJECTS, "objects and instances")?;
+        let unbacked = (claims.iter().flatten()).fold(Saturating(0), |sum, it| sum + it.unbacked);
+        let what = "vertices with no buffer view";
+        limits::check(unbacked.0, limits::UNBACKED_ELEMENTS, what)?;
+        let what = "triangles and lines, by its accessors and instances";
+        limits::check(size.0, limits::TRIANGLES, what)?;
+        budget.spend(objects.0 as usize, size_of::<Object>())?;
+        scene.objects.reserve_exact(objects.0 as usize);
+        let why = "only triangles and lines are drawn";
+        scene.skip(points.0, ["point", "points"], why);
         Ok(placements)
     }
 
@@ -305,104 +235,90 @@ impl Assembly<'_> {
         placements: &[Placement],
         to_world: &[DAffine3],
     ) -> Result<()> {
-        let data = self.data;
-        let meshes = |rigid| {
-            placements
-                .iter()
-                .filter(|it| it.is_rigid() == rigid)
-                .map(|it| it.mesh)
-                .collect()
-        };
-        let rigid = cached(&self.cache.rigid, meshes(true), |mesh| {
-            let joined = self.join(mesh, &[])?;
-            Ok(Built::new(joined.geometry, None, joined.unread))
+        // Each mesh is read once, however many nodes use it.
+        let meshes = BTreeSet::from_iter(placements.iter().map(|it| (!it.is_rigid(), it.mesh)));
+        in_order(meshes, |(is_deformed, mesh)| match is_deformed {
+            false => self.rigid(mesh).map(drop),
+            true => self.rest(mesh).map(drop),
         })?;
-        let rest = cached(&self.cache.rest, meshes(false), |mesh| {
-            Ok(Arc::new(Rest::new(data, mesh, self.join(mesh, &[])?)?))
-        })?;
-        let deformed: Vec<_> = placements.iter().filter(|it| !it.is_rigid()).collect();
-        let posed = deformed.par_iter().map(|it| {
-            self.pose(&rest[&it.mesh], it, to_world)
-                .map_err(of_node(it.node))
-        });
-        let posed = in_order(posed)?;
+        let pose = |it: &Placement| self.pose(it, to_world).map_err(about("node", it.node));
+        let posed = in_order(placements.iter().filter(|it| !it.is_rigid()), pose)?;
 
         let (mut posed, mut size, mut skipped) = (posed.iter(), 0, 0);
         let mut unread = Vec::new();
         for placement in placements {
             let &Placement { visit, node, .. } = placement;
-            let own = if placement.is_rigid() {
-                None
-            } else {
-                posed.next()
+            let built = match placement.is_rigid() {
+                true => self.rigid(placement.mesh)?,
+                false => posed.next().expect("each has been posed"),
             };
-            let built = own.unwrap_or_else(|| &rigid[&placement.mesh]);
             unread.extend(&built.unread);
+            let parent = self.tree.parent(node);
+            let from = parent.map_or(DVec3::ZERO, |parent| to_world[parent].translation);
             let (place, own_offset) = match built.origin {
                 Some(origin) => (DAffine3::from_translation(origin), 0.0),
-                None => {
-                    let from = self
-                        .tree
-                        .parent(node)
-                        .map_or(DVec3::ZERO, |parent| to_world[parent].translation);
-                    (to_world[node], to_world[node].translation.distance(from))
-                }
+                None => (to_world[node], to_world[node].translation.distance(from)),
             };
+            let own_size = built.mesh.geometry.size() as u64;
             let mut add = |to_world: DAffine3, own_offset: f64| {
                 skipped += built.skipped as u64;
-                if !is_in_range(&to_world) || !own_offset.is_finite() {
-                    skipped += built.size() as u64;
-                } else if built.size() > 0 {
-                    size += built.size() as u64;
-                    scene.objects.push(Object {
-                        node: visit,
-                        mesh: built.mesh.clone(),
-                        to_world,
-                        own_offset,
-                        see_through: false,
-                        solid: false,
-                    });
+                // glTF's numbers are `f32`, so what overflows that is not finite.
+                if !to_world.as_affine3a().is_finite() || !own_offset.is_finite() {
+                    skipped += own_size;
+                } else if own_size > 0 {
+                    size += own_size;
+                    let object = Object::new(visit, built.mesh.clone(), to_world, own_offset);
+                    scene.objects.push(object);
                 }
             };
             let Some(count) = placement.instances else {
                 add(place, own_offset);
                 continue;
             };
-            for instance in
-                nodes::instances(data, &data.document.nodes[node], count).map_err(of_node(node))?
-            {
-                add(
-                    place * instance,
-                    own_offset + place.transform_vector3(instance.translation).length(),
-                );
+            let instances = nodes::instances(self.data, &self.data.document.nodes[node], count);
+            for instance in instances.map_err(about("node", node))? {
+                let offset = place.transform_vector3(instance.translation).length();
+                add(place * instance, own_offset + offset);
             }
         }
-        note(
-            scene,
-            skipped,
-            "triangle or line",
-            "triangles or lines",
-            "the coordinates are not finite",
-        );
+        scene.skip_not_finite(skipped);
         scene.notes.extend(attributes::note(&unread));
         // A Draco stream can hold more than its accessors claimed.
         limits::check(size, limits::TRIANGLES, "triangles and lines")
     }
 
     /// A mesh, with the colours that these morph weights give it.
-    fn join(&self, mesh: usize, weights: &[f64]) -> Result<mesh::Joined<'_>> {
-        let mut joined = mesh::join(self.data, mesh)?;
-        attributes::read(self.data, self.materials, self.colors, weights, &mut joined)?;
-        Ok(joined)
+    fn join(&self, mesh: usize, weights: &[f64]) -> Result<(Geometry, Vec<Block<'_>>, Causes)> {
+        let (mut geometry, blocks) = mesh::join(self.data, mesh)?;
+        let (data, materials, colors) = (self.data, self.materials, self.colors);
+        let unread = attributes::read(data, materials, colors, weights, &blocks, &mut geometry)?;
+        Ok((geometry, blocks, unread))
     }
 
-    fn pose(&self, rest: &Rest, placement: &Placement, to_world: &[DAffine3]) -> Result<Built> {
-        let mut geometry = rest.morphed(self.data, &placement.weights)?;
-        let mut unread = rest.unread.clone();
-        let json = &self.data.document.meshes[placement.mesh];
-        if attributes::is_morphed(json, &placement.weights) {
-            let joined = self.join(placement.mesh, &placement.weights)?;
-            (geometry.attributes, unread) = (joined.geometry.attributes, joined.unread);
+    fn rigid(&self, mesh: usize) -> Result<&Built> {
+        cached(&self.caches[mesh].rigid, || {
+            let (geometry, _, unread) = self.join(mesh, &[])?;
+            Ok(Built::new(geometry, None, unread))
+        })
+    }
+
+    fn rest(&self, mesh: usize) -> Result<&(Rest, Causes)> {
+        let make = || {
+            let (geometry, blocks, unread) = self.join(mesh, &[])?;
+            let rest = Rest::new(self.data, mesh, geometry, blocks)?;
+            Ok(Box::new((rest, unread)))
+        };
+        cached(&self.caches[mesh].rest, make).map(|it| &**it)
+    }
+
+    fn pose(&self, placement: &Placement, to_world: &[DAffine3]) -> Result<Built> {
+        let (mesh, weights) = (placement.mesh, &placement.weights);
+        let (rest, unread) = self.rest(mesh)?;
+        let (mut geometry, mut unread) = (rest.morphed(self.data, weights)?, unread.clone());
+        if attributes::is_morphed(&self.data.document.meshes[mesh], weights) {
+            let painted;
+            (painted, _, unread) = self.join(mesh, weights)?;
+            geometry.attributes = painted.attributes;
         }
         let origin = placement.skin.map(|skin| {
             let joints = deform::joint_matrices(self.data, skin, to_world)?;
@@ -410,26 +326,5 @@ impl Assembly<'_> {
         });
         let origin = origin.transpose()?;
         Ok(Built::new(geometry, origin, unread))
-    }
-}
-
-/// glTF's numbers are `f32`, so what overflows that is not finite.
-fn is_in_range(to_world: &DAffine3) -> bool {
-    to_world
-        .to_cols_array()
-        .iter()
-        .all(|&value| (value as f32).is_finite())
-}
-
-fn of_node(node: usize) -> impl Fn(Diagnostic) -> Diagnostic {
-    move |cause| cause.within(format_args!("node {node}"))
-}
-
-pub fn note(scene: &mut Scene, count: u64, one: &str, many: &str, why: &str) {
-    if count > 0 {
-        let what = if count == 1 { one } else { many };
-        scene
-            .notes
-            .push(diagnostic!(Skipped: "skipped {count} {what}: {why}"));
     }
 }

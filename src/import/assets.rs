@@ -1,13 +1,13 @@
 //! The buffers and images that a file refers to, read only from below the asset root.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use data_url::DataUrl;
 use percent_encoding::percent_decode_str;
 
 use super::bytes::Bytes;
-use super::error::{Result, refusal, refuse, terse};
+use super::error::{Result, refusal, refuse, terse, unreadable};
 use super::schema::Buffer;
 use crate::base::diagnostic::diagnostic;
 
@@ -35,12 +35,14 @@ impl Assets {
     pub fn buffers(&self, buffers: Vec<Buffer>, mut binary: Option<Bytes>) -> Vec<Result<Bytes>> {
         let load = |(index, buffer): (usize, Buffer)| {
             let uri = buffer.uri.as_deref().filter(|uri| !uri.is_empty());
-            let name = label("buffer", index, uri);
+            let name = match uri.filter(|uri| names_a_file(uri)) {
+                Some(file) => format!("buffer \"{file}\""),
+                None => format!("buffer {index}"),
+            };
+            let missing = || refusal("it has neither a uri nor a binary chunk");
             let bytes = match uri {
                 Some(uri) => self.fetch(uri, index < OPEN_FILES),
-                None => binary
-                    .take()
-                    .ok_or_else(|| refusal("it has neither a uri nor a binary chunk")),
+                None => binary.take().ok_or_else(missing),
             };
             let bytes = bytes.map_err(|cause| cause.within(&name))?;
             let (len, wanted) = (bytes.len(), buffer.byte_length.0);
@@ -60,18 +62,12 @@ impl Assets {
             return embedded(uri).map(Bytes::in_memory);
         }
         let path = self.resolve(uri)?;
-        let unreadable = |cause| refusal(format_args!("cannot read it: {cause}"));
-        let metadata = fs::metadata(&path).map_err(unreadable)?;
         // Opening a pipe or a device could wait for ever.
-        if !metadata.is_file() {
+        if !fs::metadata(&path).map_err(unreadable)?.is_file() {
             refuse!("it is not a regular file");
         }
-        let file = File::open(&path).map_err(unreadable)?;
-        Ok(if keep_open {
-            Bytes::in_file(file, metadata.len())
-        } else {
-            Bytes::at_path(path, metadata.len())
-        })
+        let file = Bytes::open(&path)?;
+        Ok(if keep_open { file } else { file.closed(path) })
     }
 
     /// The real path of a file below the root.
@@ -90,19 +86,16 @@ impl Assets {
     pub fn locate(&self, uri: &str) -> Result<(PathBuf, PathBuf)> {
         let local = after_scheme(uri, "file://").filter(|path| path.starts_with('/'));
         let raw = local.unwrap_or(uri).replace('\\', "/");
-        let decoded = percent_decode_str(&raw)
-            .decode_utf8_lossy()
-            .replace('\\', "/");
+        let decoded = percent_decode_str(&raw).decode_utf8_lossy();
+        let decoded = decoded.replace('\\', "/");
         if decoded.contains("://") || decoded.starts_with("//") {
             refuse!(
                 "nothing is read from the network; save it beside the model and refer to it by name"
             );
         }
-        let root = self.root.canonicalize().map_err(|cause| {
-            refusal(format_args!(
-                "cannot read the asset root {}: {cause}",
-                self.root.display()
-            ))
+        let root = self.root.canonicalize().or_else(|cause| {
+            let root = self.root.display();
+            refuse!("cannot read the asset root {root}: {cause}")
         })?;
         let exact = |name: &str| self.folder.join(name).canonicalize().ok();
         let found = exact(&decoded).or_else(|| exact(&raw));
@@ -114,33 +107,23 @@ impl Assets {
 
     /// Models made where file names ignore case often spell them differently.
     fn in_any_case(&self, name: &str, root: &Path) -> Option<PathBuf> {
-        name.split('/')
-            .try_fold(self.folder.canonicalize().ok()?, |folder, part| {
-                if let Ok(exact) = folder.join(part).canonicalize() {
-                    return Some(exact);
-                }
+        let mut path = self.folder.canonicalize().ok()?;
+        for part in name.split('/') {
+            path = path.join(part).canonicalize().ok().or_else(|| {
+                let entries = fs::read_dir(path.starts_with(root).then_some(&path)?).ok()?;
+                let names = entries.flatten().map(|entry| entry.file_name());
                 let part = part.to_lowercase();
-                let entries =
-                    fs::read_dir(Some(&folder).filter(|it| it.starts_with(root))?).ok()?;
-                let mut alike = entries
-                    .flatten()
-                    .filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == part);
+                let mut alike = names.filter(|it| it.to_string_lossy().to_lowercase() == part);
                 let only = alike.next().filter(|_| alike.next().is_none())?;
-                only.path().canonicalize().ok()
-            })
+                path.join(only).canonicalize().ok()
+            })?;
+        }
+        Some(path)
     }
 }
 
 pub fn names_a_file(uri: &str) -> bool {
     !uri.is_empty() && after_scheme(uri, "data:").is_none()
-}
-
-/// What a message calls a buffer or an image: by its file, where it has one.
-pub fn label(kind: &str, index: usize, uri: Option<&str>) -> String {
-    match uri.filter(|uri| names_a_file(uri)) {
-        Some(uri) => format!("{kind} \"{uri}\""),
-        None => format!("{kind} {index}"),
-    }
 }
 
 fn after_scheme<'a>(uri: &'a str, scheme: &str) -> Option<&'a str> {

@@ -8,9 +8,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::error::{Result, refusal};
+use super::error::{Result, refusal, unreadable};
 use super::limits;
-use crate::base::diagnostic::Diagnostic;
 
 enum Store {
     Memory(Vec<u8>),
@@ -39,17 +38,15 @@ impl Bytes {
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(unreadable)?;
         match file.metadata().map_err(unreadable)? {
-            metadata if metadata.is_file() => Ok(Self::in_file(file, metadata.len())),
+            metadata if metadata.is_file() => Ok(Self::new(Store::Open(file), metadata.len())),
             _ => Self::from_reader(file),
         }
     }
 
     pub fn from_reader(reader: impl Read) -> Result<Self> {
         let mut all = Vec::new();
-        reader
-            .take(limits::FILE_BYTES + 1)
-            .read_to_end(&mut all)
-            .map_err(unreadable)?;
+        let mut reader = reader.take(limits::FILE_BYTES + 1);
+        reader.read_to_end(&mut all).map_err(unreadable)?;
         Ok(Self::in_memory(all))
     }
 
@@ -58,12 +55,9 @@ impl Bytes {
         Self::new(Store::Memory(bytes), len)
     }
 
-    pub fn in_file(file: File, len: u64) -> Self {
-        Self::new(Store::Open(file), len)
-    }
-
-    pub fn at_path(path: PathBuf, len: u64) -> Self {
-        Self::new(Store::Closed(path), len)
+    /// Lets go of the file, which is at this path, between reads.
+    pub fn closed(self, path: PathBuf) -> Self {
+        Self::new(Store::Closed(path), self.len as u64)
     }
 
     pub fn len(&self) -> usize {
@@ -98,16 +92,16 @@ impl Bytes {
 
     pub fn to_vec(&self) -> Result<Vec<u8>> {
         limits::check(self.len as u64, limits::FILE_BYTES, "bytes to read at once")?;
-        let mut all = limits::Budget::default()
-            .zeroed::<u8, 1>(self.len)?
-            .into_flattened();
+        limits::Budget::default().spend(self.len, 1)?;
+        self.head(self.len)
+    }
+
+    /// The first bytes, and at most so many.
+    pub fn head(&self, most: usize) -> Result<Vec<u8>> {
+        let mut all = vec![0; self.len.min(most)];
         self.read(0, &mut all)?;
         Ok(all)
     }
-}
-
-fn unreadable(cause: io::Error) -> Diagnostic {
-    refusal(format_args!("cannot read it: {cause}"))
 }
 
 #[cfg(unix)]

@@ -5,7 +5,7 @@ use serde_json::error::Category;
 
 use super::bytes::Bytes;
 use super::error::{Result, refuse};
-use super::limits;
+use super::limits::JSON_DEPTH;
 use super::schema::{Asset, Document};
 
 const GLB_HEADER: usize = 12;
@@ -36,8 +36,7 @@ const HARMLESS_EXTENSIONS: &[&str] = &[
 const HARMLESS_SCOPES: &[&str] = &["lights", "materials", "packing", "texture"];
 
 pub fn open(file: Bytes) -> Result<(Document, Option<Bytes>)> {
-    let mut head = vec![0; file.len().min(4096)];
-    file.read(0, &mut head)?;
+    let head = file.head(4096)?;
     let (json, binary) = if head.starts_with(b"glTF") {
         split_glb(&file)?
     } else {
@@ -55,10 +54,8 @@ pub fn open(file: Bytes) -> Result<(Document, Option<Bytes>)> {
 }
 
 fn check_is_json(head: &[u8]) -> Result<()> {
-    let text = head
-        .strip_prefix(BYTE_ORDER_MARK)
-        .unwrap_or(head)
-        .trim_ascii_start();
+    let text = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head);
+    let text = text.trim_ascii_start();
     match text {
         [] | [b'{', ..] if !text.starts_with(b"{\0") => Ok(()),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, ..] | [0, b'{', ..] => {
@@ -165,11 +162,8 @@ fn explain(text: &str, cause: &serde_json::Error) -> Result<Document> {
     if let Ok(other) = serde_json::from_str::<Versioned>(text) {
         check_asset(&other.asset)?;
     }
-    if depth(text) > limits::JSON_DEPTH {
-        refuse!(
-            "its JSON is nested over {} deep, and fails: {cause}",
-            limits::JSON_DEPTH
-        );
+    if depth(text) > JSON_DEPTH {
+        refuse!("its JSON is nested over {JSON_DEPTH} deep, and fails: {cause}");
     }
     match cause.classify() {
         Category::Eof => refuse!("its JSON is truncated ({cause}); copy or export it again"),

@@ -45,18 +45,13 @@ pub fn mend(geometry: &mut Geometry) {
 
 fn is_contradicted(geometry: &Geometry, run: Range<u32>) -> bool {
     let (stride, mut votes) = (run.len().div_ceil(SAMPLES).max(1), 0);
-    for triangle in run
-        .step_by(stride)
-        .map(|it| geometry.triangles[it as usize])
-    {
+    for index in run.step_by(stride) {
+        let triangle = geometry.triangles[index as usize];
         let (_, facet) = facet(geometry, triangle);
         for given in triangle.map(|vertex| geometry.normals[vertex as usize]) {
             if given != Vec3::ZERO && facet != Vec3::ZERO {
-                votes += if given.dot(facet).abs() < CONTRADICTS {
-                    1
-                } else {
-                    -1
-                };
+                let contradicts = given.dot(facet).abs() < CONTRADICTS;
+                votes += if contradicts { 1 } else { -1 };
             }
         }
     }

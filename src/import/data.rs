@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use meshoptimizer_rs::{Limits, Workspace, codec};
 
 use super::bytes::Bytes;
-use super::error::{Result, decode, item, refuse};
+use super::error::{Result, about, decode, item, refuse};
 use super::limits::{self, Budget};
 use super::schema::{Document, Meshopt};
 use super::values::Whole;
@@ -24,26 +24,17 @@ impl<'m> Data<'m> {
             document,
             budget: Budget::default(),
             buffers,
-            unpacked: document
-                .buffer_views
-                .iter()
-                .map(|_| OnceLock::new())
-                .collect(),
+            unpacked: vec![OnceLock::new(); document.buffer_views.len()],
         }
     }
 
     pub fn view(&self, index: usize) -> Result<Bytes> {
         let view = item(&self.document.buffer_views, index, "buffer view")?;
-        let range = |buffer: Whole, start: Whole, len: Whole| {
-            let bytes = item(self.buffers, buffer.0, "buffer")?
-                .as_ref()
-                .map_err(Clone::clone)?;
-            match bytes.part(start.0, len.0) {
+        let range = |Whole(buffer), Whole(start), Whole(len)| {
+            let bytes = item(self.buffers, buffer, "buffer")?.clone()?;
+            match bytes.part(start, len) {
                 Some(part) => Ok(part),
-                None => refuse!(
-                    "buffer view {index} runs past the end of buffer {}",
-                    buffer.0
-                ),
+                None => refuse!("buffer view {index} runs past the end of buffer {buffer}"),
             }
         };
         let Some(packed) = view.meshopt() else {
@@ -52,7 +43,7 @@ impl<'m> Data<'m> {
         let unpack = || {
             let source = range(packed.buffer, packed.byte_offset, packed.byte_length)?;
             self.unpack(packed, &source)
-                .map_err(|cause| cause.within(format_args!("buffer view {index}")))
+                .map_err(about("buffer view", index))
         };
         self.unpacked[index].get_or_init(unpack).clone()
     }

@@ -1,31 +1,33 @@
 //! Morph targets and skins.
 
-use std::ops::IndexMut;
+use std::iter::zip;
+use std::ops::{IndexMut, Range};
 
 use glam::{DAffine3, DMat3, DMat4, DVec3, Vec3};
-use rayon::prelude::*;
 
-use super::accessor::{Accessor, BATCH, Rows};
+use super::accessor::{Accessor, Rows};
 use super::data::Data;
 use super::error::{Result, item, refuse};
-use super::mesh::Joined;
+use super::mesh::Block;
 use super::schema::Primitive;
 use super::values::Semantic;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::parallel;
 use crate::scene::Geometry;
+
+/// The vertices that one task skins.
+const STEP: usize = 2048;
 
 /// A mesh before it is posed, kept so that a sequence decodes and colours it once.
 pub struct Rest {
     mesh: usize,
     geometry: Geometry,
     blocks: Vec<RestBlock>,
-    pub unread: Vec<Diagnostic>,
 }
 
 struct RestBlock {
     primitive: usize,
     rows: Rows,
-    start: usize,
+    range: Range<usize>,
     influences: Vec<Influences>,
 }
 
@@ -40,7 +42,7 @@ pub fn joint_matrices(data: &Data, skin: usize, to_world: &[DAffine3]) -> Result
     let json = item(&data.document.skins, skin, "skin")?;
     let mut unbind = vec![glam::Mat4::IDENTITY.to_cols_array(); json.joints.len()];
     if let Some(accessor) = json.inverse_bind_matrices {
-        Accessor::open(data, accessor.0)?.read(&Rows::Range(0..unbind.len()), &mut unbind)?;
+        unbind = Accessor::open(data, accessor.0)?.range(0..unbind.len())?;
     }
     let joints = json.joints.iter().zip(unbind).map(|(joint, unbind)| {
         let unbind = DAffine3::from_mat4(DMat4::from_cols_array(&unbind.map(f64::from)));
@@ -74,37 +76,35 @@ pub fn morph<const N: usize>(
 }
 
 impl Rest {
-    pub fn new(data: &Data, mesh: usize, joined: Joined) -> Result<Self> {
-        let blocks = joined.blocks.into_iter().map(|block| {
-            let primitive = &joined.primitives[block.members[0]];
-            let sets = (0..).take_while(|&set| {
-                primitive.has(Semantic::Joints(set)) && primitive.has(Semantic::Weights(set))
-            });
-            let influences = sets.map(|set| {
+    pub fn new(data: &Data, mesh: usize, geometry: Geometry, blocks: Vec<Block>) -> Result<Self> {
+        let blocks = blocks.into_iter().map(|block| {
+            let primitive = &block.primitives[0];
+            let sets = (0..).map(|set| [Semantic::Joints(set), Semantic::Weights(set)]);
+            let sets = sets.take_while(|set| set.iter().all(|&it| primitive.has(it)));
+            let influences = sets.map(|[joints, weights]| {
                 Ok(Influences {
-                    joints: primitive.values(data, Semantic::Joints(set), &block.rows)?,
-                    weights: primitive.values(data, Semantic::Weights(set), &block.rows)?,
+                    joints: block.values(data, joints)?,
+                    weights: block.values(data, weights)?,
                 })
             });
             Ok(RestBlock {
                 primitive: primitive.index,
                 influences: influences.collect::<Result<_>>()?,
                 rows: block.rows,
-                start: block.start,
+                range: block.range,
             })
         });
         Ok(Self {
             mesh,
+            geometry,
             blocks: blocks.collect::<Result<_>>()?,
-            geometry: joined.geometry,
-            unread: joined.unread,
         })
     }
 
     /// The geometry with its morph targets added in the given amounts.
     pub fn morphed(&self, data: &Data, weights: &[f64]) -> Result<Geometry> {
-        data.budget
-            .spend(self.geometry.positions.len(), 2 * size_of::<Vec3>())?;
+        let vertices = self.geometry.positions.len();
+        data.budget.spend(vertices, 2 * size_of::<Vec3>())?;
         let mut geometry = self.geometry.clone();
         for block in &self.blocks {
             let json = &data.document.meshes[self.mesh].primitives[block.primitive];
@@ -112,7 +112,7 @@ impl Rest {
                 (Semantic::Position, &mut geometry.positions),
                 (Semantic::Normal, &mut geometry.normals),
             ] {
-                let values = values.get_mut(block.start..).unwrap_or_default();
+                let values = values.get_mut(block.range.clone()).unwrap_or_default();
                 morph::<3>(data, json, semantic, &block.rows, weights, values)?;
             }
         }
@@ -131,54 +131,29 @@ impl Rest {
         let Some(first) = self.blocks.first() else {
             return Ok(node.translation);
         };
-        for set in self.blocks.iter().flat_map(|block| &block.influences) {
-            let mut all = set
-                .joints
-                .as_flattened()
-                .iter()
-                .zip(set.weights.as_flattened());
-            if let Some((joint, _)) =
-                all.find(|&(&joint, &weight)| weight != 0.0 && joint as usize >= joints.len())
-            {
-                refuse!(
-                    "a vertex follows joint {joint}, but the skin has only {}",
-                    joints.len()
-                );
-            }
+        let sets = self.blocks.iter().flat_map(|block| &block.influences);
+        let mut all = sets.flat_map(|it| zip(it.joints.as_flattened(), it.weights.as_flattened()));
+        let count = joints.len();
+        if let Some((joint, _)) = all.find(|it| *it.1 != 0.0 && *it.0 as usize >= count) {
+            refuse!("a vertex follows joint {joint}, but the skin has only {count}");
         }
         let origin = first.blend(0, joints, node).translation;
-        let origin = if origin.is_finite() {
-            origin
-        } else {
-            DVec3::ZERO
-        };
+        let origin = Some(origin).filter(|it| it.is_finite()).unwrap_or_default();
         for block in &self.blocks {
-            let range = block.start..block.start + block.rows.len();
-            let positions = geometry.positions[range.clone()].par_iter_mut().enumerate();
-            positions
-                .with_min_len(BATCH / 8)
-                .for_each(|(vertex, position)| {
-                    let moved = block
-                        .blend(vertex, joints, node)
-                        .transform_point3(position.as_dvec3());
-                    *position = (moved - origin).as_vec3();
-                });
-            let normals = geometry
-                .normals
-                .get_mut(range)
-                .unwrap_or_default()
-                .par_iter_mut()
-                .enumerate();
-            normals
-                .with_min_len(BATCH / 8)
-                .for_each(|(vertex, normal)| {
-                    let turn = block
-                        .blend(vertex, joints, node)
-                        .matrix3
-                        .inverse()
-                        .transpose();
-                    *normal = (turn * normal.as_dvec3()).normalize_or_zero().as_vec3();
-                });
+            let normals = geometry.normals.get_mut(block.range.clone());
+            let mut normals = normals.unwrap_or_default().chunks_mut(STEP);
+            let positions = geometry.positions[block.range.clone()].chunks_mut(STEP);
+            let batches = positions.map(|it| (it, normals.next().unwrap_or_default()));
+            parallel::each(batches.enumerate(), |(batch, (positions, normals))| {
+                for (k, position) in positions.iter_mut().enumerate() {
+                    let blend = block.blend(batch * STEP + k, joints, node);
+                    *position = (blend.transform_point3(position.as_dvec3()) - origin).as_vec3();
+                    if let Some(normal) = normals.get_mut(k) {
+                        let turn = blend.matrix3.inverse().transpose();
+                        *normal = (turn * normal.as_dvec3()).normalize_or_zero().as_vec3();
+                    }
+                }
+            });
         }
         Ok(origin)
     }
@@ -188,10 +163,7 @@ impl RestBlock {
     fn blend(&self, vertex: usize, joints: &[DAffine3], node: DAffine3) -> DAffine3 {
         let (mut linear, mut shift, mut total) = (DMat3::ZERO, DVec3::ZERO, 0.0);
         for set in &self.influences {
-            for (joint, weight) in set.joints[vertex]
-                .into_iter()
-                .zip(set.weights[vertex].map(f64::from))
-            {
+            for (joint, weight) in zip(set.joints[vertex], set.weights[vertex].map(f64::from)) {
                 if weight != 0.0 {
                     let joint = &joints[joint as usize];
                     linear += joint.matrix3 * weight;

@@ -1,9 +1,11 @@
-//! Why a file could not be read.
+//! Why a file, or a part of it, could not be read.
 
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::base::diagnostic::{Diagnostic, Phrase, diagnostic, printable};
+use crate::base::parallel;
+use crate::scene::Scene;
 
 pub(super) type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -37,6 +39,29 @@ impl Diagnostic {
     }
 }
 
+/// The same for an entry of one of the file's lists.
+pub(super) fn about(kind: &'static str, index: usize) -> impl Fn(Diagnostic) -> Diagnostic {
+    move |cause| cause.within(format_args!("{kind} {index}"))
+}
+
+pub(super) fn unreadable(cause: std::io::Error) -> Diagnostic {
+    refusal(format_args!("cannot read it: {cause}"))
+}
+
+impl Scene {
+    /// Notes how many things were left out, if any.
+    pub(super) fn skip(&mut self, count: u64, [one, many]: [&str; 2], why: &str) {
+        let what = if count == 1 { one } else { many };
+        let note = || diagnostic!(Skipped: "skipped {count} {what}: {why}");
+        self.notes.extend((count > 0).then(note));
+    }
+
+    pub(super) fn skip_not_finite(&mut self, count: u64) {
+        let what = ["triangle or line", "triangles or lines"];
+        self.skip(count, what, "the coordinates are not finite");
+    }
+}
+
 macro_rules! refuse {
     ($($message:tt)*) => {
         return Err($crate::import::error::refusal(format_args!($($message)*)))
@@ -46,12 +71,10 @@ pub(super) use refuse;
 
 /// Follows a reference into one of the file's lists.
 pub(super) fn item<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T> {
+    let count = list.len();
     match list.get(index) {
         Some(found) => Ok(found),
-        None => refuse!(
-            "{kind} {index} does not exist (the file has {})",
-            list.len()
-        ),
+        None => refuse!("{kind} {index} does not exist (the file has {count})"),
     }
 }
 
@@ -68,10 +91,11 @@ pub(super) fn decode<T, E: Display>(
 }
 
 /// Runs jobs in parallel and reports the first failure in their order, whichever came first in time.
-pub(super) fn in_order<T: Send>(
-    jobs: impl rayon::iter::IndexedParallelIterator<Item = Result<T>>,
-) -> Result<Vec<T>> {
-    jobs.collect::<Vec<_>>().into_iter().collect()
+pub(super) fn in_order<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    parallel::map(items, work).into_iter().collect()
 }
 
 #[cfg(test)]
@@ -81,11 +105,7 @@ mod tests {
     #[test]
     fn decoder_panic_becomes_an_error() {
         let result = decode("Draco", || -> std::result::Result<(), String> { panic!() });
-        assert!(
-            result
-                .unwrap_err()
-                .to_string()
-                .contains("Draco data is damaged")
-        );
+        let message = result.unwrap_err().to_string();
+        assert!(message.contains("Draco data is damaged"));
     }
 }

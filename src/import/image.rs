@@ -14,8 +14,17 @@ enum Source {
     Uri(String),
 }
 
+impl Source {
+    fn bitmap(&self, assets: &Assets) -> Result<Bitmap> {
+        codecs::bitmap(&match self {
+            Self::Bytes(bytes) => bytes.to_vec()?,
+            Self::Uri(uri) => assets.fetch(uri, true)?.to_vec()?,
+        })
+    }
+}
+
 /// The first of these images of the file that can be decoded, once it is needed.
-pub fn lazy(data: &Data, assets: &Arc<Assets>, choices: &[usize]) -> Image {
+pub fn lazy(data: &Data, assets: Arc<Assets>, choices: &[usize]) -> Arc<Image> {
     let source = |&index: &usize| {
         let json = item(&data.document.images, index, "image")?;
         match (json.buffer_view, &json.uri) {
@@ -31,44 +40,32 @@ pub fn lazy(data: &Data, assets: &Arc<Assets>, choices: &[usize]) -> Image {
         (_, Some(json)) if !json.name.is_empty() => format!("{last} \"{}\"", *json.name),
         _ => last.to_string(),
     };
-    let assets = assets.clone();
-    let decoder = move || {
-        let load = |source: &Result<Source>| match source.as_ref().map_err(Clone::clone)? {
-            Source::Bytes(bytes) => bitmap(bytes),
-            Source::Uri(uri) => bitmap(&assets.fetch(uri, true)?),
-        };
+    named(name, move || {
+        let load = |source: &Result<Source>| source.as_ref().map_err(Clone::clone)?.bitmap(&assets);
         let (last, better) = sources.split_last().expect("there is a choice");
         let found = better.iter().find_map(|source| load(source).ok());
         found.map_or_else(|| load(last), Ok)
-    };
-    Image::new(refusal(name).to_string(), Box::new(decoder))
+    })
 }
 
 /// What `adapt` makes of the image in a file, once it is needed.
 pub fn in_file(
-    assets: &Arc<Assets>,
+    assets: Arc<Assets>,
     name: &str,
     adapt: impl Fn(Bitmap) -> Bitmap + Send + Sync + 'static,
-) -> Image {
-    let (assets, file) = (assets.clone(), name.to_owned());
-    let decoder = move || {
-        assets
-            .fetch(&file, true)
-            .and_then(|it| bitmap(&it))
-            .map(&adapt)
-    };
-    Image::new(
-        refusal(format_args!("\"{name}\"")).to_string(),
-        Box::new(decoder),
-    )
+) -> Arc<Image> {
+    let source = Source::Uri(name.to_owned());
+    let decoder = move || source.bitmap(&assets).map(&adapt);
+    named(format!("\"{name}\""), decoder)
 }
 
 /// For a texture that does not exist, or names no image.
-pub fn absent(texture: usize) -> Image {
-    let decoder = || Err(refusal("the file does not have it"));
-    Image::new(format!("of texture {texture}"), Box::new(decoder))
+pub fn absent(texture: usize) -> Arc<Image> {
+    let decoder = || refuse!("the file does not have it");
+    named(format!("of texture {texture}"), decoder)
 }
 
-fn bitmap(bytes: &Bytes) -> Result<Bitmap> {
-    codecs::bitmap(&bytes.to_vec()?)
+/// The name is made as fit for a terminal as a message is.
+fn named(name: String, decoder: impl Fn() -> Result<Bitmap> + Send + Sync + 'static) -> Arc<Image> {
+    Arc::new(Image::new(refusal(name).to_string(), Box::new(decoder)))
 }

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use glam::DVec3;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::accessor::BATCH;
 use super::units::{self, Units, UpAxis};
 use crate::base::diagnostic::printable;
+use crate::base::parallel;
 use crate::scene::{Lens, LightKind, Object, Scene};
 
 /// A summary of a posed model. It prints as text, and serializes as `lineart info --json` does.
@@ -87,46 +87,27 @@ impl Entry {
 }
 
 impl Info {
-    pub(super) fn new(
-        scene: &Scene,
-        units: Units,
-        up_axis: UpAxis,
-        scenes: Vec<Entry>,
-        animations: Vec<Entry>,
-    ) -> Self {
+    /// Without the file's scenes and animations.
+    pub(super) fn new(scene: &Scene, units: Units, up_axis: UpAxis) -> Self {
         let mut draws = vec![false; scene.nodes.len()];
-        scene
-            .objects
-            .iter()
-            .for_each(|object| draws[object.node as usize] = true);
-        let objects = scene
-            .objects
-            .par_chunk_by(|a, b| a.node == b.node)
-            .map(|copies| {
-                let geometry = &copies[0].mesh.geometry;
-                let corners = match geometry.triangles.as_flattened() {
-                    [] => geometry.lines.as_flattened(),
-                    corners => corners,
-                };
-                ObjectInfo {
-                    name: scene.nodes[copies[0].node as usize].name.clone(),
-                    instances: copies.len() as u64,
-                    triangles: (copies.len() * geometry.triangles.len()) as u64,
-                    bounds: bounds(scene, copies, corners),
-                }
-            });
-        let objects: Vec<_> = objects.collect();
+        for object in &scene.objects {
+            draws[object.node as usize] = true;
+        }
+        let by_node = scene.objects.chunk_by(|a, b| a.node == b.node);
+        let objects = parallel::map(by_node, |copies| ObjectInfo {
+            name: scene.nodes[copies[0].node as usize].name.clone(),
+            instances: copies.len() as u64,
+            triangles: (copies.len() * copies[0].mesh.geometry.triangles.len()) as u64,
+            bounds: bounds(scene, copies),
+        });
         let around = |surfaces: bool| {
             let chosen = objects.iter().filter(|it| (it.triangles > 0) == surfaces);
             let boxes = chosen.filter_map(|it| Some(it.bounds?.map(DVec3::from)));
             boxes.reduce(union).map(|corners| corners.map(Into::into))
         };
-        let groups = scene
-            .nodes
-            .iter()
-            .zip(draws)
-            .filter(|(_, draws)| !draws)
-            .map(|(node, _)| &node.name);
+        let groups = scene.nodes.iter().zip(draws).filter(|(_, draws)| !draws);
+        let groups = groups.map(|(node, _)| &node.name);
+        let lines = scene.objects.iter().map(|it| it.mesh.geometry.lines.len());
         let materials = scene.materials.iter().map(|material| &material.name);
         let entry = |index, name: &str, kind| Entry {
             kind: Some(kind),
@@ -143,21 +124,17 @@ impl Info {
         });
         Self {
             triangles: objects.iter().map(|object| object.triangles).sum(),
-            lines: scene
-                .objects
-                .iter()
-                .map(|object| object.mesh.geometry.lines.len() as u64)
-                .sum(),
+            lines: lines.map(|count| count as u64).sum(),
             bounds: around(true).or_else(|| around(false)),
             units,
             up_axis,
             objects,
             groups: groups.filter(|name| !name.is_empty()).cloned().collect(),
             materials: materials.filter(|name| !name.is_empty()).cloned().collect(),
-            scenes,
+            scenes: Vec::new(),
             cameras: cameras.collect(),
             lights: lights.collect(),
-            animations,
+            animations: Vec::new(),
             notes: scene.notes.iter().map(ToString::to_string).collect(),
         }
     }
@@ -167,27 +144,25 @@ fn union(a: [DVec3; 2], b: [DVec3; 2]) -> [DVec3; 2] {
     [a[0].min(b[0]), a[1].max(b[1])]
 }
 
-/// Round these corners of a mesh, in each of its copies.
-fn bounds(scene: &Scene, copies: &[Object], corners: &[u32]) -> Option<[[f64; 3]; 2]> {
-    let none = || [DVec3::INFINITY, DVec3::NEG_INFINITY];
-    let boxes = copies
-        .par_iter()
-        .filter(|it| !it.is_collapsed())
-        .map(|object| {
-            let (positions, place) = (
-                &object.mesh.geometry.positions,
-                units::to_file(scene, object.to_world),
-            );
-            let points = corners.par_iter().with_min_len(BATCH);
-            let points =
-                points.map(|&i| [place.transform_point3(positions[i as usize].as_dvec3()); 2]);
-            points.reduce(none, union)
-        });
-    let [least, greatest] = boxes.reduce(none, union);
-    // Adding zero turns -0 into 0, whichever of the two a thread met first.
-    least
-        .is_finite()
-        .then(|| [least, greatest].map(|corner| (corner + 0.0).to_array()))
+/// Round a mesh's triangles, or else its lines, in each of its copies.
+fn bounds(scene: &Scene, copies: &[Object]) -> Option<[[f64; 3]; 2]> {
+    const NONE: [DVec3; 2] = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+    let geometry = &copies[0].mesh.geometry;
+    let corners = match geometry.triangles.as_flattened() {
+        [] => geometry.lines.as_flattened(),
+        corners => corners,
+    };
+    let boxes = parallel::map(copies.iter().filter(|it| !it.is_collapsed()), |object| {
+        let place = units::to_file(scene, object.to_world);
+        let at = |&i: &u32| [place.transform_point3(geometry.positions[i as usize].as_dvec3()); 2];
+        let of = |corners: &[u32]| corners.iter().map(at).fold(NONE, union);
+        let each = parallel::map(corners.chunks(BATCH), of);
+        each.into_iter().fold(NONE, union)
+    });
+    let ends = boxes.into_iter().fold(NONE, union);
+    // Adding zero turns -0 into 0.
+    let plain = ends.map(|corner| (corner + 0.0).to_array());
+    ends[0].is_finite().then_some(plain)
 }
 
 fn shown(name: &str) -> String {
@@ -198,15 +173,16 @@ fn shown(name: &str) -> String {
     }
 }
 
-fn list(
+fn list<T>(
     f: &mut fmt::Formatter,
     title: &str,
-    mut rows: impl ExactSizeIterator<Item = String>,
+    items: &[T],
+    row: impl Fn(&T) -> String,
 ) -> fmt::Result {
-    if rows.len() > 0 {
-        writeln!(f, "\n{title} ({})", rows.len())?;
+    if !items.is_empty() {
+        writeln!(f, "\n{title} ({})", items.len())?;
     }
-    rows.try_for_each(|row| writeln!(f, "  {row}"))
+    items.iter().try_for_each(|it| writeln!(f, "  {}", row(it)))
 }
 
 impl fmt::Display for Info {
@@ -217,7 +193,7 @@ impl fmt::Display for Info {
         }
         let size = self
             .bounds
-            .map(|[least, greatest]| DVec3::from(greatest) - DVec3::from(least));
+            .map(|it| DVec3::from(it[1]) - DVec3::from(it[0]));
         // Four significant digits of the longest side.
         let decimals = size.map_or(0, |size| {
             (3.0 - size.max_element().log10().floor()).clamp(0.0, 12.0) as usize
@@ -232,41 +208,26 @@ impl fmt::Display for Info {
         writeln!(f, "units      {}, with {} up", self.units, self.up_axis)?;
         let object = |object: &ObjectInfo| {
             let mut row = format!("{}: {} triangles", shown(&object.name), object.triangles);
-            row.extend(
-                (object.instances > 1).then(|| format!(" in {} instances", object.instances)),
-            );
-            row.extend(
-                object
-                    .bounds
-                    .map(|bounds| format!(", from {}", range(bounds))),
-            );
+            if object.instances > 1 {
+                row += &format!(" in {} instances", object.instances);
+            }
+            row.extend(object.bounds.map(|it| format!(", from {}", range(it))));
             row
         };
-        list(f, "objects", self.objects.iter().map(object))?;
-        list(f, "other nodes", self.groups.iter().map(|name| shown(name)))?;
-        list(
-            f,
-            "materials",
-            self.materials.iter().map(|name| shown(name)),
-        )?;
         let entry = |entry: &Entry| {
-            let seconds = entry
-                .duration
-                .map(|seconds| format!("{} s", (seconds * 1e3).round() / 1e3));
-            let detail = seconds
-                .as_deref()
-                .or(entry.kind)
-                .map(|detail| format!(": {detail}"));
-            format!(
-                "{}  {}{}",
-                entry.index,
-                shown(&entry.name),
-                detail.unwrap_or_default()
-            )
+            let row = format!("{}  {}", entry.index, shown(&entry.name));
+            match (entry.duration, entry.kind) {
+                (Some(seconds), _) => format!("{row}: {} s", (seconds * 1e3).round() / 1e3),
+                (None, Some(kind)) => format!("{row}: {kind}"),
+                (None, None) => row,
+            }
         };
-        list(f, "scenes", self.scenes.iter().map(entry))?;
-        list(f, "cameras", self.cameras.iter().map(entry))?;
-        list(f, "lights", self.lights.iter().map(entry))?;
-        list(f, "animations", self.animations.iter().map(entry))
+        list(f, "objects", &self.objects, object)?;
+        list(f, "other nodes", &self.groups, |name| shown(name))?;
+        list(f, "materials", &self.materials, |name| shown(name))?;
+        list(f, "scenes", &self.scenes, entry)?;
+        list(f, "cameras", &self.cameras, entry)?;
+        list(f, "lights", &self.lights, entry)?;
+        list(f, "animations", &self.animations, entry)
     }
 }

@@ -14,7 +14,7 @@ pub const TRIANGLES: u64 = 60_000_000;
 /// Meshes placed in the scene, with each GPU instance counted. Each in view takes 3.5 kB or more.
 pub const OBJECTS: u64 = 1_000_000;
 /// Elements of an accessor that has no buffer view, and so costs the file nothing to claim.
-pub const UNBACKED_ELEMENTS: usize = 1 << 24;
+pub const UNBACKED_ELEMENTS: u64 = 1 << 24;
 /// Of one image: a square of 11,585, which takes 512 MiB once it is decoded.
 pub const TEXELS: u64 = 1 << 27;
 /// Of one face of an OBJ file. Cutting it into triangles can take the square of that in time.
@@ -50,17 +50,13 @@ impl Budget {
         if bytes > DECODED_BYTES
             || self.0.fetch_add(bytes, Ordering::Relaxed) + bytes > DECODED_BYTES
         {
-            refuse!(
-                "it unpacks to more than the limit of {} GiB",
-                DECODED_BYTES >> 30
-            );
+            let gib = DECODED_BYTES >> 30;
+            refuse!("it unpacks to more than the limit of {gib} GiB");
         }
         let is_short = |it: Memory| bytes > it.left.min(it.addressable);
         if bytes > LARGE && (Memory::now().is_some_and(is_short) || !is_granted(bytes)) {
-            refuse!(
-                "there is not enough memory to unpack {} MiB of it",
-                bytes >> 20
-            );
+            let mib = bytes >> 20;
+            refuse!("there is not enough memory to unpack {mib} MiB of it");
         }
         Ok(())
     }

@@ -54,10 +54,7 @@ impl Reader<'_> {
         let colors = self.colors;
         let mut input = |factor: Vec4, used: &Option<TextureUse>, wanted: bool| Input {
             factor,
-            texture: used
-                .as_ref()
-                .filter(|_| wanted)
-                .and_then(|used| self.texture(used)),
+            texture: self.texture(used.as_ref().filter(|_| wanted)),
         };
         let added = |factor: Vec4| colors && factor.truncate() != glam::Vec3::ZERO;
         let emissive = factor(&json.emissive_factor, 0.0) * bounded(strength, f32::MAX.sqrt());
@@ -102,8 +99,8 @@ impl Reader<'_> {
         }
     }
 
-    fn texture(&mut self, used: &TextureUse) -> Option<Texture> {
-        let document = self.data.document;
+    fn texture(&mut self, used: Option<&TextureUse>) -> Option<Texture> {
+        let (used, document) = (used?, self.data.document);
         let index = used.index?.0;
         let absent = schema::Texture::default();
         let json = document.textures.get(index).map_or(&absent, |json| json);
@@ -116,9 +113,9 @@ impl Reader<'_> {
             sources.extend(others.flatten().map(|source| source.0));
         }
         let image = if sources.is_empty() {
-            Arc::new(image::absent(index))
+            image::absent(index)
         } else {
-            let lazy = |key: &Vec<usize>| Arc::new(image::lazy(self.data, self.assets, key));
+            let lazy = |key: &Vec<usize>| image::lazy(self.data, self.assets.clone(), key);
             self.images.entry(sources).or_insert_with_key(lazy).clone()
         };
         let sampler = json.sampler.and_then(|i| document.samplers.get(i.0));

@@ -38,7 +38,7 @@ use crate::base::diagnostic::diagnostic;
 use crate::scene::{Material, Scene};
 use animation::{Instant, Property};
 use assemble::{Assembly, Cache};
-use assets::Assets;
+use assets::{Assets, names_a_file};
 use bytes::Bytes;
 use data::Data;
 use error::{Result, item, refuse};
@@ -101,7 +101,7 @@ pub struct Model {
     up_axis: UpAxis,
     /// All its scenes share their images.
     materials: OnceLock<Vec<Material>>,
-    cache: Cache,
+    caches: Vec<Cache>,
 }
 
 impl Model {
@@ -119,50 +119,37 @@ impl Model {
 
     fn new(file: Bytes, path: &Path, options: &ImportOptions) -> Result<Self> {
         let assets = Arc::new(Assets::new(path, options.asset_root.as_deref()));
-        let kind = plain::Kind::of(&file, path)?;
-        let (mut document, binary, mut plain) = match kind {
-            Some(kind) => {
-                let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-                let contents = kind.read(&file, &stem, &assets, options.colors)?;
-                (Document::default(), None, Some(contents))
-            }
-            None => {
-                let (document, binary) = container::open(file)?;
-                (document, binary, None)
-            }
+        let mut plain = plain::read(&file, path, &assets, options.colors)?;
+        let ((mut document, binary), mut files) = match &mut plain {
+            Some(plain) => (Default::default(), std::mem::take(&mut plain.files)),
+            None => (container::open(file)?, Vec::new()),
         };
-        let mut files = plain
-            .as_mut()
-            .map_or(Vec::new(), |it| std::mem::take(&mut it.files));
-        let buffers = document.buffers.iter().map(|buffer| &buffer.uri);
-        let uris = buffers
-            .chain(document.images.iter().map(|image| &image.uri))
-            .flatten();
-        files.extend(uris.filter(|uri| assets::names_a_file(uri)).cloned());
-        let buffers = assets.buffers(std::mem::take(&mut document.buffers), binary);
+        let uris = document.buffers.iter().map(|buffer| &buffer.uri);
+        let uris = uris.chain(document.images.iter().map(|image| &image.uri));
+        files.extend(uris.flatten().filter(|it| names_a_file(it)).cloned());
         let stated = options.units.or_else(|| plain.as_ref()?.units);
-        let up_axis = plain.as_ref().map_or(UpAxis::Y, |it| it.up_axis);
+        let usual = plain.as_ref().map(|it| it.usual);
+        let (units, up_axis) = usual.unwrap_or((Units::Metres, UpAxis::Y));
         Ok(Self {
+            buffers: assets.buffers(std::mem::take(&mut document.buffers), binary),
             tree: NodeTree::new(&document.nodes)?,
+            caches: document.meshes.iter().map(|_| Cache::default()).collect(),
             document,
             plain: plain.map(|it| it.scene),
-            buffers,
             assets,
             materials: OnceLock::new(),
             files,
             colors: options.colors,
-            units: stated.unwrap_or(kind.map_or(Units::Metres, plain::Kind::usual_units)),
+            units: stated.unwrap_or(units),
             is_unit_assumed: stated.is_none(),
             up_axis: options.up_axis.unwrap_or(up_axis),
-            cache: Cache::default(),
         })
     }
 
     /// The real paths of the buffer, material and image files that it refers to, where they exist.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.files
-            .iter()
-            .filter_map(|uri| Some(self.assets.locate(uri).ok()?.0))
+        let found = self.files.iter().flat_map(|uri| self.assets.locate(uri));
+        found.map(|(path, _)| path)
     }
 
     /// The model in one pose. Meshes that keep their shape are shared between the scenes of a model.
@@ -178,7 +165,7 @@ impl Model {
         let assembly = Assembly {
             data: &data,
             tree: &self.tree,
-            cache: &self.cache,
+            caches: &self.caches,
             materials: (self.materials)
                 .get_or_init(|| material::materials(&data, &self.assets, self.colors)),
             colors: self.colors,
@@ -201,28 +188,20 @@ impl Model {
     /// The length in seconds of what the pose plays once it has a time; `None` for a file with no
     /// animation.
     pub fn duration(&self, pose: &Pose) -> Result<Option<f64>> {
-        let data = self.data();
-        let each = self
-            .playing(pose)?
-            .into_iter()
-            .map(|index| animation::duration(&data, index));
-        Ok(each
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .reduce(f64::max))
+        let (data, mut longest) = (self.data(), None::<f64>);
+        for index in self.playing(pose)? {
+            let own = animation::duration(&data, index)?;
+            longest = Some(longest.map_or(own, |other| other.max(own)));
+        }
+        Ok(longest)
     }
 
     /// Whether what the pose plays once it has a time can change any surface. If not, only cameras
     /// and lights differ between its scenes.
     pub fn moves_geometry(&self, pose: &Pose) -> Result<bool> {
-        let Document {
-            nodes,
-            skins,
-            animations,
-            ..
-        } = &self.document;
-        let mut carries: Vec<bool> = nodes.iter().map(|node| node.mesh.is_some()).collect();
-        for joint in skins.iter().flat_map(|skin| &skin.joints) {
+        let file = &self.document;
+        let mut carries: Vec<bool> = file.nodes.iter().map(|node| node.mesh.is_some()).collect();
+        for joint in file.skins.iter().flat_map(|skin| &skin.joints) {
             if let Some(carries) = carries.get_mut(joint.0) {
                 *carries = true;
             }
@@ -232,13 +211,10 @@ impl Model {
                 carries[parent] |= carries[node];
             }
         }
-        let driven = self
-            .playing(pose)?
-            .into_iter()
-            .flat_map(|index| animation::properties(&animations[index]));
-        Ok(driven
-            .filter_map(Property::node)
-            .any(|node| carries.get(node) == Some(&true)))
+        let playing = self.playing(pose)?.into_iter();
+        let driven = playing.flat_map(|index| animation::properties(&file.animations[index]));
+        let mut moved = driven.filter_map(Property::node);
+        Ok(moved.any(|node| carries.get(node) == Some(&true)))
     }
 
     /// Describes the model, and one scene of it.
@@ -251,13 +227,11 @@ impl Model {
             duration: animation::duration(&data, index).ok(),
             ..Entry::new(index, animation.name.as_deref())
         });
-        Info::new(
-            scene,
-            self.units,
-            self.up_axis,
-            scenes.collect(),
-            animations.collect(),
-        )
+        Info {
+            scenes: scenes.collect(),
+            animations: animations.collect(),
+            ..Info::new(scene, self.units, self.up_axis)
+        }
     }
 
     fn data(&self) -> Data<'_> {
@@ -267,12 +241,8 @@ impl Model {
     fn scene_index(&self, pose: &Pose) -> Result<Option<usize>> {
         let scenes = &self.document.scenes;
         if let Some(wanted) = &pose.scene {
-            return choose(
-                "scene",
-                wanted,
-                scenes.iter().map(|scene| scene.name.as_deref()),
-            )
-            .map(Some);
+            let names = scenes.iter().map(|scene| scene.name.as_deref());
+            return choose("scene", wanted, names.collect()).map(Some);
         }
         if scenes.is_empty() {
             return Ok(None);
@@ -282,25 +252,16 @@ impl Model {
     }
 
     fn playing(&self, pose: &Pose) -> Result<Vec<usize>> {
-        let names = self
-            .document
-            .animations
-            .iter()
-            .map(|animation| animation.name.as_deref());
+        let names = self.document.animations.iter().map(|it| it.name.as_deref());
         match &pose.animation {
-            Some(wanted) => Ok(vec![choose("animation", wanted, names)?]),
+            Some(wanted) => Ok(vec![choose("animation", wanted, names.collect())?]),
             None => Ok(animation::compatible(&self.document)),
         }
     }
 }
 
 /// Finds an entry by its name, else by its number.
-fn choose<'a>(
-    kind: &str,
-    wanted: &str,
-    names: impl Iterator<Item = Option<&'a str>>,
-) -> Result<usize> {
-    let names: Vec<_> = names.collect();
+fn choose(kind: &str, wanted: &str, names: Vec<Option<&str>>) -> Result<usize> {
     let named = names.iter().position(|&name| name == Some(wanted));
     if let Some(index) = named.or_else(|| wanted.parse().ok().filter(|&index| index < names.len()))
     {
@@ -313,8 +274,6 @@ fn choose<'a>(
         Some(name) => format!("{index} \"{name}\""),
         None => index.to_string(),
     });
-    refuse!(
-        "there is no {kind} \"{wanted}\"; the file has {}",
-        listed.collect::<Vec<_>>().join(", ")
-    )
+    let listed = Vec::from_iter(listed).join(", ");
+    refuse!("there is no {kind} \"{wanted}\"; the file has {listed}")
 }

@@ -2,11 +2,12 @@
 
 use glam::{DAffine3, DMat3, DMat4, DVec3, DVec4};
 
-use super::accessor::{Accessor, Rows};
+use super::accessor::Accessor;
 use super::animation::{Instant, Property, rotation};
 use super::data::Data;
-use super::error::{Result, item, refuse};
+use super::error::{Result, about, item, refuse};
 use super::schema::{Document, Node};
+use super::values::Whole;
 
 /// The file's nodes, known to form trees.
 pub struct NodeTree {
@@ -27,25 +28,20 @@ impl NodeTree {
     pub fn new(nodes: &[Node]) -> Result<Self> {
         let mut parents = vec![None; nodes.len()];
         for (index, node) in nodes.iter().enumerate() {
-            for child in &node.children {
-                item(nodes, child.0, "node")
-                    .map_err(|cause| cause.within(format_args!("children of node {index}")))?;
-                if let Some(other) = parents[child.0]
-                    .replace(index as u32)
-                    .filter(|&other| other as usize != index)
+            for &Whole(child) in &node.children {
+                item(nodes, child, "node").map_err(about("children of node", index))?;
+                if let Some(other) = parents[child].replace(index as u32)
+                    && other as usize != index
                 {
                     refuse!(
-                        "node {} is a child of both node {other} and node {index}; nodes must form trees",
-                        child.0
+                        "node {child} is a child of both node {other} and node {index}; nodes must form trees"
                     );
                 }
             }
         }
         let (mut order, mut seen) = (Vec::with_capacity(nodes.len()), vec![false; nodes.len()]);
-        let mut stack: Vec<_> = (0..nodes.len())
-            .rev()
-            .filter(|&node| parents[node].is_none())
-            .collect();
+        let roots = (0..nodes.len()).filter(|&node| parents[node].is_none());
+        let mut stack = Vec::from_iter(roots.rev());
         while let Some(node) = stack.pop() {
             if !std::mem::replace(&mut seen[node], true) {
                 order.push(node as u32);
@@ -75,9 +71,7 @@ impl NodeTree {
         let mut to_world = vec![DAffine3::IDENTITY; nodes.len()];
         for node in self.downwards() {
             let local = local(&nodes[node], node, instant);
-            to_world[node] = self
-                .parent(node)
-                .map_or(local, |parent| to_world[parent] * local);
+            to_world[node] = self.parent(node).map_or(local, |up| to_world[up] * local);
         }
         to_world
     }
@@ -92,9 +86,8 @@ impl NodeTree {
         node: usize,
     ) -> DMat3 {
         let (json, axes) = (&nodes[node], to_world[node].matrix3);
-        let above = self
-            .parent(node)
-            .map_or(DMat3::IDENTITY, |parent| to_world[parent].matrix3);
+        let parent = self.parent(node);
+        let above = parent.map_or(DMat3::IDENTITY, |up| to_world[up].matrix3);
         let scale = instant.array(Property::Scale(node)).or(json.scale);
         let is_harmless = scale.is_none_or(|scale| DVec3::from(scale).min_element() > 0.0);
         let undoes_mirror = above.determinant() < 0.0 && axes.determinant() > 0.0;
@@ -113,12 +106,8 @@ impl NodeTree {
         instant: &Instant,
     ) -> Result<Vec<Visit>> {
         let nodes = &document.nodes;
-        let mut roots: Vec<usize> = match scene {
-            Some(scene) => document.scenes[scene]
-                .nodes
-                .iter()
-                .map(|root| root.0)
-                .collect(),
+        let mut roots: Vec<usize> = match scene.map(|scene| &document.scenes[scene]) {
+            Some(scene) => scene.nodes.iter().map(|root| root.0).collect(),
             None => self.downwards().collect(),
         };
         // Some exporters list children as roots too. Each is drawn once, under its parent.
@@ -133,32 +122,22 @@ impl NodeTree {
         roots.retain(|&root| self.parent(root).is_none_or(|parent| !covered[parent]));
 
         let mut visits = Vec::<Visit>::with_capacity(nodes.len());
-        let mut stack = Vec::new();
-        for root in roots {
-            stack.push((root, None));
-            while let Some((node, parent)) = stack.pop() {
-                if !std::mem::take(&mut covered[node]) {
-                    continue;
-                }
-                let animated = instant
-                    .number(Property::Visible(node))
-                    .map(|value| value != 0.0);
-                let own = animated.or_else(|| nodes[node].extensions.as_ref()?.visibility.visible);
-                let visible = own != Some(false)
-                    && parent.is_none_or(|parent: u32| visits[parent as usize].visible);
-                stack.extend(
-                    nodes[node]
-                        .children
-                        .iter()
-                        .rev()
-                        .map(|child| (child.0, Some(visits.len() as u32))),
-                );
-                visits.push(Visit {
-                    node,
-                    parent,
-                    visible,
-                });
+        let mut stack = Vec::from_iter(roots.into_iter().rev().map(|root| (root, None)));
+        while let Some((node, parent)) = stack.pop() {
+            if !std::mem::take(&mut covered[node]) {
+                continue;
             }
+            let animated = instant.number(Property::Visible(node)).map(|it| it != 0.0);
+            let own = animated.or_else(|| nodes[node].extensions.as_ref()?.visibility.visible);
+            let visible = own != Some(false)
+                && parent.is_none_or(|parent: u32| visits[parent as usize].visible);
+            let children = nodes[node].children.iter().rev();
+            stack.extend(children.map(|child| (child.0, Some(visits.len() as u32))));
+            visits.push(Visit {
+                node,
+                parent,
+                visible,
+            });
         }
         Ok(visits)
     }
@@ -195,46 +174,39 @@ fn compose(
 ) -> DAffine3 {
     DAffine3::from_scale_rotation_translation(
         scale.map_or(DVec3::ONE, DVec3::from),
-        turn.map(|xyzw| rotation(DVec4::from(xyzw)))
-            .unwrap_or_default(),
+        turn.map(DVec4::from).map(rotation).unwrap_or_default(),
         translation.map_or(DVec3::ZERO, DVec3::from),
     )
 }
 
 /// How many copies `EXT_mesh_gpu_instancing` makes of a node's mesh, if the node uses it.
 pub fn instance_count(document: &Document, node: &Node) -> Result<Option<usize>> {
-    let attributes = node
-        .extensions
-        .as_ref()
-        .map(|all| &all.instancing.attributes);
-    let first = attributes.and_then(|attributes| attributes.values().next());
-    first
-        .map(|accessor| Ok(item(&document.accessors, accessor.0, "accessor")?.count.0))
-        .transpose()
+    let extensions = node.extensions.as_ref();
+    let first = extensions.and_then(|all| all.instancing.attributes.values().next());
+    let count = |accessor: &Whole| Ok(item(&document.accessors, accessor.0, "accessor")?.count.0);
+    first.map(count).transpose()
 }
 
 /// Where each of those copies lies within the node.
 pub fn instances(data: &Data, node: &Node, count: usize) -> Result<impl Iterator<Item = DAffine3>> {
-    fn read<const N: usize>(
-        data: &Data,
-        node: &Node,
-        name: &str,
-        count: usize,
-    ) -> Result<impl Fn(usize) -> Option<[f64; N]> + use<N>> {
-        let mut values = Vec::new();
-        if let Some(accessor) = node
-            .extensions
-            .as_ref()
-            .and_then(|all| all.instancing.attributes.get(name))
-        {
-            let accessor = Accessor::open(data, accessor.0)?;
-            values = data.budget.zeroed::<f32, N>(count)?;
-            accessor.read(&Rows::Range(0..count), &mut values)?;
-        }
-        Ok(move |i: usize| values.get(i).map(|value| value.map(f64::from)))
-    }
-    let translation = read(data, node, "TRANSLATION", count)?;
-    let turn = read(data, node, "ROTATION", count)?;
-    let scale = read(data, node, "SCALE", count)?;
+    let accessor = |name| node.extensions.as_ref()?.instancing.attributes.get(name);
+    let translation = column(data, accessor("TRANSLATION"), count)?;
+    let turn = column(data, accessor("ROTATION"), count)?;
+    let scale = column(data, accessor("SCALE"), count)?;
     Ok((0..count).map(move |i| compose(translation(i), turn(i), scale(i))))
+}
+
+/// Gives each of the first `count` elements of an accessor, if there is one.
+fn column<const N: usize>(
+    data: &Data,
+    accessor: Option<&Whole>,
+    count: usize,
+) -> Result<impl Fn(usize) -> Option<[f64; N]> + use<N>> {
+    let mut values = Vec::<[f32; N]>::new();
+    if let Some(accessor) = accessor {
+        let accessor = Accessor::open(data, accessor.0)?;
+        data.budget.spend(count, size_of::<[f32; N]>())?;
+        values = accessor.range(0..count)?;
+    }
+    Ok(move |i: usize| values.get(i).map(|value| value.map(f64::from)))
 }

@@ -68,21 +68,14 @@ impl Numbers {
 pub fn camera(document: &Document, instant: &Instant, mount: &Mount) -> Option<SceneCamera> {
     let index = mount.index;
     let json = document.cameras.get(index)?;
-    let perspective = match json.r#type.as_str() {
-        "perspective" => true,
-        "orthographic" => false,
-        _ => json.perspective.is_some(),
+    let (perspective, rest) = match (json.r#type.as_str(), json.perspective) {
+        ("perspective", rest) => (true, rest?),
+        ("orthographic", _) | (_, None) => (false, json.orthographic?),
+        (_, Some(rest)) => (true, rest),
     };
-    let rest = if perspective {
-        json.perspective
-    } else {
-        json.orthographic
-    }?;
     let value = |key, rest: Option<f64>| {
-        instant
-            .number(Property::Camera(index, key))
-            .or(rest)
-            .filter(|value| value.is_finite())
+        let value = instant.number(Property::Camera(index, key)).or(rest);
+        value.filter(|value| value.is_finite())
     };
     let positive = |value: Option<f64>| value.filter(|&value| value > 0.0);
     let near = value("znear", rest.znear);
@@ -99,6 +92,7 @@ pub fn camera(document: &Document, instant: &Instant, mount: &Mount) -> Option<S
         };
         (lens, near.unwrap_or(0.0))
     };
+    let far = value("zfar", rest.zfar).filter(|&far| far > near);
     Some(SceneCamera {
         index: mount.number,
         name: mount.name(json.name.as_deref()),
@@ -106,9 +100,7 @@ pub fn camera(document: &Document, instant: &Instant, mount: &Mount) -> Option<S
         axes: mount.axes,
         lens,
         near,
-        far: value("zfar", rest.zfar)
-            .filter(|&far| far > near)
-            .unwrap_or(f64::INFINITY),
+        far: far.unwrap_or(f64::INFINITY),
     })
 }
 

@@ -1,7 +1,8 @@
 //! One primitive of a mesh, plain or compressed with Draco.
 
+use std::iter::zip;
+
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, MeshDecoder};
-use rayon::prelude::*;
 
 use super::accessor::{Accessor, BATCH, Encoding, Rows, Scalar};
 use super::data::Data;
@@ -9,6 +10,7 @@ use super::error::{Result, decode, item, refuse};
 use super::limits;
 use super::schema::{self, Document};
 use super::values::Semantic;
+use crate::base::parallel;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -27,6 +29,8 @@ pub struct Topology {
     pub mode: Mode,
     /// Its indices, or its vertices where it has none.
     pub corners: usize,
+    /// The accessor of its positions.
+    pub positions: usize,
 }
 
 impl Topology {
@@ -47,7 +51,11 @@ impl Topology {
         };
         let counted = json.indices.map_or(positions, |indices| indices.0);
         let corners = item(&document.accessors, counted, "accessor")?.count.0;
-        Ok(Some(Self { mode, corners }))
+        Ok(Some(Self {
+            mode,
+            corners,
+            positions,
+        }))
     }
 
     pub fn triangles(self) -> usize {
@@ -67,6 +75,10 @@ impl Topology {
         }
     }
 
+    pub fn size(self) -> usize {
+        self.triangles() + self.lines()
+    }
+
     /// Which of the file's corners becomes corner `k` of the list of triangles or lines.
     fn source(self, k: usize) -> usize {
         match (self.mode, k / 3, k % 3) {
@@ -79,12 +91,22 @@ impl Topology {
     }
 }
 
+/// The least and the greatest of some indices.
+pub type Span = (u32, u32);
+
+pub fn union(spans: impl IntoIterator<Item = Span>) -> Span {
+    let both = |a: Span, b: Span| (a.0.min(b.0), a.1.max(b.1));
+    spans.into_iter().fold((u32::MAX, 0), both)
+}
+
 pub struct Primitive<'m> {
     /// Its place in its mesh.
     pub index: usize,
     pub json: &'m schema::Primitive,
     pub topology: Topology,
-    pub vertices: usize,
+    /// If it has none, that which follows the file's materials.
+    pub material: usize,
+    vertices: usize,
     indices: Option<Accessor>,
     draco: Option<Box<draco_core::Mesh>>,
 }
@@ -92,35 +114,26 @@ pub struct Primitive<'m> {
 impl<'m> Primitive<'m> {
     /// `None` where it has neither a triangle nor a line.
     pub fn open(data: &Data, index: usize, json: &'m schema::Primitive) -> Result<Option<Self>> {
-        let (Some(mut topology), Some(positions)) = (
-            Topology::of(data.document, json)?,
-            json.attributes.get(Semantic::Position),
-        ) else {
+        let topology = Topology::of(data.document, json)?;
+        let Some(mut topology) = topology.filter(|it| it.mode != Mode::Points) else {
             return Ok(None);
         };
-        if topology.mode == Mode::Points {
-            return Ok(None);
-        }
-        let draco = json
-            .draco()
-            .map(|draco| decode_draco(data, draco, topology.corners))
-            .transpose()?;
-        let (vertices, indices) = if let Some(mesh) = &draco {
+        let (vertices, indices, draco) = if let Some(draco) = json.draco() {
+            let mesh = decode_draco(data, draco, topology.corners)?;
             // The stream has the last word: Draco splits vertices and unrolls strips.
-            topology = Topology {
-                mode: Mode::Triangles,
-                corners: mesh.num_faces() * 3,
-            };
-            (mesh.num_points(), None)
+            (topology.mode, topology.corners) = (Mode::Triangles, mesh.num_faces() * 3);
+            (mesh.num_points(), None, Some(mesh))
         } else {
+            let vertices = Accessor::open(data, topology.positions)?.count;
             let indices = json.indices.map(|indices| Accessor::open(data, indices.0));
-            (Accessor::open(data, positions)?.count, indices.transpose()?)
+            (vertices, indices.transpose()?, None)
         };
-        let drawn = topology.triangles() + topology.lines() > 0;
-        Ok(drawn.then_some(Self {
+        let default = data.document.materials.len();
+        Ok((topology.size() > 0).then_some(Self {
             index,
             json,
             topology,
+            material: json.material.map_or(default, |it| it.0),
             vertices,
             indices,
             draco,
@@ -131,12 +144,15 @@ impl<'m> Primitive<'m> {
         self.json.attributes.get(semantic).is_some()
     }
 
-    /// Writes the corners of its triangles or lines, and returns the least and greatest of them.
-    pub fn read_corners(&self, data: &Data, out: &mut [u32]) -> Result<(u32, u32)> {
+    /// Writes the corners of its triangles or lines, and returns their span.
+    pub fn read_corners(&self, data: &Data, out: &mut [u32]) -> Result<Span> {
         let listed = matches!(self.topology.mode, Mode::Triangles | Mode::Lines);
         let each = |out: &mut [u32], vertex: &(dyn Fn(usize) -> u32 + Sync)| {
-            let slots = out.par_iter_mut().enumerate().with_min_len(BATCH);
-            slots.for_each(|(k, slot)| *slot = vertex(self.topology.source(k)));
+            parallel::each(out.chunks_mut(BATCH).enumerate(), |(batch, out)| {
+                for (k, slot) in (batch * BATCH..).zip(out) {
+                    *slot = vertex(self.topology.source(k));
+                }
+            });
         };
         match (&self.draco, &self.indices) {
             (Some(mesh), _) => each(out, &|k| mesh.faces()[k / 3][k % 3].0),
@@ -149,18 +165,11 @@ impl<'m> Primitive<'m> {
                 each(out, &|k| indices[k][0]);
             }
         }
-        let (none, both) = ((u32::MAX, 0), |a: (u32, u32), b: (u32, u32)| {
-            (a.0.min(b.0), a.1.max(b.1))
-        });
-        let spans = out
-            .par_chunks(4 * BATCH)
-            .map(|batch| batch.iter().fold(none, |span, &i| both(span, (i, i))));
-        let (least, greatest) = spans.reduce(|| none, both);
-        if greatest as usize >= self.vertices {
-            refuse!(
-                "it uses index {greatest}, but has only {} vertices",
-                self.vertices
-            );
+        let span = |batch: &[u32]| union(batch.iter().map(|&it| (it, it)));
+        let (least, greatest) = union(parallel::map(out.chunks(4 * BATCH), span));
+        let vertices = self.vertices;
+        if greatest as usize >= vertices {
+            refuse!("it uses index {greatest}, but has only {vertices} vertices");
         }
         Ok((least, greatest))
     }
@@ -176,18 +185,12 @@ impl<'m> Primitive<'m> {
         let Some(accessor) = self.json.attributes.get(semantic) else {
             return Ok(());
         };
-        let id = self
-            .json
-            .draco()
-            .and_then(|draco| draco.attributes.get(semantic));
+        let id = self.json.draco().and_then(|it| it.attributes.get(semantic));
         let (Some(mesh), Some(id)) = (&self.draco, id) else {
             return Accessor::open(data, accessor)?.read(rows, out);
         };
-        let Some(attribute) = id
-            .try_into()
-            .ok()
-            .and_then(|id| mesh.attribute_by_unique_id(id))
-        else {
+        let find = |id| mesh.attribute_by_unique_id(id);
+        let Some(attribute) = id.try_into().ok().and_then(find) else {
             refuse!("its Draco data has no attribute {id}");
         };
         let encoding = Encoding::of(item(&data.document.accessors, accessor, "accessor")?)?;
@@ -196,10 +199,9 @@ impl<'m> Primitive<'m> {
         let values = values.as_chunks::<N>().0;
         match rows {
             Rows::Range(range) => out.copy_from_slice(&values[range.clone()]),
-            Rows::Picked(rows) => out
-                .iter_mut()
-                .zip(rows)
-                .for_each(|(slot, &row)| *slot = values[row as usize]),
+            Rows::Picked(rows) => {
+                zip(&mut *out, rows).for_each(|(it, &row)| *it = values[row as usize])
+            }
         }
         if encoding.unit.is_some() && attribute.data_type() != DataType::Float32 {
             for value in out.as_flattened_mut() {
@@ -207,17 +209,6 @@ impl<'m> Primitive<'m> {
             }
         }
         Ok(())
-    }
-
-    pub fn values<const N: usize>(
-        &self,
-        data: &Data,
-        semantic: Semantic,
-        rows: &Rows,
-    ) -> Result<Vec<[f32; N]>> {
-        let mut values = data.budget.zeroed(rows.len())?;
-        self.read(data, semantic, rows, &mut values)?;
-        Ok(values)
     }
 }
 

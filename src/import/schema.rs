@@ -349,9 +349,8 @@ pub struct Keyframes {
 
 impl Document {
     pub fn lights(&self) -> &[Light] {
-        self.extensions
-            .as_ref()
-            .map_or(&[], |all| &all.punctual.lights)
+        let extensions = self.extensions.as_ref();
+        extensions.map_or(&[], |all| &all.punctual.lights)
     }
 }
 

@@ -23,11 +23,8 @@ fn data_uri(bytes: &[u8]) -> String {
 /// A model with an accessor for each list of floats, in elements of the given width.
 fn open(mut document: Value, arrays: &[(usize, &[f32])], colors: bool) -> Model {
     let each = |make: &dyn Fn(usize, usize, &[f32]) -> Value| -> Value {
-        arrays
-            .iter()
-            .enumerate()
-            .map(|(i, &(width, values))| make(i, width, values))
-            .collect()
+        let each = arrays.iter().enumerate();
+        each.map(|(i, it)| make(i, it.0, it.1)).collect()
     };
     let types = ["SCALAR", "VEC2", "VEC3", "VEC4"];
     document["buffers"] =
@@ -37,16 +34,19 @@ fn open(mut document: Value, arrays: &[(usize, &[f32])], colors: bool) -> Model 
     document["accessors"] = each(
         &|i, width, values| json!({ "bufferView": i, "componentType": 5126, "type": types[width - 1], "count": values.len() / width }),
     );
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, document.to_string()).unwrap();
-    Model::open(
-        &file,
-        &ImportOptions {
-            colors,
-            ..Default::default()
-        },
-    )
-    .unwrap()
+    let options = ImportOptions {
+        colors,
+        ..Default::default()
+    };
+    Model::read(document.to_string().as_bytes(), &options).unwrap()
+}
+
+fn scene_at(model: &Model, time: Option<f64>) -> Scene {
+    let pose = Pose {
+        time,
+        ..Pose::default()
+    };
+    model.scene(&pose).unwrap()
 }
 
 fn one_mesh(primitives: Value) -> Value {
@@ -54,9 +54,11 @@ fn one_mesh(primitives: Value) -> Value {
 }
 
 fn first_mesh(model: &Model) -> Arc<crate::scene::Mesh> {
-    model.scene(&Pose::default()).unwrap().objects[0]
-        .mesh
-        .clone()
+    scene_at(model, None).objects.remove(0).mesh
+}
+
+fn primitive(document: &mut Value) -> &mut Value {
+    &mut document["meshes"][0]["primitives"][0]
 }
 
 /// Indices are those of the swatches, of which the first two are faint.
@@ -101,15 +103,13 @@ fn textured(place: [f32; 2], wanted: bool, edit: impl FnOnce(&mut Value)) -> Mod
 
 /// The colour and the alpha of the first triangle at a place, and the notes on the images.
 fn shade(model: &Model, at: Vec3) -> (Rgb, f32, Vec<String>) {
-    let (scene, mut unread) = (model.scene(&Pose::default()).unwrap(), Vec::new());
+    let (scene, mut unread) = (scene_at(model, None), Vec::new());
     let wanted = |_| Wanted {
         color: true,
         ..Wanted::default()
     };
-    let (shaders, geometry) = (
-        Shader::all(&scene.materials, wanted, &mut unread),
-        &scene.objects[0].mesh.geometry,
-    );
+    let shaders = Shader::all(&scene.materials, wanted, &mut unread);
+    let geometry = &scene.objects[0].mesh.geometry;
     let shaded = shaders[geometry.material(0) as usize].on(geometry, 0);
     let notes = [scene.notes.clone(), Unread::notes(&unread)].concat();
     (
@@ -216,7 +216,7 @@ fn diffuse_webp_texture_is_read() {
 fn factor_and_vertex_colour_multiply_in_linear_light() {
     let found = colors([0.2; 2], true, |file| {
         file["materials"][0]["pbrMetallicRoughness"] = json!({ "baseColorFactor": [1, 0.5, 0, 1] });
-        file["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = json!(3);
+        primitive(file)["attributes"]["COLOR_0"] = json!(3);
     });
     assert_eq!(found, [[188, 137, 0]]);
 }
@@ -224,11 +224,8 @@ fn factor_and_vertex_colour_multiply_in_linear_light() {
 #[test]
 fn strips_fans_and_loops_share_one_list_of_vertices() {
     let primitives = [5, 6, 2].map(|mode| json!({ "attributes": { "POSITION": 0 }, "mode": mode }));
-    let mesh = first_mesh(&open(
-        one_mesh(json!(primitives)),
-        &[(3, &[0.0; 12])],
-        false,
-    ));
+    let model = open(one_mesh(json!(primitives)), &[(3, &[0.0; 12])], false);
+    let mesh = first_mesh(&model);
     assert_eq!(mesh.geometry.positions.len(), 4);
     assert_eq!(
         mesh.geometry.triangles,
@@ -243,24 +240,12 @@ fn skipped_triangles_leave_the_materials_in_step() {
         [0, 1, 2].map(|i| json!({ "attributes": { "POSITION": i % 2 }, "material": i }));
     let mut document = one_mesh(json!(primitives));
     document["materials"] = json!([{}, {}, {}]);
-    let mesh = first_mesh(&open(
-        document,
-        &[(3, &CORNERS), (3, &[f32::NAN; 9])],
-        false,
-    ));
-    let parts: Vec<_> = mesh
-        .geometry
-        .parts
-        .iter()
-        .map(|part| (part.first_triangle, part.material))
-        .collect();
+    let model = open(document, &[(3, &CORNERS), (3, &[f32::NAN; 9])], false);
+    let geometry = &first_mesh(&model).geometry;
+    let parts = geometry.parts.iter();
+    let parts: Vec<_> = parts.map(|it| (it.first_triangle, it.material)).collect();
     assert_eq!(parts, [(0, 0), (1, 2)]);
-    assert!(
-        mesh.geometry
-            .positions
-            .iter()
-            .all(|position| position.is_finite())
-    );
+    assert!(geometry.positions.iter().all(|it| it.is_finite()));
 }
 
 #[test]
@@ -271,7 +256,7 @@ fn rigid_mesh_is_shared_between_instances_and_scenes() {
         { "mesh": 0, "translation": [3, 4, 0] },
     ]);
     let model = open(document, &[(3, &CORNERS)], false);
-    let child = &model.scene(&Pose::default()).unwrap().objects[1];
+    let child = &scene_at(&model, None).objects[1];
     assert!(Arc::ptr_eq(&first_mesh(&model), &child.mesh));
     assert_eq!(child.own_offset, 10.0);
 }
@@ -309,12 +294,7 @@ fn animated_camera_moves_and_zooms() {
         }],
     });
     let model = open(document, &[(1, &[0.0, 1.0]), (3, &CORNERS[..6])], false);
-    let scene = model
-        .scene(&Pose {
-            time: Some(0.5),
-            ..Pose::default()
-        })
-        .unwrap();
+    let scene = scene_at(&model, Some(0.5));
     assert!(matches!(
         scene.cameras[0].lens,
         Lens::Perspective { yfov: 0.5, .. }
@@ -333,7 +313,7 @@ fn vertex_colours_are_clamped_before_they_multiply() {
     let grey = |file: &mut Value| {
         file["materials"] =
             json!([{ "pbrMetallicRoughness": { "baseColorFactor": [0.2, 0.2, 0.2, 1] } }]);
-        file["meshes"][0]["primitives"][0]["material"] = json!(0);
+        primitive(file)["material"] = json!(0);
     };
     assert_eq!(
         shade(&painted(grey, &[(3, &[5.0, 1.0, -2.0].repeat(3))]), Vec3::X).0,
@@ -345,7 +325,7 @@ fn vertex_colours_are_clamped_before_they_multiply() {
 fn morph_targets_move_colours_and_texture_coordinates() {
     for (weight, expected) in [(0.0, [255, 0, 0]), (0.5, [188, 0, 188]), (1.0, [0, 0, 255])] {
         let to_blue = |file: &mut Value| {
-            file["meshes"][0]["primitives"][0]["targets"] = json!([{ "COLOR_0": 2 }]);
+            primitive(file)["targets"] = json!([{ "COLOR_0": 2 }]);
             file["meshes"][0]["weights"] = json!([weight]);
         };
         let (red, change) = ([1.0, 0.0, 0.0].repeat(3), [-1.0, 0.0, 1.0].repeat(3));
@@ -355,7 +335,7 @@ fn morph_targets_move_colours_and_texture_coordinates() {
         );
     }
     let slid = colors([0.2; 2], true, |file| {
-        file["meshes"][0]["primitives"][0]["targets"] = json!([{ "TEXCOORD_0": 2 }]);
+        primitive(file)["targets"] = json!([{ "TEXCOORD_0": 2 }]);
         file["meshes"][0]["weights"] = json!([0.6]);
     });
     assert_eq!(slid, [SWATCHES[3]]);
@@ -379,8 +359,8 @@ fn the_colour_comes_from_what_the_cutoff_leaves() {
             file["materials"] = json!([{ "pbrMetallicRoughness": pbr, "alphaMode": "MASK", "alphaCutoff": cutoff }]);
             file["textures"] = json!([{ "source": 0 }]);
             file["images"] = json!([{ "uri": data_uri(&png) }]);
-            file["meshes"][0]["primitives"][0]["material"] = json!(0);
-            file["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_0"] = json!(2);
+            primitive(file)["material"] = json!(0);
+            primitive(file)["attributes"]["TEXCOORD_0"] = json!(2);
         };
         let (tints, places) = (
             [1.0, 1.0, 1.0, vertex].repeat(3),
@@ -390,7 +370,7 @@ fn the_colour_comes_from_what_the_cutoff_leaves() {
         let mut seen = [0.375, 0.625]
             .map(|u| shade(&model, Vec3::new(1.0 - u, u, 0.0)))
             .into_iter();
-        let material = model.scene(&Pose::default()).unwrap().materials.remove(0);
+        let material = scene_at(&model, None).materials.remove(0);
         assert!(material.alpha == crate::scene::AlphaMode::Mask(cutoff));
         assert_eq!(
             seen.find(|(_, alpha, _)| *alpha >= cutoff).unwrap().0,
@@ -446,15 +426,7 @@ fn lights_have_a_range_and_can_be_animated_off() {
         "animations": [{ "samplers": [{ "input": 0, "output": 0 }], "channels": [{ "sampler": 0, "target": target }] }],
     });
     let model = open(document, &[(1, &[0.0, 1.0])], false);
-    let lights = |time| {
-        model
-            .scene(&Pose {
-                time,
-                ..Pose::default()
-            })
-            .unwrap()
-            .lights
-    };
+    let lights = |time| scene_at(&model, time).lights;
     let found: Vec<_> = lights(None).iter().map(|it| (it.range, it.is_on)).collect();
     let endless = f64::INFINITY;
     assert_eq!(

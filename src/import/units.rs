@@ -3,37 +3,29 @@
 use std::fmt;
 
 use glam::{DAffine3, DMat3, DVec3};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::scene::{Lens, Scene};
 
 /// The length that 1 stands for in a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Units {
     /// As in glTF and, by default, OBJ.
-    #[serde(rename = "m")]
     Metres,
     /// 0.01 m.
-    #[serde(rename = "cm")]
     Centimetres,
     /// As in STL, by default.
-    #[serde(rename = "mm")]
     Millimetres,
     /// 25.4 mm.
-    #[serde(rename = "in")]
     Inches,
     /// 12 inches.
-    #[serde(rename = "ft")]
     Feet,
     /// 3 feet.
-    #[serde(rename = "yd")]
     Yards,
     /// 1000 m.
-    #[serde(rename = "km")]
     Kilometres,
     /// 0.001 mm.
-    #[serde(rename = "um")]
     Micrometres,
 }
 
@@ -48,41 +40,35 @@ pub enum UpAxis {
     Z,
 }
 
+/// Each with its symbol and its length in metres, in the order of their declaration.
+const UNITS: [(Units, &str, f64); 8] = [
+    (Units::Metres, "m", 1.0),
+    (Units::Centimetres, "cm", 0.01),
+    (Units::Millimetres, "mm", 0.001),
+    (Units::Inches, "in", 0.0254),
+    (Units::Feet, "ft", 0.3048),
+    (Units::Yards, "yd", 0.9144),
+    (Units::Kilometres, "km", 1000.0),
+    (Units::Micrometres, "um", 1e-6),
+];
+
 impl Units {
     /// The one that is so many metres long, as nearly as a file would write that.
     pub(super) fn of_length(metres: f64) -> Option<Self> {
-        use Units::*;
-        let all = [
-            Metres,
-            Centimetres,
-            Millimetres,
-            Inches,
-            Feet,
-            Yards,
-            Kilometres,
-            Micrometres,
-        ];
-        all.into_iter()
-            .find(|it| (it.symbol_and_metres().1 / metres - 1.0).abs() < 1e-5)
-    }
-
-    fn symbol_and_metres(self) -> (&'static str, f64) {
-        match self {
-            Self::Metres => ("m", 1.0),
-            Self::Centimetres => ("cm", 0.01),
-            Self::Millimetres => ("mm", 0.001),
-            Self::Inches => ("in", 0.0254),
-            Self::Feet => ("ft", 0.3048),
-            Self::Yards => ("yd", 0.9144),
-            Self::Kilometres => ("km", 1000.0),
-            Self::Micrometres => ("um", 1e-6),
-        }
+        let found = UNITS.iter().find(|it| (it.2 / metres - 1.0).abs() < 1e-5);
+        found.map(|it| it.0)
     }
 }
 
 impl fmt::Display for Units {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.symbol_and_metres().0)
+        f.write_str(UNITS[*self as usize].1)
+    }
+}
+
+impl Serialize for Units {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_unit_variant("Units", *self as u32, UNITS[*self as usize].1)
     }
 }
 
@@ -97,7 +83,7 @@ pub(super) fn to_world(scene: &mut Scene, units: Units, up: UpAxis) {
     if (units, up) == (Units::Metres, UpAxis::Y) {
         return;
     }
-    let (_, scale) = units.symbol_and_metres();
+    let (.., scale) = UNITS[units as usize];
     let turn = match up {
         UpAxis::Y => DMat3::IDENTITY,
         UpAxis::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),

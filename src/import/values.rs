@@ -67,33 +67,18 @@ pub enum Semantic {
     Weights(usize),
 }
 
-/// A key of an `attributes` object; `None` for one that we do not use.
-struct Key(Option<Semantic>);
-
-impl<'de> Deserialize<'de> for Key {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Name;
-        impl Visitor<'_> for Name {
-            type Value = Key;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("the name of an attribute")
-            }
-
-            fn visit_str<E>(self, name: &str) -> Result<Key, E> {
-                let (kind, set) = name.split_once('_').unwrap_or((name, ""));
-                Ok(Key(match (kind, set) {
-                    ("POSITION", "") => Some(Semantic::Position),
-                    ("NORMAL", "") => Some(Semantic::Normal),
-                    ("COLOR", "0") => Some(Semantic::Color),
-                    ("TEXCOORD", _) => set.parse().ok().map(Semantic::TexCoord),
-                    ("JOINTS", _) => set.parse().ok().map(Semantic::Joints),
-                    ("WEIGHTS", _) => set.parse().ok().map(Semantic::Weights),
-                    _ => None,
-                }))
-            }
+impl Semantic {
+    /// `None` for one that we do not use.
+    fn named(name: &str) -> Option<Self> {
+        match name.split_once('_').unwrap_or((name, "")) {
+            ("POSITION", "") => Some(Self::Position),
+            ("NORMAL", "") => Some(Self::Normal),
+            ("COLOR", "0") => Some(Self::Color),
+            ("TEXCOORD", set) => set.parse().ok().map(Self::TexCoord),
+            ("JOINTS", set) => set.parse().ok().map(Self::Joints),
+            ("WEIGHTS", set) => set.parse().ok().map(Self::Weights),
+            _ => None,
         }
-        deserializer.deserialize_str(Name)
     }
 }
 
@@ -124,8 +109,8 @@ impl<'de> Deserialize<'de> for Attributes {
 
             fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Attributes, M::Error> {
                 let mut entries = Vec::new();
-                while let Some(Key(semantic)) = map.next_key()? {
-                    match semantic {
+                while let Some(name) = map.next_key::<String>()? {
+                    match Semantic::named(&name) {
                         Some(semantic) => entries.push((semantic, map.next_value::<Whole>()?.0)),
                         None => _ = map.next_value::<IgnoredAny>()?,
                     }

@@ -32,6 +32,11 @@ pub(crate) struct Part {
 }
 
 impl Geometry {
+    /// How many triangles and lines it has.
+    pub fn size(&self) -> usize {
+        self.triangles.len() + self.lines.len()
+    }
+
     pub fn material(&self, triangle: u32) -> u32 {
         let started = |part: &Part| part.first_triangle <= triangle;
         let last = self.parts[..self.parts.partition_point(started)].last();

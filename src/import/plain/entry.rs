@@ -113,10 +113,8 @@ impl Entry {
         };
         let mask = self.mask.as_ref().filter(|&it| !is_alpha(it));
         material.mask = mask.map(|it| texture(it, Role::Mask(it.channel)));
-        let image = self
-            .image
-            .as_ref()
-            .filter(|_| colors || self.mask.is_some());
+        let is_wanted = colors || self.mask.is_some();
+        let image = self.image.as_ref().filter(|_| is_wanted);
         material.base.texture = image.map(|it| texture(it, Role::AsItIs));
 
         let normals = self.normals.as_ref().map(|it| (it, Role::AsItIs));

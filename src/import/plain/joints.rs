@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use glam::Vec3A;
-use rayon::prelude::*;
 
 use crate::base::geom::Partition;
 use crate::base::geom::tolerance::COPLANAR;
+use crate::base::parallel;
 use crate::scene::surface::{Edge, Surface};
 
 /// In radians: an edge that turns by more (a little under 40°) is sharp, so an octagon stays one.
@@ -59,14 +59,13 @@ impl<'s> Faces<'s> {
             normals: Vec::new(),
         };
         let normal = |face: u32| faces.area(surface.stand_in(face)).normalize_or_zero();
-        faces.normals = faces.all().map(normal).collect();
+        faces.normals = faces.each(normal);
         faces
     }
 
-    fn all(&self) -> impl IndexedParallelIterator<Item = u32> + use<> {
-        (0..self.surface.links.len() as u32)
-            .into_par_iter()
-            .with_min_len(FACES_A_TASK)
+    fn each<T: Send>(&self, work: impl Fn(u32) -> T + Sync) -> Vec<T> {
+        let count = self.surface.links.len();
+        parallel::gather(count, FACES_A_TASK, |face| [work(face as u32)])
     }
 
     pub fn corners(&self, face: u32) -> [Vec3A; 3] {
@@ -272,7 +271,7 @@ impl<'s> Faces<'s> {
     /// For each side of each face. `facet_area` is that of all that lies in one plane with a face.
     pub fn joints(&self, facet_area: impl Fn(u32) -> f32 + Sync) -> Vec<[Joint; 3]> {
         let sides = |face| [0, 1, 2].map(|side| self.joint(Edge::new(face, side), &facet_area));
-        let mut joints: Vec<_> = self.all().map(sides).collect();
+        let mut joints = self.each(sides);
         self.drop_loose_creases(&mut joints);
         joints
     }

@@ -7,9 +7,9 @@ use super::entry::Entry;
 use super::header::Header;
 use super::maps::{self, Map, Role};
 use super::{Contents, statements};
-use crate::base::diagnostic::{Diagnostic, diagnostic, listed_names};
+use crate::base::diagnostic::{diagnostic, listed_names};
 use crate::import::assets::Assets;
-use crate::import::error::{Result, refusal, refuse};
+use crate::import::error::{Result, refuse, terse};
 use crate::import::image;
 use crate::scene::{Image, LARGEST_SIDE, Material, Texture};
 
@@ -34,7 +34,8 @@ pub fn read<'n>(
         if seen.insert(name)
             && let Err(cause) = shelf.library(name)
         {
-            shelf.skip(cause.within(format_args!("skipped the materials in \"{name}\"")));
+            let note = terse(diagnostic!(Skipped: "skipped the materials in \"{name}\": "));
+            shelf.contents.scene.notes.push(note.and(&cause));
             all_read = false;
         }
     }
@@ -47,17 +48,16 @@ pub fn read<'n>(
             if found.is_none() && !["", "None", "(null)", "default"].contains(&name) {
                 missing.push(name);
             }
-            scene
-                .materials
-                .push(found.unwrap_or_else(|| Material::plain(name)));
+            let material = found.unwrap_or_else(|| Material::plain(name));
+            scene.materials.push(material);
             scene.materials.len() as u32 - 1
         });
     }
     if all_read && !libraries.is_empty() && !missing.is_empty() {
         let names = listed_names(missing.into_iter());
-        shelf.skip(refusal(format_args!(
-            "no .mtl file has the materials {names}, so they are plain"
-        )));
+        let note =
+            diagnostic!(Skipped: "no .mtl file has the materials {names}, so they are plain");
+        scene.notes.push(terse(note));
     }
     numbers
 }
@@ -80,16 +80,9 @@ struct Shelf<'a> {
 }
 
 impl Shelf<'_> {
-    fn skip(&mut self, why: Diagnostic) {
-        self.contents
-            .scene
-            .notes
-            .push(diagnostic!(Skipped: "").and(&why));
-    }
-
     fn library(&mut self, name: &str) -> Result<()> {
         self.contents.files.push(name.to_owned());
-        let text = statements::decode(self.assets.fetch(name, true)?.to_vec()?)?;
+        let text = statements::decode(self.assets.fetch(name, true)?.to_vec()?);
         let folder = name.rfind(['/', '\\']).map_or("", |end| &name[..=end]);
         let is_blenders = Header::of(&text).is_blenders();
         let (mut entries, mut damaged) = (Vec::<Entry>::new(), None);
@@ -113,30 +106,23 @@ impl Shelf<'_> {
             refuse!("it is not text");
         }
         if let Some(line) = damaged {
-            self.skip(refusal(format_args!(
-                "skipped {line} of \"{name}\": its numbers cannot be read"
-            )));
+            let note =
+                diagnostic!(Skipped: "skipped {line} of \"{name}\": its numbers cannot be read");
+            self.contents.scene.notes.push(terse(note));
         }
         for entry in entries {
             let material = entry.material(self.colors, |map, role| self.texture(map, role));
-            self.materials
-                .entry(material.name.clone())
-                .or_insert(material);
+            let name = material.name.clone();
+            self.materials.entry(name).or_insert(material);
         }
         Ok(())
     }
 
     fn texture(&mut self, map: &Map, role: Role) -> Texture {
-        let image = self
-            .images
-            .entry((map.file.clone(), role))
-            .or_insert_with(|| {
-                Arc::new(image::in_file(self.assets, &map.file, move |it| {
-                    role.apply(it)
-                }))
-            });
+        let open = || image::in_file(self.assets.clone(), &map.file, move |it| role.apply(it));
+        let image = self.images.entry((map.file.clone(), role));
         Texture {
-            image: image.clone(),
+            image: image.or_insert_with(open).clone(),
             set: 0,
             transform: map.transform(),
             wrap: [map.wrap; 2],

@@ -6,11 +6,13 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{DVec3, Vec3, Vec3A};
-use rayon::prelude::*;
+use rayon::slice::ParallelSliceMut;
 
 use super::joints::{Faces, Joint};
 use crate::base::geom::tolerance::COPLANAR;
 use crate::base::geom::{Bounds, Partition};
+use crate::base::order::Extremes;
+use crate::base::parallel;
 use crate::scene::Geometry;
 use crate::scene::surface::{Edge, Surface};
 
@@ -63,7 +65,7 @@ pub fn infer(geometry: &mut Geometry) {
     let mut order: Vec<usize> = (0..face_of.len()).collect();
     for (_, run) in geometry.runs() {
         order[run.start as usize..run.end as usize]
-            .sort_by_key(|&it| face_of[it].map(|face| patches[face]));
+            .sort_by_cached_key(|&it| face_of[it].map_or(0, |face| patches[face] + 1));
     }
     for (triangle, face) in order
         .into_iter()
@@ -132,10 +134,7 @@ fn wedges(faces: &Faces) -> (Vec<u32>, Vec<Vec3>, Vec<u32>) {
     corners.par_sort_unstable_by_key(|&corner| (wedges[corner as usize], corner));
     let alike = |a: &u32, b: &u32| wedges[*a as usize] == wedges[*b as usize];
     let normal_of = |wedge: &[u32]| mean(faces, &facets.heard(surface, wedge), wedge);
-    let found: Vec<_> = corners
-        .par_chunk_by(alike)
-        .map(|it| (it, normal_of(it)))
-        .collect();
+    let found = parallel::map(corners.chunk_by(alike), |it| (it, normal_of(it)));
     let mut normals = vec![Vec3::ZERO; 3 * count];
     for (wedge, normal) in found {
         for &corner in wedge {
@@ -219,7 +218,7 @@ impl Facets {
     fn heard(&self, surface: &Surface, wedge: &[u32]) -> Vec<u32> {
         let vertex = surface.faces()[wedge[0] as usize / 3].vertices[wedge[0] as usize % 3];
         let each = || wedge.iter().map(|&corner| self.of(corner / 3));
-        let broadest = each().max_by(|&a, &b| self.areas[a].total_cmp(&self.areas[b]));
+        let broadest = each().most_by(|&facet| self.areas[facet]);
         let plane = broadest.filter(|&own| {
             self.members[own] > 2
                 && each().all(|it| it == own || self.areas[own] > BROAD * self.areas[it])

@@ -11,10 +11,9 @@ use super::header::Header;
 use super::polygons::{ABSENT, Corner, Mesher, Vertices};
 use super::statements::{self, Statement, number};
 use super::{Contents, mtl};
-use crate::import::assemble::note;
 use crate::import::assets::Assets;
 use crate::import::error::{Result, refuse};
-use crate::import::limits;
+use crate::import::{Units, limits};
 use crate::scene::Geometry;
 
 /// What an OBJ file can be told by, as its first statement.
@@ -38,7 +37,7 @@ pub fn read(text: &str, stem: &str, assets: &Arc<Assets>, colors: bool) -> Resul
     file.check()?;
 
     let header = Header::of(text);
-    let mut contents = Contents::new(header.units(), header.up_axis());
+    let mut contents = Contents::new(header.units(), (Units::Metres, header.up_axis()));
     let used = file.runs.iter().map(|run| &*run.label.material);
     let numbers = mtl::read(&file.libraries, used, assets, colors, &mut contents);
     contents.files.append(&mut file.others);
@@ -59,21 +58,10 @@ pub fn read(text: &str, stem: &str, assets: &Arc<Assets>, colors: bool) -> Resul
         0 => file.vertices.positions.len() as u64,
         _ => file.points,
     };
-    note(scene, points, "point", "points", why);
-    note(
-        scene,
-        file.free_forms,
-        "free-form shape",
-        "free-form shapes",
-        why,
-    );
-    note(
-        scene,
-        file.unknown,
-        "line",
-        "lines",
-        "OBJ has no such statement",
-    );
+    scene.skip(points, ["point", "points"], why);
+    let shapes = ["free-form shape", "free-form shapes"];
+    scene.skip(file.free_forms, shapes, why);
+    scene.skip(file.unknown, ["line", "lines"], "OBJ has no such statement");
     Ok(contents)
 }
 
@@ -123,36 +111,24 @@ type Fault = String;
 impl File {
     fn take(&mut self, statement: &Statement) -> std::result::Result<(), Fault> {
         let mut numbers = statement.values().map(number);
-        let mut triple = || {
-            Some(Vec3::new(
-                numbers.next()??,
-                numbers.next()??,
-                numbers.next()??,
-            ))
-        };
+        let mut next = || numbers.next().flatten();
+        let mut triple = || Some(Vec3::new(next()?, next()?, next()?));
         match &*statement.keyword() {
             "v" => {
                 let position = triple().ok_or("should have three numbers")?;
-                self.vertices
-                    .push(position, self.colors.then(triple).flatten());
+                let color = self.colors.then(triple).flatten();
+                self.vertices.push(position, color);
             }
             "vt" => {
-                let uv = numbers
-                    .next()
-                    .flatten()
-                    .zip(numbers.next().unwrap_or(Some(0.0)));
+                let uv = next().zip(numbers.next().unwrap_or(Some(0.0)));
                 let (u, v) = uv.ok_or("should have two numbers")?;
                 // Here v runs up the image.
                 self.vertices.uvs.push(Vec2::new(u, 1.0 - v));
             }
             "vn" => {
                 // How Windows prints the normal of a face with no area.
-                let is_none = || {
-                    ["nan(", ".#"]
-                        .iter()
-                        .any(|it| statement.name().contains(it))
-                };
-                let normal = triple().or_else(|| is_none().then_some(Vec3::ZERO));
+                let is_none = |text: &str| text.contains("nan(") || text.contains(".#");
+                let normal = triple().or_else(|| is_none(statement.name()).then_some(Vec3::ZERO));
                 (self.vertices.normals).push(normal.ok_or("should have three numbers")?);
             }
             "f" | "fo" => {

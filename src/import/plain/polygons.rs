@@ -6,8 +6,8 @@ use earcut::Earcut;
 use earcut::utils3d::project3d_to_2d;
 use glam::{DVec2, Vec2, Vec3, Vec4};
 
+use crate::scene::Geometry;
 use crate::scene::material::decode as to_linear;
-use crate::scene::{Geometry, Part};
 
 /// The indices of a position, a texture coordinate and a normal. The last two may be out of range,
 /// and the corner then has none.
@@ -84,12 +84,8 @@ impl<'v> Mesher<'v> {
                 }
             }
         }
-        let is_new = (geometry.parts.last()).is_none_or(|last| last.material != material);
-        if is_new && geometry.triangles.len() as u32 > first_triangle {
-            geometry.parts.push(Part {
-                first_triangle,
-                material,
-            });
+        if geometry.triangles.len() as u32 > first_triangle {
+            geometry.start_part(first_triangle, material);
         }
         self.add_vertices(geometry, is_mapped);
         for [position, ..] in self.corners.drain(..) {
@@ -99,10 +95,8 @@ impl<'v> Mesher<'v> {
 
     /// A corner's place in `corners`. `others` has those that are not the first at their position.
     fn number(&mut self, corner: Corner, others: &mut HashMap<Corner, u32>) -> u32 {
-        let (next, first) = (
-            self.corners.len() as u32,
-            &mut self.firsts[corner[0] as usize],
-        );
+        let next = self.corners.len() as u32;
+        let first = &mut self.firsts[corner[0] as usize];
         if *first == ABSENT {
             *first = next;
         }

@@ -1,28 +1,24 @@
 //! The lines of a text file, however they were saved.
 
 use std::borrow::Cow;
-use std::io::Read;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::{UTF_16BE, UTF_16LE};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-
-use crate::import::error::{Result, refusal};
 
 /// UTF-8, or UTF-16 after a byte order mark. No file says which other code page its names are in,
 /// so their bytes are spelled as in a URL, `%E4`: the names stay distinct, and can be typed.
-pub fn decode(file: Vec<u8>) -> Result<String> {
-    let mut bytes = Vec::with_capacity(file.len());
-    let read = DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .build(std::io::Cursor::new(file))
-        .read_to_end(&mut bytes);
-    read.map_err(|cause| refusal(format_args!("cannot read it: {cause}")))?;
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
+pub fn decode(file: Vec<u8>) -> String {
+    match file[..] {
+        [0xff, 0xfe, _, ..] => return UTF_16LE.decode(&file).0.into_owned(),
+        [0xfe, 0xff, _, ..] => return UTF_16BE.decode(&file).0.into_owned(),
+        _ => {}
+    }
+    let mut text = String::with_capacity(file.len());
+    for chunk in file.utf8_chunks() {
         text.push_str(chunk.valid());
         text.extend(percent_encode(chunk.invalid(), NON_ALPHANUMERIC));
     }
-    Ok(text)
+    text
 }
 
 /// Zeros at the end are padding.

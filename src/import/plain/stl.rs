@@ -6,10 +6,10 @@ use glam::Vec3;
 use super::Contents;
 use super::statements::{self, first_word, number};
 use crate::base::diagnostic::diagnostic;
-use crate::import::UpAxis;
 use crate::import::error::{Result, refuse};
 use crate::import::limits::{self, Budget};
-use crate::scene::{Geometry, Material, Part};
+use crate::import::{Units, UpAxis};
+use crate::scene::{Geometry, Material};
 
 const COMMENT: usize = 80;
 const HEADER: usize = COMMENT + 4;
@@ -46,11 +46,8 @@ pub fn starts_as_binary(head: &[u8], len: usize) -> bool {
     let is_likely = |it: f32| it == 0.0 || it.is_normal() && it.abs() < 1e9;
     counts(head, len).is_some_and(|(claimed, _)| {
         let first = || facets(head).take(claimed);
-        first().any(|[a, b, c]| a != b && a != c)
-            && first()
-                .flatten()
-                .flat_map(|it| it.to_array())
-                .all(is_likely)
+        let mut numbers = first().flatten().flat_map(|it| it.to_array());
+        first().any(|[a, b, c]| a != b && a != c) && numbers.all(is_likely)
     })
 }
 
@@ -89,10 +86,8 @@ pub fn text(text: &str, stem: &str) -> Result<Contents> {
     let mut contents = Contents::of_stl();
     while !words.are_over() {
         if !words.take("solid") {
-            refuse!(
-                "its STL text is damaged: {} should start a solid",
-                words.place()
-            );
+            let place = words.place();
+            refuse!("its STL text is damaged: {place} should start a solid");
         }
         let (name, mut facets) = (words.name(), Vec::new());
         while !words.take_end() {
@@ -113,10 +108,8 @@ pub fn text(text: &str, stem: &str) -> Result<Contents> {
                     "it is truncated: its last solid has no \"endsolid\"; copy or export it again"
                 );
             } else {
-                refuse!(
-                    "its STL text is damaged: {} is no part of a facet",
-                    words.place()
-                );
+                let place = words.place();
+                refuse!("its STL text is damaged: {place} is no part of a facet");
             }
         }
         contents.add_solid(if name.is_empty() { stem } else { name }, facets);
@@ -216,22 +209,19 @@ impl<'t, L: Iterator<Item = (usize, &'t str)>> Words<'t, L> {
 
 impl Contents {
     fn of_stl() -> Self {
-        let mut contents = Self::new(None, UpAxis::Z);
+        let mut contents = Self::new(None, (Units::Millimetres, UpAxis::Z));
         contents.scene.materials.push(Material::plain(""));
         contents
     }
 
     fn add_solid(&mut self, name: &str, facets: Vec<[Vec3; 3]>) {
         let firsts = (0..3 * facets.len() as u32).step_by(3);
-        let geometry = Geometry {
+        let mut geometry = Geometry {
             triangles: firsts.map(|first| [first, first + 1, first + 2]).collect(),
             positions: facets.into_flattened(),
-            parts: vec![Part {
-                first_triangle: 0,
-                material: 0,
-            }],
             ..Geometry::default()
         };
+        geometry.start_part(0, 0);
         self.add_node(name, None, geometry);
     }
 }

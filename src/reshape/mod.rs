@@ -1,9 +1,12 @@
 //! Makes one scene of another. The engine needs no case for any of it.
 
+mod delaunay;
+mod draft;
 mod explode;
 mod glob;
 mod matches;
 mod materials;
+mod meshes;
 mod round;
 mod section;
 mod select;

@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 
-use super::unit::{Extent, Unit};
-use crate::base::geom::Bounds;
-use crate::base::geom::lanes::WIDTH;
-use crate::scene::{Object, Scene};
+use super::unit::Unit;
+use crate::base::geom::{Bounds, Extent};
+use crate::reshape::meshes::faces_near;
+use crate::scene::{Mesh, Object, Scene};
 
 /// Lines along each side of the grid.
 const LINES: usize = 24;
@@ -30,69 +30,45 @@ type Heights = Vec<[f64; 2]>;
 /// The share of the smaller one's outline over which `other` blocks `unit` along an axis, and
 /// against it.
 pub(super) fn blocking(scene: &Scene, unit: &Unit, other: &Unit, axis: DVec3) -> [f64; 2] {
-    let across = axis
-        .cross(DVec3::AXES[axis.abs().min_position()])
-        .normalize();
+    let across = axis.cross(DVec3::AXES[axis.abs().min_position()]);
+    let across = across.normalize();
     let frame = DAffine3::from_mat3(DMat3::from_cols(across, axis.cross(across), axis).transpose());
-    let members = |unit: &Unit| {
-        unit.members
-            .iter()
-            .map(|&it| &scene.objects[it])
-            .collect::<Vec<_>>()
+    let place = |&member: &usize| {
+        let Object { mesh, to_world, .. } = &scene.objects[member];
+        (&**mesh, frame * *to_world)
     };
-    let both = [members(unit), members(other)];
-    let [a, b] = both.each_ref().map(|objects| {
-        objects
-            .iter()
-            .map(|it| extent(it, &frame))
-            .fold(Extent::EMPTY, Extent::union)
+    let both = [unit, other].map(|it| it.members.iter().map(place));
+    let [a, b] = both.clone().map(|members| {
+        let each = members.map(|(mesh, to_frame)| Extent::placed(mesh.bounds(), &to_frame));
+        each.fold(Extent::EMPTY, Extent::union)
     });
-    let (least, most) = (a.least.max(b.least).xy(), a.most.min(b.most).xy());
-    let outline = |it: Extent| (it.most - it.least).xy().element_product();
-    let window = (most - least).max(DVec2::ZERO).element_product() / outline(a).min(outline(b));
+    let mut swept = a.intersection(b);
+    let outline = |it: Extent| it.size().xy().max(DVec2::ZERO).element_product();
+    let window = outline(swept) / outline(a).min(outline(b));
     if window.is_nan() || window <= FACETS {
         return [0.0; 2];
     }
-    let stroke = (a.most.z - a.least.z).max(STROKE * a.diagonal());
-    let swept = Extent {
-        least: least.extend(a.least.z - stroke),
-        most: most.extend(a.most.z + stroke),
-    };
-    let [own, others] = both.map(|objects| {
+    let stroke = a.size().z.max(STROKE * a.diagonal());
+    (swept.least.z, swept.most.z) = (a.least.z - stroke, a.most.z + stroke);
+    let [own, others] = both.map(|members| {
         let mut heights = vec![[f64::INFINITY, f64::NEG_INFINITY]; LINES * LINES];
-        objects
-            .iter()
-            .for_each(|it| sound(it, &frame, swept, &mut heights));
+        members.for_each(|(mesh, to_frame)| sound(mesh, to_frame, swept, &mut heights));
         heights
     });
     let slack = TOUCHING * a.diagonal().min(b.diagonal());
     [(&own, &others), (&others, &own)].map(|(behind, ahead)| {
-        let blocked = behind
-            .iter()
-            .zip(ahead)
-            .filter(|(a, b)| a[0] < b[1] - slack);
+        let lines = behind.iter().zip(ahead);
+        let blocked = lines.filter(|(a, b)| a[0] < b[1] - slack);
         let share = blocked.count() as f64 * window / (LINES * LINES) as f64;
         if share > FACETS { share } else { 0.0 }
     })
 }
 
-fn extent(object: &Object, frame: &DAffine3) -> Extent {
-    let (centre, half) = object.mesh.bounds().placed(&(*frame * object.to_world));
-    Extent {
-        least: centre - half,
-        most: centre + half,
-    }
-}
-
-/// Takes in the faces of an object that the lines meet within a box.
-fn sound(object: &Object, frame: &DAffine3, Extent { least, most }: Extent, heights: &mut Heights) {
-    let (own, to_frame) = (extent(object, frame), *frame * object.to_world);
-    let prism = Extent {
-        least: own.least.max(least),
-        most: own.most.min(most),
-    };
-    let to_local = to_frame.inverse();
-    if prism.least.cmpgt(prism.most).any() || !to_local.is_finite() {
+/// Takes in the faces of a mesh that the lines meet within a box.
+fn sound(mesh: &Mesh, to_frame: DAffine3, swept: Extent, heights: &mut Heights) {
+    let prism = Extent::placed(mesh.bounds(), &to_frame).intersection(swept);
+    let (Extent { least, most }, to_local) = (swept, to_frame.inverse());
+    if prism.is_empty() || !to_local.is_finite() {
         return;
     }
     let half = to_local.matrix3.abs() * (prism.most - prism.centre());
@@ -102,17 +78,11 @@ fn sound(object: &Object, frame: &DAffine3, Extent { least, most }: Extent, heig
     let place = |point: DVec3| {
         (to_frame.transform_point3(point) - least.with_z(0.0)) * scale - DVec3::new(0.5, 0.5, 0.0)
     };
-    let surface = object.mesh.surface();
-    surface.tree.overlapping(&bounds, |leaf| {
-        let faces = (leaf * WIDTH..(leaf + 1) * WIDTH).filter(|&it| surface.faces()[it].is_used());
-        for face in faces {
-            scan(
-                surface.corners(face as u32).map(|it| place(it.as_dvec3())),
-                least.z..most.z,
-                heights,
-            );
-        }
-    });
+    let surface = mesh.surface();
+    for face in faces_near(&surface, bounds) {
+        let corners = surface.corners(face).map(|it| place(it.as_dvec3()));
+        scan(corners, least.z..most.z, heights);
+    }
 }
 
 fn scan([a, b, c]: [DVec3; 3], within: Range<f64>, heights: &mut Heights) {

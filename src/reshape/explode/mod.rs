@@ -14,8 +14,10 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use crate::base::diagnostic::diagnostic;
+use crate::base::geom::Extent;
+use crate::base::parallel;
 use crate::scene::{Scene, Trail};
-use unit::{Extent, Unit};
+use unit::Unit;
 
 /// The share of the model's size by which parts clear each other in a whole explosion.
 const CLEARANCE: f64 = 0.05;
@@ -45,7 +47,8 @@ impl Explosion {
         let root = scene.nodes.len();
         let parent = |node: usize| scene.nodes[node].parent.map_or(root, |it| it as usize);
         let (mut units, mut whole) = (vec![Vec::new(); root + 1], Extent::EMPTY);
-        for unit in Unit::of_objects(scene) {
+        let objects = scene.objects.iter().enumerate();
+        for unit in parallel::flat_map(objects, |(index, it)| Unit::of(index, it)) {
             whole = whole.union(unit.assembled);
             units[scene.objects[unit.members[0]].node as usize].push(unit);
         }
@@ -62,7 +65,7 @@ impl Explosion {
         for node in (0..root).rev().chain([root]) {
             let mut level = std::mem::take(&mut units[node]);
             if level.len() > 1 && depths[node] <= DEEPEST {
-                level.sort_by_key(|unit| unit.members[0]);
+                level.sort_by_cached_key(|unit| unit.members[0]);
                 let steps = order::take_apart(scene, &level);
                 let found = spread::spread(&level, &steps, CLEARANCE * whole.diagonal());
                 let share = share(factor, depths[node]);
@@ -70,7 +73,7 @@ impl Explosion {
                     (unit.members.iter()).for_each(|&it| moves[it].offset += found.offset * share);
                     moves[unit.members[0]].own += found.own * share;
                 }
-                level = vec![Unit::joined(level, order::base(&steps), &found)];
+                level = vec![Unit::joined(level, steps[steps.len() - 1].unit, &found)];
             }
             if node < root {
                 // The shorter list is the one that is copied, however deep the tree is.
@@ -98,12 +101,10 @@ impl Explosion {
             let centre = object.mesh.bounds().centre().as_dvec3();
             let centre = object.to_world.transform_vector3(centre);
             object.to_world.translation += offset;
-            exploded
-                .trails
-                .extend((own != DVec3::ZERO).then_some(Trail {
-                    object: index,
-                    ends: [centre, centre - own],
-                }));
+            if own != DVec3::ZERO {
+                let (object, ends) = (index, [centre, centre - own]);
+                exploded.trails.push(Trail { object, ends });
+            }
         }
         if self.moves.is_empty() {
             exploded.notes.push(diagnostic!(NoEffect:

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use glam::DVec3;
-use rayon::prelude::*;
-use rstar::RTree;
-use rstar::primitives::{GeomWithData, Rectangle};
 
 use super::blocking::blocking;
 use super::unit::Unit;
+use crate::base::geom::Extents;
+use crate::base::order::sort_by_value;
+use crate::base::parallel;
 use crate::scene::Scene;
 
 /// The share of its size within which a unit's box has its neighbours.
@@ -48,39 +48,25 @@ enum Ease {
     Forced(u32),
 }
 
-/// The unit that stays.
-pub(super) fn base(steps: &[Step]) -> usize {
-    steps[steps.len() - 1].unit
-}
-
-/// Of the units that come off most readily, the smallest is always next. The largest is last.
+/// Of the units that come off most readily, the smallest is always next. The largest stays,
+/// and is last.
 pub(super) fn take_apart(scene: &Scene, units: &[Unit]) -> Vec<Step> {
     let mut by_size: Vec<usize> = (0..units.len()).rev().collect();
-    by_size.sort_by(|&a, &b| {
-        (units[a].assembled.bulk() as f32).total_cmp(&(units[b].assembled.bulk() as f32))
-    });
+    sort_by_value(&mut by_size, |&unit| units[unit].bulk() as f32);
     let mut ranks = vec![0; units.len()];
     (by_size.iter().zip(0..)).for_each(|(&unit, rank)| ranks[unit] = rank);
     let base = by_size[units.len() - 1];
 
     let hold = |(index, near): (usize, Vec<usize>)| {
-        let axes = if index == base {
-            &[]
-        } else {
-            &units[index].axes[..]
+        let unit = &units[index];
+        let axes = if index == base { &[] } else { &unit.axes[..] };
+        let shares = |other: usize| {
+            let along = |&axis: &DVec3| blocking(scene, unit, &units[other], axis);
+            (other, axes.iter().flat_map(along).collect())
         };
-        Hold::new(
-            scene,
-            &units[index],
-            axes,
-            near.into_iter().map(|it| (it, &units[it])).collect(),
-        )
+        Hold::new(parallel::map(near, shares), 2 * axes.len())
     };
-    let mut holds: Vec<Hold> = neighbours(units, &ranks)
-        .into_par_iter()
-        .enumerate()
-        .map(hold)
-        .collect();
+    let mut holds = parallel::map(neighbours(units, &ranks).into_iter().enumerate(), hold);
     let key = |holds: &[Hold], unit: usize| (holds[unit].ease(), ranks[unit]);
     let movable = (0..units.len()).filter(|&unit| unit != base);
     let mut queue: BTreeSet<_> = movable.map(|unit| key(&holds, unit)).collect();
@@ -92,31 +78,23 @@ pub(super) fn take_apart(scene: &Scene, units: &[Unit]) -> Vec<Step> {
         let outwards = units[unit].assembled.centre() - units[base].assembled.centre();
         let outwards = outwards / units[base].assembled.diagonal();
         steps.push((unit, holds[unit].best_way(&units[unit], outwards)));
-        let rest: Vec<usize> = holds[unit].neighbours.iter().map(|it| it.0).collect();
-        for other in rest
-            .into_iter()
-            .filter(|&it| it != base && times[it] == usize::MAX)
-        {
-            queue.remove(&key(&holds, other));
-            holds[other].release(unit);
-            queue.insert(key(&holds, other));
+        for other in Vec::from_iter(holds[unit].neighbours.iter().map(|it| it.0)) {
+            if queue.remove(&key(&holds, other)) {
+                holds[other].release(unit);
+                queue.insert(key(&holds, other));
+            }
         }
     }
     steps.push((base, 0));
     let step = |(unit, way): (usize, usize)| {
-        let rest = holds[unit]
-            .neighbours
-            .iter()
-            .filter(|it| times[it.0] > times[unit]);
-        let holding = rest
-            .clone()
-            .filter(|(_, shares)| shares.iter().any(|&share| share > 0.0));
+        let neighbours = holds[unit].neighbours.iter();
+        let rest = neighbours.filter(|it| times[it.0] > times[unit]);
+        let holding = rest.clone().filter(|it| it.1.iter().any(|&it| it > 0.0));
+        let host = holding.min_by_key(|(other, shares)| (shares[way ^ 1] == 0.0, times[*other]));
         Step {
             unit,
             way: direction(&units[unit], way),
-            host: holding
-                .min_by_key(|(other, shares)| (shares[way ^ 1] == 0.0, times[*other]))
-                .map(|it| it.0),
+            host: host.map(|it| it.0),
             rest: rest.map(|it| it.0).collect(),
         }
     };
@@ -129,26 +107,19 @@ fn direction(unit: &Unit, way: usize) -> DVec3 {
 
 /// For each unit, in order, those whose boxes touch its own.
 fn neighbours(units: &[Unit], ranks: &[usize]) -> Vec<Vec<usize>> {
-    let boxes = (units.iter().zip(0..))
-        .map(|(it, index)| GeomWithData::new(Rectangle::from_aabb(it.assembled.envelope()), index));
-    let tree: RTree<GeomWithData<_, usize>> = RTree::bulk_load(boxes.collect());
+    let boxes = Extents::new(units.iter().map(|it| it.assembled).enumerate());
     let larger = |(index, unit): (usize, &Unit)| {
         let reach = unit.assembled.grown(NEAR * unit.assembled.diagonal());
-        let near = tree
-            .locate_in_envelope_intersecting(reach.envelope())
-            .take(MOST_SEEN);
-        let mut near: Vec<usize> = near
-            .map(|it| it.data)
-            .filter(|&it| ranks[it] > ranks[index])
-            .collect();
+        let mut near = Vec::from_iter(boxes.meeting(reach).take(MOST_SEEN));
+        near.retain(|&it| ranks[it] > ranks[index]);
         // Those next in size, which it sits on, and the largest, which hold them all.
-        near.sort_by_key(|&it| ranks[it]);
+        near.sort_by_cached_key(|&it| ranks[it]);
         if near.len() > MOST_NEIGHBOURS {
             near.drain(MOST_NEIGHBOURS / 2..near.len() - MOST_NEIGHBOURS / 2);
         }
         near
     };
-    let larger: Vec<Vec<usize>> = units.par_iter().enumerate().map(larger).collect();
+    let larger = parallel::map(units.iter().enumerate(), larger);
     let mut all = larger.clone();
     for (index, others) in larger.into_iter().enumerate() {
         others.into_iter().for_each(|other| all[other].push(index));
@@ -158,23 +129,13 @@ fn neighbours(units: &[Unit], ranks: &[usize]) -> Vec<Vec<usize>> {
 }
 
 impl Hold {
-    fn new(scene: &Scene, unit: &Unit, axes: &[DVec3], near: Vec<(usize, &Unit)>) -> Self {
-        let shares = |(index, other): (usize, &Unit)| {
-            let shares = axes
-                .iter()
-                .flat_map(|&axis| blocking(scene, unit, other, axis));
-            (index, shares.collect())
-        };
-        let neighbours: Vec<(usize, Vec<f64>)> = near.into_par_iter().map(shares).collect();
+    fn new(neighbours: Vec<(usize, Vec<f64>)>, ways: usize) -> Self {
         let blocked = |way: usize| {
-            let shares = neighbours
-                .iter()
-                .map(|it| it.1[way])
-                .filter(|&share| share > 0.0);
+            let shares = neighbours.iter().map(|it| it.1[way]).filter(|&it| it > 0.0);
             shares.fold((0, 0.0), |(count, sum), share| (count + 1, sum + share))
         };
         Self {
-            blocked: (0..2 * axes.len()).map(blocked).collect(),
+            blocked: (0..ways).map(blocked).collect(),
             neighbours,
         }
     }
@@ -186,10 +147,6 @@ impl Hold {
                 *sum = if *count == 0 { 0.0 } else { *sum - share };
             }
         }
-    }
-
-    fn most(&self) -> f64 {
-        self.blocked.iter().map(|it| it.1).fold(0.0, f64::max)
     }
 
     fn ease_of(&self, way: usize) -> Ease {
@@ -207,9 +164,10 @@ impl Hold {
 
     /// Of its readiest ways: along its spindle, off its largest seat, and away from the base.
     fn best_way(&self, unit: &Unit, outwards: DVec3) -> usize {
+        let most = self.blocked.iter().map(|it| it.1).fold(0.0, f64::max);
         let merit = |&way: &usize| {
             // In coarse steps, so that rounding decides nothing.
-            let seat = (4.0 * self.blocked[way ^ 1].1 / self.most()).round() as i32;
+            let seat = (4.0 * self.blocked[way ^ 1].1 / most).round() as i32;
             let [out, rather] =
                 [outwards, RATHER].map(|it| (100.0 * it.dot(direction(unit, way))).round() as i64);
             (unit.is_turned && way < 2, seat, out, rather)

@@ -1,11 +1,10 @@
 //! A part, or a sub-assembly that moves as one.
 
 use glam::{DMat3, DVec3};
-use rayon::prelude::*;
-use rstar::AABB;
 
 use super::Move;
-use crate::scene::{Object, Scene};
+use crate::base::geom::Extent;
+use crate::scene::Object;
 
 /// The cosine within which two axes are one (about 1°).
 const SAME_AXIS: f64 = 0.9998;
@@ -13,59 +12,6 @@ const SAME_AXIS: f64 = 0.9998;
 const SYMMETRIC: f64 = 0.99;
 /// Normals that favour no direction by more than this share have no axis, as those of a cube.
 const ISOTROPIC: f64 = 0.01;
-
-/// A box in the world.
-#[derive(Clone, Copy)]
-pub(super) struct Extent {
-    pub least: DVec3,
-    pub most: DVec3,
-}
-
-impl Extent {
-    pub const EMPTY: Self = Self {
-        least: DVec3::INFINITY,
-        most: DVec3::NEG_INFINITY,
-    };
-
-    pub fn union(self, other: Self) -> Self {
-        Self {
-            least: self.least.min(other.least),
-            most: self.most.max(other.most),
-        }
-    }
-
-    pub fn moved(self, by: DVec3) -> Self {
-        Self {
-            least: self.least + by,
-            most: self.most + by,
-        }
-    }
-
-    pub fn grown(self, by: f64) -> Self {
-        Self {
-            least: self.least - by,
-            most: self.most + by,
-        }
-    }
-
-    pub fn centre(self) -> DVec3 {
-        self.least.midpoint(self.most)
-    }
-
-    pub fn diagonal(self) -> f64 {
-        self.least.distance(self.most)
-    }
-
-    /// Half its surface, which is large for a plate and small for a rod.
-    pub fn bulk(self) -> f64 {
-        let DVec3 { x, y, z } = self.most - self.least;
-        x * y + y * z + z * x
-    }
-
-    pub fn envelope(self) -> AABB<[f64; 3]> {
-        AABB::from_corners(self.least.into(), self.most.into())
-    }
-}
 
 #[derive(Clone)]
 pub(super) struct Unit {
@@ -81,26 +27,17 @@ pub(super) struct Unit {
 }
 
 impl Unit {
-    pub fn of_objects(scene: &Scene) -> Vec<Self> {
-        let each = scene.objects.par_iter().enumerate();
-        each.filter_map(|(index, object)| Self::of(index, object))
-            .collect()
-    }
-
-    fn of(index: usize, object: &Object) -> Option<Self> {
+    pub fn of(index: usize, object: &Object) -> Option<Self> {
         let [x, y, z] = DVec3::AXES.map(|axis| object.range(axis));
         let ranges = [x?, y?, z?];
         let [least, most] = [0, 1].map(|end| DVec3::from(ranges.map(|range| range[end])));
         let (spindle, mut axes) = (spindle(object), Vec::<DVec3>::new());
         let own = [0, 1, 2].map(|k| object.to_world.matrix3.col(k).try_normalize());
-        for axis in spindle
-            .into_iter()
-            .chain(own.into_iter().flatten())
-            .chain(DVec3::AXES)
-        {
+        let own = || own.into_iter().flatten();
+        for axis in spindle.into_iter().chain(own()).chain(DVec3::AXES) {
             let is_same = |other: &DVec3| other.dot(axis).abs() > SAME_AXIS;
             // A frame's axis is exact, and one that was worked out from facets is not.
-            let mut exact = DVec3::AXES.into_iter().chain(own.into_iter().flatten());
+            let mut exact = DVec3::AXES.into_iter().chain(own());
             if !axes.iter().any(is_same) {
                 axes.push(exact.find(is_same).unwrap_or(axis));
             }
@@ -112,6 +49,12 @@ impl Unit {
             axes,
             is_turned: spindle.is_some(),
         })
+    }
+
+    /// Half the surface of its box, which is large for a plate and small for a rod.
+    pub fn bulk(&self) -> f64 {
+        let DVec3 { x, y, z } = self.assembled.size();
+        x * y + y * z + z * x
     }
 
     /// The units of a level as one, after each has made its move from the `base`.
@@ -132,7 +75,7 @@ impl Unit {
 /// bake a part's turn into its vertices, so its node does not tell.
 fn spindle(object: &Object) -> Option<DVec3> {
     let geometry = &object.mesh.geometry;
-    let trace = |m: DMat3| m.x_axis.x + m.y_axis.y + m.z_axis.z;
+    let trace = |m: DMat3| m.diagonal().element_sum();
     let moment = |sum: DMat3, corners: &[u32; 3]| {
         let [a, b, c] = corners.map(|it| geometry.positions[it as usize].as_dvec3());
         let area = (object.to_world.matrix3 * (b - a)).cross(object.to_world.matrix3 * (c - a));
@@ -147,6 +90,6 @@ fn spindle(object: &Object) -> Option<DVec3> {
         square.sqrt() > ISOTROPIC && 54.0 * determinant.powi(2) > SYMMETRIC * square.powi(3);
     let outer = deviation / (1.5 * square).sqrt().copysign(determinant) + DMat3::IDENTITY / 3.0;
     let outer = outer * outer;
-    let column = DVec3::new(outer.x_axis.x, outer.y_axis.y, outer.z_axis.z).max_position();
+    let column = outer.diagonal().max_position();
     outer.col(column).try_normalize().filter(|_| is_turned)
 }

@@ -2,28 +2,40 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::mask::{Layout, Mask};
 use super::triangle::Cut;
-use super::{Users, glass, hull, may_open, resolution};
-use crate::scene::{AlphaMode, Geometry, Part, Shaded, Shader, Tint};
+use super::{Zoom, glass, hull, largest, may_open, resolution};
+use crate::base::parallel;
+use crate::scene::{AlphaMode, Geometry, Mesh, Object, Part, Shaded, Shader, Tint};
 
 /// Where a blended material that is not glass is cut.
 const BLEND_CUTOFF: f32 = 0.5;
 
 pub(super) struct Cutting<'a> {
-    pub users: &'a Users<'a>,
-    runs: Vec<Run<'a>>,
+    source: &'a Geometry,
+    instances: usize,
+    /// One for each material.
+    shaders: &'a [Shader<'a>],
+    runs: Vec<Run>,
+}
+
+#[derive(Default)]
+pub(super) struct Reshaped {
+    /// Unless nothing changes.
+    pub mesh: Option<Arc<Mesh>>,
+    /// Those of its glass, each after its material.
+    pub tints: Vec<(u32, Tint)>,
 }
 
 /// Triangles of one material.
-struct Run<'a> {
+#[derive(Default)]
+struct Run {
     material: u32,
     triangles: Range<u32>,
-    shader: &'a Shader<'a>,
     cutoff: f32,
     layout: Option<Layout>,
     /// Each is empty, or for each triangle.
@@ -38,92 +50,72 @@ struct Run<'a> {
 }
 
 impl<'a> Cutting<'a> {
-    pub fn new(users: &'a Users, shaders: &'a [Shader]) -> Self {
-        let geometry = &users.mesh.geometry;
+    /// For the objects that share one mesh.
+    pub fn new(users: &[&'a Object], zoom: Zoom, shaders: &'a [Shader]) -> Self {
+        let (source, zoom) = (&users[0].mesh.geometry, largest(users, zoom));
         let run = |(material, triangles): (u32, Range<u32>)| {
-            let shader = &shaders[material as usize];
-            let mut run = Run {
-                material,
-                triangles: triangles.clone(),
-                shader,
-                cutoff: 0.0,
-                layout: None,
-                is_glass: Vec::new(),
-                is_hull: Vec::new(),
-                tint: None,
-                examples: Vec::new(),
-                cuts: Vec::new(),
-                shapes: Vec::new(),
-            };
+            let (shader, mut run) = (&shaders[material as usize], Run::default());
+            (run.material, run.triangles) = (material, triangles.clone());
             if may_open(shader.material) {
                 if shader.material.is_hull {
-                    run.is_hull = hull::triangles(geometry, triangles.clone());
+                    run.is_hull = hull::triangles(source, triangles.clone());
                 }
-                (run.is_glass, run.tint) = glass::find(geometry, triangles.clone(), shader);
-                let layout = |texture| resolution::layout(geometry, triangles, texture, users.zoom);
+                (run.is_glass, run.tint) = glass::find(source, triangles.clone(), shader);
+                let layout = |texture| resolution::layout(source, triangles, texture, zoom);
                 run.layout = shader.cover().map(|it| it.texture).map(layout);
-                run.find_shapes(geometry);
+                run.find_shapes(source, shader);
             }
             run
         };
-        let runs = geometry.runs().map(run).collect();
-        Self { users, runs }
+        Self {
+            source,
+            instances: users.len(),
+            shaders,
+            runs: source.runs().map(run).collect(),
+        }
     }
 
     /// At how many points it would look at the alpha.
     pub fn work(&self, coarser: u32) -> f64 {
-        let geometry = &self.users.mesh.geometry;
         let work = |run: &Run| {
-            let mask = run.mask(coarser)?;
-            let each = run.examples.iter();
-            Some(
-                each.map(|&it| mask.work(&run.shader.on(geometry, it)))
-                    .sum::<f64>(),
-            )
+            let shader = &self.shaders[run.material as usize];
+            let mask = run.mask(shader, coarser)?;
+            let each = run.examples.iter().map(|&it| shader.on(self.source, it));
+            Some(each.map(|shaded| mask.work(&shaded)).sum::<f64>())
         };
         self.runs.iter().filter_map(work).sum()
     }
 
     /// Says how many triangles that adds to the scene.
     pub fn cut(&mut self, coarser: u32) -> usize {
-        let geometry = &self.users.mesh.geometry;
         let mut added = 0;
         for run in &mut self.runs {
-            let mask = run.mask(coarser);
-            let cut = |&triangle: &u32| {
-                let shaded = run.shader.on(geometry, triangle);
+            let shader = &self.shaders[run.material as usize];
+            let mask = run.mask(shader, coarser);
+            run.cuts = parallel::map(&run.examples, |&triangle| {
+                let shaded = shader.on(self.source, triangle);
                 let at_corners = || Vec3::AXES.map(|at| f64::from(shaded.alpha(at) - run.cutoff));
                 let cut = mask.as_ref().and_then(|mask| mask.cut(&shaded));
                 cut.unwrap_or_else(|| Cut::linear(at_corners()))
-            };
-            run.cuts = run.examples.par_iter().map(cut).collect();
-            let cuts = run
-                .shapes
-                .iter()
-                .flatten()
-                .map(|&it| &run.cuts[it as usize]);
-            added += cuts
-                .map(|it| it.triangles().saturating_sub(1))
-                .sum::<usize>();
+            });
+            for &shape in run.shapes.iter().flatten() {
+                added += run.cuts[shape as usize].added();
+            }
         }
-        added.saturating_mul(self.users.count)
+        added.saturating_mul(self.instances)
     }
 
-    /// The new geometry, unless nothing changes, and the tints of its glass. The twin of a material
-    /// lies `twins` places after it.
-    pub fn finish(self, twins: u32) -> (Option<Geometry>, Vec<(u32, Tint)>) {
-        let tints = self
-            .runs
-            .iter()
-            .filter_map(|run| Some((run.material, run.tint?)));
-        let tints: Vec<_> = tints.collect();
+    /// The twin of a material lies as many places after it as there are materials.
+    pub fn finish(self) -> Reshaped {
+        let (source, twins) = (self.source, self.shaders.len() as u32);
+        let tint = |run: &Run| Some((run.material, run.tint?));
+        let tints = Vec::from_iter(self.runs.iter().filter_map(tint));
         let mut cuts = self.runs.iter().flat_map(|run| &run.cuts);
         let is_cut = cuts.any(|cut| !matches!(cut, Cut::Whole));
         let has_hull = self.runs.iter().any(|run| run.is_hull.contains(&true));
         if tints.is_empty() && !is_cut && !has_hull {
-            return (None, tints);
+            return Reshaped::default();
         }
-        let source = &self.users.mesh.geometry;
         let mut geometry = Geometry {
             triangles: Vec::new(),
             parts: Vec::new(),
@@ -150,43 +142,39 @@ impl<'a> Cutting<'a> {
         if geometry.triangles.is_empty() && geometry.lines.is_empty() {
             geometry = Geometry::default();
         }
-        (Some(geometry), tints)
+        let mesh = Some(Arc::new(Mesh::new(geometry)));
+        Reshaped { mesh, tints }
     }
 }
 
-impl<'a> Run<'a> {
-    fn find_shapes(&mut self, geometry: &Geometry) {
-        let material = self.shader.material;
-        self.cutoff = match material.alpha {
+impl Run {
+    fn find_shapes(&mut self, geometry: &Geometry, shader: &Shader) {
+        self.cutoff = match shader.material.alpha {
             AlphaMode::Opaque => return,
             AlphaMode::Mask(cutoff) => cutoff,
             AlphaMode::Blend => BLEND_CUTOFF,
         };
         let key = |shaded: Shaded| {
-            let uvs = shaded
-                .cover()
-                .map(|it| it.uvs.map(|uv| uv.to_array().map(f32::to_bits)));
+            let uvs = shaded.cover().map(|it| it.uvs);
+            let uvs = uvs.map(|it| it.map(|uv| uv.to_array().map(f32::to_bits)));
             (uvs, shaded.colors.map(|it| it.map(|it| it.w.to_bits())))
         };
         let mut numbers = HashMap::new();
         for (triangle, &is_glass) in self.triangles.clone().zip(&self.is_glass) {
-            let mut number = || {
-                *numbers
-                    .entry(key(self.shader.on(geometry, triangle)))
-                    .or_insert_with(|| {
-                        self.examples.push(triangle);
-                        self.examples.len() as u32 - 1
-                    })
-            };
-            let is_blended = is_glass && material.alpha == AlphaMode::Blend;
-            self.shapes.push((!is_blended).then(&mut number));
+            let is_blended = is_glass && shader.material.alpha == AlphaMode::Blend;
+            self.shapes.push((!is_blended).then(|| {
+                let number = numbers.entry(key(shader.on(geometry, triangle)));
+                *number.or_insert_with(|| {
+                    self.examples.push(triangle);
+                    self.examples.len() as u32 - 1
+                })
+            }));
         }
     }
 
-    fn mask(&self, coarser: u32) -> Option<Mask<'a>> {
-        let factor = self.shader.material.base.factor.w;
-        let sampler = self.shader.cover()?;
-        let layout = self.layout.as_ref()?;
+    fn mask<'s>(&self, shader: &'s Shader, coarser: u32) -> Option<Mask<'s>> {
+        let factor = shader.material.base.factor.w;
+        let (sampler, layout) = (shader.cover()?, self.layout.as_ref()?);
         (factor > 0.0 && !self.examples.is_empty())
             .then(|| Mask::new(sampler, (self.cutoff / factor).into(), layout, coarser))
     }

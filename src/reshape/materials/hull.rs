@@ -1,17 +1,16 @@
 //! Finds the toon artist's outline: a one-sided shell turned inside out, just off the surface. A
 //! viewer culls its near side and shows the rim of its far side. A drawing has outlines of its own.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::{DVec3, Vec3A};
-use rayon::prelude::*;
-use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, RTree};
+use glam::DVec3;
 
-use super::{address, pieces};
-use crate::base::geom::Bounds;
-use crate::base::geom::lanes::WIDTH;
+use super::pieces;
+use crate::base::geom::triangle::{crossing, normal};
+use crate::base::geom::{Bounds, Extent, Extents};
+use crate::base::parallel;
+use crate::reshape::meshes::{corners, faces_near, instances};
 use crate::scene::{Geometry, Object, Scene};
 
 /// About how many faces of a material are asked what lies before and behind them.
@@ -37,7 +36,7 @@ struct Shell {
 impl Shell {
     fn of(geometry: &Geometry, triangle: u32) -> Self {
         let [a, b, c] = corners(geometry, triangle).map(|it| it - geometry.positions[0].as_dvec3());
-        let normals = (b - a).cross(c - a) / 2.0;
+        let normals = normal([a, b, c]) / 2.0;
         Self {
             area: normals.length(),
             middles: (a + b + c) / 3.0 * normals.length(),
@@ -62,10 +61,6 @@ impl Shell {
     }
 }
 
-fn corners(geometry: &Geometry, triangle: u32) -> [DVec3; 3] {
-    geometry.triangles[triangle as usize].map(|it| geometry.positions[it as usize].as_dvec3())
-}
-
 /// Which of a hull's triangles to leave out. Its paint may also serve real things, such as the
 /// pupils of the eyes, and those are not inside out.
 pub(super) fn triangles(geometry: &Geometry, triangles: Range<u32>) -> Vec<bool> {
@@ -86,34 +81,49 @@ struct Run<'s> {
     radius: Option<f64>,
 }
 
+impl<'s> Run<'s> {
+    fn new(object: &'s Object, triangles: Range<u32>) -> Self {
+        let batch = |first: u32| {
+            let some = (first..triangles.end).take(BATCH);
+            let shells = some.map(|it| Shell::of(&object.mesh.geometry, it));
+            shells.fold(Shell::default(), Shell::and)
+        };
+        // Summed in a fixed order, so that threads change nothing.
+        let sums = parallel::map(triangles.clone().step_by(BATCH), batch);
+        let shell = sums.into_iter().fold(Shell::default(), Shell::and);
+        Self {
+            object,
+            triangles,
+            radius: shell.inward_radius(),
+        }
+    }
+
+    /// `meets_front` tells of a segment in the world.
+    fn is_outline(&self, triangle: u32, meets_front: impl Fn([DVec3; 2]) -> Option<bool>) -> bool {
+        let Object { mesh, to_world, .. } = self.object;
+        let [a, b, c] = corners(&mesh.geometry, triangle);
+        let Some((normal, radius)) = normal([a, b, c]).try_normalize().zip(self.radius) else {
+            return false;
+        };
+        let middle = (a + b + c) / 3.0;
+        let ray = |by: f64| [middle, middle + normal * by].map(|it| to_world.transform_point3(it));
+        meets_front(ray(CLOSE * radius)) == Some(true)
+            && meets_front(ray(-mesh.bounds().diagonal())) != Some(false)
+    }
+}
+
 /// The materials of hulls. Most of their faces look inwards at another surface close by, and have
 /// nothing solid behind them, as the wall of a bore has.
 pub(super) fn materials(scene: &Scene) -> Vec<usize> {
-    let (mut runs, mut met) = (BTreeMap::<u32, Vec<Run>>::new(), HashSet::new());
-    let objects = scene.objects.iter().filter(|_| scene.materials.len() > 1);
-    for object in objects.filter(|it| met.insert(address(&it.mesh))) {
-        let all = object.mesh.geometry.runs();
-        for (material, triangles) in all.filter(|it| scene.materials[it.0 as usize].one_sided) {
-            runs.entry(material).or_default().push(Run {
-                object,
-                triangles,
-                radius: None,
-            });
-        }
-    }
-    let each = runs.par_iter_mut().flat_map(|(_, runs)| runs);
-    each.for_each(|run| {
-        let (geometry, all) = (&run.object.mesh.geometry, run.triangles.clone());
-        let shells = all.into_par_iter().map(|it| Shell::of(geometry, it));
-        // Summed in a fixed order, so that threads change nothing.
-        let sums: Vec<_> = shells
-            .fold_chunks(BATCH, Shell::default, Shell::and)
-            .collect();
-        run.radius = sums
-            .into_iter()
-            .fold(Shell::default(), Shell::and)
-            .inward_radius();
+    let meshes = instances(&scene.objects, |_| scene.materials.len() > 1);
+    let one_sided = meshes.iter().map(|it| it[0]).flat_map(|object| {
+        let all = object.mesh.geometry.runs().map(move |run| (run, object));
+        all.filter(|((material, _), _)| scene.materials[*material as usize].one_sided)
     });
+    let mut runs = BTreeMap::<u32, Vec<Run>>::new();
+    for (material, run) in parallel::map(one_sided, |(it, object)| (it.0, Run::new(object, it.1))) {
+        runs.entry(material).or_default().push(run);
+    }
     let count = |runs: &[Run], all: bool| -> usize {
         let counted = runs.iter().filter(|run| all || run.radius.is_some());
         counted.map(|run| run.triangles.len()).sum()
@@ -122,100 +132,42 @@ pub(super) fn materials(scene: &Scene) -> Vec<usize> {
     if runs.is_empty() {
         return Vec::new();
     }
-    let rays = Rays::new(&scene.objects);
-    let is_hull = |(material, runs): &(u32, Vec<Run>)| {
-        let faces = runs
-            .iter()
-            .flat_map(|run| run.triangles.clone().map(move |it| (run, it)));
+    let boxed = |(index, object): (usize, &Object)| {
+        let extent = Extent::placed(object.mesh.bounds(), &object.to_world);
+        (extent.is_finite() && object.to_world.inverse().is_finite()).then_some((index, extent))
+    };
+    let boxes = Extents::new(scene.objects.iter().enumerate().filter_map(boxed));
+    parallel::flat_map(&runs, |(&material, runs)| {
+        let probe = |ends| meets_front(&scene.objects, &boxes, ends, material);
+        let faces = (runs.iter()).flat_map(|run| run.triangles.clone().map(move |it| (run, it)));
         let samples = Vec::from_iter(faces.step_by((count(runs, true) / SAMPLES) | 1));
-        let outlining = samples
-            .iter()
-            .filter(|it| rays.is_outline(it.0, it.1, *material));
-        2 * outlining.count() > samples.len()
-    };
-    let hulls = runs.into_par_iter().filter(is_hull);
-    hulls.map(|(material, _)| material as usize).collect()
+        let outlining = samples.iter().filter(|it| it.0.is_outline(it.1, probe));
+        (2 * outlining.count() > samples.len()).then_some(material as usize)
+    })
 }
 
-struct Rays<'s> {
-    objects: RTree<GeomWithData<Rectangle<[f64; 3]>, &'s Object>>,
-}
-
-impl<'s> Rays<'s> {
-    fn new(objects: &'s [Object]) -> Self {
-        let boxed = |object: &'s Object| {
-            let (centre, half) = object.mesh.bounds().placed(&object.to_world);
-            let corners = [centre - half, centre + half];
-            let is_real =
-                corners.iter().all(|it| it.is_finite()) && object.to_world.inverse().is_finite();
-            let [least, most] = corners.map(Into::into);
-            is_real.then(|| GeomWithData::new(Rectangle::from_corners(least, most), object))
-        };
-        Self {
-            objects: RTree::bulk_load(objects.iter().filter_map(boxed).collect()),
+/// Whether a segment meets the front or the back of its first face that is not of the `ignored`
+/// material, if it meets any. The `boxes` are those of the objects.
+fn meets_front(
+    objects: &[Object],
+    boxes: &Extents,
+    ends: [DVec3; 2],
+    ignored: u32,
+) -> Option<bool> {
+    let mut first = None::<(f64, bool)>;
+    for index in boxes.meeting(Extent::around(ends)) {
+        let (mesh, to_mesh) = (&objects[index].mesh, objects[index].to_world.inverse());
+        let ([from, to], surface) = (ends.map(|it| to_mesh.transform_point3(it)), mesh.surface());
+        for face in faces_near(&surface, Bounds::around([from.as_vec3a(), to.as_vec3a()])) {
+            let triangle = surface.faces()[face as usize].source;
+            if let Some(hit) = crossing(corners(&mesh.geometry, triangle), from, to - from)
+                && (0.0..=1.0).contains(&hit.0)
+                && first.is_none_or(|first| hit.0 < first.0)
+                && mesh.geometry.material(triangle) != ignored
+            {
+                first = Some(hit);
+            }
         }
     }
-
-    fn is_outline(&self, run: &Run, triangle: u32, material: u32) -> bool {
-        let Object { mesh, to_world, .. } = run.object;
-        let [a, b, c] = corners(&mesh.geometry, triangle);
-        let Some((normal, radius)) = (b - a).cross(c - a).try_normalize().zip(run.radius) else {
-            return false;
-        };
-        let middle = (a + b + c) / 3.0;
-        let meets = |reach: f64| {
-            let ends = [middle, middle + normal * reach].map(|it| to_world.transform_point3(it));
-            self.first_side(ends, material)
-        };
-        meets(CLOSE * radius) == Some(Side::Front)
-            && meets(-mesh.bounds().diagonal()) != Some(Side::Back)
-    }
-
-    /// From which side a segment first meets a face that is not of the `ignored` material.
-    fn first_side(&self, ends: [DVec3; 2], ignored: u32) -> Option<Side> {
-        let around = AABB::from_corners(ends[0].to_array(), ends[1].to_array());
-        let mut first = None::<(f64, Side)>;
-        for entry in self.objects.locate_in_envelope_intersecting(around) {
-            let (mesh, to_mesh) = (&entry.data.mesh, entry.data.to_world.inverse());
-            let (ends, surface) = (ends.map(|it| to_mesh.transform_point3(it)), mesh.surface());
-            let bounds = Bounds::around(ends.map(|it| Vec3A::from(it.as_vec3())));
-            surface.tree.overlapping(&bounds, |leaf| {
-                let faces = surface.faces()[leaf * WIDTH..][..WIDTH].iter();
-                for face in faces.filter(|it| it.is_used()) {
-                    if let Some(hit) = crossing(corners(&mesh.geometry, face.source), ends)
-                        && first.is_none_or(|first| hit.0 < first.0)
-                        && mesh.geometry.material(face.source) != ignored
-                    {
-                        first = Some(hit);
-                    }
-                }
-            });
-        }
-        first.map(|(_, side)| side)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Front,
-    Back,
-}
-
-/// How far along a segment it passes through a triangle, and from which side (Möller and Trumbore,
-/// 1997).
-fn crossing([a, b, c]: [DVec3; 3], [from, to]: [DVec3; 2]) -> Option<(f64, Side)> {
-    let (way, normal) = (to - from, (b - a).cross(c - a));
-    let (facing, turn) = (-way.dot(normal), (from - a).cross(way));
-    let [u, v, t] = [
-        (c - a).dot(turn),
-        -(b - a).dot(turn),
-        (from - a).dot(normal),
-    ]
-    .map(|it| it / facing);
-    let side = if facing > 0.0 {
-        Side::Front
-    } else {
-        Side::Back
-    };
-    (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && (0.0..=1.0).contains(&t)).then_some((t, side))
+    first.map(|(_, is_front)| is_front)
 }

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec3};
 
 use super::triangle::{Cut, directed};
-use crate::base::geom::borders;
+use crate::base::geom::{Point, borders, polyline};
 use crate::scene::{Bitmap, Sampler, Shaded, Wrap};
 
 /// How far an outline may be moved: in cells of the lattice, and in pixels where that is more.
@@ -124,24 +124,18 @@ impl<'s> Mask<'s> {
             let [a, b] = [from, to].map(|index| value(index % width, index / width));
             (a / (a - b)).clamp(CLEARANCE, 1.0 - CLEARANCE)
         };
-        let mut lines: Vec<_> = borders(&solid, width, crossing)
-            .into_iter()
-            .map(directed)
-            .collect();
+        let mut lines = Vec::from_iter(borders(&solid, width, crossing).into_iter().map(directed));
         let tolerance = TOLERANCE_CELLS.max(TOLERANCE_PX / self.cell_px).min(1.0);
         // Only a hole that lies wholly in this triangle is filled, so that neighbours agree.
-        let is_inside = |point: &crate::base::geom::Point| {
+        let is_inside = |point: &Point| {
             let offset = DVec2::new(point.x, point.y) - corners[0];
             let (u, v) = (offset.perp_dot(ac) / area, ab.perp_dot(offset) / area);
             u > 0.0 && v > 0.0 && u + v < 1.0
         };
         let count = lines.len();
         lines.retain(|line| {
-            let area = line
-                .windows(2)
-                .map(|it| it[0].to_vec2().cross(it[1].to_vec2()));
             let is_speck = (line.len() as f64) * self.cell_px < SMALLEST_HOLE && line.len() < 16;
-            !(is_speck && line.iter().all(is_inside) && area.sum::<f64>() < 0.0)
+            !(is_speck && line.iter().all(is_inside) && polyline::area(line) < 0.0)
         });
         Cut::along(corners, &lines, tolerance).or_else(|| {
             let middle = (corners[0] + corners[1] + corners[2]) / 3.0;

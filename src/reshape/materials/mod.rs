@@ -14,15 +14,15 @@ mod triangle;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use glam::Vec2;
-use rayon::prelude::*;
 
+use super::meshes::{ByMesh, bits, instances};
 use crate::base::diagnostic::diagnostic;
 use crate::base::geom::Partition;
-use crate::scene::{AlphaMode, Geometry, Material, Mesh, Object, Scene, Shader, Tint, Wanted};
-use cutting::Cutting;
+use crate::base::parallel;
+use crate::scene::{AlphaMode, Geometry, Material, Object, Scene, Shader, Unread, Wanted};
+use cutting::{Cutting, Reshaped};
 
 /// The most triangles that cutting adds to a scene, counting every instance.
 const MOST_ADDED: usize = 2_000_000;
@@ -45,21 +45,10 @@ pub(crate) struct Materials {
 
 #[derive(Default)]
 struct Outcome {
-    meshes: HashMap<usize, Reshaped>,
+    meshes: ByMesh<Reshaped>,
     /// How many times the outlines were made coarser, to keep within the bounds.
     coarser: u32,
-    unread: Vec<crate::scene::Unread>,
-}
-
-struct Reshaped {
-    /// It is kept so that its address is not used again.
-    _source: Arc<Mesh>,
-    mesh: Arc<Mesh>,
-    tints: Vec<(u32, Tint)>,
-}
-
-fn address(mesh: &Arc<Mesh>) -> usize {
-    Arc::as_ptr(mesh).addr()
+    unread: Vec<Unread>,
 }
 
 fn may_open(material: &Material) -> bool {
@@ -93,11 +82,13 @@ impl Materials {
         scene.materials.clone_from(&self.materials);
         let count = self.materials.len();
         for object in scene.objects.iter_mut().filter(|object| !object.solid) {
-            let key = address(&object.mesh);
-            let Some(found) = self.first.meshes.get(&key).or(new.meshes.get(&key)) else {
+            let known = self.first.meshes.get(&object.mesh);
+            let Some(found) = known.or(new.meshes.get(&object.mesh)) else {
                 continue;
             };
-            object.mesh = found.mesh.clone();
+            if let Some(mesh) = &found.mesh {
+                object.mesh = mesh.clone();
+            }
             for &(material, tint) in &found.tints {
                 if scene.materials.len() == count {
                     scene.materials.extend_from_within(..);
@@ -131,10 +122,10 @@ impl Materials {
             return outcome;
         }
         let mut used = vec![false; materials.len()];
-        let is_new = |it: &Object| !it.solid && !self.first.meshes.contains_key(&address(&it.mesh));
-        let mut users = users(scene.objects.iter().filter(|it| is_new(it)), zoom);
+        let is_new = |it: &Object| !it.solid && self.first.meshes.get(&it.mesh).is_none();
+        let mut users = instances(&scene.objects, is_new);
         users.retain(|users| {
-            let parts = users.mesh.geometry.parts.iter();
+            let parts = users[0].mesh.geometry.parts.iter();
             let open = parts.filter(|part| may_open(&materials[part.material as usize]));
             open.map(|part| used[part.material as usize] = true).count() > 0
         });
@@ -144,61 +135,29 @@ impl Materials {
             relief: false,
         };
         let shaders = Shader::all(materials, wanted, &mut outcome.unread);
-        let each = users.par_iter().with_max_len(1);
-        let mut cuttings: Vec<_> = each.map(|it| Cutting::new(it, &shaders)).collect();
+        let mut cuttings = parallel::map(&users, |it| Cutting::new(it, zoom, &shaders));
 
-        outcome.coarser = self.first.coarser;
-        loop {
-            let (coarser, is_last) = (outcome.coarser, outcome.coarser >= COARSEST);
-            let work: Vec<f64> = cuttings.par_iter().map(|it| it.work(coarser)).collect();
-            if work.iter().sum::<f64>() <= MOST_WORK || is_last {
-                let each = cuttings.par_iter_mut().with_max_len(1);
-                if each.map(|it| it.cut(coarser)).sum::<usize>() <= MOST_ADDED || is_last {
+        for coarser in self.first.coarser..=COARSEST {
+            outcome.coarser = coarser;
+            let work = parallel::map(&cuttings, |it| it.work(coarser));
+            if work.iter().sum::<f64>() <= MOST_WORK || coarser == COARSEST {
+                let added = parallel::map(&mut cuttings, |it| it.cut(coarser));
+                if added.iter().sum::<usize>() <= MOST_ADDED {
                     break;
                 }
             }
-            outcome.coarser += 1;
         }
-        let finish = |cutting: Cutting| {
-            let source = cutting.users.mesh.clone();
-            let (geometry, tints) = cutting.finish(materials.len() as u32);
-            let mesh = geometry.map_or_else(|| source.clone(), |it| Arc::new(Mesh::new(it)));
-            let key = address(&source);
-            let reshaped = Reshaped {
-                _source: source,
-                mesh,
-                tints,
-            };
-            (key, reshaped)
-        };
-        outcome.meshes = cuttings.into_par_iter().map(finish).collect();
+        let finished = parallel::map(cuttings, Cutting::finish);
+        for (users, reshaped) in users.iter().zip(finished) {
+            outcome.meshes.insert(&users[0].mesh, reshaped);
+        }
         outcome
     }
 }
 
-/// The instances of one mesh.
-struct Users<'s> {
-    mesh: &'s Arc<Mesh>,
-    count: usize,
-    /// That of the largest.
-    zoom: f64,
-}
-
-fn users<'s>(objects: impl Iterator<Item = &'s Object>, zoom: Zoom) -> Vec<Users<'s>> {
-    let (mut numbers, mut all) = (HashMap::new(), Vec::new());
-    for object in objects {
-        let number = *numbers.entry(address(&object.mesh)).or_insert(all.len());
-        if number == all.len() {
-            all.push(Users {
-                mesh: &object.mesh,
-                count: 0,
-                zoom: 0.0,
-            });
-        }
-        all[number].count += 1;
-        all[number].zoom = all[number].zoom.max(zoom(object));
-    }
-    all
+/// The zoom of the largest of a mesh's instances.
+fn largest(users: &[&Object], zoom: Zoom) -> f64 {
+    users.iter().map(|it| zoom(it)).fold(0.0, f64::max)
 }
 
 /// For each triangle, the place among them of the first that it is joined to, in space and by any
@@ -207,9 +166,8 @@ fn pieces(geometry: &Geometry, triangles: Range<u32>, uvs: Option<&[Vec2]>) -> V
     let (mut pieces, mut first_use) = (Partition::new(triangles.len()), HashMap::new());
     for (index, triangle) in (0..).zip(triangles) {
         for vertex in geometry.triangles[triangle as usize].map(|it| it as usize) {
-            let position = (geometry.positions[vertex] + 0.0).to_array();
             let uv = uvs.map(|uvs| uvs[vertex].to_array().map(f32::to_bits));
-            let key = (position.map(f32::to_bits), uv);
+            let key = (bits(geometry.positions[vertex]), uv);
             pieces.join(*first_use.entry(key).or_insert(index), index);
         }
     }

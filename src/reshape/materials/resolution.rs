@@ -5,8 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::mask::Layout;
-use super::{Zoom, users};
-use crate::scene::{AlphaMode, Geometry, LARGEST_SIDE, Material, Scene, Texture};
+use super::{Zoom, largest};
+use crate::base::geom::triangle::area;
+use crate::reshape::meshes::{corners, instances};
+use crate::scene::{AlphaMode, Geometry, LARGEST_SIDE, Material, Object, Scene, Texture};
 
 /// So many triangles of a part stand for all of it.
 const SAMPLES: usize = 2048;
@@ -19,11 +21,10 @@ const SMALLEST_SIDE_WITH_ALPHA: u32 = 512;
 /// The scene's materials, with each texture's `side` set.
 pub(super) fn fitted(scene: &Scene, zoom: Zoom) -> Vec<Material> {
     let mut materials = scene.materials.clone();
-    let textured = scene.objects.iter();
-    let textured = textured.filter(|it| !it.mesh.geometry.attributes.uvs.is_empty());
+    let is_textured = |it: &Object| !it.mesh.geometry.attributes.uvs.is_empty();
     let mut sides = HashMap::new();
-    for users in users(textured, zoom) {
-        let geometry = &users.mesh.geometry;
+    for users in instances(&scene.objects, is_textured) {
+        let (geometry, zoom) = (&users[0].mesh.geometry, largest(&users, zoom));
         for (material, triangles) in geometry.runs() {
             let material = &materials[material as usize];
             let smallest = match material.alpha {
@@ -31,7 +32,7 @@ pub(super) fn fitted(scene: &Scene, zoom: Zoom) -> Vec<Material> {
                 _ => SMALLEST_SIDE_WITH_ALPHA,
             };
             for texture in material.textures() {
-                let scale = layout(geometry, triangles.clone(), texture, users.zoom).scale;
+                let scale = layout(geometry, triangles.clone(), texture, zoom).scale;
                 let side = ((SPARE * scale) as u32).clamp(smallest, LARGEST_SIDE);
                 let most = sides.entry(Arc::as_ptr(&texture.image)).or_insert(0);
                 *most = side.next_power_of_two().max(*most);
@@ -52,19 +53,15 @@ pub(super) fn layout(
     texture: &Texture,
     zoom: f64,
 ) -> Layout {
-    let uvs = |triangle: u32| {
-        let corners = geometry.triangles[triangle as usize];
-        let uvs = geometry.attributes.uvs_at(texture.set, corners)?;
-        Some((
-            corners,
-            uvs.map(|uv| texture.transform.transform_point2(uv)),
-        ))
-    };
     let (mut in_space, mut in_texture, mut count, mut wraps) = (0.0, 0.0, 0.0, [false; 2]);
     let step = (triangles.len() / SAMPLES) | 1;
-    for (corners, [a, b, c]) in triangles.step_by(step).filter_map(uvs) {
-        let [p, q, r] = corners.map(|corner| geometry.positions[corner as usize].as_dvec3());
-        in_space += (q - p).cross(r - p).length() / 2.0;
+    for triangle in triangles.step_by(step) {
+        let vertices = geometry.triangles[triangle as usize];
+        let Some(uvs) = geometry.attributes.uvs_at(texture.set, vertices) else {
+            continue;
+        };
+        let [a, b, c] = uvs.map(|uv| texture.transform.transform_point2(uv));
+        in_space += area(corners(geometry, triangle));
         in_texture += (b - a).as_dvec2().perp_dot((c - a).as_dvec2()).abs() / 2.0;
         count += 1.0;
         let beyond = (a.max(b).max(c) - 1.0).max(-a.min(b).min(c));

@@ -1,9 +1,10 @@
 //! Cuts one triangle along the borders of what is solid.
 
 use glam::{DMat2, DVec2};
-use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+use spade::{Point2, Triangulation};
 
 use crate::base::geom::{Border, Point, simplify_by};
+use crate::reshape::delaunay::{Delaunay, flood};
 
 /// Places are rounded to this share of a side. Neighbours then agree on where their edge is cut,
 /// and a place on a side lies exactly on it.
@@ -29,25 +30,24 @@ impl Cut {
         }
     }
 
-    pub fn triangles(&self) -> usize {
+    /// How many more triangles it makes of one.
+    pub fn added(&self) -> usize {
         match self {
-            Self::Whole => 1,
-            Self::Pieces { triangles, .. } => triangles.len(),
+            Self::Whole => 0,
+            Self::Pieces { triangles, .. } => triangles.len().saturating_sub(1),
         }
     }
 
     /// Keeps the part where a value, which is linear between the corners, is not negative.
     pub fn linear(values: [f64; 3]) -> Self {
-        if values
-            .iter()
-            .all(|&value| (value >= 0.0) == (values[0] >= 0.0))
-        {
-            return Self::all_or_nothing(values[0] >= 0.0);
+        let solid = values.map(|value| value >= 0.0);
+        if solid == [solid[0]; 3] {
+            return Self::all_or_nothing(solid[0]);
         }
         let (mut places, mut ring) = (CORNERS.to_vec(), Vec::new());
         for (from, to) in [(0, 1), (1, 2), (2, 0)] {
             let (a, b) = (values[from], values[to]);
-            ring.extend((a >= 0.0).then_some(from as u32));
+            ring.extend(solid[from].then_some(from as u32));
             if a * b < 0.0 {
                 ring.push(places.len() as u32);
                 places.push(rounded(CORNERS[from].lerp(CORNERS[to], a / (a - b))));
@@ -146,7 +146,7 @@ fn triangulate(runs: &[Vec<DVec2>]) -> (Option<Cut>, bool) {
     if runs.is_empty() {
         return (None, true);
     }
-    let mut mesh = ConstrainedDelaunayTriangulation::<Point2<f64>>::new();
+    let mut mesh = Delaunay::new();
     let mut insert = |places: &[DVec2]| -> Vec<_> {
         let each = places.iter().map(|it| mesh.insert(Point2::new(it.x, it.y)));
         each.flatten().collect()
@@ -168,15 +168,7 @@ fn triangulate(runs: &[Vec<DVec2>]) -> (Option<Cut>, bool) {
     }
     let (mut reached, mut triangles) = (vec![false; votes.len()], Vec::new());
     for start in mesh.inner_faces() {
-        let (mut region, mut next) = (Vec::new(), vec![start]);
-        while let Some(face) = next.pop() {
-            if !std::mem::replace(&mut reached[face.index()], true) {
-                let open = face.adjacent_edges().into_iter();
-                let open = open.filter(|edge| !edge.is_constraint_edge());
-                next.extend(open.filter_map(|edge| edge.rev().face().as_inner()));
-                region.push(face);
-            }
-        }
+        let region = flood(vec![start], &mut reached);
         if region.iter().map(|face| votes[face.index()]).sum::<f64>() > 0.0 {
             let corners = region.iter().map(|face| face.vertices());
             triangles.extend(corners.map(|corners| corners.map(|it| it.index() as u32)));

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use glam::{DVec3, Vec3A};
-use rayon::prelude::*;
 
 use crate::base::geom::tolerance::OFF_ROUND;
+use crate::base::parallel;
 use crate::scene::{Geometry, Object, Scene};
 
 /// From within this many radii of an object's centre, its near parts loom over its far ones.
@@ -53,32 +53,25 @@ struct Eye {
 impl Zooms {
     /// Takes in one frame.
     pub fn add(&mut self, scene: &Scene, sight: &Sight) {
-        let spheres = || {
-            let detailed = scene.objects.iter().filter(|object| {
-                let geometry = &object.mesh.geometry;
-                !(geometry.normals.is_empty() && geometry.attributes.uvs.is_empty())
-            });
-            detailed.map(|object| {
-                let (centre, half) = object.mesh.bounds().placed(&object.to_world);
-                (object, centre, half.length())
-            })
-        };
+        let mut spheres = Vec::new();
+        for object @ Object { mesh, to_world, .. } in &scene.objects {
+            if !(mesh.geometry.normals.is_empty() && mesh.geometry.attributes.uvs.is_empty()) {
+                let (centre, half) = mesh.bounds().placed(to_world);
+                spheres.push((object, centre, half.length()));
+            }
+        }
         let distance = |centre: DVec3, radius: f64| {
             let distance = sight.eye.map(|eye| eye.distance(centre));
             distance.map_or(Some(1.0), |d| (d > CLOSE * radius).then_some(d - radius))
         };
-        let distances = spheres().filter_map(|(_, centre, radius)| distance(centre, radius));
+        let distances = spheres.iter().filter_map(|it| distance(it.1, it.2));
         let nearest = distances.fold(f64::INFINITY, f64::min);
         let largest = (((sight.focal / nearest).log2() * STEPS).ceil() / STEPS).exp2();
-        for (object, centre, radius) in spheres() {
+        for (object, centre, radius) in spheres {
             let axes = object.to_world.matrix3;
             let scales = DVec3::from([0, 1, 2].map(|k| axes.col(k).length()));
-            let shown = if (sight.shows)(centre, radius) {
-                1.0
-            } else {
-                OFF_PAGE
-            };
-            let scale = shown * scales.max_element();
+            let shows = (sight.shows)(centre, radius);
+            let scale = scales.max_element() * if shows { 1.0 } else { OFF_PAGE };
             let zoom = self.0.entry(object.node).or_default();
             if let Some(distance) = distance(centre, radius) {
                 // In steps, so that parts which lie together are cut alike.
@@ -96,20 +89,16 @@ impl Zooms {
 
     /// For the nearer parts of an object.
     pub fn most(&self, object: &Object) -> f64 {
-        let zoom = self.0.get(&object.node);
-        let most = |zoom: &Zoom| {
-            zoom.eyes
-                .iter()
-                .map(Eye::zoom)
-                .fold(zoom.everywhere, f32::max)
-        };
-        zoom.map_or(0.0, most).into()
+        self.0.get(&object.node).map_or(0.0, |zoom| {
+            let from_eyes = zoom.eyes.iter().map(Eye::zoom);
+            from_eyes.fold(zoom.everywhere, f32::max).into()
+        })
     }
 
     /// Of a mesh that these objects share.
-    pub(super) fn of<'s>(&self, objects: impl Iterator<Item = &'s Object>) -> Zoom {
+    pub(super) fn of(&self, objects: &[&Object]) -> Zoom {
         let mut all = Zoom::default();
-        for zoom in objects.filter_map(|object| self.0.get(&object.node)) {
+        for zoom in objects.iter().filter_map(|it| self.0.get(&it.node)) {
             all.everywhere = all.everywhere.max(zoom.everywhere);
             zoom.eyes.iter().for_each(|&eye| all.see_from(eye));
         }
@@ -145,7 +134,7 @@ impl Zoom {
         self.eyes.iter().map(from).fold(self.everywhere, f32::max)
     }
 
-    /// Whether refining could show, judged from each triangle alone, which takes little time.
+    /// Whether refining a mesh with normals could show, judged quickly from each triangle alone.
     pub fn finds_coarse(&self, geometry: &Geometry) -> bool {
         let stray = |triangle: &[u32; 3]| {
             let [a, b, c] = triangle.map(|v| Vec3A::from(geometry.positions[v as usize]));
@@ -160,22 +149,12 @@ impl Zoom {
             sag(a, b, l, m).max(sag(b, c, m, n)).max(sag(c, a, n, l)) / OFF_ROUND
         };
         let enough = geometry.triangles.len().div_ceil(STRAYS);
-        let count = |triangles: &[[u32; 3]]| {
-            let weight = |stray| {
-                if stray > FAR_ASTRAY {
-                    enough
-                } else {
-                    usize::from(stray > 1.0)
-                }
-            };
-            triangles
-                .iter()
-                .map(stray)
-                .map(weight)
-                .sum::<usize>()
-                .min(enough)
+        let weight = |triangle: &[u32; 3]| match stray(triangle) {
+            stray if stray > FAR_ASTRAY => enough,
+            stray => usize::from(stray > 1.0),
         };
-        let counts = geometry.triangles.par_chunks(1 << 14).map(count);
-        !geometry.normals.is_empty() && counts.sum::<usize>() >= enough.max(1)
+        let count = |some: &[[u32; 3]]| some.iter().map(weight).sum::<usize>().min(enough);
+        let counts = parallel::map(geometry.triangles.chunks(1 << 14), count);
+        counts.iter().sum::<usize>() >= enough.max(1)
     }
 }

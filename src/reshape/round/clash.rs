@@ -3,9 +3,10 @@
 use glam::{Affine3A, Vec3, Vec3A};
 
 use super::fit::Fit;
-use super::normals::Kind;
-use super::patch::{Patch, along};
+use super::patch::{Patch, along, locate};
 use crate::base::geom::tolerance::{OFF_ROUND, TOUCHING};
+use crate::base::geom::triangle::weighted;
+use crate::base::order::Extremes;
 use crate::scene::surface::Surface;
 
 /// The cosine within which two faces, or two edges, lie along each other (about 32°). Parts that
@@ -58,7 +59,7 @@ pub(super) struct Party {
 
 impl Party {
     pub fn new(surface: &Surface, fit: Option<&Fit>, face: u32, patch: Patch) -> Self {
-        let curved = fit.filter(|fit| fit.normals.kinds[face as usize] == Kind::Curved);
+        let curved = fit.filter(|fit| fit.is_curved(face));
         Self {
             patch,
             facet: patch.normal().normalize_or_zero(),
@@ -76,20 +77,18 @@ impl Party {
         transform: &Affine3A,
     ) -> Self {
         let carried = |handle: Vec3A| transform.matrix3 * handle / surface.to_unit;
-        let handles = fit.map_or_else(Default::default, |fit| {
-            fit.handles(face).map(|h| h.map(carried))
-        });
+        let handles = fit.map(|fit| fit.handles(face).map(|it| it.map(carried)));
+        let handles = handles.unwrap_or_default();
         let mut party = Self::new(surface, fit, face, Patch { corners, handles });
         party.facet *= transform.matrix3.determinant().signum();
-        party.normals = party
-            .normals
-            .map(|normals| normals.map(|n| transform.matrix3 * n));
+        for normal in party.normals.iter_mut().flatten() {
+            *normal = transform.matrix3 * *normal;
+        }
         party
     }
 
     fn normal(&self, at: Vec3) -> Option<Vec3A> {
-        let [a, b, c] = self.normals?;
-        (a * at.x + b * at.y + c * at.z).try_normalize()
+        weighted(self.normals?, at).try_normalize()
     }
 
     fn height(&self, point: Vec3A) -> f32 {
@@ -103,19 +102,15 @@ pub(super) fn clash(first: &Party, second: &Party, margins: &Margins) -> Option<
         return Some(0.0);
     }
     let both = [(first, second), (second, first)];
-    let shares = both.iter().flat_map(|(over, under)| {
-        SAMPLES
-            .iter()
-            .filter_map(|&at| passes(over, at, under, margins))
-    });
-    shares.min_by(f32::total_cmp)
+    let shares = both.map(|(over, under)| SAMPLES.map(|at| passes(over, at, under, margins)));
+    shares.into_iter().flatten().flatten().least_by(|&it| it)
 }
 
 /// Whether a point of one face would leave the other, or come too near it.
 fn passes(over: &Party, at: Vec3, under: &Party, margins: &Margins) -> Option<f32> {
     let point = over.patch.base(at);
     let before = under.height(point);
-    let foot = (before.abs() <= margins.reach).then(|| under.patch.locate(point))?;
+    let foot = (before.abs() <= margins.reach).then(|| locate(under.patch.corners, point))?;
     let foot = Some(foot).filter(|foot| foot.cmpge(Vec3::splat(-RIM)).all())?;
     let moved = (over.patch.offset(at) - under.patch.offset(foot)).dot(under.facet);
     let cosine = over.facet.dot(under.facet);
@@ -129,11 +124,8 @@ fn passes(over: &Party, at: Vec3, under: &Party, margins: &Margins) -> Option<f3
     };
     if before.abs() <= margins.hair {
         // A label has no thickness to spare.
-        let allowed = if cosine > ALONG {
-            margins.hair
-        } else {
-            margins.slack
-        };
+        let Margins { hair, slack, .. } = *margins;
+        let allowed = if cosine > ALONG { hair } else { slack };
         return (moved.abs() > allowed && !agree()).then_some(0.0);
     }
     let closing = -moved * before.signum();
@@ -146,10 +138,7 @@ fn passes(over: &Party, at: Vec3, under: &Party, margins: &Margins) -> Option<f3
 
 /// Whether a crack between borders of the two would open.
 fn gapes(first: &Party, second: &Party, margins: &Margins) -> bool {
-    let borders = |party: &Party| {
-        let borders = party.borders;
-        (0..3).filter(move |&side| borders[side])
-    };
+    let borders = |&Party { borders, .. }: &Party| (0..3).filter(move |&side| borders[side]);
     let chord = |party: &Party, side: usize| {
         party.patch.corners[(side + 1) % 3] - party.patch.corners[side]
     };

@@ -5,15 +5,16 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, DAffine3, DVec3, Vec3A};
-use rayon::prelude::*;
+use glam::{DAffine3, DVec3, Vec3A};
 
 use super::clash::{Margins, Party, clash};
 use super::fit::Fit;
 use super::patch::Patch;
 use crate::base::geom::Bounds;
-use crate::base::geom::lanes::WIDTH;
 use crate::base::geom::tree::Tree;
+use crate::base::geom::triangle::sides;
+use crate::base::parallel;
+use crate::reshape::meshes::{ByMesh, faces_in};
 use crate::scene::Object;
 use crate::scene::surface::Surface;
 
@@ -21,24 +22,23 @@ use crate::scene::surface::Surface;
 const ROUNDS: usize = 6;
 /// A face with more leaves of faces than this round it is held without looking at them.
 const MOST_LEAVES: usize = 1024;
-/// Faces in one thread's share.
+/// Faces or objects in one thread's share.
 const BATCH: usize = 128;
 
 /// A face of a fit, and the share of its bulge that it may keep.
 type Hold = (usize, u32, f32);
 
-/// `fit_of` says which fit, if any, each object has.
-pub(super) fn settle(objects: &[Object], fit_of: &[Option<usize>], fits: &mut [Fit]) {
-    let crowd = Crowd::new(objects, fit_of);
-    let mut faces: Vec<Vec<u32>> = fits.iter().map(Fit::split_faces).collect();
+pub(super) fn settle(objects: &[Object], fits: &mut [Fit]) {
+    let mut fit_of = ByMesh::default();
+    (fits.iter().zip(0..)).for_each(|(fit, number)| fit_of.insert(&fit.mesh, number));
+    let each = objects.iter();
+    let rounded = Vec::from_iter(each.filter_map(|it| Some((it, *fit_of.get(&it.mesh)?))));
+    let crowd = Crowd::new(objects, &rounded, &fit_of);
+    let mut suspects: Vec<Vec<u32>> = fits.iter().map(Fit::split_faces).collect();
     for _ in 0..ROUNDS {
-        let (standing, suspects) = (&*fits, &faces);
-        let holds = |(object, fit): (usize, &Option<usize>)| {
-            let batches = fit.map_or(&[][..], |fit| &suspects[fit]).par_chunks(BATCH);
-            let crowd = &crowd;
-            batches.flat_map_iter(move |faces| crowd.holds(standing, object, faces))
-        };
-        let found: Vec<Hold> = fit_of.par_iter().enumerate().flat_map(holds).collect();
+        let batches = (rounded.iter())
+            .flat_map(|it| suspects[it.1].chunks(BATCH).map(move |faces| (*it, faces)));
+        let found = parallel::flat_map(batches, |(own, faces)| crowd.holds(fits, own, faces));
         if found.is_empty() {
             return;
         }
@@ -46,117 +46,87 @@ pub(super) fn settle(objects: &[Object], fit_of: &[Option<usize>], fits: &mut [F
         for (fit, face, share) in found {
             each[fit].push((face, share));
         }
-        let apply = |(fit, holds): (&mut Fit, Vec<(u32, f32)>)| {
-            let mut changed = fit.hold(holds);
-            changed.extend(fit.unfold(changed.clone()));
-            changed.sort_unstable();
-            changed.dedup();
-            changed
-        };
-        faces = fits.par_iter_mut().zip(each).map(apply).collect();
+        suspects = parallel::map(fits.iter_mut().zip(each), |(fit, holds)| fit.hold(holds));
     }
 }
 
 /// The objects that are being rounded, and those near them.
 struct Crowd<'a> {
-    objects: &'a [Object],
-    fit_of: &'a [Option<usize>],
     /// Boxes are about this point, which keeps them tight far from the scene's origin.
     origin: DVec3,
     tree: Tree,
     /// For each leaf.
-    members: Vec<Member>,
+    members: Vec<Member<'a>>,
 }
 
-struct Member {
-    object: usize,
+struct Member<'a> {
+    object: &'a Object,
+    fit: Option<usize>,
     surface: Arc<Surface>,
     to_local: DAffine3,
 }
 
 impl<'a> Crowd<'a> {
-    fn new(objects: &'a [Object], fit_of: &'a [Option<usize>]) -> Self {
-        let placed = |index: usize| {
-            objects[index]
-                .mesh
-                .bounds()
-                .placed(&objects[index].to_world)
-        };
-        let rounded = || (0..objects.len()).filter(|&index| fit_of[index].is_some());
-        let origin = rounded()
-            .next()
-            .map_or(DVec3::ZERO, |index| placed(index).0);
-        // No curve bulges by a quarter of its mesh's size.
-        let around = |index: usize, room: f64| {
-            let (centre, half) = placed(index);
+    fn new(objects: &'a [Object], rounded: &[(&Object, usize)], fit_of: &ByMesh<usize>) -> Self {
+        let placed = |object: &Object| object.mesh.bounds().placed(&object.to_world);
+        let origin = placed(rounded[0].0).0;
+        let around = |object: &Object, room: f64| {
+            let (centre, half) = placed(object);
             Bounds::holding(centre - origin, half + room * half.length())
         };
-        let (reached, _) = Tree::around(
-            &rounded()
-                .map(|index| around(index, 0.5))
-                .collect::<Vec<_>>(),
-        );
-        let is_near = |&index: &usize| {
-            let (object, bounds, mut near) = (&objects[index], around(index, 0.0), false);
+        // No curve bulges by a quarter of its mesh's size.
+        let reaches = Vec::from_iter(rounded.iter().map(|it| around(it.0, 0.5)));
+        let (reached, _) = Tree::around(&reaches);
+        let near = parallel::gather(objects.len(), BATCH, |index| {
+            let (object, bounds, mut near) = (&objects[index], around(&objects[index], 0.0), false);
             let solid =
                 !object.mesh.geometry.triangles.is_empty() && object.to_world.inverse().is_finite();
             if solid && bounds.reach().is_finite() {
                 reached.overlapping(&bounds, |_| near = true);
             }
-            near
-        };
-        let near: Vec<usize> = (0..objects.len()).into_par_iter().filter(is_near).collect();
-        let (tree, order) = Tree::around(
-            &near
-                .iter()
-                .map(|&index| around(index, 0.0))
-                .collect::<Vec<_>>(),
-        );
-        let member = |&leaf: &u32| {
-            let object = &objects[near[leaf as usize]];
-            Member {
-                object: near[leaf as usize],
-                surface: object.mesh.surface(),
-                to_local: object.to_world.inverse(),
-            }
+            near.then_some((object, bounds))
+        });
+        let (tree, order) = Tree::around(&Vec::from_iter(near.iter().map(|it| it.1)));
+        let member = |object: &'a Object| Member {
+            object,
+            fit: fit_of.get(&object.mesh).copied(),
+            surface: object.mesh.surface(),
+            to_local: object.to_world.inverse(),
         };
         Self {
-            objects,
-            fit_of,
             origin,
             tree,
-            members: order.par_iter().map(member).collect(),
+            members: parallel::map(order.iter().map(|&it| near[it as usize].0), member),
         }
     }
 
-    fn holds(&self, fits: &[Fit], object: usize, faces: &[u32]) -> Vec<Hold> {
-        let mut holds = Vec::new();
-        let Some(own) = self.fit_of[object] else {
-            return holds;
-        };
-        let (fit, to_world) = (&fits[own], self.objects[object].to_world);
-        let (unit, to_local) = (f64::from(fit.surface.to_unit), to_world.inverse());
-        let mut leaves = Vec::new();
+    /// Lists the leaves of faces near a box in an object's space, each after its member. It stops
+    /// once they are too many.
+    fn near(&self, bounds: Bounds, to_world: DAffine3, leaves: &mut Vec<(usize, usize)>) {
+        let (centre, half) = bounds.placed(&to_world);
+        let around = Bounds::holding(centre - self.origin, half);
+        leaves.clear();
+        self.tree.overlapping(&around, |index| {
+            let member = &self.members[index];
+            if leaves.len() <= MOST_LEAVES {
+                let (centre, half) = bounds.placed(&(member.to_local * to_world));
+                let (there, tree) = (Bounds::holding(centre, half), &member.surface.tree);
+                tree.overlapping(&there, |leaf| leaves.push((index, leaf)));
+            }
+        });
+    }
+
+    /// For some faces of an object, whose fit has the number `own`.
+    fn holds(&self, fits: &[Fit], (object, own): (&Object, usize), faces: &[u32]) -> Vec<Hold> {
+        let (fit, to_local) = (&fits[own], object.to_world.inverse());
+        let to_unit = DAffine3::from_scale(DVec3::splat(fit.surface.to_unit.into()));
+        let (mut holds, mut leaves) = (Vec::new(), Vec::new());
         for &face in faces {
             let corners = fit.surface.corners(face);
             let margins = Margins::new(fit.reach(face), fit.zoom(face));
-            let room = Vec3A::splat(margins.reach / fit.surface.to_unit);
-            let tight = Bounds::around(corners);
+            let (tight, room) = (Bounds::around(corners), margins.reach / fit.surface.to_unit);
             let swept = Bounds::around([tight.min - room, tight.max + room]);
-            let (centre, half) = swept.placed(&to_world);
-            leaves.clear();
-            self.tree
-                .overlapping(&Bounds::holding(centre - self.origin, half), |index| {
-                    let member = &self.members[index];
-                    if leaves.len() <= MOST_LEAVES {
-                        let (centre, half) = swept.placed(&(member.to_local * to_world));
-                        let there = Bounds::holding(centre, half);
-                        member
-                            .surface
-                            .tree
-                            .overlapping(&there, |leaf| leaves.push((index, leaf)));
-                    }
-                });
+            self.near(swept, object.to_world, &mut leaves);
             if leaves.len() > MOST_LEAVES {
                 holds.push((own, face, 0.0));
                 continue;
@@ -165,43 +135,28 @@ impl<'a> Crowd<'a> {
             let first = Party::new(&fit.surface, Some(fit), face, fit.patch(face));
             let walls = walls(&first.patch, margins.reach);
             let vertices = fit.surface.faces()[face as usize].vertices;
+            // To the space of the first face's patch.
+            let to_patch = to_unit * DAffine3::from_translation(-corners[0].as_dvec3());
             for leaves in leaves.chunk_by(|a, b| a.0 == b.0) {
                 let member = &self.members[leaves[0].0];
-                let other_fit = self.fit_of[member.object];
-                // To the space of the first face's patch.
-                let to_patch: Affine3A = (DAffine3::from_scale(DVec3::splat(unit))
-                    * DAffine3::from_translation(-corners[0].as_dvec3())
-                    * (to_local * self.objects[member.object].to_world))
-                    .as_affine3a();
-                let lanes = leaves
-                    .iter()
-                    .flat_map(|&(_, leaf)| leaf * WIDTH..(leaf + 1) * WIDTH);
-                for other in lanes.map(|other| other as u32) {
-                    let listed = &member.surface.faces()[other as usize];
-                    let joined = member.object == object
-                        && listed.vertices.iter().any(|v| vertices.contains(v));
-                    if joined || !listed.is_used() {
+                let (surface, other_fit) = (&*member.surface, member.fit.map(|it| &fits[it]));
+                let to_patch = (to_patch * (to_local * member.object.to_world)).as_affine3a();
+                let place = |corner| to_patch.transform_point3a(corner);
+                for other in leaves.iter().flat_map(|it| faces_in(surface, it.1)) {
+                    let mut listed = surface.faces()[other as usize].vertices.iter();
+                    if std::ptr::eq(member.object, object) && listed.any(|v| vertices.contains(v)) {
                         continue;
                     }
-                    let corners = member
-                        .surface
-                        .corners(other)
-                        .map(|c| to_patch.transform_point3a(c));
-                    let beyond =
-                        |&(out, far): &(Vec3A, f32)| corners.iter().all(|c| c.dot(out) > far);
-                    if walls.iter().any(beyond) {
+                    let corners = surface.corners(other).map(place);
+                    let is_beyond =
+                        |(out, far): (Vec3A, f32)| corners.iter().all(|c| c.dot(out) > far);
+                    if walls.into_iter().any(is_beyond) {
                         continue;
                     }
-                    let second = Party::seen(
-                        &member.surface,
-                        other_fit.map(|i| &fits[i]),
-                        other,
-                        corners,
-                        &to_patch,
-                    );
+                    let second = Party::seen(surface, other_fit, other, corners, &to_patch);
                     if let Some(share) = clash(&first, &second, &margins) {
                         holds.push((own, face, share));
-                        holds.extend(other_fit.map(|fit| (fit, other, share)));
+                        holds.extend(member.fit.map(|fit| (fit, other, share)));
                     }
                 }
             }
@@ -212,14 +167,8 @@ impl<'a> Crowd<'a> {
 
 /// Planes that hold all within `reach` of a flat triangle, each as its outward normal and offset.
 fn walls(patch: &Patch, reach: f32) -> [(Vec3A, f32); 5] {
-    let (normal, [a, b, c]) = (patch.normal().normalize(), patch.corners);
-    let beside = |from: Vec3A, to: Vec3A| ((to - from).cross(normal).normalize(), from);
-    [
-        beside(a, b),
-        beside(b, c),
-        beside(c, a),
-        (normal, a),
-        (-normal, a),
-    ]
-    .map(|(out, on)| (out, out.dot(on) + reach))
+    let (normal, first) = (patch.normal().normalize(), patch.corners[0]);
+    let beside = |[from, to]: [Vec3A; 2]| ((to - from).cross(normal).normalize(), from);
+    let [a, b, c] = sides(patch.corners).map(beside);
+    [a, b, c, (normal, first), (-normal, first)].map(|(out, on)| (out, out.dot(on) + reach))
 }

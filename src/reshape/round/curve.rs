@@ -1,8 +1,11 @@
 //! The cubic curve that an edge stands for, after the PN triangles of Vlachos et al. (2001).
 
+use std::iter::successors;
+
 use glam::Vec3A;
 
-use super::normals::{Corner, Kind, Normals, turned, vector};
+use super::normals::{Corner, Kind, Normals, Spoke, turned, vector};
+use crate::base::order::Extremes;
 use crate::scene::surface::{Edge, Surface};
 
 /// The sine of the angle between two normals below which they no longer fix a crease's direction.
@@ -23,8 +26,8 @@ pub(super) type Handles = [Vec3A; 2];
 
 /// The curve of a side, from its start to its end.
 pub(super) fn handles(surface: &Surface, normals: &Normals, side: Edge) -> Option<Handles> {
-    let (links, other) = (&surface.links[side.face() as usize], surface.next(side));
-    let kinds = [side, other].map(|edge| normals.kind(edge));
+    let (links, beyond) = (&surface.links[side.face() as usize], surface.next(side));
+    let kinds = [side, beyond].map(|edge| normals.kind(edge));
     if links.is_many(side.side())
         || links.is_flipped(side.side())
         || kinds.contains(&Kind::Rigid)
@@ -33,13 +36,24 @@ pub(super) fn handles(surface: &Surface, normals: &Normals, side: Edge) -> Optio
         return None;
     }
     if kinds[0] == Kind::Flat {
-        return handles(surface, normals, other).map(|[a, b]| [b, a]);
+        return handles(surface, normals, beyond).map(|[a, b]| [b, a]);
     }
+    let normal = |corner: Corner| match normals.at(corner) {
+        normal if normal != Vec3A::ZERO && normals.kind(corner) != Kind::Flat => normal,
+        _ => normals.facet(corner),
+    };
+    let own = [side, turned(side, 1)].map(normal);
     let edge = Ends {
         surface,
         normals,
         side,
+        beyond,
         chord: vector(surface, side),
+        own,
+        other: match beyond == side {
+            true => own,
+            false => [turned(beyond, 1), beyond].map(normal),
+        },
     };
     let [start, end] = edge.crease().unwrap_or_else(|| Some(edge.smooth()))?;
     let handles = [start - edge.chord / 3.0, edge.chord / 3.0 - end];
@@ -57,7 +71,12 @@ struct Ends<'a> {
     surface: &'a Surface,
     normals: &'a Normals,
     side: Edge,
+    /// The other face's side.
+    beyond: Edge,
     chord: Vec3A,
+    /// The normals at both ends, on this face and on the other. A border has its own twice.
+    own: [Vec3A; 2],
+    other: [Vec3A; 2],
 }
 
 /// How places and normals change across an edge, at one of its ends.
@@ -68,26 +87,10 @@ struct Rail {
 }
 
 impl Ends<'_> {
-    /// The normals at both ends, on this face and on the other. A border has its own twice.
-    fn normals(&self) -> [[Vec3A; 2]; 2] {
-        let (own, other) = (self.side, self.surface.next(self.side));
-        let of = |corner: Corner| match self.normals.kind(corner) {
-            Kind::Flat => self.normals.facet(corner),
-            _ if self.normals.at(corner) == Vec3A::ZERO => self.normals.facet(corner),
-            _ => self.normals.at(corner),
-        };
-        let ends = [of(own), of(turned(own, 1))];
-        match other == own {
-            true => [ends; 2],
-            false => [ends, [of(turned(other, 1)), of(other)]],
-        }
-    }
-
     /// A sharp edge runs where its faces' tangent planes meet. The inner `None` says that this is
     /// too far from the chord to be believed.
     fn crease(&self) -> Option<Option<[Vec3A; 2]>> {
-        let [own, other] = self.normals();
-        let tangents = [0, 1].map(|end| own[end].cross(other[end]));
+        let tangents = [0, 1].map(|end| self.own[end].cross(self.other[end]));
         if self.normals.is_smooth(self.side) || tangents.iter().any(|t| t.length() < SHALLOW) {
             return None;
         }
@@ -104,8 +107,8 @@ impl Ends<'_> {
     }
 
     fn smooth(&self) -> [Vec3A; 2] {
-        let ([own, other], beyond) = (self.normals(), self.surface.next(self.side));
-        let normals = [0, 1].map(|end| match self.normals.kind(beyond) {
+        let (own, other) = (self.own, self.other);
+        let normals = [0, 1].map(|end| match self.normals.kind(self.beyond) {
             Kind::Flat => other[end],
             _ if self.normals.at(turned(self.side, end)) == Vec3A::ZERO => {
                 (own[end] + other[end]).reject_from(self.chord).normalize()
@@ -138,24 +141,24 @@ impl Ends<'_> {
     /// or they cross, and the hem of a lampshade must stay level. Such a curve runs square to the
     /// short edges across it, as far as the normals agree.
     fn veer(&self, normals: [Vec3A; 2]) -> (f32, bool) {
-        let (surface, beyond) = (self.surface, self.surface.next(self.side));
+        let (surface, beyond) = (self.surface, self.beyond);
+        let parts_materials =
+            |it: Edge| surface.links[it.face() as usize].parts_materials(it.side());
         let needles = [self.side, beyond].map(|edge| {
             let eye = eye_of_needle(surface, edge.face()).filter(|&eye| eye != edge.side())?;
             (self.normals.kind(edge) == Kind::Curved).then(|| Edge::new(edge.face(), eye))
         });
         let drawn = !self.normals.is_smooth(self.side)
             || self.normals.kind(beyond) == Kind::Flat
-            || [self.side, beyond]
-                .iter()
-                .any(|edge| surface.links[edge.face() as usize].parts_materials(edge.side()));
+            || [self.side, beyond].into_iter().any(parts_materials);
         if !drawn && needles == [None; 2] {
             return (0.0, false);
         }
-        let rails = [0, 1].map(|end| self.rail(end, normals[end]));
+        let along = normals.map(|normal| self.chord.reject_from_normalized(normal).normalize());
+        let rails = [0, 1].map(|end| self.rail(end, normals[end], along[end]));
         if rails.iter().any(|rail| rail.step == Vec3A::ZERO) {
             return (0.0, false);
         }
-        let along = normals.map(|normal| self.chord.reject_from_normalized(normal).normalize());
         let aside = [0, 1].map(|end| normals[end].cross(along[end]));
         // What both ends have in common is shear, and only the rest is an arc.
         let square_to = |across: [Vec3A; 2]| {
@@ -166,14 +169,11 @@ impl Ends<'_> {
         let by_places = square_to(rails.map(|rail| rail.step));
         if (0..2).all(|end| aside[end].dot(rails[end].turn).abs() > TELLING) {
             let by_normals = square_to(rails.map(|rail| rail.turn));
-            let round = self
-                .chord
-                .dot((normals[1] - normals[0]).normalize_or_zero());
+            let turn = (normals[1] - normals[0]).normalize_or_zero();
+            let round = self.chord.dot(turn);
             let narrow = |eye: &Edge| round.abs() > 2.0 * vector(surface, *eye).length();
-            return (
-                by_places.clamp(by_normals.min(0.0), by_normals.max(0.0)),
-                needles.iter().flatten().any(narrow),
-            );
+            let agreed = by_places.clamp(by_normals.min(0.0), by_normals.max(0.0));
+            return (agreed, needles.iter().flatten().any(narrow));
         }
         // A cone's normals do not change across its rings, but they do along them.
         let between_creases = needles.iter().flatten().any(|&eye| {
@@ -188,29 +188,21 @@ impl Ends<'_> {
     }
 
     /// Along the edges that run most squarely across, on both sides of one end.
-    fn rail(&self, end: usize, normal: Vec3A) -> Rail {
-        let along = self.chord.reject_from_normalized(normal).normalize();
+    fn rail(&self, end: usize, normal: Vec3A, along: Vec3A) -> Rail {
         let start = turned(self.side, end);
         let mut rail = Rail::default();
         for onward in [true, false] {
             let next = |&corner: &Corner| self.normals.step(self.surface, corner, onward);
             // One way round starts in this face, and the other beyond the side.
-            let first = if onward == (end == 1) {
-                Some(start)
-            } else {
-                next(&start)
-            };
-            let fan = std::iter::successors(first, next).take(SEARCHED);
+            let skipped = usize::from(onward != (end == 1));
+            let fan = successors(Some(start), next).skip(skipped).take(SEARCHED);
             let spokes = fan.take_while(|&corner| self.normals.kind(corner) == Kind::Curved);
             let spokes = spokes.map(|corner| {
-                let (step, far) = match onward {
-                    true => (vector(self.surface, corner), turned(corner, 1)),
-                    false => (-vector(self.surface, turned(corner, 2)), turned(corner, 2)),
-                };
-                let heading = step.reject_from_normalized(normal).normalize_or(along);
+                let Spoke { vector, far } = Spoke::new(self.surface, corner, onward);
+                let heading = vector.reject_from_normalized(normal).normalize_or(along);
                 (heading.dot(along).abs(), heading, self.normals.at(far))
             });
-            let best = spokes.min_by(|a, b| a.0.total_cmp(&b.0));
+            let best = spokes.least_by(|it| it.0);
             if let Some((_, heading, far)) = best.filter(|best| best.0 < ACROSS) {
                 let sign = normal.cross(along).dot(heading).signum();
                 rail.step += heading * sign;

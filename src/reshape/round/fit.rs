@@ -1,16 +1,19 @@
 //! The curved surface fitted to one mesh, and how finely each of its edges is cut.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec3A};
-use rayon::prelude::*;
 
 use super::BATCH;
 use super::curve::{self, Handles, eye_of_needle};
-use super::flats::{self, sides};
-use super::normals::{Kind, Normals, turned, vector};
+use super::flats;
+use super::normals::{Kind, Normals, sides, turned, vector};
 use super::patch::{self, Grid, Patch, bulge};
 use crate::base::geom::tolerance::OFF_ROUND;
+use crate::base::geom::triangle::weighted;
+use crate::base::order::sort_by_value;
+use crate::base::parallel;
 use crate::reshape::zoom::Zoom;
 use crate::scene::Mesh;
 use crate::scene::surface::{Edge, Surface};
@@ -35,7 +38,7 @@ pub(super) struct Fit {
     curve_of: Vec<[u32; 3]>,
 }
 
-pub(super) struct Curve {
+struct Curve {
     /// The side that it runs along, from start to end.
     side: Edge,
     handles: Handles,
@@ -55,11 +58,8 @@ impl Curve {
         let sags = [0.25, 0.5, 0.75].map(|t| bulge([a, b], t).length());
         // The second derivative, over six, in the middle of a segment at either end.
         let bend = |near: Vec3A, far: Vec3A| (0.5 * far - 1.5 * near).length();
-        let bends = [bend(a, b), bend(b, a)];
-        [
-            sags[0].max(sags[1]).max(sags[2]),
-            0.75 * bends[0].max(bends[1]),
-        ]
+        let bend = bend(a, b).max(bend(b, a));
+        [sags[0].max(sags[1]).max(sags[2]), 0.75 * bend]
     }
 }
 
@@ -85,10 +85,8 @@ impl Fit {
             // One that is far too slight to show may still have to follow a neighbour.
             (curve.sag[0] * curve.zoom > OFF_ROUND / 16.0).then_some(curve)
         };
-        let faces = (0..surface.faces().len() as u32).into_par_iter();
-        let curves: Vec<Curve> = (faces.with_min_len(BATCH))
-            .flat_map_iter(|face| sides(face).filter_map(curve))
-            .collect();
+        let of_face = |face: usize| sides(face as u32).filter_map(curve);
+        let curves = parallel::gather(surface.faces().len(), BATCH, of_face);
         let mut curve_of = vec![[NONE; 3]; surface.faces().len()];
         for (index, curve) in (0..).zip(&curves) {
             for side in [curve.side, surface.next(curve.side)] {
@@ -123,17 +121,15 @@ impl Fit {
         // Rows are even only between sides that are cut alike, and in a needle uneven ones fold.
         let mut todo = self.split_faces();
         while let Some(face) = todo.pop() {
-            if self.normals.kinds[face as usize] != Kind::Curved {
+            if !self.is_curved(face) {
                 continue;
             }
             let (segments, eye) = (self.segments(face), eye_of_needle(surface, face));
             let finest = (0..3).max_by_key(|&side| segments[side]).unwrap_or(0);
             let others = [1, 2].map(|by| (finest + by) % 3);
             let next = others[usize::from(segments[others[1]] > segments[others[0]])];
-            let long = eye.map(|eye| [(eye + 1) % 3, (eye + 2) % 3, eye]);
-            let pairs = long
-                .into_iter()
-                .flat_map(|[a, b, eye]| [(a, b, Some(eye)), (b, a, Some(eye))]);
+            let long = eye.iter().map(|eye| [(eye + 1) % 3, (eye + 2) % 3]);
+            let pairs = long.flat_map(|[a, b]| [(a, b, eye), (b, a, eye)]);
             for (side, model, eye) in pairs.chain([(next, finest, None)]) {
                 let index = self.curve_of[face as usize][side] as usize;
                 let (Some(&(sag, needed)), wanted) = (sags.get(index), segments[model]) else {
@@ -160,6 +156,20 @@ impl Fit {
             .map(|i| self.curves.get(i as usize).map_or(1, |c| c.segments))
     }
 
+    pub fn is_curved(&self, face: u32) -> bool {
+        self.normals.kinds[face as usize] == Kind::Curved
+    }
+
+    /// The triangle of the mesh that a face is.
+    pub fn source(&self, face: u32) -> u32 {
+        self.surface.faces()[face as usize].source
+    }
+
+    /// The mesh's own vertex at the start of a side.
+    pub fn vertex(&self, side: Edge) -> u32 {
+        self.mesh.geometry.triangles[self.source(side.face()) as usize][side.side()]
+    }
+
     pub fn is_split(&self, face: u32) -> bool {
         self.segments(face) != [1; 3]
     }
@@ -171,8 +181,7 @@ impl Fit {
 
     /// At most how many triangles refining adds.
     pub fn added(&self) -> usize {
-        let inner = |face: u32| self.normals.kinds[face as usize] == Kind::Curved;
-        let added = |face| patch::pieces(self.segments(face), inner(face)) - 1;
+        let added = |face| patch::pieces(self.segments(face), self.is_curved(face)) - 1;
         self.split_faces().into_iter().map(added).sum()
     }
 
@@ -184,10 +193,8 @@ impl Fit {
 
     /// A bound on how far a face may move, however much of that it keeps.
     pub fn reach(&self, face: u32) -> f32 {
-        let handles = sides(face)
-            .filter_map(|side| self.curve(side))
-            .flat_map(|c| c.handles);
-        handles.map(Vec3A::length).fold(0.0, f32::max)
+        let handles = sides(face).filter_map(|side| Some(self.curve(side)?.handles));
+        handles.flatten().map(Vec3A::length).fold(0.0, f32::max)
     }
 
     pub fn handles(&self, face: u32) -> [Handles; 3] {
@@ -211,12 +218,8 @@ impl Fit {
     }
 
     pub fn cut(&self, face: u32, grid: &mut Grid) {
-        let inner = self.normals.kinds[face as usize] == Kind::Curved;
-        grid.cut(
-            self.segments(face),
-            eye_of_needle(&self.surface, face),
-            inner,
-        );
+        let eye = eye_of_needle(&self.surface, face);
+        grid.cut(self.segments(face), eye, self.is_curved(face));
     }
 
     /// The point after `step` segments of a side, in the mesh's own space. Both faces of an edge
@@ -226,10 +229,9 @@ impl Fit {
         let Some(curve) = self.curve(side).filter(|_| step > 0) else {
             return corner(side).into();
         };
-        let step = if curve.side == side {
-            step
-        } else {
-            curve.segments - step
+        let step = match curve.side == side {
+            true => step,
+            false => curve.segments - step,
         };
         let t = f64::from(step) / f64::from(curve.segments);
         let [start, end] = [curve.side, turned(curve.side, 1)].map(|edge| corner(edge).as_dvec3());
@@ -237,56 +239,57 @@ impl Fit {
         (start + (end - start) * t + offset.as_dvec3()).as_vec3()
     }
 
-    /// Scales the bulge of these faces' sides, and returns the faces that this changes.
-    pub fn hold(&mut self, holds: impl IntoIterator<Item = (u32, f32)>) -> Vec<u32> {
-        let mut curves: Vec<(u32, f32)> = (holds.into_iter())
-            .flat_map(|(face, share)| self.curve_of[face as usize].map(|curve| (curve, share)))
-            .filter(|&(curve, _)| {
-                self.curves
-                    .get(curve as usize)
-                    .is_some_and(|c| c.segments > 1)
-            })
-            .collect();
-        curves.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        curves.dedup_by_key(|&mut (curve, _)| curve);
+    /// Scales the bulge of these faces' sides. Curved faces that then fold are flattened, and in
+    /// turn their neighbours, until none folds. Returns the faces that this changes.
+    pub fn hold(&mut self, mut holds: Vec<(u32, f32)>) -> Vec<u32> {
         let mut changed = Vec::new();
-        for (index, share) in curves {
-            let curve = &mut self.curves[index as usize];
-            curve.kept *= share;
-            if curve.kept < LEAST_KEPT {
-                (curve.kept, curve.segments) = (0.0, 1);
-            }
-            changed.extend([curve.side.face(), self.surface.next(curve.side).face()]);
+        while !holds.is_empty() {
+            let faces = self.scale(holds);
+            holds = halved(self.folded(&faces, Kind::Curved));
+            changed.extend(faces);
         }
         changed.sort_unstable();
         changed.dedup();
         changed
     }
 
-    /// Flattens these curved faces, and in turn their neighbours, until none folds. Returns those
-    /// that changed.
-    pub fn unfold(&mut self, mut faces: Vec<u32>) -> Vec<u32> {
-        let mut changed = Vec::new();
-        while !faces.is_empty() {
-            let folded = self.folded(&faces, Kind::Curved);
-            faces = self.hold(folded.into_iter().map(|face| (face, 0.5)));
-            changed.extend_from_slice(&faces);
+    pub fn unfold(&mut self) {
+        self.hold(halved(self.folded(&self.split_faces(), Kind::Curved)));
+    }
+
+    /// Each curve keeps the least share that either of its faces has. Returns the faces beside them.
+    fn scale(&mut self, mut holds: Vec<(u32, f32)>) -> Vec<u32> {
+        let (mut scaled, mut changed) = (HashSet::new(), Vec::new());
+        sort_by_value(&mut holds, |&(_, share)| share);
+        for (face, share) in holds {
+            for index in self.curve_of[face as usize] {
+                if let Some(curve) = self.curves.get_mut(index as usize)
+                    && curve.segments > 1
+                    && scaled.insert(index)
+                {
+                    curve.kept *= share;
+                    if curve.kept < LEAST_KEPT {
+                        (curve.kept, curve.segments) = (0.0, 1);
+                    }
+                    changed.extend([curve.side.face(), self.surface.next(curve.side).face()]);
+                }
+            }
         }
+        changed.sort_unstable();
+        changed.dedup();
         changed
     }
 
     /// Those of these faces, of one kind, that would turn over somewhere.
     pub fn folded(&self, faces: &[u32], kind: Kind) -> Vec<u32> {
-        let among = |faces: &[u32]| {
+        parallel::flat_map(faces.chunks(BATCH), |faces| {
             let (mut grid, mut points) = (Grid::default(), Vec::new());
-            let split = faces.iter().copied();
-            let split =
-                split.filter(|&f| self.normals.kinds[f as usize] == kind && self.is_split(f));
-            split
-                .filter(|&face| self.folds(face, &mut grid, &mut points))
-                .collect::<Vec<_>>()
-        };
-        faces.par_chunks(BATCH).flat_map_iter(among).collect()
+            faces.iter().copied().filter(move |&face| {
+                self.normals.kinds[face as usize] == kind
+                    && self.is_split(face)
+                    && self.folds(face, &mut grid, &mut points)
+            })
+        })
     }
 
     fn folds(&self, face: u32, grid: &mut Grid, points: &mut Vec<Vec3A>) -> bool {
@@ -295,23 +298,21 @@ impl Fit {
             let flat = self.normals.kinds[face as usize] == Kind::Flat || normal == Vec3A::ZERO;
             if flat { facet } else { normal }
         });
-        let least = normals
-            .iter()
-            .map(|n| n.dot(facet))
-            .fold(FOLDED, f32::min)
-            .max(0.1);
+        let cosines = normals.iter().map(|normal| normal.dot(facet));
+        let least = cosines.fold(FOLDED, f32::min).max(0.1);
         self.cut(face, grid);
         points.clear();
-        points.extend(
-            grid.points
-                .iter()
-                .map(|&at| patch.base(at) + patch.offset(at)),
-        );
+        points.extend(grid.points.iter().map(|&at| patch.point(at)));
         grid.triangles.iter().any(|triangle| {
             let [a, b, c] = triangle.map(|i| points[i as usize]);
             let at: Vec3 = triangle.iter().map(|&i| grid.points[i as usize]).sum();
-            let normal = normals[0] * at.x + normals[1] * at.y + normals[2] * at.z;
+            let normal = weighted(normals, at);
             (b - a).cross(c - a).normalize_or_zero().dot(normal) <= least * normal.length()
         })
     }
+}
+
+/// Holds that leave these faces half their bulge.
+pub(super) fn halved(faces: Vec<u32>) -> Vec<(u32, f32)> {
+    faces.into_iter().map(|face| (face, 0.5)).collect()
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 
-use super::normals::{Kind, Normals, vector};
+use super::normals::{Kind, Normals, sides, vector};
 use crate::base::geom::tolerance::COPLANAR;
 use crate::scene::surface::{Edge, Surface};
 
@@ -11,10 +11,6 @@ const WIDER: f32 = 2.5;
 
 pub(super) fn coplanar(a: Vec3A, b: Vec3A) -> bool {
     a.cross(b).length_squared() < COPLANAR * COPLANAR && a.dot(b) > 0.0
-}
-
-pub(super) fn sides(face: u32) -> impl Iterator<Item = Edge> {
-    (0..3).map(move |side| Edge::new(face, side))
 }
 
 /// Smoothly joined faces in one plane.
@@ -72,11 +68,7 @@ pub(super) fn mark(surface: &Surface, normals: &mut Normals) {
         }
         areas.push(area);
     }
-    for side in faces
-        .clone()
-        .flat_map(sides)
-        .filter(|&side| normals.is_smooth(side))
-    {
+    for side in faces.flat_map(sides).filter(|&it| normals.is_smooth(it)) {
         let other = surface.next(side);
         let [own, beyond] = [side, other].map(|edge| area_of[edge.face() as usize] as usize);
         if own != beyond && areas[own].faces > 1 {

@@ -8,8 +8,9 @@ use glam::{Vec3, Vec3A};
 use super::fit::Fit;
 use super::normals::Kind;
 use crate::base::geom::tolerance::SAME_NORMAL;
+use crate::base::geom::triangle::weighted;
 use crate::scene::Geometry;
-use crate::scene::origin::Blend;
+use crate::scene::origin::{Blend, Origin};
 use crate::scene::surface::Face;
 
 /// Rounds of averaging over the source's faces.
@@ -35,49 +36,36 @@ pub(super) fn normals(fit: &Fit, blends: &[Blend]) -> Vec<Vec3> {
         for (vertex, fitted) in corners.into_iter().zip(fit.normals.corners[index as usize]) {
             let disputed = set[vertex] && fitted.dot(normals[vertex].into()) < SAME_NORMAL;
             let keeps = disputed || kind == Kind::Rigid || fitted == Vec3A::ZERO;
-            normals[vertex] = if keeps {
-                source.normals[vertex]
-            } else {
-                fitted.into()
-            };
+            let given = source.normals[vertex];
+            normals[vertex] = if keeps { given } else { fitted.into() };
             set[vertex] = true;
         }
     }
     normals.reserve_exact(blends.len());
     for &Blend { triangle, at } in blends {
-        let [a, b, c] = source.triangles[triangle as usize].map(|v| normals[v as usize]);
-        normals.push((a * at.x + b * at.y + c * at.z).normalize_or_zero());
+        let corners = source.triangles[triangle as usize].map(|v| normals[v as usize]);
+        normals.push(weighted(corners, at).normalize_or_zero());
     }
     normals
 }
 
 /// For each vertex of `refined` that is on a rounded face: see [`Geometry::strays`].
-pub(super) fn strays(
-    fit: &Fit,
-    refined: &Geometry,
-    sources: &[u32],
-    blends: &[Blend],
-) -> Vec<Option<f32>> {
+pub(super) fn strays(fit: &Fit, refined: &Geometry, origin: &Origin) -> Vec<Option<f32>> {
     let source = &fit.mesh.geometry;
     let mut of_source = vec![0.0_f32; source.triangles.len()];
-    for (triangle, &source) in refined.triangles.iter().zip(sources) {
+    for (triangle, &source) in refined.triangles.iter().zip(&origin.sources) {
         let [a, b, c] =
             triangle.map(|v| Vec3A::from(refined.positions[v as usize]) * fit.surface.to_unit);
         let facet = (b - a).cross(c - a).normalize_or_zero();
         let sine = |&v: &u32| facet.cross(refined.normals[v as usize].into()).length();
         let worst = &mut of_source[source as usize];
-        *worst = triangle
-            .iter()
-            .map(sine)
-            .fold(*worst, f32::max)
-            .min(WIDEST_STRAY);
+        let sines = triangle.iter().map(sine);
+        *worst = sines.fold(*worst, f32::max).min(WIDEST_STRAY);
     }
 
     let curved = || faces(fit).filter(|&(.., kind)| kind == Kind::Curved);
-    let (mut welded, mut rounded) = (
-        vec![0.0_f32; source.positions.len()],
-        vec![false; source.positions.len()],
-    );
+    let mut welded = vec![0.0_f32; source.positions.len()];
+    let mut rounded = vec![false; source.positions.len()];
     for (index, face, _) in curved() {
         for vertex in face.vertices.map(|v| v as usize) {
             welded[vertex] = welded[vertex].max(of_source[face.source as usize]);
@@ -92,29 +80,23 @@ pub(super) fn strays(
                 sums[vertex] = [sums[vertex][0] + sum, sums[vertex][1] + 3.0];
             }
         }
-        welded = sums
-            .iter()
-            .map(|[sum, count]| sum / count.max(1.0))
-            .collect();
+        welded = Vec::from_iter(sums.iter().map(|[sum, count]| sum / count.max(1.0)));
     }
 
     // Flat faces come last, since light reaches right to their edge.
     let mut strays = vec![None; source.positions.len()];
     for (_, face, kind) in curved().chain(faces(fit).filter(|&(.., kind)| kind == Kind::Flat)) {
-        for (&own, vertex) in source.triangles[face.source as usize]
-            .iter()
-            .zip(face.vertices)
-        {
-            let stray = if kind == Kind::Flat {
-                0.0
-            } else {
-                (LEAST_STRAY + welded[vertex as usize]).min(WIDEST_STRAY)
+        let corners = source.triangles[face.source as usize];
+        for (own, vertex) in corners.into_iter().zip(face.vertices) {
+            let stray = match kind {
+                Kind::Flat => 0.0,
+                _ => (LEAST_STRAY + welded[vertex as usize]).min(WIDEST_STRAY),
             };
             strays[own as usize] = rounded[vertex as usize].then_some(stray);
         }
     }
-    strays.reserve_exact(blends.len());
-    for &Blend { triangle, at } in blends {
+    strays.reserve_exact(origin.blends.len());
+    for &Blend { triangle, at } in &origin.blends {
         let corners =
             source.triangles[triangle as usize].map(|v| strays[v as usize].unwrap_or(0.0));
         strays.push(Some(at.dot(corners.into())));

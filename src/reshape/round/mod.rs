@@ -15,14 +15,13 @@ mod recut;
 mod refine;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::Zooms;
+use super::meshes::{ByMesh, instances};
 use crate::base::geom::tolerance::OFF_ROUND;
-use crate::scene::{Mesh, Scene};
+use crate::base::parallel;
+use crate::scene::{Mesh, Object, Scene};
 use fit::Fit;
 
 /// Rounding may bring a scene to this many triangles, counting every instance, or add a third if
@@ -31,36 +30,28 @@ const ROOM: usize = 150_000;
 /// Faces in one thread's share.
 const BATCH: usize = 2048;
 
+/// What meshes have become, if they have changed.
+type Rounded = ByMesh<Option<Arc<Mesh>>>;
+
 /// Rounds the frames of one drawing or sequence.
 pub(crate) struct Rounding {
     zooms: Zooms,
-    /// The first frame's meshes and what they became. Those that do not deform stay so in all
-    /// frames, and the key's mesh is kept so that its address is not used again.
-    first: HashMap<usize, [Arc<Mesh>; 2]>,
+    /// The first frame's meshes. Those that do not deform stay so in all frames.
+    first: Rounded,
 }
 
 impl Rounding {
     pub fn new(first: &Scene, zooms: Zooms) -> Self {
-        let first = round(first, &zooms, |_| true).into_iter();
-        Self {
-            zooms,
-            first: first
-                .map(|pair| (Arc::as_ptr(&pair[0]).addr(), pair))
-                .collect(),
-        }
+        let first = round(first, &zooms, &Rounded::default());
+        Self { zooms, first }
     }
 
     /// Borrowed if nothing in it needs refining.
     pub fn apply<'s>(&self, scene: &'s Scene) -> Cow<'s, Scene> {
-        let is_new = |mesh: &Arc<Mesh>| !self.first.contains_key(&Arc::as_ptr(mesh).addr());
-        let new = round(scene, &self.zooms, is_new);
-        let pairs = self.first.values().chain(&new);
-        let refined: HashMap<_, _> = (pairs.filter(|[from, to]| !Arc::ptr_eq(from, to)))
-            .map(|[from, to]| (Arc::as_ptr(from).addr(), to))
-            .collect();
+        let new = round(scene, &self.zooms, &self.first);
         let mut rounded = Cow::Borrowed(scene);
-        for (index, object) in scene.objects.iter().enumerate() {
-            if let Some(&mesh) = refined.get(&Arc::as_ptr(&object.mesh).addr()) {
+        for (index, Object { mesh, .. }) in scene.objects.iter().enumerate() {
+            if let Some(Some(mesh)) = self.first.get(mesh).or(new.get(mesh)) {
                 rounded.to_mut().objects[index].mesh = mesh.clone();
             }
         }
@@ -68,76 +59,44 @@ impl Rounding {
     }
 }
 
-/// Each chosen mesh that has normals, and what it becomes.
-fn round(scene: &Scene, zooms: &Zooms, chosen: impl Fn(&Arc<Mesh>) -> bool) -> Vec<[Arc<Mesh>; 2]> {
-    let objects = &scene.objects;
-    let (mut numbers, mut users) = (HashMap::new(), Vec::<Vec<usize>>::new());
-    for (index, object) in objects.iter().enumerate() {
-        // The vertices of a cut-out lie on its facets, and say nothing of the curve.
-        let geometry = &object.mesh.geometry;
-        if !geometry.normals.is_empty() && !geometry.is_cut && chosen(&object.mesh) {
-            let number = *numbers
-                .entry(Arc::as_ptr(&object.mesh).addr())
-                .or_insert(users.len());
-            users.resize(users.len().max(number + 1), Vec::new());
-            users[number].push(index);
-        }
-    }
-    let mesh_of = |users: &[usize]| &objects[users[0]].mesh;
-    let fit = |(number, users): (usize, &Vec<usize>)| {
-        let zoom = zooms.of(users.iter().map(|&index| &objects[index]));
-        let mesh = Some(mesh_of(users)).filter(|mesh| zoom.finds_coarse(&mesh.geometry))?;
-        Some((number, Fit::new(mesh, &zoom)))
-    };
-    let each = users.par_iter().enumerate().with_max_len(1);
-    let (coarse, mut fits): (Vec<usize>, Vec<Fit>) = each.filter_map(fit).unzip();
-    let mut pairs: Vec<_> = users
-        .iter()
-        .map(|users| [(); 2].map(|()| mesh_of(users).clone()))
-        .collect();
+/// Each mesh that has normals, and is not `known` yet.
+fn round(scene: &Scene, zooms: &Zooms, known: &Rounded) -> Rounded {
+    // The vertices of a cut-out lie on its facets, and say nothing of the curve.
+    let meshes = instances(&scene.objects, |Object { mesh, .. }| {
+        !mesh.geometry.normals.is_empty() && !mesh.geometry.is_cut && known.get(mesh).is_none()
+    });
+    let mut rounded = Rounded::default();
+    (meshes.iter()).for_each(|users| rounded.insert(&users[0].mesh, None));
+    let fits = parallel::flat_map(&meshes, |users| {
+        let (mesh, zoom) = (&users[0].mesh, zooms.of(users));
+        let is_coarse = zoom.finds_coarse(&mesh.geometry);
+        is_coarse.then(|| (Fit::new(mesh, &zoom), users.len()))
+    });
+    let (mut fits, instances): (Vec<Fit>, Vec<usize>) = fits.into_iter().unzip();
     if fits.is_empty() {
-        return pairs;
+        return rounded;
     }
 
-    let instances: Vec<usize> = coarse.iter().map(|&number| users[number].len()).collect();
     let count = scene.triangles();
-    divide(
-        &mut fits,
-        &instances,
-        ROOM.saturating_sub(count).max(count / 3),
-    );
-    fits.par_iter_mut()
-        .for_each(|fit| drop(fit.unfold(fit.split_faces())));
-    let mut fit_of = vec![None; objects.len()];
-    for (fit, &number) in coarse.iter().enumerate() {
-        users[number]
-            .iter()
-            .for_each(|&index| fit_of[index] = Some(fit));
+    let budget = ROOM.saturating_sub(count).max(count / 3);
+    divide(&mut fits, &instances, budget);
+    parallel::each(&mut fits, Fit::unfold);
+    contact::settle(&scene.objects, &mut fits);
+    for (source, mesh) in parallel::map(fits, |fit| (fit.mesh.clone(), refine::refine(fit))) {
+        rounded.insert(&source, mesh);
     }
-    contact::settle(objects, &fit_of, &mut fits);
-
-    let refined: Vec<_> = fits
-        .into_par_iter()
-        .with_max_len(1)
-        .map(refine::refine)
-        .collect();
-    for (number, mesh) in coarse.into_iter().zip(refined) {
-        if let Some(mesh) = mesh {
-            pairs[number][1] = Arc::new(mesh);
-        }
-    }
-    pairs
+    rounded
 }
 
 /// Divides the curves as finely as the page needs, or as `budget` triangles allow.
 fn divide(fits: &mut [Fit], instances: &[usize], budget: usize) {
     let mut tolerance = OFF_ROUND;
     loop {
-        let added = |(fit, &instances): (&mut Fit, &usize)| {
+        let added = parallel::map(fits.iter_mut().zip(instances), |(fit, instances)| {
             fit.divide(tolerance);
             fit.added() * instances
-        };
-        let added: usize = fits.par_iter_mut().zip(instances).map(added).sum();
+        });
+        let added: usize = added.iter().sum();
         if added <= budget {
             return;
         }

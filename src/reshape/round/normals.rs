@@ -3,13 +3,16 @@
 //! They are made for shading, and many are averages: a flat face takes on the normals of its bevel,
 //! and a drum those of its lid. Believed as they stand, they would make such things swell.
 
+use std::collections::HashMap;
+
 use glam::Vec3A;
-use rayon::prelude::*;
 
 use super::BATCH;
 use crate::base::geom::tolerance::{ONE_NORMAL, SAME_NORMAL};
+use crate::base::order::Extremes;
+use crate::base::parallel;
 use crate::scene::Geometry;
-use crate::scene::surface::{Edge, Surface};
+use crate::scene::surface::{Edge, Face, Surface};
 
 /// The cosine of the sharpest edge that shared normals can make smooth: a little over 60°, so that
 /// a rod of six sides is round and one of five is not.
@@ -61,15 +64,27 @@ pub(super) type Corner = Edge;
 
 /// An edge as it leaves a vertex.
 #[derive(Clone, Copy)]
-struct Spoke {
-    vector: Vec3A,
+pub(super) struct Spoke {
+    pub vector: Vec3A,
     /// At its other end.
-    far: Corner,
+    pub far: Corner,
+}
+
+impl Spoke {
+    /// To the next corner of the face, or else to the one before.
+    pub fn new(surface: &Surface, corner: Corner, onward: bool) -> Self {
+        let (vector, far) = match onward {
+            true => (vector(surface, corner), turned(corner, 1)),
+            false => (-vector(surface, turned(corner, 2)), turned(corner, 2)),
+        };
+        Self { vector, far }
+    }
 }
 
 /// A long edge at a vertex whose normal leans towards a bevel.
 struct Lean {
-    fan: std::ops::Range<usize>,
+    /// Any one of the fan that has that normal.
+    corner: Corner,
     spoke: Spoke,
     /// How sure that is, from 0 to 1.
     weight: f32,
@@ -77,6 +92,10 @@ struct Lean {
 
 pub(super) fn turned(corner: Corner, by: usize) -> Corner {
     Edge::new(corner.face(), (corner.side() + by) % 3)
+}
+
+pub(super) fn sides(face: u32) -> impl Iterator<Item = Edge> {
+    (0..3).map(move |side| Edge::new(face, side))
 }
 
 /// From the start of a side to its end.
@@ -88,7 +107,7 @@ pub(super) fn vector(surface: &Surface, side: Edge) -> Vec3A {
 
 impl Normals {
     pub fn new(surface: &Surface, geometry: &Geometry) -> Self {
-        let given = |face: &crate::scene::surface::Face| match face.is_used() {
+        let given = |face: &Face| match face.is_used() {
             true => geometry.triangles[face.source as usize]
                 .map(|vertex| Vec3A::from(geometry.normals[vertex as usize])),
             false => [Vec3A::ZERO; 3],
@@ -102,15 +121,10 @@ impl Normals {
         normals.kinds = (normals.corners.iter().zip(&normals.facets))
             .map(|(corners, &facet)| Kind::of(corners, facet))
             .collect();
-        normals.smooth = (0..normals.kinds.len() as u32)
-            .into_par_iter()
-            .with_min_len(BATCH)
-            .map(|face| {
-                let bit =
-                    |side| u8::from(normals.join(surface, Edge::new(face, side)) == Some(true));
-                bit(0) | bit(1) << 1 | bit(2) << 2
-            })
-            .collect();
+        normals.smooth = parallel::gather(normals.kinds.len(), BATCH, |face| {
+            let smooth = sides(face as u32).filter(|&it| normals.join(surface, it) == Some(true));
+            [smooth.map(|side| 1_u8 << side.side()).sum::<u8>()]
+        });
         normals
     }
 
@@ -152,9 +166,9 @@ impl Normals {
     pub fn mend(&mut self, surface: &Surface) {
         let mut done = vec![0_u8; self.kinds.len()];
         let (mut fan, mut spokes) = (Vec::new(), Vec::new());
-        let (mut mended, mut leaning, mut leans) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut mended, mut leans) = (Vec::new(), Vec::new());
         for face in (0..self.kinds.len()).filter(|&face| self.kinds[face] == Kind::Curved) {
-            for start in (0..3).map(|corner| Edge::new(face as u32, corner)) {
+            for start in sides(face as u32) {
                 if done[face] >> start.side() & 1 != 0 {
                     continue;
                 }
@@ -167,39 +181,23 @@ impl Normals {
                     Some(&flat) => Some(self.facet(flat)),
                     None => self.remade(surface, &fan, closed),
                 };
-                mended.extend(
-                    normal
-                        .iter()
-                        .flat_map(|&n| fan.iter().map(move |&c| (c, n))),
-                );
+                if let Some(normal) = normal {
+                    mended.extend(fan.iter().map(|&corner| (corner, normal)));
+                }
                 if flat.is_some() || normal == Some(Vec3A::ZERO) || fan.len() >= MOST_SPOKES {
                     continue;
                 }
                 spokes.clear();
-                spokes.extend((!closed).then(|| Spoke {
-                    vector: -vector(surface, turned(fan[0], 2)),
-                    far: turned(fan[0], 2),
-                }));
-                spokes.extend(fan.iter().map(|&corner| Spoke {
-                    vector: vector(surface, corner),
-                    far: turned(corner, 1),
-                }));
-                let (first, before) = (leaning.len(), leans.len());
-                let found = leans_among(&spokes, normal.unwrap_or(self.at(start)));
-                leans.extend(found.map(|(spoke, weight)| Lean {
-                    fan: first..first + fan.len(),
-                    spoke,
-                    weight,
-                }));
-                if leans.len() > before {
-                    leaning.extend_from_slice(&fan);
-                }
+                spokes.extend((!closed).then(|| Spoke::new(surface, fan[0], false)));
+                spokes.extend(fan.iter().map(|&corner| Spoke::new(surface, corner, true)));
+                let normal = normal.unwrap_or(self.at(start));
+                leans.extend(leans_among(&spokes, start, normal));
             }
         }
         for (corner, normal) in mended {
             self.corners[corner.face() as usize][corner.side()] = normal;
         }
-        self.right(surface, &leans, &leaning);
+        self.right(surface, &leans);
     }
 
     /// Puts the smooth fan round a corner in order, and says whether it goes all the way round.
@@ -223,15 +221,10 @@ impl Normals {
     /// A new normal for a fan, if the one that it has was averaged over a sharp edge or a tip.
     fn remade(&self, surface: &Surface, fan: &[Corner], closed: bool) -> Option<Vec3A> {
         let bounds = [turned(fan[0], 2), fan[fan.len() - 1]];
-        if !closed
-            && bounds
-                .iter()
-                .any(|&side| self.join(surface, side).is_some())
-        {
+        if !closed && bounds.iter().any(|&it| self.join(surface, it).is_some()) {
             let share = |&corner: &Corner| {
-                let angle =
-                    vector(surface, corner).angle_between(-vector(surface, turned(corner, 2)));
-                self.facet(corner) * angle
+                let [a, b] = [true, false].map(|onward| Spoke::new(surface, corner, onward));
+                self.facet(corner) * a.vector.angle_between(b.vector)
             };
             return Some(fan.iter().map(share).sum::<Vec3A>().normalize_or_zero());
         }
@@ -240,25 +233,25 @@ impl Normals {
     }
 
     /// Tilts leaning normals back, until each long edge bends no more there than at its other end.
-    fn right(&mut self, surface: &Surface, leans: &[Lean], corners: &[Corner]) {
+    fn right(&mut self, surface: &Surface, leans: &[Lean]) {
         let vertex = |c: Corner| surface.faces()[c.face() as usize].vertices[c.side()];
-        let ends = |lean: &Lean| (vertex(corners[lean.fan.start]), vertex(lean.spoke.far));
-        let weights: std::collections::HashMap<_, _> =
-            leans.iter().map(|lean| (ends(lean), lean.weight)).collect();
+        let ends = |lean: &Lean| (vertex(lean.corner), vertex(lean.spoke.far));
+        let weights: HashMap<_, _> = leans.iter().map(|lean| (ends(lean), lean.weight)).collect();
         let allowed = |lean: &Lean| {
             let (near, far) = ends(lean);
             let trust = 1.0 - weights.get(&(far, near)).unwrap_or(&0.0);
             -lean.spoke.vector.normalize().dot(self.at(lean.spoke.far)) * trust
         };
         let allowed: Vec<f32> = leans.iter().map(allowed).collect();
+        let mut fan = Vec::new();
         for (lean, allowed) in leans.iter().zip(allowed) {
-            let fan = &corners[lean.fan.clone()];
+            self.gather(surface, lean.corner, &mut fan);
             let (normal, along) = (self.at(fan[0]), lean.spoke.vector.normalize());
             let rise = normal.dot(along);
             let wanted =
                 rise + (rise.clamp(allowed.min(0.0), allowed.max(0.0)) - rise) * lean.weight;
             let square = (normal - along * rise).normalize_or(normal);
-            for corner in fan {
+            for corner in &fan {
                 self.corners[corner.face() as usize][corner.side()] =
                     square * (1.0 - wanted * wanted).max(0.0).sqrt() + along * wanted;
             }
@@ -268,21 +261,18 @@ impl Normals {
 
 /// The long spokes that carry on a short one, and that the normal would bend far less tightly.
 /// A true normal bends both alike.
-fn leans_among(spokes: &[Spoke], normal: Vec3A) -> impl Iterator<Item = (Spoke, f32)> {
+fn leans_among(spokes: &[Spoke], corner: Corner, normal: Vec3A) -> impl Iterator<Item = Lean> {
     let lengths = || spokes.iter().map(|spoke| spoke.vector.length_squared());
     let long = lengths().fold(f32::INFINITY, f32::min) * UNEVEN[0] * UNEVEN[0];
     let mut headings = [Vec3A::ZERO; MOST_SPOKES];
     if lengths().any(|length| length > long) {
-        for (heading, spoke) in headings.iter_mut().zip(spokes) {
-            *heading = spoke
-                .vector
-                .reject_from_normalized(normal)
-                .normalize_or_zero();
+        for (heading, Spoke { vector, .. }) in headings.iter_mut().zip(spokes) {
+            *heading = vector.reject_from_normalized(normal).normalize_or_zero();
         }
     }
     let opposite = move |i: usize| {
         let cosine = |j: &usize| headings[i].dot(headings[*j]);
-        let best = (0..spokes.len()).min_by(|a, b| cosine(a).total_cmp(&cosine(b)));
+        let best = (0..spokes.len()).least_by(cosine);
         best.filter(|j| cosine(j) < -ONWARD)
     };
     let candidates = (0..spokes.len()).filter(move |&i| spokes[i].vector.length_squared() > long);
@@ -294,6 +284,10 @@ fn leans_among(spokes: &[Spoke], normal: Vec3A) -> impl Iterator<Item = (Spoke, 
         let weight = ((uneven - UNEVEN[0]) / (UNEVEN[1] - UNEVEN[0])).min(1.0);
         // A long edge that sags no more than the short one does is doing no harm.
         let swells = long.dot(normal).abs() > short.dot(normal).abs();
-        (weight > 0.0 && swells).then_some((spokes[i], weight))
+        (weight > 0.0 && swells).then_some(Lean {
+            corner,
+            spoke: spokes[i],
+            weight,
+        })
     })
 }

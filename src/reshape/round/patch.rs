@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec3A};
 
 use super::curve::Handles;
+use crate::base::geom::triangle::weighted;
 
 /// Sides run from their corner to the next.
 #[derive(Clone, Copy)]
@@ -14,7 +15,7 @@ pub(super) struct Patch {
 impl Patch {
     /// A barycentric point of the flat triangle.
     pub fn base(&self, at: Vec3) -> Vec3A {
-        self.corners[0] * at.x + self.corners[1] * at.y + self.corners[2] * at.z
+        weighted(self.corners, at)
     }
 
     /// From there to the curved one.
@@ -27,17 +28,23 @@ impl Patch {
             + side(self.handles[2], at.z, at.x, at.y)
     }
 
+    /// A barycentric point of the curved triangle.
+    pub fn point(&self, at: Vec3) -> Vec3A {
+        self.base(at) + self.offset(at)
+    }
+
     /// As long as twice the flat triangle's area.
     pub fn normal(&self) -> Vec3A {
         (self.corners[1] - self.corners[0]).cross(self.corners[2] - self.corners[0])
     }
+}
 
-    /// The barycentric point of the flat triangle's plane that is nearest to `point`.
-    pub fn locate(&self, point: Vec3A) -> Vec3 {
-        let (normal, [a, b, c]) = (self.normal(), self.corners.map(|corner| corner - point));
-        let areas = [b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot(normal));
-        Vec3::from(areas) / normal.length_squared()
-    }
+/// The barycentric point of a triangle's plane that is nearest to `point`.
+pub(super) fn locate(corners: [Vec3A; 3], point: Vec3A) -> Vec3 {
+    let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+    let [a, b, c] = corners.map(|corner| corner - point);
+    let areas = [b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot(normal));
+    Vec3::from(areas) / normal.length_squared()
 }
 
 /// From a point of the chord to the curve.
@@ -69,13 +76,11 @@ impl Grid {
         self.points.clear();
         self.triangles.clear();
         for (side, &count) in segments.iter().enumerate() {
-            self.points
-                .extend((0..count).map(|step| along(side, step, count)));
+            let steps = (0..count).map(|step| along(side, step, count));
+            self.points.extend(steps);
         }
-        let (firsts, rim) = (
-            [0, segments[0], segments[0] + segments[1]],
-            self.points.len() as u32,
-        );
+        let firsts = [0, segments[0], segments[0] + segments[1]];
+        let rim = self.points.len() as u32;
         let on_side = |side: usize, i: u32| (firsts[side] + i) % rim;
         let (base, rows) = layout(segments, eye);
         let (right, left) = ((base + 1) % 3, (base + 2) % 3);
@@ -121,15 +126,12 @@ impl Grid {
             } else if shared_end && i < top && j < bottom && (i + 1 == top) != (j + 1 == bottom) {
                 along_top = j + 1 == bottom;
             }
-            let third = if along_top {
-                above[i + 1]
-            } else {
-                below[j + 1]
-            };
-            if above[i] != below[j] && third != above[i] && third != below[j] {
-                self.triangles.push([above[i], below[j], third]);
-            }
+            let (a, b) = (above[i], below[j]);
             (i, j) = if along_top { (i + 1, j) } else { (i, j + 1) };
+            let c = if along_top { above[i] } else { below[j] };
+            if a != b && c != a && c != b {
+                self.triangles.push([a, b, c]);
+            }
         }
     }
 }

@@ -4,15 +4,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{Vec3, Vec3A};
-use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+use glam::{DVec3, Vec3, Vec3A};
+use spade::{Point2, Triangulation};
 
 use super::fit::Fit;
-use super::flats::{coplanar, sides};
-use super::normals::{Kind, turned};
-use super::patch::Patch;
+use super::flats::coplanar;
+use super::normals::{Kind, sides, turned};
+use super::patch::locate;
 use crate::base::geom::Bounds;
-use crate::base::geom::lanes::WIDTH;
+use crate::reshape::delaunay::{Delaunay, flood};
+use crate::reshape::meshes::faces_near;
 use crate::scene::surface::Edge;
 
 /// The point after so many segments of a side.
@@ -24,7 +25,7 @@ pub(super) struct Area {
     /// Each with the face that it lies on most.
     pub triangles: Vec<(u32, [Place; 3])>,
     /// Each segment of the rim, by its start, with its triangle and which side of that it is.
-    pub rim: Vec<(Place, usize, usize)>,
+    pub rim: Vec<(Place, (usize, usize))>,
 }
 
 /// The areas of the flat faces that fold; or, where rims cross each other, the faces to hold back.
@@ -46,43 +47,30 @@ pub(super) fn areas(fit: &Fit) -> Result<Vec<Area>, Vec<u32>> {
         match triangulate(fit, &faces, seed) {
             Ok(area) => areas.push(area),
             Err(Some(face)) if fit.is_split(face) => culprits.push(face),
-            Err(_) => culprits.extend(
-                faces
-                    .iter()
-                    .filter(|face| folded.binary_search(face).is_ok()),
-            ),
+            Err(_) => culprits.extend(faces.iter().filter(|it| folded.binary_search(it).is_ok())),
         }
     }
-    if culprits.is_empty() {
-        Ok(areas)
-    } else {
-        Err(culprits)
-    }
+    culprits.is_empty().then_some(areas).ok_or(culprits)
 }
 
 /// Whether the plane of `seed` goes on across a side, with no seam in any attribute.
 fn carries_on(fit: &Fit, side: Edge, seed: u32) -> bool {
     let (geometry, other) = (&fit.mesh.geometry, fit.surface.next(side));
-    let source = |edge: Edge| fit.surface.faces()[edge.face() as usize].source;
-    let vertex = |edge: Edge| geometry.triangles[source(edge) as usize][edge.side()];
+    let material = |edge: Edge| geometry.material(fit.source(edge.face()));
     let shares_none = geometry.positions.len() == 3 * geometry.triangles.len();
-    let shared =
-        vertex(side) == vertex(turned(other, 1)) && vertex(turned(side, 1)) == vertex(other);
+    let same = |a, b| fit.vertex(a) == fit.vertex(b);
+    let shared = same(side, turned(other, 1)) && same(turned(side, 1), other);
     fit.normals.is_smooth(side)
         && fit.normals.kind(other) == Kind::Flat
         && coplanar(fit.normals.facets[seed as usize], fit.normals.facet(other))
-        && (shared
-            || shares_none && geometry.material(source(side)) == geometry.material(source(other)))
+        && (shared || shares_none && material(side) == material(other))
 }
 
 /// Fails with the face whose rim is to blame, if that is known.
 fn triangulate(fit: &Fit, faces: &[u32], seed: u32) -> Result<Area, Option<u32>> {
-    let (right, up) = fit.normals.facets[seed as usize]
-        .as_dvec3()
-        .normalize()
-        .any_orthonormal_pair();
-    let mut plane = ConstrainedDelaunayTriangulation::<Point2<f64>>::new();
-    let mut places: Vec<Place> = Vec::new();
+    let normal = fit.normals.facets[seed as usize].as_dvec3().normalize();
+    let (right, up) = normal.any_orthonormal_pair();
+    let (mut plane, mut places) = (Delaunay::new(), Vec::<Place>::new());
     let mut insert = |place: Place| {
         let point = fit.on_side(place.0, place.1).as_dvec3();
         let point = spade::mitigate_underflow(Point2::new(point.dot(right), point.dot(up)));
@@ -96,17 +84,16 @@ fn triangulate(fit: &Fit, faces: &[u32], seed: u32) -> Result<Area, Option<u32>>
         let inner = carries_on(fit, side, seed)
             && faces.binary_search(&fit.surface.next(side).face()).is_ok();
         for step in (0..segments).filter(|_| !inner) {
-            let to = insert(if step + 1 < segments {
-                (side, step + 1)
-            } else {
-                (turned(side, 1), 0)
-            })?;
+            let to = match step + 1 < segments {
+                true => insert((side, step + 1))?,
+                false => insert((turned(side, 1), 0))?,
+            };
             rim.push((segments > 1, (side, step), from, to));
             from = to;
         }
     }
     // Straight sides go in first, so that a crossing is blamed on a curve.
-    rim.sort_by_key(|&(curved, ..)| curved);
+    rim.sort_by_cached_key(|&(curved, ..)| u32::from(curved));
     for &(_, (side, _), from, to) in &rim {
         if from == to || !plane.can_add_constraint(from, to) {
             return Err(Some(side.face()));
@@ -115,50 +102,30 @@ fn triangulate(fit: &Fit, faces: &[u32], seed: u32) -> Result<Area, Option<u32>>
     }
     let mut edges = Vec::with_capacity(rim.len());
     for &(_, (side, _), from, to) in &rim {
-        edges.push(
-            plane
-                .get_edge_from_neighbors(from, to)
-                .ok_or(Some(side.face()))?,
-        );
+        let edge = plane.get_edge_from_neighbors(from, to);
+        edges.push(edge.ok_or(Some(side.face()))?);
     }
 
     // The area lies to the left of its rim, and must be all that is reached from there.
-    let bounding: HashSet<_> = edges.iter().map(|edge| edge.fix()).collect();
-    let (mut todo, mut numbers, mut triangles) = (edges.clone(), HashMap::new(), Vec::new());
-    while let Some(edge) = todo.pop() {
-        let triangle = edge.face().as_inner().ok_or(None)?;
-        if *numbers.entry(triangle.fix()).or_insert(triangles.len()) < triangles.len() {
-            continue;
-        }
-        for edge in triangle
-            .adjacent_edges()
-            .into_iter()
-            .filter(|e| !bounding.contains(&e.fix()))
-        {
-            if edge.is_constraint_edge() {
+    let seeds: Option<Vec<_>> = edges.iter().map(|edge| edge.face().as_inner()).collect();
+    let inside = flood(seeds.ok_or(None)?, &mut vec![false; plane.num_all_faces()]);
+    let mut uses: HashMap<_, _> = edges.iter().map(|edge| (edge.fix(), (0, 0))).collect();
+    let mut triangles = Vec::new();
+    for own in inside.iter().map(|triangle| triangle.adjacent_edges()) {
+        for (side, edge) in own.iter().enumerate() {
+            if let Some(used) = uses.get_mut(&edge.fix()) {
+                *used = (triangles.len(), side);
+            } else if edge.is_constraint_edge() || edge.rev().is_outer_edge() {
                 return Err(None);
             }
-            todo.push(edge.rev());
         }
-        let corners = triangle
-            .adjacent_edges()
-            .map(|edge| places[edge.from().index()]);
+        let corners = own.map(|edge| places[edge.from().index()]);
         triangles.push((beneath(fit, faces, corners), corners));
     }
-    let pieces = rim
-        .iter()
-        .zip(&edges)
-        .filter_map(|(&(_, place, ..), edge)| {
-            let triangle = edge.face().as_inner()?;
-            let side = triangle
-                .adjacent_edges()
-                .iter()
-                .position(|own| own == edge)?;
-            Some((place, *numbers.get(&triangle.fix())?, side))
-        });
+    let rim = (rim.iter().zip(edges)).map(|(&(_, place, ..), edge)| (place, uses[&edge.fix()]));
     Ok(Area {
         faces: faces.to_vec(),
-        rim: pieces.collect(),
+        rim: rim.collect(),
         triangles,
     })
 }
@@ -166,26 +133,13 @@ fn triangulate(fit: &Fit, faces: &[u32], seed: u32) -> Result<Area, Option<u32>>
 /// The face of an area that lies under the middle of a new triangle, or else next to it.
 fn beneath(fit: &Fit, faces: &[u32], corners: [Place; 3]) -> u32 {
     let surface = &fit.surface;
-    let sum: Vec3 = corners
-        .iter()
-        .map(|&(side, step)| fit.on_side(side, step) / 3.0)
-        .sum();
-    let (middle, mut found) = (Vec3A::from(sum), corners[0].0.face());
-    let around = Bounds::holding(middle.as_dvec3(), glam::DVec3::splat(surface.tolerance));
-    surface.tree.overlapping(&around, |leaf| {
-        for face in (leaf * WIDTH..(leaf + 1) * WIDTH).map(|face| face as u32) {
-            let patch = || Patch {
-                corners: surface
-                    .corners(face)
-                    .map(|corner| (corner - middle) * surface.to_unit),
-                handles: Default::default(),
-            };
-            if faces.binary_search(&face).is_ok()
-                && patch().locate(Vec3A::ZERO).min_element() >= 0.0
-            {
-                found = face;
-            }
-        }
+    let thirds = corners.map(|(side, step)| fit.on_side(side, step) / 3.0);
+    let middle = Vec3A::from(thirds.iter().sum::<Vec3>());
+    let around = Bounds::holding(middle.as_dvec3(), DVec3::splat(surface.tolerance));
+    let place = |corner: Vec3A| (corner - middle) * surface.to_unit;
+    let under = faces_near(surface, around).filter(|&face| {
+        faces.binary_search(&face).is_ok()
+            && locate(surface.corners(face).map(place), Vec3A::ZERO).min_element() >= 0.0
     });
-    found
+    under.last().unwrap_or(corners[0].0.face())
 }

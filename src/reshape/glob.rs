@@ -4,54 +4,44 @@
 use std::collections::HashMap;
 use std::str::Chars;
 
-use rayon::prelude::*;
 use regex_lite::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-/// The first pattern that each name matches, and whether each pattern matched any name. Names such
-/// as `Bolt [M6]` are common, so each pattern also stands for itself, and needs no escaping.
-fn match_names(patterns: &[&str], names: &[&str]) -> (Vec<Option<usize>>, Vec<bool>) {
+use crate::base::parallel;
+
+/// The first pattern that each owner matches, and whether each pattern matched any. Owners are
+/// numbered from 0, and have one name or more. Names such as `Bolt [M6]` are common, so each pattern
+/// also stands for itself, and needs no escaping.
+pub fn match_owners(
+    patterns: &[String],
+    named: &[(usize, &str)],
+) -> (Vec<Option<usize>>, Vec<bool>) {
+    let count = named.iter().map(|it| it.0 + 1).max().unwrap_or(0);
+    let (mut found, mut used) = (vec![None; count], Vec::new());
     if patterns.is_empty() {
-        return (vec![None; names.len()], Vec::new());
+        return (found, used);
     }
-    let mut first_with = HashMap::new();
-    for (index, &name) in names.iter().enumerate() {
-        first_with.entry(name).or_insert(index);
+    // A keyboard composes an accent with its letter, and a Mac's file names do not.
+    let composed = |text: &str| String::from_iter(text.nfc());
+    let mut owners = HashMap::<String, Vec<usize>>::new();
+    for &(owner, name) in named {
+        owners.entry(composed(name)).or_default().push(owner);
     }
-    let matches = |pattern: &&str| {
-        let mut hits: Vec<_> = first_with.get(pattern).copied().into_iter().collect();
-        if let Some(glob) = Glob::new(pattern) {
-            let matching = first_with.iter().filter(|(name, _)| glob.matches(name));
-            hits.extend(matching.map(|(_, &index)| index));
+    let matches = |pattern: String| {
+        let mut hits = Vec::from_iter(owners.get(&pattern));
+        if let Some(glob) = Glob::new(&pattern) {
+            hits.extend(owners.iter().filter(|it| glob.matches(it.0)).map(|it| it.1));
         }
         hits
     };
-    let (mut found, mut used) = (vec![None; names.len()], Vec::new());
     // A few at a time, since every pattern may match every name.
     for batch in patterns.chunks(64) {
-        for hits in batch.par_iter().map(matches).collect::<Vec<_>>() {
-            for &hit in &hits {
-                found[hit].get_or_insert(used.len());
+        for hits in parallel::map(batch, |pattern| matches(composed(pattern))) {
+            for &owner in hits.iter().copied().flatten() {
+                found[owner].get_or_insert(used.len());
             }
             used.push(!hits.is_empty());
         }
-    }
-    let found = names.iter().map(|name| found[first_with[name]]);
-    (found.collect(), used)
-}
-
-/// As [`match_names`], for things that are numbered from 0 and have one name or more each.
-pub fn match_owners(patterns: &[&str], named: &[(usize, &str)]) -> (Vec<Option<usize>>, Vec<bool>) {
-    // A keyboard composes an accent with its letter, and a Mac's file names do not.
-    let composed = |text: &'_ str| String::from_iter(text.nfc());
-    let names = Vec::from_iter(named.iter().map(|it| composed(it.1)));
-    let patterns = Vec::from_iter(patterns.iter().map(|it| composed(it)));
-    let [patterns, names] =
-        [&patterns, &names].map(|all| Vec::from_iter(all.iter().map(String::as_str)));
-    let (by_name, used) = match_names(&patterns, &names);
-    let mut found = vec![None; named.iter().map(|it| it.0 + 1).max().unwrap_or(0)];
-    for (&(owner, _), pattern) in named.iter().zip(by_name) {
-        found[owner] = found[owner].into_iter().chain(pattern).min();
     }
     (found, used)
 }
@@ -131,6 +121,11 @@ fn literal(c: char) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn match_names(patterns: &[&str], names: &[&str]) -> (Vec<Option<usize>>, Vec<bool>) {
+        let patterns = Vec::from_iter(patterns.iter().map(|&it| it.to_owned()));
+        match_owners(&patterns, &Vec::from_iter((0..).zip(names.iter().copied())))
+    }
 
     #[test]
     fn globs_match_characters_and_patterns_match_themselves() {

@@ -27,34 +27,31 @@ impl Matches {
     ) -> Self {
         let nodes = Vec::from_iter(scene.node_names());
         let materials = Vec::from_iter(scene.materials.iter().map(|it| &*it.name).enumerate());
-        let [mut of_objects, mut of_materials] = [Vec::new(), Vec::new()];
+        let [mut of_nodes, mut of_materials] = [Vec::new(), Vec::new()];
         for (index, rule) in rules.enumerate() {
-            let mut find = |patterns: &[String], names: &[(usize, &str)], kind: &str| {
-                let patterns: Vec<&str> = patterns.iter().map(String::as_str).collect();
-                let (found, used) = match_owners(&patterns, names);
+            let mut mark = |sets: &mut Vec<RuleSet>, patterns: &[String], names, kind: &str| {
+                let (mut found, used) = match_owners(patterns, names);
                 for (pattern, _) in patterns.iter().zip(used).filter(|(_, used)| !used) {
                     let number = index + 1;
                     notes.push(diagnostic!(NoMatch: "in rule {number} of the style, {pattern:?} matches no {kind}"));
                 }
-                let found = found.iter().map(Option::is_some).chain([false]);
-                found
-                    .map(|is| is || patterns.is_empty())
-                    .collect::<Vec<_>>()
+                found.push(None);
+                sets.resize(found.len(), 0);
+                for (set, found) in sets.iter_mut().zip(found) {
+                    *set |= RuleSet::from(found.is_some() || patterns.is_empty()) << index;
+                }
             };
-            let mut named = find(&rule.objects, &nodes, "node");
-            for (own, node) in scene.nodes.iter().enumerate() {
-                named[own] |= node.parent.is_some_and(|parent| named[parent as usize]);
-            }
-            let objects = scene.objects.iter().map(|it| named[it.node as usize]);
-            let objects = objects.chain([named[scene.nodes.len()]]).collect();
-            let materials = find(&rule.materials, &materials, "material");
-            for (sets, named) in [(&mut of_objects, objects), (&mut of_materials, materials)] {
-                sets.resize(named.len(), 0);
-                (sets.iter_mut().zip(named))
-                    .for_each(|(set, is)| *set |= RuleSet::from(is) << index);
-            }
+            mark(&mut of_nodes, &rule.objects, &nodes, "node");
+            mark(&mut of_materials, &rule.materials, &materials, "material");
         }
-        Self([of_objects, of_materials])
+        let Some(&of_none) = of_nodes.last() else {
+            return Self::default();
+        };
+        for (own, node) in scene.nodes.iter().enumerate() {
+            of_nodes[own] |= node.parent.map_or(0, |parent| of_nodes[parent as usize]);
+        }
+        let of_objects = scene.objects.iter().map(|it| of_nodes[it.node as usize]);
+        Self([of_objects.chain([of_none]).collect(), of_materials])
     }
 
     pub fn is_empty(&self) -> bool {

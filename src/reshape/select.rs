@@ -49,20 +49,14 @@ impl Selection {
             return Ok(scene);
         }
         let mut notes = Vec::new();
-        let mut find = |setting, patterns: &[String], materials| {
-            let patterns: Vec<_> = patterns.iter().map(String::as_str).collect();
-            find(
-                &scene,
-                setting,
-                &patterns,
-                materials,
-                self.lenient.then_some(&mut notes),
-            )
+        let mut find = |setting, patterns: &[String]| {
+            let notes = self.lenient.then_some(&mut notes);
+            find(&scene, setting, patterns, notes)
         };
-        let only = find(Setting::Only, &self.only, false)?;
-        let exclude = find(Setting::Exclude, &self.exclude, false)?;
-        let see_through = find(Setting::SeeThrough, &self.see_through, true)?;
-        let solid = find(Setting::Solid, &self.solid, true)?;
+        let only = find(Setting::Only, &self.only)?;
+        let exclude = find(Setting::Exclude, &self.exclude)?;
+        let see_through = find(Setting::SeeThrough, &self.see_through)?;
+        let solid = find(Setting::Solid, &self.solid)?;
         scene.notes.extend(notes);
 
         let before = scene.objects.len();
@@ -93,12 +87,17 @@ impl SilhouetteOptions {
         scene: &Scene,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Vec<u32>, Diagnostic> {
-        let (owners, patterns): (Vec<u32>, Vec<&str>) = (0..)
-            .zip(&self.groups)
-            .flat_map(|(group, patterns)| patterns.iter().map(move |p| (group, p.as_str())))
-            .unzip();
+        let groups = (0..).zip(&self.groups);
+        let owners: Vec<u32> = groups
+            .flat_map(|(group, it)| vec![group; it.len()])
+            .collect();
         let notes = self.lenient.then_some(notes);
-        let found = find(scene, Setting::SilhouetteGroup, &patterns, false, notes)?;
+        let found = find(
+            scene,
+            Setting::SilhouetteGroup,
+            &self.groups.concat(),
+            notes,
+        )?;
         let first_free = self.groups.len() as u32;
         let objects = (first_free..).zip(&scene.objects);
         let groups = objects.map(|(own, object)| match found[object.node as usize] {
@@ -110,32 +109,22 @@ impl SilhouetteOptions {
     }
 }
 
-/// For each node, the first pattern that matches it or else its nearest ancestor with a match. With
-/// `materials`, the same follows for each material. With no `notes` to take it, a miss is an error.
+/// For each node, the first pattern that matches it or else its nearest ancestor with a match. The
+/// same follows for each material, if the setting takes them. With no `notes`, a miss is an error.
 pub(super) fn find(
     scene: &Scene,
     setting: Setting,
-    patterns: &[&str],
-    materials: bool,
+    patterns: &[String],
     mut notes: Option<&mut Vec<Diagnostic>>,
 ) -> Result<Vec<Option<usize>>, Diagnostic> {
-    let materials_named = scene
-        .materials
-        .iter()
-        .filter(|_| materials)
-        .map(|it| &*it.name);
-    let named = Vec::from_iter(
-        scene
-            .node_names()
-            .chain((scene.nodes.len()..).zip(materials_named)),
-    );
+    let (materials, kind) = match setting {
+        Setting::SeeThrough | Setting::Solid => (&scene.materials[..], "node or material"),
+        _ => (&[][..], "node"),
+    };
+    let materials = (scene.nodes.len()..).zip(materials.iter().map(|it| &*it.name));
+    let named = Vec::from_iter(scene.node_names().chain(materials));
     let (mut found, used) = match_owners(patterns, &named);
     for (pattern, _) in patterns.iter().zip(used).filter(|(_, used)| !used) {
-        let kind = if materials {
-            "node or material"
-        } else {
-            "node"
-        };
         let mut miss = diagnostic!(NoMatch: [setting] " {pattern:?} matches no {kind}");
         if pattern.contains(',') && !pattern.contains('{') {
             miss =

@@ -5,15 +5,19 @@ use std::collections::HashMap;
 use glam::{DVec2, DVec3, Vec3};
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Line};
-use spade::{ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation};
+use spade::{Point2, Triangulation};
 
 use super::loops::{Segment, loops};
 use super::region::Region;
 use super::split::{Face, Side, Split};
 use crate::base::geom::tolerance::WIDEST_CRACK;
+use crate::base::geom::triangle::sides;
+use crate::base::order::sort_by_value;
+use crate::reshape::delaunay::Delaunay;
 
 /// The vertices in a plane, seen along the axis that is nearest its normal. That keeps their numbers
 /// as they are, so those that the mesh has in line stay in line.
+#[derive(Default)]
 struct Chart {
     axes: [usize; 2],
     numbers: HashMap<[u32; 2], u32>,
@@ -28,26 +32,21 @@ impl Chart {
         if normal[along] < 0.0 {
             axes.reverse();
         }
-        let (numbers, points, vertices) = Default::default();
         Self {
             axes,
-            numbers,
-            points,
-            vertices,
+            ..Self::default()
         }
     }
 
     fn place(&self, position: Vec3) -> DVec2 {
-        let [x, y] = self
-            .axes
-            .map(|axis| spade::mitigate_underflow(Point2::new(position[axis].into(), 0.0)).x);
+        let place = self.axes.map(|axis| f64::from(position[axis]));
+        let Point2 { x, y } = spade::mitigate_underflow(place.into());
         DVec2::new(x, y) + 0.0
     }
 
     fn point(&mut self, split: &Split, vertex: u32) -> u32 {
         let place = self.place(split.positions[vertex as usize]);
-        let key = place.as_vec2().to_array().map(f32::to_bits);
-        *self.numbers.entry(key).or_insert_with(|| {
+        *self.numbers.entry(key(place.into())).or_insert_with(|| {
             self.points.push(place);
             self.vertices.push(vertex);
             self.points.len() as u32 - 1
@@ -55,14 +54,8 @@ impl Chart {
     }
 }
 
-struct Corner(DVec2, u32);
-
-impl HasPosition for Corner {
-    type Scalar = f64;
-
-    fn position(&self) -> Point2<f64> {
-        Point2::new(self.0.x, self.0.y)
-    }
+fn key(place: [f64; 2]) -> [u32; 2] {
+    place.map(|it| (it as f32).to_bits())
 }
 
 /// Caps what the earlier planes have parted off, in the plane of this number and normal, and says
@@ -87,14 +80,11 @@ pub(super) fn cap(
             continue;
         }
         let in_plane = |vertex: u32| split.planes[vertex as usize] & bit != 0;
-        let mut sides = (0..3).map(|k| [face.corners[k], face.corners[(k + 1) % 3]]);
+        let mut sides = sides(face.corners).into_iter();
         if let Some([a, b]) = sides.find(|ends| ends.iter().copied().all(in_plane)) {
             // Turned round on one side, so that both have the same loops where the plane cuts faces.
-            let ends = if (side == Side::Gone) != (face.solids < 0) {
-                [b, a]
-            } else {
-                [a, b]
-            };
+            let is_turned = (side == Side::Gone) != (face.solids < 0);
+            let ends = if is_turned { [b, a] } else { [a, b] };
             let segment = ends.map(|vertex| chart.point(split, vertex));
             faces_at.entry(segment[0]).or_insert(index);
             let copies =
@@ -106,6 +96,11 @@ pub(super) fn cap(
     let [kept, gone] = found.map(|found| loops(&chart.points, found, gap));
     let is_open = kept.is_open && gone.is_open;
     let alike = kept.closed == gone.closed;
+    let is_closed = !kept.closed.is_empty() && !gone.closed.is_empty();
+    let mut segments = kept.closed.concat();
+    if !alike {
+        segments.extend(gone.closed.iter().flatten());
+    }
     let [kept, gone] = [kept, gone].map(|loops| {
         let is_directed = |ring: usize| {
             let face = faces_at.get(&loops.closed[ring][0][0]);
@@ -120,22 +115,18 @@ pub(super) fn cap(
             split.faces[index].gone |= bit;
         }
     }
-    if kept.segments.is_empty() || gone.segments.is_empty() {
+    if !is_closed {
         return is_open;
     }
 
-    let mut segments = [&kept.segments[..], if alike { &[] } else { &gone.segments }].concat();
-    let (mut triangles, crossed) = triangulate(&chart.points, &segments);
+    let (mut triangles, crossed) = triangulate(&chart, &segments);
     if crossed {
         segments = uncrossed(split, &mut chart, &segments);
-        triangles = triangulate(&chart.points, &segments).0;
+        triangles = triangulate(&chart, &segments).0;
     }
     for triangle in triangles {
-        let middle = triangle
-            .map(|it| chart.points[it as usize])
-            .iter()
-            .sum::<DVec2>()
-            / 3.0;
+        let places = triangle.map(|point| chart.points[point as usize]);
+        let middle = places.iter().sum::<DVec2>() / 3.0;
         let mut solids = kept.solids_at(middle);
         if !alike {
             solids = std::cmp::min_by_key(gone.solids_at(middle), solids, |it| it.abs());
@@ -150,17 +141,21 @@ pub(super) fn cap(
 
 /// Anticlockwise triangles that have the segments as edges, and whether some were left out because
 /// they cross others.
-fn triangulate(points: &[DVec2], segments: &[Segment]) -> (Vec<[u32; 3]>, bool) {
+fn triangulate(chart: &Chart, segments: &[Segment]) -> (Vec<[u32; 3]>, bool) {
     let mut used = segments.as_flattened().to_vec();
     used.sort_unstable();
     used.dedup();
-    let corners = used.into_iter().map(|it| Corner(points[it as usize], it));
-    let Ok(mut mesh) = ConstrainedDelaunayTriangulation::<Corner>::bulk_load(corners.collect())
-    else {
+    let corners = used.iter().map(|&it| chart.points[it as usize].to_array());
+    let Ok(mut mesh) = Delaunay::bulk_load(corners.map(Point2::from).collect()) else {
         return (Vec::new(), false);
     };
-    let mut handles = vec![None; points.len()];
-    (mesh.vertices()).for_each(|vertex| handles[vertex.data().1 as usize] = Some(vertex.fix()));
+    // It has put the vertices in an order of its own.
+    let (mut handles, mut numbers) = (vec![None; chart.points.len()], Vec::new());
+    for vertex in mesh.vertices() {
+        let number = chart.numbers[&key(vertex.position().into())];
+        handles[number as usize] = Some(vertex.fix());
+        numbers.push(number);
+    }
     let mut crossed = false;
     for &[a, b] in segments {
         if let Some((a, b)) = handles[a as usize].zip(handles[b as usize]) {
@@ -168,7 +163,7 @@ fn triangulate(points: &[DVec2], segments: &[Segment]) -> (Vec<[u32; 3]>, bool) 
         }
     }
     let faces = mesh.inner_faces();
-    let triangles = faces.map(|face| face.vertices().map(|vertex| vertex.data().1));
+    let triangles = faces.map(|face| face.vertices().map(|vertex| numbers[vertex.index()]));
     (triangles.collect(), crossed)
 }
 
@@ -196,7 +191,7 @@ fn uncrossed(split: &mut Split, chart: &mut Chart, segments: &[Segment]) -> Vec<
     }
     let mut parted = Vec::new();
     for mut stops in stops {
-        stops.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by_value(&mut stops, |it| it.0);
         parted.extend(stops.windows(2).map(|pair| [pair[0].1, pair[1].1]));
     }
     parted

@@ -17,11 +17,11 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::select::find;
 use crate::base::diagnostic::{Diagnostic, Setting, diagnostic, listed};
 use crate::base::geom::{Bounds, tolerance};
+use crate::base::parallel;
 use crate::scene::{Geometry, Mesh, Object, Scene};
 pub use options::{Plane, SectionOptions};
 use split::{Blade, Side, Split};
@@ -78,10 +78,9 @@ impl Section {
             Ok(placed)
         };
         let planes: Result<_, Diagnostic> = options.planes.iter().map(place).collect();
-        let patterns: Vec<_> = options.uncut.iter().map(String::as_str).collect();
         let mut notes = Vec::new();
         let misses = options.lenient.then_some(&mut notes);
-        let found = find(scene, Setting::Uncut, &patterns, false, misses)?;
+        let found = find(scene, Setting::Uncut, &options.uncut, misses)?;
         Ok(Some(Self {
             planes: planes?,
             uncut: found.iter().map(Option::is_some).collect(),
@@ -98,21 +97,20 @@ impl Section {
     /// An object that goes keeps its number, with an empty mesh.
     pub fn apply(&self, scene: &Scene) -> Scene {
         let solids = solids::find(&scene.objects, |it| !self.spares(it));
-        let fates = solids.par_iter().flat_map_iter(|members| {
+        let mut fates = parallel::flat_map(&solids, |members| {
             let pieces = Vec::from_iter(members.iter().map(|&it| &scene.objects[it]));
-            members.iter().zip(self.fates(scene, &pieces))
+            members.iter().copied().zip(self.fates(scene, &pieces))
         });
-        let mut fates: Vec<_> = fates.collect();
-        fates.sort_by_key(|it| it.0);
-        let fates: Vec<Fate> = fates.into_iter().map(|it| it.1).collect();
-        let caps = fates.iter().filter_map(|fate| match fate {
+        fates.sort_by_cached_key(|it| it.0);
+        let caps = fates.iter().filter_map(|(_, fate)| match fate {
             Fate::Cut(_, caps) => Some(caps),
             _ => None,
         });
         let mut ways = ways::assign(&caps.collect::<Vec<_>>()).into_iter();
         let (mut cut, mut open) = (scene.clone(), Vec::new());
         let nothing = Arc::new(Mesh::new(Geometry::default()));
-        for (object, fate) in cut.objects.iter_mut().zip(fates) {
+        for (index, fate) in fates {
+            let object = &mut cut.objects[index];
             match fate {
                 Fate::Whole => {}
                 Fate::Gone => object.mesh = nothing.clone(),
@@ -140,22 +138,17 @@ impl Section {
         self.uncut.get(object.node as usize) == Some(&true)
     }
 
-    /// What becomes of each piece of one solid. Most have just one.
+    /// What becomes of each piece of one solid, or nothing if it stays whole. Most have just one.
     fn fates(&self, scene: &Scene, pieces: &[&Object]) -> Vec<Fate> {
-        let all = |fate: fn() -> Fate| pieces.iter().map(|_| fate()).collect();
         let bounds = (pieces.iter().map(|it| it.mesh.bounds())).fold(Bounds::EMPTY, Bounds::union);
         if bounds.is_empty() {
-            return all(|| Fate::Whole);
+            return Vec::new();
         }
         let geometry = match pieces {
             [only] => Cow::Borrowed(&only.mesh.geometry),
             _ => Cow::Owned(solids::joined(pieces)),
         };
-        let blades: Vec<_> = self
-            .planes
-            .iter()
-            .map(|it| blade(it, pieces[0], bounds))
-            .collect();
+        let blades = Vec::from_iter(self.planes.iter().map(|it| blade(it, pieces[0], bounds)));
         let (centre, half) = (bounds.centre().as_dvec3(), bounds.half().as_dvec3());
         let is_below = |it: &Blade| it.height(centre) + it.slope.abs().dot(half) < -it.tolerance;
         let reaches = |blade: &Blade, side: Side| {
@@ -163,17 +156,15 @@ impl Section {
                 (geometry.triangles.as_flattened().iter()).chain(geometry.lines.as_flattened());
             corners.any(|&vertex| blade.side(geometry.positions[vertex as usize]) == side)
         };
-        if blades
-            .iter()
-            .any(|it| is_below(it) || !reaches(it, Side::Gone))
-        {
-            return all(|| Fate::Whole);
+        let misses = |it: &Blade| is_below(it) || !reaches(it, Side::Gone);
+        if blades.iter().any(misses) {
+            return Vec::new();
         }
         if !blades.iter().any(|it| reaches(it, Side::Kept)) {
-            return all(|| Fate::Gone);
+            return pieces.iter().map(|_| Fate::Gone).collect();
         }
         if self.spares(pieces[0]) {
-            return all(|| Fate::Whole);
+            return Vec::new();
         }
         let (mut split, mut is_open) = (Split::new(&geometry, bounds), false);
         for (plane, blade) in blades.iter().enumerate() {
@@ -227,10 +218,8 @@ impl Plane {
         };
         // A point of the world is at `slope · point + offset` along the way, in the file's numbers.
         let to_file = scene.file_to_world.inverse();
-        let (slope, offset) = (
-            to_file.matrix3.transpose() * way,
-            to_file.translation.dot(way),
-        );
+        let slope = to_file.matrix3.transpose() * way;
+        let offset = to_file.translation.dot(way);
         let range = |scene: &Scene| scene.range(slope).map(|it| it.map(|end| end + offset));
         let at = match (at, at.and_then(|_| range(scene))) {
             (Some(at), Some([least, most])) => {

@@ -6,12 +6,12 @@
 use glam::DVec2;
 
 use super::loops::Segment;
+use crate::base::order::{Extremes, sort_by_value};
 
 /// A loop lies inside another if this many of its sides do, and those at its four extremes.
 const SAMPLES: usize = 12;
 
 pub(super) struct Region {
-    pub segments: Vec<Segment>,
     /// The ends of each segment, and its loop.
     sides: Vec<([DVec2; 2], usize)>,
     /// The sides that reach into each level strip.
@@ -29,12 +29,10 @@ impl Region {
         loops: &[Vec<Segment>],
         is_directed: impl Fn(usize) -> bool,
     ) -> Self {
-        let (mut segments, mut sides) = (Vec::new(), Vec::new());
+        let ends = |segment: &Segment| segment.map(|end| points[end as usize]);
+        let mut sides = Vec::new();
         for (number, ring) in loops.iter().enumerate() {
-            for &[a, b] in ring {
-                segments.push([a, b]);
-                sides.push(([a, b].map(|point| points[point as usize]), number));
-            }
+            sides.extend(ring.iter().map(|segment| (ends(segment), number)));
         }
         let heights = || sides.iter().map(|([a, _], _)| a.y);
         let bottom = heights().fold(f64::INFINITY, f64::min);
@@ -42,15 +40,14 @@ impl Region {
         // As many rows as leave each side in about three.
         let climbed: f64 = sides.iter().map(|([a, b], _)| (a.y - b.y).abs()).sum();
         let rows_a_unit = 2.0 * sides.len() as f64 / climbed.max(f64::MIN_POSITIVE.sqrt());
+        let rows = (((top - bottom) * rows_a_unit) as usize).min(sides.len()) + 1;
         let mut region = Self {
-            segments,
-            rows: vec![Vec::new(); (((top - bottom) * rows_a_unit) as usize).min(sides.len()) + 1],
+            rows: vec![Vec::new(); rows],
             sides,
             bottom,
-            rows_a_unit,
+            rows_a_unit: rows_a_unit.min(rows as f64 / (top - bottom)),
             signs: Vec::new(),
         };
-        region.rows_a_unit = rows_a_unit.min(region.rows.len() as f64 / (top - bottom));
         for index in 0..region.sides.len() {
             let [a, b] = region.sides[index].0.map(|end| region.row(end.y));
             (region.rows[a.min(b)..=a.max(b)].iter_mut()).for_each(|row| row.push(index as u32));
@@ -61,22 +58,26 @@ impl Region {
 
     /// How many solids overlap at a point: negative if their loops run clockwise.
     pub fn solids_at(&self, point: DVec2) -> i8 {
-        let around = self.around(point);
-        let count: i32 = around
-            .iter()
-            .map(|&(ring, turns)| self.signs[ring] * turns.abs())
-            .sum();
-        let is_clockwise = around.iter().map(|it| it.1).sum::<i32>() < 0;
-        count.clamp(0, i8::MAX.into()) as i8 * if is_clockwise { -1 } else { 1 }
+        let (mut count, mut winding) = (0, 0);
+        for (ring, turns) in self.around(point) {
+            count += self.signs[ring] * turns.abs();
+            winding += turns;
+        }
+        count.clamp(0, i8::MAX.into()) as i8 * if winding < 0 { -1 } else { 1 }
     }
 
     /// The loops that wind round a point, in order, and how often.
     fn around(&self, point: DVec2) -> Vec<(usize, i32)> {
         let mut windings: Vec<(usize, i32)> = Vec::new();
-        for (ring, way) in self.crossings(point) {
-            match windings.last_mut() {
-                Some((last, winding)) if *last == ring => *winding += way,
-                _ => windings.push((ring, way)),
+        for &index in &self.rows[self.row(point.y)] {
+            let ([a, b], ring) = self.sides[index as usize];
+            let (low, high, way) = if a.y < b.y { (a, b, 1) } else { (b, a, -1) };
+            // A ray to the right crosses it.
+            if (low.y..high.y).contains(&point.y) && (high - low).perp_dot(point - low) > 0.0 {
+                match windings.last_mut() {
+                    Some((last, winding)) if *last == ring => *winding += way,
+                    _ => windings.push((ring, way)),
+                }
             }
         }
         windings.retain(|it| it.1 != 0);
@@ -87,55 +88,35 @@ impl Region {
         (((y - self.bottom) * self.rows_a_unit) as usize).min(self.rows.len() - 1)
     }
 
-    /// The loops that a ray to the right crosses, in order of their numbers, with 1 where they rise.
-    fn crossings(&self, point: DVec2) -> impl Iterator<Item = (usize, i32)> {
-        self.rows[self.row(point.y)]
-            .iter()
-            .filter_map(move |&index| {
-                let ([a, b], ring) = self.sides[index as usize];
-                let (low, high, way) = if a.y < b.y { (a, b, 1) } else { (b, a, -1) };
-                let spans = low.y <= point.y && point.y < high.y;
-                (spans && (high - low).perp_dot(point - low) > 0.0).then_some((ring, way))
-            })
-    }
-
     fn signs(&self, is_directed: impl Fn(usize) -> bool) -> Vec<i32> {
         let loops = || self.sides.chunk_by(|a, b| a.1 == b.1);
         let area = |sides: &[([DVec2; 2], usize)]| {
             let first = sides[0].0[0];
-            let each = sides
-                .iter()
-                .map(|([a, b], _)| (a - first).perp_dot(b - first));
-            each.sum::<f64>()
+            let swept = |[a, b]: [DVec2; 2]| (a - first).perp_dot(b - first);
+            sides.iter().map(|it| swept(it.0)).sum::<f64>()
         };
         let areas: Vec<f64> = loops().map(area).collect();
-        let around = |point: DVec2, least: f64| {
-            let mut larger = self.around(point);
-            larger.retain(|&(ring, _)| areas[ring].abs() > least);
-            larger
-        };
         let holders = |sides: &[([DVec2; 2], usize)], area: f64| {
             let middles = || sides.iter().map(|([a, b], _)| a.midpoint(*b));
-            let extreme = |way: DVec2| middles().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way)));
+            let extreme = |way: DVec2| middles().most_by(|it| it.dot(way));
             let extremes = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(extreme);
             let spread = middles().step_by(sides.len().div_ceil(SAMPLES));
             let mut samples = extremes.into_iter().flatten().chain(spread);
-            let mut holders = samples
-                .next()
-                .map_or(Vec::new(), |it| around(it, area.abs()));
+            let mut holders = samples.next().map_or(Vec::new(), |it| self.around(it));
+            holders.retain(|&(ring, _)| areas[ring].abs() > area.abs());
             while let Some(sample) = samples.next().filter(|_| !holders.is_empty()) {
-                let others = around(sample, area.abs());
+                let others = self.around(sample);
                 holders.retain(|(ring, _)| others.binary_search_by_key(ring, |it| it.0).is_ok());
             }
             holders
         };
         let mut largest_first: Vec<_> = loops().enumerate().collect();
-        largest_first.sort_by(|a, b| areas[b.0].abs().total_cmp(&areas[a.0].abs()));
+        sort_by_value(&mut largest_first, |it| -areas[it.0].abs());
         let mut signs = vec![1; areas.len()];
         for (ring, sides) in largest_first {
             let holders = holders(sides, areas[ring]).into_iter().map(|it| it.0);
             let solids = holders.clone().filter(|&it| signs[it] > 0);
-            let nearest = solids.min_by(|&a, &b| areas[a].abs().total_cmp(&areas[b].abs()));
+            let nearest = solids.least_by(|&it| areas[it].abs());
             let is_sunk = nearest.is_some_and(|holder| {
                 areas[holder] * areas[ring] > 0.0 && is_directed(holder) && is_directed(ring)
             });

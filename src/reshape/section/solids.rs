@@ -2,14 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{DAffine3, Vec3};
-use rayon::prelude::*;
-use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{RTree, RTreeObject};
+use glam::{DAffine3, DVec2, Vec3};
+use rayon::slice::ParallelSliceMut;
 
 use super::split::{Face, Split};
-use crate::base::geom::Partition;
 use crate::base::geom::tolerance::MOST_BRIDGED;
+use crate::base::geom::triangle::sides;
+use crate::base::geom::{Extent, Extents, Partition};
+use crate::base::parallel;
+use crate::reshape::meshes::bits;
 use crate::scene::{Geometry, Material, Mesh, Object};
 
 /// The `chosen` objects in groups that are cut as one, in the order of their first. A group of
@@ -23,18 +24,15 @@ pub(super) fn find(objects: &[Object], chosen: impl Fn(&Object) -> bool) -> Vec<
     }
     let mut groups = Partition::new(objects.len());
     // For each object, how long those of its borders are that stay open, and those that are closed.
-    let mut lengths = vec![[0.0; 2]; objects.len()];
+    let mut lengths = vec![DVec2::ZERO; objects.len()];
     for members in spaces.values().filter(|members| members.len() > 1) {
-        let of = |&index: &u32| {
-            borders(&objects[index as usize].mesh)
-                .into_iter()
-                .map(move |it| (it, index))
-        };
-        let mut all: Vec<_> = members.par_iter().flat_map_iter(of).collect();
+        let mut all = parallel::flat_map(members, |&index| {
+            let borders = borders(&objects[index as usize].mesh);
+            borders.into_iter().map(move |ends| (ends, index))
+        });
         let open: HashSet<u32> = all.iter().map(|it| it.1).collect();
-        let closed = members.iter().filter(|it| !open.contains(it));
-        let closed = closed.map(|&it| (it, &*objects[it as usize].mesh));
-        join_cavities(closed.collect(), &mut groups);
+        let closed = members.iter().copied().filter(|it| !open.contains(it));
+        join_cavities(objects, closed, &mut groups);
         all.par_sort_unstable();
         for uses in all.chunk_by(|a, b| a.0 == b.0) {
             let [a, b] = uses[0].0.map(|end| Vec3::from(end.map(f32::from_bits)));
@@ -44,14 +42,13 @@ pub(super) fn find(objects: &[Object], chosen: impl Fn(&Object) -> bool) -> Vec<
             }
         }
     }
-    let (groups, mut totals) = (groups.into_groups(), vec![[0.0; 2]; objects.len()]);
-    for (&group, [open, closed]) in groups.iter().zip(lengths) {
-        let total = &mut totals[group as usize];
-        *total = [total[0] + open, total[1] + closed];
+    let (groups, mut totals) = (groups.into_groups(), vec![DVec2::ZERO; objects.len()]);
+    for (&group, lengths) in groups.iter().zip(lengths) {
+        totals[group as usize] += lengths;
     }
     let mut solids = vec![Vec::new(); objects.len()];
     for (index, &group) in groups.iter().enumerate() {
-        let [open, closed] = totals[group as usize];
+        let [open, closed] = totals[group as usize].to_array();
         let is_solid = open <= MOST_BRIDGED * closed;
         solids[if is_solid { group as usize } else { index }].push(index);
     }
@@ -60,25 +57,22 @@ pub(super) fn find(objects: &[Object], chosen: impl Fn(&Object) -> bool) -> Vec<
 }
 
 /// A closed shell that faces inwards is a cavity of the one round it.
-fn join_cavities(shells: Vec<(u32, &Mesh)>, groups: &mut Partition) {
-    let faces_inwards = |(_, mesh): &(u32, &Mesh)| {
+fn join_cavities(objects: &[Object], shells: impl Iterator<Item = u32>, groups: &mut Partition) {
+    let mut shells = parallel::map(shells, |index| {
+        let mesh = &objects[index as usize].mesh;
         let (geometry, middle) = (&mesh.geometry, Vec3::from(mesh.bounds().centre()));
         let volume = |corners: &[u32; 3]| {
             let [a, b, c] = corners.map(|it| (geometry.positions[it as usize] - middle).as_dvec3());
             a.dot(b.cross(c))
         };
-        geometry.triangles.iter().map(volume).sum::<f64>() < 0.0
-    };
-    let boxed = |(index, mesh): (u32, &Mesh)| {
-        let (centre, half) = mesh.bounds().placed(&DAffine3::IDENTITY);
-        let [least, most] = [centre - half, centre + half].map(Into::<[f64; 3]>::into);
-        (half.is_finite()).then(|| GeomWithData::new(Rectangle::from_corners(least, most), index))
-    };
-    let (cavities, solids): (Vec<_>, Vec<_>) = shells.into_par_iter().partition(faces_inwards);
-    let cavities = RTree::bulk_load(cavities.into_iter().filter_map(boxed).collect());
-    for solid in solids.into_iter().filter_map(boxed) {
-        (cavities.locate_in_envelope(solid.envelope()))
-            .for_each(|it| groups.join(solid.data, it.data));
+        let faces_inwards = geometry.triangles.iter().map(volume).sum::<f64>() < 0.0;
+        let extent = Extent::placed(mesh.bounds(), &DAffine3::IDENTITY);
+        ((index as usize, extent), faces_inwards)
+    });
+    shells.retain(|((_, extent), _)| extent.is_finite());
+    let cavities = Extents::new(shells.iter().filter(|it| it.1).map(|it| it.0));
+    for ((solid, extent), _) in shells.into_iter().filter(|it| !it.1) {
+        (cavities.within(extent)).for_each(|cavity| groups.join(solid as u32, cavity as u32));
     }
 }
 
@@ -90,12 +84,8 @@ fn borders(mut mesh: &Mesh) -> Vec<[[u32; 3]; 2]> {
     let (surface, mut found) = (mesh.surface(), Vec::new());
     for (face, links) in (0..).zip(&surface.links) {
         for side in (0..3).filter(|&side| links.is_border(side)) {
-            let end = |k: usize| {
-                (surface.corners(face)[k % 3] + 0.0)
-                    .to_array()
-                    .map(f32::to_bits)
-            };
-            found.push([end(side).min(end(side + 1)), end(side).max(end(side + 1))]);
+            let [a, b] = sides(surface.corners(face))[side].map(|end| bits(end.into()));
+            found.push([a.min(b), a.max(b)]);
         }
     }
     found

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec3};
 
 use crate::base::geom::{Bounds, Partition};
+use crate::reshape::meshes::bits;
 use crate::scene::Geometry;
 use crate::scene::surface::Surface;
 
@@ -40,8 +41,6 @@ pub(super) enum Side {
     Gone = 2,
 }
 
-const ACROSS: u8 = Side::Kept as u8 | Side::Gone as u8;
-
 #[derive(Clone, Copy)]
 pub(super) struct Face {
     pub corners: [u32; 3],
@@ -73,7 +72,6 @@ impl Face {
 pub(super) struct Split<'g> {
     pub whole: &'g Geometry,
     pub bounds: Bounds,
-    /// For each of its triangles, whether all those of its shell are wound one way.
     wound_alike: OnceCell<Vec<bool>>,
     /// The mesh's own, and then one for each blend.
     pub positions: Vec<Vec3>,
@@ -133,51 +131,16 @@ impl<'g> Split<'g> {
 
     /// Whether a face's winding can be believed: no two neighbours in its shell disagree.
     pub fn is_wound_alike(&self, face: usize) -> bool {
-        let all = self.wound_alike.get_or_init(|| {
-            let surface = Surface::new(self.whole, self.bounds);
-            let mut shells = Partition::new(self.whole.triangles.len());
-            let mut flipped = Vec::new();
-            for (face, links) in surface
-                .faces()
-                .iter()
-                .zip(&surface.links)
-                .filter(|it| it.0.is_used())
-            {
-                for side in (0..3).filter(|&side| links.is_pair(side)) {
-                    shells.join(
-                        face.source,
-                        surface.faces()[links.next[side].face() as usize].source,
-                    );
-                    flipped.extend(links.is_flipped(side).then_some(face.source));
-                }
-            }
-            let (shells, mut is_alike) =
-                (shells.into_groups(), vec![true; self.whole.triangles.len()]);
-            (flipped.iter()).for_each(|&it| is_alike[shells[it as usize] as usize] = false);
-            shells
-                .iter()
-                .map(|&shell| is_alike[shell as usize])
-                .collect()
-        });
+        let all = (self.wound_alike).get_or_init(|| wound_alike(self.whole, self.bounds));
         all.get(self.faces[face].source as usize) != Some(&false)
     }
 
     /// The same for the pieces of triangles that repeat each other, and for no others.
     pub fn identity(&self, face: usize) -> [[u32; 3]; 3] {
-        let Face {
-            corners, source, ..
-        } = self.faces[face];
-        let corners = self
-            .whole
-            .triangles
-            .get(source as usize)
-            .unwrap_or(&corners);
-        let bits = |vertex: u32| {
-            (self.positions[vertex as usize] + 0.0)
-                .to_array()
-                .map(f32::to_bits)
-        };
-        let mut identity = corners.map(bits);
+        let face = &self.faces[face];
+        let source = self.whole.triangles.get(face.source as usize);
+        let corners = source.unwrap_or(&face.corners);
+        let mut identity = corners.map(|it| bits(self.positions[it as usize]));
         identity.sort_unstable();
         identity
     }
@@ -196,13 +159,10 @@ impl<'g> Split<'g> {
         let mut crossings = HashMap::new();
         // Always from the kept end, so that edges which are split in the file get the same point.
         let mut crossing = |this: &mut Self, sides: &mut Vec<Side>, [a, b]: [u32; 2]| {
-            if sides[a as usize] as u8 | sides[b as usize] as u8 != ACROSS {
-                return None;
-            }
-            let ends = if sides[a as usize] == Side::Kept {
-                [a, b]
-            } else {
-                [b, a]
+            let ends = match (sides[a as usize], sides[b as usize]) {
+                (Side::Kept, Side::Gone) => [a, b],
+                (Side::Gone, Side::Kept) => [b, a],
+                _ => return None,
             };
             Some(*crossings.entry(ends).or_insert_with(|| {
                 let [low, high] =
@@ -238,12 +198,9 @@ impl<'g> Split<'g> {
                 if own.iter().filter(|&&side| side == Side::Flush).count() > 1 {
                     touching.push((self.faces.len(), side));
                 }
-                let gone = face.gone | if side == Side::Gone { bit } else { 0 };
-                self.faces.push(Face {
-                    corners,
-                    gone,
-                    ..face
-                });
+                let mut piece = Face { corners, ..face };
+                piece.gone |= if side == Side::Gone { bit } else { 0 };
+                self.faces.push(piece);
             }
         }
         for ([a, b], gone) in std::mem::take(&mut self.lines) {
@@ -255,4 +212,19 @@ impl<'g> Split<'g> {
         }
         touching
     }
+}
+
+/// For each triangle, whether all those of its shell are wound one way.
+fn wound_alike(geometry: &Geometry, bounds: Bounds) -> Vec<bool> {
+    let (surface, count) = (Surface::new(geometry, bounds), geometry.triangles.len());
+    let (faces, mut shells, mut flipped) = (surface.faces(), Partition::new(count), Vec::new());
+    for (face, links) in faces.iter().zip(&surface.links).filter(|it| it.0.is_used()) {
+        for side in (0..3).filter(|&side| links.is_pair(side)) {
+            shells.join(face.source, faces[links.next[side].face() as usize].source);
+            flipped.extend(links.is_flipped(side).then_some(face.source));
+        }
+    }
+    let (shells, mut is_alike) = (shells.into_groups(), vec![true; count]);
+    (flipped.iter()).for_each(|&it| is_alike[shells[it as usize] as usize] = false);
+    shells.iter().map(|&it| is_alike[it as usize]).collect()
 }

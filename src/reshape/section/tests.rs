@@ -49,6 +49,12 @@ fn cut(scene: &Scene, point: DVec3, normals: &[DVec3]) -> Scene {
     section.apply(scene)
 }
 
+/// One plane, through a point of the diagonal.
+fn cut_once(triangles: &[[Vec3; 3]], at: f64, normal: DVec3) -> Scene {
+    let whole = scene(triangles, DAffine3::IDENTITY);
+    cut(&whole, DVec3::splat(at), &[normal])
+}
+
 fn faces(scene: &Scene) -> Vec<[DVec3; 3]> {
     let Object { mesh, to_world, .. } = &scene.objects[0];
     let place = |it: u32| to_world.transform_point3(mesh.geometry.positions[it as usize].into());
@@ -181,7 +187,7 @@ proptest! {
                 taken.extend(own);
             }
         }
-        let cut = cut(&scene(&triangles, DAffine3::IDENTITY), DVec3::splat(0.25), &[DVec3::Z]);
+        let cut = cut_once(&triangles, 0.25, DVec3::Z);
         prop_assert!((measure(&cut, 1).1[0] - taken.len() as f64).abs() < 1e-5);
     }
 
@@ -267,11 +273,7 @@ fn a_crack_is_closed_and_a_missing_wall_is_noted() {
     let mut cracked = cubes(&[Vec3::ZERO]);
     (cracked[..2].as_flattened_mut().iter_mut()).for_each(|corner| corner.x += 0.003);
     for (triangles, cap, notes) in [(&cracked[..], 1.003, 0), (&cracked[2..], 0.0, 1)] {
-        let cut = cut(
-            &scene(triangles, DAffine3::IDENTITY),
-            DVec3::splat(0.4),
-            &[DVec3::Y],
-        );
+        let cut = cut_once(triangles, 0.4, DVec3::Y);
         assert!((measure(&cut, 1).1[0] - cap).abs() < 1e-5);
         assert_eq!(cut.notes.len(), notes);
     }
@@ -286,11 +288,7 @@ fn solids_that_overlap_in_one_mesh_are_one_face_and_a_void_is_a_hole() {
     // A negative side turns a cube inside out.
     for (other, cap) in [((1.0, 2.0), 7.0), ((0.75, 1.0), 4.0), ((1.75, -1.0), 3.0)] {
         let both: Vec<_> = cube(0.0, 2.0).chain(cube(other.0, other.1)).collect();
-        let cut = cut(
-            &scene(&both, DAffine3::IDENTITY),
-            DVec3::splat(1.4),
-            &[DVec3::Z],
-        );
+        let cut = cut_once(&both, 1.4, DVec3::Z);
         assert!((measure(&cut, 1).1[0] - cap).abs() < 1e-5);
     }
 }
@@ -307,11 +305,7 @@ fn a_solid_is_capped_however_its_faces_are_wound() {
         &[&cube[..], &inside_out].concat(),
         &cube.repeat(2),
     ] {
-        let cut = cut(
-            &scene(triangles, DAffine3::IDENTITY),
-            DVec3::splat(0.4),
-            &[DVec3::Y],
-        );
+        let cut = cut_once(triangles, 0.4, DVec3::Y);
         assert!((measure(&cut, 1).1[0] - 1.0).abs() < 1e-5 && cut.notes.is_empty());
     }
 }
@@ -324,11 +318,7 @@ fn a_bore_stays_hollow_though_its_wall_is_wound_the_wrong_way() {
     let mut triangles = cubes(&ring);
     let is_inner = |it: &Vec3| (1.0..=2.0).contains(&it.x) && (1.0..=2.0).contains(&it.y);
     (triangles.iter_mut().filter(|it| it.iter().all(is_inner))).for_each(|it| it.reverse());
-    let cut = cut(
-        &scene(&triangles, DAffine3::IDENTITY),
-        DVec3::splat(0.4),
-        &[DVec3::Z],
-    );
+    let cut = cut_once(&triangles, 0.4, DVec3::Z);
     assert!((measure(&cut, 1).1[0] - 8.0).abs() < 1e-5);
 }
 

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 
 use super::Caps;
+use crate::base::geom::Extent;
 use crate::base::geom::tolerance::NEIGHBOURING;
+use crate::base::order::sort_by_value;
 use crate::scene::Cut;
 
 /// Outlines are sampled more coarsely if they would need more points than this.
@@ -15,37 +17,27 @@ const CROWD: usize = 2 * Cut::WAYS.len();
 
 /// The largest faces choose first, and so get the usual 45°.
 pub(super) fn assign(caps: &[&Caps]) -> Vec<u8> {
-    let mut neighbours = vec![Vec::new(); caps.len()];
-    for [a, b] in touching(caps) {
-        neighbours[a].push(b);
-        neighbours[b].push(a);
-    }
+    let neighbours = neighbours(caps);
     let mut order: Vec<usize> = (0..caps.len()).collect();
-    order.sort_by(|&a, &b| caps[b].area.total_cmp(&caps[a].area));
+    sort_by_value(&mut order, |&it| -caps[it].area);
     let mut ways = vec![None; caps.len()];
     for index in order {
-        let uses = |way| {
-            (neighbours[index].iter())
-                .filter(|&&it| ways[it] == Some(way))
-                .count()
-        };
-        ways[index] = (0..Cut::WAYS.len() as u8).min_by_key(|&way| uses(way));
+        let taken = || neighbours[index].iter().filter_map(|&it| ways[it]);
+        let uses = |way: &u8| taken().filter(|it: &u8| it == way).count();
+        ways[index] = (0..Cut::WAYS.len() as u8).min_by_key(uses);
     }
     ways.into_iter().flatten().collect()
 }
 
-/// The pairs whose outlines pass through one cell of a grid.
-fn touching(caps: &[&Caps]) -> BTreeSet<[usize; 2]> {
+/// For each, those whose outlines pass through one cell of a grid with its own.
+fn neighbours(caps: &[&Caps]) -> Vec<BTreeSet<usize>> {
+    let mut neighbours = vec![BTreeSet::new(); caps.len()];
     let sides = || caps.iter().flat_map(|caps| &caps.outline);
-    let least = sides().flatten().copied().fold(DVec3::INFINITY, DVec3::min);
-    let most = sides()
-        .flatten()
-        .copied()
-        .fold(DVec3::NEG_INFINITY, DVec3::max);
+    let extent = Extent::around(sides().flatten().copied());
     let length: f64 = sides().map(|[a, b]| a.distance(*b)).sum();
-    let step = (least.distance(most) * NEIGHBOURING).max(length / MOST_SAMPLES);
+    let step = (extent.diagonal() * NEIGHBOURING).max(length / MOST_SAMPLES);
     if caps.len() < 2 || !step.is_normal() {
-        return BTreeSet::new();
+        return neighbours;
     }
     let mut cells = Vec::new();
     for (index, caps) in caps.iter().enumerate() {
@@ -53,7 +45,7 @@ fn touching(caps: &[&Caps]) -> BTreeSet<[usize; 2]> {
             let count = (a.distance(*b) / step).ceil().max(1.0);
             for k in 0..=count as usize {
                 // In cells of two steps, points within a step share one of the cells round them.
-                let at = (a.lerp(*b, k as f64 / count) - least) / step;
+                let at = (a.lerp(*b, k as f64 / count) - extent.least) / step;
                 let cell = |at: DVec3| at.to_array().map(|it| (it / 2.0).floor() as i32);
                 let [low, high] = [at - 0.5, at + 0.5].map(cell);
                 for x in low[0]..=high[0] {
@@ -66,11 +58,13 @@ fn touching(caps: &[&Caps]) -> BTreeSet<[usize; 2]> {
     }
     cells.sort_unstable();
     cells.dedup();
-    let mut pairs = BTreeSet::new();
     for cell in cells.chunk_by(|a, b| a.0 == b.0) {
-        for (k, a) in cell.iter().enumerate() {
-            pairs.extend(cell[k + 1..].iter().take(CROWD).map(|b| [a.1, b.1]));
+        for (k, &(_, index)) in cell.iter().enumerate() {
+            for &(_, other) in cell[k + 1..].iter().take(CROWD) {
+                neighbours[index].insert(other);
+                neighbours[other].insert(index);
+            }
         }
     }
-    pairs
+    neighbours
 }

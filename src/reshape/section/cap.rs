@@ -58,17 +58,12 @@ fn key(place: [f64; 2]) -> [u32; 2] {
     place.map(|it| (it as f32).to_bits())
 }
 
-/// Caps what the earlier planes have parted off, in the plane of this number and normal, and says
-/// whether a line stays open. `touching` has the faces with an edge in the plane, and their sides.
+/// Caps what the earlier planes have parted off, in the plane of this number and normal.
+/// `touching` has the faces with an edge in the plane, and their sides.
 ///
 /// A cap lies where there is material on both sides. Where a face of the mesh lies in the plane,
 /// there is material on one, and the face stays or goes with that.
-pub(super) fn cap(
-    split: &mut Split,
-    plane: usize,
-    normal: DVec3,
-    touching: &[(usize, Side)],
-) -> bool {
+pub(super) fn cap(split: &mut Split, plane: usize, normal: DVec3, touching: &[(usize, Side)]) {
     let (bit, mut chart) = (1 << plane, Chart::new(normal));
     let (mut found, mut flush) = ([Vec::new(), Vec::new()], Vec::new());
     let mut faces_at = HashMap::new();
@@ -94,7 +89,7 @@ pub(super) fn cap(
     }
     let gap = WIDEST_CRACK * split.bounds.diagonal();
     let [kept, gone] = found.map(|found| loops(&chart.points, found, gap));
-    let is_open = kept.is_open && gone.is_open;
+    split.is_open |= kept.is_open && gone.is_open;
     let alike = kept.closed == gone.closed;
     let is_closed = !kept.closed.is_empty() && !gone.closed.is_empty();
     let mut segments = kept.closed.concat();
@@ -116,7 +111,7 @@ pub(super) fn cap(
         }
     }
     if !is_closed {
-        return is_open;
+        return;
     }
 
     let (mut triangles, crossed) = triangulate(&chart, &segments);
@@ -136,7 +131,6 @@ pub(super) fn cap(
             split.faces.push(Face::cap(corners, plane, solids));
         }
     }
-    is_open
 }
 
 /// Anticlockwise triangles that have the segments as edges, and whether some were left out because

@@ -166,30 +166,12 @@ impl Section {
         if self.spares(pieces[0]) {
             return Vec::new();
         }
-        let (mut split, mut is_open) = (Split::new(&geometry, bounds), false);
+        let mut split = Split::new(&geometry, bounds);
         for (plane, blade) in blades.iter().enumerate() {
             let touching = split.part(plane, blade);
-            is_open |= cap::cap(&mut split, plane, blade.slope, &touching);
+            cap::cap(&mut split, plane, blade.slope, &touching);
         }
-        let splits = match pieces {
-            [_] => vec![split],
-            _ => solids::share_out(&split, pieces, blades.len(), &scene.materials),
-        };
-        let fate =
-            |(split, object)| match remains::remains(split, &blades, object, &scene.materials) {
-                Some((mesh, _))
-                    if mesh.geometry.triangles.len() + mesh.geometry.lines.len() == 0 =>
-                {
-                    Fate::Gone
-                }
-                Some((mesh, caps)) => Fate::Cut(mesh.into(), Caps { is_open, ..caps }),
-                None => Fate::Whole,
-            };
-        splits
-            .iter()
-            .zip(pieces.iter().copied())
-            .map(fate)
-            .collect()
+        remains::remains(&split, &blades, pieces, &scene.materials)
     }
 }
 

@@ -1,90 +1,78 @@
-//! Makes a mesh of what a section leaves of another.
+//! Makes meshes of what a section leaves of a solid.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::Caps;
 use super::split::{Blade, Face, Split};
-use crate::scene::origin::{Blend, Origin};
-use crate::scene::{Cut, Geometry, Material, Mesh, Object, Part, blend};
+use super::{Caps, Fate};
+use crate::base::geom::triangle;
+use crate::reshape::draft::Draft;
+use crate::scene::origin::Origin;
+use crate::scene::{Cut, Geometry, Material, Object, Part, blend};
 
+/// Builds one object's part of the split of a solid.
 struct Builder<'a> {
     split: &'a Split<'a>,
-    geometry: Geometry,
-    blends: Vec<Blend>,
-    sources: Vec<u32>,
+    object: &'a Object,
+    source: &'a Geometry,
+    /// Where its own lie among those of all the pieces.
+    vertices: Range<usize>,
+    first_triangle: u32,
+    draft: Draft<'a>,
     planes: Vec<u8>,
+    /// For each material, how many faces it has left along the cut.
+    rim: BTreeMap<u32, usize>,
+    is_whole: bool,
 }
 
-/// `None` if nothing of it goes.
+/// What becomes of each of the `pieces` that were joined and split. The caps go whole to one: an
+/// opaque piece if there is any, with the most faces left along the cut.
 pub(super) fn remains(
     split: &Split,
     blades: &[Blade],
-    object: &Object,
+    pieces: &[&Object],
     materials: &[Material],
-) -> Option<(Mesh, Caps)> {
-    let (whole, all) = (split.whole, (1 << blades.len()) - 1);
-    let faces = || split.faces.iter().filter(|face| face.cap.is_none());
-    let stays = |gone: u8| gone != all;
-    if split.faces.iter().all(|it| stays(it.gone)) && split.lines.iter().all(|it| stays(it.1)) {
-        return None;
+) -> Vec<Fate> {
+    let all = (1 << blades.len()) - 1;
+    let (mut builders, mut first_vertex, mut first_triangle) = (Vec::new(), 0, 0);
+    for object in pieces {
+        let mut builder = Builder::new(split, object, first_vertex, first_triangle);
+        builder.faces(all);
+        builder.lines(all);
+        first_vertex = builder.vertices.end;
+        first_triangle += builder.source.triangles.len() as u32;
+        builders.push(builder);
     }
-    let mut builder = Builder::new(split);
-    builder.pieces(faces().filter(|face| stays(face.gone)));
-    for &(ends, _) in split.lines.iter().filter(|line| stays(line.1)) {
-        let ends = ends.map(|end| builder.loose(end, Vec3::ZERO));
-        builder.geometry.lines.push(ends);
-    }
-    let part = |&part: &Part| Part {
-        first_triangle: (builder.sources).partition_point(|&it| it < part.first_triangle) as u32,
-        ..part
-    };
-    let mut parts: Vec<Part> = whole.parts.iter().map(part).collect();
-    parts.extend(builder.cap_material(materials).map(|material| Part {
-        first_triangle: builder.sources.len() as u32,
-        material,
-    }));
-
-    let (mut caps, mut found) = (Vec::new(), Caps::default());
-    for (plane, blade) in (0..).zip(blades) {
-        // A cap closes what goes, and so is needed just where that does.
-        let own = (split.faces.iter()).filter(|face| face.cap == Some(plane) && face.gone == all);
-        let (own, first): (Vec<_>, _) = (own.collect(), builder.sources.len() as u32);
-        builder.cap(&own, blade.slope.normalize().as_vec3());
-        caps.push(first..builder.sources.len() as u32);
-        found.add(&own, |vertex| {
-            (object.to_world).transform_point3(split.positions[vertex as usize].as_dvec3())
-        });
-    }
-    let perimeter: f64 = found.outline.iter().map(|[a, b]| a.distance(*b)).sum();
-    let mut mesh = Mesh::new(Geometry {
-        parts,
-        ..builder.geometry
+    let is_opaque = |material: &u32| !materials[*material as usize].see_through;
+    let owner = (0..builders.len()).max_by_key(|&index| {
+        let Builder { object, rim, .. } = &builders[index];
+        let is_opaque = !object.see_through && rim.keys().any(is_opaque);
+        (is_opaque, rim.values().sum::<usize>())
     });
-    mesh.cut = Some(Cut {
-        caps,
-        planes: builder.planes,
-        thickness: 2.0 * found.area / perimeter.max(f64::MIN_POSITIVE),
-        way: 0,
-    });
-    let origin = Origin {
-        blends: builder.blends,
-        sources: builder.sources,
-        recut: BTreeMap::new(),
+    // A cap closes what goes, and so is needed just where that does.
+    let caps = split
+        .faces
+        .iter()
+        .filter(|it| it.cap.is_some() && it.gone == all);
+    let caps = Vec::from_iter(caps);
+    let fate = |(index, builder): (usize, Builder)| {
+        // The one that most of the cut faces have, and glass only if there is no other.
+        let most = builder.rim.iter().max_by_key(|it| (is_opaque(it.0), it.1));
+        let material = most.map(|it| *it.0);
+        let caps = if owner == Some(index) { &caps[..] } else { &[] };
+        builder.finish(blades, caps, material)
     };
-    mesh.origin = Some((object.mesh.clone(), origin));
-    Some((mesh, found))
+    builders.into_iter().enumerate().map(fate).collect()
 }
 
 impl Caps {
     fn add(&mut self, faces: &[&Face], place: impl Fn(u32) -> DVec3) {
         let mut sides = Vec::new();
-        for &&Face { corners, .. } in faces {
-            let [a, b, c] = corners.map(&place);
-            self.area += (b - a).cross(c - a).length() / 2.0;
-            let [a, b, c] = corners;
-            sides.extend([[a, b], [b, c], [c, a]].map(|[a, b]| [a.min(b), a.max(b)]));
+        for face in faces {
+            self.area += triangle::area(face.corners.map(&place));
+            sides.extend(triangle::sides(face.corners).map(|[a, b]| [a.min(b), a.max(b)]));
         }
         sides.sort_unstable();
         let single = sides.chunk_by(|a, b| a == b).filter(|it| it.len() == 1);
@@ -93,113 +81,137 @@ impl Caps {
 }
 
 impl<'a> Builder<'a> {
-    /// With the vertices of the whole mesh, as an [`Origin`] needs them.
-    fn new(split: &'a Split) -> Self {
-        let (whole, count) = (split.whole, split.whole.positions.len());
+    fn new(split: &'a Split, object: &'a Object, first_vertex: usize, first_triangle: u32) -> Self {
+        let source = &object.mesh.geometry;
+        let vertices = first_vertex..first_vertex + source.positions.len();
+        let mut draft = Draft::new(&object.mesh, &split.positions[vertices.clone()]);
+        draft.geometry.normals.clone_from(&source.normals);
+        draft.geometry.strays.clone_from(&source.strays);
         Self {
             split,
-            geometry: Geometry {
-                positions: split.positions[..count].to_vec(),
-                normals: whole.normals.clone(),
-                strays: whole.strays.clone(),
-                attributes: whole.attributes.clone(),
-                is_cut: whole.is_cut,
-                ..Geometry::default()
-            },
-            blends: Vec::new(),
-            sources: Vec::new(),
-            planes: split.planes[..count].to_vec(),
+            object,
+            source,
+            planes: split.planes[vertices.clone()].to_vec(),
+            vertices,
+            first_triangle,
+            draft,
+            rim: BTreeMap::new(),
+            is_whole: true,
         }
     }
 
-    /// Each source triangle gets new vertices of its own, since they are points of it.
-    fn pieces(&mut self, faces: impl Iterator<Item = &'a Face>) {
-        let count = self.split.whole.positions.len() as u32;
-        let mut own: Vec<(u32, u32)> = Vec::new();
-        for face in faces {
-            if self.sources.last() != Some(&face.source) {
-                own.clear();
+    /// The number in its own mesh of a vertex of the split, if it has one.
+    fn own(&self, vertex: u32) -> Option<u32> {
+        (self.vertices.contains(&(vertex as usize))).then(|| vertex - self.vertices.start as u32)
+    }
+
+    /// Adds those that are not `gone`. Each source triangle gets new vertices of its own, since
+    /// they are points of it.
+    fn faces(&mut self, gone: u8) {
+        let (all, first) = (&self.split.faces, self.first_triangle);
+        let ends = [first, first + self.source.triangles.len() as u32];
+        let [start, end] = ends.map(|end| all.partition_point(|it| it.source < end));
+        self.is_whole &= all[start..end].iter().all(|it| it.gone != gone);
+        let mut added: Vec<(u32, u32)> = Vec::new();
+        for face in all[start..end].iter().filter(|it| it.gone != gone) {
+            let triangle = face.source - first;
+            if self.draft.origin.sources.last() != Some(&triangle) {
+                added.clear();
             }
             let corners = face.corners.map(|vertex| {
-                if vertex < count {
-                    return vertex;
-                }
-                let known = own.iter().find(|it| it.0 == vertex).map(|it| it.1);
-                known.unwrap_or_else(|| {
-                    let new = self.on_face(vertex, face.source);
-                    own.push((vertex, new));
+                let known = added.iter().find(|it| it.0 == vertex).map(|it| it.1);
+                self.own(vertex).or(known).unwrap_or_else(|| {
+                    let new = self.on_face(vertex, triangle);
+                    added.push((vertex, new));
                     new
                 })
             });
-            self.geometry.triangles.push(corners);
-            self.sources.push(face.source);
-        }
-    }
-
-    fn cap(&mut self, faces: &[&Face], normal: Vec3) {
-        let mut own = HashMap::new();
-        for face in faces {
-            let vertex = |it| *own.entry(it).or_insert_with(|| self.loose(it, normal));
-            let corners = face.corners.map(vertex);
-            self.geometry.triangles.push(corners);
-            self.sources.push(Origin::NEW);
-        }
-    }
-
-    /// The one that most of the cut faces have, and glass only if there is no other.
-    fn cap_material(&self, materials: &[Material]) -> Option<u32> {
-        let mut counts = BTreeMap::<u32, usize>::new();
-        for (corners, &source) in self.geometry.triangles.iter().zip(&self.sources) {
+            self.draft.triangle(corners, triangle);
             if corners.iter().any(|&it| self.planes[it as usize] != 0) {
-                *counts.entry(self.split.whole.material(source)).or_default() += 1;
+                *self.rim.entry(self.source.material(triangle)).or_default() += 1;
             }
         }
-        let is_opaque = |material: u32| !materials[material as usize].see_through;
-        let most = counts.into_iter().max_by_key(|it| (is_opaque(it.0), it.1));
-        most.map(|it| it.0)
     }
 
-    /// Where a vertex of the split lies on a triangle of the whole mesh.
-    fn weights(&self, vertex: u32, corners: [u32; 3]) -> Vec3 {
-        match self.split.blend(vertex) {
-            None => Vec3::AXES[corners.iter().position(|&it| it == vertex).unwrap_or(0)],
-            Some((ends, share)) => {
-                let [from, to] = ends.map(|end| self.weights(end, corners));
-                from.lerp(to, share)
-            }
+    fn lines(&mut self, gone: u8) {
+        let split = self.split;
+        let source = |line: &([u32; 2], u8)| split.source_vertex(line.0[0]) as usize;
+        let [start, end] = [self.vertices.start, self.vertices.end]
+            .map(|end| split.lines.partition_point(|it| source(it) < end));
+        self.is_whole &= split.lines[start..end].iter().all(|it| it.1 != gone);
+        for &(ends, _) in split.lines[start..end].iter().filter(|it| it.1 != gone) {
+            let ends = ends.map(|end| self.loose(end, Vec3::ZERO));
+            self.draft.geometry.lines.push(ends);
         }
+    }
+
+    /// Closes it with these caps, of that material.
+    fn finish(mut self, blades: &[Blade], caps: &[&Face], material: Option<u32>) -> Fate {
+        if self.is_whole && caps.is_empty() {
+            return Fate::Whole;
+        }
+        let (split, to_world) = (self.split, self.object.to_world);
+        let place = |it: u32| to_world.transform_point3(split.positions[it as usize].as_dvec3());
+        let (mut ranges, mut found) = (Vec::new(), Caps::default());
+        let first_triangle = self.draft.origin.sources.len() as u32;
+        for (plane, blade) in (0..).zip(blades) {
+            let own = Vec::from_iter(caps.iter().copied().filter(|it| it.cap == Some(plane)));
+            let (normal, mut added) = (blade.slope.normalize().as_vec3(), HashMap::new());
+            let first = self.draft.origin.sources.len() as u32;
+            for face in &own {
+                let vertex = |it| *added.entry(it).or_insert_with(|| self.loose(it, normal));
+                let corners = face.corners.map(vertex);
+                self.draft.triangle(corners, Origin::NEW);
+            }
+            ranges.push(first..first + own.len() as u32);
+            found.add(&own, place);
+        }
+        let mut mesh = self.draft.finish();
+        if mesh.geometry.triangles.is_empty() && mesh.geometry.lines.is_empty() {
+            return Fate::Gone;
+        }
+        mesh.geometry.parts.extend(material.map(|material| Part {
+            first_triangle,
+            material,
+        }));
+        let perimeter: f64 = found.outline.iter().map(|[a, b]| a.distance(*b)).sum();
+        mesh.cut = Some(Cut {
+            caps: ranges,
+            planes: self.planes,
+            thickness: 2.0 * found.area / perimeter.max(f64::MIN_POSITIVE),
+            way: 0,
+        });
+        found.is_open = split.is_open;
+        Fate::Cut(mesh.into(), found)
     }
 
     fn on_face(&mut self, vertex: u32, triangle: u32) -> u32 {
-        let whole = self.split.whole;
-        let corners = whole.triangles[triangle as usize];
-        let at = self.weights(vertex, corners);
-        let normal = |corner: u32| *whole.normals.get(corner as usize).unwrap_or(&Vec3::ZERO);
-        let stray = |corner: u32| whole.strays.get(corner as usize).copied().flatten();
+        let (source, corners) = (self.source, self.source.triangles[triangle as usize]);
+        let at = self.split.weights(vertex, self.first_triangle + triangle);
+        let normal = |corner: u32| *source.normals.get(corner as usize).unwrap_or(&Vec3::ZERO);
+        let stray = |corner: u32| source.strays.get(corner as usize).copied().flatten();
         let strays = (0..3).filter(|&k| at[k] > 0.0).map(|k| stray(corners[k]));
         let stray = strays.reduce(|a, b| Some(a?.max(b?))).flatten();
-        self.geometry.attributes.push_blend(corners, at);
         let normal = blend(corners.map(normal), at).normalize_or_zero();
-        self.push(vertex, Blend { triangle, at }, normal, stray)
+        self.push(vertex, (triangle, at), normal, stray)
     }
 
-    /// A vertex of a cap or a line. No texture reaches there, and it has the colour of the rim.
+    /// A vertex of a cap or a line. No texture reaches there, and it has the colour of the rim, or
+    /// where that is another piece's, of this one's first vertex.
     fn loose(&mut self, vertex: u32, normal: Vec3) -> u32 {
-        let (split, attributes) = (self.split, &mut self.geometry.attributes);
-        let own = split.source_vertex(vertex);
+        let own = self.own(self.split.source_vertex(vertex)).unwrap_or(0);
+        let attributes = &mut self.draft.geometry.attributes;
         (attributes.uvs.iter_mut()).for_each(|(_, uvs)| uvs.push(Vec2::NAN));
-        (attributes.colors).extend(split.whole.attributes.colors.get(own as usize));
-        let (triangle, at) = (Origin::NEW, Vec3::ZERO);
-        self.push(vertex, Blend { triangle, at }, normal, None)
+        (attributes.colors).extend(self.source.attributes.colors.get(own as usize));
+        self.push(vertex, (Origin::NEW, Vec3::ZERO), normal, None)
     }
 
-    fn push(&mut self, vertex: u32, blend: Blend, normal: Vec3, stray: Option<f32>) -> u32 {
-        let (split, geometry) = (self.split, &mut self.geometry);
-        geometry.positions.push(split.positions[vertex as usize]);
-        (geometry.normals).extend((!split.whole.normals.is_empty()).then_some(normal));
-        (geometry.strays).extend((!split.whole.strays.is_empty()).then_some(stray));
-        self.planes.push(split.planes[vertex as usize]);
-        self.blends.push(blend);
-        geometry.positions.len() as u32 - 1
+    fn push(&mut self, vertex: u32, on: (u32, Vec3), normal: Vec3, stray: Option<f32>) -> u32 {
+        let position = self.split.positions[vertex as usize];
+        let geometry = &mut self.draft.geometry;
+        (geometry.normals).extend((!self.source.normals.is_empty()).then_some(normal));
+        (geometry.strays).extend((!self.source.strays.is_empty()).then_some(stray));
+        self.planes.push(self.split.planes[vertex as usize]);
+        self.draft.vertex(on.0, on.1, position)
     }
 }

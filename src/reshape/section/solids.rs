@@ -5,13 +5,12 @@ use std::collections::{HashMap, HashSet};
 use glam::{DAffine3, DVec2, Vec3};
 use rayon::slice::ParallelSliceMut;
 
-use super::split::{Face, Split};
 use crate::base::geom::tolerance::MOST_BRIDGED;
 use crate::base::geom::triangle::sides;
 use crate::base::geom::{Extent, Extents, Partition};
 use crate::base::parallel;
 use crate::reshape::meshes::bits;
-use crate::scene::{Geometry, Material, Mesh, Object};
+use crate::scene::{Geometry, Mesh, Object};
 
 /// The `chosen` objects in groups that are cut as one, in the order of their first. A group of
 /// several shares one space, and its members close each other's borders or are cavities. Sheets
@@ -101,98 +100,4 @@ pub(super) fn joined(pieces: &[&Object]) -> Geometry {
         (all.lines).extend(piece.lines.iter().map(|it| it.map(|end| first + end)));
     }
     all
-}
-
-/// Gives each piece its own part of what so many `planes` made of the [`joined`] pieces. The caps go
-/// whole to one: an opaque piece if there is any, with the most faces left along the cut.
-pub(super) fn share_out<'g>(
-    all: &Split,
-    pieces: &[&'g Object],
-    planes: usize,
-    materials: &[Material],
-) -> Vec<Split<'g>> {
-    let (mut faces, mut first, mut shares) = (&all.faces[..], [0; 2], Vec::new());
-    for mesh in pieces.iter().map(|it| &it.mesh) {
-        let mut share = Share {
-            all,
-            own: Split::new(&mesh.geometry, mesh.bounds()),
-            first_vertex: first[0],
-            added: HashMap::new(),
-        };
-        let vertices = first[0] as usize..first[0] as usize + share.own.positions.len();
-        share.own.positions = all.positions[vertices.clone()].to_vec();
-        share.own.planes = all.planes[vertices.clone()].to_vec();
-        let end = first[1] + mesh.geometry.triangles.len() as u32;
-        let (own, rest) = faces.split_at(faces.partition_point(|it| it.source < end));
-        let face = |it: &Face| share.face(it, it.source - first[1]);
-        share.own.faces = own.iter().map(face).collect();
-        share.own.lines.clear();
-        (faces, first) = (rest, [vertices.end as u32, end]);
-        shares.push(share);
-    }
-    for &(ends, gone) in &all.lines {
-        let source = all.source_vertex(ends[0]);
-        let owner = shares.partition_point(|it| it.first_vertex <= source) - 1;
-        let ends = ends.map(|end| shares[owner].vertex(end));
-        shares[owner].own.lines.push((ends, gone));
-    }
-    let claim = |&index: &usize| {
-        let own = &shares[index].own;
-        let is_rim = |face: &&Face| {
-            face.gone != (1 << planes) - 1
-                && face.corners.iter().any(|&it| own.planes[it as usize] != 0)
-        };
-        let is_clear = |it: &Face| materials[own.whole.material(it.source) as usize].see_through;
-        let rim = || own.faces.iter().filter(is_rim);
-        (
-            !pieces[index].see_through && !rim().all(is_clear),
-            rim().count(),
-        )
-    };
-    if let Some(owner) = (0..shares.len()).max_by_key(claim) {
-        for cap in faces {
-            let cap = shares[owner].face(cap, cap.source);
-            shares[owner].own.faces.push(cap);
-        }
-    }
-    shares.into_iter().map(|share| share.own).collect()
-}
-
-/// One piece's part of the split of `all`, in its own numbers.
-struct Share<'a, 'g> {
-    all: &'a Split<'a>,
-    own: Split<'g>,
-    first_vertex: u32,
-    added: HashMap<u32, u32>,
-}
-
-impl Share<'_, '_> {
-    fn face(&mut self, face: &Face, source: u32) -> Face {
-        Face {
-            corners: face.corners.map(|it| self.vertex(it)),
-            source,
-            ..*face
-        }
-    }
-
-    fn vertex(&mut self, vertex: u32) -> u32 {
-        let own = vertex.wrapping_sub(self.first_vertex);
-        if (own as usize) < self.own.whole.positions.len() {
-            return own;
-        }
-        if let Some(&known) = self.added.get(&vertex) {
-            return known;
-        }
-        // A cap may have a corner of another piece, which takes its colour from this one's first.
-        let blend = self.all.blend(vertex);
-        let blend = blend.map_or(([0; 2], 0.0), |(ends, share)| {
-            (ends.map(|it| self.vertex(it)), share)
-        });
-        self.own.blends.push(blend);
-        self.own.positions.push(self.all.positions[vertex as usize]);
-        self.own.planes.push(self.all.planes[vertex as usize]);
-        let number = self.own.positions.len() as u32 - 1;
-        self.added.insert(vertex, number);
-        number
-    }
 }

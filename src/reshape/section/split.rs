@@ -70,19 +70,21 @@ impl Face {
 
 /// A mesh as it is being cut. It has all its pieces still, on both sides.
 pub(super) struct Split<'g> {
-    pub whole: &'g Geometry,
+    whole: &'g Geometry,
     pub bounds: Bounds,
     wound_alike: OnceCell<Vec<bool>>,
     /// The mesh's own, and then one for each blend.
     pub positions: Vec<Vec3>,
     /// Two earlier vertices, and a share of the way from the first to the second.
-    pub blends: Vec<([u32; 2], f32)>,
+    blends: Vec<([u32; 2], f32)>,
     /// For each position, a bit for each plane that it lies on.
     pub planes: Vec<u8>,
     /// In the order of their sources, and then the caps.
     pub faces: Vec<Face>,
     /// With the same bits as a face.
     pub lines: Vec<([u32; 2], u8)>,
+    /// Some of its cut closes no solid.
+    pub is_open: bool,
 }
 
 impl<'g> Split<'g> {
@@ -103,6 +105,7 @@ impl<'g> Split<'g> {
             planes: vec![0; whole.positions.len()],
             faces: whole.triangles.iter().zip(0..).map(face).collect(),
             lines: whole.lines.iter().map(|&ends| (ends, 0)).collect(),
+            is_open: false,
         }
     }
 
@@ -116,7 +119,7 @@ impl<'g> Split<'g> {
     }
 
     /// What a new vertex was made of.
-    pub fn blend(&self, vertex: u32) -> Option<([u32; 2], f32)> {
+    fn blend(&self, vertex: u32) -> Option<([u32; 2], f32)> {
         let added = (vertex as usize).checked_sub(self.whole.positions.len())?;
         Some(self.blends[added])
     }
@@ -127,6 +130,16 @@ impl<'g> Split<'g> {
             vertex = from;
         }
         vertex
+    }
+
+    /// Where a vertex lies on a triangle of the whole mesh.
+    pub fn weights(&self, vertex: u32, triangle: u32) -> Vec3 {
+        let Some((ends, share)) = self.blend(vertex) else {
+            let corners = self.whole.triangles[triangle as usize];
+            return Vec3::AXES[corners.iter().position(|&it| it == vertex).unwrap_or(0)];
+        };
+        let [from, to] = ends.map(|end| self.weights(end, triangle));
+        from.lerp(to, share)
     }
 
     /// Whether a face's winding can be believed: no two neighbours in its shell disagree.

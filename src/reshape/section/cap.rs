@@ -3,8 +3,6 @@
 use std::collections::HashMap;
 
 use glam::{DVec2, DVec3, Vec3};
-use rstar::RTree;
-use rstar::primitives::{GeomWithData, Line};
 use spade::{Point2, Triangulation};
 
 use super::loops::{Segment, loops};
@@ -12,6 +10,7 @@ use super::region::Region;
 use super::split::{Face, Side, Split};
 use crate::base::geom::tolerance::WIDEST_CRACK;
 use crate::base::geom::triangle::sides;
+use crate::base::geom::{Extent, Extents};
 use crate::base::order::sort_by_value;
 use crate::reshape::delaunay::Delaunay;
 
@@ -164,16 +163,15 @@ fn triangulate(chart: &Chart, segments: &[Segment]) -> (Vec<[u32; 3]>, bool) {
 /// The segments, parted wherever two cross.
 fn uncrossed(split: &mut Split, chart: &mut Chart, segments: &[Segment]) -> Vec<Segment> {
     let ends = |chart: &Chart, index: usize| segments[index].map(|it| chart.points[it as usize]);
-    let line = |index: usize| {
-        let [a, b] = ends(chart, index);
-        GeomWithData::new(Line::new(a.to_array(), b.to_array()), index)
-    };
-    let tree = RTree::bulk_load((0..segments.len()).map(line).collect());
+    // The tree splits along three axes, so the third repeats the first and is not wasted.
+    let extent = |index: usize| Extent::around(ends(chart, index).map(|it| it.extend(it.x)));
+    let extents = Vec::from_iter((0..segments.len()).map(extent));
+    let tree = Extents::new(extents.iter().copied().enumerate());
+    let near = |one: usize| tree.meeting(extents[one]).map(move |other| (one, other));
     let mut stops: Vec<Vec<(f64, u32)>> = (segments.iter())
         .map(|&[a, b]| vec![(0.0, a), (1.0, b)])
         .collect();
-    for (one, other) in tree.intersection_candidates_with_other_tree(&tree) {
-        let (one, other) = (one.data, other.data);
+    for (one, other) in (0..segments.len()).flat_map(near) {
         let ([a, b], [c, d]) = (ends(chart, one), ends(chart, other));
         let [s, t] = [d - c, b - a].map(|it| (c - a).perp_dot(it) / (b - a).perp_dot(d - c));
         if one < other && [s, t].iter().all(|&share| 0.0 < share && share < 1.0) {

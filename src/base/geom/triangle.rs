@@ -19,6 +19,12 @@ pub(crate) fn area(corners: [DVec3; 3]) -> f64 {
     normal(corners).length() / 2.0
 }
 
+/// Six times the volume between it and the origin: negative if it faces the origin.
+#[inline]
+pub(crate) fn volume(corners: [DVec3; 3]) -> f64 {
+    normal(corners).dot(corners[0])
+}
+
 /// The sum of the corners' values, by barycentric weights.
 #[inline]
 pub(crate) fn weighted<T: Add<Output = T> + Mul<f32, Output = T>>(

@@ -7,7 +7,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::pieces;
-use crate::base::geom::triangle::{crossing, normal};
+use crate::base::geom::triangle::{crossing, normal, volume};
 use crate::base::geom::{Bounds, Extent, Extents};
 use crate::base::parallel;
 use crate::reshape::meshes::{corners, faces_near, instances};
@@ -41,7 +41,7 @@ impl Shell {
             area: normals.length(),
             middles: (a + b + c) / 3.0 * normals.length(),
             normals,
-            volume: normals.dot(a),
+            volume: volume([a, b, c]) / 2.0,
         }
     }
 

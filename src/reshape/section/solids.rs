@@ -6,10 +6,10 @@ use glam::{DAffine3, DVec2, Vec3};
 use rayon::slice::ParallelSliceMut;
 
 use crate::base::geom::tolerance::MOST_BRIDGED;
-use crate::base::geom::triangle::sides;
+use crate::base::geom::triangle::{sides, volume};
 use crate::base::geom::{Extent, Extents, Partition};
 use crate::base::parallel;
-use crate::reshape::meshes::bits;
+use crate::reshape::meshes::{bits, corners};
 use crate::scene::{Geometry, Mesh, Object};
 
 /// The `chosen` objects in groups that are cut as one, in the order of their first. A group of
@@ -59,12 +59,9 @@ pub(super) fn find(objects: &[Object], chosen: impl Fn(&Object) -> bool) -> Vec<
 fn join_cavities(objects: &[Object], shells: impl Iterator<Item = u32>, groups: &mut Partition) {
     let mut shells = parallel::map(shells, |index| {
         let mesh = &objects[index as usize].mesh;
-        let (geometry, middle) = (&mesh.geometry, Vec3::from(mesh.bounds().centre()));
-        let volume = |corners: &[u32; 3]| {
-            let [a, b, c] = corners.map(|it| (geometry.positions[it as usize] - middle).as_dvec3());
-            a.dot(b.cross(c))
-        };
-        let faces_inwards = geometry.triangles.iter().map(volume).sum::<f64>() < 0.0;
+        let (geometry, middle) = (&mesh.geometry, mesh.bounds().centre().as_dvec3());
+        let below = |triangle| volume(corners(geometry, triangle as u32).map(|it| it - middle));
+        let faces_inwards = (0..geometry.triangles.len()).map(below).sum::<f64>() < 0.0;
         let extent = Extent::placed(mesh.bounds(), &DAffine3::IDENTITY);
         ((index as usize, extent), faces_inwards)
     });

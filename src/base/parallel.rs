@@ -66,6 +66,16 @@ pub(crate) fn gather<I: IntoIterator<Item: Send>>(
     }))
 }
 
+/// A value for each of those numbers, written in place: `gather` would copy the largest arrays.
+pub(crate) fn tabulate<T: Send>(
+    count: usize,
+    batch: usize,
+    entry: impl Fn(usize) -> T + Sync,
+) -> Vec<T> {
+    let indices = (0..count).into_par_iter().with_min_len(batch);
+    indices.map(&entry).collect()
+}
+
 fn concat<T>(lists: Vec<Vec<T>>) -> Vec<T> {
     let mut all = Vec::with_capacity(lists.iter().map(Vec::len).sum());
     lists.into_iter().for_each(|mut list| all.append(&mut list));

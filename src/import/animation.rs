@@ -214,6 +214,7 @@ fn sample(data: &Data, keyframes: &Keyframes, span: Span, property: Property) ->
         Property::Weights(_) => (output.count / (span.keys * slots)).max(1),
         _ => 1,
     };
+    data.budget.spend(elements, size_of::<f64>())?;
     let read = |key: usize, slot: usize| {
         let first = (key * slots + slot) * elements;
         let rows = first..first + elements;

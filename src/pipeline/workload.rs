@@ -3,13 +3,12 @@
 //! Time and memory follow the lines, not the triangles: a smooth mesh gives one for every thirty
 //! triangles, and a box one for each.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
 use super::plan::Plan;
 use crate::base::diagnostic::{Diagnostic, diagnostic};
+use crate::base::geom::triangle;
 use crate::base::layer::Layer;
 use crate::base::parallel;
+use crate::reshape::instances;
 use crate::scene::{Camera, Mesh, Scene};
 use crate::visibility::Frustum;
 
@@ -23,23 +22,17 @@ pub(super) fn check(scene: &Scene, camera: &Camera, plan: &Plan) -> Result<(), D
     if scene.objects.iter().map(|it| most(&it.mesh)).sum::<usize>() <= EDGES {
         return Ok(());
     }
-    let (frustum, mut copies) = (Frustum::new(camera), HashMap::new());
-    for object in &scene.objects {
-        let extent = object.mesh.bounds().placed(&object.to_world);
-        if !object.is_collapsed() && frustum.may_show(extent, None) {
-            let mesh = &object.mesh;
-            copies.entry(Arc::as_ptr(mesh)).or_insert((mesh, 0)).1 += 1;
-        }
-    }
+    let frustum = Frustum::new(camera);
+    let meshes = instances(&scene.objects, |it| {
+        !it.is_collapsed() && frustum.may_show(it.mesh.bounds().placed(&it.to_world), None)
+    });
     let has_creases = plan.layers.has(Layer::Crease) && plan.style.shows(Layer::Crease);
     let cosine = if has_creases {
         plan.crease_angle.cos()
     } else {
         -1.0
     };
-    let each = parallel::map(copies.into_values(), |(mesh, copies)| {
-        copies * edges(mesh, cosine)
-    });
+    let each = parallel::map(meshes, |it| it.len() * edges(&it[0].mesh, cosine));
     let edges: usize = each.iter().sum();
     if edges > EDGES {
         let (found, limit) = (edges as f64 / 1e6, EDGES / 1_000_000);
@@ -55,10 +48,8 @@ pub(super) fn check(scene: &Scene, camera: &Camera, plan: &Plan) -> Result<(), D
 fn edges(mesh: &Mesh, cosine: f64) -> usize {
     let surface = mesh.surface();
     let normal = |face: u32| {
-        let [a, b, c] = surface
-            .corners(surface.stand_in(face))
-            .map(|it| it.as_dvec3());
-        (b - a).cross(c - a).normalize_or_zero()
+        let corners = surface.corners(surface.stand_in(face));
+        triangle::normal(corners.map(|it| it.as_dvec3())).normalize_or_zero()
     };
     let of_face = |face: u32| {
         let (links, own) = (&surface.links[face as usize], normal(face));

@@ -4,6 +4,7 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::buffer::{self, Raster};
 use crate::base::geom::Image;
+use crate::base::geom::triangle::blend;
 use crate::base::parallel;
 use crate::scene::material::LUMA;
 use crate::scene::{Shaded, Shader};
@@ -148,5 +149,5 @@ impl Paint {
 pub fn uv_at(raster: &Raster, shaders: &[Shader], id: u32, at: Vec2) -> Option<Vec2> {
     let facet = Facet::new(raster, shaders, (id, 0), at);
     let mapping = facet.shaded.main().or(facet.shaded.normal.as_ref())?;
-    Some(crate::scene::blend(mapping.uvs, facet.weights(at)))
+    Some(blend(mapping.uvs, facet.weights(at)))
 }

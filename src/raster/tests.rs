@@ -92,14 +92,7 @@ fn cylinder(sides: u32) -> Geometry {
 }
 
 fn scene(meshes: impl IntoIterator<Item = Geometry>) -> Scene {
-    let object = |geometry| Object {
-        node: 0,
-        mesh: Arc::new(Mesh::new(geometry)),
-        to_world: DAffine3::IDENTITY,
-        own_offset: 0.0,
-        see_through: false,
-        solid: false,
-    };
+    let object = |geometry| Object::new(0, Arc::new(Mesh::new(geometry)), DAffine3::IDENTITY, 0.0);
     Scene {
         objects: meshes.into_iter().map(object).collect(),
         materials: vec![Material::default()],

@@ -26,7 +26,7 @@ impl<T> ByMesh<T> {
 }
 
 /// The `chosen` objects in groups that share a mesh, in the order of their first.
-pub(super) fn instances(objects: &[Object], chosen: impl Fn(&Object) -> bool) -> Vec<Vec<&Object>> {
+pub(crate) fn instances(objects: &[Object], chosen: impl Fn(&Object) -> bool) -> Vec<Vec<&Object>> {
     let (mut numbers, mut all) = (HashMap::new(), Vec::<Vec<_>>::new());
     for object in objects.iter().filter(|it| chosen(it)) {
         let number = numbers.entry(Arc::as_ptr(&object.mesh));

@@ -15,6 +15,7 @@ mod zoom;
 
 pub(crate) use explode::Explosion;
 pub(crate) use matches::{Matches, Patterns, RuleSet};
+pub(crate) use meshes::instances;
 pub(crate) use section::{CuttingPlane, Section};
 pub use section::{Plane, SectionOptions};
 pub use select::{Selection, SilhouetteOptions};

@@ -2,6 +2,8 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
+use crate::base::geom::triangle::blend;
+
 /// Each list is empty, or has one entry for each position.
 #[derive(Clone, Default)]
 pub(crate) struct Attributes {
@@ -37,16 +39,6 @@ impl Attributes {
             self.colors.push(blend(colors, weights));
         }
     }
-}
-
-/// By barycentric weights. What the corners agree on comes out exactly.
-#[inline(always)]
-pub(crate) fn blend<T>([a, b, c]: [T; 3], weights: Vec3) -> T
-where
-    T: Copy + std::ops::Add<Output = T> + std::ops::Sub<Output = T>,
-    T: std::ops::Mul<f32, Output = T>,
-{
-    a + (b - a) * weights.y + (c - a) * weights.z
 }
 
 /// Places spread evenly over a triangle, however many of them are taken: the R2 sequence (Roberts,

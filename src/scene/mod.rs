@@ -21,7 +21,7 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use crate::base::diagnostic::Diagnostic;
 
-pub(crate) use attributes::{blend, spread};
+pub(crate) use attributes::spread;
 pub(crate) use cut::Cut;
 pub(crate) use geometry::{Geometry, Part};
 pub(crate) use image::{Bitmap, Image, LARGEST_SIDE};

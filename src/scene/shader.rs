@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::attributes::blend;
 use super::geometry::Geometry;
 use super::material::{AlphaMode, Input, Material, decode, encode};
 use super::texture::{Footprint, Sampler, Texture};
 use crate::base::diagnostic::{Diagnostic, diagnostic, listed};
+use crate::base::geom::triangle::blend;
 use crate::base::parallel;
 
 /// Above its toe, sRGB plus this is a power of linear light, so factors can multiply it as it is.

@@ -10,7 +10,7 @@ use glam::{DAffine3, DMat4, DVec3, DVec4, Vec3A, Vec4Swizzles};
 use super::side::{LineSide, Sides};
 use super::{Body, FaceId, Line, ViewOrigin};
 use crate::base::geom::tolerance::{ALONG, LONGEST_STRETCH, SLIGHT, STEEPEST_GRAZE, WIDEST_GAP};
-use crate::base::geom::{Span, facet};
+use crate::base::geom::{Span, triangle};
 use crate::scene::Camera;
 
 /// The same four affine functions, of the points that `transform` brings into their space.
@@ -225,13 +225,13 @@ impl Plane {
         }
         let [a, b, c] = points;
         let corners = [self.square(a), self.square(b), self.square(c)];
-        let normal = facet::normal(corners);
+        let normal = triangle::normal(corners);
         // A lamp that lies on a ceiling is on neither side of it, whichever way it was rounded.
         let passes_viewpoint = (self.w != 0.0) & (p.z.min(q.z) * self.across <= tolerance);
         let may_be_wall = !walls && normal.z * normal.z > ALONG * ALONG * normal.length_squared();
         if passes_viewpoint | may_be_wall {
             let towards = DVec3::new(self.along, self.across, 0.0) - corners[0] * self.w;
-            let aspect = facet::aspect(corners, normal, towards);
+            let aspect = triangle::aspect(corners, normal, towards);
             if aspect.clearance(tolerance, passes_viewpoint) <= 0.0 {
                 return None;
             }
@@ -278,7 +278,7 @@ impl Plane {
     /// Settles how a chord ranks in a tie, given its face in those coordinates.
     #[inline(always)]
     fn rank(&self, chord: &mut Chord, corners: [DVec3; 3], normal: DVec3, tolerance: f64) {
-        let (area, longest) = (normal.length(), facet::longest(corners).sqrt());
+        let (area, longest) = (normal.length(), triangle::longest(corners).sqrt());
         let facing = normal.x * (self.along - self.w * chord.span.from * self.length)
             + normal.y * self.across;
         let towards = normal.truncate().length().copysign(facing);

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{BySide, LineSide};
-use crate::base::geom::{Span, facet};
+use crate::base::geom::{Span, triangle};
 use crate::base::layer::Layers;
 use crate::scene::{Camera, Light};
 
@@ -50,8 +50,8 @@ impl ViewOrigin {
     /// A triangle's unit normal on the viewpoint's side; none if it is seen edge-on.
     #[inline]
     pub fn normal_of(&self, corners: [DVec3; 3], tolerance: f64) -> Option<DVec3> {
-        let normal = facet::normal(corners);
-        let aspect = facet::aspect(corners, normal, self.from(corners[0]));
+        let normal = triangle::normal(corners);
+        let aspect = triangle::aspect(corners, normal, self.from(corners[0]));
         let (height, area) = (aspect.height, aspect.area);
         (aspect.clearance(tolerance, self.w != 0.0) > 0.0)
             .then(|| normal * (height.signum() / area.sqrt()))

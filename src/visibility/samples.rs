@@ -1,13 +1,12 @@
 //! Random worlds and viewpoints, for holding each shortcut against the plain way.
 
 use std::f32::consts::TAU;
-use std::sync::Arc;
 
-use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3, EulerRot, Vec3};
 use proptest::prelude::*;
 
 use super::{Body, FaceId, Placement, ViewOrigin, World};
-use crate::scene::{Geometry, Mesh, Object, Scene};
+use crate::scene::{Camera, Geometry, Mesh, Object, Scene};
 
 /// A wall, a tube of slivers, a cone, a flat fan or a crumpled sheet, of any proportions.
 #[derive(Clone, Debug)]
@@ -43,6 +42,25 @@ pub(crate) fn viewpoints() -> impl Strategy<Value = ViewOrigin> {
         0 => ViewOrigin::direction(v.normalize_or(DVec3::Y)),
         _ => ViewOrigin::point(v),
     })
+}
+
+pub(crate) fn camera(eye: DVec3, back: DVec3, focal: f64, perspective: bool) -> Camera {
+    let axes = DMat3::from_quat(DQuat::from_rotation_arc(
+        DVec3::Z,
+        back.normalize_or(DVec3::X),
+    ));
+    Camera {
+        eye,
+        right: axes.x_axis,
+        up: axes.y_axis,
+        back: axes.z_axis,
+        perspective,
+        focal,
+        centre: (200.0, 150.0).into(),
+        frame: kurbo::Rect::new(0.0, 0.0, 400.0, 300.0),
+        near: 0.01,
+        far: 9.0,
+    }
 }
 
 /// The same viewpoint in a world that is placed about `origin`.
@@ -86,13 +104,9 @@ fn geometry(kind: u8) -> Geometry {
 
 /// The world, and the origin that it is placed about.
 pub(crate) fn world(solids: &[Solid]) -> (World, DVec3) {
-    let object = |solid: &Solid| Object {
-        node: 0,
-        mesh: Arc::new(Mesh::new(geometry(solid.kind))),
-        to_world: solid.to_world,
-        own_offset: solid.to_world.translation.length(),
-        see_through: false,
-        solid: false,
+    let object = |solid: &Solid| {
+        let (mesh, to_world) = (Mesh::new(geometry(solid.kind)), solid.to_world);
+        Object::new(0, mesh.into(), to_world, to_world.translation.length())
     };
     let scene = Scene {
         objects: solids.iter().map(object).collect(),

@@ -1,19 +1,18 @@
 //! The slice against rays, and its filters against cutting every face.
 
-use glam::{DMat3, DQuat, DVec3};
-use kurbo::Rect;
+use glam::DVec3;
+
 use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::chord::{Plane, after};
 use super::findings::{Findings, Goal};
-use super::samples::{about, faces, points, solids, viewpoints, world};
+use super::samples::{about, camera, faces, points, solids, viewpoints, world};
 use super::side::Sides;
 use super::walk::Walker;
 use super::*;
 use crate::base::geom::Span;
 use crate::base::layer::Layers;
-use crate::scene::Camera;
 
 /// Differences in depth and in place that no tolerance of the samples reaches.
 const CLEARLY: f64 = 1e-3;
@@ -169,19 +168,7 @@ proptest! {
         focal in 20.0..900.0,
         perspective in any::<bool>(),
     ) {
-        let axes = DMat3::from_quat(DQuat::from_rotation_arc(DVec3::Z, back.normalize_or(DVec3::X)));
-        let camera = Camera {
-            eye,
-            right: axes.x_axis,
-            up: axes.y_axis,
-            back: axes.z_axis,
-            perspective,
-            focal,
-            centre: (200.0, 150.0).into(),
-            frame: Rect::new(0.0, 0.0, 400.0, 300.0),
-            near: 0.01,
-            far: 9.0,
-        };
+        let camera = camera(eye, back, focal, perspective);
         let (frustum, half) = (Frustum::new(&camera).above(-5.0), half.abs() / 4.0);
         let is_seen = |point: DVec3| {
             (camera.near..camera.far).contains(&camera.depth(point))

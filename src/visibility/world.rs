@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Affine3A, DAffine3, DVec3};
 
 use super::{FaceId, Line, Placement, ViewOrigin};
-use crate::base::geom::facet;
+use crate::base::geom::triangle;
 use crate::base::layer::{Layer, Layers};
 use crate::base::parallel;
 use crate::scene::surface::Surface;
@@ -28,7 +28,7 @@ pub(crate) struct Body {
 impl Body {
     #[inline(always)]
     pub fn corners(&self, face: u32) -> [DVec3; 3] {
-        facet::placed(self.surface.corners(face), &self.place.to_world)
+        triangle::placed(self.surface.corners(face), &self.place.to_world)
     }
 
     /// Where a point of its mesh lies in the world.

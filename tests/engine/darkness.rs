@@ -172,6 +172,17 @@ fn two_boxes() -> Gltf {
 }
 
 #[test]
+fn a_stroke_comes_under_the_rule_of_its_own_material() {
+    let toml = "lines = { width = 6 }\n[[rule]]\nmaterials = ['Brass']\nlines = { width = 2 }";
+    let page = styled(&two_boxes(), toml, "");
+    assert!(page.strokes.len() > 3);
+    for stroke in &page.strokes {
+        let is_brass = stroke.points[0].x > 400.0;
+        assert_eq!(stroke.width, Some(if is_brass { 2.0 } else { 6.0 }));
+    }
+}
+
+#[test]
 fn rules_style_what_they_name_and_later_ones_win() {
     let toml = "[[rule]]\nobjects = ['*']\nlines = { width = 2 }\n\
         [[rule]]\nobjects = ['Her*']\nlines = { width = 6 }\nhidden = { show = true }\n\

@@ -2,12 +2,51 @@
 
 use std::sync::Mutex;
 
-use lineart::{ImportOptions, Layer, Model, Options, Pose, PreparedScene};
+use lineart::{Format, ImportOptions, Layer, Model, Options, Pose, PreparedScene, Style};
+
+fn still_life() -> PreparedScene {
+    let model = Model::open("fixtures/still-life.glb", &ImportOptions::default()).unwrap();
+    PreparedScene::new(model.scene(&Pose::default()).unwrap())
+}
+
+fn svg(scene: &PreparedScene, options: &Options) -> String {
+    let mut bytes = Vec::new();
+    scene
+        .render(options)
+        .unwrap()
+        .write(Format::Svg, &mut bytes)
+        .unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+#[test]
+fn threads_share_it() {
+    let (scene, options) = (still_life(), Options::default());
+    let alone = svg(&still_life(), &options);
+    std::thread::scope(|threads| {
+        for _ in 0..3 {
+            threads.spawn(|| assert!(svg(&scene, &options) == alone));
+        }
+    });
+}
+
+#[test]
+fn colours_and_widths_move_no_line() {
+    let scene = still_life();
+    let paths = |look: &str| {
+        let toml = format!("layers = ['contour', 'crease', 'shade']\n{look}");
+        let svg = svg(&scene, &Options::new(Style::from_toml(&toml).unwrap()));
+        let data = svg.split(" d=\"").skip(1);
+        Vec::from_iter(data.map(|rest| rest[..rest.find('"').unwrap()].to_owned()))
+    };
+    let plain = paths("");
+    assert!(plain.len() >= 3);
+    assert!(plain == paths("background = 'tan'\nlines = { color = 'red', width = 5 }"));
+}
 
 #[test]
 fn a_listener_hears_of_each_stage_that_the_drawing_reports() {
-    let model = Model::open("fixtures/still-life.glb", &ImportOptions::default()).unwrap();
-    let scene = PreparedScene::new(model.scene(&Pose::default()).unwrap());
+    let scene = still_life();
     let (mut options, heard) = (Options::default(), Mutex::new(Vec::new()));
     options
         .style

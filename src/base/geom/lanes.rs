@@ -39,7 +39,7 @@ pub(crate) use wide;
 #[inline(always)]
 pub(crate) fn level() -> Option<fearless_simd::Level> {
     #[cfg(test)]
-    if tests::PORTABLE.get() {
+    if PORTABLE.get() {
         return None;
     }
     Some(fearless_simd::Level::new())
@@ -236,31 +236,7 @@ pub(crate) fn numbered<S: Simd>(simd: S, group: u32) -> u32x8<S> {
 }
 
 #[cfg(test)]
-mod tests {
-    use std::cell::Cell;
-
-    use crate::{Format, ImportOptions, Layer, Model, Options, Pose, render};
-
-    thread_local! {
-        pub static PORTABLE: Cell<bool> = const { Cell::new(false) };
-    }
-
-    #[test]
-    fn plain_arithmetic_draws_the_same_bytes_as_the_widest_instructions() {
-        let draw = |portable: bool| {
-            let pool =
-                rayon::ThreadPoolBuilder::new().start_handler(move |_| PORTABLE.set(portable));
-            pool.build().unwrap().install(|| {
-                let path = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/lighthouse.glb");
-                let model = Model::open(path, &ImportOptions::default()).unwrap();
-                let (mut options, mut svg) = (Options::default(), Vec::new());
-                options.style.set_layers(Layer::ALL.iter().copied());
-                let drawing = render(&model.scene(&Pose::default()).unwrap(), &options).unwrap();
-                drawing.write(Format::Svg, &mut svg).unwrap();
-                svg
-            })
-        };
-        let widest = draw(false);
-        assert!(widest.len() > 10_000 && widest == draw(true));
-    }
+thread_local! {
+    /// Has this thread use plain arithmetic.
+    pub(crate) static PORTABLE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }

@@ -6,7 +6,7 @@ mod bounds;
 mod buckets;
 mod cells;
 mod chain;
-pub(crate) mod facet;
+
 mod extent;
 mod graze;
 mod image;
@@ -37,7 +37,7 @@ pub(crate) use noise::Noise;
 pub(crate) use overlaps::{Likeness, Run, uncovered};
 pub(crate) use partition::Partition;
 pub(crate) use relax::relax;
-pub(crate) use simplify::{simplified, simplify, simplify_by};
+pub(crate) use simplify::{simplified, simplify};
 pub(crate) use spans::{Span, Spans};
 pub(crate) use zone::Zone;
 

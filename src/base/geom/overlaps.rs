@@ -4,9 +4,9 @@
 //! close lines then thins out, and does not vanish. Threads share the page in bands.
 
 use kurbo::{Rect, Vec2};
-use rayon::prelude::*;
 
 use super::{Point, Span, Spans};
+use crate::base::parallel;
 
 /// Cells along the frame's long side, and rows of them in a band.
 const CELLS: f64 = 400.0;
@@ -54,16 +54,10 @@ pub(crate) fn uncovered(
             .iter_mut()
             .for_each(|band| band.push(index as u32));
     }
-    let search = |grid: &mut Grid, (band, members): (usize, &Vec<u32>)| {
-        grid.search(&page, band * ROWS, members, runs)
+    let search = |(band, members): (usize, &Vec<u32>)| {
+        Grid::default().search(&page, band * ROWS, members, runs)
     };
-    let mut cuts = bands
-        .par_iter()
-        .enumerate()
-        .with_max_len(1)
-        .map_init(Grid::default, search)
-        .collect::<Vec<_>>()
-        .concat();
+    let mut cuts = parallel::flat_map(bands.iter().enumerate(), search);
     cuts.sort_by_key(|&(index, _)| index);
 
     let (mut cuts, mut left) = (cuts.iter().peekable(), Spans::default());
@@ -146,23 +140,15 @@ struct Kept {
 impl Grid {
     /// The parts of these runs that are to go.
     fn search(
-        &mut self,
+        mut self,
         page: &Page,
         first: usize,
         members: &[u32],
         runs: &[Run],
     ) -> Vec<(u32, Span)> {
-        self.latest.clear();
-        self.latest.resize(
-            if members.is_empty() {
-                0
-            } else {
-                ROWS * page.columns
-            },
-            NONE,
-        );
-        self.entries.clear();
-        self.kept.clear();
+        if !members.is_empty() {
+            self.latest = vec![NONE; ROWS * page.columns];
+        }
         let mut cuts = Vec::new();
         for &index in members {
             let ([a, b], key) = runs[index as usize];

@@ -17,12 +17,6 @@ pub(crate) fn simplify(points: &[Point], tolerance: f64) -> Vec<usize> {
     kept
 }
 
-pub(crate) fn simplify_by(points: &[Point], tolerance: f64, kept: &mut Vec<usize>) {
-    kept.clear();
-    kept.push(0);
-    split(points, tolerance, 0, points.len() - 1, kept);
-}
-
 fn split(points: &[Point], tolerance: f64, first: usize, last: usize, kept: &mut Vec<usize>) {
     let (start, along) = (points[first], points[last] - points[first]);
     let per_length = 1.0 / along.hypot2().max(f64::MIN_POSITIVE);

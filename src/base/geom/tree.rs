@@ -5,11 +5,13 @@
 
 use std::ops::Range;
 
-use fearless_simd::{i32x16, prelude::*};
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
 use glam::Vec3A;
 
 use super::Bounds;
 use super::lanes::{Mask, Points, WIDTH, Wide, wide};
+use crate::base::parallel;
 
 /// Fewer items than this are not worth another thread.
 const PARALLEL: usize = 2048;
@@ -219,7 +221,7 @@ impl Shape {
         let (left, right) = items.split_at_mut(split);
         let half = |items| Self::of(items, leaf_size, depth + 1);
         let halves = if count > PARALLEL {
-            rayon::join(|| half(left), || half(right))
+            parallel::join(|| half(left), || half(right))
         } else {
             (half(left), half(right))
         };

@@ -1,18 +1,61 @@
-//! The arithmetic of one triangle, given by its corners.
+//! The arithmetic of one triangle, given by its corners. Side `k` runs from corner `k` to the next.
+//!
+//! What is inlined takes on the instruction set of the loop that calls it.
 
 use std::ops::{Add, Mul};
 
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3, Vec3A};
+
+use super::Aspect;
 
 /// Each from its corner to the next.
 pub(crate) fn sides<T: Copy>([a, b, c]: [T; 3]) -> [[T; 2]; 3] {
     [[a, b], [b, c], [c, a]]
 }
 
-/// As long as twice the area.
-#[inline]
+#[inline(always)]
+pub(crate) fn placed([a, b, c]: [Vec3A; 3], transform: &DAffine3) -> [DVec3; 3] {
+    [
+        transform.transform_point3(a.as_dvec3()),
+        transform.transform_point3(b.as_dvec3()),
+        transform.transform_point3(c.as_dvec3()),
+    ]
+}
+
+/// As long as twice its area.
+#[inline(always)]
 pub(crate) fn normal([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a)
+}
+
+/// The square of its longest side.
+#[inline(always)]
+pub(crate) fn longest([a, b, c]: [DVec3; 3]) -> f64 {
+    let longer = a.distance_squared(b).max(b.distance_squared(c));
+    longer.max(c.distance_squared(a))
+}
+
+/// How it is seen, given its [`normal`] and the way from its first corner to the viewpoint.
+#[inline(always)]
+pub(crate) fn aspect(corners: [DVec3; 3], normal: DVec3, towards: DVec3) -> Aspect<f64> {
+    Aspect {
+        height: normal.dot(towards),
+        area: normal.length_squared(),
+        reach: towards.length_squared(),
+        longest: longest(corners),
+    }
+}
+
+/// Of three things at its corners, those at the ends of a side.
+#[inline(always)]
+pub(crate) fn ends<T: Copy>(corners: [T; 3], side: usize) -> [T; 2] {
+    [corners[side], corners[(side + 1) % 3]]
+}
+
+/// A bit for each side of which something holds.
+#[inline(always)]
+pub(crate) fn side_bits(holds: impl Fn(usize) -> bool) -> u8 {
+    u8::from(holds(0)) | u8::from(holds(1)) << 1 | u8::from(holds(2)) << 2
 }
 
 pub(crate) fn area(corners: [DVec3; 3]) -> f64 {
@@ -27,10 +70,7 @@ pub(crate) fn volume(corners: [DVec3; 3]) -> f64 {
 
 /// The sum of the corners' values, by barycentric weights.
 #[inline]
-pub(crate) fn weighted<T: Add<Output = T> + Mul<f32, Output = T>>(
-    [a, b, c]: [T; 3],
-    by: Vec3,
-) -> T {
+pub(crate) fn blend<T: Add<Output = T> + Mul<f32, Output = T>>([a, b, c]: [T; 3], by: Vec3) -> T {
     a * by.x + b * by.y + c * by.z
 }
 

@@ -2,10 +2,10 @@
 
 use std::str::FromStr;
 
-use kurbo::{BezPath, ParamCurve, PathEl, PathSeg, Rect, Vec2};
+use kurbo::{BezPath, ParamCurve, PathEl, PathSeg, Vec2};
 use svg::node::element::path::{Command, Data};
 
-use crate::base::geom::Point;
+use crate::base::geom::{Point, polyline};
 
 /// A motif is drawn a few millimetres long, where this many pieces make a curve look smooth.
 const PIECES_PER_CURVE: u32 = 8;
@@ -35,8 +35,7 @@ impl FromStr for Motif {
         let path = BezPath::from_svg(text).map_err(|_| invalid())?;
         let mut lines = flatten(&path);
         // A move counts towards the extent, which is how a motif leaves a gap after itself.
-        let dots = lines.iter().flatten().map(|&it| Rect::from_points(it, it));
-        let bounds = dots.reduce(|a, b| a.union(b)).ok_or_else(invalid)?;
+        let bounds = polyline::bounds(lines.iter().flatten());
         lines.retain(|line| line.len() > 1);
         let tallness = bounds.y0.abs().max(bounds.y1.abs()) / bounds.width();
         if lines.is_empty() || !(0.0..=MAX_COORDINATE).contains(&tallness) {

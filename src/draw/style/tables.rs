@@ -74,7 +74,7 @@ pub(super) fn set_table(style: &mut Style, table: Entry, in_rule: bool) -> Resul
                     return Err(entry.error(cure));
                 }
             }
-        } else if in_rule && is_for_all && known.contains(key) {
+        } else if in_rule && is_for_all && is_among(&known, key) {
             return Err(entry.error(format_args!(
                 "it holds for the whole drawing; move it out of the rule, to [{name}]"
             )));

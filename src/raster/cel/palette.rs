@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::{Vec3, Vec4};
 
 use super::super::paint::{from_contrast, to_contrast};
+use crate::base::geom::triangle::blend;
 use crate::base::order::{Extremes, sort_by_value};
 use crate::scene::material::to_bytes;
 use crate::scene::{Geometry, Rgb, Shaded, Shader, spread};
@@ -76,7 +77,7 @@ pub fn goes_by_faces(shader: &Shader, runs: &[Run], count: usize) -> bool {
                 |it: &crate::scene::Mapping| it.area() * it.sampler.size().element_product() < 1e-3;
             let blends = shaded.colors.is_some_and(|[a, b, c]| a != b || a != c);
             by_faces = match shaded.main().is_some_and(is_line) && !blends {
-                true => color.abs_diff_eq(crate::scene::blend(corners, at), GRADIENT),
+                true => color.abs_diff_eq(blend(corners, at), GRADIENT),
                 false => corners.iter().all(|it| it.abs_diff_eq(color, FLAT)) && !blends,
             };
         }

@@ -11,7 +11,7 @@ use glam::{DVec3, Mat2, Vec2, Vec3A};
 
 use super::relief::Relief;
 use crate::base::geom::tolerance::COPLANAR;
-use crate::base::geom::{Image, Partition, Point};
+use crate::base::geom::{Image, Partition, Point, triangle};
 use crate::base::parallel;
 use crate::raster::buffer::Sighting;
 use crate::raster::normals;
@@ -186,7 +186,7 @@ fn bend(seen: &Sighting, face: u32, crease_cosine: f64) -> Option<Vec2> {
         .corners(face)
         .map(|it| seen.turn * it.as_dvec3());
     let normals = normals::at_corners(seen, face, crease_cosine);
-    let facet = (b - a).cross(c - a).normalize_or_zero();
+    let facet = triangle::normal([a, b, c]).normalize_or_zero();
     if normals
         .iter()
         .all(|normal| normal.cross(facet).length() < FLAT)

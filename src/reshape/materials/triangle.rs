@@ -1,9 +1,10 @@
 //! Cuts one triangle along the borders of what is solid.
 
 use glam::{DMat2, DVec2};
-use spade::{Point2, Triangulation};
+use spade::Point2;
+use spade::Triangulation;
 
-use crate::base::geom::{Border, Point, simplify_by};
+use crate::base::geom::{Border, Point, simplified};
 use crate::reshape::delaunay::{Delaunay, flood};
 
 /// Places are rounded to this share of a side. Neighbours then agree on where their edge is cut,
@@ -70,11 +71,11 @@ impl Cut {
             runs.iter_mut().for_each(|run| run.reverse());
         }
         // Simplified borders may cross, and those that are left as they were traced do not.
-        let (mut kept, mut cut) = (Vec::new(), None);
+        let mut cut = None;
         for tolerance in [tolerance, tolerance / 4.0, 1e-3] {
             let simple = |run: &Vec<Point>| {
-                simplify_by(run, tolerance, &mut kept);
-                let mut places: Vec<_> = kept.iter().map(|&k| rounded(place(run[k]))).collect();
+                let kept = simplified(run, tolerance).into_iter();
+                let mut places = Vec::from_iter(kept.map(|point| rounded(place(point))));
                 places.dedup();
                 // A speck keeps its shape, and does not fold into a line.
                 if places.len() < 4 && places.first() == places.last() {

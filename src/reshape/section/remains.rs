@@ -8,9 +8,10 @@ use glam::{DVec3, Vec2, Vec3};
 use super::split::{Blade, Face, Split};
 use super::{Caps, Fate};
 use crate::base::geom::triangle;
+use crate::base::geom::triangle::blend;
 use crate::reshape::draft::Draft;
 use crate::scene::origin::Origin;
-use crate::scene::{Cut, Geometry, Material, Object, Part, blend};
+use crate::scene::{Cut, Geometry, Material, Object, Part};
 
 /// Builds one object's part of the split of a solid.
 struct Builder<'a> {

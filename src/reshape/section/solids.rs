@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DVec2, Vec3};
-use rayon::slice::ParallelSliceMut;
 
 use crate::base::geom::tolerance::MOST_BRIDGED;
 use crate::base::geom::triangle::{sides, volume};
@@ -32,7 +31,7 @@ pub(super) fn find(objects: &[Object], chosen: impl Fn(&Object) -> bool) -> Vec<
         let open: HashSet<u32> = all.iter().map(|it| it.1).collect();
         let closed = members.iter().copied().filter(|it| !open.contains(it));
         join_cavities(objects, closed, &mut groups);
-        all.par_sort_unstable();
+        all.sort_unstable();
         for uses in all.chunk_by(|a, b| a.0 == b.0) {
             let [a, b] = uses[0].0.map(|end| Vec3::from(end.map(f32::from_bits)));
             for &(_, index) in uses {

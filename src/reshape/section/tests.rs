@@ -26,14 +26,7 @@ fn scene(triangles: &[[Vec3; 3]], to_world: DAffine3) -> Scene {
             parent: None,
             to_world,
         }],
-        objects: vec![Object {
-            node: 0,
-            mesh: Arc::new(Mesh::new(geometry)),
-            to_world,
-            own_offset: 0.0,
-            see_through: false,
-            solid: false,
-        }],
+        objects: vec![Object::new(0, Arc::new(Mesh::new(geometry)), to_world, 0.0)],
         materials: vec![Material::default()],
         ..Scene::default()
     }

@@ -3,11 +3,12 @@
 //! Faces come in the tree's order, so a run of them is a compact patch. Most edges are matched
 //! within their run, in a table that fits the cache; only those between runs are sorted.
 
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use rayon::prelude::*;
 
-use super::{Face, tabulate, used};
+use super::{Face, used};
 use crate::base::parallel;
 use crate::scene::Geometry;
 
@@ -106,7 +107,7 @@ impl Links {
 pub(super) fn connect(faces: &mut [Face], geometry: &Geometry) -> Vec<Links> {
     let shared = shared_vertices(faces, geometry.positions.len());
     let alone = |index: usize| Links::alone(index as u32, faces[index].is_used());
-    let mut links = tabulate(faces.len(), RUN, alone);
+    let mut links = parallel::tabulate(faces.len(), RUN, alone);
 
     let runs = faces.chunks(RUN).zip(links.chunks_mut(RUN)).enumerate();
     let mut seams = parallel::flat_map(runs, |(run, (faces, links))| {

@@ -8,7 +8,8 @@ mod weld;
 
 use std::sync::{Arc, OnceLock};
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 
@@ -19,6 +20,7 @@ use crate::base::geom::tree::{Item, Tree};
 use crate::base::geom::{Bounds, tolerance};
 use crate::base::order::Extremes;
 use crate::base::parallel;
+
 pub(crate) use bundles::{Bundle, Slab};
 pub(crate) use connect::{Edge, Links};
 pub(crate) use shading::{ShadingNormals, ShadingVertex};
@@ -124,7 +126,8 @@ impl Surface {
             Item::new(index as u32, own, &bounds)
         };
         let arrange = || {
-            let mut items = tabulate(geometry.triangles.len(), LEAVES_A_TASK * WIDTH, item);
+            let mut items =
+                parallel::tabulate(geometry.triangles.len(), LEAVES_A_TASK * WIDTH, item);
             (Tree::arrange(&mut items, WIDTH), items)
         };
         let (((mut tree, ranges), items), welded) =
@@ -145,7 +148,7 @@ impl Surface {
             }
             faces
         };
-        let mut faces = tabulate(ranges.len(), LEAVES_A_TASK, faces_of);
+        let mut faces = parallel::tabulate(ranges.len(), LEAVES_A_TASK, faces_of);
         drop((items, welded));
         let links = connect::connect(faces.as_flattened_mut(), geometry);
 
@@ -282,10 +285,4 @@ impl Surface {
 /// The faces that are in use, each after its place in the list.
 fn used(faces: &[Face]) -> impl DoubleEndedIterator<Item = (usize, &Face)> {
     faces.iter().enumerate().filter(|(_, face)| face.is_used())
-}
-
-/// For the largest lists: each thread writes its `batch` of entries straight into their place.
-fn tabulate<T: Send>(count: usize, batch: usize, entry: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let indices = (0..count).into_par_iter().with_min_len(batch);
-    indices.map(&entry).collect()
 }

@@ -1,7 +1,7 @@
 //! The edges across which a surface's colour changes.
 
 use super::from_bodies;
-use crate::base::geom::facet;
+use crate::base::geom::triangle;
 use crate::base::layer::Layers;
 use crate::visibility::{Batches, Body, Line, World};
 
@@ -17,7 +17,7 @@ pub(crate) fn color_edges<'c>(
             for side in (0..3).filter(|&side| links.leads(face, side)) {
                 let other = links.next[side].face();
                 if colors[face as usize] != colors[other as usize] {
-                    let ends = facet::ends(body.corners(face), side);
+                    let ends = triangle::ends(body.corners(face), side);
                     lines.push(body.line(ends, [face, other], Layers::NONE));
                 }
             }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::mesh_edges::{EdgeQuery, those};
 use crate::base::geom::tolerance::HAIRLINE;
 use crate::base::geom::tree::Tree;
-use crate::base::geom::{Bounds, Span, facet};
+use crate::base::geom::{Bounds, Span, triangle};
 use crate::base::layer::{Layer, Layers};
 use crate::base::order::sort_by_value;
 use crate::base::parallel;
@@ -124,7 +124,7 @@ impl Crack {
         let turns = |viewpoint: &ViewOrigin| {
             let [a, b] = faces.map(|face| {
                 let corners = body.corners(face);
-                facet::normal(corners).dot(viewpoint.from(corners[0])) > 0.0
+                triangle::normal(corners).dot(viewpoint.from(corners[0])) > 0.0
             });
             (a != b) != self.flipped
         };
@@ -139,7 +139,7 @@ impl Crack {
 }
 
 fn length(body: &Body, edge: Edge) -> f64 {
-    let [start, end] = facet::ends(body.surface.corners(edge.face()), edge.side());
+    let [start, end] = triangle::ends(body.surface.corners(edge.face()), edge.side());
     start.distance(end).into()
 }
 

@@ -9,7 +9,7 @@ use glam::DVec3;
 
 use super::from_bodies;
 use crate::base::geom::tolerance::ON_LEVEL;
-use crate::base::geom::{Span, facet};
+use crate::base::geom::{Span, triangle};
 use crate::base::layer::Layers;
 use crate::base::parallel;
 use crate::scene::surface::{ShadingNormals, ShadingVertex};
@@ -46,7 +46,7 @@ type Sample = ([DVec3; 3], DVec3, [f64; 3]);
 impl Values {
     fn sample(&self, body: &Body, face: u32, from: &ViewOrigin, level: f64) -> Sample {
         let corners = body.corners(face);
-        let normal = facet::normal(corners);
+        let normal = triangle::normal(corners);
         let behind = normal.dot(from.from(corners[0])) < 0.0;
         let mirrored = body.place.to_world.matrix3.determinant() < 0.0;
         let side = usize::from(behind ^ mirrored ^ self.shading.reversed[face as usize]);
@@ -120,7 +120,7 @@ impl<'w> Field<'w> {
         if least > 0.0 || most <= 0.0 {
             return (least > 0.0).then_some(Span::WHOLE);
         }
-        let winding = facet::normal([a, b, c]);
+        let winding = triangle::normal([a, b, c]);
         let gradient = ((c - a).cross(winding) * (values[1] - values[0])
             + winding.cross(b - a) * (values[2] - values[0]))
             / winding.length_squared();

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::cracks::smooth_normal;
-use crate::base::geom::facet;
+use crate::base::geom::triangle;
 use crate::visibility::{Line, World};
 
 /// In degrees: the most that the facets of such surfaces differ by, with normals and without.
@@ -15,7 +15,7 @@ const NORMALS: [f64; 2] = [4.0, 8.0];
 pub(crate) fn is_fitted(world: &World, line: &Line) -> bool {
     let facet = |k: usize| {
         let body = world.body(line.faces[k]);
-        let normal = facet::normal(body.corners(line.faces[k].index));
+        let normal = triangle::normal(body.corners(line.faces[k].index));
         normal * body.place.to_world.matrix3.determinant().signum()
     };
     let degrees = |a: DVec3, b: DVec3| a.cross(b).length().atan2(a.dot(b).abs()).to_degrees();

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use crate::base::geom::facet;
 use crate::base::geom::tolerance::FLUSH;
+use crate::base::geom::triangle;
 use crate::scene::surface::Crossing;
 
 /// Triangles that are `joined` at a vertex meet only if each goes clean through the other's plane:
@@ -16,7 +16,7 @@ pub(super) fn meet(
     joined: bool,
 ) -> Option<Crossing> {
     let [first, second] = triangles;
-    let normals = [facet::normal(*first), facet::normal(*second)];
+    let normals = [triangle::normal(*first), triangle::normal(*second)];
     let areas = [normals[0].length_squared(), normals[1].length_squared()];
     let squared = tolerance * tolerance;
     let heights = [
@@ -74,7 +74,7 @@ fn contact([a, b, c]: [f64; 3], joined: bool) -> Option<Option<u8>> {
 #[inline(always)]
 fn chord(corners: &[DVec3; 3], heights: [f64; 3], along: Option<u8>) -> [DVec3; 2] {
     if let Some(side) = along {
-        return facet::ends(*corners, side.into());
+        return triangle::ends(*corners, side.into());
     }
     // The corner that is alone on its side, with one in the plane counted as below.
     let [a, b, c] = [heights[0] > 0.0, heights[1] > 0.0, heights[2] > 0.0];

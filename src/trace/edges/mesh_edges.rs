@@ -3,8 +3,8 @@
 use super::cut::{kinds_in_plane, sides_in_plane};
 use super::facing::{Facing, facings};
 use super::{Creases, FACES_A_BATCH, from_bodies};
-use crate::base::geom::facet;
 use crate::base::geom::lanes::Mask;
+use crate::base::geom::triangle;
 use crate::base::layer::{Layer, Layers};
 use crate::scene::surface::{Edge, Surface};
 use crate::visibility::{Batches, Body, Frustum, Line, ViewOrigin, World};
@@ -47,7 +47,7 @@ pub(crate) fn mesh_edges(world: &World, query: &EdgeQuery) -> Batches<Line> {
             if (turn(0) | turn(1) | turn(2) | sharp | flush == 0) & links.is_plain() {
                 continue;
             }
-            let notable = facet::side_bits(|side| {
+            let notable = triangle::side_bits(|side| {
                 ((turn(side) != 0) | ((sharp | flush) >> side & 1 != 0) | !links.is_plain())
                     & links.leads(face, side)
             });
@@ -59,7 +59,7 @@ pub(crate) fn mesh_edges(world: &World, query: &EdgeQuery) -> Batches<Line> {
                 }
                 let kinds = kinds & *wanted;
                 if !kinds.is_empty() {
-                    let ends = facet::ends(surface.corners(face), side);
+                    let ends = triangle::ends(surface.corners(face), side);
                     let ends = ends.map(|end| body.placed(end.as_dvec3()));
                     let faces = [face, links.next[side].face()].map(|it| surface.stand_in(it));
                     let kinds = if body.is_ground() {

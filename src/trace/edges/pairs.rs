@@ -7,10 +7,10 @@ use super::meet::meet;
 use super::patch::is_simple_patch;
 use super::skew::Skew;
 use super::suspects::suspects;
-use crate::base::geom::facet;
 use crate::base::geom::lanes::{Mask, WIDTH, wide};
 use crate::base::geom::tolerance::FILTER_ERROR;
 use crate::base::geom::tree::{Child, Node};
+use crate::base::geom::triangle;
 use crate::base::parallel;
 use crate::scene::surface::{Bundle, Crossing, Slab, Surface};
 use crate::visibility::Body;
@@ -269,8 +269,8 @@ impl<'a> Search<'a> {
             let own = (leaves[0] * WIDTH + pair % WIDTH) as u32;
             let theirs = (leaves[1] * WIDTH + pair / WIDTH) as u32;
             let triangles = [
-                facet::placed(party.surface.corners(own), &party.to_world),
-                facet::placed(other.surface.corners(theirs), &other.to_world),
+                triangle::placed(party.surface.corners(own), &party.to_world),
+                triangle::placed(other.surface.corners(theirs), &other.to_world),
             ];
             let joined = suspects.joined >> pair & 1 != 0;
             found.extend(meet([own, theirs], &triangles, self.tolerance, joined));

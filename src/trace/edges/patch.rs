@@ -6,12 +6,13 @@
 
 use std::ops::Range;
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 use glam::{DVec2, Vec3A};
 
-use crate::base::geom::facet;
 use crate::base::geom::lanes::{Mask, WIDTH, Wide, wide};
 use crate::base::geom::tolerance::LEAST_TURN;
+use crate::base::geom::triangle;
 use crate::scene::surface::Surface;
 
 /// Leaves whose normals choose the direction.
@@ -40,7 +41,7 @@ pub(super) fn is_simple_patch(surface: &Surface, leaves: Range<usize>) -> bool {
         for side in
             (0..3).filter(|&side| !within(side) || !links.is_pair(side) || links.is_flipped(side))
         {
-            let ends = facet::ends(surface.corners(face), side).map(|end| end.as_dvec3());
+            let ends = triangle::ends(surface.corners(face), side).map(|end| end.as_dvec3());
             let [a, b] = ends.map(|end| DVec2::new(end.dot(x), end.dot(y)));
             let (left, right, step) = if a.x < b.x { (a, b, 1) } else { (b, a, -1) };
             outline.push(Rim {

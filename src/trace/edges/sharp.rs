@@ -2,21 +2,19 @@
 
 use fearless_simd::{f32x8, prelude::*};
 use glam::{Affine3A, Vec3A};
-use rayon::prelude::*;
 
-use crate::base::geom::facet;
 use crate::base::geom::lanes::{WIDTH, wide};
 use crate::base::geom::tolerance::LEAST_BEND;
+use crate::base::geom::triangle;
 use crate::base::parallel;
-use crate::scene::surface::{LEAVES_A_TASK, Leaf, Surface};
+use crate::scene::surface::{LEAVES_A_TASK, Surface};
 
 /// Each face's unit normal, not a number if it has none. `bend` turns the mesh's normals into the
 /// scene's.
 pub(super) fn face_normals(surface: &Surface, bend: Option<Affine3A>) -> Vec<Vec3A> {
-    let normals_of = |leaf: &Leaf| -> [Vec3A; WIDTH] {
+    let normals_of = |leaf: usize| -> [Vec3A; WIDTH] {
         let points = wide!(simd => {
-            let (normal, _) = leaf.shapes(simd, surface.to_unit);
-            let normal = match &bend {
+            let (normal, _) = surface.leaves[leaf].shapes(simd, surface.to_unit); let normal = match &bend {
                 Some(bend) => normal.transformed(bend),
                 None => normal,
             };
@@ -24,8 +22,8 @@ pub(super) fn face_normals(surface: &Surface, bend: Option<Affine3A>) -> Vec<Vec
         });
         std::array::from_fn(|lane| points.get(lane))
     };
-    let leaves = surface.leaves.par_iter().with_min_len(LEAVES_A_TASK);
-    let mut normals = leaves.map(normals_of).collect::<Vec<_>>().into_flattened();
+    let leaves = parallel::tabulate(surface.leaves.len(), LEAVES_A_TASK, normals_of);
+    let mut normals = leaves.into_flattened();
     for sliver in &surface.slivers {
         normals[sliver.face as usize] =
             normals[sliver.stand_in as usize] * if sliver.flipped { -1.0 } else { 1.0 };
@@ -41,9 +39,9 @@ pub(super) fn sharp_sides(surface: &Surface, normals: &[Vec3A], angle: f64) -> V
         let (links, own) = (&surface.links[face], normals[face]);
         let agreement = |side: usize| own.dot(normals[links.next[side].face() as usize]);
         if links.is_plain() {
-            return facet::side_bits(|side| agreement(side) < cosine);
+            return triangle::side_bits(|side| agreement(side) < cosine);
         }
-        facet::side_bits(|side| {
+        triangle::side_bits(|side| {
             let winding = if links.is_flipped(side) { -1.0 } else { 1.0 };
             links.is_many(side) || links.is_pair(side) && agreement(side) * winding < cosine
         })

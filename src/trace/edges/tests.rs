@@ -2,13 +2,22 @@
 
 use std::collections::BTreeSet;
 
+use glam::DVec3;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 
 use super::facing::facings;
 use super::meet::meet;
 use super::pairs::Search;
-use crate::visibility::samples::{about, faces, solids, used, viewpoints, world};
+use super::{Creases, Crossings, EdgeQuery, mesh_edges};
+use crate::base::geom::Span;
+use crate::base::geom::lanes::PORTABLE;
+use crate::base::layer::{Kind, Layers};
+use crate::scene::forms::FormRule;
+use crate::visibility::samples::{
+    Solid, about, camera, faces, points, solids, used, viewpoints, world,
+};
+use crate::visibility::{Frustum, Slicer, ViewBvh, ViewOrigin, Want};
 
 #[test]
 fn a_surface_meets_itself_where_its_faces_do() {
@@ -32,6 +41,56 @@ fn a_surface_meets_itself_where_its_faces_do() {
         crossings += plain.len();
     }
     assert!(crossings > 0);
+}
+
+/// The bits of all that a camera sees of the edges and the intersections of some solids.
+fn seen(solids: &[Solid], eye: DVec3, perspective: bool) -> Vec<impl PartialEq + Send + use<>> {
+    let ((world, _), camera) = (world(solids), camera(eye, eye, 200.0, perspective));
+    let rule = FormRule {
+        angle: 0.7,
+        by_angle: true,
+        bevel: false,
+        tangent: false,
+    };
+    let (creases, all) = (Creases::new(&world, rule), vec![true; world.bodies.len()]);
+    let query = EdgeQuery {
+        kinds: Layers::of_kind(Kind::Edge),
+        frustum: &Frustum::new(&camera),
+        eye: &ViewOrigin::of_camera(&camera),
+        light: None,
+        creases: Some(&creases),
+    };
+    let mut lines = mesh_edges(&world, &query);
+    lines.extend(Crossings::new(&world, &all, all.clone()).lines(&world, true, Some(&creases)));
+    let (bvh, mut stretches) = (ViewBvh::of_camera(&world, &camera), Vec::new());
+    let mut slicer = Slicer::new(&bvh);
+    for line in lines.iter().flatten() {
+        slicer.survey(line, Span::WHOLE, Want::Beside, &mut stretches);
+    }
+    let each = stretches.iter();
+    Vec::from_iter(each.map(|it| (it.ends, it.line.kinds, it.beside.0.map(|it| it.face))))
+}
+
+#[test]
+fn plain_arithmetic_sees_the_same_bits_as_the_widest_instructions() {
+    let mut runner = proptest::test_runner::TestRunner::deterministic();
+    let pools = [false, true].map(|portable| {
+        let pool = rayon::ThreadPoolBuilder::new().start_handler(move |_| PORTABLE.set(portable));
+        pool.build().unwrap()
+    });
+    let mut stretches = 0;
+    for perspective in [false, true].repeat(4) {
+        let (solids, eye) = (solids(), points())
+            .new_tree(&mut runner)
+            .unwrap()
+            .current();
+        let [widest, plain] = pools
+            .each_ref()
+            .map(|it| it.install(|| seen(&solids, eye, perspective)));
+        assert!(widest == plain);
+        stretches += plain.len();
+    }
+    assert!(stretches > 2000, "{stretches}");
 }
 
 proptest! {

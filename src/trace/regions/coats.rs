@@ -1,7 +1,6 @@
 //! How each material is coloured: plainly, face by face, or from the buffer.
 
-use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use glam::{Vec3, Vec4};
 
@@ -12,6 +11,7 @@ use crate::base::order::Extremes;
 use crate::base::parallel;
 use crate::raster::Buffer;
 use crate::raster::cel::{self, Painted, Run, Swatch};
+use crate::reshape::instances;
 use crate::scene::{Geometry, Scene, Shaded, Shader};
 
 /// Colours are sampled at so many places of a material, or of all of them together.
@@ -46,11 +46,9 @@ pub(super) enum Coat {
 impl<'s> Coats<'s> {
     /// Palettes come from the whole scene, so that they do not depend on what is in view.
     pub fn new(scene: &Scene, shaders: &'s [Shader], is_shown: &[bool]) -> Self {
-        let (mut runs, mut met) = (BTreeMap::<u32, Vec<Run>>::new(), HashSet::new());
-        let meshes = scene.objects.iter().map(|object| &object.mesh);
-        let meshes = meshes.filter(|mesh| !mesh.geometry.attributes.is_empty());
-        for mesh in meshes.filter(|mesh| met.insert(Arc::as_ptr(mesh))) {
-            let geometry = &mesh.geometry;
+        let mut runs = BTreeMap::<u32, Vec<Run>>::new();
+        for copies in instances(&scene.objects, |it| !it.mesh.geometry.attributes.is_empty()) {
+            let geometry = &copies[0].mesh.geometry;
             for (material, triangles) in geometry.runs() {
                 if is_shown[material as usize] && shaders[material as usize].has_paint(geometry) {
                     runs.entry(material)

@@ -3,7 +3,7 @@
 //! A material with one colour keeps it. Where colours vary from triangle to triangle, near ones
 //! become one, so that a gradient is a few calm shapes and not a mosaic.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use color::{Oklab, OpaqueColor};
@@ -11,7 +11,6 @@ use glam::Vec3A;
 
 use super::coats::{Coat, Coats};
 use crate::base::order::{Extremes, sort_by_value};
-use crate::base::parallel;
 use crate::raster::cel;
 use crate::scene::surface::Surface;
 use crate::scene::{Geometry, Rgb, Scene, Shader};
@@ -36,8 +35,8 @@ pub(super) enum Color {
 
 pub(crate) struct FaceColors<'s> {
     pub(super) coats: Coats<'s>,
-    meshes: Vec<MeshColors>,
-    mesh_of: Vec<u32>,
+    /// For each body.
+    bodies: Vec<Arc<MeshColors>>,
 }
 
 struct MeshColors {
@@ -49,50 +48,44 @@ struct MeshColors {
 
 impl<'s> FaceColors<'s> {
     pub fn new(scene: &Scene, world: &World, shaders: &'s [Shader]) -> Self {
-        let (mut distinct, mut numbers) = (Vec::new(), HashMap::new());
-        let number = |body: &Body| {
-            *numbers
-                .entry(Arc::as_ptr(&body.surface))
-                .or_insert_with(|| {
-                    distinct.push((body.place.mesh.clone(), body.surface.clone()));
-                    distinct.len() as u32 - 1
-                })
-        };
-        let mesh_of = world.bodies.iter().map(number).collect();
         let mut is_shown = vec![false; shaders.len()];
-        let parts = distinct.iter().flat_map(|(mesh, _)| &mesh.geometry.parts);
+        let parts = world
+            .bodies
+            .iter()
+            .flat_map(|body| &body.place.mesh.geometry.parts);
         parts.for_each(|part| is_shown[part.material as usize] = true);
         let coats = Coats::new(scene, shaders, &is_shown);
-        let meshes = parallel::map(&distinct, |(mesh, surface)| {
-            MeshColors::new(&coats, &mesh.geometry, surface)
-        });
-        Self {
-            coats,
-            meshes,
-            mesh_of,
-        }
+        let colors = |body: &Body| {
+            Arc::new(MeshColors::new(
+                &coats,
+                &body.place.mesh.geometry,
+                &body.surface,
+            ))
+        };
+        let bodies = world
+            .per_mesh(|_| true, colors)
+            .into_iter()
+            .flatten()
+            .collect();
+        Self { coats, bodies }
     }
 
     pub(super) fn color(&self, face: FaceId) -> Color {
-        let mesh = &self.meshes[self.mesh_of[face.body as usize] as usize];
+        let mesh = &self.bodies[face.body as usize];
         mesh.colors[usize::from(mesh.faces[face.index as usize])].0
     }
 
     /// A body's colour numbers by face, unless it has just one.
     pub fn varied(&self, body: u32) -> Option<&[u8]> {
-        let mesh = &self.meshes[self.mesh_of[body as usize] as usize];
+        let mesh = &self.bodies[body as usize];
         (mesh.colors.len() > 1).then_some(&mesh.faces)
     }
 
     /// The colour that covers most of each of the scene's objects.
     pub fn of_objects(&self, scene: &Scene, world: &World) -> Vec<Rgb> {
         let mut found = vec![[0; 3]; scene.objects.len()];
-        for (body, &mesh) in world.bodies.iter().zip(&self.mesh_of) {
-            if let Some((object, color)) = body
-                .place
-                .object
-                .zip(self.meshes[mesh as usize].colors.first())
-            {
+        for (body, mesh) in world.bodies.iter().zip(&self.bodies) {
+            if let Some((object, color)) = body.place.object.zip(mesh.colors.first()) {
                 found[object as usize] = color.1;
             }
         }

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3, Vec4};
 
+use crate::base::geom::triangle;
+use crate::base::geom::triangle::blend;
 use crate::base::layer::Layer;
 use crate::base::parallel;
 use crate::raster::to_contrast;
@@ -140,7 +142,7 @@ fn beside(
     let mapping = shaded.base?;
     let [from, to] = ends.map(|end| weights(body.corners(face.index), end));
     let far = Vec3::AXES[(from + to).min_position()];
-    let texel = |at: Vec3| crate::scene::blend(mapping.uvs, at) * mapping.sampler.size();
+    let texel = |at: Vec3| blend(mapping.uvs, at) * mapping.sampler.size();
     let height = (texel(to) - texel(from))
         .normalize_or_zero()
         .perp_dot(texel(far) - texel(from));
@@ -153,7 +155,7 @@ fn beside(
 
 /// The barycentric weights of a point in a triangle's plane.
 fn weights([a, b, c]: [DVec3; 3], at: DVec3) -> Vec3 {
-    let normal = (b - a).cross(c - a);
+    let normal = triangle::normal([a, b, c]);
     let share = |p: DVec3, q: DVec3| (p - at).cross(q - at).dot(normal);
     let shares = DVec3::new(share(b, c), share(c, a), share(a, b)) / normal.length_squared();
     if shares.is_finite() {

@@ -3,8 +3,8 @@
 
 use glam::DVec3;
 
-use crate::base::geom::Span;
 use crate::base::geom::tolerance::SLIVER;
+use crate::base::geom::{Span, triangle};
 use crate::scene::Camera;
 use crate::trace::boundary::ENDS_SURFACE;
 use crate::visibility::{FaceId, Line, LineSide, Slicer, Stretch, ViewBvh, Want};
@@ -24,11 +24,8 @@ pub(super) fn look_past_slivers(
         let left = eye.from(a).cross(b - a).normalize_or_zero();
         let out = left * (sign * SLIVER * camera.pixel_at(a));
         let middle = a.midpoint(b) + out;
-        if meets(
-            bvh.world.body(face).corners(face.index),
-            middle,
-            eye.from(middle),
-        ) {
+        let corners = bvh.world.body(face).corners(face.index);
+        if triangle::crossing(corners, middle, eye.from(middle)).is_some() {
             continue;
         }
         let (ends, faces) = ([a + out, b + out], [FaceId::none_of(line.faces[0].body); 2]);
@@ -51,11 +48,4 @@ pub(super) fn look_past_slivers(
             }
         }
     }
-}
-
-/// Whether the line through a point, along a way, passes through a triangle.
-fn meets(corners: [DVec3; 3], through: DVec3, way: DVec3) -> bool {
-    let [a, b, c] = corners.map(|it| it - through);
-    let turns = [a.cross(b), b.cross(c), c.cross(a)].map(|it| it.dot(way));
-    turns[0] * turns[1] > 0.0 && turns[1] * turns[2] > 0.0
 }

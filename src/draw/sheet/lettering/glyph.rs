@@ -2,7 +2,7 @@
 
 use kurbo::{Affine, Rect};
 
-use crate::base::geom::Point;
+use crate::base::geom::{Point, polyline};
 
 /// The height of a capital, in the built-in font's units, which all glyphs share.
 pub const CAPITAL: f64 = 21.0;
@@ -18,9 +18,7 @@ pub struct Glyph {
 impl Glyph {
     /// Of its ink.
     pub fn bounds(&self) -> Rect {
-        let dots = self.strokes.iter().flatten();
-        let dots = dots.map(|&it| Rect::from_points(it, it));
-        dots.reduce(|a, b| a.union(b)).unwrap_or_default()
+        polyline::bounds(self.strokes.iter().flatten())
     }
 
     /// Sets another after it.

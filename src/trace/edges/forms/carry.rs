@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3, Vec3};
 
 use super::along;
 use super::facets::{Sides, at_sides};
-use crate::base::geom::facet;
+use crate::base::geom::triangle;
 use crate::base::parallel;
 use crate::scene::Mesh;
 use crate::scene::forms::{Bevel, FormRule, Forms, Trace};
@@ -30,7 +30,7 @@ pub(super) fn carry(
     let place = |leg: Leg| {
         let face = face_of[leg.triangle as usize]?;
         let [a, b, c] = surface.corners(face).map(|corner| corner.as_dvec3());
-        let normal = facet::normal([a, b, c]).try_normalize()?;
+        let normal = triangle::normal([a, b, c]).try_normalize()?;
         let axes = DMat3::from_cols(b - a, c - a, normal).inverse();
         let ends = leg.ends.map(|end| {
             let DVec3 { x, y, .. } = axes * (end - a);
@@ -52,7 +52,7 @@ pub(super) fn carry(
     let is_new = |face: u32| origin.source(surface.faces()[face as usize].source) == Origin::NEW;
     for (face, bits) in (0..).zip(&mut sharp).filter(|it| *it.1 != 0) {
         let links = &surface.links[face as usize];
-        *bits &= facet::side_bits(|side| {
+        *bits &= triangle::side_bits(|side| {
             !links.is_pair(side) || is_new(face) || is_new(links.next[side].face())
         });
     }

@@ -3,9 +3,9 @@
 use glam::{DVec3, Vec3, Vec3A};
 
 use super::FACES_A_TASK;
-use crate::base::geom::facet;
 use crate::base::geom::lanes::Mask;
 use crate::base::geom::tolerance::SAME_NORMAL;
+use crate::base::geom::triangle;
 use crate::base::parallel;
 use crate::scene::Geometry;
 use crate::scene::surface::{Edge, Surface};
@@ -58,7 +58,7 @@ impl Facets<'_> {
 
     #[inline]
     pub fn ends(&self, edge: Edge) -> [DVec3; 2] {
-        facet::ends(self.corners(edge.face()), edge.side())
+        triangle::ends(self.corners(edge.face()), edge.side())
     }
 
     pub fn length(&self, edge: Edge) -> f64 {
@@ -70,7 +70,7 @@ impl Facets<'_> {
     #[inline]
     pub fn vertices(&self, edge: Edge) -> [u32; 2] {
         let vertices = self.surface.faces()[edge.face() as usize].vertices;
-        facet::ends(vertices, edge.side())
+        triangle::ends(vertices, edge.side())
     }
 
     /// -1 if the faces of an edge are wound opposite ways, and otherwise 1.

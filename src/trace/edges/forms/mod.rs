@@ -13,7 +13,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::sharp::{face_normals, sharp_sides};
-use crate::base::geom::facet;
+use crate::base::geom::triangle;
 use crate::scene::Mesh;
 use crate::scene::forms::{FormRule, Forms, Trace};
 use crate::scene::surface::Edge;
@@ -106,6 +106,6 @@ fn find(mesh: &Mesh, rule: FormRule) -> Forms {
 fn along(edge: Edge) -> Trace {
     Trace {
         face: edge.face(),
-        ends: facet::ends(Vec3::AXES, edge.side()),
+        ends: triangle::ends(Vec3::AXES, edge.side()),
     }
 }

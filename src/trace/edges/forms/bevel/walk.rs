@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::base::geom::facet;
+use crate::base::geom::triangle;
 use crate::scene::forms::Trace;
 use crate::scene::surface::Edge;
 use crate::trace::edges::forms::facets::{Facets, Sides};
@@ -128,7 +128,7 @@ impl Ground<'_> {
                     point: corners[side].lerp(corners[end], along),
                     up,
                     length: corners[side].distance(corners[end]),
-                    area: facet::normal(corners).length(),
+                    area: triangle::normal(corners).length(),
                     blocked: !links.is_pair(side)
                         || self.walls.has(edge)
                         || self.facets.normals[links.next[side].face() as usize].is_nan(),

@@ -1,8 +1,40 @@
-//! Puts things in order by a real number, as `f64::total_cmp` does.
+//! Puts things in order. Each use of a standard sort compiles a copy of it, which these have once
+//! between them. Real numbers go as `f64::total_cmp` has them.
 
-/// From the least, and equals stay as they were. All uses share one copy of the sort.
+use std::cmp::Ordering;
+
+/// From the least key, and equals stay as they were.
+pub(crate) fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
+    let mut keys = Vec::with_capacity(items.len());
+    for item in &*items {
+        keys.push(key(item));
+    }
+    for (here, from) in swaps(keys.len(), &|a, b| keys[a].cmp(&keys[b])) {
+        items.swap(here, from);
+    }
+}
+
+/// The swaps that sort so many things.
+#[inline(never)]
+fn swaps(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<(usize, usize)> {
+    let (mut order, mut swaps) = (Vec::from_iter(0..count), Vec::new());
+    order.sort_by(|&a, &b| compare(a, b));
+    for start in 0..count {
+        let mut here = start;
+        while order[here] != here {
+            let from = std::mem::replace(&mut order[here], here);
+            if from != start {
+                swaps.push((here, from));
+                here = from;
+            }
+        }
+    }
+    swaps
+}
+
+/// The same by a real number.
 pub(crate) fn sort_by_value<T, V: Into<f64>>(items: &mut [T], value: impl Fn(&T) -> V) {
-    items.sort_by_cached_key(|item| rank(value(item).into()));
+    sort_by_key(items, |item| rank(value(item).into()));
 }
 
 /// A whole number that rises with the value, for a key of several parts.
@@ -35,6 +67,14 @@ mod tests {
         #[test]
         fn ranks_rise_with_the_values(a in prop::num::f64::ANY, b in prop::num::f64::ANY) {
             prop_assert_eq!(super::rank(a).cmp(&super::rank(b)), a.total_cmp(&b));
+        }
+
+        #[test]
+        fn it_sorts_as_the_standard_sort_does(mut items in any::<Vec<(u8, u8)>>()) {
+            let mut plain = items.clone();
+            plain.sort_by_key(|it| it.0 % 8);
+            super::sort_by_key(&mut items, |it| it.0 % 8);
+            prop_assert_eq!(items, plain);
         }
     }
 }

@@ -3,7 +3,7 @@
 //! Each use of `rayon` compiles a copy of its scheduler, which these have once between them. Only
 //! the hottest loops call `rayon` themselves.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -11,6 +11,7 @@ use rayon::prelude::*;
 const MOST_TASKS: usize = 1024;
 
 type Task<'a> = &'a mut (dyn FnMut() + Send);
+type Slot<T> = Mutex<Option<T>>;
 
 /// Runs both, side by side if a thread is free.
 pub(crate) fn join<A: Send, B: Send>(
@@ -28,17 +29,17 @@ pub(crate) fn map<T: Send, R: Send>(
     items: impl IntoIterator<Item = T>,
     work: impl Fn(T) -> R + Sync,
 ) -> Vec<R> {
-    let mut slots = Vec::from_iter(items.into_iter().map(|item| (Some(item), None)));
-    let tasks = slots.len().div_ceil(MOST_TASKS).max(1);
-    let tasks = slots.chunks_mut(tasks);
-    let (count, tasks) = (tasks.len(), Mutex::new(tasks));
-    repeat(count, &|| {
-        let task = tasks.lock().expect("no work is done under it").next();
-        for (item, result) in task.unwrap_or_default() {
-            *result = item.take().map(&work);
-        }
+    // Plain loops, since each chain of adapters would be compiled anew for each use.
+    let mut inputs = Vec::new();
+    for item in items {
+        inputs.push(Mutex::new(Some(item)));
+    }
+    let outputs = slots(inputs.len());
+    repeat(inputs.len(), &|k| {
+        let result = work(swap(&inputs[k], None).expect("each is taken once"));
+        swap(&outputs[k], Some(result));
     });
-    Vec::from_iter(slots.into_iter().map(|it| it.1.expect("each ran once")))
+    filled(outputs)
 }
 
 pub(crate) fn each<T: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync) {
@@ -61,7 +62,9 @@ pub(crate) fn gather<I: IntoIterator<Item: Send>>(
 ) -> Vec<I::Item> {
     concat(map(0..count.div_ceil(batch), |task| {
         let mut found = Vec::new();
-        (task * batch..count.min((task + 1) * batch)).for_each(|it| found.extend(work(it)));
+        for number in task * batch..count.min((task + 1) * batch) {
+            found.extend(work(number));
+        }
         found
     }))
 }
@@ -76,9 +79,34 @@ pub(crate) fn tabulate<T: Send>(
     indices.map(&entry).collect()
 }
 
+fn slots<T>(count: usize) -> Vec<Slot<T>> {
+    let mut slots = Vec::with_capacity(count);
+    for _ in 0..count {
+        slots.push(Mutex::new(None));
+    }
+    slots
+}
+
+fn swap<T>(slot: &Slot<T>, value: Option<T>) -> Option<T> {
+    std::mem::replace(
+        &mut slot.lock().unwrap_or_else(PoisonError::into_inner),
+        value,
+    )
+}
+
+fn filled<T>(slots: Vec<Slot<T>>) -> Vec<T> {
+    let mut values = Vec::with_capacity(slots.len());
+    for slot in &slots {
+        values.push(swap(slot, None).expect("each ran once"));
+    }
+    values
+}
+
 fn concat<T>(lists: Vec<Vec<T>>) -> Vec<T> {
     let mut all = Vec::with_capacity(lists.iter().map(Vec::len).sum());
-    lists.into_iter().for_each(|mut list| all.append(&mut list));
+    for mut list in lists {
+        all.append(&mut list);
+    }
     all
 }
 
@@ -88,9 +116,11 @@ fn both(a: Task, b: Task) {
 }
 
 #[inline(never)]
-fn repeat(count: usize, task: &(dyn Fn() + Sync)) {
-    let tasks = (0..count).into_par_iter().with_max_len(1);
-    tasks.for_each(|_| task());
+fn repeat(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    let numbers = (0..count).into_par_iter();
+    numbers
+        .with_max_len(count.div_ceil(MOST_TASKS))
+        .for_each(work);
 }
 
 #[cfg(test)]

@@ -2,11 +2,10 @@
 
 use std::sync::OnceLock;
 
-use meshoptimizer_rs::{Limits, Workspace, codec};
-
 use super::bytes::Bytes;
-use super::error::{Result, about, decode, item, refuse};
-use super::limits::{self, Budget};
+use super::error::{Result, about, item, refuse};
+use super::limits::Budget;
+use super::meshopt;
 use super::schema::{Document, Meshopt};
 use super::values::Whole;
 
@@ -49,30 +48,7 @@ impl<'m> Data<'m> {
     }
 
     fn unpack(&self, packed: &Meshopt, source: &Bytes) -> Result<Bytes> {
-        let (count, stride) = (packed.count.0, packed.byte_stride.0);
-        let codec = match packed.mode.as_str() {
-            "ATTRIBUTES" => codec::decode_vertex_buffer,
-            "TRIANGLES" => codec::decode_index_buffer,
-            "INDICES" => codec::decode_index_sequence,
-            other => refuse!("\"{other}\" is not a meshopt mode"),
-        };
-        let filter = match packed.filter.as_deref().unwrap_or("NONE") {
-            "NONE" => |_: &mut [u8], _, _, _: &mut Workspace| Ok(()),
-            "OCTAHEDRAL" => codec::decode_filter_oct,
-            "QUATERNION" => codec::decode_filter_quat,
-            "EXPONENTIAL" => codec::decode_filter_exp,
-            "COLOR" => codec::decode_filter_color,
-            other => refuse!("\"{other}\" is not a meshopt filter"),
-        };
-        self.budget.spend(count, stride)?;
-        let source = source.to_vec()?;
-        let mut workspace = Workspace::new(Limits {
-            max_bytes: limits::DECODED_BYTES.try_into().unwrap_or(usize::MAX),
-            max_work: u64::MAX,
-        });
-        decode("meshopt", || {
-            let mut bytes = codec(count, stride, &source, &mut workspace)?;
-            filter(&mut bytes, count, stride, &mut workspace).map(|()| Bytes::in_memory(bytes))
-        })
+        self.budget.spend(packed.count.0, packed.byte_stride.0)?;
+        meshopt::unpack(packed, &source.to_vec()?).map(Bytes::in_memory)
     }
 }

@@ -17,6 +17,7 @@ mod info;
 mod limits;
 mod material;
 mod mesh;
+mod meshopt;
 mod nodes;
 mod optics;
 mod plain;

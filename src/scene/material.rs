@@ -58,7 +58,7 @@ pub(crate) enum AlphaMode {
 }
 
 /// Glass multiplies what lies behind it by `filter`, and then covers it with `color` by `opacity`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Tint {
     pub filter: Rgb,
     pub color: Rgb,

@@ -14,6 +14,7 @@ use crate::base::geom::{
     Junctions, Likeness, Point, Run, Span, Spans, cycles, polyline, uncovered,
 };
 use crate::base::layer::{Layer, Layers};
+use crate::base::order::sort_by_key;
 use crate::base::parallel;
 use crate::scene::Camera;
 use crate::visibility::{Batches, Beside, LineSide, Stretch};
@@ -105,7 +106,7 @@ pub(super) fn shapes<'s, L: Copy + Ord + Send + Sync, K: Ord + Send>(
     // Neighbours mostly share a key, so it is runs of them that get sorted.
     let batches = parallel::map(stretches, steps_of);
     let mut groups = Vec::from_iter(batches.iter().flat_map(|it| it.chunk_by(|a, b| a.0 == b.0)));
-    groups.sort_by_key(|group| &group[0].0);
+    sort_by_key(&mut groups, |&group| &group[0].0);
     let steps = Vec::from_iter(groups.into_iter().flatten());
     let (mut labels, mut runs) = (Vec::new(), Vec::<Run>::with_capacity(steps.len()));
     let mut across_slits = Vec::new();

@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use super::tracing::{Area, Segment, StageReport};
+use crate::base::order::sort_by_key;
 use crate::base::stroke::Stroke;
 use crate::visibility::{Line, Stretch};
 
@@ -65,7 +66,7 @@ impl<'a> Clock<'a> {
     /// In order, with the stages that run beside the others last.
     pub fn reports(&self) -> Vec<StageReport> {
         let mut reports = self.reports.lock().unwrap_or_else(PoisonError::into_inner);
-        reports.sort_by_key(|it| {
+        sort_by_key(&mut reports, |it| {
             ["images", "texture", "tone"]
                 .iter()
                 .position(|&name| name == it.name)

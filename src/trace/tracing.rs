@@ -140,7 +140,7 @@ pub(crate) struct Area {
     pub rings: Vec<Vec<Point>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Paint {
     /// The surface's base colour. The ground has none, and takes the paper's.
     pub color: Option<Rgb>,

@@ -1,6 +1,6 @@
 //! Small models in the rarer forms, which are both read and damaged.
 
-use meshoptimizer_rs::{Workspace, codec};
+use optimesh::{indexcodec, vertexcodec, vertexfilter};
 use serde_json::json;
 
 use crate::generator::Gltf;
@@ -42,19 +42,15 @@ pub fn draco() -> Gltf {
 
 /// The square with filtered positions, and a fallback buffer that does not exist.
 pub fn meshopt(extension: &str, version: u8) -> Gltf {
-    let work = &mut Workspace::default();
-    let filtered = codec::encode_filter_exp(
-        4,
-        12,
-        16,
-        SQUARE.as_flattened(),
-        codec::ExpMode::Separate,
-        work,
-    );
-    let encoding = codec::VertexEncoding::new(version, 2).unwrap();
-    let vertices = codec::encode_vertex_buffer(&filtered.unwrap(), 4, 12, encoding, work).unwrap();
-    let indices =
-        codec::encode_index_buffer(&CORNERS.map(u32::from), Default::default(), work).unwrap();
+    let (mut filtered, mode) = ([0; 12], vertexfilter::ExpMode::Separate);
+    vertexfilter::encode_filter_exp(&mut filtered, 12, 16, SQUARE.as_flattened(), mode);
+    let (mut vertices, mut indices) = (vec![0; 4096], vec![0; 4096]);
+    let (filtered, version) = (bytemuck::cast_slice(&filtered), version.into());
+    let length =
+        vertexcodec::encode_vertex_buffer_level(&mut vertices, filtered, 4, 12, 2, version);
+    vertices.truncate(length);
+    let length = indexcodec::encode_index_buffer(&mut indices, &CORNERS.map(u32::from));
+    indices.truncate(length);
 
     let mut file = Gltf::new();
     for (bytes, mode, filter, count, stride) in [

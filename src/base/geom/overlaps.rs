@@ -6,6 +6,7 @@
 use kurbo::{Rect, Vec2};
 
 use super::{Point, Span, Spans};
+use crate::base::order::sort_by_key;
 use crate::base::parallel;
 
 /// Cells along the frame's long side, and rows of them in a band.
@@ -58,7 +59,7 @@ pub(crate) fn uncovered(
         Grid::default().search(&page, band * ROWS, members, runs)
     };
     let mut cuts = parallel::flat_map(bands.iter().enumerate(), search);
-    cuts.sort_by_key(|&(index, _)| index);
+    sort_by_key(&mut cuts, |&(index, _)| index);
 
     let (mut cuts, mut left) = (cuts.iter().peekable(), Spans::default());
     for (index, ([a, b], _)) in runs.iter().enumerate() {

@@ -2,7 +2,7 @@
 //!
 //! What is inlined takes on the instruction set of the loop that calls it.
 
-use std::ops::{Add, Mul};
+use std::ops::{Add, Mul, Sub};
 
 use glam::{DAffine3, DVec3, Vec3, Vec3A};
 
@@ -68,10 +68,13 @@ pub(crate) fn volume(corners: [DVec3; 3]) -> f64 {
     normal(corners).dot(corners[0])
 }
 
-/// The sum of the corners' values, by barycentric weights.
-#[inline]
-pub(crate) fn blend<T: Add<Output = T> + Mul<f32, Output = T>>([a, b, c]: [T; 3], by: Vec3) -> T {
-    a * by.x + b * by.y + c * by.z
+/// By barycentric weights. What the corners agree on comes out exactly.
+#[inline(always)]
+pub(crate) fn blend<T>([a, b, c]: [T; 3], weights: Vec3) -> T
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>,
+{
+    a + (b - a) * weights.y + (c - a) * weights.z
 }
 
 /// If the line through a point passes through the triangle: after how many times its `way`, and

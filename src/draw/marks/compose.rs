@@ -1,6 +1,6 @@
 //! Applies a style to what the engine found.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use kurbo::Rect;
 
@@ -13,6 +13,7 @@ use super::smooth::smooth_rings;
 use super::thinning::thin_for_pen;
 use crate::base::diagnostic::diagnostic;
 use crate::base::layer::Layer;
+use crate::base::order::sort_by_key;
 use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::draw::style::{Cap, Look, Measure, Page, Style};
@@ -290,7 +291,7 @@ impl Painter<'_> {
         let mut marks = character.draw(sorted.strokes(part), look.color.rgb);
         marks.retain(|mark| has_extent(&mark.points));
         if look.object_color {
-            let mut tones = BTreeMap::new();
+            let mut tones = HashMap::new();
             for mark in &mut marks {
                 let own = mark
                     .object
@@ -307,7 +308,7 @@ impl Painter<'_> {
     fn ordered(&self, mut marks: Vec<Mark>, look: &Look) -> Vec<Mark> {
         let key = |mark: &Mark| (self.group(mark.object), mark.color);
         if self.grouped || look.object_color {
-            marks.sort_by_key(key);
+            sort_by_key(&mut marks, key);
         }
         marks
     }
@@ -319,7 +320,7 @@ impl Painter<'_> {
             .iter()
             .flat_map(|it| it.areas.get(&part))
             .flatten();
-        let mut colors = BTreeMap::new();
+        let mut colors = HashMap::new();
         let own = |area: &Area| match area.layer {
             Layer::Section => self.styles[&part.rules].look(area.layer, None),
             _ => look,
@@ -347,7 +348,9 @@ impl Painter<'_> {
             rings.retain(|ring| ring.len() > 2 && has_extent(ring));
             !rings.is_empty()
         });
-        patches.sort_by_key(|patch| (self.group(patch.object), patch.band, patch.color));
+        sort_by_key(&mut patches, |patch| {
+            (self.group(patch.object), patch.band, patch.color)
+        });
         patches
     }
 }

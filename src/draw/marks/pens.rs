@@ -3,6 +3,7 @@
 use super::drawing::{Drawing, DrawnLayer};
 use super::mark::Mark;
 use super::order::order_for_pen;
+use crate::base::order::sort_by_key;
 use crate::base::parallel;
 use crate::draw::style::PX_PER_MM;
 
@@ -50,7 +51,7 @@ pub(super) fn gather(layers: Vec<DrawnLayer>, plotted: bool, grouped: bool) -> V
     let mut placed: Vec<_> = (ids.iter().map(|id| ids.iter().rposition(|it| it == id)))
         .zip(layers)
         .collect();
-    placed.sort_by_key(|it| it.0);
+    sort_by_key(&mut placed, |it| it.0);
     let mut layers: Vec<DrawnLayer> = placed.into_iter().map(|it| it.1).collect();
     if !plotted {
         return layers;
@@ -76,7 +77,7 @@ fn ordered(mut marks: Vec<Mark>, grouped: bool) -> Vec<Mark> {
     // A joined mark could not say which object, material or lighting it has.
     let group = |it: &Mark| it.object.filter(|_| grouped);
     let key = |it: &Mark| (group(it), it.color, it.object, it.material, it.lit);
-    marks.sort_by_key(key);
+    sort_by_key(&mut marks, key);
     let sizes: Vec<_> = marks
         .chunk_by(|a, b| key(a) == key(b))
         .map(<[_]>::len)

@@ -6,7 +6,7 @@ use kurbo::Rect;
 
 use crate::base::geom::Cells;
 use crate::base::layer::Layer;
-use crate::base::order::rank;
+use crate::base::order::{rank, sort_by_key};
 use crate::base::stroke::{Station, Stroke};
 
 /// A pen is so many steps wide, and a line keeps so many of them from ink that is laid.
@@ -25,7 +25,7 @@ pub(super) fn thin_for_pen(strokes: &[Stroke], frame: Rect, pen: f64) -> Cow<'_,
     let is_spaced = |it: &&Stroke| it.depths.is_empty();
     let (spaced, mut lines): (Vec<_>, Vec<_>) = strokes.iter().partition(is_spaced);
     let is_late = |it: &Stroke| it.layer.rank() >= Layer::LightContour.rank();
-    lines.sort_by_cached_key(|it| (is_late(it), rank(-it.length())));
+    sort_by_key(&mut lines, |it| (is_late(it), rank(-it.length())));
     let mut paper = Paper {
         ink: Cells::new(frame, pen / STEPS),
         clock: 0,

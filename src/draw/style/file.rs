@@ -6,6 +6,7 @@ use super::tables::{TOP_KEYS, narrowness, set_table};
 use super::value::{Entry, Result, fault_at};
 use super::{BUILT_IN, Rules, Style, settings};
 use crate::base::layer::Layer;
+use crate::base::order::sort_by_key;
 
 const VERSION: u32 = 1;
 
@@ -48,7 +49,7 @@ pub(super) fn read(text: &str, default_base: fn() -> Style) -> Result<Style> {
 
     let is_listed = find("layers").is_some();
     // The narrower table wins, wherever it stands in the file.
-    entries.sort_by_cached_key(|entry| narrowness(entry.key));
+    sort_by_key(&mut entries, |entry| narrowness(entry.key));
     for entry in entries {
         match entry.key {
             "rule" => style.rules = Rules::read(entry, text, &style)?,

@@ -8,6 +8,7 @@ use toml::de::DeTable;
 use super::value::{Entry, Result};
 use super::{Style, tables};
 use crate::base::layer::Layers;
+use crate::base::order::sort_by_key;
 use crate::reshape::{Patterns, RuleSet};
 
 const KEYS: &str = "objects, materials, lines, and a table for each layer";
@@ -65,7 +66,7 @@ impl Rules {
 
 fn apply(rule: Entry, style: &mut Style) -> Result<Patterns> {
     let (mut patterns, mut entries) = (Patterns::default(), rule.table()?);
-    entries.sort_by_cached_key(|entry| tables::narrowness(entry.key));
+    sort_by_key(&mut entries, |entry| tables::narrowness(entry.key));
     for entry in entries {
         let names = || match entry.string() {
             Ok(name) => Ok(vec![name.to_owned()]),

@@ -3,6 +3,7 @@
 use super::value::{Entry, Result};
 use super::{Cap, Look, Style, settings};
 use crate::base::layer::Layer;
+use crate::base::order::sort_by_key;
 use crate::trace::{HatchFollows, Screen};
 
 pub(super) const MAX_LEVELS: u8 = 8;
@@ -93,7 +94,9 @@ pub(super) fn set_table(style: &mut Style, table: Entry, in_rule: bool) -> Resul
 /// likewise a spacing does `lpi`.
 fn look_table(table: Entry) -> Result<Vec<Entry>> {
     let mut entries = table.table()?;
-    entries.sort_by_cached_key(|entry| usize::from(matches!(entry.key, "object-color" | "lpi")));
+    sort_by_key(&mut entries, |entry| {
+        usize::from(matches!(entry.key, "object-color" | "lpi"))
+    });
     let is_stray = |it: &&Entry| is_among(TOP_KEYS, it.key) || is_among(settings::KEYS, it.key);
     if let Some(stray) = entries.iter().find(is_stray) {
         let cure = format!("move it out of [{}], to above the first table", table.key);

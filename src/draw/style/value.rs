@@ -10,6 +10,7 @@ use toml::de::{DeTable, DeValue};
 use super::Measure;
 use super::length::{Length, MAX_PX, split_unit};
 use crate::base::diagnostic::{Diagnostic, diagnostic};
+use crate::base::order::sort_by_key;
 
 /// What is wrong with a style file, after the line on which it is.
 pub(super) fn fault_at(text: &str, offset: usize, message: impl Display) -> Diagnostic {
@@ -37,7 +38,7 @@ impl<'a> Entry<'a> {
             text,
         };
         let mut entries: Vec<_> = table.iter().map(entry).collect();
-        entries.sort_by_cached_key(|entry| entry.value.span().start);
+        sort_by_key(&mut entries, |entry| entry.value.span().start);
         entries
     }
 

@@ -1,6 +1,7 @@
 //! Lines through a grid of samples, square by square (marching squares).
 
 use crate::base::geom::{Joints, Point};
+use crate::base::order::sort_by_key;
 
 /// A line's way through one square, with the greater values on one side. It enters and leaves by
 /// the sides that have these numbers.
@@ -41,7 +42,7 @@ pub(super) fn passages(
 
 /// The lines that the passages make. One that closes ends with its first point again.
 pub(super) fn link(mut passages: Vec<Passage>) -> Vec<Vec<Point>> {
-    passages.sort_unstable_by_key(|it| it.sides[0]);
+    sort_by_key(&mut passages, |it| it.sides[0]);
     let (sides, mut lines) = (
         Vec::from_iter(passages.iter().map(|it| it.sides)),
         Vec::new(),

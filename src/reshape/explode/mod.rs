@@ -15,6 +15,7 @@ use glam::DVec3;
 
 use crate::base::diagnostic::diagnostic;
 use crate::base::geom::Extent;
+use crate::base::order::sort_by_key;
 use crate::base::parallel;
 use crate::scene::{Scene, Trail};
 use unit::Unit;
@@ -65,7 +66,7 @@ impl Explosion {
         for node in (0..root).rev().chain([root]) {
             let mut level = std::mem::take(&mut units[node]);
             if level.len() > 1 && depths[node] <= DEEPEST {
-                level.sort_by_cached_key(|unit| unit.members[0]);
+                sort_by_key(&mut level, |unit| unit.members[0]);
                 let steps = order::take_apart(scene, &level);
                 let found = spread::spread(&level, &steps, CLEARANCE * whole.diagonal());
                 let share = share(factor, depths[node]);

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::blocking::blocking;
 use super::unit::Unit;
 use crate::base::geom::Extents;
-use crate::base::order::sort_by_value;
+use crate::base::order::{sort_by_key, sort_by_value};
 use crate::base::parallel;
 use crate::scene::Scene;
 
@@ -113,7 +113,7 @@ fn neighbours(units: &[Unit], ranks: &[usize]) -> Vec<Vec<usize>> {
         let mut near = Vec::from_iter(boxes.meeting(reach).take(MOST_SEEN));
         near.retain(|&it| ranks[it] > ranks[index]);
         // Those next in size, which it sits on, and the largest, which hold them all.
-        near.sort_by_cached_key(|&it| ranks[it]);
+        sort_by_key(&mut near, |&it| ranks[it]);
         if near.len() > MOST_NEIGHBOURS {
             near.drain(MOST_NEIGHBOURS / 2..near.len() - MOST_NEIGHBOURS / 2);
         }

@@ -12,6 +12,7 @@ use super::flats::coplanar;
 use super::normals::{Kind, sides, turned};
 use super::patch::locate;
 use crate::base::geom::Bounds;
+use crate::base::order::sort_by_key;
 use crate::reshape::delaunay::{Delaunay, flood};
 use crate::reshape::meshes::faces_near;
 use crate::scene::surface::Edge;
@@ -93,7 +94,7 @@ fn triangulate(fit: &Fit, faces: &[u32], seed: u32) -> Result<Area, Option<u32>>
         }
     }
     // Straight sides go in first, so that a crossing is blamed on a curve.
-    rim.sort_by_cached_key(|&(curved, ..)| u32::from(curved));
+    sort_by_key(&mut rim, |&(curved, ..)| u32::from(curved));
     for &(_, (side, _), from, to) in &rim {
         if from == to || !plane.can_add_constraint(from, to) {
             return Err(Some(side.face()));

@@ -10,6 +10,7 @@ use super::light;
 use super::normals::{sides, turned};
 use super::patch::{Grid, along};
 use super::recut::{self, Area, Place};
+use crate::base::order::sort_by_key;
 use crate::reshape::draft::Draft;
 use crate::reshape::meshes::bits;
 use crate::scene::Mesh;
@@ -63,7 +64,7 @@ impl Builder<'_> {
                 made.push((fit.source(face), index, number, corners));
             }
         }
-        made.sort_by_cached_key(|made| made.0);
+        sort_by_key(&mut made, |made| made.0);
 
         let mut numbers: Vec<Vec<u32>> = areas.iter().map(|a| vec![0; a.triangles.len()]).collect();
         let mut made = made.into_iter().peekable();

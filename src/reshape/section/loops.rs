@@ -10,6 +10,7 @@ use rstar::primitives::GeomWithData;
 
 use crate::base::geom::tolerance::MOST_BRIDGED;
 use crate::base::geom::{Joints, Partition, cycles};
+use crate::base::order::sort_by_key;
 
 /// How many other loose ends each one is offered.
 const NEAREST: usize = 6;
@@ -73,7 +74,9 @@ fn wound<K: Ord + Copy>(
 ) -> (Vec<Vec<Segment>>, Vec<(Segment, K)>) {
     let undirected = |[a, b]: Segment| [a.min(b), a.max(b)];
     found.retain(|([a, b], _)| a != b);
-    found.sort_unstable_by_key(|&(segment, key)| (undirected(segment), key, segment));
+    sort_by_key(&mut found, |&(segment, key)| {
+        (undirected(segment), key, segment)
+    });
     found.dedup();
     let (mut sets, mut surplus) = (Partition::new(points), vec![0_i32; points]);
     for &([a, b], _) in &found {
@@ -110,7 +113,7 @@ fn wound<K: Ord + Copy>(
 /// repeat each other and the outline needs them: that is a two-sided face, and not a shared wall.
 fn boundary<K: Ord + Copy>(points: usize, mut found: Vec<(Segment, K)>) -> Vec<Segment> {
     (found.iter_mut()).for_each(|(segment, _)| segment.sort_unstable());
-    found.sort_unstable();
+    sort_by_key(&mut found, |&it| it);
     let (mut single, mut repeated) = (Vec::new(), Vec::new());
     for uses in found.chunk_by(|a, b| a.0 == b.0) {
         let triangles = uses.chunk_by(|a, b| a.1 == b.1).count();

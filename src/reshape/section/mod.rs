@@ -21,10 +21,12 @@ use glam::DVec3;
 use super::select::find;
 use crate::base::diagnostic::{Diagnostic, Setting, diagnostic, listed};
 use crate::base::geom::{Bounds, tolerance};
+use crate::base::order::sort_by_key;
 use crate::base::parallel;
 use crate::scene::{Geometry, Mesh, Object, Scene};
-pub use options::{Plane, SectionOptions};
 use split::{Blade, Side, Split};
+
+pub use options::{Plane, SectionOptions};
 
 /// A plane in the world.
 #[derive(Clone, Copy)]
@@ -101,7 +103,7 @@ impl Section {
             let pieces = Vec::from_iter(members.iter().map(|&it| &scene.objects[it]));
             members.iter().copied().zip(self.fates(scene, &pieces))
         });
-        fates.sort_by_cached_key(|it| it.0);
+        sort_by_key(&mut fates, |it| it.0);
         let caps = fates.iter().filter_map(|(_, fate)| match fate {
             Fate::Cut(_, caps) => Some(caps),
             _ => None,

@@ -9,6 +9,7 @@ use super::split::{Blade, Face, Split};
 use super::{Caps, Fate};
 use crate::base::geom::triangle;
 use crate::base::geom::triangle::blend;
+use crate::base::order::sort_by_key;
 use crate::reshape::draft::Draft;
 use crate::scene::origin::Origin;
 use crate::scene::{Cut, Geometry, Material, Object, Part};
@@ -75,7 +76,7 @@ impl Caps {
             self.area += triangle::area(face.corners.map(&place));
             sides.extend(triangle::sides(face.corners).map(|[a, b]| [a.min(b), a.max(b)]));
         }
-        sides.sort_unstable();
+        sort_by_key(&mut sides, |&it| it);
         let single = sides.chunk_by(|a, b| a == b).filter(|it| it.len() == 1);
         self.outline.extend(single.map(|it| it[0].map(&place)));
     }

@@ -11,7 +11,7 @@ use crate::base::geom::tolerance::HAIRLINE;
 use crate::base::geom::tree::Tree;
 use crate::base::geom::{Bounds, Span, triangle};
 use crate::base::layer::{Layer, Layers};
-use crate::base::order::sort_by_value;
+use crate::base::order::{sort_by_key, sort_by_value};
 use crate::base::parallel;
 use crate::scene::Camera;
 use crate::scene::surface::Edge;
@@ -212,7 +212,7 @@ fn find(body: &Body) -> Vec<Crack> {
         cracks
     };
     let mut cracks = parallel::gather(borders.len(), BORDERS_A_TASK, cracks_of);
-    cracks.sort_by_cached_key(|crack| crack.face);
+    sort_by_key(&mut cracks, |crack| crack.face);
     cracks
 }
 

@@ -1,6 +1,6 @@
 //! How each material is coloured: plainly, face by face, or from the buffer.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use glam::{Vec3, Vec4};
 
@@ -32,7 +32,7 @@ const PLACES: [[f32; 3]; 7] = [
 pub(super) struct Coats<'s> {
     shaders: &'s [Shader<'s>],
     /// Those of the materials whose colours do not go by faces.
-    palettes: BTreeMap<u32, cel::Palette>,
+    palettes: HashMap<u32, cel::Palette>,
 }
 
 /// How a run of triangles is coloured.
@@ -46,7 +46,7 @@ pub(super) enum Coat {
 impl<'s> Coats<'s> {
     /// Palettes come from the whole scene, so that they do not depend on what is in view.
     pub fn new(scene: &Scene, shaders: &'s [Shader], is_shown: &[bool]) -> Self {
-        let mut runs = BTreeMap::<u32, Vec<Run>>::new();
+        let mut runs = HashMap::<u32, Vec<Run>>::new();
         for copies in instances(&scene.objects, |it| !it.mesh.geometry.attributes.is_empty()) {
             let geometry = &copies[0].mesh.geometry;
             for (material, triangles) in geometry.runs() {
@@ -63,7 +63,7 @@ impl<'s> Coats<'s> {
             let is_painted = !cel::goes_by_faces(shader, runs, count);
             is_painted.then(|| (material, cel::Palette::new(shader, runs, count)))
         };
-        let palettes = BTreeMap::from_iter(parallel::flat_map(&runs, palette));
+        let palettes = HashMap::from_iter(parallel::flat_map(&runs, palette));
         Self { shaders, palettes }
     }
 

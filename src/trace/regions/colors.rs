@@ -3,7 +3,7 @@
 //! A material with one colour keeps it. Where colours vary from triangle to triangle, near ones
 //! become one, so that a gradient is a few calm shapes and not a mosaic.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use color::{Oklab, OpaqueColor};
@@ -157,7 +157,7 @@ impl MeshColors {
         let mut order: Vec<_> = bins.into_iter().collect();
         sort_by_value(&mut order, |bin| -bin.1.area);
 
-        let (mut groups, mut group_of) = (Vec::<(Kind, Vec3A, Swatch)>::new(), BTreeMap::new());
+        let (mut groups, mut group_of) = (Vec::<(Kind, Vec3A, Swatch)>::new(), HashMap::new());
         for (key, swatch) in order {
             let (place, full) = (oklab(swatch.color()), groups.len() == MOST_COLORS);
             let candidates = groups
@@ -191,7 +191,7 @@ impl MeshColors {
 }
 
 /// Only colours of one kind can become one.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Kind {
     material: u32,
     is_painted: bool,

@@ -48,8 +48,8 @@ impl Mean {
 pub(super) fn join_pages(scene: &Scene, world: &World, lines: &mut Batches<Line>) {
     let seam = |line: &Line| {
         let ([a, b], is_edge) = (line.faces, line.kinds.has(Layer::Material));
-        let mut pair = is_edge.then(|| [a, b].map(|face| world.material(face)))?;
-        pair.sort_unstable();
+        let [one, other] = is_edge.then(|| [a, b].map(|face| world.material(face)))?;
+        let pair = [one.min(other), one.max(other)];
         may_be_pages(pair.map(|it| &scene.materials[it as usize])).then_some((a.body, pair))
     };
     let all = lines.iter_mut().flatten();

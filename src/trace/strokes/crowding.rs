@@ -5,7 +5,7 @@ use kurbo::Rect;
 
 use crate::base::geom::Cells;
 use crate::base::layer::Layer;
-use crate::base::order::rank;
+use crate::base::order::{rank, sort_by_key};
 use crate::base::stroke::Stroke;
 use crate::trace::brief::Brief;
 
@@ -30,7 +30,7 @@ pub(crate) fn thin_hidden(strokes: &mut Vec<Stroke>, frame: Rect, brief: &Brief)
     if !hidden.iter().any(|it| it.0) {
         return false;
     }
-    hidden.sort_by_cached_key(|it| (it.0, rank(it.1.into())));
+    sort_by_key(&mut hidden, |it| (it.0, rank(it.1.into())));
 
     let mut density = Cells::<f32>::new(frame, SQUARE * brief.unit);
     let mut laid = Cells::new(frame, brief.unit);

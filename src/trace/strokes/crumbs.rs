@@ -7,7 +7,7 @@ use kurbo::Rect;
 use super::Piece;
 use crate::base::geom::Cells;
 use crate::base::layer::Layer;
-use crate::base::order::rank;
+use crate::base::order::{rank, sort_by_key};
 use crate::trace::tracing::Role;
 
 /// A shorter stroke is dropped if all of it lies against one that is twice as long.
@@ -33,7 +33,9 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
     let is_hidden = |it: &Piece| it.stroke.layer == Layer::Hidden;
     let tier = |it: &Piece| [is_hidden(it), is_light(it), it.is_faint()];
     let mut order: Vec<usize> = (0..pieces.len()).collect();
-    order.sort_by_cached_key(|&it| (tier(&pieces[it]), rank(-pieces[it].length)));
+    sort_by_key(&mut order, |&it| {
+        (tier(&pieces[it]), rank(-pieces[it].length))
+    });
     // The length of the longest stroke through each cell.
     let (mut ink, mut kept) = (Cells::<u8>::new(frame, unit), vec![false; pieces.len()]);
     let step = ink.side();

@@ -6,6 +6,7 @@ use kurbo::Rect;
 
 use super::chain::chain;
 use crate::base::geom::{Likeness, Run, Span, uncovered};
+use crate::base::order::sort_by_key;
 use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::trace::tracing::{Segment, StrokeKey, part_of};
@@ -23,7 +24,7 @@ pub(super) fn merge(
         .iter()
         .flat_map(|batch| batch.chunk_by(alike))
         .collect();
-    groups.sort_by_key(|group| (group[0].rank, group[0].key));
+    sort_by_key(&mut groups, |group| (group[0].rank, group[0].key));
     let segments: Vec<&Segment> = groups.into_iter().flatten().collect();
     let runs: Vec<Run> = segments.iter().map(|segment| (segment.ends, 0)).collect();
 

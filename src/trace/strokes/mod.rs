@@ -9,6 +9,7 @@ mod merge;
 use kurbo::Rect;
 
 use crate::base::geom::tolerance::{COINCIDENT, ONE_RIM, WIDEST_ANGLE};
+use crate::base::order::sort_by_key;
 use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::trace::brief::Brief;
@@ -45,7 +46,9 @@ fn whole(segments: &[Vec<Segment>], frame: Rect, unit: f64) -> Vec<Stroke> {
     let mut pieces = gaps::join(pieces.collect(), unit);
     crumbs::sweep(&mut pieces, frame, unit);
     let mut strokes: Vec<Stroke> = pieces.into_iter().map(|piece| piece.stroke).collect();
-    strokes.sort_by_key(|it| (it.layer, it.lit, it.object, it.material));
+    sort_by_key(&mut strokes, |it| {
+        (it.layer, it.lit, it.object, it.material)
+    });
     strokes
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::facets::{Facets, Sides};
 use crate::base::geom::Partition;
+use crate::base::order::sort_by_key;
 use crate::scene::surface::Edge;
 
 /// An edge carries on from another within this cosine (45°).
@@ -33,7 +34,7 @@ pub(super) fn make_whole(facets: &Facets, edges: &[Edge], sharp: &mut Sides) {
     let ends =
         |(&edge, index): (&Edge, u32)| [0, 1].map(|end| (facets.vertices(edge)[end], index, end));
     let mut ends: Vec<(u32, u32, usize)> = edges.iter().zip(0..).flat_map(ends).collect();
-    ends.sort_by_cached_key(|end| end.0);
+    sort_by_key(&mut ends, |end| end.0);
     let mut groups = Partition::new(edges.len());
     let away = |&(_, index, end): &(u32, u32, usize)| {
         let points = facets.ends(edges[index as usize]);

@@ -6,6 +6,7 @@ use super::trace::{End, Knot, Track};
 use super::walk::{Ground, Spot};
 use crate::base::geom::tree::Tree;
 use crate::base::geom::{Bounds, Partition};
+use crate::base::order::sort_by_key;
 
 /// Taubin's two steps, which smooth a curve without shrinking it, and how often they are taken.
 const SMOOTHING: [f64; 2] = [0.5, -0.52];
@@ -252,7 +253,7 @@ fn meet_at_corners(ground: &Ground, tracks: &mut [Track]) {
         });
     }
     let mut tips: Vec<(u32, Tip)> = corners.into_groups().into_iter().zip(tips).collect();
-    tips.sort_by_cached_key(|(corner, _)| *corner);
+    sort_by_key(&mut tips, |(corner, _)| *corner);
     for tips in tips.chunk_by(|a, b| a.0 == b.0) {
         let tips: Vec<Tip> = tips.iter().map(|(_, tip)| *tip).collect();
         if !(2..=4).contains(&tips.len()) {

@@ -77,6 +77,15 @@ where
     a + (b - a) * weights.y + (c - a) * weights.z
 }
 
+/// The same, where the two triangles on a side have to agree exactly on each point of it.
+#[inline]
+pub(crate) fn weighted<T: Add<Output = T> + Mul<f32, Output = T>>(
+    [a, b, c]: [T; 3],
+    by: Vec3,
+) -> T {
+    a * by.x + b * by.y + c * by.z
+}
+
 /// If the line through a point passes through the triangle: after how many times its `way`, and
 /// whether from the front (Möller and Trumbore, 1997).
 pub(crate) fn crossing([a, b, c]: [DVec3; 3], from: DVec3, way: DVec3) -> Option<(f64, bool)> {

@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 use super::fit::Fit;
 use super::patch::{Patch, along, locate};
 use crate::base::geom::tolerance::{OFF_ROUND, TOUCHING};
-use crate::base::geom::triangle::blend;
+use crate::base::geom::triangle::weighted;
 use crate::base::order::Extremes;
 use crate::scene::surface::Surface;
 
@@ -88,7 +88,7 @@ impl Party {
     }
 
     fn normal(&self, at: Vec3) -> Option<Vec3A> {
-        blend(self.normals?, at).try_normalize()
+        weighted(self.normals?, at).try_normalize()
     }
 
     fn height(&self, point: Vec3A) -> f32 {

@@ -10,7 +10,7 @@ use super::normals::{Kind, Normals, sides, turned, vector};
 use super::patch::{self, Grid, Patch, bulge};
 use super::{BATCH, flats};
 use crate::base::geom::tolerance::OFF_ROUND;
-use crate::base::geom::triangle::blend;
+use crate::base::geom::triangle::weighted;
 use crate::base::order::sort_by_value;
 use crate::base::parallel;
 use crate::reshape::zoom::Zoom;
@@ -305,7 +305,7 @@ impl Fit {
         grid.triangles.iter().any(|triangle| {
             let [a, b, c] = triangle.map(|i| points[i as usize]);
             let at: Vec3 = triangle.iter().map(|&i| grid.points[i as usize]).sum();
-            let normal = blend(normals, at);
+            let normal = weighted(normals, at);
             (b - a).cross(c - a).normalize_or_zero().dot(normal) <= least * normal.length()
         })
     }

@@ -8,7 +8,7 @@ use glam::{Vec3, Vec3A};
 use super::fit::Fit;
 use super::normals::Kind;
 use crate::base::geom::tolerance::SAME_NORMAL;
-use crate::base::geom::triangle::blend;
+use crate::base::geom::triangle::weighted;
 use crate::scene::Geometry;
 use crate::scene::origin::{Blend, Origin};
 use crate::scene::surface::Face;
@@ -44,7 +44,7 @@ pub(super) fn normals(fit: &Fit, blends: &[Blend]) -> Vec<Vec3> {
     normals.reserve_exact(blends.len());
     for &Blend { triangle, at } in blends {
         let corners = source.triangles[triangle as usize].map(|v| normals[v as usize]);
-        normals.push(blend(corners, at).normalize_or_zero());
+        normals.push(weighted(corners, at).normalize_or_zero());
     }
     normals
 }

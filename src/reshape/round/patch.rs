@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3A};
 
 use super::curve::Handles;
-use crate::base::geom::triangle::blend;
+use crate::base::geom::triangle::weighted;
 
 /// Sides run from their corner to the next.
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub(super) struct Patch {
 impl Patch {
     /// A barycentric point of the flat triangle.
     pub fn base(&self, at: Vec3) -> Vec3A {
-        blend(self.corners, at)
+        weighted(self.corners, at)
     }
 
     /// From there to the curved one.

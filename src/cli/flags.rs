@@ -261,7 +261,7 @@ pub struct LightFlags {
     pub ground: bool,
     /// Light follows the normals (smooth, the default) or facets (flat)
     #[arg(long, value_name = "MODE")]
-    #[arg(value_parser = values::choice(values::SHADINGS), ignore_case = true, hide_possible_values = true)]
+    #[arg(value_parser = values::choice(Shading::NAMED), ignore_case = true, hide_possible_values = true)]
     pub shading: Option<Shading>,
     /// Shade fill, tone and highlight from another direction
     #[arg(long, value_name = "AZ,EL", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
@@ -285,7 +285,7 @@ pub struct LineFlags {
     pub without: Vec<Layer>,
     /// By light: all (default), lit, shaded, enclosed or split
     #[arg(long, value_name = "MODE")]
-    #[arg(value_parser = values::choice(values::LIGHTINGS), ignore_case = true, hide_possible_values = true)]
+    #[arg(value_parser = values::choice(Lighting::NAMED), ignore_case = true, hide_possible_values = true)]
     pub lighting: Option<Lighting>,
     /// Outline each object (default) or the whole scene
     #[arg(long = "silhouette", value_name = "object|scene")]
@@ -302,14 +302,14 @@ pub struct LineFlags {
     pub exact: bool,
     /// Which seams to draw: all, objects (default) or none
     #[arg(long, value_name = "WHICH", conflicts_with = "exact")]
-    #[arg(value_parser = values::choice(values::SEAMS), ignore_case = true, hide_possible_values = true)]
+    #[arg(value_parser = values::choice(Seams::NAMED), ignore_case = true, hide_possible_values = true)]
     pub seams: Option<Seams>,
     /// Sharper edges are creases [default: 40]
     #[arg(long, value_name = "DEG", value_parser = values::number, allow_hyphen_values = true)]
     pub crease_angle: Option<f64>,
     /// Hatch along the page, the form, or slices through it
     #[arg(long, value_name = "page|form|slices")]
-    #[arg(value_parser = values::choice(values::HATCHES), ignore_case = true, hide_possible_values = true)]
+    #[arg(value_parser = values::choice(lineart::HatchFollows::NAMED), ignore_case = true, hide_possible_values = true)]
     pub hatch: Option<lineart::HatchFollows>,
     /// The distance between hatch lines
     #[arg(long, value_name = "LEN", value_parser = values::positive_length)]

@@ -3,10 +3,7 @@
 use std::ops::RangeInclusive;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lineart::{
-    Format, HatchFollows, Layer, Length, Lighting, Plane, Projection, Seams, Shading, Side, Target,
-    Units,
-};
+use lineart::{Format, Layer, Length, Plane, Projection, Side, Target, Units};
 
 type Result<T> = std::result::Result<T, String>;
 type Choices<T> = &'static [(&'static str, T)];
@@ -21,14 +18,6 @@ pub const SIDES: Choices<Side> = &[
     ("iso", Side::Iso),
 ];
 
-pub const LIGHTINGS: Choices<Lighting> = &[
-    ("all", Lighting::All),
-    ("lit", Lighting::Lit),
-    ("shaded", Lighting::Shaded),
-    ("enclosed", Lighting::Enclosed),
-    ("split", Lighting::Split),
-];
-
 pub const UNITS: Choices<Units> = &[
     ("m", Units::Metres),
     ("cm", Units::Centimetres),
@@ -37,22 +26,8 @@ pub const UNITS: Choices<Units> = &[
     ("ft", Units::Feet),
 ];
 
-pub const SEAMS: Choices<Seams> = &[
-    ("all", Seams::All),
-    ("objects", Seams::Objects),
-    ("none", Seams::None),
-];
-
-pub const HATCHES: Choices<HatchFollows> = &[
-    ("page", HatchFollows::Page),
-    ("form", HatchFollows::Form),
-    ("slices", HatchFollows::Slices),
-];
-
 pub const PROJECTIONS: Choices<Projection> =
     &[("third", Projection::Third), ("first", Projection::First)];
-
-pub const SHADINGS: Choices<Shading> = &[("smooth", Shading::Smooth), ("flat", Shading::Flat)];
 
 pub fn choice<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).map(move |given| {

@@ -25,6 +25,15 @@ pub enum Lighting {
 }
 
 impl Lighting {
+    /// Each with its name in flags and style files.
+    pub const NAMED: &[(&str, Self)] = &[
+        ("all", Self::All),
+        ("lit", Self::Lit),
+        ("shaded", Self::Shaded),
+        ("enclosed", Self::Enclosed),
+        ("split", Self::Split),
+    ];
+
     /// Whether it keeps a line that is lit, or one that is not.
     pub(super) fn keeps(self, lit: bool) -> bool {
         !matches!((self, lit), (Self::Lit, false) | (Self::Shaded, true))
@@ -42,6 +51,11 @@ pub enum Shading {
     Flat,
 }
 
+impl Shading {
+    /// Each with its name in flags and style files.
+    pub const NAMED: &[(&str, Self)] = &[("smooth", Self::Smooth), ("flat", Self::Flat)];
+}
+
 /// Which of the lines across which a surface simply carries on are drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -53,6 +67,15 @@ pub enum Seams {
     Objects,
     /// None, so that walls which meet flush are one wall.
     None,
+}
+
+impl Seams {
+    /// Each with its name in flags and style files.
+    pub const NAMED: &[(&str, Self)] = &[
+        ("all", Self::All),
+        ("objects", Self::Objects),
+        ("none", Self::None),
+    ];
 }
 
 /// Lengths on the page are in pixels, and angles in radians. With no light in the view, whatever

@@ -60,16 +60,8 @@ static PLAIN: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
 /// Under a name that leaves it to be told by its content, and under its own.
 fn check_plain(model: usize, bytes: &[u8]) {
     check(bytes);
-    match crate::import::plain::read_as(["a.stl", "a.stl", "a.obj"][model], bytes, &[]) {
-        Ok(info) => assert!(
-            info.bounds
-                .iter()
-                .flatten()
-                .flatten()
-                .all(|x| x.is_finite())
-        ),
-        Err(error) => assert_clear(&error),
-    }
+    let name = ["a.stl", "a.stl", "a.obj"][model];
+    assert_sound(crate::import::plain::read_as(name, bytes, &[]));
 }
 
 const ODD_WORDS: &[&str] = &[
@@ -105,16 +97,20 @@ const ODD_WORDS: &[&str] = &[
 
 fn check(bytes: &[u8]) {
     for pose in [Pose::default(), at(0.4)] {
-        match read_bytes(bytes, &pose) {
-            Ok(info) => assert!(
-                info.bounds
-                    .iter()
-                    .flatten()
-                    .flatten()
-                    .all(|x| x.is_finite())
-            ),
-            Err(error) => assert_clear(&error),
-        }
+        assert_sound(read_bytes(bytes, &pose));
+    }
+}
+
+fn assert_sound(read: Result<lineart::Info, lineart::Diagnostic>) {
+    match read {
+        Ok(info) => assert!(
+            info.bounds
+                .iter()
+                .flatten()
+                .flatten()
+                .all(|x| x.is_finite())
+        ),
+        Err(error) => assert_clear(&error),
     }
 }
 

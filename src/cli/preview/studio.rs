@@ -104,7 +104,7 @@ fn setup(launch: &Launch) -> Value {
         "name": launch.model.file_name().unwrap_or_default().to_string_lossy(),
         "flags": launch.flags,
         "views": names(values::SIDES),
-        "lightings": names(values::LIGHTINGS),
+        "lightings": names(lineart::Lighting::NAMED),
         "styles": Style::NAMES,
         "papers": PageSize::papers().collect::<Vec<_>>(),
         "layers": Layer::ALL.iter().map(|it| it.id()).collect::<Vec<_>>(),

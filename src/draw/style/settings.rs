@@ -35,21 +35,11 @@ impl Settings {
                 .map_err(|_| entry.error("expected an azimuth and an elevation, such as [-40, 50]"))
         };
         match entry.key {
-            "lighting" => {
-                use Lighting::*;
-                let index = entry.choice(&["all", "lit", "shaded", "enclosed", "split"])?;
-                self.lighting = [All, Lit, Shaded, Enclosed, Split][index];
-            }
-            "shading" => {
-                self.shading =
-                    [Shading::Smooth, Shading::Flat][entry.choice(&["smooth", "flat"])?]
-            }
+            "lighting" => self.lighting = entry.named(Lighting::NAMED)?,
+            "shading" => self.shading = entry.named(Shading::NAMED)?,
             "crease-angle" => self.crease_angle = Some(entry.number(0.0..=180.0)?),
             "exact" => self.exact = entry.flag()?,
-            "seams" => {
-                self.seams = [Seams::All, Seams::Objects, Seams::None]
-                    [entry.choice(&["all", "objects", "none"])?]
-            }
+            "seams" => self.seams = entry.named(Seams::NAMED)?,
             "outline" => self.whole_scene = entry.choice(&["object", "scene"])? == 1,
             "inner-only" => self.inner_only = entry.flag()?,
             "sun" => self.sun = Some(bearing()?),

@@ -131,10 +131,7 @@ fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry)
         (Layer::Hatch, "levels") => style.hatch_levels = entry.whole(1, MAX_LEVELS.into())? as u8,
         (Layer::SectionHatch, "spacing") => style.section_spacing = entry.positive_measure()?,
         (Layer::SectionHatch, "angle") => style.section_degrees = entry.angle()?,
-        (Layer::Hatch, "follow") => {
-            let all = [HatchFollows::Page, HatchFollows::Form, HatchFollows::Slices];
-            style.hatch_follows = all[entry.choice(&["page", "form", "slices"])?];
-        }
+        (Layer::Hatch, "follow") => style.hatch_follows = entry.named(HatchFollows::NAMED)?,
         (Layer::Hatch, "swell") => style.hatch_swells = entry.flag()?,
         (Layer::Dots, "pattern") => {
             let all = [Screen::Stipple, Screen::Tones];

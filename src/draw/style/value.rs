@@ -100,6 +100,11 @@ impl<'a> Entry<'a> {
         index.ok_or_else(|| self.expected(format_args!("one of {}", choices.join(", "))))
     }
 
+    pub fn named<T: Copy>(self, choices: &[(&str, T)]) -> Result<T> {
+        let names = Vec::from_iter(choices.iter().map(|it| it.0));
+        Ok(choices[self.choice(&names)?].1)
+    }
+
     fn as_number(self) -> Option<f64> {
         match self.value.get_ref() {
             DeValue::Integer(n) => Some(i64::from_str_radix(n.as_str(), n.radix()).ok()? as f64),

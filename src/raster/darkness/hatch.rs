@@ -27,6 +27,15 @@ pub enum HatchFollows {
     Slices,
 }
 
+impl HatchFollows {
+    /// Each with its name in flags and style files.
+    pub const NAMED: &[(&str, Self)] = &[
+        ("page", Self::Page),
+        ("form", Self::Form),
+        ("slices", Self::Slices),
+    ];
+}
+
 /// How hatching shows darkness.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Grading {

@@ -79,7 +79,7 @@ fn plain_arithmetic_sees_the_same_bits_as_the_widest_instructions() {
         pool.build().unwrap()
     });
     let mut stretches = 0;
-    for perspective in [false, true].repeat(4) {
+    for perspective in [false, true].repeat(8) {
         let (solids, eye) = (solids(), points())
             .new_tree(&mut runner)
             .unwrap()

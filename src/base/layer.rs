@@ -197,6 +197,8 @@ impl FromStr for Layer {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Layers(u32);
 
+const _: () = assert!(ROWS.len() <= u32::BITS as usize);
+
 impl Layers {
     pub const NONE: Self = Self(0);
 

@@ -1,5 +1,5 @@
-//! What every other folder stands on: geometry with every tolerance, strokes, the table of layers,
-//! errors, threads, and the memory that is left.
+//! What every other folder stands on: geometry with the shared tolerances, strokes, the table of
+//! layers, errors, threads, and the memory that is left.
 
 pub(crate) mod diagnostic;
 pub(crate) mod geom;

@@ -1,4 +1,4 @@
-//! Resolves the options: every default is settled here, and no later step sees them.
+//! Resolves the options: settles each default that needs no scene. No later step sees them.
 
 use super::options::{Options, PageOptions};
 use super::rig::{RigOptions, Viewpoint};

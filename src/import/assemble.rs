@@ -51,13 +51,19 @@ pub struct Cache {
     rest: OnceLock<Box<(Rest, Causes)>>,
 }
 
-/// The cell is not held while making, because a waiting rayon thread may take up another frame of
-/// the same model.
-fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    match cell.get() {
-        Some(known) => Ok(known),
-        None => make().map(|made| cell.get_or_init(|| made)),
+/// Fills the cells of these meshes, or none if one fails, so that asking again fails alike. No cell is
+/// held meanwhile, because a waiting rayon thread may take up another frame of the same model.
+fn fill<'c, T: Send + 'c>(
+    meshes: impl Iterator<Item = usize>,
+    cell: impl Fn(usize) -> &'c OnceLock<T>,
+    make: impl Fn(usize) -> Result<T> + Sync,
+) -> Result<()> {
+    let missing = BTreeSet::from_iter(meshes.filter(|&mesh| cell(mesh).get().is_none()));
+    let made = in_order(missing.iter().copied(), make)?;
+    for (mesh, made) in missing.into_iter().zip(made) {
+        cell(mesh).get_or_init(|| made);
     }
+    Ok(())
 }
 
 /// A visible node's use of a mesh.
@@ -236,11 +242,22 @@ impl Assembly<'_> {
         to_world: &[DAffine3],
     ) -> Result<()> {
         // Each mesh is read once, however many nodes use it.
-        let meshes = BTreeSet::from_iter(placements.iter().map(|it| (!it.is_rigid(), it.mesh)));
-        in_order(meshes, |(is_deformed, mesh)| match is_deformed {
-            false => self.rigid(mesh).map(drop),
-            true => self.rest(mesh).map(drop),
-        })?;
+        let meshes = |is_rigid| {
+            (placements
+                .iter()
+                .filter(move |it| it.is_rigid() == is_rigid))
+            .map(|it| it.mesh)
+        };
+        fill(
+            meshes(true),
+            |it| &self.caches[it].rigid,
+            |it| self.rigid(it),
+        )?;
+        fill(
+            meshes(false),
+            |it| &self.caches[it].rest,
+            |it| self.rest(it),
+        )?;
         let pose = |it: &Placement| self.pose(it, to_world).map_err(about("node", it.node));
         let posed = in_order(placements.iter().filter(|it| !it.is_rigid()), pose)?;
 
@@ -249,9 +266,10 @@ impl Assembly<'_> {
         for placement in placements {
             let &Placement { visit, node, .. } = placement;
             let built = match placement.is_rigid() {
-                true => self.rigid(placement.mesh)?,
-                false => posed.next().expect("each has been posed"),
+                true => self.caches[placement.mesh].rigid.get(),
+                false => posed.next(),
             };
+            let built = built.expect("each has been read or posed");
             unread.extend(&built.unread);
             let parent = self.tree.parent(node);
             let from = parent.map_or(DVec3::ZERO, |parent| to_world[parent].translation);
@@ -295,25 +313,20 @@ impl Assembly<'_> {
         Ok((geometry, blocks, unread))
     }
 
-    fn rigid(&self, mesh: usize) -> Result<&Built> {
-        cached(&self.caches[mesh].rigid, || {
-            let (geometry, _, unread) = self.join(mesh, &[])?;
-            Ok(Built::new(geometry, None, unread))
-        })
+    fn rigid(&self, mesh: usize) -> Result<Built> {
+        let (geometry, _, unread) = self.join(mesh, &[])?;
+        Ok(Built::new(geometry, None, unread))
     }
 
-    fn rest(&self, mesh: usize) -> Result<&(Rest, Causes)> {
-        let make = || {
-            let (geometry, blocks, unread) = self.join(mesh, &[])?;
-            let rest = Rest::new(self.data, mesh, geometry, blocks)?;
-            Ok(Box::new((rest, unread)))
-        };
-        cached(&self.caches[mesh].rest, make).map(|it| &**it)
+    fn rest(&self, mesh: usize) -> Result<Box<(Rest, Causes)>> {
+        let (geometry, blocks, unread) = self.join(mesh, &[])?;
+        let rest = Rest::new(self.data, mesh, geometry, blocks)?;
+        Ok(Box::new((rest, unread)))
     }
 
     fn pose(&self, placement: &Placement, to_world: &[DAffine3]) -> Result<Built> {
         let (mesh, weights) = (placement.mesh, &placement.weights);
-        let (rest, unread) = self.rest(mesh)?;
+        let (rest, unread) = &**self.caches[mesh].rest.get().expect("it has been read");
         let (mut geometry, mut unread) = (rest.morphed(self.data, weights)?, unread.clone());
         if attributes::is_morphed(&self.data.document.meshes[mesh], weights) {
             let painted;

@@ -48,7 +48,8 @@ impl<'m> Data<'m> {
     }
 
     fn unpack(&self, packed: &Meshopt, source: &Bytes) -> Result<Bytes> {
-        self.budget.spend(packed.count.0, packed.byte_stride.0)?;
+        // It is held twice for a moment.
+        (self.budget).spend(packed.count.0.saturating_mul(2), packed.byte_stride.0)?;
         meshopt::unpack(packed, &source.to_vec()?).map(Bytes::in_memory)
     }
 }

@@ -28,7 +28,10 @@ pub fn unpack(packed: &Meshopt, source: &[u8]) -> Result<Vec<u8>> {
         ("EXPONENTIAL", 4..) => |it| vertexfilter::decode_filter_exp(cast(it)),
         ("COLOR", 4) => vertexfilter::decode_filter_color8,
         ("COLOR", 8) => |it| vertexfilter::decode_filter_color16(cast(it)),
-        (other, _) => refuse!("\"{other}\" is not a meshopt filter for {stride} bytes"),
+        (filter @ ("OCTAHEDRAL" | "QUATERNION" | "EXPONENTIAL" | "COLOR"), _) => {
+            refuse!("meshopt's {filter} filter is not for {stride} bytes")
+        }
+        (other, _) => refuse!("\"{other}\" is not a meshopt filter"),
     };
     // Words, so that the bytes are aligned for any of those.
     let mut words = vec![0_u32; (count * stride).div_ceil(4)];
@@ -46,4 +49,61 @@ pub fn unpack(packed: &Meshopt, source: &[u8]) -> Result<Vec<u8>> {
             .ok_or("it is damaged or cut short")
     })?;
     Ok(bytes.to_vec())
+}
+
+#[cfg(test)]
+mod tests {
+    use bytemuck::cast_slice;
+    use optimesh::indexcodec::encode_index_sequence;
+    use serde_json::json;
+
+    use super::*;
+
+    fn unpacked(mode: &str, filter: &str, stride: usize, source: &[u8]) -> Result<Vec<u8>> {
+        let view = json!({
+            "buffer": 0, "byteLength": 1, "count": 1, "byteStride": stride, "mode": mode, "filter": filter,
+        });
+        unpack(&serde_json::from_value(view).unwrap(), source)
+    }
+
+    #[test]
+    fn each_filter_gives_what_the_specification_says() {
+        let words = |words: [i16; 4]| cast_slice::<_, u8>(&words).to_vec();
+        for (filter, stored, meant) in [
+            ("OCTAHEDRAL", vec![0, 0, 127, 5], vec![0, 0, 127, 5]),
+            (
+                "OCTAHEDRAL",
+                words([511, 0, 511, 5]),
+                words([32767, 0, 0, 5]),
+            ),
+            (
+                "QUATERNION",
+                words([0, 0, 0, 0x7ffd]),
+                words([0, 32767, 0, 0]),
+            ),
+            (
+                "EXPONENTIAL",
+                vec![3, 0, 0, 0xff],
+                1.5_f32.to_le_bytes().into(),
+            ),
+            ("COLOR", vec![100, 20, 10, 255], vec![110, 110, 70, 255]),
+            ("COLOR", words([100, 20, 10, -1]), words([110, 110, 70, -1])),
+        ] {
+            let (mut packed, stride) = (vec![0; 4096], stored.len());
+            let length = vertexcodec::encode_vertex_buffer(&mut packed, &stored, 1, stride);
+            let found = unpacked("ATTRIBUTES", filter, stride, &packed[..length]);
+            assert_eq!(found.unwrap(), meant, "{filter}");
+        }
+    }
+
+    #[test]
+    fn indices_have_two_bytes_or_four() {
+        let mut packed = [0; 64];
+        let length = encode_index_sequence(&mut packed, &[258]);
+        let of = |stride| unpacked("INDICES", "NONE", stride, &packed[..length]).ok();
+        assert_eq!(
+            [2, 4, 3].map(of),
+            [Some(vec![2, 1]), Some(vec![2, 1, 0, 0]), None]
+        );
+    }
 }

@@ -138,6 +138,23 @@ fn palette_texture_keeps_its_exact_colours() {
 }
 
 #[test]
+fn a_jpeg_becomes_rgba() {
+    let table =
+        |class: u8, symbol: u8| [&[0xff, 0xc4, 0, 20, class, 1][..], &[0; 15], &[symbol]].concat();
+    // One grey block, whose mean is 40 steps above the middle.
+    let parts: [&[u8]; 6] = [
+        &[0xff, 0xd8, 0xff, 0xdb, 0, 67, 0],
+        &[8; 64],
+        &[0xff, 0xc0, 0, 11, 8, 0, 8, 0, 8, 1, 1, 0x11, 0],
+        &table(0x00, 6),
+        &table(0x10, 0),
+        &[0xff, 0xda, 0, 8, 1, 1, 0, 0, 63, 0, 40 << 1, 0xff, 0xd9],
+    ];
+    let bitmap = codecs::bitmap(&parts.concat()).unwrap();
+    assert_eq!(bitmap.texels, [[168, 168, 168, 255]; 64]);
+}
+
+#[test]
 fn each_kind_of_png_becomes_rgba() {
     use {BitDepth::*, ColorType::*};
     for (color, depth, samples, expected) in [

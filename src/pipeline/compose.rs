@@ -90,7 +90,7 @@ pub(super) fn compose(
     drawing.stages = tracings.iter().flat_map(|it| it.stages.clone()).collect();
     (drawing.stages).push(StageReport::since(start, "style", strokes, "strokes"));
 
-    let wants_model = (plan.layers.iter()).any(|it| plan.style.shows(it) && !it.is_note());
+    let wants_model = plan.shown().any(|layer| !layer.is_note());
     let has_model = drawing.layers.iter().any(|it| !it.layer.is_note());
     let is_explained = notes.iter().any(|note| note.cause() == Cause::Blank);
     if (drawing.is_empty() || wants_model && !has_model) && !is_explained {

@@ -128,10 +128,14 @@ impl Plan {
         Ok(plan)
     }
 
+    /// The layers that are drawn where no rule applies.
+    pub fn shown(&self) -> impl Iterator<Item = Layer> {
+        self.layers.iter().filter(|&layer| self.style.shows(layer))
+    }
+
     /// Leaves these layers to the rules that turn them on.
     pub fn leave_out(&mut self, is_needless: impl Fn(Layer) -> bool) {
-        let shown = |&layer: &Layer| self.style.shows(layer) && !is_needless(layer);
-        let layers: Layers = self.layers.iter().filter(shown).collect();
+        let layers: Layers = self.shown().filter(|&it| !is_needless(it)).collect();
         self.style.set_layers(layers.iter());
         self.layers = layers | self.style.rules.shown;
     }

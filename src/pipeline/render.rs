@@ -11,7 +11,8 @@ use crate::base::diagnostic::{Diagnostic, diagnostic};
 use crate::draw::marks::Drawing;
 use crate::scene::Scene;
 
-/// Draws a scene once. To draw it several times, keep a [`PreparedScene`].
+/// Draws a scene once, from a copy that shares its meshes. A [`PreparedScene`] needs no copy, and can be
+/// drawn several times.
 ///
 /// # Errors
 ///

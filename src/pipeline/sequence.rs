@@ -19,7 +19,8 @@ impl<'a> Sequence<'a> {
     ///
     /// # Errors
     ///
-    /// If the model cannot be posed, or lacks something that the other arguments ask for.
+    /// If the model cannot be posed, lacks something that the other arguments ask for, or is too large
+    /// for the page at its scale.
     pub fn new(
         model: &'a Model,
         pose: &'a Pose,

@@ -79,11 +79,7 @@ impl<'a> Pipeline<'a> {
             false => posed.treated_for(&board.zooms, board.plan.exact),
         };
         let whole = treated.unwrap_or_else(|| posed.clone());
-        let known = board
-            .first_cut
-            .clone()
-            .filter(|_| Arc::ptr_eq(&whole, first));
-        let cut = known.or_else(|| Some(board.section.as_ref()?.apply(&whole.scene)));
+        let cut = board.section.as_ref().map(|it| it.apply(&whole.scene));
         Arc::new(Reshaped {
             whole,
             cut: cut.map(Subject::new),

@@ -106,7 +106,7 @@ pub(super) struct Timeline<'a> {
     /// For a sequence.
     pub source: Option<Source<'a>>,
     explosion: Option<Explosion>,
-    /// What the explosion cost.
+    /// What the explosion of a still cost.
     pub report: Option<StageReport>,
 }
 
@@ -157,6 +157,7 @@ impl<'a> Timeline<'a> {
             motion: motion.clone(),
             moves: motion.animate && model.moves_geometry(pose).unwrap_or(true),
             source: Some(source),
+            report: None,
             ..Self::still(Subject::new(source.scene(motion, 0)?), explode)
         })
     }

@@ -26,7 +26,7 @@ pub(super) fn check(scene: &Scene, camera: &Camera, plan: &Plan) -> Result<(), D
     let meshes = instances(&scene.objects, |it| {
         !it.is_collapsed() && frustum.may_show(it.mesh.bounds().placed(&it.to_world), None)
     });
-    let has_creases = plan.layers.has(Layer::Crease) && plan.style.shows(Layer::Crease);
+    let has_creases = plan.shown().any(|layer| layer == Layer::Crease);
     let cosine = if has_creases {
         plan.crease_angle.cos()
     } else {

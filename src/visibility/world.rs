@@ -1,7 +1,7 @@
 //! The objects of a scene, placed and made ready.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use glam::{Affine3A, DAffine3, DVec3};
 
@@ -91,7 +91,11 @@ impl World {
         let mut meshes = Vec::from_iter(placements.iter().map(|place| place.mesh.clone()));
         meshes.sort_unstable_by_key(turn);
         meshes.dedup_by_key(|mesh| turn(mesh));
-        parallel::each(&meshes, |mesh| drop(mesh.surface()));
+        let queue = Mutex::new(meshes.iter());
+        parallel::each(&meshes, |_| {
+            let next = queue.lock().expect("no work is done under it").next();
+            drop(next.map(|mesh| mesh.surface()));
+        });
 
         let clear_materials = Vec::from_iter(scene.materials.iter().map(|it| it.see_through));
         let is_clear = |part: &Part| clear_materials[part.material as usize];

@@ -96,3 +96,11 @@ fn upright_keeps_verticals_vertical_and_the_model_in_its_frame() {
         &["--upright", "60 degrees"],
     );
 }
+
+#[test]
+fn a_cut_target_keeps_its_middle_and_what_is_left_fits() {
+    let desk = Desk::new();
+    let flags = "--view front --section y --target cube --size 1000x1000 --margin 100";
+    let drawn = desk.draw(&format!("cube.glb {flags}"));
+    assert_bounds(&drawn, [136.0, 500.0, 864.0, 864.0]);
+}

@@ -71,7 +71,7 @@ impl Extent {
     }
 }
 
-/// Boxes, each with a number. Each kind of `RTree` compiles a copy of it, so all share this one.
+/// Boxes, each with a number. Each kind of `RTree` compiles a copy of it, so boxes in space share this one.
 #[derive(Default)]
 pub(crate) struct Extents(RTree<GeomWithData<Rectangle<[f64; 3]>, usize>>);
 

@@ -65,7 +65,7 @@ impl<'s> Faces<'s> {
 
     fn each<T: Send>(&self, work: impl Fn(u32) -> T + Sync) -> Vec<T> {
         let count = self.surface.links.len();
-        parallel::gather(count, FACES_A_TASK, |face| [work(face as u32)])
+        parallel::tabulate(count, FACES_A_TASK, |face| work(face as u32))
     }
 
     pub fn corners(&self, face: u32) -> [Vec3A; 3] {

@@ -134,9 +134,10 @@ fn wedges(faces: &Faces) -> (Vec<u32>, Vec<Vec3>, Vec<u32>) {
     corners.par_sort_unstable_by_key(|&corner| (wedges[corner as usize], corner));
     let alike = |a: &u32, b: &u32| wedges[*a as usize] == wedges[*b as usize];
     let normal_of = |wedge: &[u32]| mean(faces, &facets.heard(surface, wedge), wedge);
-    let found = parallel::map(corners.chunk_by(alike), |it| (it, normal_of(it)));
+    let all = Vec::from_iter(corners.chunk_by(alike));
+    let found = parallel::tabulate(all.len(), 1024, |k| normal_of(all[k]));
     let mut normals = vec![Vec3::ZERO; 3 * count];
-    for (wedge, normal) in found {
+    for (wedge, normal) in all.into_iter().zip(found) {
         for &corner in wedge {
             normals[corner as usize] = normal.unwrap_or(faces.normals[corner as usize / 3]).into();
             if normal.is_none() {

@@ -138,13 +138,19 @@ impl Survey {
         }
     }
 
-    /// Takes in one frame, and says whether others could change the result.
-    pub fn add(&mut self, scene: &Scene, progress: Progress) -> Result<bool, Diagnostic> {
+    /// Takes in one frame, in which the picture is to hold what is `shown`, and says whether others
+    /// could change the result.
+    pub fn add(
+        &mut self,
+        scene: &Scene,
+        shown: &Scene,
+        progress: Progress,
+    ) -> Result<bool, Diagnostic> {
         let moment = self
             .options
             .moment(scene, self.pictures[0], progress.turn)?;
         let needed = self.options.needs_bounds(&moment);
-        let objects = if needed { &scene.objects[..] } else { &[] };
+        let objects = if needed { &shown.objects[..] } else { &[] };
         self.frames.push((moment, self.clouds.of(objects)));
         Ok(needed)
     }

@@ -15,8 +15,7 @@ pub(in crate::pipeline) struct Storyboard {
     pub page: Page,
     pub sheet: Sheet,
     pub section: Option<Section>,
-    /// The first frame as the section leaves it, if the framing needed that.
-    pub first_cut: Option<Scene>,
+
     pub zooms: Zooms,
     /// A model may leave the frames of a sequence for a while, but a still has to show it.
     pub is_still: bool,
@@ -66,7 +65,7 @@ impl Storyboard {
             plan,
             page,
             section,
-            first_cut: None,
+
             zooms: Zooms::default(),
             is_still: true,
             panels,

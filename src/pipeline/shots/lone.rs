@@ -17,23 +17,20 @@ pub(super) fn storyboard(mut plan: Plan, timeline: &Timeline) -> Result<Storyboa
     plan.rig.circles = timeline.motion.turntable.is_some();
     plan.rig.fly_to = timeline.motion.fly_to.clone();
     let first = &timeline.first.scene;
-    let (mut page, mut rig) = frame(&plan, timeline, None, &|_| None)?;
+    let (mut page, mut rig) = frame(&plan, timeline, &|_| None)?;
     let view = rig.view(first, Progress::default()).ok();
     let is_behind = |plane: &_| view.as_ref().is_some_and(|it| it.camera.is_behind(plane));
     let section = Section::new(&plan.section, first, &timeline.assembled.scene, is_behind)?;
 
     // A fitted camera has to hold what the section leaves, and the box that the sizes are drawn on.
-    let mut first_cut = None;
+
     if (section.is_some() || plan.is_sized()) && rig.is_fitted() {
-        let cut = |scene: &Scene| section.as_ref().map(|it| it.apply(scene));
-        let boxed = |scene: &Scene, cut: Option<Scene>| {
+        (page, rig) = frame(&plan, timeline, &|scene| {
+            let cut = section.as_ref().map(|it| it.apply(scene));
             let shown = cut.as_ref().unwrap_or(scene);
             let sizes = plan.is_sized().then(|| Sizes::of(shown)).flatten();
             sizes.map(|sizes| sizes.boxed(shown)).or(cut)
-        };
-        first_cut = cut(first);
-        let start = boxed(first, first_cut.clone());
-        (page, rig) = frame(&plan, timeline, start, &|it| boxed(it, cut(it)))?;
+        })?;
     }
     if let Some(overflow) = rig.overflow {
         return Err(overflow);
@@ -50,26 +47,29 @@ pub(super) fn storyboard(mut plan: Plan, timeline: &Timeline) -> Result<Storyboa
             ..Beside::default()
         },
     };
-    let mut board = Storyboard::new(plan, first, page, section, vec![panel]);
-    board.first_cut = first_cut;
-    Ok(board)
+    Ok(Storyboard::new(plan, first, page, section, vec![panel]))
 }
 
-/// Holds what is `shown` in place of each scene, where that is anything else, and `start` for the first.
+/// Holds what is `shown` in place of each scene, where that is anything else.
 fn frame(
     plan: &Plan,
     timeline: &Timeline,
-    start: Option<Scene>,
+
     shown: &dyn Fn(&Scene) -> Option<Scene>,
 ) -> Result<(Page, Rig), Diagnostic> {
     let first = &timeline.first.scene;
     let mut page = plan.page(plan.rig.aspect(first)?)?;
     let mut survey = Survey::new(plan.rig.clone(), plan.sheet(first, page).pictures());
+    let start = shown(first);
     for index in timeline.surveyed() {
         let posed = timeline.scene(index)?;
         let own = (!Arc::ptr_eq(&posed, &timeline.first)).then(|| shown(&posed.scene));
-        let scene = own.as_ref().unwrap_or(&start).as_ref();
-        if !survey.add(scene.unwrap_or(&posed.scene), timeline.progress(index))? {
+        let held = own.as_ref().unwrap_or(&start).as_ref();
+        if !survey.add(
+            &posed.scene,
+            held.unwrap_or(&posed.scene),
+            timeline.progress(index),
+        )? {
             break;
         }
     }

@@ -219,7 +219,7 @@ pub(super) fn storyboard(plan: Plan, timeline: &Timeline) -> Result<Storyboard, 
     for (aspect, &view) in aspects.into_iter().zip(&layout.views) {
         let own = aspect.plan(&plan, count, layout.focal);
         let mut survey = Survey::new(own.rig.clone(), vec![view.inset(layout.bleed)]);
-        survey.add(framed(&aspect), Progress::default())?;
+        survey.add(scene, framed(&aspect), Progress::default())?;
         let (rig, is_cut) = (survey.finish()?, aspect.is_cut);
         let border = match is_cropped {
             true => sheet.border,

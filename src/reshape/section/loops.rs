@@ -155,6 +155,8 @@ fn bridges(points: &[DVec2], segments: &[Segment], gap: f64) -> Vec<Segment> {
         let near = near.take(NEAREST + 1).take_while(|it| it.1 <= gap * gap);
         pairs.extend(near.map(|(other, squared)| (squared, end.data, other.data)));
     }
+    // Of equal gaps, that with the lowest numbers.
+    sort_by_key(&mut pairs, |it| (it.1, it.2));
     let joints = Joints::cheapest(points.len().div_ceil(2), pairs);
     let bridge = |a: usize| {
         joints

@@ -1,5 +1,6 @@
 //! Solids that a file has split into several objects, as it may by material or by face.
 
+use rayon::slice::ParallelSliceMut;
 use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DVec2, Vec3};
@@ -7,7 +8,7 @@ use glam::{DAffine3, DVec2, Vec3};
 use crate::base::geom::tolerance::MOST_BRIDGED;
 use crate::base::geom::triangle::{sides, volume};
 use crate::base::geom::{Extent, Extents, Partition};
-use crate::base::order::sort_by_key;
+
 use crate::base::parallel;
 use crate::reshape::meshes::{bits, corners};
 use crate::scene::{Geometry, Mesh, Object};
@@ -32,7 +33,7 @@ pub(super) fn find(objects: &[Object], chosen: impl Fn(&Object) -> bool) -> Vec<
         let open: HashSet<u32> = all.iter().map(|it| it.1).collect();
         let closed = members.iter().copied().filter(|it| !open.contains(it));
         join_cavities(objects, closed, &mut groups);
-        sort_by_key(&mut all, |&it| it);
+        all.par_sort_unstable();
         for uses in all.chunk_by(|a, b| a.0 == b.0) {
             let [a, b] = uses[0].0.map(|end| Vec3::from(end.map(f32::from_bits)));
             for &(_, index) in uses {

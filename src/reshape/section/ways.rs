@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::Caps;
 use crate::base::geom::Extent;
 use crate::base::geom::tolerance::NEIGHBOURING;
-use crate::base::order::{sort_by_key, sort_by_value};
+use crate::base::order::sort_by_value;
 use crate::scene::Cut;
 
 /// Outlines are sampled more coarsely if they would need more points than this.
@@ -56,7 +56,7 @@ fn neighbours(caps: &[&Caps]) -> Vec<BTreeSet<usize>> {
             }
         }
     }
-    sort_by_key(&mut cells, |&it| it);
+    cells.sort_unstable();
     cells.dedup();
     for cell in cells.chunk_by(|a, b| a.0 == b.0) {
         for (k, &(_, index)) in cell.iter().enumerate() {

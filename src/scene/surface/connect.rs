@@ -260,8 +260,8 @@ fn drop_repeats(faces: &mut [Face], links: &mut [Links]) {
 
 /// Flags the leading use of each edge between materials.
 fn mark_materials(faces: &[Face], links: &mut [Links], geometry: &Geometry) {
-    let material = |face: usize| [geometry.material(faces[face].source)];
-    let materials = parallel::gather(faces.len(), RUN, material);
+    let material = |face: usize| geometry.material(faces[face].source);
+    let materials = parallel::tabulate(faces.len(), RUN, material);
     let between = |&edge: &Edge| {
         let own = materials[edge.face() as usize];
         links[edge.face() as usize].leads(edge.face(), edge.side())

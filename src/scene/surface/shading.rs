@@ -182,9 +182,9 @@ fn cotangent_weights(surface: &Surface) -> Vec<[f32; 3]> {
         let [ab, bc, ca] = [b - a, c - b, a - c].map(|side| side * surface.to_unit);
         let cotangents = -Vec3A::new(bc.dot(ca), ca.dot(ab), ab.dot(bc)) / ab.cross(bc).length();
         let finite = cotangents.is_finite().then_some(cotangents);
-        [finite.unwrap_or_default()]
+        finite.unwrap_or_default()
     };
-    let cotangents = parallel::gather(surface.faces().len(), LEAVES_A_TASK * WIDTH, opposite);
+    let cotangents = parallel::tabulate(surface.faces().len(), LEAVES_A_TASK * WIDTH, opposite);
     let weights = |(own, links): (&Vec3A, &Links)| {
         [0, 1, 2].map(|side| match links.next[side] {
             other if links.is_pair(side) => {

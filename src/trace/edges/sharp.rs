@@ -14,7 +14,8 @@ use crate::scene::surface::{LEAVES_A_TASK, Surface};
 pub(super) fn face_normals(surface: &Surface, bend: Option<Affine3A>) -> Vec<Vec3A> {
     let normals_of = |leaf: usize| -> [Vec3A; WIDTH] {
         let points = wide!(simd => {
-            let (normal, _) = surface.leaves[leaf].shapes(simd, surface.to_unit); let normal = match &bend {
+            let (normal, _) = surface.leaves[leaf].shapes(simd, surface.to_unit);
+            let normal = match &bend {
                 Some(bend) => normal.transformed(bend),
                 None => normal,
             };

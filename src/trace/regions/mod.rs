@@ -110,7 +110,7 @@ impl<'a> Regions<'a> {
         buffer: impl FnOnce() -> Option<&'b Buffer<'s>>,
     ) -> Vec<Area> {
         let (bands, view) = (self.brief.bands, &self.observer.staging.view);
-        let tone_sun = view.tone_sun.map(|v| ViewOrigin { v, w: 0.0 });
+        let tone_sun = view.tone_sun.map(ViewOrigin::direction);
         let mut lines = color_edges(self.observer.world, |body| colors.varied(body));
         let first = usize::from(tone_sun.is_none());
         let steps = steps(bands.count, BRIGHT)

@@ -9,7 +9,7 @@ use crate::base::geom::{Likeness, Run, Span, uncovered};
 use crate::base::order::sort_by_key;
 use crate::base::parallel;
 use crate::base::stroke::Stroke;
-use crate::trace::tracing::{Segment, StrokeKey, part_of};
+use crate::trace::tracing::{Role, Segment, StrokeKey, part_of};
 
 /// The strokes of each key that `is_wanted`, in order. The others only cover.
 pub(super) fn merge(
@@ -24,7 +24,9 @@ pub(super) fn merge(
         .iter()
         .flat_map(|batch| batch.chunk_by(alike))
         .collect();
-    sort_by_key(&mut groups, |group| (group[0].rank, group[0].key));
+    // A faint line may yet be dropped, and must not take a plain one with it.
+    let is_faint = |it: &Segment| it.key.is_some_and(|key| key.role == Role::Faint);
+    sort_by_key(&mut groups, |it| (it[0].rank, is_faint(&it[0]), it[0].key));
     let segments: Vec<&Segment> = groups.into_iter().flatten().collect();
     let runs: Vec<Run> = segments.iter().map(|segment| (segment.ends, 0)).collect();
 

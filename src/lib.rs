@@ -47,7 +47,7 @@ pub use draw::marks::{Drawing, PenReport};
 pub use draw::sheet::{Font, Projection, SheetOptions};
 pub use draw::style::{Color, Length, PageSize, Style};
 pub use draw::write::Format;
-pub use import::{Entry, ImportOptions, Info, Model, ObjectInfo, Pose, Units, UpAxis};
+pub use import::{Entry, FaceCounts, ImportOptions, Info, Model, ObjectInfo, Pose, Units, UpAxis};
 pub use pipeline::{
     CameraOptions, LightOptions, LightSource, Motion, Options, PageOptions, PreparedScene,
     Sequence, Target, Viewpoint, render,

@@ -300,11 +300,14 @@ pub struct LineFlags {
     /// Draw the mesh's own lines, with nothing rounded or tidied
     #[arg(long)]
     pub exact: bool,
+    /// Keep the mesh's facets: round no surface
+    #[arg(long)]
+    pub faceted: bool,
     /// Which seams to draw: all, objects (default) or none
     #[arg(long, value_name = "WHICH", conflicts_with = "exact")]
     #[arg(value_parser = values::choice(Seams::NAMED), ignore_case = true, hide_possible_values = true)]
     pub seams: Option<Seams>,
-    /// Sharper edges are creases [default: 40]
+    /// Sharper edges are creases, whatever their faces [default with --exact: 40]
     #[arg(long, value_name = "DEG", value_parser = values::number, allow_hyphen_values = true)]
     pub crease_angle: Option<f64>,
     /// Hatch along the page, the form, or slices through it

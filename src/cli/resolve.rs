@@ -71,6 +71,7 @@ impl RenderFlags {
         let (lines, page) = (&self.lines, &self.page);
         let mut options = Options::new(self.style()?);
         options.exact |= lines.exact;
+        options.faceted |= lines.faceted;
         options.seams = lines.seams.unwrap_or(options.seams);
         options.section.planes.clone_from(&self.drafting.section);
         options.section.uncut.clone_from(&self.drafting.uncut);

@@ -34,10 +34,21 @@ struct Built {
 }
 
 impl Built {
-    fn new(mut geometry: Geometry, origin: Option<DVec3>, unread: Causes) -> Self {
+    /// A mesh that has been posed comes with itself at `rest`.
+    fn new(
+        mut geometry: Geometry,
+        rest: Option<&Arc<Mesh>>,
+        origin: Option<DVec3>,
+        unread: Causes,
+    ) -> Self {
+        let skipped = mesh::tidy(&mut geometry);
+        let mut mesh = Mesh::new(geometry);
+        mesh.rest = rest
+            .filter(|rest| rest.geometry.triangles == mesh.geometry.triangles)
+            .cloned();
         Self {
-            skipped: mesh::tidy(&mut geometry),
-            mesh: Arc::new(Mesh::new(geometry)),
+            skipped,
+            mesh: Arc::new(mesh),
             origin,
             unread,
         }
@@ -48,7 +59,7 @@ impl Built {
 #[derive(Default)]
 pub struct Cache {
     rigid: OnceLock<Built>,
-    rest: OnceLock<Box<(Rest, Causes)>>,
+    rest: OnceLock<Box<(Rest, Built)>>,
 }
 
 /// Fills the cells of these meshes, or none if one fails, so that asking again fails alike. No cell is
@@ -315,19 +326,22 @@ impl Assembly<'_> {
 
     fn rigid(&self, mesh: usize) -> Result<Built> {
         let (geometry, _, unread) = self.join(mesh, &[])?;
-        Ok(Built::new(geometry, None, unread))
+        Ok(Built::new(geometry, None, None, unread))
     }
 
-    fn rest(&self, mesh: usize) -> Result<Box<(Rest, Causes)>> {
+    fn rest(&self, mesh: usize) -> Result<Box<(Rest, Built)>> {
         let (geometry, blocks, unread) = self.join(mesh, &[])?;
-        let rest = Rest::new(self.data, mesh, geometry, blocks)?;
-        Ok(Box::new((rest, unread)))
+        let built = Built::new(geometry.clone(), None, None, unread);
+        Ok(Box::new((
+            Rest::new(self.data, mesh, geometry, blocks)?,
+            built,
+        )))
     }
 
     fn pose(&self, placement: &Placement, to_world: &[DAffine3]) -> Result<Built> {
         let (mesh, weights) = (placement.mesh, &placement.weights);
-        let (rest, unread) = &**self.caches[mesh].rest.get().expect("it has been read");
-        let (mut geometry, mut unread) = (rest.morphed(self.data, weights)?, unread.clone());
+        let (rest, built) = &**self.caches[mesh].rest.get().expect("it has been read");
+        let (mut geometry, mut unread) = (rest.morphed(self.data, weights)?, built.unread.clone());
         if attributes::is_morphed(&self.data.document.meshes[mesh], weights) {
             let painted;
             (painted, _, unread) = self.join(mesh, weights)?;
@@ -338,6 +352,6 @@ impl Assembly<'_> {
             rest.skin(&mut geometry, &joints, to_world[placement.node])
         });
         let origin = origin.transpose()?;
-        Ok(Built::new(geometry, origin, unread))
+        Ok(Built::new(geometry, Some(&built.mesh), origin, unread))
     }
 }

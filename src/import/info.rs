@@ -9,7 +9,8 @@ use super::accessor::BATCH;
 use super::units::{self, Units, UpAxis};
 use crate::base::diagnostic::printable;
 use crate::base::parallel;
-use crate::scene::{Lens, LightKind, Object, Scene};
+use crate::scene::reading::Kind;
+use crate::scene::{Lens, LightKind, Mesh, Object, Scene};
 
 /// A summary of a posed model. It prints as text, and serializes as `lineart info --json` does.
 #[derive(Clone, Debug, Serialize)]
@@ -54,8 +55,45 @@ pub struct ObjectInfo {
     pub instances: u64,
     /// Over all its instances.
     pub triangles: u64,
+    /// How its mesh was read.
+    pub faces: FaceCounts,
     /// As [`Info::bounds`], over all its instances. `None` where it is scaled to nothing.
     pub bounds: Option<[[f64; 3]; 2]>,
+}
+
+/// How many faces of each kind one instance of a mesh has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct FaceCounts {
+    /// Flat.
+    pub plane: u64,
+    /// Such as a hole, a rod or a straight fillet.
+    pub cylinder: u64,
+    /// Such as a countersink.
+    pub cone: u64,
+    /// Such as a rounded corner.
+    pub sphere: u64,
+    /// Such as a fillet round a boss.
+    pub torus: u64,
+    /// None of those.
+    pub free_form: u64,
+}
+
+impl FaceCounts {
+    fn of(mesh: &Mesh) -> Self {
+        let mut counts = Self::default();
+        for face in mesh.rest.as_deref().unwrap_or(mesh).read().faces() {
+            *match face.kind() {
+                Some(Kind::Plane) => &mut counts.plane,
+                Some(Kind::Cylinder) => &mut counts.cylinder,
+                Some(Kind::Cone) => &mut counts.cone,
+                Some(Kind::Sphere) => &mut counts.sphere,
+                Some(Kind::Torus) => &mut counts.torus,
+                None => &mut counts.free_form,
+            } += 1;
+        }
+        counts
+    }
 }
 
 /// A scene, camera, light or animation, which an option takes by name or by index.
@@ -98,6 +136,7 @@ impl Info {
             name: scene.nodes[copies[0].node as usize].name.clone(),
             instances: copies.len() as u64,
             triangles: (copies.len() * copies[0].mesh.geometry.triangles.len()) as u64,
+            faces: FaceCounts::of(&copies[0].mesh),
             bounds: bounds(scene, copies),
         });
         let around = |surfaces: bool| {

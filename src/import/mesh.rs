@@ -108,6 +108,7 @@ pub fn join<'m>(data: &Data<'m>, index: usize) -> Result<(Geometry, Vec<Block<'m
     };
     geometry.positions = read(Semantic::Position)?;
     geometry.normals = read(Semantic::Normal)?;
+    geometry.is_flat_by_default = true;
     Ok((geometry, blocks))
 }
 

@@ -32,7 +32,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-pub use info::{Entry, Info, ObjectInfo};
+pub use info::{Entry, FaceCounts, Info, ObjectInfo};
 pub use units::{Units, UpAxis};
 
 use crate::base::diagnostic::diagnostic;

@@ -4,7 +4,7 @@ use super::plan::Plan;
 use crate::base::diagnostic::{Diagnostic, diagnostic};
 use crate::base::layer::Layer;
 use crate::draw::style::Page;
-use crate::reshape::{Matches, RuleSet};
+use crate::reshape::{Finish, Matches, RuleSet};
 use crate::scene::{Object, Scene};
 use crate::trace::{Brief, TooManyMarks};
 
@@ -14,12 +14,12 @@ pub(super) fn brief(
     page: &Page,
     notes: &mut Vec<Diagnostic>,
 ) -> Result<Brief, Diagnostic> {
-    let style = &plan.style;
+    let (style, exact) = (&plan.style, plan.finish == Finish::Exact);
     let rules = Matches::new(scene, style.rules.patterns.iter(), notes);
     let sets = rule_sets(scene, &rules);
     let styles = (style.rules).applied(style, sets.iter().flatten().copied().chain([0]));
     let shows_hidden = |set| styles[set].shows(Layer::Hidden);
-    let thins_hidden = |set: &RuleSet| styles[set].thins_hidden && !plan.exact;
+    let thins_hidden = |set: &RuleSet| styles[set].thins_hidden && !exact;
     Ok(Brief {
         shows_hidden: sets.iter().map(|it| it.iter().any(shows_hidden)).collect(),
         thins_hidden: styles.keys().copied().filter(thins_hidden).collect(),
@@ -29,7 +29,7 @@ pub(super) fn brief(
         lighting: plan.lighting,
         shading: plan.shading,
         crease_angle: plan.crease_angle,
-        exact: plan.exact,
+        exact,
         creases_by_angle: plan.creases_by_angle,
         hidden_tangents: style.hidden_tangents,
         groups: plan.silhouette.assign(scene, notes)?,

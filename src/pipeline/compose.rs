@@ -5,10 +5,12 @@ use std::time::Instant;
 
 use glam::DVec3;
 
+use super::circles::circles;
 use super::rig::why_unseen;
 use super::shots::{Shot, Storyboard};
 use super::subject::Reshaped;
 use crate::base::diagnostic::{Cause, Diagnostic, diagnostic};
+use crate::base::geom::arcs::Circles;
 use crate::draw::marks::{Drawing, Figure};
 use crate::draw::sheet::{Sizes, doubt_unit, reach};
 use crate::trace::{Area, Lighting, StageReport, Tracing};
@@ -80,6 +82,12 @@ pub(super) fn compose(
     let (names, split) = (names.collect(), plan.lighting == Lighting::Split);
     let mut drawing = Drawing::compose(&figures, &plan.style, page, names, split, plan.grouped);
     (drawing.curves, drawing.sag, drawing.labels) = (plan.curves, plan.sag, ink.labels);
+    if plan.has_circles {
+        let each = shots
+            .iter()
+            .flat_map(|shot| circles(&reshaped.whole.scene, &shot.view.camera));
+        drawing.circles = Circles::new(each.collect());
+    }
     if is_lone {
         drawing.camera = Some(camera.matrix() * scene.file_to_world);
         if page.is_true_size() {

@@ -2,6 +2,7 @@
 //! `steps.rs` has the one way that all of them take.
 
 mod brief;
+mod circles;
 mod compose;
 mod options;
 mod plan;

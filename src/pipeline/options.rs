@@ -24,12 +24,14 @@ pub struct Options {
     pub shading: Shading,
     /// Which objects share an outline.
     pub silhouette: SilhouetteOptions,
-    /// An edge that is sharper than this, in degrees, is a crease. By default it is 40, and the
-    /// mesh's normals have a say too.
+    /// An edge that is sharper than this, in degrees, is a crease. By default the faces on its two sides
+    /// decide, and with `exact` it is 40.
     pub crease_angle: Option<f64>,
     /// Draws the mesh's own lines, and not the object that it stands for: nothing is rounded or
     /// tidied, and `bevel`, `tangent` and `texture` are drawn only if [named](Self::layers).
     pub exact: bool,
+    /// No surface is rounded, and all else is as by default.
+    pub faceted: bool,
     /// Which seams are drawn. An exact drawing has them all.
     pub seams: Seams,
     /// Where the scene is cut open.
@@ -46,8 +48,9 @@ pub struct Options {
     /// Lets SVG and PDF paths use arcs and Bézier curves, which are easier to edit.
     pub curves: bool,
     /// The format that the drawing is meant for. It sets the default of `tag_strokes`, has a
-    /// PNG that is too large refused before it is drawn, and puts a DXF with no page size at true
-    /// size. Any drawing can be written in any format.
+    /// PNG that is too large refused before it is drawn, finds the true circles for a DXF, and puts
+    /// one with no page size at true size.
+    /// Any drawing can be written in any format.
     pub format: Format,
     /// Finds each stroke's object and lighting, and so ends strokes where either changes. By default
     /// it does for JSON, which lists them.
@@ -96,6 +99,7 @@ impl Options {
             },
             crease_angle: settings.crease_angle,
             exact: settings.exact,
+            faceted: settings.faceted,
             seams: settings.seams,
             page: PageOptions {
                 size: settings.size,

@@ -8,7 +8,7 @@ use crate::base::layer::{Layer, Layers, Need};
 use crate::draw::sheet::{Sheet, SheetOptions};
 use crate::draw::style::{Page, PageSize, Style};
 use crate::draw::write::Format;
-use crate::reshape::{SectionOptions, SilhouetteOptions};
+use crate::reshape::{Finish, SectionOptions, SilhouetteOptions};
 use crate::scene::{Scene, Side};
 use crate::trace::{Lighting, Seams, Shading};
 
@@ -30,7 +30,7 @@ pub(super) struct Plan {
     /// In radians.
     pub crease_angle: f64,
     pub creases_by_angle: bool,
-    pub exact: bool,
+    pub finish: Finish,
     pub seams: Seams,
     pub section: SectionOptions,
     pub explode: f64,
@@ -41,6 +41,8 @@ pub(super) struct Plan {
     pub curves: bool,
     /// In pixels: how far a stroke's steps may lie inside the curve that they stand for.
     pub sag: f64,
+    /// The circles of round faces are looked up.
+    pub has_circles: bool,
     pub tags_strokes: bool,
     page: PageOptions,
     is_raster: bool,
@@ -102,6 +104,11 @@ impl Plan {
             circles: false,
             fly_to: None,
         };
+        let finish = match (exact, options.faceted) {
+            (true, _) => Finish::Exact,
+            (_, true) => Finish::Faceted,
+            _ => Finish::Rounded,
+        };
         let plan = Self {
             rig,
             style: options.style.clone(),
@@ -111,7 +118,7 @@ impl Plan {
             silhouette: options.silhouette.clone(),
             crease_angle: crease_angle.to_radians(),
             creases_by_angle: options.crease_angle.is_some(),
-            exact,
+            finish,
             seams: if exact { Seams::All } else { options.seams },
             section: options.section.clone(),
             explode: options.explode,
@@ -119,7 +126,13 @@ impl Plan {
             true_scale: is_pageless.then(|| camera.scale.unwrap_or(1.0)),
             grouped: options.group_by_object,
             curves: options.curves,
-            sag: MOST_MOVED + if exact { 0.0 } else { f64::from(OFF_ROUND) },
+            sag: MOST_MOVED
+                + if finish == Finish::Rounded {
+                    OFF_ROUND.into()
+                } else {
+                    0.0
+                },
+            has_circles: finish == Finish::Rounded && options.format == Format::Dxf,
             tags_strokes: (options.tag_strokes).unwrap_or(options.format == Format::Json),
             page: *page,
             is_raster: options.format == Format::Png,

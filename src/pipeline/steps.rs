@@ -73,10 +73,10 @@ impl<'a> Pipeline<'a> {
 
     fn reshape(&self, posed: &Arc<Subject>) -> Arc<Reshaped> {
         let (board, first) = (&self.board, &self.timeline.first);
-        let treatment = || Treatment::new(&first.scene, board.zooms.clone(), board.plan.exact);
+        let treatment = || Treatment::new(&first.scene, board.zooms.clone(), board.plan.finish);
         let treated = match self.timeline.moves {
             true => posed.treated(once(&self.treatment, treatment)),
-            false => posed.treated_for(&board.zooms, board.plan.exact),
+            false => posed.treated_for(&board.zooms, board.plan.finish),
         };
         let whole = treated.unwrap_or_else(|| posed.clone());
         let cut = board.section.as_ref().map(|it| it.apply(&whole.scene));

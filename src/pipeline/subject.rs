@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::reshape::{Treatment, Zooms};
+use crate::reshape::{Finish, Treatment, Zooms};
 use crate::scene::{Latest, Scene};
 use crate::trace::Store;
 
 pub(super) struct Subject {
     pub scene: Scene,
     pub store: Store,
-    /// By whether it is exact. `None` where that changes nothing.
-    treated: Latest<(Zooms, bool), Option<Arc<Self>>>,
+    /// `None` where that changes nothing.
+    treated: Latest<(Zooms, Finish), Option<Arc<Self>>>,
 }
 
 impl Subject {
@@ -32,9 +32,9 @@ impl Subject {
     }
 
     /// The same, for these zooms. It is kept for the next drawing.
-    pub fn treated_for(&self, zooms: &Zooms, exact: bool) -> Option<Arc<Self>> {
-        let treat = |_: &_| self.treated(&Treatment::new(&self.scene, zooms.clone(), exact));
-        Option::clone(&self.treated.get((zooms.clone(), exact), treat))
+    pub fn treated_for(&self, zooms: &Zooms, finish: Finish) -> Option<Arc<Self>> {
+        let treat = |_: &_| self.treated(&Treatment::new(&self.scene, zooms.clone(), finish));
+        Option::clone(&self.treated.get((zooms.clone(), finish), treat))
     }
 }
 

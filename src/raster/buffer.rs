@@ -3,6 +3,7 @@
 //! Faces are scanned in homogeneous coordinates (Olano and Greer, 1997), so one that passes behind
 //! the eye needs no clipping. Each sample keeps a maximum, which no order of threads can change.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,7 +15,7 @@ use crate::base::geom::Point;
 use crate::base::geom::lanes::WIDTH;
 use crate::base::parallel;
 use crate::scene::surface::{LEAVES_A_TASK, Surface};
-use crate::scene::{Geometry, Object, Scene};
+use crate::scene::{Geometry, Mesh, Object, Scene, Smooth};
 
 const SIGN: u32 = 1 << 31;
 
@@ -24,6 +25,7 @@ pub struct Sighting<'s> {
     pub index: u32,
     pub geometry: &'s Geometry,
     pub surface: Arc<Surface>,
+    mesh: &'s Mesh,
     /// Takes its normals to the camera's space, but for their length. The cofactors, unlike the
     /// inverse, exist for a flattened object too.
     pub turn_normals: DMat3,
@@ -44,13 +46,26 @@ impl<'s> Sighting<'s> {
         Self {
             index,
             geometry: &object.mesh.geometry,
-            surface: object.mesh.surface(),
+            surface: object.mesh.surface().clone(),
+            mesh: &object.mesh,
             turn_normals: DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)),
             turn: to_camera.matrix3,
             perspective: grid.camera.perspective,
             to_grid: grid.lens() * to_camera,
             first_id,
         }
+    }
+
+    /// Threads may share it once [`Raster::read`] has run.
+    pub fn smooth(&self) -> Smooth<'s> {
+        self.mesh.smooth()
+    }
+
+    /// At a face's corners: in the camera's space, of unit length, and on the side from which the
+    /// face winds anticlockwise.
+    pub fn normals(&self, face: u32) -> [DVec3; 3] {
+        let normals = self.smooth().corners(face).normals;
+        normals.map(|normal| (self.turn_normals * normal.as_dvec3()).normalize_or_zero())
     }
 
     pub fn material(&self, face: u32) -> u32 {
@@ -219,6 +234,16 @@ impl<'s> Raster<'s> {
     pub fn seen_at(&self, point: Point) -> Option<Sample> {
         let (x, y) = self.grid.nearest(point);
         self.sample(x, y)
+    }
+
+    /// Has each of its meshes read, once.
+    pub fn read(&self) {
+        let mut seen = HashSet::new();
+        let meshes = self
+            .objects
+            .iter()
+            .filter(|it| seen.insert(std::ptr::from_ref(it.mesh)));
+        parallel::each(meshes, |it| _ = it.smooth());
     }
 
     pub fn objects(&self) -> &[Sighting<'s>] {

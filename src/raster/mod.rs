@@ -9,7 +9,6 @@ pub(crate) mod foliage;
 mod follow;
 mod grid;
 
-mod normals;
 mod paint;
 mod shade;
 #[cfg(test)]
@@ -36,8 +35,6 @@ pub(crate) use paint::to_contrast;
 /// Which lines to look for in the raster.
 pub(crate) struct RasterQuery {
     pub layers: Layers,
-    /// In radians.
-    pub crease_angle: f64,
     /// Scales how faint a fold still gets a line.
     pub detail: f64,
     /// And how faint a mark of a texture does.
@@ -118,7 +115,7 @@ pub(crate) fn trace(
     let (raster, fine) = (&buffer.raster, buffer.raster.grid);
     let broad = fine.coarser(BROAD);
 
-    let [tone, gloss] = shade::images(raster, view.tone_sun, query.crease_angle);
+    let [tone, gloss] = shade::images(raster, view.tone_sun);
     let layers = [
         (Layer::Tone, tone, TONE, query.detail as f32),
         (Layer::Highlight, gloss, HIGHLIGHT, 1.0),

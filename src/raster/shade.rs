@@ -3,7 +3,6 @@
 use glam::{DVec3, Vec3A};
 
 use super::buffer::{self, Raster};
-use super::normals;
 use crate::base::geom::Image;
 use crate::base::parallel;
 
@@ -27,10 +26,10 @@ struct Ramp {
 }
 
 impl Ramp {
-    fn new(raster: &Raster, id: u32, from: [f32; 2], crease_cosine: f64) -> Self {
+    fn new(raster: &Raster, id: u32, from: [f32; 2]) -> Self {
         let (seen, face) = raster.face(id);
         let (shares, volume) = buffer::shares(seen.corners(face), raster.grid.camera.perspective);
-        let normals = normals::at_corners(seen, face, crease_cosine);
+        let normals = seen.normals(face);
         let here = DVec3::new(from[0].into(), from[1].into(), 1.0);
         // The grid's y runs down, so a face that is seen from its front has a negative volume.
         let scale = -volume.signum() / (shares[0] + shares[1] + shares[2]).dot(here);
@@ -57,15 +56,13 @@ impl Ramp {
 /// The ramps of the faces that one thread has met lately.
 pub struct Ramps<'r> {
     raster: &'r Raster<'r>,
-    crease_cosine: f64,
     known: Vec<Ramp>,
 }
 
 impl<'r> Ramps<'r> {
-    pub fn new(raster: &'r Raster<'r>, crease_cosine: f64) -> Self {
+    pub fn new(raster: &'r Raster<'r>) -> Self {
         Self {
             raster,
-            crease_cosine,
             known: vec![Ramp::default(); REMEMBERED],
         }
     }
@@ -75,7 +72,7 @@ impl<'r> Ramps<'r> {
     pub fn normal(&mut self, id: u32, at: [f32; 2]) -> Vec3A {
         let ramp = &mut self.known[id as usize % REMEMBERED];
         if ramp.id != Some(id) {
-            *ramp = Ramp::new(self.raster, id, at, self.crease_cosine);
+            *ramp = Ramp::new(self.raster, id, at);
         }
         ramp.at(at)
     }
@@ -83,7 +80,7 @@ impl<'r> Ramps<'r> {
 
 /// The diffuse image, and the negative of the glossy one. The background is black in both, so
 /// that no valley forms between it and a dark rim.
-pub fn images(raster: &Raster, sun: Option<DVec3>, crease_angle: f64) -> [Image; 2] {
+pub fn images(raster: &Raster, sun: Option<DVec3>) -> [Image; 2] {
     let grid = &raster.grid;
     let sun = sun
         .map_or(OVER_THE_SHOULDER, |sun| grid.turn() * sun)
@@ -94,11 +91,11 @@ pub fn images(raster: &Raster, sun: Option<DVec3>, crease_angle: f64) -> [Image;
         true => -to_ray.mul_vec3a(Vec3A::new(x, y, 1.0)).normalize(),
         false => Vec3A::Z,
     };
-    let crease_cosine = crease_angle.cos();
+    raster.read();
 
     let [mut tone, mut gloss] = [(); 2].map(|()| Image::new(grid.width, grid.height));
     parallel::each(tone.bands().zip(gloss.bands()), |(tone, gloss)| {
-        let mut ramps = Ramps::new(raster, crease_cosine);
+        let mut ramps = Ramps::new(raster);
         for ((y, tone), (_, gloss)) in tone.zip(gloss) {
             for (x, id) in (0..grid.width).filter_map(|x| Some((x, raster.id(x, y)?))) {
                 let at = [x as f32, y as f32];

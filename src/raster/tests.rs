@@ -39,7 +39,6 @@ fn view() -> View {
 fn query(layers: &[Layer]) -> RasterQuery {
     RasterQuery {
         layers: Layers::of(layers),
-        crease_angle: 40_f64.to_radians(),
         detail: 1.0,
         texture_detail: 1.0,
         is_filled: false,

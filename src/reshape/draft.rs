@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::scene::origin::{Blend, Origin};
+use crate::scene::origin::Origin;
 use crate::scene::{Geometry, Mesh};
 
 pub(super) struct Draft<'s> {
@@ -15,7 +15,7 @@ pub(super) struct Draft<'s> {
 }
 
 impl<'s> Draft<'s> {
-    /// It starts with the source's vertices at these `positions`, and with no normals.
+    /// It starts with the source's vertices at these `positions`.
     pub fn new(source: &'s Arc<Mesh>, positions: &[Vec3]) -> Self {
         Self {
             source,
@@ -30,6 +30,7 @@ impl<'s> Draft<'s> {
                 blends: Vec::new(),
                 sources: Vec::new(),
                 recut: BTreeMap::new(),
+                strays: Vec::new(),
             },
         }
     }
@@ -39,7 +40,7 @@ impl<'s> Draft<'s> {
         if let Some(&corners) = self.source.geometry.triangles.get(triangle as usize) {
             self.geometry.attributes.push_blend(corners, at);
         }
-        self.origin.blends.push(Blend { triangle, at });
+        self.origin.blends.push(at);
         self.geometry.positions.push(position);
         self.geometry.positions.len() as u32 - 1
     }

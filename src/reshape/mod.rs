@@ -19,5 +19,5 @@ pub(crate) use meshes::instances;
 pub(crate) use section::{CuttingPlane, Section};
 pub use section::{Plane, SectionOptions};
 pub use select::{Selection, SilhouetteOptions};
-pub(crate) use treatment::Treatment;
+pub(crate) use treatment::{Finish, Treatment};
 pub(crate) use zoom::{Sight, Zooms};

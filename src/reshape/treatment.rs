@@ -7,6 +7,15 @@ use super::materials::Materials;
 use super::round::Rounding;
 use crate::scene::Scene;
 
+/// How much of it is done.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Finish {
+    /// Images are only fitted to the page.
+    Exact,
+    Faceted,
+    Rounded,
+}
+
 /// Treats all frames of a drawing or sequence alike, and each mesh that they share only once.
 pub(crate) struct Treatment {
     zooms: Zooms,
@@ -15,12 +24,11 @@ pub(crate) struct Treatment {
 }
 
 impl Treatment {
-    /// For an `exact` drawing it only fits the images to the page.
-    pub fn new(first: &Scene, zooms: Zooms, exact: bool) -> Self {
+    pub fn new(first: &Scene, zooms: Zooms, finish: Finish) -> Self {
         let zoom = |object: &_| zooms.most(object);
-        let materials = Materials::new(first, &zoom, exact);
-        let rounding =
-            (!exact).then(|| Rounding::new(&materials.apply(first, &zoom), zooms.clone()));
+        let materials = Materials::new(first, &zoom, finish == Finish::Exact);
+        let rounding = (finish == Finish::Rounded)
+            .then(|| Rounding::new(&materials.apply(first, &zoom), zooms.clone()));
         Self {
             zooms,
             materials,
@@ -29,8 +37,8 @@ impl Treatment {
     }
 
     /// Whether it depends on how large things are on the page.
-    pub fn needs_zooms(scene: &Scene, exact: bool) -> bool {
-        !exact
+    pub fn needs_zooms(scene: &Scene, finish: Finish) -> bool {
+        finish != Finish::Exact
             || scene
                 .materials
                 .iter()

@@ -4,9 +4,12 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec3A};
 
-use crate::base::geom::tolerance::OFF_ROUND;
+use super::meshes::faces_in;
+use crate::base::geom::tolerance::{MOST_SAG, OFF_ROUND};
 use crate::base::parallel;
-use crate::scene::{Geometry, Object, Scene};
+use crate::scene::reading::Given;
+use crate::scene::surface::LEAVES_A_TASK;
+use crate::scene::{Mesh, Object, Scene};
 
 /// From within this many radii of an object's centre, its near parts loom over its far ones.
 const CLOSE: f64 = 2.0;
@@ -55,10 +58,8 @@ impl Zooms {
     pub fn add(&mut self, scene: &Scene, sight: &Sight) {
         let mut spheres = Vec::new();
         for object @ Object { mesh, to_world, .. } in &scene.objects {
-            if !(mesh.geometry.normals.is_empty() && mesh.geometry.attributes.uvs.is_empty()) {
-                let (centre, half) = mesh.bounds().placed(to_world);
-                spheres.push((object, centre, half.length()));
-            }
+            let (centre, half) = mesh.bounds().placed(to_world);
+            spheres.push((object, centre, half.length()));
         }
         let distance = |centre: DVec3, radius: f64| {
             let distance = sight.eye.map(|eye| eye.distance(centre));
@@ -134,14 +135,24 @@ impl Zoom {
         self.eyes.iter().map(from).fold(self.everywhere, f32::max)
     }
 
-    /// Whether refining a mesh with normals could show, judged quickly from each triangle alone.
-    pub fn finds_coarse(&self, geometry: &Geometry) -> bool {
-        let stray = |triangle: &[u32; 3]| {
-            let [a, b, c] = triangle.map(|v| Vec3A::from(geometry.positions[v as usize]));
-            let [l, m, n] = triangle.map(|v| Vec3A::from(geometry.normals[v as usize]));
-            if l == m && m == n {
+    /// Whether refining a mesh could show, judged quickly from each facet alone.
+    pub fn finds_coarse(&self, mesh: &Mesh) -> bool {
+        let (geometry, bounds) = (&mesh.geometry, mesh.bounds());
+        let farthest = (MOST_SAG * bounds.diagonal()) as f32 * self.everywhere;
+        let is_small = self.eyes.is_empty() && farthest <= OFF_ROUND;
+        if geometry.normals.is_empty() && (geometry.is_flat_by_default || is_small) {
+            return false;
+        }
+        let (read, surface) = (mesh.read(), mesh.surface());
+        let stray = |facet: u32| {
+            let (face, [a, b, c]) = (read.face(facet), surface.corners(facet));
+            if read.is_round(face) {
+                return face.sag as f32 * self.near([a, b]) / OFF_ROUND;
+            } else if face.shape.is_some() || face.given < Given::Smooth || read.is_vague(facet) {
                 return 0.0;
             }
+            let triangle = geometry.triangles[surface.faces()[facet as usize].source as usize];
+            let [l, m, n] = triangle.map(|v| Vec3A::from(geometry.normals[v as usize]));
             let sag = |from: Vec3A, to: Vec3A, start: Vec3A, end: Vec3A| {
                 let (start, end) = (start.dot(from - to), end.dot(to - from));
                 ((start + end).abs() / 8.0 + (start - end).abs() / 20.0) * self.near([from, to])
@@ -149,12 +160,18 @@ impl Zoom {
             sag(a, b, l, m).max(sag(b, c, m, n)).max(sag(c, a, n, l)) / OFF_ROUND
         };
         let enough = geometry.triangles.len().div_ceil(STRAYS);
-        let weight = |triangle: &[u32; 3]| match stray(triangle) {
+        let weight = |facet: u32| match stray(facet) {
             stray if stray > FAR_ASTRAY => enough,
             stray => usize::from(stray > 1.0),
         };
-        let count = |some: &[[u32; 3]]| some.iter().map(weight).sum::<usize>().min(enough);
-        let counts = parallel::map(geometry.triangles.chunks(1 << 14), count);
+        let counts = parallel::map((0..surface.leaves.len()).step_by(LEAVES_A_TASK), |first| {
+            let leaves = first..surface.leaves.len().min(first + LEAVES_A_TASK);
+            leaves
+                .flat_map(|leaf| faces_in(surface, leaf))
+                .map(weight)
+                .sum::<usize>()
+                .min(enough)
+        });
         counts.iter().sum::<usize>() >= enough.max(1)
     }
 }

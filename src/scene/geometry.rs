@@ -11,11 +11,11 @@ use super::attributes::Attributes;
 #[derive(Clone, Default)]
 pub(crate) struct Geometry {
     pub positions: Vec<Vec3>,
-    /// Empty, or one for each position: of unit length, or zero where the file has none.
+    /// Empty, or one for each position: of unit length, or zero where the file has none. A mesh that
+    /// was rounded or cut has those of its source.
     pub normals: Vec<Vec3>,
-    /// Empty, or one for each position: where it was rounded, the sine by which the faces round it
-    /// stray from their normals. Light takes these, and their normals, as they are.
-    pub strays: Vec<Option<f32>>,
+    /// Triangles that have no normals are flat, as in glTF. Else the file does not say.
+    pub is_flat_by_default: bool,
     pub triangles: Vec<[u32; 3]>,
     /// Runs of triangles that share a material, in order from triangle 0.
     pub parts: Vec<Part>,

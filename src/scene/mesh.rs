@@ -9,6 +9,7 @@ use super::forms::{FormRule, Forms};
 use super::geometry::Geometry;
 use super::once::once;
 use super::origin::Origin;
+use super::reading::{Bevels, Read, Reading};
 use super::surface::Surface;
 use crate::base::geom::Bounds;
 use crate::base::parallel;
@@ -19,10 +20,14 @@ pub(crate) struct Mesh {
     pub geometry: Geometry,
     /// The mesh that it was refined or cut from, if any, and how.
     pub origin: Option<(Arc<Mesh>, Origin)>,
+    /// The same triangles at rest, if a skin or morph targets have moved them.
+    pub rest: Option<Arc<Mesh>>,
     /// If a section has gone through it.
     pub cut: Option<Cut>,
     bounds: OnceLock<Bounds>,
     surface: OnceLock<Arc<Surface>>,
+    reading: OnceLock<Reading>,
+    bevels: OnceLock<Bevels>,
     forms: OnceLock<(FormRule, Arc<Forms>)>,
 }
 
@@ -50,8 +55,34 @@ impl Mesh {
         }
     }
 
-    pub fn surface(&self) -> Arc<Surface> {
-        let make = || Arc::new(Surface::new(&self.geometry, self.bounds()));
-        once(&self.surface, make).clone()
+    pub fn surface(&self) -> &Arc<Surface> {
+        once(&self.surface, || {
+            Arc::new(Surface::new(&self.geometry, self.bounds()))
+        })
+    }
+
+    /// The mesh as the file gave it, before it was rounded or cut.
+    pub fn source(&self) -> &Self {
+        self.origin
+            .as_ref()
+            .map_or(self, |(source, _)| source.source())
+    }
+
+    /// Of a mesh that is its own [`source`](Self::source).
+    pub fn read(&self) -> Read<'_> {
+        let (surface, geometry) = (self.surface(), &self.geometry);
+        let make = || match &self.rest {
+            Some(rest) => rest.read().posed(surface, geometry),
+            None => Reading::new(surface, geometry),
+        };
+        once(&self.reading, make).of(surface, geometry)
+    }
+
+    /// Likewise.
+    pub fn bevels(&self) -> &Bevels {
+        once(&self.bevels, || match &self.rest {
+            Some(rest) => rest.bevels().posed(&rest.read(), &self.read()),
+            None => self.read().bevels(),
+        })
     }
 }

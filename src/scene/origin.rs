@@ -15,19 +15,16 @@ const CUT_AWAY: f32 = 1e-3;
 /// Ties a refined mesh to its source, so that what is found on the source can be drawn on it.
 /// Triangles are numbered as in their [`Geometry`], and points of one are barycentric.
 pub(crate) struct Origin {
-    /// The refined mesh has the source's vertices, and then one for each of these.
-    pub blends: Vec<Blend>,
+    /// The refined mesh has the source's vertices, and then one for each of these points, of the
+    /// source of the triangles that use it.
+    pub blends: Vec<Vec3>,
     /// For each refined triangle, its source. They ascend.
     pub sources: Vec<u32>,
     /// The source triangles of flat areas that were triangulated anew.
     pub recut: BTreeMap<u32, Recut>,
-}
-
-/// A point of a source triangle.
-#[derive(Clone, Copy)]
-pub(crate) struct Blend {
-    pub triangle: u32,
-    pub at: Vec3,
+    /// Empty, or for each of the source's vertices: where it was rounded, the sine by which the
+    /// triangles round it stray from their normals.
+    pub strays: Vec<Option<f32>>,
 }
 
 /// What is left of a triangle whose flat area was triangulated anew.
@@ -123,11 +120,11 @@ impl Origin {
     }
 
     /// Where a refined triangle's corners lie on its source.
-    fn corners(&self, source: &Geometry, refined: &Geometry, triangle: u32) -> [Vec3; 3] {
+    pub fn corners(&self, source: &Geometry, refined: &Geometry, triangle: u32) -> [Vec3; 3] {
         let own = source.triangles[self.source(triangle) as usize];
         refined.triangles[triangle as usize].map(|vertex| {
             match (vertex as usize).checked_sub(source.positions.len()) {
-                Some(added) => self.blends[added].at,
+                Some(added) => self.blends[added],
                 None => Vec3::from(own.map(|corner| f32::from(corner == vertex))),
             }
         })

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Object, Scene};
+use super::{Geometry, Object, Scene};
 use crate::base::parallel;
 
 const EMPTY: [f64; 2] = [f64::INFINITY, f64::NEG_INFINITY];
@@ -16,18 +16,57 @@ fn union(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
 impl Object {
     /// The least and the greatest of `way · point` over its triangles and lines, if it has any.
     pub fn range(&self, way: DVec3) -> Option<[f64; 2]> {
-        let (geometry, slope) = (&self.mesh.geometry, self.to_world.matrix3.transpose() * way);
-        let height = |&vertex: &u32| [geometry.positions[vertex as usize].as_dvec3().dot(slope); 2];
-        let of = |corners: &[u32]| corners.iter().map(height).fold(EMPTY, union);
-        let faces = parallel::map(geometry.triangles.as_flattened().chunks(CORNERS_A_TASK), of);
-        let faces = faces.into_iter().fold(EMPTY, union);
-        let range = union(faces, of(geometry.lines.as_flattened()));
+        let range = heights(&self.mesh.geometry, self.to_world.matrix3.transpose() * way);
         (range[0] <= range[1] && !self.is_collapsed())
             .then(|| range.map(|end| end + self.to_world.translation.dot(way)))
     }
+
+    /// The same for the object that its mesh stands for, however finely that has been rounded.
+    pub fn true_range(&self, way: DVec3) -> Option<[f64; 2]> {
+        let (mesh, slope) = (self.mesh.source(), self.to_world.matrix3.transpose() * way);
+        let shift = self.to_world.translation.dot(way);
+        let ([least, most], read) = (heights(&mesh.geometry, slope), mesh.read());
+        let whole = [-read.reach(-slope, -least), read.reach(slope, most)].map(|end| end + shift);
+        let own = self.range(way)?;
+        let Some((uncut, _)) = self
+            .mesh
+            .origin
+            .as_ref()
+            .filter(|_| self.mesh.cut.is_some())
+        else {
+            return Some(whole);
+        };
+        // A section may have taken off the very vertex that stood for an end.
+        let sag = read.faces().iter().map(|face| face.sag).fold(0.0, f64::max) * slope.length();
+        let uncut = heights(&uncut.geometry, slope).map(|end| end + shift);
+        Some([0, 1].map(|k| {
+            if (own[k] - uncut[k]).abs() <= sag {
+                whole[k]
+            } else {
+                own[k]
+            }
+        }))
+    }
+}
+
+fn heights(geometry: &Geometry, slope: DVec3) -> [f64; 2] {
+    let height = |&vertex: &u32| [geometry.positions[vertex as usize].as_dvec3().dot(slope); 2];
+    let of = |corners: &[u32]| corners.iter().map(height).fold(EMPTY, union);
+    let faces = parallel::map(geometry.triangles.as_flattened().chunks(CORNERS_A_TASK), of);
+    faces
+        .into_iter()
+        .fold(of(geometry.lines.as_flattened()), union)
 }
 
 impl Scene {
+    /// As [`Object::true_range`], over all objects.
+    pub(crate) fn true_range(&self, way: DVec3) -> Option<[f64; 2]> {
+        self.objects
+            .iter()
+            .filter_map(|it| it.true_range(way))
+            .reduce(union)
+    }
+
     /// As [`Object::range`], over all objects.
     pub(crate) fn range(&self, way: DVec3) -> Option<[f64; 2]> {
         let each = parallel::map(&self.objects, |it| it.range(way));

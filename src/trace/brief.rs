@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use crate::base::layer::{Layer, Layers, Need};
 use crate::raster::darkness::{Dots, Hatching};
 use crate::reshape::{Matches, RuleSet};
+use crate::scene::Mesh;
 use crate::scene::forms::FormRule;
+use crate::scene::reading::Given;
 
 /// Which lines to keep, by the light that falls on them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,7 +46,7 @@ impl Lighting {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Shading {
-    /// The file's vertex normals, where it has them.
+    /// The curved faces that it stands for. In an exact drawing, only where the file has normals.
     #[default]
     Smooth,
     /// The facets.
@@ -144,6 +146,19 @@ impl Brief {
 
     pub(super) fn needs_darkness(&self) -> bool {
         self.layers.has(Layer::Dots) || self.layers.has(Layer::Hatch) && !self.hatch.is_ruled()
+    }
+
+    /// Whether light follows the faces that a mesh was read as, and not its facets.
+    pub(super) fn smooths(&self, mesh: &Mesh) -> bool {
+        let mesh = mesh.source();
+        self.shading == Shading::Smooth
+            && !(mesh.geometry.normals.is_empty()
+                && (self.exact || mesh.geometry.is_flat_by_default))
+            && mesh
+                .read()
+                .faces()
+                .iter()
+                .any(|face| !face.is_plane() && face.given != Given::Facets)
     }
 
     pub(super) fn form_rule(&self) -> FormRule {

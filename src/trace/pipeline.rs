@@ -42,7 +42,7 @@ pub(crate) fn trace(
         let source = observer.staging.view.light.filter(|_| needs.light());
         let light = source.map(|it| {
             clock.run("shading", "lights", || {
-                Illumination::new(observer, &it, brief.shading)
+                Illumination::new(observer, &it, brief)
             })
         });
         (

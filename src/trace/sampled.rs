@@ -38,7 +38,6 @@ pub(super) fn lines(
     let brief = regions.brief;
     let query = RasterQuery {
         layers: brief.layers & Layers::needing(Need::Raster),
-        crease_angle: brief.crease_angle,
         detail: brief.tone.detail,
         texture_detail: brief.texture_detail,
         is_filled: brief.layers.has(Layer::Fill),

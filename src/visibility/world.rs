@@ -94,7 +94,7 @@ impl World {
         let queue = Mutex::new(meshes.iter());
         parallel::each(&meshes, |_| {
             let next = queue.lock().expect("no work is done under it").next();
-            drop(next.map(|mesh| mesh.surface()));
+            next.inspect(|mesh| _ = mesh.surface());
         });
 
         let clear_materials = Vec::from_iter(scene.materials.iter().map(|it| it.see_through));
@@ -102,7 +102,7 @@ impl World {
         let body = |(place, index): (Placement, u32)| Body {
             index,
             mesh: meshes.partition_point(|mesh| turn(mesh) < turn(&place.mesh)),
-            surface: place.mesh.surface(),
+            surface: place.mesh.surface().clone(),
             to_local: place.to_world.inverse(),
             has_clear_parts: place.object.is_some()
                 && place.mesh.geometry.parts.iter().any(is_clear),

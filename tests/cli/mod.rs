@@ -5,6 +5,7 @@ mod commands;
 mod conduct;
 mod cut_files;
 mod drafting;
+mod faces;
 mod fixtures;
 mod flags;
 mod framing;

@@ -112,10 +112,11 @@ fn a_rounded_edge_gets_one_line_along_its_middle_however_it_is_meshed_and_seen()
             );
             let bevel = page.layer("bevel");
             for ([from, to], step) in edges.iter().flat_map(|ends| (1..8).map(move |k| (ends, k))) {
-                assert_near(
-                    bevel.distance(from.lerp(*to, f64::from(step) / 8.0)),
-                    0.0,
-                    1.0,
+                let off = bevel.distance(from.lerp(*to, f64::from(step) / 8.0));
+                assert!(
+                    off <= 1.0,
+                    "{steps} steps, {} normals: {off}",
+                    shape.normals.len()
                 );
             }
             // The rest lies along the edges at the outline, or turns a corner.
@@ -170,7 +171,10 @@ fn balls_rods_and_rings_have_no_edge() {
 
 #[test]
 fn without_bevel_an_edge_past_the_crease_angle_stays_a_crease() {
-    let file = seen(&Shape::rounded_box(HALF, 0.05, 2), ISO);
+    let file = seen(
+        &Shape::rounded_box(HALF, 0.05, 2).with_averaged_normals(),
+        ISO,
+    );
     assert!(draw(&file, "--layers crease").length() > 5.0 * SCALE);
 }
 
@@ -244,14 +248,25 @@ fn normals_that_are_zero_or_inside_out_still_give_the_lines() {
 }
 
 #[test]
-fn folds_of_a_crumpled_sheet_are_the_same_on_any_number_of_threads() {
+fn a_crumpled_sheet_has_no_bevel() {
     let height = |u: f32, v: f32| (9.0 * u + 2.0 * (7.0 * v).sin()).sin().abs().powf(0.8);
     let sheet = Shape::sheet(
         |u, v| vec3(5.0 * u - 2.5, 0.5 * height(u, v), 2.5 - 5.0 * v),
         [90; 2],
     );
-    let file = seen(&sheet, TOP);
-    let one = draw_on(1, &file, "");
-    assert!(one.layer("bevel").length() > 5.0 * SCALE);
-    assert!(one.svg == draw_on(4, &file, "").svg);
+    assert_eq!(draw(&seen(&sheet, TOP), "--layers bevel").length(), 0.0);
+}
+
+#[test]
+fn many_parts_in_one_mesh_are_read_alike_on_any_number_of_threads() {
+    let part = |k: u32| {
+        boss()
+            .without_normals()
+            .moved([5.5 * (k % 4) as f32, 0.0, 5.5 * (k / 4) as f32])
+    };
+    let mut file = Gltf::new();
+    file.object("parts", &(0..16).map(part).collect());
+    let one = draw_on(1, &file, "--with tangent");
+    assert!(one.layer("bevel").strokes.len() >= 32 && one.layer("tangent").strokes.len() >= 32);
+    assert!(one.svg == draw_on(4, &file, "--with tangent").svg);
 }

@@ -1,6 +1,5 @@
 //! Outlines are round where the normals say so, and nowhere else.
 
-use std::collections::HashMap;
 use std::f32::consts::TAU;
 
 use glam::{Vec3, vec3};
@@ -35,24 +34,6 @@ fn off_round(page: &Page, radii: &[f64]) -> f64 {
     page.samples(1.0).map(off).fold(0.0, f64::max)
 }
 
-/// With the normals of "shade smooth": at each place, the mean of all the faces there.
-fn averaged(mut shape: Shape) -> Shape {
-    let key = |position: &Vec3| position.to_array().map(f32::to_bits);
-    let mut sums = HashMap::<_, Vec3>::new();
-    for triangle in &shape.triangles {
-        let [a, b, c] = triangle.map(|v| shape.positions[v as usize]);
-        for (at, to, from) in [(a, b, c), (b, c, a), (c, a, b)] {
-            let (to, from) = (to - at, from - at);
-            *sums.entry(key(&at)).or_default() +=
-                to.cross(from).normalize() * to.angle_between(from);
-        }
-    }
-    shape.normals = (shape.positions.iter())
-        .map(|at| sums[&key(at)].normalize())
-        .collect();
-    shape
-}
-
 /// How many triangles the scene has once it is rounded, if it is.
 fn refined(file: &Gltf) -> Option<usize> {
     let log = draw(file, "--layers border --stats").log;
@@ -73,7 +54,7 @@ fn a_coarse_ball_is_a_circle_unless_the_drawing_is_exact() {
 #[test]
 fn a_drum_has_a_round_rim_and_flat_lids_however_it_is_shaded() {
     let drum = Shape::cylinder(2.0, 2.0, 12).moved([0.0, -1.0, 0.0]);
-    for drum in [drum.clone(), averaged(drum)] {
+    for drum in [drum.clone(), drum.with_averaged_normals()] {
         let [top, side] = [ABOVE, [1.0, 0.0, 9.0]]
             .map(|from| draw(&scene(std::slice::from_ref(&drum), from), OUTLINES));
         assert_near(off_round(&top, &[2.0]), 0.0, 0.4);
@@ -116,7 +97,10 @@ fn flat_faces_do_not_swell_with_the_normals_of_their_bevels() {
         [1.95, 1.0],
         [0.0, 1.0],
     ];
-    let file = scene(&[averaged(Shape::lathe(&profile, 64))], [0.0, 0.0, 9.0]);
+    let file = scene(
+        &[Shape::lathe(&profile, 64).with_averaged_normals()],
+        [0.0, 0.0, 9.0],
+    );
     let [round, exact] =
         ["", "--exact"].map(|flag| draw(&file, &format!("--layers silhouette {flag}")));
     let moved = round.samples(2.0).map(|(point, _)| exact.distance(point));

@@ -8,4 +8,4 @@ mod limits;
 mod plain;
 mod poses;
 mod samples;
-mod support;
+pub mod support;

@@ -377,14 +377,16 @@ fn a_smooth_shape_gets_no_line_inside_its_outline() {
         let (drawing, _) = draw("a.stl", &shape.binary_stl(), &[], Side::Iso, &layers);
         assert_eq!(
             layers.map(|it| length(&drawing, it) > 0.0),
-            [true, false, false]
+            [true, false, false],
+            "{} triangles",
+            shape.triangles.len()
         );
     }
 }
 
 #[test]
-fn twelve_sides_make_a_cylinder_and_eight_an_octagon() {
-    for (sides, least) in [(12, 0.998), (8, (std::f64::consts::PI / 8.0).cos())] {
+fn thirty_two_sides_make_a_cylinder_and_twelve_wide_ones_stay_flats() {
+    for (sides, least) in [(32, 0.9995), (12, (std::f64::consts::PI / 12.0).cos())] {
         let file = Shape::cylinder(1.0, 1.0, sides).obj("drum");
         let (drawing, _) = draw(
             "a.obj",

@@ -5,7 +5,8 @@ use std::f64::consts::TAU;
 use kurbo::Vec2;
 
 use super::Point;
-use super::tolerance::{COARSEST_STEP, OFF_ARC};
+use super::tolerance::{COARSEST_STEP, MOST_MOVED, OFF_ARC};
+use crate::base::order::sort_by_value;
 
 /// Any three points lie on a circle, so an arc has at least this many steps.
 const LEAST_STEPS: usize = 3;
@@ -16,6 +17,57 @@ pub(crate) struct Arc {
     pub radius: f64,
     /// In radians, from +x towards +y.
     pub sweep: f64,
+}
+
+/// Circles about one centre that lines on the page may stand for.
+#[derive(Clone, Copy)]
+pub(crate) struct Circle {
+    pub centre: Point,
+    /// Any, if it has none.
+    pub radius: Option<f64>,
+    /// How far the steps of such a line may lie inside it.
+    pub sag: f64,
+}
+
+/// Those that a drawing is known to have.
+#[derive(Default)]
+pub(crate) struct Circles {
+    /// From the left.
+    all: Vec<Circle>,
+    sag: f64,
+}
+
+impl Circles {
+    pub fn new(mut all: Vec<Circle>) -> Self {
+        sort_by_value(&mut all, |it| it.centre.x);
+        Self {
+            sag: all.iter().map(|it| it.sag).fold(0.0, f64::max),
+            all,
+        }
+    }
+
+    /// The arc through these points, if it is part of one of them, or as good as smooth already.
+    pub fn arc(&self, points: &[Point]) -> Option<Arc> {
+        let arc = arc_through(points, self.sag.max(MOST_MOVED))?;
+        // The shorter an arc, the less its points say of its centre.
+        let reach = 2.0 * OFF_ARC / (1.0 - (arc.sweep / 2.0).cos()).min(1.0);
+        let later = &self.all[self
+            .all
+            .partition_point(|it| it.centre.x < arc.centre.x - reach)..];
+        let near = later
+            .iter()
+            .take_while(|it| it.centre.x <= arc.centre.x + reach);
+        let mut near = near.filter(|it| (it.centre.y - arc.centre.y).abs() <= reach);
+        let known = near.find_map(|it| {
+            arc_about(
+                points,
+                it.centre,
+                it.radius.unwrap_or(points[0].distance(it.centre)),
+                it.sag,
+            )
+        });
+        known.or_else(|| arc_about(points, arc.centre, arc.radius, MOST_MOVED))
+    }
 }
 
 /// The arc from the first of these points to the last, if it passes through them all and bulges by
@@ -41,6 +93,10 @@ pub(crate) fn arc_through(points: &[Point], sag: f64) -> Option<Arc> {
         }
         false => first.distance(centre),
     };
+    arc_about(points, centre, radius, sag)
+}
+
+fn arc_about(points: &[Point], centre: Point, radius: f64, sag: f64) -> Option<Arc> {
     let mut sweep = 0.0;
     for step in points.windows(2) {
         let (from, to) = (step[0] - centre, step[1] - centre);
@@ -90,12 +146,15 @@ fn centre_between(first: Point, last: Point, points: &[Point]) -> Point {
 }
 
 /// Parts a polyline into arcs and straight steps: the index that each ends at, and its arc.
-pub(crate) fn arcs_and_lines(points: &[Point], sag: f64) -> Vec<(usize, Option<Arc>)> {
+pub(crate) fn arcs_and_lines(points: &[Point], circles: &Circles) -> Vec<(usize, Option<Arc>)> {
     let (mut pieces, mut start) = (Vec::new(), 0);
     while start + 1 < points.len() {
         let rest = &points[start..];
-        let arc =
-            |steps: usize| arc_through(rest.get(..=steps)?, sag).filter(|_| rest[0] != rest[steps]);
+        let arc = |steps: usize| {
+            circles
+                .arc(rest.get(..=steps)?)
+                .filter(|_| rest[0] != rest[steps])
+        };
         // Doubles its reach and then halves it, so that a long arc costs little more than its length.
         let (mut steps, mut found, mut stride, mut grows) = (LEAST_STEPS - 1, None, 1, true);
         while stride > 0 {

@@ -1,5 +1,6 @@
 //! Geometry that knows nothing of scenes or drawings.
 
+pub(crate) mod algebra;
 pub(crate) mod arcs;
 mod borders;
 mod bounds;

@@ -93,10 +93,6 @@ pub(crate) const WAY_ERROR: f32 = 1e-6;
 /// Normals closer than this cosine (about 2°) are one: exporters round the two sides of a seam apart.
 pub(crate) const SAME_NORMAL: f32 = 0.9994;
 
-/// A face whose vertex normals are all within this cosine (about 0.8°) of its own is flat, as they
-/// may be stored in bytes.
-pub(crate) const FLAT_NORMAL: f32 = 0.9999;
-
 // As meshes are rounded.
 
 /// In pixels: how far a refined mesh may lie from the curved surface. The thinnest line covers that.
@@ -105,9 +101,9 @@ pub(crate) const OFF_ROUND: f32 = 0.25;
 /// In pixels: faces this close touch, since no line could part them.
 pub(crate) const TOUCHING: f32 = COINCIDENT as f32;
 
-/// The cosine within which a face's three normals are one (about a quarter of a degree): less than
-/// they turn across a facet of the finest drum.
-pub(crate) const ONE_NORMAL: f32 = 0.99999;
+/// The share of a mesh's size by which its surface may move onto a fitted shape, where the file has
+/// no normals. A facet that would have to move farther is too wide to be one.
+pub(crate) const MOST_SAG: f64 = 0.003;
 
 /// The sine of the angle within which two faces lie in one plane (about 0.1°), as quantised
 /// positions leave them.

@@ -91,6 +91,7 @@ impl Drawing {
             grouped,
             curves: false,
             sag: 0.0,
+            circles: Default::default(),
             camera: None,
             origin: (0.0, page.size().height).into(),
             labels: Vec::new(),

@@ -3,6 +3,7 @@
 use super::mark::Mark;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geom::Point;
+use crate::base::geom::arcs::Circles;
 use crate::base::layer::Layer;
 use crate::draw::style::{Cap, Color, Page};
 use crate::scene::Rgb;
@@ -24,6 +25,7 @@ pub struct Drawing {
     pub(crate) curves: bool,
     /// In pixels: how far the steps of a stroke may lie inside the curve that they stand for.
     pub(crate) sag: f64,
+    pub(crate) circles: Circles,
     /// From the file's own numbers to the page, where it has one view.
     pub(crate) camera: Option<glam::DMat4>,
     /// The point of the page from which a DXF measures.

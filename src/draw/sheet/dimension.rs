@@ -7,12 +7,10 @@ use kurbo::Vec2;
 
 use super::ink::{Ink, NORMAL};
 use crate::base::geom::Point;
-use crate::base::geom::tolerance::{self, OFF_ROUND};
 use crate::base::layer::Layer;
 use crate::base::order::Extremes;
-use crate::base::parallel;
 use crate::base::stroke::Stroke;
-use crate::scene::{Camera, Geometry, Mesh, Object, Scene};
+use crate::scene::{Camera, Geometry, Mesh, Scene};
 
 /// From the view to the dimension line, and to the far side of its figure.
 const OFFSET: f64 = 10.0;
@@ -22,16 +20,11 @@ const ARROW: f64 = 3.0;
 const GAP: f64 = 1.0;
 const OVERRUN: f64 = 2.0;
 /// In pixels: an outline this near an extension line is what that leads from.
-const ON_LINE: f64 = 0.1;
-/// The cosines between which an outermost vertex's normal says that its surface bulges beyond it.
-const BULGING: std::ops::Range<f64> = 0.95..0.999_999;
-
+const ON_LINE: f64 = 0.3;
 /// The box round a model.
 pub(crate) struct Sizes {
     least: DVec3,
     most: DVec3,
-    /// For each axis, whether the facets fall short of a curved surface at either end.
-    is_short: [bool; 3],
 }
 
 /// Where one size goes on the page.
@@ -45,23 +38,10 @@ struct Placing {
 
 impl Sizes {
     pub fn of(scene: &Scene) -> Option<Self> {
-        let [x, y, z] = DVec3::AXES.map(|axis| scene.range(axis));
+        let [x, y, z] = DVec3::AXES.map(|axis| scene.true_range(axis));
         let ranges = [x?, y?, z?];
         let [least, most] = [0, 1].map(|end| DVec3::from(ranges.map(|range| range[end])));
-        let is_short = |axis: usize| {
-            let [from, to] = ranges[axis];
-            let (way, slack) = (DVec3::AXES[axis], tolerance::of(to - from));
-            let bulges = |way: DVec3, end: f64| {
-                let each = parallel::map(&scene.objects, |it| squarest_at(it, way, end, slack));
-                BULGING.contains(&each.into_iter().fold(0.0, f64::max))
-            };
-            bulges(way, to) || bulges(-way, -from)
-        };
-        Some(Self {
-            least,
-            most,
-            is_short: [0, 1, 2].map(is_short),
-        })
+        Some(Self { least, most })
     }
 
     /// The scene with the box's diagonals added, so that a view fitted to it has room for its sizes.
@@ -99,29 +79,21 @@ impl Sizes {
         ink.layer = Layer::Dimension;
         for &axis in axes {
             if let Some(placing) = self.place(camera, axis) {
-                placing.draw(ink, &self.figure(camera, axis), strokes, OFFSET + beyond);
+                placing.draw(ink, &self.figure(axis), strokes, OFFSET + beyond);
             }
         }
     }
 
-    /// In millimetres, to four figures or more. A curved surface gets the roundest number that it
-    /// could reach.
-    fn figure(&self, camera: &Camera, axis: usize) -> String {
+    /// In millimetres, to four figures or more.
+    fn figure(&self, axis: usize) -> String {
         let size = 1000.0 * (self.most[axis] - self.least[axis]);
-        let pixel = 1000.0 * camera.pixel_at(self.least.midpoint(self.most));
-        let bulge = 2.0 * f64::from(OFF_ROUND) * pixel;
         let finest = match size {
             ..1.0 => (2.0 - size.log10().floor()).min(12.0) as i32,
             ..1000.0 => 2,
             ..10_000.0 => 1,
             _ => 0,
         };
-        let at = |decimals: i32, round: fn(f64) -> f64| {
-            round(size * 10f64.powi(decimals)) / 10f64.powi(decimals)
-        };
-        let mut rounder = (0..finest).map(|decimals| at(decimals, f64::ceil));
-        let reached = rounder.find(|figure| self.is_short[axis] && figure - size <= bulge);
-        reached.unwrap_or(at(finest, f64::round)).to_string()
+        ((size * 10f64.powi(finest)).round() / 10f64.powi(finest)).to_string()
     }
 
     /// On an edge of the box that has all the rest to one side: below it or to its left, if it can.
@@ -153,18 +125,6 @@ impl Sizes {
         let choices = starts.flat_map(|corner| [1, 2].map(|k| (corner, (axis + k) % 3)));
         Some(choices.filter_map(placing).most_by(|it| it.0)?.1)
     }
-}
-
-/// The greatest cosine between a direction and the normals of the vertices at a height along it.
-fn squarest_at(object: &Object, way: DVec3, height: f64, slack: f64) -> f64 {
-    let geometry = &object.mesh.geometry;
-    let slope = object.to_world.matrix3.transpose() * way;
-    let height = height - object.to_world.translation.dot(way);
-    let vertices = geometry.positions.iter().zip(&geometry.normals);
-    let there =
-        vertices.filter(|(position, _)| (position.as_dvec3().dot(slope) - height).abs() <= slack);
-    let cosines = there.map(|(_, normal)| normal.as_dvec3().dot(slope.normalize()).abs());
-    cosines.fold(0.0, f64::max)
 }
 
 impl Placing {

@@ -4,8 +4,8 @@ use super::value::{Entry, Result};
 use super::{Length, PageSize};
 use crate::trace::{Lighting, Seams, Shading};
 
-pub(super) const KEYS: &str = "lighting, shading, crease-angle, exact, seams, outline, inner-only, \
-    sun, tone-sun, ground, curves, group-by, size, margin, crop";
+pub(super) const KEYS: &str = "lighting, shading, crease-angle, exact, faceted, seams, outline, \
+    inner-only, sun, tone-sun, ground, curves, group-by, size, margin, crop";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Settings {
@@ -13,6 +13,7 @@ pub(crate) struct Settings {
     pub shading: Shading,
     pub crease_angle: Option<f64>,
     pub exact: bool,
+    pub faceted: bool,
     pub seams: Seams,
     pub whole_scene: bool,
     pub inner_only: bool,
@@ -39,6 +40,7 @@ impl Settings {
             "shading" => self.shading = entry.named(Shading::NAMED)?,
             "crease-angle" => self.crease_angle = Some(entry.number(0.0..=180.0)?),
             "exact" => self.exact = entry.flag()?,
+            "faceted" => self.faceted = entry.flag()?,
             "seams" => self.seams = entry.named(Seams::NAMED)?,
             "outline" => self.whole_scene = entry.choice(&["object", "scene"])? == 1,
             "inner-only" => self.inner_only = entry.flag()?,

@@ -2,10 +2,8 @@
 
 mod entry;
 mod header;
-mod joints;
 mod maps;
 mod mtl;
-mod normals;
 mod obj;
 mod polygons;
 mod statements;
@@ -119,11 +117,7 @@ impl Contents {
     }
 
     fn make_objects(&mut self) {
-        let skipped = parallel::map(&mut self.geometries, |geometry| {
-            let skipped = tidy(geometry);
-            normals::infer(geometry);
-            skipped as u64
-        });
+        let skipped = parallel::map(&mut self.geometries, |geometry| tidy(geometry) as u64);
         self.scene.skip_not_finite(skipped.into_iter().sum());
         let geometries = (0..).zip(self.geometries.drain(..));
         for (node, geometry) in geometries.filter(|(_, it)| it.size() > 0) {

@@ -19,7 +19,7 @@ pub(super) fn storyboard(plan: Plan, timeline: &Timeline) -> Result<Storyboard, 
     board.is_still = timeline.source.is_none();
     foresee_marks(&board.plan, &board.page)?;
     // Each mesh is refined for the largest that it gets, so that no outline pops between frames.
-    let is_needed = Treatment::needs_zooms(&timeline.first.scene, board.plan.exact);
+    let is_needed = Treatment::needs_zooms(&timeline.first.scene, board.plan.finish);
     for index in timeline.surveyed().filter(|_| is_needed) {
         let scene = &timeline.scene(index)?.scene;
         // A frame with no view fails when it is drawn, and the others need not.

@@ -10,13 +10,10 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec3, Mat2, Vec2, Vec3A};
 
 use super::relief::Relief;
-use crate::base::geom::tolerance::COPLANAR;
-use crate::base::geom::{Image, Partition, Point, triangle};
+use crate::base::geom::{Image, Point, triangle};
 use crate::base::parallel;
 use crate::raster::buffer::Sighting;
-use crate::raster::normals;
 use crate::scene::once;
-use crate::scene::surface::Surface;
 
 /// In samples: the reach of each round of smoothing, which together are 5% of the frame.
 const ROUNDS: [f32; 3] = [36.0, 18.0, 9.0];
@@ -26,8 +23,6 @@ const TIGHT: f32 = 220.0;
 const LEVEL: f32 = 0.24;
 /// It runs round this axis, which leans to the viewer so that lines on a ball are curved.
 const POLE: Vec3A = Vec3A::new(0.0, 0.93, 0.37);
-/// A face is flat if its normals are within this sine of its own (1.5°).
-const FLAT: f64 = 0.026;
 /// In samples: a smaller plane goes with any curved surface that it is part of.
 const SMALL: f32 = 60.0;
 const REMEMBERED: usize = 1024;
@@ -78,14 +73,14 @@ impl<'r> Flow<'r> {
             .collect();
         let wish = |id: u32| {
             let (seen, face) = raster.face(id);
-            bend(seen, face, relief.crease_cosine).map_or_else(
-                || {
-                    let (edge, side) =
-                        once(&edges[&key(seen)], || longest_edges(&seen.surface))[face as usize];
-                    let edge = (seen.turn * edge.normalize_or_zero().as_dvec3()).as_vec3a();
-                    Wish::Along(edge.normalize_or_zero(), side * edge.length())
-                },
-                Wish::Bend,
+            let Some(plane) = seen.smooth().plane(face) else {
+                return Wish::Bend(bend(seen, face));
+            };
+            let (edge, area) = once(&edges[&key(seen)], || planes(seen))[&plane];
+            let edge = (seen.turn * edge.normalize_or_zero().as_dvec3()).as_vec3a();
+            Wish::Along(
+                edge.normalize_or_zero(),
+                area.sqrt() / seen.surface.to_unit * edge.length(),
             )
         };
         let way = |wishes: &mut Vec<Option<(u32, Wish)>>, x, y| {
@@ -179,23 +174,14 @@ fn smooth(ways: &mut Image<Way>, reach: f32) {
     }
 }
 
-/// From how its normals turn along its sides; nothing if the face is flat.
-fn bend(seen: &Sighting, face: u32, crease_cosine: f64) -> Option<Vec2> {
+/// From how its normals turn along its sides.
+fn bend(seen: &Sighting, face: u32) -> Vec2 {
     let [a, b, c] = seen
         .surface
         .corners(face)
         .map(|it| seen.turn * it.as_dvec3());
-    let normals = normals::at_corners(seen, face, crease_cosine);
+    let normals = seen.normals(face);
     let facet = triangle::normal([a, b, c]).normalize_or_zero();
-    if normals
-        .iter()
-        .all(|normal| normal.cross(facet).length() < FLAT)
-        && normals[1..]
-            .iter()
-            .all(|it| it.distance(normals[0]) < FLAT / 50.0)
-    {
-        return None;
-    }
     let mean = (normals[0] + normals[1] + normals[2]).normalize_or(facet);
     let [x, y] = tangents((mean * seen.side(face)).as_vec3a()).map(|it| it.as_dvec3());
     let flat =
@@ -210,46 +196,31 @@ fn bend(seen: &Sighting, face: u32, crease_cosine: f64) -> Option<Vec2> {
     // A surface that is nearly as round one way as the other has no way of its own, only whorls.
     let unevenness = (greatest.length() / sum.abs()).min(1.0);
     let bend = greatest.clamp_length_max(sum.abs().max(0.0)) * sum.signum() * unevenness.powi(2);
-    Some(if bend.is_finite() { bend } else { Vec2::ZERO })
+    if bend.is_finite() { bend } else { Vec2::ZERO }
 }
 
-/// For each face, the longest edge round the faces that lie in one plane with it, and the
-/// root of their area.
-fn longest_edges(surface: &Surface) -> Vec<(Vec3A, f32)> {
-    let (facets, mut planes) = (surface.facets(), Partition::new(surface.links.len()));
-    let used =
-        || (0..surface.links.len() as u32).filter(|&it| surface.faces()[it as usize].is_used());
-    let sides = || used().flat_map(|face| (0..3).map(move |side| (face, side)));
-    let within = |(face, side): (u32, usize)| {
-        let links = &surface.links[face as usize];
-        let other = links.next[side].face();
-        let sine = facets[face as usize].cross(facets[other as usize]).length();
-        (links.is_pair(side) && sine < COPLANAR).then_some([face, other])
-    };
-    sides()
-        .filter_map(within)
-        .for_each(|[a, b]| planes.join(a, b));
-    let (planes, mut longest) = (planes.into_groups(), vec![Vec3A::ZERO; facets.len()]);
-    for (face, side) in sides().filter(|&side| within(side).is_none()) {
-        let (corners, best) = (
-            surface.corners(face),
-            &mut longest[planes[face as usize] as usize],
-        );
-        let edge = (corners[(side + 1) % 3] - corners[side]) * surface.to_unit;
-        if edge.length_squared() > best.length_squared() {
-            *best = edge;
+/// The longest edge round each plane, and its area, with the mesh at about unit size.
+fn planes(seen: &Sighting) -> HashMap<u32, (Vec3A, f32)> {
+    let (surface, smooth, mut planes) = (
+        &seen.surface,
+        seen.smooth(),
+        HashMap::<_, (Vec3A, f32)>::new(),
+    );
+    for face in (0..surface.links.len() as u32).filter(|&it| surface.faces()[it as usize].is_used())
+    {
+        let Some(plane) = smooth.plane(face) else {
+            continue;
+        };
+        let sides =
+            triangle::sides(surface.corners(face)).map(|[from, to]| (to - from) * surface.to_unit);
+        let (longest, area) = planes.entry(plane).or_default();
+        *area += sides[0].cross(sides[1]).length() / 2.0;
+        for (side, next) in sides.into_iter().zip(surface.links[face as usize].next) {
+            let is_rim = || next.face() == face || smooth.plane(next.face()) != Some(plane);
+            if side.length_squared() > longest.length_squared() && is_rim() {
+                *longest = side;
+            }
         }
     }
-    let mut areas = vec![0.0; facets.len()];
-    for face in used() {
-        let [a, b, c] = surface.corners(face).map(|it| it * surface.to_unit);
-        areas[planes[face as usize] as usize] += (b - a).cross(c - a).length() / 2.0;
-    }
-    let of = |&plane: &u32| {
-        (
-            longest[plane as usize],
-            f32::sqrt(areas[plane as usize]) / surface.to_unit,
-        )
-    };
-    planes.iter().map(of).collect()
+    planes
 }

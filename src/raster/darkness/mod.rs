@@ -63,16 +63,14 @@ pub(crate) struct Darkness<'a> {
 }
 
 impl<'a> Darkness<'a> {
-    /// `crease_angle` is in radians.
     pub fn new(
         buffer: &'a Buffer<'a>,
         view: &View,
         outlines: Outlines,
-        crease_angle: f64,
         unit: f64,
         labelled: bool,
     ) -> Self {
-        let (paint, relief) = (buffer.paint(), Relief::new(&buffer.raster, crease_angle));
+        let (paint, relief) = (buffer.paint(), Relief::new(&buffer.raster));
         let (grid, corners) = (&buffer.raster.grid, corners::Corners::new(&relief));
         let (light, reach) = match (view.tone_sun, view.light) {
             (Some(towards), _) | (_, Some(Light::Sun { towards })) => (towards, 0.0),

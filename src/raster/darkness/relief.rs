@@ -8,7 +8,6 @@ use crate::raster::shade::Ramps;
 
 pub(super) struct Relief<'r> {
     pub raster: &'r Raster<'r>,
-    pub crease_cosine: f64,
     /// The unit normal towards the viewer, and the depth; all zero where nothing is seen.
     samples: Image<Vec4>,
     /// From (x, y, 1) to the place that is seen there at a depth of 1.
@@ -16,9 +15,10 @@ pub(super) struct Relief<'r> {
 }
 
 impl<'r> Relief<'r> {
-    pub fn new(raster: &'r Raster<'r>, crease_angle: f64) -> Self {
-        let (grid, crease_cosine) = (&raster.grid, crease_angle.cos());
-        let ramps = || Ramps::new(raster, crease_cosine);
+    pub fn new(raster: &'r Raster<'r>) -> Self {
+        let grid = &raster.grid;
+        raster.read();
+        let ramps = || Ramps::new(raster);
         let samples = Image::from_fn(grid.size(), ramps, |ramps, x, y| {
             let sample = raster.sample(x, y)?;
             let normal = ramps.normal(sample.id, [x as f32, y as f32]);
@@ -29,7 +29,6 @@ impl<'r> Relief<'r> {
         to_ray.z_axis += from_grid.translation;
         Self {
             raster,
-            crease_cosine,
             samples,
             to_ray: to_ray.as_mat3().into(),
         }

@@ -79,7 +79,7 @@ fn sound(mesh: &Mesh, to_frame: DAffine3, swept: Extent, heights: &mut Heights) 
         (to_frame.transform_point3(point) - least.with_z(0.0)) * scale - DVec3::new(0.5, 0.5, 0.0)
     };
     let surface = mesh.surface();
-    for face in faces_near(&surface, bounds) {
+    for face in faces_near(surface, bounds) {
         let corners = surface.corners(face).map(|it| place(it.as_dvec3()));
         scan(corners, least.z..most.z, heights);
     }

@@ -158,7 +158,7 @@ fn meets_front(
     for index in boxes.meeting(Extent::around(ends)) {
         let (mesh, to_mesh) = (&objects[index].mesh, objects[index].to_world.inverse());
         let ([from, to], surface) = (ends.map(|it| to_mesh.transform_point3(it)), mesh.surface());
-        for face in faces_near(&surface, Bounds::around([from.as_vec3a(), to.as_vec3a()])) {
+        for face in faces_near(surface, Bounds::around([from.as_vec3a(), to.as_vec3a()])) {
             let triangle = surface.faces()[face as usize].source;
             if let Some(hit) = crossing(corners(&mesh.geometry, triangle), from, to - from)
                 && (0.0..=1.0).contains(&hit.0)

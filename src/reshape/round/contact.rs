@@ -90,7 +90,7 @@ impl<'a> Crowd<'a> {
         let member = |object: &'a Object| Member {
             object,
             fit: fit_of.get(&object.mesh).copied(),
-            surface: object.mesh.surface(),
+            surface: object.mesh.surface().clone(),
             to_local: object.to_world.inverse(),
         };
         Self {

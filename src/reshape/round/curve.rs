@@ -5,7 +5,9 @@ use std::iter::successors;
 use glam::Vec3A;
 
 use super::normals::{Corner, Kind, Normals, Spoke, turned, vector};
+use crate::base::geom::triangle;
 use crate::base::order::Extremes;
+use crate::scene::reading::Read;
 use crate::scene::surface::{Edge, Surface};
 
 /// The sine of the angle between two normals below which they no longer fix a crease's direction.
@@ -25,7 +27,12 @@ const SEARCHED: usize = 3;
 pub(super) type Handles = [Vec3A; 2];
 
 /// The curve of a side, from its start to its end.
-pub(super) fn handles(surface: &Surface, normals: &Normals, side: Edge) -> Option<Handles> {
+pub(super) fn handles(
+    surface: &Surface,
+    read: &Read,
+    normals: &Normals,
+    side: Edge,
+) -> Option<Handles> {
     let (links, beyond) = (&surface.links[side.face() as usize], surface.next(side));
     let kinds = [side, beyond].map(|edge| normals.kind(edge));
     if links.is_many(side.side())
@@ -35,8 +42,18 @@ pub(super) fn handles(surface: &Surface, normals: &Normals, side: Edge) -> Optio
     {
         return None;
     }
+    if let Some(curve) = read.curve(side) {
+        // The cubic through its thirds.
+        let [start, end] =
+            triangle::ends(surface.corners(side.face()), side.side()).map(|it| it.as_dvec3());
+        let [a, b] = [1.0 / 3.0, 2.0 / 3.0]
+            .map(|t| ((curve.at(t) - start.lerp(end, t)) * f64::from(surface.to_unit)).as_vec3a());
+        return (a + b)
+            .is_finite()
+            .then_some([3.0 * a - 1.5 * b, 3.0 * b - 1.5 * a]);
+    }
     if kinds[0] == Kind::Flat {
-        return handles(surface, normals, beyond).map(|[a, b]| [b, a]);
+        return handles(surface, read, normals, beyond).map(|[a, b]| [b, a]);
     }
     let normal = |corner: Corner| match normals.at(corner) {
         normal if normal != Vec3A::ZERO && normals.kind(corner) != Kind::Flat => normal,
@@ -96,6 +113,17 @@ impl Ends<'_> {
         }
         let along = self.chord.normalize();
         let tangents = tangents.map(|t| t.normalize() * t.dot(along).signum());
+        // At a junction no next chord bears a tangent out, so the other end has the say.
+        let mirrored = |tangent: Vec3A| 2.0 * along * along.dot(tangent) - tangent;
+        let tangents = match [0, 1].map(|end| {
+            self.normals
+                .is_junction(self.surface, turned(self.side, end))
+        }) {
+            [true, true] => return Some(None),
+            [true, false] => [mirrored(tangents[1]), tangents[1]],
+            [false, true] => [tangents[0], mirrored(tangents[0])],
+            [false, false] => tangents,
+        };
         let sound = tangents.iter().all(|t| t.dot(along) > WIDEST_CREASE);
         Some(sound.then(|| tangents.map(|tangent| self.on_arc(tangent))))
     }

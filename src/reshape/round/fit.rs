@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec3A};
 
+use super::BATCH;
 use super::curve::{self, Handles, eye_of_needle};
 use super::normals::{Kind, Normals, sides, turned, vector};
 use super::patch::{self, Grid, Patch, bulge};
-use super::{BATCH, flats};
 use crate::base::geom::tolerance::OFF_ROUND;
 use crate::base::geom::triangle::weighted;
 use crate::base::order::sort_by_value;
@@ -64,13 +64,10 @@ impl Curve {
 
 impl Fit {
     pub fn new(mesh: &Arc<Mesh>, zoom: &Zoom) -> Self {
-        let surface = mesh.surface();
-        let mut normals = Normals::new(&surface, &mesh.geometry);
-        flats::mark(&surface, &mut normals);
-        normals.mend(&surface);
+        let (surface, read, normals) = (mesh.surface().clone(), mesh.read(), Normals::new(mesh));
         let curve = |side: Edge| {
             let leads = surface.links[side.face() as usize].leads(side.face(), side.side());
-            let handles = leads.then(|| curve::handles(&surface, &normals, side))??;
+            let handles = leads.then(|| curve::handles(&surface, &read, &normals, side))??;
             let corners = surface.corners(side.face());
             let zoom = zoom.near([corners[side.side()], corners[(side.side() + 1) % 3]]);
             let curve = Curve {

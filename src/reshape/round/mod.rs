@@ -1,4 +1,4 @@
-//! Makes meshes round where their normals say so.
+//! Makes meshes round: fitted faces on their shapes, and free-form ones as the file's normals say.
 //!
 //! Each edge becomes a cubic curve and each face a patch between three of them. The mesh's own
 //! vertices never move, and a patch is cut into only as many triangles as the page can show.
@@ -7,7 +7,6 @@ mod clash;
 mod contact;
 mod curve;
 mod fit;
-mod flats;
 mod light;
 mod normals;
 mod patch;
@@ -59,17 +58,17 @@ impl Rounding {
     }
 }
 
-/// Each mesh that has normals, and is not `known` yet.
+/// Each mesh that is not `known` yet.
 fn round(scene: &Scene, zooms: &Zooms, known: &Rounded) -> Rounded {
     // The vertices of a cut-out lie on its facets, and say nothing of the curve.
     let meshes = instances(&scene.objects, |Object { mesh, .. }| {
-        !mesh.geometry.normals.is_empty() && !mesh.geometry.is_cut && known.get(mesh).is_none()
+        !mesh.geometry.is_cut && known.get(mesh).is_none()
     });
     let mut rounded = Rounded::default();
     (meshes.iter()).for_each(|users| rounded.insert(&users[0].mesh, None));
     let fits = parallel::flat_map(&meshes, |users| {
         let (mesh, zoom) = (&users[0].mesh, zooms.of(users));
-        let is_coarse = zoom.finds_coarse(&mesh.geometry);
+        let is_coarse = zoom.finds_coarse(mesh);
         is_coarse.then(|| (Fit::new(mesh, &zoom), users.len()))
     });
     let (mut fits, instances): (Vec<Fit>, Vec<usize>) = fits.into_iter().unzip();

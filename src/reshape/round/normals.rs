@@ -1,22 +1,19 @@
-//! What a mesh's normals really say about its shape.
+//! The normals that a mesh is rounded by.
 //!
-//! They are made for shading, and many are averages: a flat face takes on the normals of its bevel,
-//! and a drum those of its lid. Believed as they stand, they would make such things swell.
+//! Those of a free-form face were made for shading, and many are averages: a broad facet takes on
+//! the normals of a narrow one. Believed as they stand, they would make it swell.
 
 use std::collections::HashMap;
 
 use glam::Vec3A;
 
 use super::BATCH;
-use crate::base::geom::tolerance::{ONE_NORMAL, SAME_NORMAL};
 use crate::base::order::Extremes;
 use crate::base::parallel;
-use crate::scene::Geometry;
-use crate::scene::surface::{Edge, Face, Surface};
+use crate::scene::Mesh;
+use crate::scene::reading::Given;
+use crate::scene::surface::{Edge, Surface};
 
-/// The cosine of the sharpest edge that shared normals can make smooth: a little over 60°, so that
-/// a rod of six sides is round and one of five is not.
-const COARSEST: f32 = 0.45;
 /// A vertex whose normal strays from all its faces by more than this cosine (35°) is a cone's tip.
 const TIP: f32 = 0.82;
 /// Between these ratios of an edge's length to that of the edge which carries it on, the turn
@@ -32,21 +29,8 @@ pub(super) enum Kind {
     Curved,
     /// It keeps its plane, though its rim may curve in that.
     Flat,
-    /// Its normals are missing or inside out, so its edges stay straight.
+    /// Nothing says that it is round, so its edges stay straight.
     Rigid,
-}
-
-impl Kind {
-    /// As far as a face's own normals tell.
-    pub fn of(corners: &[Vec3A; 3], facet: Vec3A) -> Self {
-        if !corners.iter().all(|normal| normal.dot(facet) > 0.0) {
-            Self::Rigid
-        } else if corners[1..].iter().all(|n| n.dot(corners[0]) > ONE_NORMAL) {
-            Self::Flat
-        } else {
-            Self::Curved
-        }
-    }
 }
 
 /// Lengths here are those of the mesh at about unit size.
@@ -57,6 +41,8 @@ pub(super) struct Normals {
     pub corners: Vec<[Vec3A; 3]>,
     /// For each face, a bit for each side across which the surface is smooth.
     smooth: Vec<u8>,
+    /// For each welded vertex, how many sharp sides start there.
+    creases: Vec<u8>,
 }
 
 /// A corner of a face, named by the side that starts there.
@@ -106,24 +92,64 @@ pub(super) fn vector(surface: &Surface, side: Edge) -> Vec3A {
 }
 
 impl Normals {
-    pub fn new(surface: &Surface, geometry: &Geometry) -> Self {
-        let given = |face: &Face| match face.is_used() {
-            true => geometry.triangles[face.source as usize]
-                .map(|vertex| Vec3A::from(geometry.normals[vertex as usize])),
-            false => [Vec3A::ZERO; 3],
+    pub fn new(mesh: &Mesh) -> Self {
+        let (read, surface) = (mesh.read(), &**mesh.surface());
+        let own = |facet: usize| {
+            let (used, facet) = (&surface.faces()[facet], facet as u32);
+            if !used.is_used() {
+                return [(Kind::Rigid, [Vec3A::ZERO; 3])];
+            }
+            let (face, normals) = (read.face(facet), &mesh.geometry.normals);
+            let is_sound =
+                |&vertex: &u32| read.facet(facet).dot(normals[vertex as usize].into()) > 0.0;
+            let is_curved = match face.shape {
+                Some(_) => read.is_fitted(facet),
+                None => {
+                    face.given >= Given::Smooth
+                        && !read.is_vague(facet)
+                        && mesh.geometry.triangles[used.source as usize]
+                            .iter()
+                            .all(is_sound)
+                }
+            };
+            [match (is_curved, face.is_plane()) {
+                (true, _) => (Kind::Curved, read.normals(facet)),
+                (_, true) => (Kind::Flat, read.normals(facet)),
+                _ => (Kind::Rigid, [read.facet(facet); 3]),
+            }]
+        };
+        let count = surface.faces().len();
+        let (kinds, corners): (Vec<_>, _) = parallel::gather(count, BATCH, own).into_iter().unzip();
+        let is_smooth = |&side: &Edge| {
+            let links = &surface.links[side.face() as usize];
+            links.is_pair(side.side())
+                && !links.is_flipped(side.side())
+                && !read.sharp().has(side)
+                && [side, surface.next(side)]
+                    .iter()
+                    .all(|it| kinds[it.face() as usize] != Kind::Rigid)
+        };
+        let bits = |face: usize| {
+            [sides(face as u32)
+                .filter(is_smooth)
+                .map(|side| 1_u8 << side.side())
+                .sum()]
         };
         let mut normals = Self {
-            facets: surface.facets(),
-            kinds: Vec::new(),
-            corners: surface.faces().iter().map(given).collect(),
-            smooth: Vec::new(),
+            facets: Vec::from_iter((0..count as u32).map(|it| read.facet(it))),
+            smooth: parallel::gather(count, BATCH, bits),
+            creases: vec![0; mesh.geometry.positions.len()],
+            kinds,
+            corners,
         };
-        normals.kinds = (normals.corners.iter().zip(&normals.facets))
-            .map(|(corners, &facet)| Kind::of(corners, facet))
-            .collect();
-        normals.smooth = parallel::gather(normals.kinds.len(), BATCH, |face| {
-            let smooth = sides(face as u32).filter(|&it| normals.join(surface, it) == Some(true));
-            [smooth.map(|side| 1_u8 << side.side()).sum::<u8>()]
+        for (facet, face) in (0..).zip(surface.faces()).filter(|it| it.1.is_used()) {
+            for side in sides(facet).filter(|&side| read.sharp().has(side)) {
+                let count = &mut normals.creases[face.vertices[side.side()] as usize];
+                *count = count.saturating_add(1);
+            }
+        }
+        normals.mend(surface, &|facet| {
+            read.face(facet).shape.is_none() && read.face(facet).given != Given::True
         });
         normals
     }
@@ -140,20 +166,13 @@ impl Normals {
         self.facets[edge.face() as usize]
     }
 
-    pub fn is_smooth(&self, side: Edge) -> bool {
-        self.smooth[side.face() as usize] >> side.side() & 1 != 0
+    /// Whether three sharp edges or more meet at a corner.
+    pub fn is_junction(&self, surface: &Surface, corner: Corner) -> bool {
+        self.creases[surface.faces()[corner.face() as usize].vertices[corner.side()] as usize] > 2
     }
 
-    /// If the faces on a side share a normal at either end, whether their angle bears that out.
-    fn join(&self, surface: &Surface, side: Edge) -> Option<bool> {
-        let (links, other) = (&surface.links[side.face() as usize], surface.next(side));
-        let sound = links.is_pair(side.side())
-            && !links.is_flipped(side.side())
-            && self.kind(side) != Kind::Rigid
-            && self.kind(other) != Kind::Rigid;
-        let same = |a, b| self.at(a).dot(self.at(b)) >= SAME_NORMAL;
-        (sound && (same(side, turned(other, 1)) || same(turned(side, 1), other)))
-            .then(|| self.facet(side).dot(self.facet(other)) > COARSEST)
+    pub fn is_smooth(&self, side: Edge) -> bool {
+        self.smooth[side.face() as usize] >> side.side() & 1 != 0
     }
 
     /// The next corner round a vertex, one way or the other, unless a sharp edge comes first.
@@ -162,12 +181,14 @@ impl Normals {
         (self.is_smooth(side)).then(|| turned(surface.next(side), usize::from(onward)))
     }
 
-    /// Gives each smooth fan of corners the normal that its shape calls for.
-    pub fn mend(&mut self, surface: &Surface) {
+    /// Gives each smooth fan of free-form corners the normal that its shape calls for.
+    fn mend(&mut self, surface: &Surface, is_free: &dyn Fn(u32) -> bool) {
         let mut done = vec![0_u8; self.kinds.len()];
         let (mut fan, mut spokes) = (Vec::new(), Vec::new());
-        let (mut mended, mut leans) = (Vec::new(), Vec::new());
-        for face in (0..self.kinds.len()).filter(|&face| self.kinds[face] == Kind::Curved) {
+        let (mut tips, mut leans) = (Vec::<Corner>::new(), Vec::new());
+        for face in (0..self.kinds.len())
+            .filter(|&face| self.kinds[face] == Kind::Curved && is_free(face as u32))
+        {
             for start in sides(face as u32) {
                 if done[face] >> start.side() & 1 != 0 {
                     continue;
@@ -176,26 +197,25 @@ impl Normals {
                 for corner in &fan {
                     done[corner.face() as usize] |= 1 << corner.side();
                 }
-                let flat = fan.iter().find(|&&corner| self.kind(corner) == Kind::Flat);
-                let normal = match flat {
-                    Some(&flat) => Some(self.facet(flat)),
-                    None => self.remade(surface, &fan, closed),
-                };
-                if let Some(normal) = normal {
-                    mended.extend(fan.iter().map(|&corner| (corner, normal)));
-                }
-                if flat.is_some() || normal == Some(Vec3A::ZERO) || fan.len() >= MOST_SPOKES {
+                if !fan.iter().all(|corner| is_free(corner.face())) {
+                    continue;
+                } else if fan
+                    .iter()
+                    .all(|&corner| self.at(corner).dot(self.facet(corner)) < TIP)
+                {
+                    tips.extend(&fan);
+                    continue;
+                } else if fan.len() >= MOST_SPOKES {
                     continue;
                 }
                 spokes.clear();
                 spokes.extend((!closed).then(|| Spoke::new(surface, fan[0], false)));
                 spokes.extend(fan.iter().map(|&corner| Spoke::new(surface, corner, true)));
-                let normal = normal.unwrap_or(self.at(start));
-                leans.extend(leans_among(&spokes, start, normal));
+                leans.extend(leans_among(&spokes, start, self.at(start)));
             }
         }
-        for (corner, normal) in mended {
-            self.corners[corner.face() as usize][corner.side()] = normal;
+        for corner in tips {
+            self.corners[corner.face() as usize][corner.side()] = Vec3A::ZERO;
         }
         self.right(surface, &leans);
     }
@@ -216,20 +236,6 @@ impl Normals {
             fan.reverse();
         }
         closed
-    }
-
-    /// A new normal for a fan, if the one that it has was averaged over a sharp edge or a tip.
-    fn remade(&self, surface: &Surface, fan: &[Corner], closed: bool) -> Option<Vec3A> {
-        let bounds = [turned(fan[0], 2), fan[fan.len() - 1]];
-        if !closed && bounds.iter().any(|&it| self.join(surface, it).is_some()) {
-            let share = |&corner: &Corner| {
-                let [a, b] = [true, false].map(|onward| Spoke::new(surface, corner, onward));
-                self.facet(corner) * a.vector.angle_between(b.vector)
-            };
-            return Some(fan.iter().map(share).sum::<Vec3A>().normalize_or_zero());
-        }
-        let strays = |&corner: &Corner| self.at(corner).dot(self.facet(corner)) < TIP;
-        fan.iter().all(strays).then_some(Vec3A::ZERO)
     }
 
     /// Tilts leaning normals back, until each long edge bends no more there than at its other end.

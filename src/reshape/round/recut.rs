@@ -8,7 +8,6 @@ use glam::{DVec3, Vec3, Vec3A};
 use spade::{Point2, Triangulation};
 
 use super::fit::Fit;
-use super::flats::coplanar;
 use super::normals::{Kind, sides, turned};
 use super::patch::locate;
 use crate::base::geom::Bounds;
@@ -58,12 +57,12 @@ pub(super) fn areas(fit: &Fit) -> Result<Vec<Area>, Vec<u32>> {
 fn carries_on(fit: &Fit, side: Edge, seed: u32) -> bool {
     let (geometry, other) = (&fit.mesh.geometry, fit.surface.next(side));
     let material = |edge: Edge| geometry.material(fit.source(edge.face()));
-    let shares_none = geometry.positions.len() == 3 * geometry.triangles.len();
+    let shares_none =
+        geometry.attributes.is_empty() || geometry.positions.len() == 3 * geometry.triangles.len();
     let same = |a, b| fit.vertex(a) == fit.vertex(b);
     let shared = same(side, turned(other, 1)) && same(turned(side, 1), other);
     fit.normals.is_smooth(side)
-        && fit.normals.kind(other) == Kind::Flat
-        && coplanar(fit.normals.facets[seed as usize], fit.normals.facet(other))
+        && fit.mesh.read().number(other.face()) == fit.mesh.read().number(seed)
         && (shared || shares_none && material(side) == material(other))
 }
 

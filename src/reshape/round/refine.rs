@@ -36,8 +36,7 @@ pub(super) fn refine(mut fit: Fit) -> Option<Arc<Mesh>> {
     builder.triangles(&areas);
     builder.lines();
     let mut draft = builder.draft;
-    draft.geometry.normals = light::normals(fit, &draft.origin.blends);
-    draft.geometry.strays = light::strays(fit, &draft.geometry, &draft.origin);
+    draft.origin.strays = light::strays(fit, &draft.geometry, &draft.origin);
     Some(Arc::new(draft.finish()))
 }
 
@@ -50,10 +49,7 @@ impl Builder<'_> {
     /// Those that are empty or repeat another have no face, and are left out.
     fn triangles(&mut self, areas: &[Area]) {
         let (fit, given) = (self.fit, &self.fit.mesh.geometry.triangles);
-        let mut face_of = vec![None; given.len()];
-        for (index, face) in (0..).zip(fit.surface.faces()).filter(|it| it.1.is_used()) {
-            face_of[face.source as usize] = Some(index);
-        }
+        let mut face_of = Vec::from_iter((0..given.len() as u32).map(|it| fit.surface.face_of(it)));
         let (mut made, mut known) = (Vec::new(), HashMap::new());
         for (index, area) in areas.iter().enumerate() {
             for &face in &area.faces {

@@ -8,7 +8,6 @@ use glam::{DVec3, Vec2, Vec3};
 use super::split::{Blade, Face, Split};
 use super::{Caps, Fate};
 use crate::base::geom::triangle;
-use crate::base::geom::triangle::blend;
 use crate::base::order::sort_by_key;
 use crate::reshape::draft::Draft;
 use crate::scene::origin::Origin;
@@ -86,9 +85,7 @@ impl<'a> Builder<'a> {
     fn new(split: &'a Split, object: &'a Object, first_vertex: usize, first_triangle: u32) -> Self {
         let source = &object.mesh.geometry;
         let vertices = first_vertex..first_vertex + source.positions.len();
-        let mut draft = Draft::new(&object.mesh, &split.positions[vertices.clone()]);
-        draft.geometry.normals.clone_from(&source.normals);
-        draft.geometry.strays.clone_from(&source.strays);
+        let draft = Draft::new(&object.mesh, &split.positions[vertices.clone()]);
         Self {
             split,
             object,
@@ -142,7 +139,7 @@ impl<'a> Builder<'a> {
             .map(|end| split.lines.partition_point(|it| source(it) < end));
         self.is_whole &= split.lines[start..end].iter().all(|it| it.1 != gone);
         for &(ends, _) in split.lines[start..end].iter().filter(|it| it.1 != gone) {
-            let ends = ends.map(|end| self.loose(end, Vec3::ZERO));
+            let ends = ends.map(|end| self.loose(end));
             self.draft.geometry.lines.push(ends);
         }
     }
@@ -156,12 +153,12 @@ impl<'a> Builder<'a> {
         let place = |it: u32| to_world.transform_point3(split.positions[it as usize].as_dvec3());
         let (mut ranges, mut found) = (Vec::new(), Caps::default());
         let first_triangle = self.draft.origin.sources.len() as u32;
-        for (plane, blade) in (0..).zip(blades) {
+        for plane in 0..blades.len() as u8 {
             let own = Vec::from_iter(caps.iter().copied().filter(|it| it.cap == Some(plane)));
-            let (normal, mut added) = (blade.slope.normalize().as_vec3(), HashMap::new());
+            let mut added = HashMap::new();
             let first = self.draft.origin.sources.len() as u32;
             for face in &own {
-                let vertex = |it| *added.entry(it).or_insert_with(|| self.loose(it, normal));
+                let vertex = |it| *added.entry(it).or_insert_with(|| self.loose(it));
                 let corners = face.corners.map(vertex);
                 self.draft.triangle(corners, Origin::NEW);
             }
@@ -188,32 +185,23 @@ impl<'a> Builder<'a> {
     }
 
     fn on_face(&mut self, vertex: u32, triangle: u32) -> u32 {
-        let (source, corners) = (self.source, self.source.triangles[triangle as usize]);
         let at = self.split.weights(vertex, self.first_triangle + triangle);
-        let normal = |corner: u32| *source.normals.get(corner as usize).unwrap_or(&Vec3::ZERO);
-        let stray = |corner: u32| source.strays.get(corner as usize).copied().flatten();
-        let strays = (0..3).filter(|&k| at[k] > 0.0).map(|k| stray(corners[k]));
-        let stray = strays.reduce(|a, b| Some(a?.max(b?))).flatten();
-        let normal = blend(corners.map(normal), at).normalize_or_zero();
-        self.push(vertex, (triangle, at), normal, stray)
+        self.push(vertex, triangle, at)
     }
 
     /// A vertex of a cap or a line. No texture reaches there, and it has the colour of the rim, or
     /// where that is another piece's, of this one's first vertex.
-    fn loose(&mut self, vertex: u32, normal: Vec3) -> u32 {
+    fn loose(&mut self, vertex: u32) -> u32 {
         let own = self.own(self.split.source_vertex(vertex)).unwrap_or(0);
         let attributes = &mut self.draft.geometry.attributes;
         (attributes.uvs.iter_mut()).for_each(|(_, uvs)| uvs.push(Vec2::NAN));
         (attributes.colors).extend(self.source.attributes.colors.get(own as usize));
-        self.push(vertex, (Origin::NEW, Vec3::ZERO), normal, None)
+        self.push(vertex, Origin::NEW, Vec3::ZERO)
     }
 
-    fn push(&mut self, vertex: u32, on: (u32, Vec3), normal: Vec3, stray: Option<f32>) -> u32 {
-        let position = self.split.positions[vertex as usize];
-        let geometry = &mut self.draft.geometry;
-        (geometry.normals).extend((!self.source.normals.is_empty()).then_some(normal));
-        (geometry.strays).extend((!self.source.strays.is_empty()).then_some(stray));
+    fn push(&mut self, vertex: u32, triangle: u32, at: Vec3) -> u32 {
         self.planes.push(self.split.planes[vertex as usize]);
-        self.draft.vertex(on.0, on.1, position)
+        self.draft
+            .vertex(triangle, at, self.split.positions[vertex as usize])
     }
 }

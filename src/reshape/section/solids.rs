@@ -74,11 +74,8 @@ fn join_cavities(objects: &[Object], shells: impl Iterator<Item = u32>, groups: 
 }
 
 /// The ends of the edges that have one face, as the file gave them: rounding moves them.
-fn borders(mut mesh: &Mesh) -> Vec<[[u32; 3]; 2]> {
-    while let Some((source, _)) = &mesh.origin {
-        mesh = source;
-    }
-    let (surface, mut found) = (mesh.surface(), Vec::new());
+fn borders(mesh: &Mesh) -> Vec<[[u32; 3]; 2]> {
+    let (surface, mut found) = (mesh.source().surface(), Vec::new());
     for (face, links) in (0..).zip(&surface.links) {
         for side in (0..3).filter(|&side| links.is_border(side)) {
             let [a, b] = sides(surface.corners(face))[side].map(|end| bits(end.into()));

@@ -4,6 +4,7 @@
 mod bundles;
 mod connect;
 mod shading;
+mod sides;
 mod weld;
 
 use std::sync::{Arc, OnceLock};
@@ -23,7 +24,8 @@ use crate::base::parallel;
 
 pub(crate) use bundles::{Bundle, Slab};
 pub(crate) use connect::{Edge, Links};
-pub(crate) use shading::{ShadingNormals, ShadingVertex};
+pub(crate) use shading::{Corners, ShadingNormals, ShadingVertex};
+pub(crate) use sides::Sides;
 
 /// Leaves in one thread's share of a pass over a surface.
 pub(crate) const LEAVES_A_TASK: usize = 256;
@@ -46,6 +48,8 @@ pub(crate) struct Surface {
     pub to_unit: f32,
     /// Where the surface cuts through itself, once that has been asked.
     pub self_crossings: OnceLock<Vec<Crossing>>,
+    /// The face of each triangle.
+    by_source: OnceLock<Vec<u32>>,
     /// Flat, and smooth.
     shadings: [OnceLock<Arc<ShadingNormals>>; 2],
 }
@@ -181,6 +185,7 @@ impl Surface {
             tolerance: tolerance::of_object(size, magnitude),
             to_unit: (-size.log2().round().clamp(-120.0, 120.0)).exp2() as f32,
             self_crossings: OnceLock::new(),
+            by_source: OnceLock::new(),
             shadings: Default::default(),
         };
         surface.slivers = surface.find_slivers();
@@ -220,10 +225,24 @@ impl Surface {
         found.map_or(face, |index| self.slivers[index].stand_in)
     }
 
-    /// The normals of the facets, or if given its geometry, those of the vertices.
-    pub fn shading(&self, smooth: Option<&Geometry>) -> Arc<ShadingNormals> {
+    /// The face that a triangle of the mesh is, unless it is empty or repeats another.
+    pub fn face_of(&self, triangle: u32) -> Option<u32> {
+        let faces = self.by_source.get_or_init(|| {
+            let last = used(self.faces()).map(|it| it.1.source as usize).max();
+            let mut faces = vec![u32::MAX; last.unwrap_or(0) + 1];
+            used(self.faces()).for_each(|(index, face)| faces[face.source as usize] = index as u32);
+            faces
+        });
+        faces
+            .get(triangle as usize)
+            .copied()
+            .filter(|&it| it != u32::MAX)
+    }
+
+    /// The normals of the facets, or else those that each face is given.
+    pub fn shading(&self, smooth: Option<&(dyn Fn(u32) -> Corners + Sync)>) -> Arc<ShadingNormals> {
         let make = || match smooth {
-            Some(geometry) => Arc::new(ShadingNormals::smooth(self, geometry)),
+            Some(corners) => Arc::new(ShadingNormals::smooth(self, corners)),
             None => Arc::new(ShadingNormals::flat(self)),
         };
         once(&self.shadings[usize::from(smooth.is_some())], make).clone()
@@ -236,7 +255,7 @@ impl Surface {
             let (ab, ac) = ((b - a) * self.to_unit, (c - a) * self.to_unit);
             ab.cross(ac).normalize_or_zero()
         };
-        let mut facets: Vec<Vec3A> = (0..self.faces().len()).map(facet).collect();
+        let mut facets = parallel::tabulate(self.faces().len(), LEAVES_A_TASK * WIDTH, facet);
         for sliver in &self.slivers {
             facets[sliver.face as usize] =
                 facets[sliver.stand_in as usize] * if sliver.flipped { -1.0 } else { 1.0 };

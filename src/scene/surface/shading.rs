@@ -6,16 +6,11 @@ use glam::Vec3A;
 
 use super::{LEAVES_A_TASK, Links, Surface, used};
 use crate::base::geom::lanes::WIDTH;
-use crate::base::geom::tolerance::{FLAT_NORMAL, SAME_NORMAL};
+use crate::base::geom::tolerance::SAME_NORMAL;
 use crate::base::parallel;
-use crate::scene::Geometry;
 
 /// How many normals at one position are compared before another is taken to be new.
 const MOST_NORMALS_COMPARED: usize = 16;
-/// The sines of the angle within which directions are exactly one (about 0.1°), and of that past
-/// which a normal belongs to a bevel and not to the flat face beside it (about 8°).
-const EXACT: f32 = 0.002;
-const BEVEL: f32 = 0.14;
 /// Rounds of averaging. They calm the edge of the light on an irregular mesh.
 const CALMING: usize = 2;
 /// How far each round takes a vertex towards the mean of its neighbours.
@@ -28,8 +23,6 @@ const WIDEST_MARGIN: f32 = 0.22;
 pub(crate) struct ShadingNormals {
     /// For each face, its vertices.
     pub corners: Vec<[u32; 3]>,
-    /// For each face, whether its normals point against its winding.
-    pub reversed: Vec<bool>,
     pub vertices: Vec<ShadingVertex>,
 }
 
@@ -41,45 +34,70 @@ pub(crate) struct ShadingVertex {
     pub margin: f32,
 }
 
+/// What light follows at the corners of a face.
+#[derive(Clone, Copy)]
+pub(crate) struct Corners {
+    /// On the side that the face looks to.
+    pub normals: [Vec3A; 3],
+    /// Where it was rounded, the sine by which the faces round each stray from their normals. Light
+    /// takes such normals as they are.
+    pub strays: [Option<f32>; 3],
+    pub is_plane: bool,
+    /// The file asks for light by its facets.
+    pub is_faceted: bool,
+}
+
+impl Corners {
+    pub fn flat(normal: Vec3A) -> Self {
+        Self {
+            normals: [normal; 3],
+            strays: [None; 3],
+            is_plane: true,
+            is_faceted: false,
+        }
+    }
+}
+
 impl ShadingNormals {
     /// Each face with its own normal.
     pub fn flat(surface: &Surface) -> Self {
-        Self::gather(surface, &mut surface.facets(), |_, _| None)
+        let facets = surface.facets();
+        Self::gather(surface, |face| ([facets[face]; 3], true))
     }
 
-    pub fn smooth(surface: &Surface, geometry: &Geometry) -> Self {
-        let given = |face: usize, corner: usize| {
-            let normal = geometry.normals
-                [geometry.triangles[surface.faces()[face].source as usize][corner] as usize];
-            (normal != glam::Vec3::ZERO).then_some(normal.into())
-        };
-        let mut facets = surface.facets();
-        let flat = plateaus(surface, &facets, given);
-        let mut shading = Self::gather(surface, &mut facets, |face, corner| {
-            given(face, corner).filter(|_| !flat[face])
+    pub fn smooth(surface: &Surface, corners: &(dyn Fn(u32) -> Corners + Sync)) -> Self {
+        let facets = surface.facets();
+        let given = parallel::tabulate(facets.len(), LEAVES_A_TASK * WIDTH, |face| {
+            let own = surface.faces()[face]
+                .is_used()
+                .then(|| corners(face as u32));
+            let own = own
+                .filter(|it| !it.is_faceted)
+                .unwrap_or(Corners::flat(facets[face]));
+            let strays = if own.is_plane {
+                [Some(0.0); 3]
+            } else {
+                own.strays
+            };
+            (own.normals.map(glam::Vec3::from), strays, own.is_plane)
         });
-
+        let mut shading = Self::gather(surface, |face| {
+            (given[face].0.map(Vec3A::from), given[face].2)
+        });
         let faces = shading.corners.iter().zip(&facets);
         let faces = faces.filter(|(_, facet)| **facet != Vec3A::ZERO);
         let mut normals = Vec::from_iter(shading.vertices.iter().map(|it| Vec3A::from(it.normal)));
 
-        // The stray of each vertex that is pinned: to a flat face, or by the geometry.
+        // The stray of each vertex that is pinned: to a plane, which light reaches to its edge, or by rounding.
         let mut pinned = vec![None; normals.len()];
-        for (corners, facet) in faces.clone() {
-            let is_flat = |&v: &u32| normals[v as usize].dot(*facet) > FLAT_NORMAL;
-            if corners.iter().all(is_flat) {
-                corners.iter().for_each(|&v| pinned[v as usize] = Some(0.0));
+        for (face, _) in used(surface.faces()) {
+            for (vertex, stray) in shading.corners[face].into_iter().zip(given[face].1) {
+                let known = &mut pinned[vertex as usize];
+                *known = stray.into_iter().chain(*known).reduce(f32::min);
             }
         }
-        if !geometry.strays.is_empty() {
-            // Backwards, so that the first to be given is the one that stays.
-            for (index, face) in used(surface.faces()).rev() {
-                let given = geometry.triangles[face.source as usize];
-                for (own, given) in shading.corners[index].into_iter().zip(given) {
-                    pinned[own as usize] = geometry.strays[given as usize].or(pinned[own as usize]);
-                }
-            }
-        }
+        drop(given);
+
         let weights = cotangent_weights(surface);
         // Weighted sums over the neighbours of each vertex, with the weight in the last place.
         let average = |values: &[Vec3A]| {
@@ -125,33 +143,30 @@ impl ShadingNormals {
         shading
     }
 
-    /// Turns each of the `facets` to agree with its vertices.
-    fn gather(
-        surface: &Surface,
-        facets: &mut [Vec3A],
-        given: impl Fn(usize, usize) -> Option<Vec3A>,
-    ) -> Self {
+    /// `given` has a face's normals, and whether they are exact.
+    fn gather(surface: &Surface, given: impl Fn(usize) -> ([Vec3A; 3], bool)) -> Self {
         const NONE: u32 = u32::MAX;
         let faces = surface.faces();
 
         let mut shading = Self {
             corners: vec![[0; 3]; faces.len()],
-            reversed: vec![false; faces.len()],
+
             vertices: Vec::new(),
         };
         // A list for each position of the vertices there.
         let last = used(faces).flat_map(|(_, face)| face.vertices).max();
         let (mut latest, mut earlier) = (vec![NONE; last.unwrap_or(0) as usize + 1], Vec::new());
         for (index, face) in used(faces) {
-            let mut sum = Vec3A::ZERO;
-            for (corner, &welded) in face.vertices.iter().enumerate() {
-                let given = given(index, corner);
-                let normal = given.unwrap_or(facets[index]);
-                sum += normal;
+            let (normals, are_exact) = given(index);
+            for (corner, (&welded, normal)) in face.vertices.iter().zip(normals).enumerate() {
                 let latest = &mut latest[welded as usize];
                 let some = |vertex: u32| (vertex != NONE).then_some(vertex);
                 let here = successors(some(*latest), |&vertex| some(earlier[vertex as usize]));
-                let same = given.map_or(1.0 - f32::EPSILON, |_| SAME_NORMAL);
+                let same = if are_exact {
+                    1.0 - 4.0 * f32::EPSILON
+                } else {
+                    SAME_NORMAL
+                };
                 let found = here
                     .take(MOST_NORMALS_COMPARED)
                     .find(|&v| normal.dot(shading.vertices[v as usize].normal.into()) >= same);
@@ -165,9 +180,6 @@ impl ShadingNormals {
                     });
                     *latest
                 });
-            }
-            if sum.dot(facets[index]) < 0.0 {
-                (shading.reversed[index], facets[index]) = (true, -facets[index]);
             }
         }
         shading
@@ -194,37 +206,4 @@ fn cotangent_weights(surface: &Surface) -> Vec<[f32; 3]> {
         })
     };
     cotangents.iter().zip(&surface.links).map(weights).collect()
-}
-
-/// The faces of flat areas whose rims have taken the normals of a bevel. Light would end in a
-/// wandering line across them, where the eye expects it to end at the edge.
-fn plateaus(
-    surface: &Surface,
-    facets: &[Vec3A],
-    given: impl Fn(usize, usize) -> Option<Vec3A>,
-) -> Vec<bool> {
-    let is_rim = |&face: &usize| {
-        let stray = |corner| {
-            given(face, corner).map_or(0.0, |normal| normal.cross(facets[face]).length_squared())
-        };
-        let strays = Vec3A::new(stray(0), stray(1), stray(2));
-        strays.min_element() < EXACT * EXACT && strays.max_element() > BEVEL * BEVEL
-    };
-    let used = (0..facets.len()).filter(|&face| facets[face] != Vec3A::ZERO);
-    let mut todo = Vec::from_iter(used.filter(is_rim).map(|face| (face, facets[face])));
-    let mut flat = vec![false; facets.len()];
-    while let Some((face, normal)) = todo.pop() {
-        // A face counts once a neighbour vouches for it, so that no lone one does by chance.
-        for other in surface.links[face].next.map(|edge| edge.face() as usize) {
-            if other != face
-                && !flat[other]
-                && facets[other].cross(normal).length_squared() < EXACT * EXACT
-                && facets[other] != Vec3A::ZERO
-            {
-                flat[other] = true;
-                todo.push((other, normal));
-            }
-        }
-    }
-    flat
 }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3A};
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::mesh_edges::{EdgeQuery, those};
@@ -13,16 +13,18 @@ use crate::base::geom::{Bounds, Span, triangle};
 use crate::base::layer::{Layer, Layers};
 use crate::base::order::{sort_by_key, sort_by_value};
 use crate::base::parallel;
-use crate::scene::Camera;
 use crate::scene::surface::Edge;
+use crate::scene::{Camera, Smooth};
 use crate::visibility::{Batches, Body, Line, ViewOrigin, World};
 
 /// How far from a border its partner is sought: shares of the mesh's size, and of its own length.
 const REACH: [f64; 2] = [2e-3, 0.12];
 /// The cosine within which two borders run along each other.
 const ALONG: f64 = 0.9;
-/// The cosines within which a surface carries on: by its normals (8°), or else its facets (25°).
-const SMOOTH: [f64; 2] = [0.99, 0.906];
+/// The cosine (20°) within which the normals of a surface carry on: at a border they lean by half a step.
+const SMOOTH: f32 = 0.94;
+/// The same (8°) where the file gives them.
+const SMOOTH_AS_GIVEN: f32 = 0.99;
 /// Beyond this cosine, two faces lie on each other and not side by side.
 const DOUBLED: f64 = 0.97;
 /// A border among more than so many others is in a tangle, and stays what it is.
@@ -191,11 +193,16 @@ fn find(body: &Body) -> Vec<Crack> {
     let mut pairs = parallel::gather(borders.len(), BORDERS_A_TASK, pairs_of);
     pairs.par_sort_unstable();
     pairs.dedup();
+    if pairs.is_empty() {
+        return Vec::new();
+    }
+    let smooth = body.place.mesh.smooth();
     let cracks_of = |index: usize| {
         let own = &borders[index];
         let later = pairs[pairs.partition_point(|pair| pair[0] < index)..].iter();
         let pairs = later.take_while(|pair| pair[0] == index);
-        let mut cracks = Vec::from_iter(pairs.filter_map(|it| crack(body, own, &borders[it[1]])));
+        let mut cracks =
+            Vec::from_iter(pairs.filter_map(|it| crack(body, &smooth, own, &borders[it[1]])));
         if cracks.len() > CROWD {
             cracks.clear();
         }
@@ -216,7 +223,7 @@ fn find(body: &Body) -> Vec<Crack> {
     cracks
 }
 
-fn crack(body: &Body, own: &Border, other: &Border) -> Option<Crack> {
+fn crack(body: &Body, smooth: &Smooth, own: &Border, other: &Border) -> Option<Crack> {
     let ([a, b], [c, d]) = (own.ends, other.ends);
     if own.edge.face() == other.edge.face() {
         return None;
@@ -234,7 +241,9 @@ fn crack(body: &Body, own: &Border, other: &Border) -> Option<Crack> {
         return None;
     }
     let middle = a.lerp(b, span.at(0.5)).as_vec3a();
-    let normal = |border: &Border| smooth_normal(body, border.edge.face(), middle);
+    let normal = |border: &Border| smooth.normal(border.edge.face(), middle);
+    let has_normals = !body.place.mesh.source().geometry.normals.is_empty();
+    let least = if has_normals { SMOOTH_AS_GIVEN } else { SMOOTH };
     let bend = -ours.dot(theirs);
     Some(Crack {
         face: body.surface.stand_in(own.edge.face()),
@@ -244,23 +253,10 @@ fn crack(body: &Body, own: &Border, other: &Border) -> Option<Crack> {
         partner: body.surface.stand_in(other.edge.face()),
         flipped: own.way.dot(other.way) > 0.0,
         is_smooth: match normal(own).zip(normal(other)) {
-            Some((a, b)) => f64::from(a.dot(b).abs()) > SMOOTH[0] && bend > 0.0,
-            None => bend > SMOOTH[1] || ours == DVec3::ZERO || theirs == DVec3::ZERO,
+            Some((a, b)) if ours != DVec3::ZERO && theirs != DVec3::ZERO => {
+                a.dot(b).abs() > least && bend > 0.0
+            }
+            _ => true,
         },
     })
-}
-
-/// The file's normal at a point of a face, in the mesh's space.
-pub(super) fn smooth_normal(body: &Body, face: u32, point: Vec3A) -> Option<Vec3A> {
-    let (geometry, surface) = (&body.place.mesh.geometry, &*body.surface);
-    let vertices = geometry.triangles[surface.faces()[face as usize].source as usize];
-    let corners = surface.corners(face);
-    let [a, b, c] = corners.map(|corner| (corner - point) * surface.to_unit);
-    let areas = [b.cross(c), c.cross(a), a.cross(b)];
-    let whole = areas[0] + areas[1] + areas[2];
-    let mut sum = Vec3A::ZERO;
-    for (vertex, area) in vertices.into_iter().zip(areas) {
-        sum += Vec3A::from(*geometry.normals.get(vertex as usize)?) * area.dot(whole).max(0.0);
-    }
-    sum.try_normalize()
 }

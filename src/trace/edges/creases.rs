@@ -26,10 +26,13 @@ impl Creases {
         let table = |body: &Body, bend: Option<Affine3A>| {
             let normals = face_normals(&body.surface, bend);
             let mut sharp = sharp_sides(&body.surface, &normals, rule.angle);
-            if let Some(forms) = &forms[body.index as usize] {
-                let found = forms.sharp.iter().zip(&forms.settled);
-                for (bits, (own, settled)) in sharp.iter_mut().zip(found) {
-                    *bits = *bits & !settled | own & settled;
+            let is_read = !rule.by_angle || body.place.mesh.origin.is_some();
+            if let Some(forms) = forms[body.index as usize].as_ref().filter(|_| is_read) {
+                for (bits, (own, smooth)) in sharp
+                    .iter_mut()
+                    .zip(forms.sharp.0.iter().zip(&forms.smooth.0))
+                {
+                    *bits = *bits & !smooth | own;
                 }
             }
             Arc::new(sharp)
@@ -49,7 +52,7 @@ impl Creases {
     #[inline]
     pub fn of(&self, body: &Body) -> &[u8] {
         let own = self.sharp[body.index as usize].as_deref();
-        own.unwrap_or_else(|| &self.forms(body).expect("it has one or the other").sharp)
+        own.unwrap_or_else(|| &self.forms(body).expect("it has one or the other").sharp.0)
     }
 
     pub(super) fn forms(&self, body: &Body) -> Option<&Forms> {

@@ -13,6 +13,7 @@ use crate::base::geom::{Span, triangle};
 use crate::base::layer::Layers;
 use crate::base::parallel;
 use crate::scene::surface::{ShadingNormals, ShadingVertex};
+use crate::trace::brief::Brief;
 use crate::visibility::{Batches, Body, FaceId, Line, LineSide, ViewOrigin, World};
 
 /// Vertices in one thread's share.
@@ -49,7 +50,7 @@ impl Values {
         let normal = triangle::normal(corners);
         let behind = normal.dot(from.from(corners[0])) < 0.0;
         let mirrored = body.place.to_world.matrix3.determinant() < 0.0;
-        let side = usize::from(behind ^ mirrored ^ self.shading.reversed[face as usize]);
+        let side = usize::from(behind ^ mirrored);
         let vertices = self.shading.corners[face as usize];
         let heights = vertices.map(|v| f64::from(self.at[v as usize][side]) - level);
         (corners, if behind { -normal } else { normal }, heights)
@@ -62,14 +63,19 @@ impl<'w> Field<'w> {
         eye: &ViewOrigin,
         light: &ViewOrigin,
         term: ShadingTerm,
-        smooth: bool,
+        brief: &Brief,
     ) -> Self {
-        let follows = |body: &Body| smooth && !body.place.mesh.geometry.normals.is_empty();
+        let follows = world.per_mesh(
+            |body| !body.is_ground(),
+            |body| brief.smooths(&body.place.mesh),
+        );
+        let follows = |body: &Body| follows[body.index as usize] == Some(true);
         let counts =
             |body: &Body| !body.is_ground() && (term != ShadingTerm::Terminator || follows(body));
         let shadings = world.per_mesh(counts, |body| {
-            let smooth = follows(body).then_some(&body.place.mesh.geometry);
-            body.surface.shading(smooth)
+            let smooth = follows(body).then(|| body.place.mesh.smooth());
+            let corners = smooth.map(|it| move |face| it.corners(face));
+            body.surface.shading(corners.as_ref().map(|it| it as _))
         });
         let bodies = parallel::map(world.bodies.iter().zip(shadings), |(body, shading)| {
             let (shading, turn) = (shading?, body.to_local.matrix3.transpose());
@@ -165,9 +171,7 @@ impl<'w> Field<'w> {
                         there.reverse();
                     }
                     // One side of the surface can be that of the normals here, and the other there.
-                    let is_turned = links.is_flipped(side)
-                        ^ shading.reversed[face as usize]
-                        ^ shading.reversed[other as usize];
+                    let is_turned = links.is_flipped(side);
                     let theirs = classes(other).map(|class| match is_turned {
                         true => class >> 1 | (class & 1) << 1,
                         false => class,

@@ -6,7 +6,7 @@ use super::{Creases, FACES_A_BATCH};
 use crate::base::layer::{Layer, Layers};
 use crate::base::parallel;
 use crate::scene::Camera;
-use crate::scene::forms::{Bevel, Trace};
+use crate::scene::reading::{Bevel, Trace};
 use crate::visibility::{Batches, Body, Frustum, Line, ViewOrigin, World};
 
 /// In pixels: a bevel's line this close to the outline of its own edge would only thicken that.
@@ -42,7 +42,8 @@ fn is_outline(body: &Body, camera: &Camera, bevel: &Bevel, line: &Line) -> bool 
     let height = 1.0 / (body.to_local.matrix3.transpose() * normal).length();
     line.ends.iter().all(|&end| {
         let towards = body.to_local.matrix3 * ViewOrigin::of_camera(camera).from(end);
-        let sine = towards.normalize().dot(normal).abs();
+        let along = body.to_local.matrix3 * (line.ends[1] - line.ends[0]);
+        let sine = towards.reject_from(along).normalize().dot(normal).abs();
         let depth = if camera.perspective {
             camera.depth(end)
         } else {

@@ -29,7 +29,7 @@ pub(crate) use cracks::Cracks;
 pub(crate) use creases::Creases;
 pub(crate) use crossings::{Crossings, crossings_between};
 pub(crate) use field::{Field, ShadingTerm};
-pub(crate) use fitted::is_fitted;
+pub(crate) use fitted::mute_fitted;
 pub(crate) use form_lines::form_lines;
 pub(crate) use mesh_edges::{EdgeQuery, mesh_edges};
 pub(crate) use range::LampRange;

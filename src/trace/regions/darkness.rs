@@ -36,8 +36,7 @@ impl Regions<'_> {
     ) -> (Vec<Stroke>, Vec<Area>) {
         let brief = self.brief;
         let darkness = clock.run("darkness", "images", || {
-            let (outlines, creases) = (self.exact(), brief.crease_angle);
-            Darkness::new(buffer, view, outlines, creases, brief.unit, brief.by_object)
+            Darkness::new(buffer, view, self.exact(), brief.unit, brief.by_object)
         });
         let (mut strokes, mut areas) = (Vec::new(), Vec::new());
         if brief.layers.has(Layer::Hatch) && !brief.hatch.is_ruled() {

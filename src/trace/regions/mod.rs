@@ -25,7 +25,7 @@ use crate::raster::Buffer;
 use crate::raster::cel::{Painted, Swatch};
 use crate::scene::Scene;
 use crate::trace::boundary::{area, is_speck, shapes};
-use crate::trace::brief::{Brief, Shading};
+use crate::trace::brief::Brief;
 use crate::trace::edges::{Field, ShadingTerm, color_edges};
 use crate::trace::needs::LitSides;
 use crate::trace::stages::{Casters, Illumination, Observer, grade, light_surfaces, moved_casters};
@@ -177,8 +177,13 @@ impl<'a> Regions<'a> {
     }
 
     fn field(&self, light: &ViewOrigin, term: ShadingTerm) -> Field<'a> {
-        let smooth = self.brief.shading == Shading::Smooth;
-        Field::new(self.observer.world, &self.observer.eye, light, term, smooth)
+        Field::new(
+            self.observer.world,
+            &self.observer.eye,
+            light,
+            term,
+            self.brief,
+        )
     }
 
     /// The outlines, these lines and those of the levels, with each lit side raised by the levels that it passes.

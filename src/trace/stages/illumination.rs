@@ -6,7 +6,7 @@ use super::Observer;
 use super::cone::Cone;
 use crate::base::geom::Span;
 use crate::scene::Light;
-use crate::trace::brief::Shading;
+use crate::trace::brief::Brief;
 use crate::trace::clock::Counted;
 use crate::trace::edges::{Field, LampRange, ShadingTerm};
 use crate::visibility::{FaceId, LineSide, ViewBvh, ViewOrigin, World};
@@ -25,8 +25,8 @@ pub(in crate::trace) struct Illumination<'w> {
 impl Counted for Illumination<'_> {}
 
 impl<'w> Illumination<'w> {
-    pub fn new(observer: &Observer<'w>, source: &Light, shading: Shading) -> Self {
-        let (world, eye, smooth) = (observer.world, observer.eye, shading == Shading::Smooth);
+    pub fn new(observer: &Observer<'w>, source: &Light, brief: &Brief) -> Self {
+        let (world, eye) = (observer.world, observer.eye);
         let light = ViewOrigin::of_light(source);
         let cone = match *source {
             Light::Spot {
@@ -43,7 +43,7 @@ impl<'w> Illumination<'w> {
                 range.is_finite().then_some(LampRange { at, radius: range })
             }
         };
-        let field = Field::new(world, &eye, &light, ShadingTerm::Terminator, smooth);
+        let field = Field::new(world, &eye, &light, ShadingTerm::Terminator, brief);
         Self {
             world,
             eye,

@@ -10,7 +10,9 @@ use crate::base::parallel;
 use crate::scene::Scene;
 use crate::trace::brief::{Brief, Seams};
 use crate::trace::clock::Clock;
-use crate::trace::edges::{EdgeQuery, clip_lines, form_lines, is_fitted, mesh_edges, trail_lines};
+use crate::trace::edges::{
+    EdgeQuery, clip_lines, form_lines, mesh_edges, mute_fitted, trail_lines,
+};
 use crate::trace::needs::{LitSides, Needs};
 use crate::visibility::{Batches, Frustum, Line, ViewOrigin};
 
@@ -73,10 +75,7 @@ pub(in crate::trace) fn edges(
             let (creases, crossings) = (creases(kinds & before), prepared.crossings(among));
             let mut lines = crossings.lines(world, before.has(Layer::Border), creases.as_deref());
             if brief.seams != Seams::All {
-                parallel::each(&mut lines, |lines| {
-                    let fitted = lines.iter_mut().filter(|line| is_fitted(world, line));
-                    fitted.for_each(|line| line.kinds = Layers::NONE)
-                });
+                mute_fitted(world, &mut lines);
             }
             lines
         }));

@@ -122,15 +122,15 @@ fn seams_between_primitives_draw_only_where_materials_part() {
 
 #[test]
 fn crease_angles_are_measured_in_the_scene() {
-    // A ridge of 22.6° that is stretched to one of 62°.
-    for (height, crease) in [(1.0, 0.0), (3.0, 2.0 * SCALE)] {
+    // A ridge of 8° that is stretched to one of 64°.
+    for (height, crease) in [(1.0, 0.0), (9.0, 2.0 * SCALE)] {
         let mut file = Gltf::new();
         let slope = |x: f32| {
             Shape::quad([
                 [x, 0.0, -1.0],
                 [x, 0.0, 1.0],
-                [0.0, 0.2, 1.0],
-                [0.0, 0.2, -1.0],
+                [0.0, 0.07, 1.0],
+                [0.0, 0.07, -1.0],
             ])
         };
         let mesh = file.mesh(&slope(-1.0).join(slope(1.0)));

@@ -4,7 +4,7 @@ use super::look::{Look, color_number};
 use super::space::Space;
 use super::tags::{Handle, Tags};
 use crate::base::geom::Point;
-use crate::base::geom::arcs::{arc_through, arcs_and_lines, restart, ring};
+use crate::base::geom::arcs::{Circles, arcs_and_lines, restart, ring};
 use crate::draw::marks::Drawing;
 use crate::draw::write::curves::unrolled;
 use crate::scene::Rgb;
@@ -28,7 +28,7 @@ pub fn layer(drawing: &Drawing, [own, usual]: [&Look; 2], first: Handle) -> Tags
         color: usual.color,
         last_color: (drawn.color, own.color),
         space: Space::of(drawing),
-        sag: drawing.sag,
+        circles: &drawing.circles,
     };
     for mark in &drawn.marks {
         writer.stroke(&mark.points, mark.closed, mark.color);
@@ -51,7 +51,7 @@ fn on_paper(color: Rgb, opacity: f64, drawing: &Drawing) -> Rgb {
     [0, 1, 2].map(|k| mix(k).round() as u8)
 }
 
-struct Writer {
+struct Writer<'d> {
     tags: Tags,
     next: Handle,
     /// What each entity starts with.
@@ -61,10 +61,10 @@ struct Writer {
     /// With its number, which takes a while to find.
     last_color: (Rgb, u8),
     space: Space,
-    sag: f64,
+    circles: &'d Circles,
 }
 
-impl Writer {
+impl Writer<'_> {
     fn start(&mut self, kind: &str, class: &str, color: Rgb) -> &mut Tags {
         let tags = (self.tags).start(kind, self.next.take(1), Handle::MODEL_SPACE);
         tags.append(&self.common);
@@ -81,7 +81,7 @@ impl Writer {
         const CLOSED: u8 = 1;
         /// Dashes run on round the corners.
         const ONE_PATTERN: u8 = 128;
-        if closed && let Some(circle) = arc_through(&ring(points), self.sag) {
+        if closed && let Some(circle) = self.circles.arc(&ring(points)) {
             let centre = self.space.place(circle.centre);
             let radius = self.space.length(circle.radius);
             let tags = self.start("CIRCLE", "Circle", color);
@@ -130,12 +130,12 @@ impl Writer {
     /// its arc, anticlockwise.
     fn corners(&self, points: &[Point], closed: bool) -> Vec<([f64; 2], f64)> {
         let mut points = unrolled(points, closed);
-        let mut pieces = arcs_and_lines(&points, self.sag);
+        let mut pieces = arcs_and_lines(&points, self.circles);
         // A loop may start inside an arc, whose last few steps are then too few to be found.
         let arc = pieces.iter().find(|(_, arc)| arc.is_some());
         if let Some(&(end, _)) = arc.filter(|it| closed && it.0 + 1 < points.len()) {
             restart(&mut points, end);
-            pieces = arcs_and_lines(&points, self.sag);
+            pieces = arcs_and_lines(&points, self.circles);
         }
         let (mut corners, mut start) = (Vec::new(), 0);
         for (end, arc) in pieces {

@@ -5,7 +5,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::*;
-use crate::base::geom::arcs::arcs_and_lines;
+use crate::base::geom::arcs::{Circles, arcs_and_lines};
 
 const SAG: f64 = 0.28;
 
@@ -72,7 +72,7 @@ proptest! {
     #[test]
     fn arcs_pass_through_the_points_that_they_stand_for(points in winding()) {
         let (points, mut start) = (line(Layer::Contour, &points).points, 0);
-        for (end, arc) in arcs_and_lines(&points, SAG) {
+        for (end, arc) in arcs_and_lines(&points, &Circles::default()) {
             prop_assert!(arc.is_some() || end == start + 1);
             if let Some(arc) = arc {
                 let angle = (points[start] - arc.centre).atan2() + arc.sweep;

@@ -2,14 +2,13 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
-use super::along;
-use super::facets::{Sides, at_sides};
 use crate::base::geom::triangle;
 use crate::base::parallel;
 use crate::scene::Mesh;
-use crate::scene::forms::{Bevel, FormRule, Forms, Trace};
+use crate::scene::forms::{FormRule, Forms};
 use crate::scene::origin::{Leg, Origin};
-use crate::scene::surface::Edge;
+use crate::scene::reading::{Bevel, Trace};
+use crate::scene::surface::{Edge, Face, Links, Sides};
 use crate::trace::edges::sharp::{face_normals, sharp_sides};
 
 /// Pieces of line in one thread's share.
@@ -22,13 +21,9 @@ pub(super) fn carry(
     mesh: &Mesh,
     rule: FormRule,
 ) -> Forms {
-    let (source, surface) = (&*coarse.surface(), &*mesh.surface());
-    let mut face_of = vec![None; mesh.geometry.triangles.len()];
-    for (index, face) in (0..).zip(surface.faces()).filter(|it| it.1.is_used()) {
-        face_of[face.source as usize] = Some(index);
-    }
+    let (source, surface) = (&**coarse.surface(), &**mesh.surface());
     let place = |leg: Leg| {
-        let face = face_of[leg.triangle as usize]?;
+        let face = surface.face_of(leg.triangle)?;
         let [a, b, c] = surface.corners(face).map(|corner| corner.as_dvec3());
         let normal = triangle::normal([a, b, c]).try_normalize()?;
         let axes = DMat3::from_cols(b - a, c - a, normal).inverse();
@@ -57,15 +52,29 @@ pub(super) fn carry(
         });
     }
     let edge = |leg: Leg| {
-        let (face, side) = (face_of[leg.triangle as usize]?, leg.side?);
+        let (face, side) = (surface.face_of(leg.triangle)?, leg.side?);
         (surface.links[face as usize].is_pair(side)).then_some(Edge::new(face, side))
     };
-    let carried = |from: &[u8], mut to: Sides| {
-        for edge in at_sides(from, |it| legs(&along(it)).into_iter().filter_map(edge)) {
-            to.set(surface, edge, true);
-        }
-        to.0
+    let mut sharp = Sides(sharp);
+    for edge in found
+        .sharp
+        .gather(|it| legs(&Trace::along(it)).into_iter().filter_map(edge))
+    {
+        sharp.set(surface, edge, true);
+    }
+    // A piece of a facet is as smooth as all of that was.
+    let is_smooth = |face: &Face| {
+        let from = face
+            .is_used()
+            .then(|| source.face_of(origin.source(face.source)))
+            .flatten();
+        from.is_some_and(|it| found.smooth.0[it as usize] == 7)
     };
+    let smooth = Vec::from_iter(surface.faces().iter().map(is_smooth));
+    let sides = |(own, links): (&bool, &Links)| {
+        triangle::side_bits(|side| *own || smooth[links.next[side].face() as usize])
+    };
+
     let traces = |trace: &Trace| legs(trace).into_iter().filter_map(place);
     let tangents = |index: usize| traces(&found.tangents[index]);
     let bevels = |index: usize| {
@@ -73,8 +82,8 @@ pub(super) fn carry(
         traces(&bevel.trace).map(move |trace| Bevel { trace, ..bevel })
     };
     Forms {
-        sharp: carried(&found.sharp, Sides(sharp)),
-        settled: carried(&found.settled, Sides::none(surface)),
+        sharp,
+        smooth: Sides(smooth.iter().zip(&surface.links).map(sides).collect()),
         bevels: parallel::gather(found.bevels.len(), PIECES_A_TASK, bevels),
         tangents: parallel::gather(found.tangents.len(), PIECES_A_TASK, tangents),
     }

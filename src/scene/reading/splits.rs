@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::facets::{Facets, Sides};
+use super::facets::Facets;
 use crate::base::geom::Partition;
-use crate::scene::surface::Edge;
+use crate::scene::surface::{Edge, Sides};
 
 /// The cosine of the least turn that can be an edge: 3°.
 const BENT: f32 = 0.9986;
@@ -19,11 +19,11 @@ const FEW: usize = 4;
 /// A face whose normals turn by less than this, in radians, is flat.
 const FLAT: f32 = 0.005;
 
-/// The edges with split normals that are not `sharp` already, in those parts of the mesh that are
-/// smooth for a third or more. In the others, split normals are merely flat shading.
-pub(super) fn hard_edges(facets: &Facets, sharp: &Sides) -> Vec<Edge> {
+/// The `soft` edges with split normals, in those parts of the mesh that are smooth for a third or
+/// more. In the others, split normals are merely flat shading.
+pub(super) fn split_edges(facets: &Facets, soft: &Sides) -> Vec<Edge> {
     let surface = facets.surface;
-    let is_bent = |edge: Edge| facets.agreement(edge) < BENT && !sharp.has(edge);
+    let is_bent = |edge: Edge| facets.agreement(edge) < BENT && soft.has(edge);
     // Two faces share the normals of the vertices that were not welded.
     let unwelded = |face: u32| facets.indices(face) == surface.faces()[face as usize].vertices;
     let is_split = |edge: Edge| {

@@ -1,11 +1,11 @@
-//! The creases that shared normals leave: edges so coarse that they contradict them.
+//! Creases within a free-form face, which are judged by the chains that they make.
 
 use std::collections::HashMap;
 
-use super::facets::{Facets, Sides};
+use super::facets::Facets;
 use crate::base::geom::Partition;
 use crate::base::order::sort_by_key;
-use crate::scene::surface::Edge;
+use crate::scene::surface::{Edge, Sides};
 
 /// An edge carries on from another within this cosine (45°).
 const STRAIGHT: f64 = 0.7;
@@ -25,7 +25,7 @@ struct Chain {
     joined: bool,
 }
 
-/// `edges` are past the crease angle and share their normals, and the coarse ones are `sharp`.
+/// `edges` are soft though past the crease angle, and those that no curve explains are `sharp`.
 /// Each chain of them becomes a crease from end to end or not at all, so that none is dashed.
 pub(super) fn make_whole(facets: &Facets, edges: &[Edge], sharp: &mut Sides) {
     if !edges.iter().any(|&edge| sharp.has(edge)) {

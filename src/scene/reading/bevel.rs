@@ -1,0 +1,465 @@
+//! One line along the middle of each fillet, and of each chamfer that the file shades as one.
+//!
+//! Such faces that carry each other on make a *blend*, and its *rails* are the edges along which it
+//! leaves the faces at its sides. Each vertex goes to the rail whose normal is nearest its own, and the
+//! line runs where that changes. So it cannot break, and at a corner three lines meet.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use glam::{Vec3, Vec3A};
+
+use super::read::Read;
+use super::shape::Kind;
+use crate::base::geom::tree::Tree;
+use crate::base::geom::{Bounds, Meeting, Partition, triangle};
+use crate::base::parallel;
+use crate::scene::surface::Edge;
+
+/// As shares of the mesh's size: the radius of the widest fillet, and the width of the widest chamfer.
+const WIDEST: [f64; 2] = [0.07, 0.012];
+/// In radians: a blend that turns by less (17°) is no edge, and one that turns by more (140°) is
+/// half of a rod.
+const TURNS: std::ops::Range<f32> = 0.3..2.44;
+/// The line is this many times as long as its blend is wide, unlike that of a plate's corner.
+const SLENDER: f32 = 1.5;
+/// The line keeps to a vertex that is this share of a side from it.
+const SNAP: f32 = 0.03;
+
+#[derive(Default)]
+pub(crate) struct Bevels {
+    pub pieces: Vec<Bevel>,
+    /// The sharp edges that they stand in for.
+    pub covered: Vec<Edge>,
+}
+
+/// A piece of the line along a rounded edge.
+#[derive(Clone, Copy)]
+pub(crate) struct Bevel {
+    pub trace: Trace,
+    /// Halfway through the turn.
+    pub normal: Vec3,
+    /// In radians.
+    pub turn: f32,
+    pub width: f32,
+}
+
+/// A straight piece of a line within one facet, between two barycentric points.
+#[derive(Clone, Copy)]
+pub(crate) struct Trace {
+    pub face: u32,
+    pub ends: [Vec3; 2],
+}
+
+impl Trace {
+    pub fn along(edge: Edge) -> Self {
+        Self {
+            face: edge.face(),
+            ends: triangle::ends(Vec3::AXES, edge.side()),
+        }
+    }
+
+    /// The side of its facet that it runs along, if any.
+    pub fn side(&self) -> Option<usize> {
+        (0..3).find(|side| self.ends.iter().all(|end| end[(side + 2) % 3] == 0.0))
+    }
+}
+
+#[derive(Default)]
+struct Blend {
+    facets: Vec<u32>,
+    rails: Vec<Edge>,
+}
+
+impl Read<'_> {
+    pub fn bevels(&self) -> Bevels {
+        let mut all = Bevels::default();
+        for found in parallel::map(self.blends(), |blend| Strip::new(self, &blend).bevels()) {
+            all.pieces.extend(found.pieces);
+            all.covered.extend(found.covered);
+        }
+        all
+    }
+
+    /// Whether the surface looks smooth across a soft edge between faces.
+    fn is_blended(&self, edge: Edge) -> bool {
+        !self.sharp().has(edge) || self.facets.shares_normals(edge) == Some(true)
+    }
+
+    fn blends(&self) -> Vec<Blend> {
+        let (facets, faces) = (&self.facets, self.faces());
+        let joins = Vec::from_iter(
+            self.reading
+                .edges
+                .joins
+                .iter()
+                .filter(|&&it| self.is_blended(it)),
+        );
+        let sides = |edge: Edge| [edge, facets.surface.next(edge)];
+        // The length of each face's rim that is blended, and how much of that is sharp.
+        let mut rims = vec![[0.0; 2]; if joins.is_empty() { 0 } else { faces.len() }];
+        for side in joins.iter().flat_map(|&&it| sides(it)) {
+            let ([all, sharp], length) = (
+                &mut rims[self.number(side.face()) as usize],
+                facets.length(side),
+            );
+            (*all, *sharp) = (
+                *all + length,
+                *sharp + if self.sharp().has(side) { length } else { 0.0 },
+            );
+        }
+        let may_blend = |number: usize, [all, sharp]: [f64; 2]| match faces[number].shape {
+            Some(shape) => shape.bend().map_or(sharp > all / 2.0, |it| it <= WIDEST[0] * facets.size),
+            None => true,
+        } && all > 0.0;
+        let mut members = Vec::from_iter(
+            rims.iter()
+                .enumerate()
+                .map(|(k, &rim)| may_blend(k, rim).then(Vec::new)),
+        );
+        for (facet, &number) in (0..)
+            .zip(&self.reading.numbers)
+            .take_while(|_| !joins.is_empty())
+        {
+            if let Some(Some(own)) = members.get_mut(number as usize) {
+                own.push(facet);
+            }
+        }
+        let tightness = parallel::gather(members.len(), 64, |k| {
+            [members[k]
+                .as_ref()
+                .and_then(|it| self.tightness(it, rims[k][0]))]
+        });
+
+        // Across its end a fillet bends as tightly as it can, and along a rail far less.
+        let is_end = |side: Edge| {
+            let least = tightness[self.number(side.face()) as usize]?;
+            let [a, b] =
+                triangle::ends([0, 1, 2], side.side()).map(|it| self.normal(side.face(), it));
+            Some(f64::from(a.distance(b)) >= least * facets.length(side))
+        };
+        let (mut groups, mut rails) = (Partition::new(members.len()), Vec::new());
+        let ends = parallel::gather(joins.len(), 512, |k| [sides(*joins[k]).map(is_end)]);
+        for (&&edge, ends) in joins.iter().zip(ends) {
+            if ends == [Some(true); 2] {
+                groups.join(self.number(edge.face()), self.number(facets.beyond(edge)));
+                continue;
+            }
+            for (side, is_end) in sides(edge).into_iter().zip(ends) {
+                let is_fitted = self
+                    .face(side.face())
+                    .shape
+                    .is_some_and(|it| it.bend().is_some());
+                rails.extend(
+                    is_end
+                        .filter(|&is_end| !(is_end && is_fitted))
+                        .map(|_| side),
+                );
+            }
+        }
+        let (groups, mut blends) = (groups.into_groups(), BTreeMap::<u32, Blend>::new());
+        for rail in rails {
+            blends
+                .entry(groups[self.number(rail.face()) as usize])
+                .or_default()
+                .rails
+                .push(rail);
+        }
+        for (own, group) in members.into_iter().zip(groups) {
+            if let Some((own, blend)) = own.zip(blends.get_mut(&group)) {
+                // A crack, or an edge of three faces, may part it from the face at one side.
+                let sides = own.iter().flat_map(|&it| Edge::all(it));
+                let open = sides.filter(|&it| !facets.is_pair(it));
+                blend
+                    .rails
+                    .extend(open.filter(|&it| is_end(it) == Some(false)));
+                blend.facets.extend(own);
+            }
+        }
+        blends.into_values().collect()
+    }
+
+    /// If these facets of a face can be part of a blend, the least curvature across its end.
+    fn tightness(&self, members: &[u32], rim: f64) -> Option<f64> {
+        let (facets, shape) = (&self.facets, self.face(members[0]).shape);
+        if let Some(radius) = shape.and_then(|it| it.bend()) {
+            return Some(0.8 / radius);
+        }
+        let area: f64 = members
+            .iter()
+            .map(|&it| triangle::area(facets.corners(it)))
+            .sum();
+        let width = 2.0 * area / rim / facets.size;
+        if shape.is_some_and(|it| it.kind <= Kind::Cone) {
+            return (width <= WIDEST[1]).then_some(0.0);
+        }
+        let sides = members
+            .iter()
+            .filter(|_| width <= WIDEST[0] * f64::from(TURNS.end))
+            .flat_map(|&it| Edge::all(it));
+        let bent = |side: Edge| {
+            let is_inner = self.number(facets.beyond(side)) == self.number(side.face());
+            let share = if is_inner {
+                0.5
+            } else {
+                f64::from(self.is_blended(side))
+            };
+            share * facets.length(side) * f64::from(facets.dihedral(side).abs())
+        };
+        let radius = area
+            / sides
+                .filter(|&it| facets.is_pair(it))
+                .map(bent)
+                .sum::<f64>();
+        (0.0..=WIDEST[0] * facets.size)
+            .contains(&radius)
+            .then_some(0.4 / radius)
+    }
+}
+
+/// A blend, with its vertices numbered from 0.
+struct Strip<'a> {
+    read: &'a Read<'a>,
+    blend: &'a Blend,
+    corners: Vec<[u32; 3]>,
+    vertices: Vec<Vertex>,
+    /// The length of each side, by its number.
+    lengths: Vec<f32>,
+}
+
+#[derive(Clone, Copy)]
+struct Vertex {
+    place: Vec3A,
+    normal: Vec3A,
+    /// The vertex of a rail that it goes to, and which side of the blend that rail is.
+    source: Option<(u32, u32)>,
+}
+
+/// Where the line crosses a side of a facet.
+#[derive(Clone, Copy)]
+struct Crossing {
+    at: Vec3,
+    sources: [(u32, u32); 2],
+}
+
+impl<'a> Strip<'a> {
+    fn new(read: &'a Read<'a>, blend: &'a Blend) -> Self {
+        let (facets, surface) = (&read.facets, read.facets.surface);
+        let welded = |facet: u32| surface.faces()[facet as usize].vertices;
+        let mut names = Vec::from_iter(blend.facets.iter().flat_map(|&it| welded(it)));
+        names.sort_unstable();
+        names.dedup();
+        let own = |name: u32| names.partition_point(|&it| it < name) as u32;
+        let corners = Vec::from_iter(blend.facets.iter().map(|&it| welded(it).map(own)));
+        let meeting = Meeting::new(names.len(), corners.as_flattened(), 1);
+        let vertex = |vertex: usize| {
+            let around = || {
+                meeting
+                    .at(vertex)
+                    .map(|corner| (blend.facets[corner / 3], corner % 3))
+            };
+            let (facet, corner) = around().next().unwrap_or_default();
+            // Only a sharp edge can part the normals of one vertex.
+            let is_parted = around().any(|it| read.sharp().0[it.0 as usize] != 0);
+            let normals = around()
+                .take(if is_parted { usize::MAX } else { 1 })
+                .map(|(facet, corner)| read.normal(facet, corner));
+            let normals = normals.fold([Vec3A::INFINITY, Vec3A::NEG_INFINITY], |[a, b], it| {
+                [a.min(it), b.max(it)]
+            });
+            Vertex {
+                place: surface.corners(facet)[corner] * surface.to_unit,
+                normal: (normals[0] + normals[1]).normalize_or_zero(),
+                source: None,
+            }
+        };
+        let mut vertices = Vec::from_iter((0..names.len()).map(vertex));
+
+        // Rails that run on into each other are one side, but not where the blend tapers to a point.
+        let ends = Vec::from_iter(blend.rails.iter().map(|&it| facets.vertices(it).map(own)));
+        let (mut sides, mut last) = (Partition::new(ends.len()), vec![None; names.len()]);
+        for (rail, pair) in (0..).zip(&ends) {
+            for [near, far] in [*pair, [pair[1], pair[0]]] {
+                let way = (vertices[far as usize].place - vertices[near as usize].place)
+                    .normalize_or_zero();
+                if let Some((other, back)) = last[near as usize].replace((rail, way))
+                    && way.dot(back) < 0.9
+                {
+                    sides.join(rail, other);
+                }
+            }
+        }
+        let (mut next, mut lengths) = (BinaryHeap::new(), vec![0.0; ends.len()]);
+        for ((&rail, pair), side) in blend.rails.iter().zip(ends).zip(sides.into_groups()) {
+            lengths[side as usize] += facets.length(rail) as f32;
+            for (end, corner) in pair.into_iter().zip(facets.mates(rail)) {
+                if facets.is_pair(rail) {
+                    vertices[end as usize].normal =
+                        read.normal(facets.beyond(rail), corner) * facets.winding(rail);
+                }
+                next.push(Reverse((0, end, (end, side))));
+            }
+        }
+        let mut costs = vec![u32::MAX; names.len()];
+        while let Some(Reverse((_, vertex, source))) = next.pop() {
+            if vertices[vertex as usize].source.is_none() {
+                vertices[vertex as usize].source = Some(source);
+                let from = vertices[source.0 as usize];
+                for other in meeting
+                    .at(vertex as usize)
+                    .flat_map(|corner| corners[corner / 3])
+                {
+                    let to = &vertices[other as usize];
+                    // The bits of positive numbers rise with them.
+                    let cost = (from.normal.distance(to.normal)
+                        + from.place.distance(to.place) / 16.0)
+                        .to_bits();
+                    if to.source.is_none() && cost < costs[other as usize] {
+                        costs[other as usize] = cost;
+                        next.push(Reverse((cost, other, source)));
+                    }
+                }
+            }
+        }
+        Self {
+            read,
+            blend,
+            corners,
+            vertices,
+            lengths,
+        }
+    }
+
+    fn crossing(&self, corners: [u32; 3], side: usize) -> Option<Crossing> {
+        let ends = triangle::ends(corners, side).map(|it| &self.vertices[it as usize]);
+        let sources = [ends[0].source?, ends[1].source?];
+        let [a, b] = sources.map(|it| self.vertices[it.0 as usize].normal);
+        let [near, far] =
+            ends.map(|end| (end.normal.distance(a) - end.normal.distance(b)).abs() + 1e-6);
+        let t = match near / (near + far) {
+            ..SNAP => 0.0,
+            t if t > 1.0 - SNAP => 1.0,
+            t => t,
+        };
+        let [from, to] = triangle::ends(Vec3::AXES, side);
+        (sources[0].1 != sources[1].1 && a.distance(b) > TURNS.start / 2.0).then(|| Crossing {
+            at: from.lerp(to, t),
+            sources,
+        })
+    }
+
+    fn bevels(&self) -> Bevels {
+        let (facets, mut lines) = (&self.read.facets, BTreeMap::<_, Vec<_>>::new());
+        let length = |piece: &Bevel| {
+            let [from, to] = self.ends(&piece.trace);
+            from.distance(to)
+        };
+        for (&face, &corners) in self.blend.facets.iter().zip(&self.corners) {
+            let mut lay = |from: Crossing, to: Vec3| {
+                let [a, b] = from.sources.map(|it| self.vertices[it.0 as usize].normal);
+                let normal = triangle::weighted(
+                    corners.map(|it| self.vertices[it as usize].normal),
+                    from.at,
+                )
+                .normalize_or_zero();
+                let (normal, turn) = (
+                    normal.into(),
+                    a.angle_between(normal) + normal.angle_between(b),
+                );
+                let [a, b] = from.sources.map(|it| it.1);
+                let piece = Bevel {
+                    trace: Trace {
+                        face,
+                        ends: [from.at, to],
+                    },
+                    normal,
+                    turn,
+                    width: 0.0,
+                };
+                lines
+                    .entry([a.min(b), a.max(b)])
+                    .or_default()
+                    .extend((from.at != to).then_some(piece));
+            };
+            match [0, 1, 2].map(|side| self.crossing(corners, side)) {
+                [Some(a), Some(b), Some(c)] => [a, b, c]
+                    .into_iter()
+                    .for_each(|it| lay(it, (a.at + b.at + c.at) / 3.0)),
+                [Some(a), Some(b), _] | [Some(a), _, Some(b)] | [_, Some(a), Some(b)] => {
+                    lay(a, b.at)
+                }
+                _ => {}
+            }
+        }
+        let is_edge = |(sides, line): &([u32; 2], Vec<Bevel>)| {
+            let turn: f32 = line.iter().map(|it| it.turn * length(it)).sum();
+            let (long, [a, b]) = (
+                line.iter().map(length).sum::<f32>(),
+                sides.map(|it| self.lengths[it as usize]),
+            );
+            // A line that has no rails to run along merely parts two spots.
+            TURNS.contains(&(turn / long)) && long < 1.2 * a.max(b) && long < 4.0 * a.min(b)
+        };
+        let whole: f32 = lines.values().flatten().map(length).sum();
+        let area: f64 = self
+            .blend
+            .facets
+            .iter()
+            .map(|&it| triangle::area(facets.corners(it)))
+            .sum();
+        let width = (area / f64::from(whole)) as f32;
+        let pieces = lines
+            .into_iter()
+            .filter(|line| whole > SLENDER * width && is_edge(line))
+            .flat_map(|it| it.1);
+        let pieces = Vec::from_iter(pieces.map(|piece| Bevel { width, ..piece }));
+        Bevels {
+            covered: self.covered(&pieces, width),
+            pieces,
+        }
+    }
+
+    fn ends(&self, trace: &Trace) -> [Vec3A; 2] {
+        trace
+            .ends
+            .map(|at| triangle::weighted(self.read.facets.surface.corners(trace.face), at))
+    }
+
+    /// The sharp edges in and beside it that the line follows from end to end.
+    fn covered(&self, pieces: &[Bevel], width: f32) -> Vec<Edge> {
+        let (read, facets) = (self.read, &self.read.facets);
+        let sides = self.blend.facets.iter().flat_map(|&it| Edge::all(it));
+        let is_inner = |it: Edge| {
+            read.number(facets.beyond(it)) == read.number(it.face()) && facets.agreement(it) > 0.5
+        };
+        let mut edges = Vec::from_iter(sides.filter(|&it| {
+            read.sharp().has(it) && facets.is_pair(it) && (is_inner(it) || read.is_blended(it))
+        }));
+        if edges.is_empty() || pieces.is_empty() {
+            return Vec::new();
+        }
+        let (tree, order) = Tree::around(&Vec::from_iter(
+            pieces.iter().map(|it| Bounds::around(self.ends(&it.trace))),
+        ));
+        let is_near = |point: glam::DVec3| {
+            let (mut found, at) = (false, point.as_vec3a());
+            tree.overlapping(
+                &Bounds::holding(point, glam::DVec3::splat(width.into())),
+                |leaf| {
+                    let [from, to] = self.ends(&pieces[order[leaf] as usize].trace);
+                    let t =
+                        ((at - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0);
+                    found |= from.lerp(to, t).distance(at) <= width;
+                },
+            );
+            found
+        };
+        edges.retain(|&edge| {
+            let [from, to] = facets.ends(edge);
+            [0.1, 0.5, 0.9]
+                .into_iter()
+                .all(|t| is_near(from.lerp(to, t)))
+        });
+        edges
+    }
+}

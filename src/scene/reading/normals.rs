@@ -1,0 +1,87 @@
+//! The normals of the faces themselves, whatever the file gives.
+
+use glam::Vec3A;
+
+use super::face::Given;
+use super::read::Read;
+use crate::scene::surface::Edge;
+
+/// How many facets are gathered each way round a vertex, which bounds the work at a cone's tip.
+const LONGEST_FAN: usize = 32;
+/// The cosine (22°) by which the facets round a vertex all lean away from the tip of a cone.
+const TIP: f32 = 0.927;
+
+impl Read<'_> {
+    /// At the corners of a facet, on the side that it looks to.
+    pub fn normals(&self, facet: u32) -> [Vec3A; 3] {
+        [0, 1, 2].map(|corner| self.normal(facet, corner))
+    }
+
+    pub(super) fn normal(&self, facet: u32, corner: usize) -> Vec3A {
+        let (facets, face) = (&self.facets, self.face(facet));
+        if let Some(shape) = &face.shape {
+            return facets.on_shape(shape, facet, corner);
+        }
+        let given = (face.given >= Given::Smooth)
+            .then(|| facets.geometry.normals[facets.indices(facet)[corner] as usize].into());
+        let given = given.filter(|&it: &Vec3A| it.dot(facets.normal(facet)) > 0.0);
+        let vertex = facets.surface.faces()[facet as usize].vertices[corner];
+        match given {
+            Some(given) if !self.reading.edges.is_on_edge[vertex as usize] => given,
+            _ => self.of_fan(facet, corner, given),
+        }
+    }
+
+    /// From the facets round a free-form corner, as far as the nearest sharp edges. A fitted face
+    /// among them has the say. Else the file has, unless it averaged over one of those edges.
+    fn of_fan(&self, start: u32, corner: usize, mut given: Option<Vec3A>) -> Vec3A {
+        let (facets, own) = (&self.facets, self.facets.normal(start));
+        // With the weights that are exact on a sphere (Max, 1999), but for a sliver's.
+        let vote = |facet: u32, corner: usize| {
+            let points = facets.surface.corners(facet);
+            let [a, b] = [1, 2]
+                .map(|by| (points[(corner + by) % 3] - points[corner]) * facets.surface.to_unit);
+            let weight = a.cross(b).length() / (a.length_squared() * b.length_squared());
+            facets.normal(facet) * if weight.is_finite() { weight } else { 0.0 }
+        };
+        let (mut sum, mut fitted, mut fan) =
+            (vote(start, corner), None, [own; 2 * LONGEST_FAN + 1]);
+        let mut count = 1;
+        'ways: for mut side in [corner, (corner + 2) % 3] {
+            let (mut facet, mut corner, mut sign) = (start, corner, 1.0);
+            for _ in 0..LONGEST_FAN {
+                let edge = Edge::new(facet, side);
+                if !facets.is_pair(edge) || self.sharp().has(edge) {
+                    given = given.filter(|_| {
+                        !facets.is_pair(edge) || facets.shares_normals(edge) != Some(true)
+                    });
+                    break;
+                }
+                let entry = facets.surface.next(edge);
+                if entry.face() == start {
+                    break 'ways;
+                }
+                corner = facets.mates(edge)[usize::from(side != corner)];
+                (facet, sign) = (entry.face(), sign * facets.winding(edge));
+                side = if entry.side() == corner {
+                    (corner + 2) % 3
+                } else {
+                    corner
+                };
+                sum += vote(facet, corner) * sign;
+                (fan[count], count) = (facets.normal(facet) * sign, count + 1);
+                if let Some(shape) = &self.face(facet).shape {
+                    let rank = (shape.kind, self.number(facet));
+                    fitted = fitted
+                        .filter(|(best, _)| *best <= rank)
+                        .or_else(|| Some((rank, facets.on_shape(shape, facet, corner) * sign)));
+                }
+            }
+        }
+        let mean = || {
+            sum.try_normalize()
+                .filter(|mean| fan[..count].iter().any(|it| it.dot(*mean) > TIP))
+        };
+        fitted.map(|it| it.1).or(given).or_else(mean).unwrap_or(own)
+    }
+}

@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3A};
 use super::meshes::faces_in;
 use crate::base::geom::tolerance::{MOST_SAG, OFF_ROUND};
 use crate::base::parallel;
-use crate::scene::reading::Given;
+use crate::scene::reading::{Face, Given};
 use crate::scene::surface::LEAVES_A_TASK;
 use crate::scene::{Mesh, Object, Scene};
 
@@ -144,6 +144,16 @@ impl Zoom {
             return false;
         }
         let (read, surface) = (mesh.read(), mesh.surface());
+        let may_move = |face: &Face| match face.shape {
+            Some(_) => {
+                read.is_round(face)
+                    && (!self.eyes.is_empty() || face.sag as f32 * self.everywhere > OFF_ROUND)
+            }
+            None => face.given >= Given::Smooth,
+        };
+        if !read.faces().iter().any(may_move) {
+            return false;
+        }
         let stray = |facet: u32| {
             let (face, [a, b, c]) = (read.face(facet), surface.corners(facet));
             if read.is_round(face) {
@@ -152,7 +162,8 @@ impl Zoom {
                 return 0.0;
             }
             let triangle = geometry.triangles[surface.faces()[facet as usize].source as usize];
-            let [l, m, n] = triangle.map(|v| Vec3A::from(geometry.normals[v as usize]));
+            let normal = |k: usize| Vec3A::from(geometry.normals[triangle[k] as usize]);
+            let (l, m, n) = (normal(0), normal(1), normal(2));
             let sag = |from: Vec3A, to: Vec3A, start: Vec3A, end: Vec3A| {
                 let (start, end) = (start.dot(from - to), end.dot(to - from));
                 ((start + end).abs() / 8.0 + (start - end).abs() / 20.0) * self.near([from, to])

@@ -3,13 +3,14 @@
 
 use glam::Vec3A;
 
-use super::facets::{Facets, Walk};
-use super::flats::{NONE, Region};
+use super::facets::{BATCH, Facets, Walk};
+use super::flats::{NONE, Piece, Region};
 use super::joints::{SHARP, WIDER};
 use super::shape::Kind;
 use crate::base::geom::tolerance::{COPLANAR, MOST_SAG};
 use crate::base::geom::triangle;
 use crate::base::order::sort_by_value;
+use crate::base::parallel;
 use crate::scene::surface::{Edge, Sides};
 
 /// Beside a slight edge a face is this many times as wide. A spline is all but flat where it turns back.
@@ -22,39 +23,62 @@ const ALIKE: f32 = 1.0 / 3.0;
 const FINEST: f32 = 0.004;
 /// A fillet settles a chamfer, and that a corner; a longer chain only spreads a mistake.
 const ROUNDS: usize = 4;
+/// In a region of so many facets, a plane that has few is far larger than most.
+const FINE: usize = 1 << 17;
 /// The most edges of a rim that are asked.
 const ASKED: f64 = 48.0;
 
 /// Whether a plane could start from a facet. On a smooth form few are, which keeps it quick to read.
-pub(super) fn is_promising(facets: &Facets, soft: &Sides, facet: u32) -> bool {
-    let sides = Edge::all(facet);
-    let level = sides
-        .iter()
-        .filter(|&&it| soft.has(it) && facets.is_level(it))
+/// A facet that is smooth all round must be larger than the `least` to stand out.
+fn is_promising(facets: &Facets, soft: &Sides, facet: u32, least: f32) -> bool {
+    let (sides, normal) = (Edge::all(facet), facets.normal(facet));
+    let bend = |k: usize| {
+        normal.distance_squared(facets.normal(facets.beyond(sides[k])) * facets.winding(sides[k]))
+    };
+    let bends = [bend(0), bend(1), bend(2)];
+    let level = (0..3)
+        .filter(|&k| soft.has(sides[k]) && bends[k] < COPLANAR * COPLANAR)
         .count();
-    let is_bounded = soft.0[facet as usize] != 7;
-    if level == 0 || is_bounded {
+    if level == 0 || soft.0[facet as usize] != 7 {
         return level > 0 || soft.0[facet as usize].count_ones() < 2;
     }
-    let area = |facet: u32| {
-        let [a, b, c] = facets.surface.corners(facet);
-        ((b - a) * facets.surface.to_unit)
-            .cross((c - a) * facets.surface.to_unit)
-            .length_squared()
+    let area = |facet: u32| squared_area(facets, facet);
+    let (own, sag) = (
+        area(facet),
+        (MOST_SAG * facets.size) as f32 * facets.surface.to_unit,
+    );
+    let is_odd = |k: usize| {
+        bends[k] > FINEST * FINEST
+            && (own > 4.0 * area(facets.beyond(sides[k])) || own.sqrt() * bends[k] > sag * sag)
     };
-    let (own, normal) = (area(facet), facets.normal(facet));
-    let sag = MOST_SAG as f32 * facets.size as f32 * facets.surface.to_unit;
-    let is_odd = |&side: &Edge| {
-        let other = facets.beyond(side);
-        let bend = facets.normal(other).distance_squared(normal);
-        bend > FINEST * FINEST && (own > 4.0 * area(other) || own.sqrt() * bend > sag * sag)
-    };
-    let is_flat = |given: [Vec3A; 3]| given[0] == given[1] && given[1] == given[2];
-    level == 3 || sides.iter().any(is_odd) || facets.given(facet).is_some_and(is_flat)
+    level == 3 || own >= least && (0..3).any(is_odd)
 }
 
-/// Finds the planes, from the `promising` facets, and settles which pieces are faces.
-pub(super) fn settle(region: &mut Region, promising: impl Iterator<Item = u32>) {
+/// Four times that, with the mesh at about unit size.
+#[inline]
+fn squared_area(facets: &Facets, facet: u32) -> f32 {
+    let ([a, b, c], to_unit) = (facets.surface.corners(facet), facets.surface.to_unit);
+    ((b - a) * to_unit)
+        .cross((c - a) * to_unit)
+        .length_squared()
+}
+
+/// Finds the planes, and settles which pieces are faces.
+pub(super) fn settle(region: &mut Region) {
+    let some = region.all.iter().step_by(BATCH);
+    let sum: f32 = some.map(|&it| squared_area(region.facets, it).sqrt()).sum();
+    let least = if region.all.len() < FINE {
+        0.0
+    } else {
+        (2.0 * sum * BATCH as f32 / region.all.len() as f32).powi(2)
+    };
+    let is_open = |&facet: &u32| {
+        region.piece_of(facet) == NONE
+            && is_promising(region.facets, region.ground.soft, facet, least)
+    };
+    let promising = parallel::gather(region.all.len(), BATCH, |k| {
+        Some(region.all[k]).filter(is_open)
+    });
     region.start_search();
     let mut seeds = Vec::new();
     for facet in promising {
@@ -86,8 +110,18 @@ pub(super) fn settle(region: &mut Region, promising: impl Iterator<Item = u32>) 
         doubted.sort_unstable();
         doubted.dedup();
     }
+    // Triangles are faces of a polyhedron, but not the largest few of a free form.
+
+    let sure = region.pieces.iter().filter(|it| it.is_sure);
+    let triangles = sure.clone().filter(|it| is_triangle(region, it)).count();
+    let claimed: usize = sure
+        .flat_map(|it| &it.flats)
+        .map(|&it| region.flat(it).len())
+        .sum();
+    let is_free = 4 * region.all.len().saturating_sub(claimed) > triangles;
     for piece in 0..region.pieces.len() as u32 {
-        if !region.pieces[piece as usize].is_sure {
+        let own = &region.pieces[piece as usize];
+        if !own.is_sure || is_free && is_triangle(region, own) {
             region.dissolve(piece);
         }
     }
@@ -122,6 +156,10 @@ fn spread_plane(region: &mut Region, seed: u32) {
     region.add_plane(flats, false);
 }
 
+fn is_triangle(region: &Region, piece: &Piece) -> bool {
+    matches!(piece.flats[..], [flat] if region.flat(flat).len() == 1)
+}
+
 fn soft_rim(region: &mut Region, piece: u32, rim: &mut Vec<(Edge, u32)>) {
     let (flats, mut own) = (
         std::mem::take(&mut region.pieces[piece as usize].flats),
@@ -139,16 +177,50 @@ fn soft_rim(region: &mut Region, piece: u32, rim: &mut Vec<(Edge, u32)>) {
 
 fn stands_apart(region: &Region, piece: u32, rim: &[(Edge, u32)]) -> bool {
     let (facets, own) = (region.facets, &region.pieces[piece as usize]);
+    // Coarse numbers make terraces of any small facets.
+    if own.shape.kind == Kind::Plane
+        && !rim.is_empty()
+        && own
+            .flats
+            .iter()
+            .all(|&it| facets.is_vague(region.flat(it).anchor))
+    {
+        return false;
+    }
     // A facet has a triangle for each of its soft edges, and no holes or curved rims to need more.
     let is_carved =
         || own.shape.kind == Kind::Plane && region.flat(own.flats[0]).len() > 3 * rim.len() + 2;
-    if !own.shape.kind.is_ruled() || is_carved() {
+    // Nor is a facet ever tangent to the face before it: it leans by half a step.
+    let is_tangent = |&(edge, flat): &(Edge, u32)| {
+        let other = region
+            .pieces
+            .get(region.flat(flat).piece as usize)
+            .filter(|it| it.is_sure && it.shape.kind != Kind::Plane);
+        let normals = |it: &Piece| {
+            facets.mates(edge).map(|corner| {
+                facets
+                    .on_shape(&it.shape, facets.beyond(edge), corner)
+                    .as_dvec3()
+            })
+        };
+        other.is_some_and(|it| {
+            normals(it)
+                .iter()
+                .all(|it| it.cross(own.shape.axis).length() < f64::from(FINEST) / 8.0)
+        })
+    };
+    let is_led_into = || {
+        own.shape.kind == Kind::Plane
+            && region.flat(own.flats[0]).len() > 2
+            && rim.iter().take(ASKED as usize).any(is_tangent)
+    };
+    if !own.shape.kind.is_ruled() || is_carved() || is_led_into() {
         return true;
     }
     let area: f32 = own.flats.iter().map(|&it| region.flat(it).area).sum();
     let area = f64::from(area) / f64::from(facets.surface.to_unit).powi(2);
     let whole: f64 = rim.iter().map(|it| facets.length(it.0)).sum();
-    let is_triangle = matches!(own.flats[..], [flat] if region.flat(flat).len() == 1);
+    let is_triangle = is_triangle(region, own);
     let (mut all, mut apart, mut due) = (0.0, 0.0, 0.0);
     for &(edge, _) in rim {
         let [from, to] = facets.ends(edge);

@@ -1,28 +1,24 @@
-//! One line along the middle of each fillet, and of each chamfer that the file shades as one.
+//! One line along the middle of each blend.
 //!
-//! Such faces that carry each other on make a *blend*, and its *rails* are the edges along which it
-//! leaves the faces at its sides. Each vertex goes to the rail whose normal is nearest its own, and the
-//! line runs where that changes. So it cannot break, and at a corner three lines meet.
+//! Each vertex goes to the rail whose normal is nearest its own, and the line runs where that changes.
+//! So it needs no search, and at a corner three lines meet.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use glam::{Vec3, Vec3A};
 
+use super::blends::{Blend, TURNS, WIDEST};
 use super::read::Read;
-use super::shape::Kind;
 use crate::base::geom::tree::Tree;
 use crate::base::geom::{Bounds, Meeting, Partition, triangle};
 use crate::base::parallel;
 use crate::scene::surface::Edge;
 
-/// As shares of the mesh's size: the radius of the widest fillet, and the width of the widest chamfer.
-const WIDEST: [f64; 2] = [0.07, 0.012];
-/// In radians: a blend that turns by less (17°) is no edge, and one that turns by more (140°) is
-/// half of a rod.
-const TURNS: std::ops::Range<f32> = 0.3..2.44;
 /// The line is this many times as long as its blend is wide, unlike that of a plate's corner.
 const SLENDER: f32 = 1.5;
+/// Normals this far apart (60°) are not those of neighbours on one rail.
+const OPPOSITE: f32 = 1.0;
 /// The line keeps to a vertex that is this share of a side from it.
 const SNAP: f32 = 0.03;
 
@@ -65,12 +61,6 @@ impl Trace {
     }
 }
 
-#[derive(Default)]
-struct Blend {
-    facets: Vec<u32>,
-    rails: Vec<Edge>,
-}
-
 impl Read<'_> {
     pub fn bevels(&self) -> Bevels {
         let mut all = Bevels::default();
@@ -79,141 +69,6 @@ impl Read<'_> {
             all.covered.extend(found.covered);
         }
         all
-    }
-
-    /// Whether the surface looks smooth across a soft edge between faces.
-    fn is_blended(&self, edge: Edge) -> bool {
-        !self.sharp().has(edge) || self.facets.shares_normals(edge) == Some(true)
-    }
-
-    fn blends(&self) -> Vec<Blend> {
-        let (facets, faces) = (&self.facets, self.faces());
-        let joins = Vec::from_iter(
-            self.reading
-                .edges
-                .joins
-                .iter()
-                .filter(|&&it| self.is_blended(it)),
-        );
-        let sides = |edge: Edge| [edge, facets.surface.next(edge)];
-        // The length of each face's rim that is blended, and how much of that is sharp.
-        let mut rims = vec![[0.0; 2]; if joins.is_empty() { 0 } else { faces.len() }];
-        for side in joins.iter().flat_map(|&&it| sides(it)) {
-            let ([all, sharp], length) = (
-                &mut rims[self.number(side.face()) as usize],
-                facets.length(side),
-            );
-            (*all, *sharp) = (
-                *all + length,
-                *sharp + if self.sharp().has(side) { length } else { 0.0 },
-            );
-        }
-        let may_blend = |number: usize, [all, sharp]: [f64; 2]| match faces[number].shape {
-            Some(shape) => shape.bend().map_or(sharp > all / 2.0, |it| it <= WIDEST[0] * facets.size),
-            None => true,
-        } && all > 0.0;
-        let mut members = Vec::from_iter(
-            rims.iter()
-                .enumerate()
-                .map(|(k, &rim)| may_blend(k, rim).then(Vec::new)),
-        );
-        for (facet, &number) in (0..)
-            .zip(&self.reading.numbers)
-            .take_while(|_| !joins.is_empty())
-        {
-            if let Some(Some(own)) = members.get_mut(number as usize) {
-                own.push(facet);
-            }
-        }
-        let tightness = parallel::gather(members.len(), 64, |k| {
-            [members[k]
-                .as_ref()
-                .and_then(|it| self.tightness(it, rims[k][0]))]
-        });
-
-        // Across its end a fillet bends as tightly as it can, and along a rail far less.
-        let is_end = |side: Edge| {
-            let least = tightness[self.number(side.face()) as usize]?;
-            let [a, b] =
-                triangle::ends([0, 1, 2], side.side()).map(|it| self.normal(side.face(), it));
-            Some(f64::from(a.distance(b)) >= least * facets.length(side))
-        };
-        let (mut groups, mut rails) = (Partition::new(members.len()), Vec::new());
-        let ends = parallel::gather(joins.len(), 512, |k| [sides(*joins[k]).map(is_end)]);
-        for (&&edge, ends) in joins.iter().zip(ends) {
-            if ends == [Some(true); 2] {
-                groups.join(self.number(edge.face()), self.number(facets.beyond(edge)));
-                continue;
-            }
-            for (side, is_end) in sides(edge).into_iter().zip(ends) {
-                let is_fitted = self
-                    .face(side.face())
-                    .shape
-                    .is_some_and(|it| it.bend().is_some());
-                rails.extend(
-                    is_end
-                        .filter(|&is_end| !(is_end && is_fitted))
-                        .map(|_| side),
-                );
-            }
-        }
-        let (groups, mut blends) = (groups.into_groups(), BTreeMap::<u32, Blend>::new());
-        for rail in rails {
-            blends
-                .entry(groups[self.number(rail.face()) as usize])
-                .or_default()
-                .rails
-                .push(rail);
-        }
-        for (own, group) in members.into_iter().zip(groups) {
-            if let Some((own, blend)) = own.zip(blends.get_mut(&group)) {
-                // A crack, or an edge of three faces, may part it from the face at one side.
-                let sides = own.iter().flat_map(|&it| Edge::all(it));
-                let open = sides.filter(|&it| !facets.is_pair(it));
-                blend
-                    .rails
-                    .extend(open.filter(|&it| is_end(it) == Some(false)));
-                blend.facets.extend(own);
-            }
-        }
-        blends.into_values().collect()
-    }
-
-    /// If these facets of a face can be part of a blend, the least curvature across its end.
-    fn tightness(&self, members: &[u32], rim: f64) -> Option<f64> {
-        let (facets, shape) = (&self.facets, self.face(members[0]).shape);
-        if let Some(radius) = shape.and_then(|it| it.bend()) {
-            return Some(0.8 / radius);
-        }
-        let area: f64 = members
-            .iter()
-            .map(|&it| triangle::area(facets.corners(it)))
-            .sum();
-        let width = 2.0 * area / rim / facets.size;
-        if shape.is_some_and(|it| it.kind <= Kind::Cone) {
-            return (width <= WIDEST[1]).then_some(0.0);
-        }
-        let sides = members
-            .iter()
-            .filter(|_| width <= WIDEST[0] * f64::from(TURNS.end))
-            .flat_map(|&it| Edge::all(it));
-        let bent = |side: Edge| {
-            let is_inner = self.number(facets.beyond(side)) == self.number(side.face());
-            let share = if is_inner {
-                0.5
-            } else {
-                f64::from(self.is_blended(side))
-            };
-            share * facets.length(side) * f64::from(facets.dihedral(side).abs())
-        };
-        let radius = area
-            / sides
-                .filter(|&it| facets.is_pair(it))
-                .map(bent)
-                .sum::<f64>();
-        (0.0..=WIDEST[0] * facets.size)
-            .contains(&radius)
-            .then_some(0.4 / radius)
     }
 }
 
@@ -225,6 +80,7 @@ struct Strip<'a> {
     vertices: Vec<Vertex>,
     /// The length of each side, by its number.
     lengths: Vec<f32>,
+    area: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -240,6 +96,8 @@ struct Vertex {
 struct Crossing {
     at: Vec3,
     sources: [(u32, u32); 2],
+    /// How far the side's ends lie from those across the blend, together.
+    reach: f32,
 }
 
 impl<'a> Strip<'a> {
@@ -290,8 +148,24 @@ impl<'a> Strip<'a> {
             }
         }
         let (mut next, mut lengths) = (BinaryHeap::new(), vec![0.0; ends.len()]);
-        for ((&rail, pair), side) in blend.rails.iter().zip(ends).zip(sides.into_groups()) {
+        let sides = sides.into_groups();
+        for (&rail, &side) in blend.rails.iter().zip(&sides) {
             lengths[side as usize] += facets.length(rail) as f32;
+        }
+        // A scrap of rail at a corner would claim all the straight fillet that leads there.
+        let area: f64 = blend
+            .facets
+            .iter()
+            .map(|&it| triangle::area(facets.corners(it)))
+            .sum();
+        let scrap = 2.0 * SLENDER * area as f32 / lengths.iter().sum::<f32>();
+        for ((&rail, pair), side) in blend
+            .rails
+            .iter()
+            .zip(ends)
+            .zip(sides)
+            .filter(|it| lengths[it.1 as usize] > scrap)
+        {
             for (end, corner) in pair.into_iter().zip(facets.mates(rail)) {
                 if facets.is_pair(rail) {
                     vertices[end as usize].normal =
@@ -327,6 +201,7 @@ impl<'a> Strip<'a> {
             corners,
             vertices,
             lengths,
+            area,
         }
     }
 
@@ -341,10 +216,26 @@ impl<'a> Strip<'a> {
             t if t > 1.0 - SNAP => 1.0,
             t => t,
         };
+        let axis = a.cross(b).normalize_or_zero();
+        let aside = |k: usize| {
+            (ends[k].place - self.vertices[sources[k].0 as usize].place)
+                .reject_from_normalized(axis)
+                .length()
+        };
         let [from, to] = triangle::ends(Vec3::AXES, side);
-        (sources[0].1 != sources[1].1 && a.distance(b) > TURNS.start / 2.0).then(|| Crossing {
+        // The two sides may be one rail, which turns back where the blend runs out.
+        let is_on_rails = sources.map(|it| it.0) == triangle::ends(corners, side);
+        let least = if sources[0].1 != sources[1].1 {
+            TURNS.start / 2.0
+        } else if is_on_rails {
+            f32::INFINITY
+        } else {
+            OPPOSITE
+        };
+        (a.distance(b) > least).then(|| Crossing {
             at: from.lerp(to, t),
             sources,
+            reach: (0..2).map(aside).sum::<f32>() / self.read.facets.surface.to_unit,
         })
     }
 
@@ -374,7 +265,7 @@ impl<'a> Strip<'a> {
                     },
                     normal,
                     turn,
-                    width: 0.0,
+                    width: from.reach,
                 };
                 lines
                     .entry([a.min(b), a.max(b)])
@@ -397,17 +288,16 @@ impl<'a> Strip<'a> {
                 line.iter().map(length).sum::<f32>(),
                 sides.map(|it| self.lengths[it as usize]),
             );
+            let reach = line.iter().map(|it| it.width * length(it)).sum::<f32>() / long;
             // A line that has no rails to run along merely parts two spots.
-            TURNS.contains(&(turn / long)) && long < 1.2 * a.max(b) && long < 4.0 * a.min(b)
+            TURNS.contains(&(turn / long))
+                && long > SLENDER * reach
+                && f64::from(reach) < f64::from(TURNS.end) * WIDEST[0] * facets.size
+                && long < 1.2 * a.max(b)
+                && long < 4.0 * a.min(b)
         };
         let whole: f32 = lines.values().flatten().map(length).sum();
-        let area: f64 = self
-            .blend
-            .facets
-            .iter()
-            .map(|&it| triangle::area(facets.corners(it)))
-            .sum();
-        let width = (area / f64::from(whole)) as f32;
+        let width = (self.area / f64::from(whole)) as f32;
         let pieces = lines
             .into_iter()
             .filter(|line| whole > SLENDER * width && is_edge(line))

@@ -48,7 +48,7 @@ fn last_digit(geometry: &Geometry, reach: f64, finest: f64) -> Option<f64> {
         .iter()
         .step_by(stride)
         .flat_map(|it| it.to_array());
-    let top = reach.log10().floor() as i32;
+    let top = Some(reach).filter(|it| it.is_normal())?.log10().floor() as i32;
     let (mut decimals, mut digits) = (-top, 0);
     for number in numbers.filter(|it| it.is_normal()) {
         let (exact, first) = (

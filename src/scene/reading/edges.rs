@@ -63,7 +63,12 @@ pub(super) fn edges(
         [edge.face(), facets.beyond(edge)].map(|it| numbers[it as usize])
     };
     let notable = |numbers: &[u32]| {
-        let found = facets.at_pairs(|edge| {
+        let is_inner = |facet: u32| {
+            let mut beside = facets.surface.links[facet as usize].next.into_iter();
+            beside.all(|it| numbers[it.face() as usize] == numbers[facet as usize])
+                && facets.least_agreement(facet) > SOFT
+        };
+        let found = facets.at_pairs(is_inner, |edge| {
             let [a, b] = pair(numbers, edge);
             (soft.has(edge) && (a != b || facets.agreement(edge) <= SOFT)).then_some((edge, a != b))
         });

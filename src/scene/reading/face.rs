@@ -38,6 +38,11 @@ impl Face {
 impl Given {
     pub(super) fn of(facets: &Facets, members: &[u32]) -> Self {
         let (mut sound, mut varied, mut all) = (0, 0, 0);
+        let members = if facets.geometry.normals.is_empty() {
+            &[]
+        } else {
+            members
+        };
         for &facet in members.iter().step_by((members.len() / 16) | 1) {
             let given = |vertex: u32| {
                 facets

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::apart::{is_promising, settle};
+use super::apart::settle;
 use super::face::{Face, Given};
 use super::facets::{BATCH, Facets};
 use super::flats::{Ground, NONE, Region};
@@ -25,15 +25,9 @@ const REMNANT: usize = 1024;
 /// The faces, and the number of each facet's.
 pub(super) fn faces(facets: &Facets, soft: &Sides) -> (Vec<Face>, Vec<u32>) {
     let count = facets.normals.len();
-    let ((members, ends), (numbers, promising)) = parallel::join(
+    let ((members, ends), numbers) = parallel::join(
         || regions(facets, soft),
-        || {
-            let numbers = Vec::from_iter((0..count).map(|_| AtomicU32::new(NONE)));
-            (
-                numbers,
-                parallel::tabulate(count, BATCH, |it| is_promising(facets, soft, it as u32)),
-            )
-        },
+        || Vec::from_iter((0..count).map(|_| AtomicU32::new(NONE))),
     );
     let ground = Ground {
         facets,
@@ -49,7 +43,7 @@ pub(super) fn faces(facets: &Facets, soft: &Sides) -> (Vec<Face>, Vec<u32>) {
         let mut faces = Vec::new();
         for &end in ends {
             let own = &members[std::mem::replace(&mut start, end) as usize..end as usize];
-            read(ground, own, &promising, &mut faces);
+            read(ground, own, &mut faces);
         }
         faces
     });
@@ -68,68 +62,91 @@ pub(super) fn faces(facets: &Facets, soft: &Sides) -> (Vec<Face>, Vec<u32>) {
 }
 
 /// Appends the faces of a region, and numbers its facets by them.
-fn read(ground: Ground, members: &[u32], promising: &[bool], faces: &mut Vec<Face>) {
-    let (facets, mut region) = (ground.facets, Region::new(ground));
+fn read(ground: Ground, members: &[u32], faces: &mut Vec<Face>) {
+    let mut region = Region::new(ground, members);
     let first = region.flat_of(members[0]);
     if region.flat(first).len() == members.len() {
         region.add_plane(vec![first], true);
     } else {
-        find_shapes(&mut region, members);
+        find_shapes(&mut region);
         drop_overgrown(&mut region);
-        let is_open = |&facet: &u32| promising[facet as usize];
-        settle(&mut region, members.iter().copied().filter(is_open));
+        settle(&mut region);
         for piece in 0..region.pieces.len() as u32 {
             part_polygon(&mut region, piece);
             take_fringe(&mut region, piece);
         }
     }
-    let mut add = |shape: Option<Shape>, sag: f64, own: &[u32]| {
+    number(&region, faces);
+}
+
+/// Appends a region's pieces, and a free-form face for each area that is left.
+fn number(region: &Region, faces: &mut Vec<Face>) {
+    let Ground {
+        facets,
+        soft,
+        numbers,
+    } = region.ground;
+    let set = |members: &[u32], number: u32| {
+        members
+            .iter()
+            .for_each(|&it| numbers[it as usize].store(number, Relaxed))
+    };
+    let mut add = |shape: Option<Shape>, sag: f64, some: &[u32]| {
         faces.push(Face {
             shape,
             sag,
-            given: Given::of(facets, own),
+            given: Given::of(facets, some),
         });
-        (own.iter())
-            .for_each(|&it| ground.numbers[it as usize].store(faces.len() as u32 - 1, Relaxed));
+        faces.len() as u32 - 1
     };
-    if region.pieces.iter().all(|piece| piece.flats.is_empty()) {
-        return add(None, 0.0, members);
-    }
-    let mut own = Vec::from_iter(region.pieces.iter().map(|_| Vec::new()));
-    for flat in 0..region.flats.len() as u32 {
-        if let Some(own) = own.get_mut(region.flat(flat).piece as usize) {
-            own.extend(region.members(flat));
+    let own = Vec::from_iter((0..).zip(&region.pieces).map(|(number, piece)| {
+        let flats = piece
+            .flats
+            .iter()
+            .map(|&it| region.flat(it))
+            .filter(|it| it.piece == number);
+        let some = Vec::from_iter(flats.map(|it| it.anchor));
+        if some.is_empty() {
+            NONE
+        } else {
+            add(Some(piece.shape), piece.sag, &some)
         }
+    }));
+    if own.iter().all(|&it| it == NONE) {
+        return set(region.all, add(None, 0.0, region.all));
     }
-    // The numbers of flats are needed no more, once those of no piece say so.
     const LEFT: u32 = NONE - 1;
     let left = Vec::from_iter(
-        members
+        region
+            .all
             .iter()
             .copied()
             .filter(|&it| region.piece_of(it) == NONE),
     );
-    (left.iter()).for_each(|&it| ground.numbers[it as usize].store(LEFT, Relaxed));
+    set(&left, LEFT);
     let take = |facet: u32| {
-        let number = &ground.numbers[facet as usize];
-        number.load(Relaxed) == LEFT && {
-            number.store(NONE, Relaxed);
+        region.known_flat(facet) == LEFT && {
+            set(&[facet], NONE);
             true
         }
     };
-    let mut free = Vec::new();
-    for first in left.into_iter().filter(|&it| take(it)) {
+    let rests = Vec::from_iter(left.into_iter().filter(|&it| take(it)).map(|first| {
         let mut rest = vec![first];
-        flood(facets, ground.soft, &mut rest, 0, take);
-        match host(&region, &rest) {
-            Some(piece) => own[piece].append(&mut rest),
-            None => free.push(rest),
-        }
+        flood(facets, soft, &mut rest, 0, take);
+        (
+            host(region, &rest).map_or_else(|| add(None, 0.0, &rest), |piece| own[piece]),
+            rest,
+        )
+    }));
+    for &facet in region.all {
+        set(
+            &[facet],
+            own.get(region.piece_of(facet) as usize)
+                .copied()
+                .unwrap_or(NONE),
+        );
     }
-    for (piece, own) in region.pieces.iter().zip(own).filter(|it| !it.1.is_empty()) {
-        add(Some(piece.shape), piece.sag, &own);
-    }
-    free.iter().for_each(|own| add(None, 0.0, own));
+    rests.iter().for_each(|(number, rest)| set(rest, *number));
 }
 
 /// Gives up the shapes that others have left too little of.
@@ -187,6 +204,6 @@ fn host(region: &Region, rest: &[u32]) -> Option<usize> {
         tried.push(number);
         let room = piece.sag + facets.precision.tolerance;
         let mut corners = rest.iter().flat_map(|&it| facets.corners(it));
-        corners.all(|it| piece.shape.place(it).height.abs() <= room)
+        corners.all(|it| piece.shape.height(it).abs() <= room)
     })
 }

@@ -102,7 +102,7 @@ impl<'m> Facets<'m> {
         let ours = shape.curvature(from, across);
         // A narrow facet is measured against the shape, since it may run aslant of its bend.
         let bend = match shape.bend().unwrap_or(shape.place(from).at.x) > 4.0 * across.length() {
-            true => ours - 2.0 * shape.place(apex).height / across.length_squared(),
+            true => ours - 2.0 * shape.height(apex) / across.length_squared(),
             false => -2.0 * across.dot(own) / across.length_squared(),
         };
         let theirs = other.map_or(bend, |other| {
@@ -187,7 +187,7 @@ impl<'m> Facets<'m> {
     /// Whether the surface all but lies in one plane across an edge.
     #[inline]
     pub fn is_level(&self, edge: Edge) -> bool {
-        let [own, other] = [edge, self.surface.next(edge)].map(|it| self.normal(it.face()));
+        let (own, other) = (self.normal(edge.face()), self.normal(self.beyond(edge)));
         own.distance_squared(other * self.winding(edge)) < COPLANAR * COPLANAR
     }
 
@@ -200,6 +200,11 @@ impl<'m> Facets<'m> {
     pub fn slack(&self, facet: u32) -> f32 {
         let corners = self.corners(facet);
         (self.precision.noise * triangle::longest(corners).sqrt() / triangle::area(corners)) as f32
+    }
+
+    /// Whether it is so small that coarse numbers have left it no direction to speak of.
+    pub fn is_vague(&self, facet: u32) -> bool {
+        self.precision.is_coarse(self.size) && self.slack(facet) > 0.1
     }
 
     /// The facet across a side.
@@ -222,10 +227,17 @@ impl<'m> Facets<'m> {
         edges.filter(|&edge| self.leads(edge))
     }
 
-    /// All that `work` gives for the edges that have two faces.
-    pub fn at_pairs<T: Send>(&self, work: impl Fn(Edge) -> Option<T> + Sync) -> Vec<T> {
-        let of_face = |face: usize| self.pairs(face as u32).filter_map(&work);
-        parallel::gather(self.normals.len(), BATCH, of_face)
+    /// All that `work` gives for the edges that have two facets, but for those of facets that are `dull`.
+    pub fn at_pairs<T: Send>(
+        &self,
+        is_dull: impl Fn(u32) -> bool + Sync,
+        work: impl Fn(Edge) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        let count = self.normals.len() as u32;
+        parallel::flat_map((0..count).step_by(BATCH), |first| {
+            let facets = (first..count.min(first + BATCH as u32)).filter(|&it| !is_dull(it));
+            facets.flat_map(|it| self.pairs(it)).filter_map(&work)
+        })
     }
 
     #[inline]
@@ -265,6 +277,18 @@ impl<'m> Facets<'m> {
         self.normals[edge.face() as usize].dot(self.normals[other as usize]) * self.winding(edge)
     }
 
+    /// The least of that over a facet's sides, or -1 where one is not between two facets alike.
+    #[inline]
+    pub fn least_agreement(&self, facet: u32) -> f32 {
+        let (links, own) = (&self.surface.links[facet as usize], self.normal(facet));
+        let agreement = |side: usize| own.dot(self.normal(links.next[side].face()));
+        if links.is_plain() && links.next[0].face() != facet {
+            agreement(0).min(agreement(1)).min(agreement(2))
+        } else {
+            -1.0
+        }
+    }
+
     /// That angle, positive where the surface is convex on the side that the edge's face looks to.
     pub fn dihedral(&self, edge: Edge) -> f32 {
         let [start, end] = self.ends(edge);
@@ -282,6 +306,9 @@ impl<'m> Facets<'m> {
 
     /// The file's normals at a face's corners, on the side that the face looks to.
     pub fn given(&self, face: u32) -> Option<[Vec3A; 3]> {
+        if self.geometry.normals.is_empty() {
+            return None;
+        }
         let normal = |vertex: u32| {
             let normal = *self.geometry.normals.get(vertex as usize)?;
             (normal != Vec3::ZERO).then(|| Vec3A::from(normal))

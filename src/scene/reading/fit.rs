@@ -34,7 +34,7 @@ impl Sample {
                 noise,
                 false,
             );
-            let is_close = |&point: &DVec3| shape.place(point).height.abs() <= close;
+            let is_close = |&point: &DVec3| shape.height(point).abs() <= close;
             self.points.iter().all(is_close).then_some(shape)
         };
         let square_to = |ways: &mut dyn Iterator<Item = DVec3>| {
@@ -149,9 +149,7 @@ impl Sample {
 
 /// The distance from a shape within which half of some points lie, and a few more than any would.
 pub(super) fn misfit(shape: &Shape, points: &[DVec3]) -> f64 {
-    let heights = points
-        .iter()
-        .map(|&it| shape.place(it).height.abs().to_bits());
+    let heights = points.iter().map(|&it| shape.height(it).abs().to_bits());
     let rank = ((points.len() + unknowns(shape.kind)) / 2)
         .max(unknowns(shape.kind) + SPARE)
         .min(points.len() - 1);
@@ -168,7 +166,7 @@ pub(super) fn refine(mut shape: Shape, points: &[DVec3], noise: f64, is_robust: 
         };
         let weight = |height: f64| 1.0 / (1.0 + (height / scale).powi(2));
         let cost = |shape: &Shape| {
-            let heights = points.iter().map(|&point| shape.place(point).height);
+            let heights = points.iter().map(|&point| shape.height(point));
             heights.map(|it| it * it * weight(it)).sum::<f64>()
         };
         let (before, mut squares) = (cost(&shape), Squares::new(unknowns(shape.kind)));

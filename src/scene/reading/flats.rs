@@ -5,15 +5,19 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use glam::{DVec3, Vec3A};
+use glam::DVec3;
 
 use super::facets::Facets;
 use super::joints::flood;
 use super::shape::Shape;
+use crate::base::geom::triangle;
 use crate::scene::surface::{Edge, Sides};
 
 /// A share of the mesh's size. Allowing for coarser numbers would make a flat of any small form.
 const ROUGHEST: f64 = 4e-6;
+
+/// A flat of more facets than this is no facet of a curved face.
+pub(super) const BROADEST: usize = 256;
 
 pub(super) const NONE: u32 = u32::MAX;
 
@@ -29,6 +33,8 @@ pub(super) struct Ground<'m> {
 pub(super) struct Region<'m> {
     pub ground: Ground<'m>,
     pub facets: &'m Facets<'m>,
+    /// Its facets, in ascending order.
+    pub all: &'m [u32],
     pub flats: Vec<Flat>,
     pub pieces: Vec<Piece>,
     /// The facets, flat by flat.
@@ -47,6 +53,8 @@ pub(super) struct Flat {
     pub piece: u32,
     /// Its vertices lie on that piece's shape to the last digit.
     pub is_exact: bool,
+    /// It is no flat, but the bulk of a fine face, which stands or falls with that.
+    pub is_sweep: bool,
     /// The last search that has been here.
     visit: u32,
 }
@@ -72,9 +80,10 @@ impl Flat {
 }
 
 impl<'m> Region<'m> {
-    pub fn new(ground: Ground<'m>) -> Self {
+    pub fn new(ground: Ground<'m>, all: &'m [u32]) -> Self {
         Self {
             ground,
+            all,
             facets: ground.facets,
             flats: Vec::new(),
             pieces: Vec::new(),
@@ -135,6 +144,7 @@ impl<'m> Region<'m> {
             longest: 0.0,
             piece: NONE,
             is_exact: false,
+            is_sweep: false,
             visit: 0,
         };
         let mut surest = f32::INFINITY;
@@ -143,9 +153,11 @@ impl<'m> Region<'m> {
                 return false;
             }
             let [a, b, c] = facets.surface.corners(facet);
-            let sides = [b - a, c - b, a - c].map(|side| side * to_unit);
-            let longest = Vec3A::from(sides.map(Vec3A::length_squared))
-                .max_element()
+            let sides = [(b - a) * to_unit, (c - b) * to_unit, (a - c) * to_unit];
+            let longest = sides
+                .iter()
+                .map(|it| it.length_squared())
+                .fold(0.0, f32::max)
                 .sqrt();
             let area = sides[0].cross(sides[1]).length();
             let slack = 2.0 * noise * longest / area + f32::EPSILON;
@@ -172,13 +184,41 @@ impl<'m> Region<'m> {
         number
     }
 
+    pub fn add_sweep(&mut self, members: &[u32]) -> u32 {
+        let (number, start) = (self.flats.len() as u32, self.members.len() as u32);
+        (members.iter()).for_each(|&it| self.ground.numbers[it as usize].store(number, Relaxed));
+        self.members.extend(members);
+        let area = triangle::area(self.facets.corners(members[0])) as f32
+            * self.facets.surface.to_unit.powi(2);
+        self.flats.push(Flat {
+            members: start..self.members.len() as u32,
+            anchor: members[0],
+            area: area * members.len() as f32,
+            longest: 0.0,
+            piece: NONE,
+            is_exact: true,
+            is_sweep: true,
+            visit: 0,
+        });
+        number
+    }
+
+    /// If it is a sweep, its facets are free to make flats again.
+    pub fn release(&mut self, flat: u32) {
+        if self.flat(flat).is_sweep {
+            (self.members(flat).iter())
+                .for_each(|&it| self.ground.numbers[it as usize].store(NONE, Relaxed));
+        }
+    }
+
     /// Appends the soft sides round a flat, each with the flat beyond it.
     pub fn rim(&mut self, flat: u32, found: &mut Vec<(Edge, u32)>) {
+        let (links, soft) = (&self.facets.surface.links, self.ground.soft);
         for member in self.flat(flat).members.clone() {
-            for side in Edge::all(self.members[member as usize]) {
-                if self.ground.soft.has(side) {
-                    let other = self.flat_of(self.facets.beyond(side));
-                    found.extend((other != flat).then_some((side, other)));
+            let facet = self.members[member as usize];
+            for (side, next) in links[facet as usize].next.iter().enumerate() {
+                if self.known_flat(next.face()) != flat && soft.has(Edge::new(facet, side)) {
+                    found.push((Edge::new(facet, side), self.flat_of(next.face())));
                 }
             }
         }
@@ -211,7 +251,10 @@ impl<'m> Region<'m> {
         let mut own = std::mem::take(&mut self.pieces[piece as usize].flats);
         self.pieces[piece as usize].fringe.clear();
         own.retain(|&flat| self.flat(flat).piece == piece);
-        (own.iter()).for_each(|&flat| self.flats[flat as usize].piece = NONE);
+        for &flat in &own {
+            self.flats[flat as usize].piece = NONE;
+            self.release(flat);
+        }
         own
     }
 

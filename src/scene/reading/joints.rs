@@ -2,7 +2,7 @@
 
 use super::facets::{BATCH, Facets};
 use super::splits::split_edges;
-use crate::base::geom::triangle;
+use crate::base::geom::{Partition, triangle};
 use crate::base::parallel;
 use crate::scene::surface::{Edge, Sides};
 
@@ -28,7 +28,10 @@ pub(super) fn soft_edges(facets: &Facets) -> Sides {
                 || cosine > COARSEST && facets.shares_normals(edge) == Some(true)
                 || cosine > TWO_STEPS && is_middle_of_two(facets, edge))
     };
-    let sides = |facet: usize| triangle::side_bits(|side| is_soft(Edge::new(facet as u32, side)));
+    let sides = |facet: usize| match facets.least_agreement(facet as u32) > SOFT {
+        true => 7,
+        false => triangle::side_bits(|side| is_soft(Edge::new(facet as u32, side))),
+    };
     let mut soft = Sides(parallel::tabulate(facets.normals.len(), BATCH, sides));
     if !facets.geometry.normals.is_empty() {
         for edge in split_edges(facets, &soft) {
@@ -71,18 +74,34 @@ pub(super) fn flood(
 
 /// The facets by *region*, which is all that soft edges join, and where each region ends.
 pub(super) fn regions(facets: &Facets, soft: &Sides) -> (Vec<u32>, Vec<u32>) {
-    let all = facets.surface.faces();
-    let mut is_left = Vec::from_iter(all.iter().map(|it| it.is_used()));
-    let (mut list, mut ends) = (Vec::with_capacity(all.len()), Vec::new());
-    for first in 0..all.len() {
-        if std::mem::take(&mut is_left[first]) {
-            let start = list.len();
-            list.push(first as u32);
-            flood(facets, soft, &mut list, start, |it| {
-                std::mem::take(&mut is_left[it as usize])
-            });
-            ends.push(list.len() as u32);
+    let (all, links) = (facets.surface.faces(), &facets.surface.links);
+    let mut groups = Partition::new(all.len());
+    for (facet, (links, bits)) in (0..).zip(links.iter().zip(&soft.0)) {
+        for (side, next) in links.next.iter().enumerate() {
+            if bits >> side & 1 != 0 && next.face() < facet {
+                groups.join(facet, next.face());
+            }
         }
     }
-    (list, ends)
+    // A region has the number of its first facet, and then that of the next place for one.
+    let (mut groups, mut places) = (groups.into_groups(), Vec::<u32>::new());
+    for facet in (0..all.len()).filter(|&it| all[it].is_used()) {
+        groups[facet] = match groups[facet] as usize {
+            first if first == facet => {
+                places.push(0);
+                places.len() as u32 - 1
+            }
+            first => groups[first],
+        };
+        places[groups[facet] as usize] += 1;
+    }
+    let count = places
+        .iter_mut()
+        .fold(0, |start, place| start + std::mem::replace(place, start));
+    let mut list = vec![0; count as usize];
+    for facet in (0..all.len()).filter(|&it| all[it].is_used()) {
+        let place = &mut places[groups[facet] as usize];
+        (list[*place as usize], *place) = (facet as u32, *place + 1);
+    }
+    (list, places)
 }

@@ -4,18 +4,21 @@
 //! | step | in |
 //! | --- | --- |
 //! | Soft edges join the facets into regions | `joints`, `splits` |
-//! | In each, shapes are fitted round seeds and grown | `flats`, `seeds`, `fit`, `grow` |
+//! | In each, shapes are fitted round seeds and grown | `flats`, `seeds`, `fit`, `grow`, `doubt` |
 //! | Planes and straight bands are told from mere facets; the rest is free-form | `apart`, `faces` |
-//! | Each edge between faces is sharp, tangent or a seam | `edges`, `chains` |
+//! | Each edge between faces is sharp, tangent or a seam | `patches`, `edges`, `chains` |
+//! | Normals, curves and bevels are worked out from that when they are asked for | `normals`, `curve`, `blends`, `bevel` |
 //!
 //! After Bénière et al., *A comprehensive process of reverse engineering from 3D meshes to CAD
 //! models* (2013).
 
 mod apart;
 mod bevel;
+mod blends;
 mod chains;
 mod curve;
 mod digits;
+mod doubt;
 mod edges;
 mod face;
 mod faces;
@@ -23,6 +26,7 @@ mod facets;
 mod fit;
 mod flats;
 mod grow;
+mod growth;
 mod joints;
 mod normals;
 mod patches;
@@ -35,6 +39,6 @@ mod splits;
 mod tests;
 
 pub(crate) use bevel::{Bevel, Bevels, Trace};
-pub(crate) use face::Given;
+pub(crate) use face::{Face, Given};
 pub(crate) use read::{Read, Reading};
 pub(crate) use shape::Kind;

@@ -62,10 +62,10 @@ pub(super) fn follow_patches(
     let members = |run: &Range<u32>| run.clone().filter_map(|it| facets.surface.face_of(it));
     // The fitted face that each patch is, if any, and the area that votes for patches and against.
     let votes = parallel::gather(runs.len(), 64, |run| {
-        let mut areas = BTreeMap::<u32, f64>::new();
-        for facet in members(&runs[run]) {
+        let (mut areas, stride) = (BTreeMap::<u32, f64>::new(), (runs[run].len() / 1024) | 1);
+        for facet in members(&runs[run]).step_by(stride) {
             *areas.entry(numbers[facet as usize]).or_default() +=
-                triangle::area(facets.corners(facet));
+                triangle::area(facets.corners(facet)) * stride as f64;
         }
         let whole: f64 = areas.values().sum();
         areas.retain(|&face, _| faces[face as usize].shape.is_some());

@@ -73,9 +73,8 @@ impl<'m> Read<'m> {
         self.facets.normal(facet)
     }
 
-    /// Whether a facet is so small that rounding has left it no direction to speak of.
     pub fn is_vague(&self, facet: u32) -> bool {
-        self.reading.precision.is_coarse(self.facets.size) && self.facets.slack(facet) > 0.1
+        self.facets.is_vague(facet)
     }
 
     pub fn sharp(&self) -> &'m Sides {
@@ -99,7 +98,7 @@ impl<'m> Read<'m> {
     pub fn is_fitted(&self, facet: u32) -> bool {
         let (face, slack) = (self.face(facet), 2.0 * self.reading.precision.tolerance);
         (face.shape.as_ref().filter(|_| self.is_round(face))).is_some_and(|shape| {
-            (self.facets.corners(facet).iter()).all(|&it| shape.place(it).height.abs() <= slack)
+            (self.facets.corners(facet).iter()).all(|&it| shape.height(it).abs() <= slack)
         })
     }
 }

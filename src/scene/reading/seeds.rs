@@ -7,9 +7,11 @@ use std::collections::BinaryHeap;
 use glam::DVec3;
 
 use super::fit::Sample;
-use super::flats::{NONE, Region};
-use super::grow::{Growth, grow};
+use super::flats::{BROADEST, NONE, Region};
+use super::grow::grow;
+use super::growth::Growth;
 use super::shape::Kind;
+use crate::base::geom::triangle;
 use crate::base::order::Extremes;
 use crate::scene::surface::Edge;
 
@@ -23,8 +25,7 @@ const LEAST: [(Kind, usize, usize); 4] = [
 /// In radians: over less than this, the normals of a torus do not show its axis.
 const TELLING: f64 = 0.2;
 const MOST_FLATS: usize = 4096;
-/// A flat of more facets than this is no facet of a curved face.
-const BROADEST: usize = 256;
+
 /// The most points that one fit takes.
 const MOST_POINTS: usize = 64;
 /// Effort is counted in flats that are looked at. A fit costs as much as this many.
@@ -33,6 +34,10 @@ const FIT: f64 = 4.0;
 /// found earns the second pair, so a scan costs next to nothing and a casting is searched through.
 const ALLOWANCE: [[f64; 2]; 2] = [[400.0, 12.0], [800.0, 60.0]];
 const PASSES: usize = 3;
+/// After so many seeds from all over a region, the rest are taken in order.
+const SCATTERED: usize = 2048;
+/// Neighbours in one face mostly differ in area by less than this factor.
+const ALIKE: f32 = 3.0;
 
 /// What it costs a patch to take in a flat of another size, and to cross a short edge.
 #[derive(Clone, Copy)]
@@ -52,8 +57,16 @@ struct Search<'r, 'm> {
     vertices: Vec<u32>,
 }
 
-pub(super) fn find_shapes(region: &mut Region, members: &[u32]) {
-    let earned = |[sum, each]: [f64; 2], facets: usize| sum + each * (facets as f64).sqrt();
+pub(super) fn find_shapes(region: &mut Region) {
+    // Normals can round a face and patches can bound it, so a miss then costs the drawing little.
+    let thrift = if region.facets.geometry.normals.is_empty() {
+        1.0
+    } else {
+        0.4
+    };
+    let earned =
+        |[sum, each]: [f64; 2], facets: usize| thrift * (sum + each * (facets as f64).sqrt());
+    let members = region.all;
     let mut search = Search {
         region,
         credit: earned(ALLOWANCE[0], members.len()),
@@ -62,26 +75,32 @@ pub(super) fn find_shapes(region: &mut Region, members: &[u32]) {
         sample: Sample::default(),
         vertices: Vec::new(),
     };
-    for _ in 0..PASSES {
-        let (known, mut tried) = (search.region.pieces.len(), Vec::new());
-        for facet in scattered(members) {
+    let (mut tried, mut seeds) = (Vec::new(), Vec::new());
+    for pass in 0..PASSES {
+        let (known, again) = (search.region.pieces.len(), std::mem::take(&mut seeds));
+        let first = scattered(members)
+            .take(SCATTERED)
+            .chain(members.iter().copied());
+        for facet in first.take_while(|_| pass == 0).chain(again) {
             if search.credit < 0.0 {
                 return;
+            } else if search.region.piece_of(facet) != NONE {
+                continue;
             }
             let seed = search.region.flat_of(facet);
-            let flat = search.region.flat(seed);
-            if flat.piece != NONE
-                || flat.len() > BROADEST
-                || tried.get(seed as usize) == Some(&true)
+            tried.resize(search.region.flats.len(), usize::MAX);
+            if std::mem::replace(&mut tried[seed as usize], pass) == pass
+                || search.region.flat(seed).len() > BROADEST
             {
                 continue;
             }
-            if let Some(growth) = search.sprout(seed) {
-                search.credit += earned(ALLOWANCE[1], growth.flats.len());
-                growth.claim(search.region);
+            match search.sprout(seed, pass > 0) {
+                Some(growth) => {
+                    search.credit += earned(ALLOWANCE[1], growth.flats.len());
+                    growth.claim(search.region);
+                }
+                None => seeds.push(facet),
             }
-            tried.resize(search.region.flats.len(), false);
-            tried[seed as usize] = true;
         }
         // What was found no longer leads the patches beside it astray.
         if search.region.pieces.len() == known {
@@ -102,34 +121,65 @@ fn scattered(members: &[u32]) -> impl Iterator<Item = u32> {
 
 impl Search<'_, '_> {
     /// The largest face that has the seed, and the simplest where they differ little.
-    fn sprout(&mut self, seed: u32) -> Option<Growth> {
-        let mut best: Option<Growth> = None;
-        let facets = self.region.facets;
+    fn sprout(&mut self, seed: u32, is_retry: bool) -> Option<Growth> {
+        let is_like = |region: &Region, flat: u32| {
+            (1.0 / ALIKE..ALIKE).contains(&(region.flat(flat).area / region.flat(seed).area))
+        };
+        self.rim.clear();
+        self.region.rim(seed, &mut self.rim);
+        self.credit -= 1.0;
+        let beside = || self.rim.iter().map(|it| it.1);
+        if !beside().any(|it| is_like(self.region, it))
+            || is_retry && beside().all(|it| self.region.flat(it).piece == NONE)
+        {
+            return None;
+        }
+        let (facets, mut best, mut strip) = (self.region.facets, None::<Growth>, Vec::new());
         let rounder = if facets.precision.is_coarse(facets.size) {
             2
         } else {
             4
         };
-        for (taste, kinds) in [(STRIP, &LEAST[..2]), (BLOB, &LEAST[..rounder])] {
-            self.gather(seed, taste, 14);
-            let patch = self.patch.clone();
-            // A rival that starts from nothing new would end with nothing new.
+        for (taste, count, kinds) in [(STRIP, 6, &LEAST[..2]), (BLOB, 14, &LEAST[..rounder])] {
+            self.gather(seed, taste, count);
+            // A rival needs facets like the seed that are still to be explained.
+            let is_new = |it: &Growth, flat: u32| {
+                is_like(self.region, flat) && it.seat(self.region, flat).is_err()
+            };
+            if best
+                .as_ref()
+                .is_some_and(|it| !self.patch.iter().take(8).any(|&flat| is_new(it, flat)))
+            {
+                break;
+            }
+            let mut sampled = None;
             for &(kind, flats, points) in kinds {
-                self.patch.clone_from(&patch);
-                let Some(count) = self.sample(kind, flats, points) else {
-                    continue;
-                };
-                let explains = |it: &Growth| it.explains(self.region, &patch[..count]);
-                if best.as_ref().is_some_and(explains) {
+                if kind != Kind::Cone {
+                    sampled = self.sample(kind, flats, points);
+                }
+                let Some(count) = sampled else { continue };
+                let patch = &self.patch[..count];
+                let is_tried = kind.is_ruled() && patch.iter().all(|it| strip.contains(it));
+                if is_tried
+                    || best
+                        .as_ref()
+                        .is_some_and(|it| it.explains(self.region, patch))
+                {
                     continue;
                 }
                 let mut found = self.attempt(kind, seed);
                 if kind == Kind::Torus && found.is_none() && self.widen(seed) {
                     found = self.attempt(kind, seed);
                 }
-                let beats = |new: &Growth| best.as_ref().is_none_or(|old| new.beats(old));
-                best = found.filter(beats).or(best);
+                if found
+                    .as_ref()
+                    .is_some_and(|new| best.as_ref().is_none_or(|old| new.beats(old)))
+                {
+                    std::mem::swap(&mut found, &mut best);
+                }
+                found.into_iter().for_each(|it| it.abandon(self.region));
             }
+            strip = self.patch[..sampled.unwrap_or(0)].to_vec();
         }
         best
     }
@@ -144,7 +194,9 @@ impl Search<'_, '_> {
         if growth.is_true {
             return Some(growth);
         }
-        self.credit -= growth.flats.len() as f64;
+        // By the root, as it was earned, so that one great failure does not end the search.
+        self.credit -= 4.0 * (growth.flats.len() as f64).sqrt();
+        growth.abandon(self.region);
         None
     }
 
@@ -179,10 +231,14 @@ impl Search<'_, '_> {
             for &(side, number) in self.rim.iter().filter(|it| !region.is_visited(it.1)) {
                 let (own, other) = (region.flat(flat), region.flat(number));
                 let ratio = |a: f32, b: f32| a.max(b) / a.min(b) - 1.0;
-                let crossed = region.facets.length(side) as f32 * region.facets.surface.to_unit;
+                let crossed = || region.facets.length(side) as f32 * region.facets.surface.to_unit;
                 let step = 1.0
                     + unlike * (ratio(own.area, other.area) + ratio(own.longest, other.longest))
-                    + short * ratio(own.longest, crossed)
+                    + if short > 0.0 {
+                        short * ratio(own.longest, crossed())
+                    } else {
+                        0.0
+                    }
                     + if other.piece == NONE {
                         0.0
                     } else {
@@ -193,7 +249,7 @@ impl Search<'_, '_> {
                 next.extend((other.len() <= BROADEST).then_some(Reverse((cost, number))));
             }
         }
-        self.credit -= self.patch.len() as f64;
+        self.credit -= 4.0 * (self.patch.len() as f64).sqrt();
     }
 
     /// Samples the first flats of the patch that have enough points, and says how many they are.
@@ -209,7 +265,7 @@ impl Search<'_, '_> {
             let flat = *self.patch.get(count)?;
             count = (count + stride).min(flats.max(count + 1));
             let members = region.members(flat);
-            let area = |&&facet: &&u32| crate::base::geom::triangle::area(facets.corners(facet));
+            let area = |&&facet: &&u32| triangle::area(facets.corners(facet));
             sample
                 .triangles
                 .push(facets.corners(*members.iter().most_by(area)?));
@@ -224,10 +280,10 @@ impl Search<'_, '_> {
                 .flat_map(|&it| Edge::all(it))
                 .filter(is_telling);
             for side in sides.take(12) {
-                for (vertex, point) in facets.vertices(side).into_iter().zip(facets.ends(side)) {
+                for (end, vertex) in facets.vertices(side).into_iter().enumerate() {
                     if !self.vertices.contains(&vertex) {
                         self.vertices.push(vertex);
-                        sample.points.push(point);
+                        sample.points.push(facets.ends(side)[end]);
                     }
                 }
             }
@@ -239,7 +295,7 @@ impl Search<'_, '_> {
         };
         let members = patch
             .iter()
-            .filter(|_| kind.is_ruled())
+            .take_while(|_| kind.is_ruled())
             .flat_map(|&it| region.members(it));
         for &facet in members.take(MOST_POINTS) {
             let mut outer = Edge::all(facet).into_iter().filter(is_outer);

@@ -76,6 +76,21 @@ impl Shape {
         }
     }
 
+    /// That of [`place`](Self::place), sooner.
+    #[inline]
+    pub(super) fn height(&self, point: DVec3) -> f64 {
+        let along = (point - self.origin).dot(self.axis);
+        let offset = DVec2::new(
+            (point - self.origin - self.axis * along).length() - self.radius,
+            along,
+        );
+        if self.kind.is_ruled() {
+            offset.dot(self.slope)
+        } else {
+            offset.length() - self.tube
+        }
+    }
+
     #[inline]
     pub(super) fn normal(&self, place: &Place) -> DVec3 {
         place.outward * place.slope.x + self.axis * place.slope.y

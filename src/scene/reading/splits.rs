@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::facets::Facets;
+use super::facets::{BATCH, Facets};
 use crate::base::geom::Partition;
+use crate::base::parallel;
 use crate::scene::surface::{Edge, Sides};
 
 /// The cosine of the least turn that can be an edge: 3°.
@@ -24,13 +25,33 @@ const FLAT: f32 = 0.005;
 pub(super) fn split_edges(facets: &Facets, soft: &Sides) -> Vec<Edge> {
     let surface = facets.surface;
     let is_bent = |edge: Edge| facets.agreement(edge) < BENT && soft.has(edge);
-    // Two faces share the normals of the vertices that were not welded.
-    let unwelded = |face: u32| facets.indices(face) == surface.faces()[face as usize].vertices;
-    let is_split = |edge: Edge| {
-        !(unwelded(edge.face()) && unwelded(surface.next(edge).face()))
-            && facets.shares_normals(edge) == Some(false)
+    // Facets share the normals of a vertex that has no double.
+    let mut is_double = vec![false; facets.geometry.positions.len()];
+    let welded = |facet: usize| {
+        let own = &surface.faces()[facet];
+        let given = if own.is_used() {
+            facets.indices(facet as u32)
+        } else {
+            own.vertices
+        };
+        (0..if given == own.vertices { 0 } else { 3 })
+            .filter(move |&k| given[k] != own.vertices[k])
+            .map(|k| own.vertices[k])
     };
-    let mut split = facets.at_pairs(|edge| (is_bent(edge) && is_split(edge)).then_some(edge));
+    for vertex in parallel::gather(facets.normals.len(), BATCH, welded) {
+        is_double[vertex as usize] = true;
+    }
+    let has_double = |facet: u32| {
+        surface.faces()[facet as usize]
+            .vertices
+            .iter()
+            .any(|&it| is_double.get(it as usize) == Some(&true))
+    };
+    let is_split = |edge: Edge| facets.shares_normals(edge) == Some(false);
+    let mut split = facets.at_pairs(
+        |facet| !has_double(facet) || facets.least_agreement(facet) >= BENT,
+        |edge| (is_bent(edge) && is_split(edge)).then_some(edge),
+    );
     if split.is_empty() {
         return split;
     }

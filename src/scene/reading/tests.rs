@@ -196,6 +196,31 @@ fn places() -> impl Strategy<Value = (DQuat, DVec3)> {
     )
 }
 
+#[test]
+fn a_very_fine_part_is_read_back_alike_on_any_number_of_threads() {
+    let (triangles, known) = turned(
+        &profile(&shaft(&[(20.0, 2.0, 2.4)], true), 0.03),
+        240,
+        false,
+    );
+    let [one, four] = [1, 4].map(|threads| {
+        let mesh = mesh(&triangles, |at| DQuat::from_rotation_x(0.7) * at);
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        pool.install(|| assert_read_as(&mesh, known.clone()));
+        mesh.read().reading.numbers.clone()
+    });
+    assert!(one == four);
+}
+
+#[test]
+fn a_mesh_with_no_extent_has_no_face() {
+    assert_read_as(&mesh(&[[DVec3::ZERO; 3]], |at| at), Vec::new());
+    assert_read_as(&mesh(&[], |at| at), Vec::new());
+}
+
 proptest! {
     #![proptest_config(crate::base::seeded(64))]
 

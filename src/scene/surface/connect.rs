@@ -28,7 +28,7 @@ impl Edge {
     /// The three of a face.
     #[inline(always)]
     pub fn all(face: u32) -> [Self; 3] {
-        [0, 1, 2].map(|side| Self::new(face, side))
+        [Self::new(face, 0), Self::new(face, 1), Self::new(face, 2)]
     }
 
     #[inline(always)]

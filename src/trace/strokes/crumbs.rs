@@ -5,7 +5,7 @@
 use kurbo::Rect;
 
 use super::Piece;
-use crate::base::geom::Cells;
+use crate::base::geom::{Cells, Point};
 use crate::base::layer::Layer;
 use crate::base::order::{rank, sort_by_key};
 use crate::trace::tracing::Role;
@@ -28,6 +28,11 @@ fn is_light(piece: &Piece) -> bool {
     matches!(piece.stroke.layer, Layer::LightContour | Layer::Shadow)
 }
 
+fn ends(piece: &Piece) -> impl Iterator<Item = Point> {
+    let points = &piece.stroke.points;
+    points.first().into_iter().chain(points.last()).copied()
+}
+
 pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
     // Each is judged against those before it, so ink that is dropped excuses no other.
     let is_hidden = |it: &Piece| it.stroke.layer == Layer::Hidden;
@@ -39,6 +44,7 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
     // The length of the longest stroke through each cell.
     let (mut ink, mut kept) = (Cells::<u8>::new(frame, unit), vec![false; pieces.len()]);
     let step = ink.side();
+    let mut firm_ends = Cells::<bool>::new(frame, unit);
     let mut ripples = Cells::<u8>::new(frame, FAINT_SPECK / 2.0 * unit);
     for piece in pieces
         .iter()
@@ -59,8 +65,17 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
             (piece.stroke.walk(step)).all(|point| ink.around(point, reach).any(|it| it >= least))
         };
         let is_stub = |limit: f64| piece.length < limit && lies_by(1, 2.0 * piece.length);
+        // As where the lip of a groove hides its crease for a while.
+        let fills_gap = || ends(piece).all(|end| firm_ends.around(end, 2).any(|it| it));
         let is_crumb = match piece.stroke.layer {
             _ if piece.role == Role::Outline => piece.stroke.closed && is_stub(STUB / 2.0),
+            _ if piece.is_faint()
+                && piece.length > STUB / 2.0
+                && fills_gap()
+                && !lies_by(1, 1.0) =>
+            {
+                false
+            }
             _ if piece.is_faint() && !piece.stroke.closed => {
                 piece.length < FAINT_SPECK * roughness(piece) || lies_by(SHOULDER, FAINT_SPECK)
             }
@@ -72,6 +87,9 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
         };
         if !is_crumb {
             kept[index] = true;
+            if !piece.is_faint() && !piece.stroke.closed && piece.length > STUB {
+                ends(piece).for_each(|end| *firm_ends.at(end) = true);
+            }
             for point in piece.stroke.walk(step) {
                 let cell = ink.at(point);
                 *cell = (piece.length.ceil() as u8).max(*cell);

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::sharp::{face_normals, sharp_sides};
 use crate::base::geom::triangle;
+use crate::base::parallel;
 use crate::scene::Mesh;
 use crate::scene::forms::{FormRule, Forms};
 use crate::scene::reading::{Given, Trace};
@@ -44,10 +45,15 @@ fn find(mesh: &Mesh, rule: FormRule) -> Forms {
                 .map(|it| !it.is_plane() && (it.shape.is_some() || it.given >= Given::Smooth)),
         );
         let is_curved = |facet: u32| is_curved.get(read.number(facet) as usize) == Some(&true);
-        for (bits, facet) in smooth.0.iter_mut().zip(0..) {
-            let next = surface.links[facet as usize].next;
-            *bits = triangle::side_bits(|side| is_curved(facet) || is_curved(next[side].face()));
-        }
+        let sides = |facet: usize| match is_curved(facet as u32) {
+            true => 7,
+            false => triangle::side_bits(|side| is_curved(surface.links[facet].next[side].face())),
+        };
+        smooth = Sides(parallel::tabulate(
+            surface.links.len(),
+            super::FACES_A_BATCH,
+            sides,
+        ));
     }
     if rule.bevel {
         bevels.clone_from(&mesh.bevels().pieces);

@@ -15,7 +15,6 @@ pub(in crate::pipeline) struct Storyboard {
     pub page: Page,
     pub sheet: Sheet,
     pub section: Option<Section>,
-
     pub zooms: Zooms,
     /// A model may leave the frames of a sequence for a while, but a still has to show it.
     pub is_still: bool,
@@ -65,7 +64,6 @@ impl Storyboard {
             plan,
             page,
             section,
-
             zooms: Zooms::default(),
             is_still: true,
             panels,

@@ -23,7 +23,6 @@ pub(super) fn storyboard(mut plan: Plan, timeline: &Timeline) -> Result<Storyboa
     let section = Section::new(&plan.section, first, &timeline.assembled.scene, is_behind)?;
 
     // A fitted camera has to hold what the section leaves, and the box that the sizes are drawn on.
-
     if (section.is_some() || plan.is_sized()) && rig.is_fitted() {
         (page, rig) = frame(&plan, timeline, &|scene| {
             let cut = section.as_ref().map(|it| it.apply(scene));
@@ -54,7 +53,6 @@ pub(super) fn storyboard(mut plan: Plan, timeline: &Timeline) -> Result<Storyboa
 fn frame(
     plan: &Plan,
     timeline: &Timeline,
-
     shown: &dyn Fn(&Scene) -> Option<Scene>,
 ) -> Result<(Page, Rig), Diagnostic> {
     let first = &timeline.first.scene;

@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3};
 
 use super::Move;
-use crate::base::geom::Extent;
+use crate::base::geom::{Extent, algebra};
 use crate::scene::Object;
 
 /// The cosine within which two axes are one (about 1°).
@@ -79,8 +79,7 @@ fn spindle(object: &Object) -> Option<DVec3> {
     let moment = |sum: DMat3, corners: &[u32; 3]| {
         let [a, b, c] = corners.map(|it| geometry.positions[it as usize].as_dvec3());
         let area = (object.to_world.matrix3 * (b - a)).cross(object.to_world.matrix3 * (c - a));
-        let normal = area.normalize_or_zero();
-        sum + DMat3::from_cols(area * normal.x, area * normal.y, area * normal.z)
+        sum + algebra::outer(area, area.normalize_or_zero())
     };
     let moments = geometry.triangles.iter().fold(DMat3::ZERO, moment);
     // With two equal eigenvalues, the deviation is a multiple of a aᵀ − I/3, for the axis a.

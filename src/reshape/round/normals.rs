@@ -8,11 +8,12 @@ use std::collections::HashMap;
 use glam::Vec3A;
 
 use super::BATCH;
+use crate::base::geom::triangle;
 use crate::base::order::Extremes;
 use crate::base::parallel;
 use crate::scene::Mesh;
 use crate::scene::reading::Given;
-use crate::scene::surface::{Edge, Surface};
+use crate::scene::surface::{Edge, Sides, Surface};
 
 /// A vertex whose normal strays from all its faces by more than this cosine (35°) is a cone's tip.
 const TIP: f32 = 0.82;
@@ -40,7 +41,7 @@ pub(super) struct Normals {
     /// For each corner of each face; zero at the tip of a cone.
     pub corners: Vec<[Vec3A; 3]>,
     /// For each face, a bit for each side across which the surface is smooth.
-    smooth: Vec<u8>,
+    smooth: Sides,
     /// For each welded vertex, how many sharp sides start there.
     creases: Vec<u8>,
 }
@@ -120,7 +121,7 @@ impl Normals {
         };
         let count = surface.faces().len();
         let (kinds, corners): (Vec<_>, _) = parallel::gather(count, BATCH, own).into_iter().unzip();
-        let is_smooth = |&side: &Edge| {
+        let is_smooth = |side: Edge| {
             let links = &surface.links[side.face() as usize];
             links.is_pair(side.side())
                 && !links.is_flipped(side.side())
@@ -129,15 +130,11 @@ impl Normals {
                     .iter()
                     .all(|it| kinds[it.face() as usize] != Kind::Rigid)
         };
-        let bits = |face: usize| {
-            [sides(face as u32)
-                .filter(is_smooth)
-                .map(|side| 1_u8 << side.side())
-                .sum()]
-        };
+        let bits =
+            |face: usize| triangle::side_bits(|side| is_smooth(Edge::new(face as u32, side)));
         let mut normals = Self {
             facets: Vec::from_iter((0..count as u32).map(|it| read.facet(it))),
-            smooth: parallel::gather(count, BATCH, bits),
+            smooth: Sides(parallel::tabulate(count, BATCH, bits)),
             creases: vec![0; mesh.geometry.positions.len()],
             kinds,
             corners,
@@ -172,7 +169,7 @@ impl Normals {
     }
 
     pub fn is_smooth(&self, side: Edge) -> bool {
-        self.smooth[side.face() as usize] >> side.side() & 1 != 0
+        self.smooth.has(side)
     }
 
     /// The next corner round a vertex, one way or the other, unless a sharp edge comes first.

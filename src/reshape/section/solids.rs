@@ -1,14 +1,13 @@
 //! Solids that a file has split into several objects, as it may by material or by face.
 
-use rayon::slice::ParallelSliceMut;
 use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DVec2, Vec3};
+use rayon::slice::ParallelSliceMut;
 
 use crate::base::geom::tolerance::MOST_BRIDGED;
 use crate::base::geom::triangle::{sides, volume};
 use crate::base::geom::{Extent, Extents, Partition};
-
 use crate::base::parallel;
 use crate::reshape::meshes::{bits, corners};
 use crate::scene::{Geometry, Mesh, Object};

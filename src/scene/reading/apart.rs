@@ -39,7 +39,7 @@ fn is_promising(facets: &Facets, soft: &Sides, facet: u32, least: f32) -> bool {
     let level = (0..3)
         .filter(|&k| soft.has(sides[k]) && bends[k] < COPLANAR * COPLANAR)
         .count();
-    if level == 0 || soft.0[facet as usize] != 7 {
+    if level == 0 || !soft.has_all(facet) {
         return level > 0 || soft.0[facet as usize].count_ones() < 2;
     }
     let area = |facet: u32| squared_area(facets, facet);
@@ -111,7 +111,6 @@ pub(super) fn settle(region: &mut Region) {
         doubted.dedup();
     }
     // Triangles are faces of a polyhedron, but not the largest few of a free form.
-
     let sure = region.pieces.iter().filter(|it| it.is_sure);
     let triangles = sure.clone().filter(|it| is_triangle(region, it)).count();
     let claimed: usize = sure

@@ -78,8 +78,9 @@ impl Growth {
         // A whole ring, or even steps, are what no spline has.
         let is_ring = around.turn > 1.5 * PI && shape.kind.is_ruled();
         let is_regular = is_ring || steps.are_even && steps.count > 4 && shape.kind.is_ruled();
-        let allowed = match is_abrupt(0.0) {
-            _ if precision.is_coarse(region.facets.size) && !(is_ring && is_abrupt(0.0)) => {
+        let ends_abruptly = is_abrupt(0.0);
+        let allowed = match ends_abruptly {
+            _ if precision.is_coarse(region.facets.size) && !(is_ring && ends_abruptly) => {
                 return false;
             }
             true if turn < GENTLE && !is_ring => rounded * if is_regular { 2.0 } else { 1.0 },

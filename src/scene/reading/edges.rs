@@ -147,7 +147,7 @@ impl Judge<'_> {
     /// Those that are not soft are sharp, but for the sides of a sliver in a fitted face.
     fn hard_sides(&self, facet: u32) -> u8 {
         let (facets, links) = (self.facets, &self.facets.surface.links[facet as usize]);
-        if self.soft.0[facet as usize] == 7 || !facets.surface.faces()[facet as usize].is_used() {
+        if self.soft.has_all(facet) || !facets.surface.faces()[facet as usize].is_used() {
             return 0;
         }
         triangle::side_bits(|side| {

@@ -1,7 +1,6 @@
 //! Parts a mesh into faces, region by region.
 
 use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::apart::settle;
 use super::face::{Face, Given};
@@ -81,16 +80,7 @@ fn read(ground: Ground, members: &[u32], faces: &mut Vec<Face>) {
 
 /// Appends a region's pieces, and a free-form face for each area that is left.
 fn number(region: &Region, faces: &mut Vec<Face>) {
-    let Ground {
-        facets,
-        soft,
-        numbers,
-    } = region.ground;
-    let set = |members: &[u32], number: u32| {
-        members
-            .iter()
-            .for_each(|&it| numbers[it as usize].store(number, Relaxed))
-    };
+    let ground @ Ground { facets, soft, .. } = region.ground;
     let mut add = |shape: Option<Shape>, sag: f64, some: &[u32]| {
         faces.push(Face {
             shape,
@@ -113,7 +103,7 @@ fn number(region: &Region, faces: &mut Vec<Face>) {
         }
     }));
     if own.iter().all(|&it| it == NONE) {
-        return set(region.all, add(None, 0.0, region.all));
+        return ground.set(region.all, add(None, 0.0, region.all));
     }
     const LEFT: u32 = NONE - 1;
     let left = Vec::from_iter(
@@ -123,10 +113,10 @@ fn number(region: &Region, faces: &mut Vec<Face>) {
             .copied()
             .filter(|&it| region.piece_of(it) == NONE),
     );
-    set(&left, LEFT);
+    ground.set(&left, LEFT);
     let take = |facet: u32| {
         region.known_flat(facet) == LEFT && {
-            set(&[facet], NONE);
+            ground.set(&[facet], NONE);
             true
         }
     };
@@ -139,14 +129,16 @@ fn number(region: &Region, faces: &mut Vec<Face>) {
         )
     }));
     for &facet in region.all {
-        set(
+        ground.set(
             &[facet],
             own.get(region.piece_of(facet) as usize)
                 .copied()
                 .unwrap_or(NONE),
         );
     }
-    rests.iter().for_each(|(number, rest)| set(rest, *number));
+    rests
+        .iter()
+        .for_each(|(number, rest)| ground.set(rest, *number));
 }
 
 /// Gives up the shapes that others have left too little of.

@@ -324,11 +324,8 @@ impl<'m> Facets<'m> {
     pub fn shares_normals(&self, edge: Edge) -> Option<bool> {
         let (other, winding) = (self.surface.next(edge), self.winding(edge));
         let (ours, theirs) = (self.given(edge.face())?, self.given(other.face())?);
-        let shared = |end: usize| {
-            let their_end = if winding < 0.0 { end } else { 1 - end };
-            let cosine = ours[(edge.side() + end) % 3].dot(theirs[(other.side() + their_end) % 3]);
-            cosine * winding >= SAME_NORMAL
-        };
+        let (ours, mates) = (triangle::ends(ours, edge.side()), self.mates(edge));
+        let shared = |end: usize| ours[end].dot(theirs[mates[end]]) * winding >= SAME_NORMAL;
         Some(shared(0) || shared(1))
     }
 

@@ -30,6 +30,14 @@ pub(super) struct Ground<'m> {
     pub numbers: &'m [AtomicU32],
 }
 
+impl Ground<'_> {
+    pub fn set(&self, facets: &[u32], number: u32) {
+        for &facet in facets {
+            self.numbers[facet as usize].store(number, Relaxed);
+        }
+    }
+}
+
 pub(super) struct Region<'m> {
     pub ground: Ground<'m>,
     pub facets: &'m Facets<'m>,
@@ -186,7 +194,7 @@ impl<'m> Region<'m> {
 
     pub fn add_sweep(&mut self, members: &[u32]) -> u32 {
         let (number, start) = (self.flats.len() as u32, self.members.len() as u32);
-        (members.iter()).for_each(|&it| self.ground.numbers[it as usize].store(number, Relaxed));
+        self.ground.set(members, number);
         self.members.extend(members);
         let area = triangle::area(self.facets.corners(members[0])) as f32
             * self.facets.surface.to_unit.powi(2);
@@ -206,8 +214,7 @@ impl<'m> Region<'m> {
     /// If it is a sweep, its facets are free to make flats again.
     pub fn release(&mut self, flat: u32) {
         if self.flat(flat).is_sweep {
-            (self.members(flat).iter())
-                .for_each(|&it| self.ground.numbers[it as usize].store(NONE, Relaxed));
+            self.ground.set(self.members(flat), NONE);
         }
     }
 

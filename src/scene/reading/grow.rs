@@ -152,7 +152,7 @@ fn sweep(region: &mut Region, growth: &Growth) -> Option<Seat> {
                 .iter()
                 .all(|&it| growth.shape.height(it).abs() <= growth.tolerance)
             && triangle::longest(corners) <= longest * longest
-            && soft.0[facet as usize] == 7
+            && soft.has_all(facet)
             && Edge::all(facet)
                 .iter()
                 .all(|&it| facets.agreement(it) >= calm)

@@ -29,7 +29,7 @@ pub(super) fn soft_edges(facets: &Facets) -> Sides {
                 || cosine > TWO_STEPS && is_middle_of_two(facets, edge))
     };
     let sides = |facet: usize| match facets.least_agreement(facet as u32) > SOFT {
-        true => 7,
+        true => Sides::ALL,
         false => triangle::side_bits(|side| is_soft(Edge::new(facet as u32, side))),
     };
     let mut soft = Sides(parallel::tabulate(facets.normals.len(), BATCH, sides));

@@ -150,7 +150,6 @@ impl ShadingNormals {
 
         let mut shading = Self {
             corners: vec![[0; 3]; faces.len()],
-
             vertices: Vec::new(),
         };
         // A list for each position of the vertices there.

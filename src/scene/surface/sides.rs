@@ -9,6 +9,9 @@ use crate::base::parallel;
 pub(crate) struct Sides(pub Vec<u8>);
 
 impl Sides {
+    /// The bits of all three sides of a face.
+    pub const ALL: u8 = 0b111;
+
     pub fn none(surface: &Surface) -> Self {
         Self(vec![0; surface.links.len()])
     }
@@ -16,6 +19,11 @@ impl Sides {
     #[inline]
     pub fn has(&self, edge: Edge) -> bool {
         self.0[edge.face() as usize] >> edge.side() & 1 != 0
+    }
+
+    #[inline]
+    pub fn has_all(&self, face: u32) -> bool {
+        self.0[face as usize] == Self::ALL
     }
 
     /// Sets or clears the bits of both faces of an edge.

@@ -68,7 +68,7 @@ pub(super) fn carry(
             .is_used()
             .then(|| source.face_of(origin.source(face.source)))
             .flatten();
-        from.is_some_and(|it| found.smooth.0[it as usize] == 7)
+        from.is_some_and(|it| found.smooth.has_all(it))
     };
     let smooth = Vec::from_iter(surface.faces().iter().map(is_smooth));
     let sides = |(own, links): (&bool, &Links)| {

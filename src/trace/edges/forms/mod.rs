@@ -46,7 +46,7 @@ fn find(mesh: &Mesh, rule: FormRule) -> Forms {
         );
         let is_curved = |facet: u32| is_curved.get(read.number(facet) as usize) == Some(&true);
         let sides = |facet: usize| match is_curved(facet as u32) {
-            true => 7,
+            true => Sides::ALL,
             false => triangle::side_bits(|side| is_curved(surface.links[facet].next[side].face())),
         };
         smooth = Sides(parallel::tabulate(

@@ -3,22 +3,19 @@
 
 use glam::Vec3A;
 
-use super::facets::{BATCH, Facets, Walk};
-use super::flats::{NONE, Piece, Region};
+use super::facets::{ALIKE, BATCH, Facets, Walk};
+use super::flats::{NONE, Piece, Region, sift};
 use super::joints::{SHARP, WIDER};
 use super::shape::Kind;
 use crate::base::geom::tolerance::{COPLANAR, MOST_SAG};
 use crate::base::geom::triangle;
 use crate::base::order::sort_by_value;
-use crate::base::parallel;
 use crate::scene::surface::{Edge, Sides};
 
 /// Beside a slight edge a face is this many times as wide. A spline is all but flat where it turns back.
 const FAR_WIDER: f64 = 4.0;
 /// The share of its soft rim along which it stands apart.
 const MOSTLY: f64 = 0.8;
-/// An edge is a step of a curve if the surface beside it turns by this share as much.
-const ALIKE: f32 = 1.0 / 3.0;
 /// In radians: the first edge of a fillet turns by at least this, as in a right angle of 180 steps.
 const FINEST: f32 = 0.004;
 /// A fillet settles a chamfer, and that a corner; a longer chain only spreads a mistake.
@@ -31,6 +28,10 @@ const ASKED: f64 = 48.0;
 /// Whether a plane could start from a facet. On a smooth form few are, which keeps it quick to read.
 /// A facet that is smooth all round must be larger than the `least` to stand out.
 fn is_promising(facets: &Facets, soft: &Sides, facet: u32, least: f32) -> bool {
+    if soft.has_all(facet) && least > 0.0 && squared_area(facets, facet) < least {
+        // Nearly all of a fine mesh goes this way, which asks no neighbour unless it must.
+        return Edge::all(facet).into_iter().all(|it| facets.is_level(it));
+    }
     let (sides, normal) = (Edge::all(facet), facets.normal(facet));
     let bend = |k: usize| {
         normal.distance_squared(facets.normal(facets.beyond(sides[k])) * facets.winding(sides[k]))
@@ -51,7 +52,7 @@ fn is_promising(facets: &Facets, soft: &Sides, facet: u32, least: f32) -> bool {
         bends[k] > FINEST * FINEST
             && (own > 4.0 * area(facets.beyond(sides[k])) || own.sqrt() * bends[k] > sag * sag)
     };
-    level == 3 || own >= least && (0..3).any(is_odd)
+    level == 3 || (0..3).any(is_odd)
 }
 
 /// Four times that, with the mesh at about unit size.
@@ -72,12 +73,9 @@ pub(super) fn settle(region: &mut Region) {
     } else {
         (2.0 * sum * BATCH as f32 / region.all.len() as f32).powi(2)
     };
-    let is_open = |&facet: &u32| {
+    let promising = sift(region.all, |facet| {
         region.piece_of(facet) == NONE
             && is_promising(region.facets, region.ground.soft, facet, least)
-    };
-    let promising = parallel::gather(region.all.len(), BATCH, |k| {
-        Some(region.all[k]).filter(is_open)
     });
     region.start_search();
     let mut seeds = Vec::new();
@@ -306,7 +304,9 @@ fn is_apart(region: &Region, piece: u32, edge: Edge, own: Walk, is_triangle: boo
     let is_wide = match turn.abs() >= SHARP {
         true => own.width > WIDER * other.width.max(reach),
         // A fillet starts with half a step, and a whole one soon follows.
-        false => own.width > FAR_WIDER * facets.onward(beyond, soft, 1.5).0.max(reach),
+        false => {
+            own.width > FAR_WIDER * facets.onward(beyond, &|it| soft.has(it), 1.5).0.max(reach)
+        }
     };
     // On a scan, two triangles all but lie in one plane now and then, and any edge is lone.
     let is_bare = |walk: Walk| walk.exit.is_some_and(|it| !soft.has(it));

@@ -21,6 +21,10 @@ const SLENDER: f32 = 1.5;
 const OPPOSITE: f32 = 1.0;
 /// The line keeps to a vertex that is this share of a side from it.
 const SNAP: f32 = 0.03;
+/// The sine (20°) by which a line may cross its blend, as where that tapers.
+const ASLANT: f32 = 0.35;
+/// A line that strays by more than this share of its length is on no fillet.
+const ASTRAY: f32 = 0.02;
 
 #[derive(Default)]
 pub(crate) struct Bevels {
@@ -91,6 +95,14 @@ struct Vertex {
     source: Option<(u32, u32)>,
 }
 
+/// The pieces between two sides of a blend.
+#[derive(Default)]
+struct Line {
+    pieces: Vec<Bevel>,
+    /// How far they go sideways on free-form faces, beyond what is [`ASLANT`].
+    astray: f32,
+}
+
 /// Where the line crosses a side of a facet.
 #[derive(Clone, Copy)]
 struct Crossing {
@@ -98,6 +110,8 @@ struct Crossing {
     sources: [(u32, u32); 2],
     /// How far the side's ends lie from those across the blend, together.
     reach: f32,
+    /// The way in which the blend runs, or zero if it hardly bends here.
+    axis: Vec3A,
 }
 
 impl<'a> Strip<'a> {
@@ -232,7 +246,11 @@ impl<'a> Strip<'a> {
         } else {
             OPPOSITE
         };
+        let across = (ends[0].place - ends[1].place).reject_from_normalized(axis);
+        let widest = (WIDEST[0] * self.read.facets.size) as f32 * self.read.facets.surface.to_unit;
+        let bends = 2.0 * widest * ends[0].normal.distance(ends[1].normal) > across.length();
         (a.distance(b) > least).then(|| Crossing {
+            axis: if bends { axis } else { Vec3A::ZERO },
             at: from.lerp(to, t),
             sources,
             reach: (0..2).map(aside).sum::<f32>() / self.read.facets.surface.to_unit,
@@ -240,7 +258,7 @@ impl<'a> Strip<'a> {
     }
 
     fn bevels(&self) -> Bevels {
-        let (facets, mut lines) = (&self.read.facets, BTreeMap::<_, Vec<_>>::new());
+        let (facets, mut lines) = (&self.read.facets, BTreeMap::new());
         let length = |piece: &Bevel| {
             let [from, to] = self.ends(&piece.trace);
             from.distance(to)
@@ -267,10 +285,13 @@ impl<'a> Strip<'a> {
                     turn,
                     width: from.reach,
                 };
-                lines
-                    .entry([a.min(b), a.max(b)])
-                    .or_default()
-                    .extend((from.at != to).then_some(piece));
+                let line: &mut Line = lines.entry([a.min(b), a.max(b)]).or_default();
+                line.pieces.extend((from.at != to).then_some(piece));
+                let [start, end] = self.ends(&piece.trace);
+                if self.read.face(face).shape.is_none() {
+                    let aside = (end - start).reject_from_normalized(from.axis).length();
+                    line.astray += (aside - ASLANT * start.distance(end)).max(0.0);
+                }
             };
             match [0, 1, 2].map(|side| self.crossing(corners, side)) {
                 [Some(a), Some(b), Some(c)] => [a, b, c]
@@ -282,7 +303,13 @@ impl<'a> Strip<'a> {
                 _ => {}
             }
         }
-        let is_edge = |(sides, line): &([u32; 2], Vec<Bevel>)| {
+        let is_edge = |(
+            sides,
+            Line {
+                pieces: line,
+                astray,
+            },
+        ): &([u32; 2], Line)| {
             let turn: f32 = line.iter().map(|it| it.turn * length(it)).sum();
             let (long, [a, b]) = (
                 line.iter().map(length).sum::<f32>(),
@@ -293,20 +320,18 @@ impl<'a> Strip<'a> {
             TURNS.contains(&(turn / long))
                 && long > SLENDER * reach
                 && f64::from(reach) < f64::from(TURNS.end) * WIDEST[0] * facets.size
+                && *astray < ASTRAY * long
                 && long < 1.2 * a.max(b)
                 && long < 4.0 * a.min(b)
         };
-        let whole: f32 = lines.values().flatten().map(length).sum();
+        let whole: f32 = lines.values().flat_map(|it| &it.pieces).map(length).sum();
         let width = (self.area / f64::from(whole)) as f32;
         let pieces = lines
             .into_iter()
             .filter(|line| whole > SLENDER * width && is_edge(line))
-            .flat_map(|it| it.1);
+            .flat_map(|it| it.1.pieces);
         let pieces = Vec::from_iter(pieces.map(|piece| Bevel { width, ..piece }));
-        Bevels {
-            covered: self.covered(&pieces, width),
-            pieces,
-        }
+        self.beside_creases(pieces, width)
     }
 
     fn ends(&self, trace: &Trace) -> [Vec3A; 2] {
@@ -315,41 +340,65 @@ impl<'a> Strip<'a> {
             .map(|at| triangle::weighted(self.read.facets.surface.corners(trace.face), at))
     }
 
-    /// The sharp edges in and beside it that the line follows from end to end.
-    fn covered(&self, pieces: &[Bevel], width: f32) -> Vec<Edge> {
+    /// The line stands in for the sharp edges that it follows from end to end, and gives way to those
+    /// that it would only double.
+    fn beside_creases(&self, mut pieces: Vec<Bevel>, width: f32) -> Bevels {
         let (read, facets) = (self.read, &self.read.facets);
         let sides = self.blend.facets.iter().flat_map(|&it| Edge::all(it));
         let is_inner = |it: Edge| {
             read.number(facets.beyond(it)) == read.number(it.face()) && facets.agreement(it) > 0.5
         };
-        let mut edges = Vec::from_iter(sides.filter(|&it| {
-            read.sharp().has(it) && facets.is_pair(it) && (is_inner(it) || read.is_blended(it))
-        }));
+        let edges = Vec::from_iter(sides.filter(|&it| read.sharp().has(it) && facets.is_pair(it)));
         if edges.is_empty() || pieces.is_empty() {
-            return Vec::new();
+            return Bevels {
+                pieces,
+                covered: Vec::new(),
+            };
         }
         let (tree, order) = Tree::around(&Vec::from_iter(
             pieces.iter().map(|it| Bounds::around(self.ends(&it.trace))),
         ));
-        let is_near = |point: glam::DVec3| {
-            let (mut found, at) = (false, point.as_vec3a());
+        let near = |ends: [Vec3A; 2], found: &mut dyn FnMut(usize, [Vec3A; 2])| {
+            let tight = Bounds::around(ends);
             tree.overlapping(
-                &Bounds::holding(point, glam::DVec3::splat(width.into())),
+                &Bounds::around([tight.min - width, tight.max + width]),
                 |leaf| {
-                    let [from, to] = self.ends(&pieces[order[leaf] as usize].trace);
-                    let t =
-                        ((at - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0);
-                    found |= from.lerp(to, t).distance(at) <= width;
+                    found(
+                        order[leaf] as usize,
+                        self.ends(&pieces[order[leaf] as usize].trace),
+                    );
                 },
             );
-            found
         };
-        edges.retain(|&edge| {
-            let [from, to] = facets.ends(edge);
-            [0.1, 0.5, 0.9]
-                .into_iter()
-                .all(|t| is_near(from.lerp(to, t)))
-        });
-        edges
+        let is_by = |at: Vec3A, [from, to]: [Vec3A; 2]| {
+            let t = ((at - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0);
+            from.lerp(to, t).distance(at) <= width
+        };
+        let (mut covered, mut is_double) = (Vec::new(), vec![false; pieces.len()]);
+        for edge in edges {
+            let [from, to] = facets.ends(edge).map(|it| it.as_vec3a());
+            let is_followed = |t: f32| {
+                let (mut found, at) = (false, from.lerp(to, t));
+                near([at; 2], &mut |_, piece| found |= is_by(at, piece));
+                found
+            };
+            let is_fitted = read
+                .face(edge.face())
+                .shape
+                .is_some_and(|it| it.bend().is_some());
+            if (is_inner(edge) || read.is_blended(edge))
+                && [0.1, 0.5, 0.9].into_iter().all(is_followed)
+            {
+                covered.push(edge);
+            } else if !is_fitted && from.distance(to) > SLENDER * width {
+                near([from, to], &mut |number, [a, b]| {
+                    let cosine = (b - a).normalize().dot((to - from).normalize());
+                    is_double[number] |= cosine.abs() > 0.98 && is_by(a.midpoint(b), [from, to]);
+                });
+            }
+        }
+        let mut verdicts = is_double.into_iter();
+        pieces.retain(|_| verdicts.next() == Some(false));
+        Bevels { pieces, covered }
     }
 }

@@ -3,10 +3,14 @@
 use std::collections::HashMap;
 
 use super::facets::Facets;
+use super::joints::SOFT;
 use crate::base::geom::Partition;
 use crate::base::order::sort_by_key;
 use crate::scene::surface::{Edge, Sides};
 
+/// The cosine (28°) down to which a crease is followed, so that none is dashed where it wavers about
+/// the crease angle.
+pub(super) const FADING: f32 = 0.883;
 /// An edge carries on from another within this cosine (45°).
 const STRAIGHT: f64 = 0.7;
 /// A chain is a crease if this share of its length is too coarse to be smooth.
@@ -21,11 +25,13 @@ const CROWD: usize = 8;
 struct Chain {
     edges: usize,
     length: f64,
+    /// The length that is past the crease angle, and how much of that no curve explains.
+    steep: f64,
     coarse: f64,
     joined: bool,
 }
 
-/// `edges` are soft though past the crease angle, and those that no curve explains are `sharp`.
+/// `edges` are soft though near the crease angle or past it, and those that no curve explains are `sharp`.
 /// Each chain of them becomes a crease from end to end or not at all, so that none is dashed.
 pub(super) fn make_whole(facets: &Facets, edges: &[Edge], sharp: &mut Sides) {
     if !edges.iter().any(|&edge| sharp.has(edge)) {
@@ -61,11 +67,14 @@ pub(super) fn make_whole(facets: &Facets, edges: &[Edge], sharp: &mut Sides) {
         }
     }
     let groups = groups.into_groups();
+    let is_steep = |edge: Edge| facets.agreement(edge) <= SOFT;
     let mut chains: HashMap<u32, Chain> = HashMap::new();
     for (&edge, &group) in edges.iter().zip(&groups) {
         let (chain, length) = (chains.entry(group).or_default(), facets.length(edge));
-        chain.edges += 1;
         chain.length += length;
+        if is_steep(edge) {
+            (chain.edges, chain.steep) = (chain.edges + 1, chain.steep + length);
+        }
         chain.coarse += if sharp.has(edge) { length } else { 0.0 };
     }
     for here in at_vertices() {
@@ -80,8 +89,11 @@ pub(super) fn make_whole(facets: &Facets, edges: &[Edge], sharp: &mut Sides) {
     }
     for (&edge, group) in edges.iter().zip(&groups) {
         let chain = &chains[group];
-        let crumb = !chain.joined && chain.edges < CRUMB.0 && chain.length < CRUMB.1 * facets.size;
-        let kept = chain.coarse >= COARSE_SHARE * chain.length && !crumb;
+        let crumb = !chain.joined && chain.edges < CRUMB.0 && chain.steep < CRUMB.1 * facets.size;
+        let kept = match chain.coarse >= COARSE_SHARE * chain.length {
+            true => !crumb,
+            false => is_steep(edge) && chain.joined && chain.coarse >= 0.9 * chain.steep,
+        };
         sharp.set(facets.surface, edge, kept);
     }
 }

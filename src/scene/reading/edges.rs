@@ -1,8 +1,8 @@
 //! Judges each edge by the faces on its two sides: sharp, tangent, or a seam.
 
-use super::chains::make_whole;
+use super::chains::{FADING, make_whole};
 use super::face::{Face, Given};
-use super::facets::{BATCH, Facets, OWN};
+use super::facets::{ALIKE, BATCH, Facets, OWN};
 use super::joints::{SHARP, SOFT};
 use super::patches::follow_patches;
 use super::shape::{Kind, Shape};
@@ -15,6 +15,8 @@ use crate::scene::surface::{Edge, Sides};
 const LEAN: f32 = 0.6;
 /// The sides of a rod differ in width by less than this factor.
 const ROD: f64 = 3.5;
+/// A share of the mesh's size. Steps of a curve that are closer would read as hatching.
+const NARROW: f64 = 0.008;
 
 pub(super) struct Edges {
     pub sharp: Sides,
@@ -66,11 +68,12 @@ pub(super) fn edges(
         let is_inner = |facet: u32| {
             let mut beside = facets.surface.links[facet as usize].next.into_iter();
             beside.all(|it| numbers[it.face() as usize] == numbers[facet as usize])
-                && facets.least_agreement(facet) > SOFT
+                && facets.least_agreement(facet) > FADING
         };
         let found = facets.at_pairs(is_inner, |edge| {
             let [a, b] = pair(numbers, edge);
-            (soft.has(edge) && (a != b || facets.agreement(edge) <= SOFT)).then_some((edge, a != b))
+            (soft.has(edge) && (a != b || facets.agreement(edge) <= FADING))
+                .then_some((edge, a != b))
         });
         [true, false]
             .map(|kind| Vec::from_iter(found.iter().filter(|it| it.1 == kind).map(|it| it.0)))
@@ -108,9 +111,14 @@ pub(super) fn edges(
         }
     }
 
+    for edge in sharp.gather(|it| Some(it).filter(|&it| facets.leads(it) && judge.is_fine_step(it)))
+    {
+        sharp.set(facets.surface, edge, false);
+    }
+
     steep.retain(|edge| !judge.is_whole(edge.face()));
     for edge in parallel::gather(steep.len(), BATCH / 8, |k| {
-        judge.is_kinked(steep[k]).then_some(steep[k])
+        Some(steep[k]).filter(|&it| facets.agreement(it) <= SOFT && judge.is_kinked(it))
     }) {
         sharp.set(facets.surface, edge, true);
     }
@@ -165,12 +173,28 @@ impl Judge<'_> {
     /// Whether a steep edge is no step of a rod, which soon turns as far again on either side.
     fn is_kinked(&self, edge: Edge) -> bool {
         let (facets, sides) = (self.facets, [edge, self.facets.surface.next(edge)]);
-        let [(a, turns), (b, turns_too)] = sides.map(|side| facets.onward(side, self.soft, 0.6));
+        let [(a, turns), (b, turns_too)] =
+            sides.map(|side| facets.onward(side, &|it| self.soft.has(it), 0.6));
         let width = sides
             .map(|side| facets.walk_flat(side).width)
             .into_iter()
             .fold(0.0, f64::max);
         !(turns || turns_too) || a.max(b) > ROD * a.min(b).min(width)
+    }
+
+    /// Whether the surface turns alike close by on both sides, as in a pin hole that is shaded flat.
+    fn is_fine_step(&self, edge: Edge) -> bool {
+        let (facets, sides) = (self.facets, [edge, self.facets.surface.next(edge)]);
+        let is_slight = |it: Edge| facets.is_pair(it) && facets.agreement(it) > SOFT;
+        let is_facet = |side: Edge| {
+            self.shape(side.face())
+                .is_none_or(|it| it.kind == Kind::Plane)
+        };
+        is_slight(edge)
+            && sides.into_iter().all(|side| {
+                is_facet(side)
+                    && matches!(facets.onward(side, &is_slight, ALIKE), (width, true) if width < NARROW * facets.size)
+            })
     }
 
     /// How far a free-form face turns from one facet to the next, behind a side of it.

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU32;
 use super::apart::settle;
 use super::face::{Face, Given};
 use super::facets::{BATCH, Facets};
-use super::flats::{Ground, NONE, Region};
+use super::flats::{Ground, NONE, Region, sift};
 use super::grow::take_fringe;
 use super::joints::{flood, regions};
 use super::seeds::find_shapes;
@@ -106,13 +106,7 @@ fn number(region: &Region, faces: &mut Vec<Face>) {
         return ground.set(region.all, add(None, 0.0, region.all));
     }
     const LEFT: u32 = NONE - 1;
-    let left = Vec::from_iter(
-        region
-            .all
-            .iter()
-            .copied()
-            .filter(|&it| region.piece_of(it) == NONE),
-    );
+    let left = sift(region.all, |it| region.piece_of(it) == NONE);
     ground.set(&left, LEFT);
     let take = |facet: u32| {
         region.known_flat(facet) == LEFT && {
@@ -128,14 +122,9 @@ fn number(region: &Region, faces: &mut Vec<Face>) {
             rest,
         )
     }));
-    for &facet in region.all {
-        ground.set(
-            &[facet],
-            own.get(region.piece_of(facet) as usize)
-                .copied()
-                .unwrap_or(NONE),
-        );
-    }
+    ground.set_each(region.all, |facet| {
+        *own.get(region.piece_of(facet) as usize).unwrap_or(&NONE)
+    });
     rests
         .iter()
         .for_each(|(number, rest)| ground.set(rest, *number));

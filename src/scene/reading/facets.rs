@@ -8,7 +8,7 @@ use crate::base::geom::tolerance::{COPLANAR, SAME_NORMAL};
 use crate::base::geom::triangle;
 use crate::base::parallel;
 use crate::scene::Geometry;
-use crate::scene::surface::{Edge, Sides, Surface};
+use crate::scene::surface::{Edge, Surface};
 
 /// Facets in one thread's share of a pass over a mesh.
 pub(super) const BATCH: usize = 4096;
@@ -16,8 +16,10 @@ pub(super) const BATCH: usize = 4096;
 const OFF_MIDDLE: f64 = 0.41;
 /// In radians: a normal of the file that is this near a shape's is that shape's.
 pub(super) const OWN: f32 = 0.05;
+/// An edge is a step of a curve if the surface beside it turns by this share as much.
+pub(super) const ALIKE: f32 = 1.0 / 3.0;
 /// Curvature jumps where it changes by this share.
-const JUMP: f64 = 0.3;
+pub(super) const JUMP: f64 = 0.3;
 /// The most facets that a walk crosses.
 const STEPS: usize = 24;
 /// And the most bends that are looked beyond.
@@ -159,15 +161,20 @@ impl<'m> Facets<'m> {
     }
 
     /// How far behind a side the surface has turned on by `share` times as much as there, or else has
-    /// no more `soft` edges, and whether it is the first. Infinite if neither comes soon.
-    pub fn onward(&self, mut side: Edge, soft: &Sides, share: f32) -> (f64, bool) {
+    /// no more soft edges, and whether it is the first. Infinite if neither comes soon.
+    pub fn onward(
+        &self,
+        mut side: Edge,
+        is_soft: &dyn Fn(Edge) -> bool,
+        share: f32,
+    ) -> (f64, bool) {
         let (first, mut turned, mut distance) = (self.dihedral(side), 0.0, 0.0);
         for _ in 0..BENDS {
             let walk = self.walk_flat(side);
             let Some(exit) = walk.exit else { break };
             (turned, distance) = (turned + walk.turn / first, distance + walk.width);
-            if turned > share || !soft.has(exit) {
-                return (distance, soft.has(exit));
+            if turned > share || !is_soft(exit) {
+                return (distance, is_soft(exit));
             }
             side = self.surface.next(exit);
         }

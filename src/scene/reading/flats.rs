@@ -7,10 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::DVec3;
 
-use super::facets::Facets;
+use super::facets::{BATCH, Facets};
 use super::joints::flood;
 use super::shape::Shape;
 use crate::base::geom::triangle;
+use crate::base::parallel;
 use crate::scene::surface::{Edge, Sides};
 
 /// A share of the mesh's size. Allowing for coarser numbers would make a flat of any small form.
@@ -32,16 +33,35 @@ pub(super) struct Ground<'m> {
 
 impl Ground<'_> {
     pub fn set(&self, facets: &[u32], number: u32) {
-        for &facet in facets {
-            self.numbers[facet as usize].store(number, Relaxed);
+        self.set_each(facets, |_| number);
+    }
+
+    pub fn set_each(&self, facets: &[u32], number: impl Fn(u32) -> u32 + Sync) {
+        let set = |some: &[u32]| {
+            for &facet in some {
+                self.numbers[facet as usize].store(number(facet), Relaxed);
+            }
+        };
+        match facets.len() {
+            ..BATCH => set(facets),
+            _ => parallel::each(facets.chunks(BATCH), set),
         }
+    }
+}
+
+/// The facets that pass a test, in order.
+pub(super) fn sift(facets: &[u32], test: impl Fn(u32) -> bool + Sync) -> Vec<u32> {
+    let kept = |some: &[u32]| Vec::from_iter(some.iter().copied().filter(|&it| test(it)));
+    match facets.len() {
+        ..BATCH => kept(facets),
+        _ => parallel::flat_map(facets.chunks(BATCH), kept),
     }
 }
 
 pub(super) struct Region<'m> {
     pub ground: Ground<'m>,
     pub facets: &'m Facets<'m>,
-    /// Its facets, in ascending order.
+    /// Its facets. Those that follow each other mostly lie together.
     pub all: &'m [u32],
     pub flats: Vec<Flat>,
     pub pieces: Vec<Piece>,
@@ -54,6 +74,8 @@ pub(super) struct Region<'m> {
 /// Lengths are those of the mesh at about unit size.
 pub(super) struct Flat {
     members: Range<u32>,
+    /// Those of them that may have another flat beside them.
+    outer: Range<u32>,
     /// The facet whose direction is surest.
     pub anchor: u32,
     pub area: f32,
@@ -147,6 +169,7 @@ impl<'m> Region<'m> {
         let noise = facets.precision.noise.min(ROUGHEST * facets.size) as f32 * to_unit;
         let mut flat = Flat {
             members: 0..0,
+            outer: 0..0,
             anchor: first,
             area: 0.0,
             longest: 0.0,
@@ -188,6 +211,7 @@ impl<'m> Region<'m> {
         self.members.push(first);
         flood(facets, soft, &mut self.members, start, enter);
         flat.members = start as u32..self.members.len() as u32;
+        flat.outer = flat.members.clone();
         self.flats.push(flat);
         number
     }
@@ -195,11 +219,18 @@ impl<'m> Region<'m> {
     pub fn add_sweep(&mut self, members: &[u32]) -> u32 {
         let (number, start) = (self.flats.len() as u32, self.members.len() as u32);
         self.ground.set(members, number);
+        let outer = sift(members, |facet| {
+            let beside = &self.facets.surface.links[facet as usize].next;
+            beside.iter().any(|it| self.known_flat(it.face()) != number)
+        });
         self.members.extend(members);
+        let end = self.members.len() as u32;
+        self.members.extend(outer);
         let area = triangle::area(self.facets.corners(members[0])) as f32
             * self.facets.surface.to_unit.powi(2);
         self.flats.push(Flat {
-            members: start..self.members.len() as u32,
+            members: start..end,
+            outer: end..self.members.len() as u32,
             anchor: members[0],
             area: area * members.len() as f32,
             longest: 0.0,
@@ -221,7 +252,7 @@ impl<'m> Region<'m> {
     /// Appends the soft sides round a flat, each with the flat beyond it.
     pub fn rim(&mut self, flat: u32, found: &mut Vec<(Edge, u32)>) {
         let (links, soft) = (&self.facets.surface.links, self.ground.soft);
-        for member in self.flat(flat).members.clone() {
+        for member in self.flat(flat).outer.clone() {
             let facet = self.members[member as usize];
             for (side, next) in links[facet as usize].next.iter().enumerate() {
                 if self.known_flat(next.face()) != flat && soft.has(Edge::new(facet, side)) {

@@ -63,6 +63,9 @@ pub(super) fn grow(region: &mut Region, shape: Shape, points: &[DVec3], seed: u3
         (points, fitted) = (growth.points(region), growth.flats.len());
         growth.shape = refine(growth.shape, &points, precision.noise, true);
         growth.tolerance = tolerance(&growth.shape, &points);
+        if fitted >= MANY && growth.is_hopeless(region, &points) {
+            return growth;
+        }
         let is_exact = |it: &Growth| it.tolerance <= ROOM * precision.noise;
         let first = growth.flats.len();
         while is_exact(&growth)
@@ -73,7 +76,8 @@ pub(super) fn grow(region: &mut Region, shape: Shape, points: &[DVec3], seed: u3
             let members = region.members(seat.flat);
             let some = members.iter().step_by(members.len() / SAMPLED);
             points.extend(some.map(|&it| facets.corners(it)[0]));
-            growth.shape = refine(growth.shape, &points, precision.noise / 4.0, true);
+            // The farthest show best what is amiss, so none counts as a stray.
+            growth.shape = refine(growth.shape, &points, precision.noise / 16.0, false);
             growth.flats.push(seat);
             region.visit(seat.flat);
         }
@@ -96,8 +100,10 @@ pub(super) fn grow(region: &mut Region, shape: Shape, points: &[DVec3], seed: u3
         sort_by_value(&mut missed, |it| -facets.length(it.0));
         let is_abrupt = |least: f64| {
             let lead = |&(side, _, miss): &(Edge, u32, Miss)| {
+                let beyond = facets.surface.next(side);
                 let jumps = miss.abs() > least.max(3.0 * growth.tolerance)
-                    && facets.jumps(&growth.shape, None, facets.surface.next(side));
+                    && facets.jumps(&growth.shape, None, beyond)
+                    || miss.abs() > least && growth.veers(region, beyond);
                 facets.length(side) * if jumps { 1.0 } else { -1.0 }
             };
             missed.iter().take(SAMPLED).map(lead).sum::<f64>() >= 0.0
@@ -153,9 +159,7 @@ fn sweep(region: &mut Region, growth: &Growth) -> Option<Seat> {
                 .all(|&it| growth.shape.height(it).abs() <= growth.tolerance)
             && triangle::longest(corners) <= longest * longest
             && soft.has_all(facet)
-            && Edge::all(facet)
-                .iter()
-                .all(|&it| facets.agreement(it) >= calm)
+            && facets.least_agreement(facet) >= calm
     };
     let found = parallel::gather(all.len().div_ceil(RUN), BATCH / RUN, |run| {
         let own = &all[run * RUN..all.len().min((run + 1) * RUN)];

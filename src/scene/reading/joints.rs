@@ -2,7 +2,9 @@
 
 use super::facets::{BATCH, Facets};
 use super::splits::split_edges;
+use crate::base::geom::lanes::Mask;
 use crate::base::geom::{Partition, triangle};
+use crate::base::order::sort_by_key;
 use crate::base::parallel;
 use crate::scene::surface::{Edge, Sides};
 
@@ -75,33 +77,72 @@ pub(super) fn flood(
 /// The facets by *region*, which is all that soft edges join, and where each region ends.
 pub(super) fn regions(facets: &Facets, soft: &Sides) -> (Vec<u32>, Vec<u32>) {
     let (all, links) = (facets.surface.faces(), &facets.surface.links);
-    let mut groups = Partition::new(all.len());
-    for (facet, (links, bits)) in (0..).zip(links.iter().zip(&soft.0)) {
-        for (side, next) in links.next.iter().enumerate() {
-            if bits >> side & 1 != 0 && next.face() < facet {
-                groups.join(facet, next.face());
+    // Facets that follow each other lie together, so each batch joins most of its own by itself.
+    let batches = parallel::map((0..all.len() as u32).step_by(BATCH), |first| {
+        let facets = first..(all.len() as u32).min(first + BATCH as u32);
+        let (mut groups, mut earlier) = (Partition::new(facets.len()), Vec::new());
+        for facet in facets.clone() {
+            for side in Mask(soft.0[facet as usize].into()) {
+                match links[facet as usize].next[side].face() {
+                    other if other < first => earlier.push([facet, other]),
+                    other if other < facet => groups.join(facet - first, other - first),
+                    _ => {}
+                }
             }
         }
+        let used = facets.filter(|&it| all[it as usize].is_used());
+        let groups = groups.into_groups();
+        let mut members = Vec::from_iter(used);
+        let group = |facet: &u32| groups[(facet - first) as usize];
+        if !members.is_sorted_by_key(group) {
+            sort_by_key(&mut members, group);
+        }
+        let mut parts = vec![0; groups.len()];
+        let ends = members.chunk_by(|a, b| group(a) == group(b)).zip(0_u16..);
+        let ends = Vec::from_iter(ends.scan(0, |end, (own, part)| {
+            own.iter()
+                .for_each(|it| parts[(it - first) as usize] = part);
+            *end += own.len();
+            Some(*end)
+        }));
+        Batch {
+            members,
+            ends,
+            parts,
+            earlier,
+        }
+    });
+    let (mut parts, mut firsts) = (Vec::<&[u32]>::new(), Vec::new());
+    for Batch { members, ends, .. } in &batches {
+        firsts.push(parts.len() as u32);
+        let starts = [0].iter().chain(ends);
+        parts.extend(starts.zip(ends).map(|(&start, &end)| &members[start..end]));
     }
-    // A region has the number of its first facet, and then that of the next place for one.
-    let (mut groups, mut places) = (groups.into_groups(), Vec::<u32>::new());
-    for facet in (0..all.len()).filter(|&it| all[it].is_used()) {
-        groups[facet] = match groups[facet] as usize {
-            first if first == facet => {
-                places.push(0);
-                places.len() as u32 - 1
-            }
-            first => groups[first],
-        };
-        places[groups[facet] as usize] += 1;
+    let part = |facet: u32| {
+        let (batch, place) = (facet as usize / BATCH, facet as usize % BATCH);
+        firsts[batch] + u32::from(batches[batch].parts[place])
+    };
+    let mut groups = Partition::new(parts.len());
+    for &[facet, other] in batches.iter().flat_map(|it| &it.earlier) {
+        groups.join(part(facet), part(other));
     }
-    let count = places
-        .iter_mut()
-        .fold(0, |start, place| start + std::mem::replace(place, start));
-    let mut list = vec![0; count as usize];
-    for facet in (0..all.len()).filter(|&it| all[it].is_used()) {
-        let place = &mut places[groups[facet] as usize];
-        (list[*place as usize], *place) = (facet as u32, *place + 1);
+    let mut parts = Vec::from_iter(groups.into_groups().into_iter().zip(parts));
+    sort_by_key(&mut parts, |it| it.0);
+    let (mut list, mut ends) = (Vec::with_capacity(all.len()), Vec::new());
+    for region in parts.chunk_by(|a, b| a.0 == b.0) {
+        region.iter().for_each(|it| list.extend_from_slice(it.1));
+        ends.push(list.len() as u32);
     }
-    (list, places)
+    (list, ends)
+}
+
+/// A run of facets, in the *parts* that its own soft edges join.
+struct Batch {
+    /// Part by part, and where each ends.
+    members: Vec<u32>,
+    ends: Vec<usize>,
+    /// The part of each facet.
+    parts: Vec<u16>,
+    /// The soft edges to earlier batches.
+    earlier: Vec<[u32; 2]>,
 }

@@ -193,6 +193,30 @@ fn a_shallow_chamfer_is_a_crease_unless_the_angle_is_to_decide() {
 }
 
 #[test]
+fn a_crease_that_wavers_about_the_crease_angle_is_one_stroke() {
+    let roof = |u: f32, v: f32| {
+        let pitch = (21.0 + 4.0 * (v * 14.0).sin()).to_radians();
+        vec3(
+            3.0 * u - 1.5,
+            -(3.0 * u - 1.5).abs() * pitch.tan(),
+            4.0 * v - 2.0,
+        )
+    };
+    let roof = Shape::sheet(roof, [20, 40]).with_averaged_normals();
+    let page = draw(&seen(&roof, TOP), "--layers crease");
+    assert_eq!(page.strokes.len(), 1);
+    assert_near(page.length(), 4.0 * SCALE, 1.0);
+}
+
+#[test]
+fn the_facets_of_a_small_pin_are_no_creases() {
+    let pin = Shape::cylinder(0.04, 0.5, 14).scaled([1.0, 1.0, 0.6]);
+    let part = Shape::floor(4.0).join(pin).with_flat_normals();
+    let page = draw(&seen(&part, [0.0, 0.0, 9.0]), "--layers crease");
+    assert!(page.length() < 0.3 * SCALE, "{}", page.length());
+}
+
+#[test]
 fn flat_shading_marks_no_crease_and_no_tangent_edge() {
     let ball = Shape::sphere(2.0, 24).with_flat_normals();
     let page = draw(&seen(&ball, ISO), "--with tangent");

@@ -7,7 +7,7 @@ use glam::{Vec3, Vec3A};
 
 use super::BATCH;
 use super::curve::{self, Handles, eye_of_needle};
-use super::normals::{Kind, Normals, sides, turned, vector};
+use super::normals::{Kind, Normals, turned, vector};
 use super::patch::{self, Grid, Patch, bulge};
 use crate::base::geom::tolerance::OFF_ROUND;
 use crate::base::geom::triangle::weighted;
@@ -81,7 +81,7 @@ impl Fit {
             // One that is far too slight to show may still have to follow a neighbour.
             (curve.sag[0] * curve.zoom > OFF_ROUND / 16.0).then_some(curve)
         };
-        let of_face = |face: usize| sides(face as u32).filter_map(curve);
+        let of_face = |face: usize| Edge::all(face as u32).into_iter().filter_map(curve);
         let curves = parallel::gather(surface.faces().len(), BATCH, of_face);
         let mut curve_of = vec![[NONE; 3]; surface.faces().len()];
         for (index, curve) in (0..).zip(&curves) {
@@ -183,13 +183,17 @@ impl Fit {
 
     /// Pixels for each unit of length, on a face that has or had a curved side.
     pub fn zoom(&self, face: u32) -> f32 {
-        let zooms = sides(face).filter_map(|side| Some(self.curve(side)?.zoom));
+        let zooms = Edge::all(face)
+            .into_iter()
+            .filter_map(|side| Some(self.curve(side)?.zoom));
         zooms.fold(0.0, f32::max)
     }
 
     /// A bound on how far a face may move, however much of that it keeps.
     pub fn reach(&self, face: u32) -> f32 {
-        let handles = sides(face).filter_map(|side| Some(self.curve(side)?.handles));
+        let handles = Edge::all(face)
+            .into_iter()
+            .filter_map(|side| Some(self.curve(side)?.handles));
         handles.flatten().map(Vec3A::length).fold(0.0, f32::max)
     }
 

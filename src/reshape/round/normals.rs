@@ -81,10 +81,6 @@ pub(super) fn turned(corner: Corner, by: usize) -> Corner {
     Edge::new(corner.face(), (corner.side() + by) % 3)
 }
 
-pub(super) fn sides(face: u32) -> impl Iterator<Item = Edge> {
-    (0..3).map(move |side| Edge::new(face, side))
-}
-
 /// From the start of a side to its end.
 #[inline]
 pub(super) fn vector(surface: &Surface, side: Edge) -> Vec3A {
@@ -140,7 +136,10 @@ impl Normals {
             corners,
         };
         for (facet, face) in (0..).zip(surface.faces()).filter(|it| it.1.is_used()) {
-            for side in sides(facet).filter(|&side| read.sharp().has(side)) {
+            for side in Edge::all(facet)
+                .into_iter()
+                .filter(|&side| read.sharp().has(side))
+            {
                 let count = &mut normals.creases[face.vertices[side.side()] as usize];
                 *count = count.saturating_add(1);
             }
@@ -186,7 +185,7 @@ impl Normals {
         for face in (0..self.kinds.len())
             .filter(|&face| self.kinds[face] == Kind::Curved && is_free(face as u32))
         {
-            for start in sides(face as u32) {
+            for start in Edge::all(face as u32) {
                 if done[face] >> start.side() & 1 != 0 {
                     continue;
                 }

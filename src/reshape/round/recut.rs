@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3, Vec3A};
 use spade::{Point2, Triangulation};
 
 use super::fit::Fit;
-use super::normals::{Kind, sides, turned};
+use super::normals::{Kind, turned};
 use super::patch::locate;
 use crate::base::geom::Bounds;
 use crate::base::order::sort_by_key;
@@ -38,7 +38,9 @@ pub(super) fn areas(fit: &Fit) -> Result<Vec<Area>, Vec<u32>> {
         }
         let (mut faces, mut next) = (vec![seed], 0);
         while let Some(&face) = faces.get(next) {
-            let inner = sides(face).filter(|&side| carries_on(fit, side, seed));
+            let inner = Edge::all(face)
+                .into_iter()
+                .filter(|&side| carries_on(fit, side, seed));
             let beyond = inner.map(|side| fit.surface.next(side).face());
             faces.extend(beyond.filter(|&other| seen.insert(other)));
             next += 1;
@@ -79,7 +81,7 @@ fn triangulate(fit: &Fit, faces: &[u32], seed: u32) -> Result<Area, Option<u32>>
         Ok::<_, Option<u32>>(vertex)
     };
     let mut rim = Vec::new();
-    for side in faces.iter().copied().flat_map(sides) {
+    for side in faces.iter().copied().flat_map(Edge::all) {
         let (mut from, segments) = (insert((side, 0))?, fit.segments(side.face())[side.side()]);
         let inner = carries_on(fit, side, seed)
             && faces.binary_search(&fit.surface.next(side).face()).is_ok();

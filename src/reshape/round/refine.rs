@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::fit::{Fit, halved};
 use super::light;
-use super::normals::{sides, turned};
+use super::normals::turned;
 use super::patch::{Grid, along};
 use super::recut::{self, Area, Place};
 use crate::base::order::sort_by_key;
@@ -15,6 +15,7 @@ use crate::reshape::draft::Draft;
 use crate::reshape::meshes::bits;
 use crate::scene::Mesh;
 use crate::scene::origin::{Recut, Rim};
+use crate::scene::surface::Edge;
 
 /// `None` if the mesh stays as it is.
 pub(super) fn refine(mut fit: Fit) -> Option<Arc<Mesh>> {
@@ -83,7 +84,7 @@ impl Builder<'_> {
         let fit = self.fit;
         fit.cut(face, grid);
         vertices.clear();
-        for (side, segments) in sides(face).zip(fit.segments(face)) {
+        for (side, segments) in Edge::all(face).into_iter().zip(fit.segments(face)) {
             vertices.extend((0..segments).map(|step| self.on_side((side, step))));
         }
         let (patch, origin) = (fit.patch(face), fit.surface.corners(face)[0]);
@@ -138,7 +139,7 @@ impl Builder<'_> {
         }
         let key = |ends: [u32; 2]| ends.map(|end| bits(source.positions[end as usize]));
         let mut curved = HashMap::new();
-        for side in fit.split_faces().into_iter().flat_map(sides) {
+        for side in fit.split_faces().into_iter().flat_map(Edge::all) {
             curved.insert(key([fit.vertex(side), fit.vertex(turned(side, 1))]), side);
         }
         let (mut lines, mut seen) = (Vec::with_capacity(source.lines.len()), HashSet::new());

@@ -4,20 +4,16 @@ use std::f64::consts::{PI, TAU};
 
 use glam::DVec3;
 
-use super::facets::JUMP;
 use super::fit::{SPARE, misfit, unknowns};
 use super::flats::Region;
 use super::growth::{EVEN, Growth, SAMPLED, SURE};
 use super::shape::{Kind, Shape};
 use crate::base::geom::algebra::{eigenvectors, outer};
-use crate::scene::surface::Edge;
 
 /// In radians: over less than this, a spline can keep to a circle to the last digit.
 const GENTLE: f64 = 0.25;
 /// A face bends away from any plane by this many times the noise of its numbers.
 const DEEP: f64 = 10.0;
-/// A surface has left a shape where it is this many tolerances off.
-const PLAINLY: f64 = 9.0;
 
 impl Growth {
     /// Whether it is too good to be chance. A face `is_abrupt` if what lies beside it mostly bends otherwise,
@@ -112,29 +108,6 @@ impl Growth {
         let precision = region.facets.precision;
         !self.shape.kind.is_ruled()
             && misfit(&self.shape, points) > precision.noise.max(2.0 * SURE * precision.tolerance)
-    }
-
-    /// Whether the curvature jumps at a side beyond which the facets are too fine to show it. The
-    /// surface is followed until it has plainly left the shape.
-    pub(super) fn veers(&self, region: &Region, beyond: Edge) -> bool {
-        let (facets, Some(bend)) = (region.facets, self.shape.bend()) else {
-            return false;
-        };
-        let height = |side: Edge| {
-            let heights = facets.ends(side).map(|it| self.shape.height(it).abs());
-            heights[0].min(heights[1])
-        };
-        let is_near = |side: Edge| height(side) < PLAINLY * self.tolerance;
-        let apex = facets.corners(beyond.face())[(beyond.side() + 2) % 3];
-        if self.shape.height(apex).abs() > 3.0 * self.tolerance {
-            return false;
-        }
-        let walk = facets.walk(beyond, &mut |it| region.ground.soft.has(it) && is_near(it));
-        walk.exit.is_some_and(|exit| {
-            // Where curvature has jumped, the root of the height rises evenly.
-            let rise = (height(exit).sqrt() - self.tolerance.sqrt()).powi(2);
-            !is_near(exit) && 2.0 * rise * bend > JUMP * (walk.width.powi(2) - rise * rise)
-        })
     }
 
     /// Any two rings about one axis lie on a sphere, and a strip between them has none.

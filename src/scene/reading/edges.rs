@@ -264,7 +264,7 @@ impl Judge<'_> {
         {
             Joint::Tangent
         } else {
-            Joint::Doubtful(facets.jumps(shape, other, beyond))
+            Joint::Doubtful(facets.jumps(shape, other, beyond, facets.apex(beyond)))
         }
     }
 }

@@ -19,7 +19,7 @@ pub(super) const OWN: f32 = 0.05;
 /// An edge is a step of a curve if the surface beside it turns by this share as much.
 pub(super) const ALIKE: f32 = 1.0 / 3.0;
 /// Curvature jumps where it changes by this share.
-pub(super) const JUMP: f64 = 0.3;
+const JUMP: f64 = 0.3;
 /// The most facets that a walk crosses.
 const STEPS: usize = 24;
 /// And the most bends that are looked beyond.
@@ -93,10 +93,10 @@ impl<'m> Facets<'m> {
         })
     }
 
-    /// Whether the curvature of a shape jumps at a side of it, to that of the facet or the shape beyond.
-    pub fn jumps(&self, shape: &Shape, other: Option<&Shape>, beyond: Edge) -> bool {
+    /// Whether the curvature of a shape jumps at a side of it, to that of the shape beyond, or else of
+    /// the way to `apex`.
+    pub fn jumps(&self, shape: &Shape, other: Option<&Shape>, beyond: Edge, apex: DVec3) -> bool {
         let [from, to] = self.ends(beyond);
-        let apex = self.corners(beyond.face())[(beyond.side() + 2) % 3];
         let (across, own) = (
             (apex - from).reject_from(to - from),
             shape.normal(&shape.place(from)),
@@ -256,6 +256,11 @@ impl<'m> Facets<'m> {
     #[inline]
     pub fn ends(&self, edge: Edge) -> [DVec3; 2] {
         triangle::ends(self.corners(edge.face()), edge.side())
+    }
+
+    /// The corner across from a side.
+    pub fn apex(&self, side: Edge) -> DVec3 {
+        self.corners(side.face())[(side.side() + 2) % 3]
     }
 
     pub fn length(&self, edge: Edge) -> f64 {

@@ -99,11 +99,26 @@ pub(super) fn grow(region: &mut Region, shape: Shape, points: &[DVec3], seed: u3
         // The longest say most.
         sort_by_value(&mut missed, |it| -facets.length(it.0));
         let is_abrupt = |least: f64| {
-            let lead = |&(side, _, miss): &(Edge, u32, Miss)| {
+            let lead = |&(side, flat, miss): &(Edge, u32, Miss)| {
+                // A flat of slivers may have taken in a small facet of the shape itself.
                 let beyond = facets.surface.next(side);
+                let corners = region
+                    .members(flat)
+                    .iter()
+                    .take(8)
+                    .flat_map(|&it| facets.corners(it));
+                let is_off = |it: &DVec3| growth.shape.height(*it).abs() > growth.tolerance;
+                let apex = [facets.apex(beyond)]
+                    .into_iter()
+                    .chain(corners)
+                    .find(is_off);
                 let jumps = miss.abs() > least.max(3.0 * growth.tolerance)
-                    && facets.jumps(&growth.shape, None, beyond)
-                    || miss.abs() > least && growth.veers(region, beyond);
+                    && facets.jumps(
+                        &growth.shape,
+                        None,
+                        beyond,
+                        apex.unwrap_or(facets.apex(beyond)),
+                    );
                 facets.length(side) * if jumps { 1.0 } else { -1.0 }
             };
             missed.iter().take(SAMPLED).map(lead).sum::<f64>() >= 0.0

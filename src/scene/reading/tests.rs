@@ -6,6 +6,8 @@ use glam::{DQuat, DVec2, DVec3};
 use proptest::prelude::*;
 
 use super::Kind;
+use super::facets::BATCH;
+use super::joints::{flood, regions, soft_edges};
 use crate::scene::{Geometry, Mesh};
 
 /// A kind, with its radius from the axis and that of its profile, where it has them.
@@ -213,6 +215,38 @@ fn a_very_fine_part_is_read_back_alike_on_any_number_of_threads() {
         mesh.read().reading.numbers.clone()
     });
     assert!(one == four);
+}
+
+#[test]
+fn a_very_fine_ball_is_found_beside_the_slivers_of_its_shaft() {
+    let (triangles, known) = turned(&profile(&shaft(&[], true), 0.012), 480, false);
+    assert_read_as(
+        &mesh(&triangles, |at| DQuat::from_rotation_x(0.7) * at),
+        known,
+    );
+}
+
+#[test]
+fn regions_are_what_a_flood_over_soft_edges_reaches() {
+    let steps = [(20.0, 2.0, 0.0), (14.0, 2.1, 1.0), (25.0, 1.9, 0.0)];
+    let (triangles, _) = turned(&profile(&shaft(&steps, true), 0.05), 150, false);
+    let mesh = mesh(&triangles, |at| at);
+    let facets = &mesh.read().facets;
+    let soft = soft_edges(facets);
+    let (list, ends) = regions(facets, &soft);
+    assert!(list.len() > 2 * BATCH && ends.len() > 1, "{ends:?}");
+    let used = facets.surface.faces().iter().filter(|it| it.is_used());
+    assert_eq!(list.len(), used.count());
+    let mut is_met = vec![false; facets.normals.len()];
+    for (start, end) in [0].iter().chain(&ends).zip(&ends) {
+        let mut own = list[*start as usize..*end as usize].to_vec();
+        let mut enter = |facet: u32| !std::mem::replace(&mut is_met[facet as usize], true);
+        let mut reached = Vec::from_iter(enter(own[0]).then_some(own[0]));
+        flood(facets, &soft, &mut reached, 0, enter);
+        own.sort_unstable();
+        reached.sort_unstable();
+        assert!(own == reached);
+    }
 }
 
 #[test]

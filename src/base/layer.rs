@@ -28,8 +28,6 @@ pub(crate) enum Need {
     Faces,
     /// Which of those the light falls on.
     LitArea,
-    /// The buffer of what each pixel sees.
-    Raster,
 }
 
 struct Row {
@@ -94,9 +92,9 @@ table! {
     /// Parallel lines over the surface that is not lit.
     Hatch:        "hatch",         11, 110,  40, Mark, [Light, Regions, LitArea];
     /// Lines along the dark valleys of the shading.
-    Tone:         "tone",          12, 120,  60, Line, [Raster];
+    Tone:         "tone",          12, 120,  60, Line, [];
     /// Lines along the bright ridges of a glossy shading.
-    Highlight:    "highlight",     13, 130,  50, Line, [Raster];
+    Highlight:    "highlight",     13, 130,  50, Line, [];
     /// The surface that is not lit, filled.
     Shade:        "shade",         14, 140,  20, Area, [Light, Regions, LitArea];
     /// Where something blocks the light, filled.
@@ -108,7 +106,7 @@ table! {
     /// Where two faces of a CAD model meet smoothly.
     Tangent:      "tangent",       18,  75,  95, Edge, [];
     /// Edges of paint, painted lines and grooves, which only a material knows of.
-    Texture:      "texture",       19, 115,  65, Line, [Raster];
+    Texture:      "texture",       19, 115,  65, Line, [];
     /// Darkness as stipple, or as screentones and solid blacks.
     Dots:         "dots",          20, 135,  45, Mark, [Light, Regions, LitArea];
     /// The outline of a cut face.
@@ -127,6 +125,8 @@ table! {
     Frame:        "frame",         27, 180, 200, Note, [];
     /// Where a sheet's section is taken, and its name.
     CuttingPlane: "cutting-plane", 28, 165, 175, Note, [];
+    /// The valleys and ridges that stand out on a free-form surface.
+    Fold:         "fold",          29,  77,  93, Line, [];
 }
 
 impl Layer {
@@ -158,7 +158,10 @@ impl Layer {
     /// Whether an exact drawing has it without being asked for it by name. The others are lines of
     /// the object that a mesh stands for.
     pub(crate) fn is_exact(self) -> bool {
-        !matches!(self, Self::Bevel | Self::Tangent | Self::Texture)
+        !matches!(
+            self,
+            Self::Bevel | Self::Tangent | Self::Texture | Self::Fold
+        )
     }
 
     pub(crate) fn is_area(self) -> bool {

@@ -19,14 +19,46 @@ pub(crate) struct Stroke {
     pub depths: Vec<f32>,
     /// Where it prints darkness, how wide it is at each point, in pixels; a dot has one for both.
     pub weights: Vec<f32>,
+    pub stress: Stress,
     pub closed: bool,
+}
+
+/// How heavy a line is, as shares of its layer's width, at even steps from end to end. With none it
+/// has that width all along.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Stress(pub Vec<f32>);
+
+impl Stress {
+    /// At a share of the line's length.
+    pub fn at(&self, along: f64) -> f32 {
+        let Some(last) = self.0.len().checked_sub(1) else {
+            return 1.0;
+        };
+        let at = along.clamp(0.0, 1.0) as f32 * last as f32;
+        let (before, after) = (self.0[at as usize], self.0[last.min(at as usize + 1)]);
+        before + (after - before) * at.fract()
+    }
+
+    /// From one such share to another.
+    pub fn part(&self, [from, to]: [f64; 2]) -> Self {
+        let steps = ((to - from) * self.0.len().saturating_sub(1) as f64)
+            .ceil()
+            .max(1.0);
+        let each = (0..=steps as usize).take(self.0.len());
+        Self(
+            each.map(|k| self.at(from + (to - from) * k as f64 / steps))
+                .collect(),
+        )
+    }
 }
 
 /// A point along a stroke.
 #[derive(Clone, Copy)]
 pub(crate) struct Station {
     pub point: Point,
-    depth: f32,
+    pub depth: f32,
+    /// As a share of its length.
+    pub along: f64,
     /// It is one of the stroke's own.
     is_corner: bool,
 }
@@ -42,6 +74,7 @@ impl Stroke {
             points,
             depths: Vec::new(),
             weights: Vec::new(),
+            stress: Stress::default(),
             closed: false,
         }
     }
@@ -61,6 +94,7 @@ impl Stroke {
         let corner = |k: usize| Station {
             point: self.points[k % count],
             depth: self.depths[k % count],
+            along: 0.0,
             is_corner: true,
         };
         let mut stations = vec![corner(0)];
@@ -73,10 +107,16 @@ impl Stroke {
                     .map(|t| Station {
                         point: from.point.lerp(to.point, t),
                         depth: from.depth + (to.depth - from.depth) * t as f32,
+                        along: 0.0,
                         is_corner: false,
                     }),
             );
             stations.push(to);
+        }
+        let per_px = self.length().max(f64::MIN_POSITIVE).recip();
+        for k in 1..stations.len() {
+            stations[k].along =
+                stations[k - 1].along + stations[k - 1].point.distance(stations[k].point) * per_px;
         }
         stations
     }
@@ -89,6 +129,9 @@ impl Stroke {
             points,
             depths,
             weights: Vec::new(),
+            stress: self
+                .stress
+                .part([run.first(), run.last()].map(|end| end.map_or(0.0, |it| it.along))),
             closed: false,
             ..*self
         }

@@ -44,6 +44,8 @@ pub(super) struct Plan {
     /// The circles of round faces are looked up.
     pub has_circles: bool,
     pub tags_strokes: bool,
+    /// Lines vary in weight. Those that are measured, cut or plotted are even.
+    pub weighs: bool,
     page: PageOptions,
     is_raster: bool,
 }
@@ -134,6 +136,11 @@ impl Plan {
                 },
             has_circles: finish == Finish::Rounded && options.format == Format::Dxf,
             tags_strokes: (options.tag_strokes).unwrap_or(options.format == Format::Json),
+            weighs: !exact
+                && camera.scale.is_none()
+                && !is_sheet
+                && options.format != Format::Dxf
+                && options.style.weighs(layers),
             page: *page,
             is_raster: options.format == Format::Png,
         };

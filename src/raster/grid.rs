@@ -11,6 +11,9 @@ const RESOLUTION: f64 = 1333.0;
 /// Samples all round the part that is searched, so that no filter reaches past the image.
 pub const MARGIN: usize = 16;
 
+/// The blur by which lines of the form are sought, in samples. No finer form gets one.
+pub const SIGMA: f32 = 2.0;
+
 /// Covers the part of the frame where there may be a surface. Samples lie at whole coordinates.
 #[derive(Clone, Copy)]
 pub struct Grid {

@@ -2,7 +2,8 @@
 
 use glam::Vec2;
 
-use super::SIGMA;
+use super::crest::across;
+use super::grid::SIGMA;
 use crate::base::geom::Image;
 
 /// From one of the nine samples to the next.
@@ -32,13 +33,6 @@ impl Valley {
         )
     }
 
-    pub fn at(image: &Image, at: Vec2, least: f32) -> Option<Self> {
-        Self::fit(
-            |i, j| image.at(at + (Vec2::new(i as f32, j as f32) - 1.0) * SPACING as f32),
-            least,
-        )
-    }
-
     /// The places 3σ to either side of a point of the floor.
     pub fn banks(&self, floor: Vec2) -> [Vec2; 2] {
         [-3.0, 3.0].map(|sigmas| floor + self.direction.perp() * sigmas * SIGMA)
@@ -63,12 +57,7 @@ impl Valley {
         if (mean + spread) * scale <= least {
             return None;
         }
-        let normal = if half > 0.0 {
-            Vec2::new(half + spread, xy)
-        } else {
-            Vec2::new(xy, spread - half)
-        };
-        let normal = normal.try_normalize()?;
+        let normal = across([xx, xy, yy])?;
         let slope = Vec2::new(right - left, bottom - top) / 6.0;
         Some(Self {
             across: (mean + spread) * scale,

@@ -12,6 +12,8 @@ pub(crate) struct FormRule {
     pub by_angle: bool,
     pub bevel: bool,
     pub tangent: bool,
+    /// Folds are drawn, in place of ragged creases.
+    pub fold: bool,
 }
 
 pub(crate) struct Forms {

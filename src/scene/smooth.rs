@@ -18,6 +18,11 @@ pub(crate) struct Smooth<'m> {
 }
 
 impl Mesh {
+    pub fn has_free_form(&self) -> bool {
+        let read = self.source().read();
+        read.faces().iter().any(|face| face.shape.is_none())
+    }
+
     /// Reads the mesh if that is still to do, so ask before a loop that threads share.
     pub fn smooth(&self) -> Smooth<'_> {
         Smooth {
@@ -51,22 +56,29 @@ impl Smooth<'_> {
 
     /// A number that the faces of one plane share, if a face lies in one.
     pub fn plane(&self, face: u32) -> Option<u32> {
+        match self.facet(face)? {
+            Ok(facet) => (self.read.face(facet).is_plane()).then(|| self.read.number(facet)),
+            Err(cap) => Some(u32::MAX - cap as u32),
+        }
+    }
+
+    pub fn is_free_form(&self, face: u32) -> bool {
+        matches!(self.facet(face), Some(Ok(facet)) if self.read.face(facet).shape.is_none())
+    }
+
+    /// The facet that was read, or else the cap of a section, that a face is part of.
+    fn facet(&self, face: u32) -> Option<Result<u32, usize>> {
         let (mut mesh, mut triangle) = (self.mesh, self.surface.faces()[face as usize].source);
         while let Some((source, origin)) = &mesh.origin {
             if let Some(cap) = mesh.cut.as_ref().and_then(|cut| cut.cap(triangle)) {
-                return Some(u32::MAX - cap as u32);
+                return Some(Err(cap));
             }
             (mesh, triangle) = (source, origin.source(triangle));
         }
-        let facet = if self.mesh.origin.is_some() {
-            self.source.face_of(triangle)?
-        } else {
-            face
-        };
-        self.read
-            .face(facet)
-            .is_plane()
-            .then(|| self.read.number(facet))
+        match self.mesh.origin {
+            Some(_) => self.source.face_of(triangle).map(Ok),
+            None => Some(Ok(face)),
+        }
     }
 
     fn own(&self, facet: u32) -> Corners {

@@ -38,11 +38,6 @@ pub(super) fn areas(
             areas.extend(regions.section_fill(&faces));
         }
     }
-    if let Some(buffer) = brief.needs_darkness().then(|| surfaces.buffer()).flatten() {
-        let (marks, blacks) = regions.print(buffer, surfaces.view, clock);
-        strokes.extend(marks);
-        areas.extend(blacks);
-    }
     Ok((strokes, areas))
 }
 

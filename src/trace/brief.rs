@@ -109,9 +109,9 @@ pub(crate) struct Brief {
     pub section: SectionHatching,
     pub dots: Dots,
     pub bands: Bands,
-    pub tone: Tone,
-    /// Scales how faint a mark of a texture still gets a line: 1 by default, and more gives more.
-    pub texture_detail: f64,
+    pub details: Details,
+    /// Lines are to say how heavy they are.
+    pub weighs: bool,
     /// The page's unit, which is 1 on the default page. What is too small to show follows it.
     pub unit: f64,
     pub seams: Seams,
@@ -133,9 +133,9 @@ impl Brief {
             self.layers = self.layers.iter().filter(needs_none).collect();
             (self.lighting, self.label_lighting) = (Lighting::All, false);
         }
-        // Paint bounds no light.
+        // Neither bounds the light.
         if self.lighting == Lighting::Enclosed {
-            self.layers = self.layers.without(Layer::Texture);
+            self.layers = self.layers.without(Layer::Texture).without(Layer::Fold);
         }
     }
 
@@ -166,6 +166,7 @@ impl Brief {
             angle: self.crease_angle,
             by_angle: self.creases_by_angle || self.exact,
             bevel: self.layers.has(Layer::Bevel),
+            fold: self.layers.has(Layer::Fold),
             tangent: self.layers.has(Layer::Tangent),
         }
     }
@@ -187,8 +188,10 @@ pub(crate) struct Bands {
     pub specular: bool,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Tone {
-    /// Scales how faint a fold or gleam still gets a line: 1 by default, and more gives more lines.
-    pub detail: f64,
+/// Each scales how faint a line of its layer is still drawn: 1 by default, and more gives more lines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Details {
+    pub fold: f32,
+    pub tone: f32,
+    pub texture: f32,
 }

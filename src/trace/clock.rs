@@ -18,6 +18,7 @@ pub(super) trait Counted {
     }
 }
 
+impl Counted for () {}
 impl Counted for Line {}
 impl Counted for Stretch<'_> {}
 impl Counted for Segment {}
@@ -67,7 +68,7 @@ impl<'a> Clock<'a> {
     pub fn reports(&self) -> Vec<StageReport> {
         let mut reports = self.reports.lock().unwrap_or_else(PoisonError::into_inner);
         sort_by_key(&mut reports, |it| {
-            ["images", "texture", "tone"]
+            ["images", "fold", "texture", "tone", "highlight", "weight"]
                 .iter()
                 .position(|&name| name == it.name)
         });

@@ -72,6 +72,11 @@ impl<'s> Materials<'s> {
     }
 }
 
+pub(super) fn has_free_form(scene: &Scene) -> bool {
+    let mut objects = scene.objects.iter().filter(|it| !it.see_through);
+    objects.any(|it| !it.mesh.geometry.triangles.is_empty() && it.mesh.has_free_form())
+}
+
 /// What is worked out from the materials, once the first stage asks for it.
 pub(super) struct Surfaces<'s> {
     pub materials: &'s Materials<'s>,
@@ -93,16 +98,31 @@ impl<'s> Surfaces<'s> {
         }
     }
 
+    /// The layers that may have lines in the buffer. Where two want one place, the earlier has it.
+    pub fn traced(&self, brief: &Brief) -> Vec<Layer> {
+        let may_have = |&layer: &Layer| match layer {
+            _ if !brief.layers.has(layer) => false,
+            Layer::Fold => has_free_form(self.scene),
+            Layer::Texture => self.materials.have_marks(),
+            _ => true,
+        };
+        let layers = [Layer::Fold, Layer::Texture, Layer::Tone, Layer::Highlight];
+        layers.into_iter().filter(may_have).collect()
+    }
+
     /// Fills the buffers that two of the later stages would otherwise each fill at once.
     pub fn sample(&self, world: &World, brief: &Brief) {
-        let (layers, is_marked) = (brief.layers, self.materials.have_marks());
-        let is_painted = brief.needs_darkness() || is_marked && layers.has(Layer::Texture);
-        let is_toned = layers.has(Layer::Tone) || layers.has(Layer::Highlight);
-        let buffer = || (is_painted || is_toned).then(|| self.buffer()).flatten();
-        parallel::join(
-            || buffer().filter(|_| is_painted).map(Buffer::paint),
-            || layers.has(Layer::Fill).then(|| self.colors(world)),
-        );
+        let (traced, is_dark) = (self.traced(brief), brief.needs_darkness());
+        let is_painted = is_dark || traced.contains(&Layer::Texture);
+        let is_formed = is_dark || traced.iter().any(|&it| it != Layer::Texture);
+        let fill = || {
+            let buffer = (is_painted || is_formed).then(|| self.buffer())??;
+            is_formed.then(|| buffer.relief());
+            is_painted.then(|| buffer.paint())
+        };
+        parallel::join(fill, || {
+            brief.layers.has(Layer::Fill).then(|| self.colors(world))
+        });
     }
 
     /// `None` if nothing is in the frame.

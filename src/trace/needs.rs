@@ -1,6 +1,8 @@
 //! What has to be found for the layers that were asked for.
 
+use super::materials::has_free_form;
 use crate::base::layer::{Kind, Layer, Layers, Need};
+use crate::scene::Scene;
 use crate::trace::brief::{Brief, Lighting, Seams};
 use crate::visibility::Want;
 
@@ -40,10 +42,13 @@ pub(super) struct Needs {
 }
 
 impl Needs {
-    /// `is_painted` if any mesh has colours or a texture.
-    pub fn of(brief: &Brief, is_painted: bool) -> Self {
+    pub fn of(brief: &Brief, scene: &Scene) -> Self {
         let (layers, lighting) = (brief.layers, brief.lighting);
-        let marks_by_light = is_painted && layers.has(Layer::Texture) && lighting != Lighting::All;
+        let mut attributes = scene.objects.iter().map(|it| &it.mesh.geometry.attributes);
+        let is_painted = attributes.any(|it| !it.uvs.is_empty() || !it.colors.is_empty());
+        let marks_by_light = lighting != Lighting::All
+            && (is_painted && layers.has(Layer::Texture)
+                || layers.has(Layer::Fold) && has_free_form(scene));
         let (silhouettes, areas) = (
             layers.has(Layer::Silhouette) || brief.inner_only,
             marks_by_light

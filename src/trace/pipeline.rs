@@ -28,9 +28,7 @@ pub(crate) fn trace(
     on_stage: OnStage,
 ) -> Result<Tracing, TooManyMarks> {
     brief.narrow(view.light.is_some());
-    let mut attributes = scene.objects.iter().map(|it| &it.mesh.geometry.attributes);
-    let is_painted = attributes.any(|it| !it.uvs.is_empty() || !it.colors.is_empty());
-    let (brief, needs) = (&brief, &Needs::of(&brief, is_painted));
+    let (brief, needs) = (&brief, &Needs::of(&brief, scene));
     let (clock, staging) = (&Clock::new(on_stage), OnceLock::new());
     let observer = &clock.run("prepare", "objects", || {
         Observer::new(staging.get_or_init(|| store.prepare(scene, view, needs.light())))
@@ -83,12 +81,23 @@ pub(crate) fn trace(
         lit: light,
         outlines: &outlines,
     };
-    let (found, sampled) = join(
-        || areas(regions, surfaces, clock),
-        || sampled::lines(regions, surfaces, &strokes, clock),
-    );
-    let (hatching, areas) = found?;
-    strokes.extend(sampled.into_iter().chain(hatching));
+    let inked = || {
+        strokes.extend(sampled::lines(regions, surfaces, &strokes, clock));
+        if brief.weighs {
+            clock.run("weight", "passes", || {
+                strokes::weigh(&mut strokes, view, observer.camera, &outlines, brief.unit)
+            });
+        } else {
+            strokes.iter_mut().for_each(|it| it.stress.0.clear());
+        }
+    };
+    let (hatching, mut areas) = join(|| areas(regions, surfaces, clock), inked).0?;
+    let buffer = brief.needs_darkness().then(|| surfaces.buffer()).flatten();
+    let (marks, blacks) = buffer
+        .map(|it| regions.print(it, view, &strokes, clock))
+        .unwrap_or_default();
+    strokes.extend(hatching.into_iter().chain(marks));
+    areas.extend(blacks);
     let spots = || clock.run("spots", "points", || spots(observer, &outlines));
     let colors = || {
         surfaces

@@ -2,9 +2,9 @@
 
 use super::materials::Surfaces;
 use super::regions::Regions;
-use crate::base::layer::{Layer, Layers, Need};
+use crate::base::layer::Layer;
 use crate::base::stroke::Stroke;
-use crate::raster::{self, Buffer, RasterQuery};
+use crate::raster::{self, Finder, RasterQuery};
 use crate::trace::brief::{Brief, Lighting};
 use crate::trace::clock::Clock;
 
@@ -37,31 +37,26 @@ pub(super) fn lines(
 ) -> Vec<Stroke> {
     let brief = regions.brief;
     let query = RasterQuery {
-        layers: brief.layers & Layers::needing(Need::Raster),
-        detail: brief.tone.detail,
-        texture_detail: brief.texture_detail,
+        fold_detail: brief.details.fold,
+        tone_detail: brief.details.tone,
+        texture_detail: brief.details.texture,
+        tone_sun: surfaces.view.tone_sun,
         is_filled: brief.layers.has(Layer::Fill),
         by_object: brief.by_object,
         by_material: brief.by_material,
     };
-    let mut strokes = Vec::new();
-    let mut add = |name, find: &dyn Fn(&Buffer) -> Vec<Stroke>| {
-        let find = || surfaces.buffer().map(find).unwrap_or_default();
-        strokes.extend(clock.run(name, "strokes", find))
+    let layers = surfaces.traced(brief);
+    let Some(buffer) = (!layers.is_empty()).then(|| surfaces.buffer()).flatten() else {
+        return Vec::new();
     };
-    if query.layers.has(Layer::Texture) && surfaces.materials.have_marks() {
-        add("texture", &|buffer| {
-            let marks = raster::texture::lines(buffer, &query, drawn);
-            match brief.lighting {
-                Lighting::All => marks,
-                _ => regions.by_light(marks),
-            }
-        });
-    }
-    if !query.layers.without(Layer::Texture).is_empty() {
-        add("tone", &|buffer| {
-            raster::trace(buffer, surfaces.view, &query, drawn)
-        });
-    }
-    strokes
+    let mut finder = Finder::new(buffer, &query, drawn);
+    let mut find = |layer: Layer| {
+        let strokes = clock.run(layer.id(), "strokes", || finder.find(layer));
+        match brief.lighting {
+            Lighting::All => strokes,
+            _ if matches!(layer, Layer::Tone | Layer::Highlight) => strokes,
+            _ => regions.by_light(strokes),
+        }
+    };
+    layers.into_iter().flat_map(&mut find).collect()
 }

@@ -7,12 +7,13 @@ use super::hand::Hand;
 use super::mark::Mark;
 use super::motif::bend;
 use super::smooth::smooth;
+use super::swelling::settled;
 use super::track::{Station, Track};
 use crate::base::geom::tolerance::ON_FRAME;
 use crate::base::geom::{Noise, Point};
 use crate::base::layer::Layer;
 use crate::base::parallel;
-use crate::base::stroke::Stroke;
+use crate::base::stroke::{Stress, Stroke};
 use crate::draw::style::Motif;
 use crate::scene::Rgb;
 use crate::trace::Anchors;
@@ -75,6 +76,10 @@ pub(super) struct Character<'a> {
     pub smoothing: f64,
     pub taper: f64,
     pub thinning: f64,
+    pub weight: f64,
+    /// Weight takes no line below this share of its width.
+    pub lightest: f32,
+    pub is_opaque: bool,
     pub pressure: f64,
     pub wobble: f64,
     pub wavelength: f64,
@@ -158,12 +163,30 @@ impl Character<'_> {
         let kept =
             (strokes.iter()).filter(|it| self.min_length == 0.0 || it.length() >= self.min_length);
         if self.is_plain() {
-            return parallel::map(kept, |it| Mark::along(it, it.points.clone(), color));
+            return parallel::map(kept, |it| Mark {
+                stress: self.stroked(it),
+                ..Mark::along(it, it.points.clone(), color)
+            });
         }
         let noise = |pass: u8| Noise(self.seed).fork(pass.into());
         let hand = |pass| Hand::new(noise(pass), self.wavelength, self.anchors);
         let hands: Vec<_> = (0..self.passes).map(hand).collect();
         parallel::flat_map(kept, |stroke| self.marks(stroke, &hands, color))
+    }
+
+    fn stress(&self, stroke: &Stroke) -> Stress {
+        let shares = stroke.stress.0.iter().filter(|_| self.weight > 0.0);
+        Stress(
+            shares
+                .map(|it| (1.0 + self.weight as f32 * (it - 1.0)).max(self.lightest))
+                .collect(),
+        )
+    }
+
+    /// That of a line that is not shaped. A swelling has to lie unseen on one whole line.
+    fn stroked(&self, stroke: &Stroke) -> Stress {
+        let is_whole = self.dashes.is_empty() && self.motif.is_none() && self.overshoot == 0.0;
+        settled(self.stress(stroke), self.width, is_whole && self.is_opaque)
     }
 
     /// Until [`Self::by_hand`] weighs it, a track carries the stroke's own weights, or else its depths.
@@ -188,7 +211,12 @@ impl Character<'_> {
         };
         let mut marks = Vec::new();
         let mut add = |track: &Track| marks.push(self.mark(track, stroke, color));
-        for side in self.sides(track) {
+        let (stress, length) = (self.stress(stroke), track.length());
+        for (start, side) in self.sides(track) {
+            // Round a loop, the last side may run on past the start.
+            let stress = |along: f64| {
+                stress.at((start + along) / length % (1.0 + f64::from(u8::from(!stroke.closed))))
+            };
             // Going over a small detail again would only blot it.
             let passes = if side.length() > self.wavelength / 2.0 {
                 self.passes
@@ -198,7 +226,7 @@ impl Character<'_> {
             for (pass, hand) in hands.iter().enumerate().take(passes.into()) {
                 let line = self.overshot(&side, |end| hand.at(stroke, end).x);
                 let line = line.as_ref().unwrap_or(&side);
-                let Some(line) = self.by_hand(line, stroke, hand, pass > 0) else {
+                let Some(line) = self.by_hand(line, stroke, &stress, hand, pass > 0) else {
                     continue;
                 };
                 if let Some(motif) = self.motif {
@@ -219,10 +247,11 @@ impl Character<'_> {
     }
 
     /// Parts a track at the corners that overshoot. A corner must turn both at its vertex and over
-    /// a stretch on either side, so that neither a jagged line nor a tight curve has any.
-    fn sides(&self, track: Track) -> Vec<Track> {
+    /// a stretch on either side, so that neither a jagged line nor a tight curve has any. Each side
+    /// comes after how far along it starts.
+    fn sides(&self, track: Track) -> Vec<(f64, Track)> {
         if self.overshoot == 0.0 {
-            return vec![track];
+            return vec![(0.0, track)];
         }
         let (length, room) = (track.length(), 2.0 * self.overshoot);
         let mut cuts: Vec<f64> = if track.closed { Vec::new() } else { vec![0.0] };
@@ -245,11 +274,11 @@ impl Character<'_> {
             }
         }
         let Some(&first) = cuts.first() else {
-            return vec![track];
+            return vec![(0.0, track)];
         };
         cuts.push(first + length);
         cuts.windows(2)
-            .filter_map(|cut| Track::new(track.between(cut[0], cut[1]), false))
+            .filter_map(|cut| Some((cut[0], Track::new(track.between(cut[0], cut[1]), false)?)))
             .collect()
     }
 
@@ -293,6 +322,7 @@ impl Character<'_> {
         &self,
         track: &Track,
         stroke: &Stroke,
+        stress: &dyn Fn(f64) -> f32,
         hand: &Hand,
         restated: bool,
     ) -> Option<Track> {
@@ -314,6 +344,11 @@ impl Character<'_> {
         if taper > 0.0 {
             step = step.min(taper / SAMPLES_PER_TAPER).max(FINEST);
         }
+        if self.weight > 0.0 && self.is_shaped() && stroke.stress.0.len() > 1 {
+            step = step
+                .min(2.0 * stroke.length() / stroke.stress.0.len() as f64)
+                .max(FINEST);
+        }
         // A hand is steadier over a short stroke.
         let wobble = self.wobble * (length / self.wavelength).min(1.0);
         let (wobble, weight) = if restated {
@@ -327,6 +362,7 @@ impl Character<'_> {
         let drawn = track.refined(step).map(|station| {
             let along = station.along;
             let mut weight = weight
+                * f64::from(stress(along))
                 * match self.depths {
                     _ if stroke.depths.is_empty() => station.weight,
                     Some(range) => {
@@ -364,6 +400,11 @@ impl Character<'_> {
                 .map(|station| (station.weight * self.width) as f32)
                 .collect(),
             closed: track.closed,
+            stress: if self.is_shaped() {
+                Stress::default()
+            } else {
+                self.stroked(stroke)
+            },
             ..Mark::along(stroke, points.collect(), color)
         }
     }

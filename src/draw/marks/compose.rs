@@ -13,12 +13,15 @@ use super::smooth::smooth_rings;
 use super::thinning::thin_for_pen;
 use crate::base::diagnostic::diagnostic;
 use crate::base::layer::Layer;
-use crate::base::order::sort_by_key;
+use crate::base::order::{rank, sort_by_key};
 use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::draw::style::{Cap, Look, Measure, Page, Style};
 use crate::reshape::RuleSet;
 use crate::trace::{Area, Tracing};
+
+/// In the page's units: weight makes no line of the model thinner, so that it still prints.
+const LIGHTEST: f64 = 0.6;
 
 /// A tracing, and the part of the page that its camera fills.
 #[derive(Clone, Copy)]
@@ -265,6 +268,14 @@ impl Painter<'_> {
             smoothing: page.px(look.smoothing),
             taper: page.px(look.taper),
             thinning: look.thinning,
+            weight: look.weight,
+            lightest: (if matches!(layer, Layer::Fold | Layer::Tone | Layer::Highlight) {
+                0.0
+            } else {
+                LIGHTEST * page.unit() / width
+            })
+            .min(0.8) as f32,
+            is_opaque: look.opacity * look.color.opacity() == 1.0,
             pressure: look.pressure,
             wobble: page.px(look.wobble),
             wavelength: page.px(look.wavelength),
@@ -308,8 +319,8 @@ impl Painter<'_> {
 
     fn ordered(&self, mut marks: Vec<Mark>, look: &Look) -> Vec<Mark> {
         let key = |mark: &Mark| (self.group(mark.object), mark.color);
-        if self.grouped || look.object_color {
-            sort_by_key(&mut marks, key);
+        if self.grouped || look.object_color || marks.iter().any(|it| !it.stress.0.is_empty()) {
+            sort_by_key(&mut marks, |it| (key(it), rank(it.share())));
         }
         marks
     }

@@ -2,7 +2,7 @@
 
 use crate::base::geom::Point;
 use crate::base::geom::polyline::length;
-use crate::base::stroke::Stroke;
+use crate::base::stroke::{Stress, Stroke};
 use crate::scene::Rgb;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,6 +11,8 @@ pub(crate) struct Mark {
     pub points: Vec<Point>,
     /// Its width at each point; empty where it has its layer's width throughout.
     pub widths: Vec<f32>,
+    /// How heavy it is, if it is stroked and not shaped.
+    pub stress: Stress,
     pub closed: bool,
     pub lit: Option<bool>,
     pub object: Option<u32>,
@@ -24,6 +26,7 @@ impl Mark {
         Self {
             points,
             widths: Vec::new(),
+            stress: Stress::default(),
             closed: stroke.closed,
             lit: stroke.lit,
             object: stroke.object,

@@ -13,6 +13,7 @@ mod outline;
 mod paths;
 mod pens;
 mod smooth;
+mod swelling;
 mod thinning;
 mod track;
 

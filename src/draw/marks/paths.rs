@@ -41,6 +41,8 @@ pub(crate) enum Brush {
     Line,
     /// The outlines of strokes whose width varies, filled by the non-zero rule.
     Outline,
+    /// The same, where they lie over a stroked line.
+    Swelling,
     /// Filled by the even-odd rule.
     Tint,
     /// Filled by the even-odd rule and stroked [`SEAM_WIDTH`] wide.
@@ -52,6 +54,9 @@ pub(crate) struct Path<'d> {
     /// The object whose group it goes into.
     pub group: Option<u32>,
     pub color: Rgb,
+    pub brush: Brush,
+    /// Of its lines.
+    pub width: f64,
     /// The factor on the layer's dashes, where it is a loop that they are fitted to.
     pub dash_scale: Option<f64>,
     marks: &'d [Mark],
@@ -93,6 +98,8 @@ impl Drawing {
         let path = |object, color| Path {
             group: group(object),
             color,
+            brush: drawn.brush(),
+            width: drawn.width,
             dash_scale: None,
             marks: &[],
             patches: &[],
@@ -107,13 +114,28 @@ impl Drawing {
         // A dashed loop has a pattern of its own, and so a path of its own.
         let shares = |mark: &Mark| drawn.dashes.is_empty() || !mark.closed;
         let alike = |a: &Mark, b: &Mark| {
-            (group(a.object), a.color) == (group(b.object), b.color) && shares(a) && shares(b)
+            (group(a.object), a.color, a.share()) == (group(b.object), b.color, b.share())
+                && shares(a)
+                && shares(b)
         };
         let fitted = |mark: &Mark| fit_dashes(&drawn.dashes, mark.length(), true);
-        let lines = runs(&drawn.marks, |mark| mark.points.len(), alike).map(|marks| Path {
-            marks,
-            dash_scale: (!shares(&marks[0])).then(|| fitted(&marks[0])),
-            ..path(marks[0].object, marks[0].color)
+        let lines = runs(&drawn.marks, |mark| mark.points.len(), alike).flat_map(|marks| {
+            let plain = || Path {
+                marks,
+                ..path(marks[0].object, marks[0].color)
+            };
+            let line = Path {
+                width: drawn.width * marks[0].share(),
+                dash_scale: (!shares(&marks[0])).then(|| fitted(&marks[0])),
+                ..plain()
+            };
+            let swelling = Path {
+                brush: Brush::Swelling,
+                ..plain()
+            };
+            [line]
+                .into_iter()
+                .chain(marks.iter().any(Mark::swells).then_some(swelling))
         });
         areas.chain(lines).collect()
     }
@@ -127,7 +149,13 @@ impl Path<'_> {
             each(ring, true);
         }
         for mark in self.marks {
-            if mark.is_shaped() {
+            if self.brush == Brush::Swelling {
+                let rings = mark
+                    .swellings(self.width)
+                    .into_iter()
+                    .flat_map(|it| outline(&it, self.frame));
+                rings.for_each(|ring| each(&ring, true));
+            } else if mark.is_shaped() {
                 outline(mark, self.frame)
                     .iter()
                     .for_each(|ring| each(ring, true));

@@ -17,7 +17,9 @@ use std::path::{Path, PathBuf};
 
 use crate::base::layer::{Layer, Layers};
 use crate::scene::Rgb;
-use crate::trace::{Bands, Dots, Grading, HatchFollows, Hatching, Screen, SectionHatching, Tone};
+use crate::trace::{
+    Bands, Details, Dots, Grading, HatchFollows, Hatching, Screen, SectionHatching,
+};
 
 pub use self::color::Color;
 pub(crate) use self::color::Hex;
@@ -91,13 +93,12 @@ pub struct Style {
     pub(crate) rules: Rules,
     pub(crate) settings: Settings,
     pub(crate) cel: CelRamp,
-    tone_detail: f64,
+    pub(crate) details: Details,
     pub(crate) hidden_tangents: bool,
     /// Hidden lines that crowd too closely to be told apart are left out.
     pub(crate) thins_hidden: bool,
     /// Whether `hidden` stays among its layers in a view that is cut open or exploded.
     hidden_when_opened: bool,
-    pub(crate) texture_detail: f64,
 }
 
 /// A length in a style.
@@ -145,6 +146,7 @@ pub(crate) struct Look {
     pub smoothing: Measure,
     pub taper: Measure,
     pub thinning: f64,
+    pub weight: f64,
     pub pressure: f64,
     pub wobble: Measure,
     pub wavelength: Measure,
@@ -350,10 +352,9 @@ impl Style {
             .map_or([u8::MAX; 3], |color| color.rgb)
     }
 
-    pub(crate) fn tone(&self) -> Tone {
-        Tone {
-            detail: self.tone_detail,
-        }
+    /// Whether one of these layers asks how heavy its lines are.
+    pub(crate) fn weighs(&self, layers: Layers) -> bool {
+        !self.plotter && self.pen_width.is_none() && self.any_look(layers, |look| look.weight > 0.0)
     }
 
     fn any_look(&self, layers: Layers, has: impl Fn(&Look) -> bool) -> bool {
@@ -406,6 +407,7 @@ impl Style {
             smoothing: Measure::ZERO,
             taper: Measure::ZERO,
             thinning: 0.0,
+            weight: 0.0,
             pressure: 0.0,
             wobble: Measure::ZERO,
             wavelength: Measure::Units(80.0),
@@ -440,11 +442,14 @@ impl Style {
             rules: Rules::default(),
             settings: Settings::default(),
             cel: CelRamp::default(),
-            tone_detail: 1.0,
+            details: Details {
+                fold: 1.0,
+                tone: 1.0,
+                texture: 1.0,
+            },
             hidden_tangents: false,
             thins_hidden: true,
             hidden_when_opened: true,
-            texture_detail: 1.0,
         }
     }
 }

@@ -16,7 +16,7 @@ pub(super) const TOP_KEYS: &str =
 /// Pens are numbered like the layers that plotter software selects, below their lit halves.
 const MAX_PEN: u32 = 99;
 const LOOK_KEYS: &str = "color, opacity, object-color, darken, width, cap, dashes, min-length, \
-    smoothing, taper, thinning, pressure, wobble, wavelength, overshoot, passes, motif, \
+    smoothing, taper, thinning, weight, pressure, wobble, wavelength, overshoot, passes, motif, \
     motif-length, pen";
 
 /// Of tables that set one key, the one with the greatest wins.
@@ -117,14 +117,16 @@ fn keys(layer: Layer, part: Option<usize>) -> String {
         (Layer::Hatch, _) => format!("spacing, angle, levels, follow, swell, {LOOK_KEYS}"),
         (Layer::Dots, _) => format!("pattern, spacing, lpi, {LOOK_KEYS}"),
         (Layer::Hidden, _) => format!("tangents, opened, crowded, {LOOK_KEYS}"),
-        (Layer::Tone | Layer::Texture, None) => format!("detail, {LOOK_KEYS}"),
+        (Layer::Fold | Layer::Tone | Layer::Texture, None) => format!("detail, {LOOK_KEYS}"),
         _ => LOOK_KEYS.to_owned(),
     }
 }
 
 /// The key is one of the layer's [`keys`].
 fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry) -> Result<()> {
-    let cel = &mut style.cel;
+    let (cel, detail) = (&mut style.cel, || {
+        entry.number(0.1..=10.0).map(|it| it as f32)
+    });
     match (layer, entry.key) {
         (Layer::Hatch, "spacing") => style.hatch_spacing = entry.positive_measure()?,
         (Layer::Hatch, "angle") => style.hatch_degrees = entry.angle()?,
@@ -141,11 +143,12 @@ fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry)
             (style.dot_spacing, style.dot_lpi) = (entry.positive_measure()?, None)
         }
         (Layer::Dots, "lpi") => style.dot_lpi = Some(entry.number(1.0..=300.0)?),
-        (Layer::Tone, "detail") => style.tone_detail = entry.number(0.1..=10.0)?,
+        (Layer::Tone, "detail") => style.details.tone = detail()?,
+        (Layer::Fold, "detail") => style.details.fold = detail()?,
         (Layer::Hidden, "tangents") => style.hidden_tangents = entry.flag()?,
         (Layer::Hidden, "crowded") => style.thins_hidden = entry.choice(&["keep", "thin"])? == 1,
         (Layer::Hidden, "opened") => style.hidden_when_opened = entry.flag()?,
-        (Layer::Texture, "detail") => style.texture_detail = entry.number(0.1..=10.0)?,
+        (Layer::Texture, "detail") => style.details.texture = detail()?,
         (Layer::Fill, "bands") => cel.bands = entry.whole(2, MAX_BANDS)? as u8,
         (Layer::Fill, "specular") => cel.specular = entry.flag()?,
         (Layer::Fill, "contrast") => cel.contrast = entry.share()?,
@@ -182,6 +185,7 @@ fn set_look(look: &mut Look, entry: Entry) -> Result<()> {
         "smoothing" => look.smoothing = entry.measure()?,
         "taper" => look.taper = entry.measure()?,
         "thinning" => look.thinning = entry.share()?,
+        "weight" => look.weight = entry.share()?,
         "pressure" => look.pressure = entry.share()?,
         "wobble" => look.wobble = entry.measure()?,
         "wavelength" => look.wavelength = entry.positive_measure()?,

@@ -131,7 +131,7 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
                 closed: mark.closed,
                 look: own(),
                 points: Points(&mark.points),
-                widths: mark.widths.iter().map(|&it| round(it.into())).collect(),
+                widths: mark.widths_at(drawn.width).into_iter().map(round).collect(),
             });
         }
         for patch in &drawn.patches {

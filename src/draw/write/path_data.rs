@@ -23,6 +23,14 @@ pub(super) fn push_subpath(out: &mut Vec<u8>, points: &[Point], closed: bool) {
     }
 }
 
+/// Appends the numbers of a polygon.
+pub(super) fn push_points(out: &mut Vec<u8>, points: &[Point]) {
+    for [x, y] in points.iter().map(|&it| hundredths(it)) {
+        push_number(out, b' ', x);
+        push_number(out, b',', y);
+    }
+}
+
 /// Appends one subpath of curves. Their handles may lie off the page, so numbers have signs.
 pub(super) fn push_curves(out: &mut Vec<u8>, pieces: &[Piece], closed: bool) {
     let round = |px: f64| (px * 100.0).round() / 100.0 + 0.0;

@@ -113,13 +113,7 @@ impl Painter {
 }
 
 fn paint(drawing: &Drawing, drawn: &DrawnLayer, content: &mut Content) {
-    let brush = drawn.brush();
-    let width = match brush {
-        Brush::Line => drawn.width,
-        _ => SEAM_WIDTH,
-    };
     content
-        .set_line_width(width as f32)
         .set_line_join(LineJoinStyle::RoundJoin)
         .set_line_cap(match drawn.cap {
             Cap::Butt => LineCapStyle::ButtCap,
@@ -127,7 +121,13 @@ fn paint(drawing: &Drawing, drawn: &DrawnLayer, content: &mut Content) {
             Cap::Square => LineCapStyle::ProjectingSquareCap,
         });
     for path in drawing.paths(drawn) {
+        let brush = path.brush;
         set_color(path.color, content);
+        content.set_line_width(if brush == Brush::Line {
+            path.width
+        } else {
+            SEAM_WIDTH
+        } as f32);
         if !drawn.dashes.is_empty() {
             content.set_dash_pattern(drawn.dashes_of(&path).map(|dash| dash as f32), 0.0);
         }
@@ -142,7 +142,7 @@ fn paint(drawing: &Drawing, drawn: &DrawnLayer, content: &mut Content) {
         });
         match brush {
             Brush::Line => content.stroke(),
-            Brush::Outline => content.fill_nonzero(),
+            Brush::Outline | Brush::Swelling => content.fill_nonzero(),
             Brush::Tint => content.fill_even_odd(),
             Brush::Tile => content.fill_even_odd_and_stroke(),
         };

@@ -77,10 +77,10 @@ fn paint(pixmap: &mut Pixmap, drawn: &DrawnLayer, path: &Path, opacity: f64, sca
         line_join: LineJoin::Round,
         ..Stroke::default()
     };
-    let brush = drawn.brush();
+    let brush = path.brush;
     match brush {
         Brush::Line => {
-            stroke.width = drawn.width as f32;
+            stroke.width = path.width as f32;
             stroke.line_cap = match drawn.cap {
                 Cap::Round => LineCap::Round,
                 Cap::Butt => LineCap::Butt,
@@ -89,7 +89,9 @@ fn paint(pixmap: &mut Pixmap, drawn: &DrawnLayer, path: &Path, opacity: f64, sca
             let dashes = drawn.dashes_of(path).map(|dash| dash as f32);
             stroke.dash = StrokeDash::new(dashes.collect(), 0.0);
         }
-        Brush::Outline => pixmap.fill_path(&shape, &paint, FillRule::Winding, scale, None),
+        Brush::Outline | Brush::Swelling => {
+            pixmap.fill_path(&shape, &paint, FillRule::Winding, scale, None)
+        }
         Brush::Tint | Brush::Tile => {
             pixmap.fill_path(&shape, &paint, FillRule::EvenOdd, scale, None)
         }

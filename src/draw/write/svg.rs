@@ -7,7 +7,7 @@ use svg::node::Blob;
 use svg::node::element::{Element, Group, Rectangle};
 use svg::{Document, Node};
 
-use super::path_data::{push_curves, push_subpath};
+use super::path_data::{push_curves, push_points, push_subpath};
 use super::{curves, parting};
 use crate::base::geom::Point;
 use crate::base::parallel;
@@ -105,7 +105,7 @@ fn look(drawn: &DrawnLayer) -> Group {
     let rounded = Group::new().set("stroke-linejoin", "round");
     let (mut group, opacity) = match drawn.brush() {
         Brush::Tile => (rounded.set("stroke-width", SEAM_WIDTH), "opacity"),
-        Brush::Outline | Brush::Tint => {
+        Brush::Outline | Brush::Swelling | Brush::Tint => {
             let fill = Group::new().set("fill", color).set("stroke", "none");
             (fill, "fill-opacity")
         }
@@ -147,12 +147,16 @@ fn round(number: f64) -> f64 {
 /// are. As elements, they would be copied once for each character that can need escaping.
 fn path_elements(drawing: &Drawing, drawn: &DrawnLayer, path: &Path) -> Blob {
     let color = Hex(path.color);
-    let mut attributes = match drawn.brush() {
+    let mut attributes = match path.brush {
+        Brush::Swelling => return swellings(path),
         Brush::Tile => format!(r#" fill="{color}" stroke="{color}""#),
         _ if path.color == drawn.color => String::new(),
         Brush::Line => format!(r#" stroke="{color}""#),
         Brush::Outline | Brush::Tint => format!(r#" fill="{color}""#),
     };
+    if path.width != drawn.width {
+        attributes += &format!(r#" stroke-width="{}""#, round(path.width));
+    }
     if path.dash_scale.is_some() {
         let dashes = dash_array(drawn.dashes_of(path));
         attributes += &format!(r#" stroke-dasharray="{dashes}""#);
@@ -175,4 +179,16 @@ fn path_elements(drawing: &Drawing, drawn: &DrawnLayer, path: &Path) -> Blob {
         }
     }
     Blob::new(String::from_utf8(text).expect("path data is ASCII"))
+}
+
+/// As polygons, so that each path of a stroked layer is still the centre of a line.
+fn swellings(path: &Path) -> Blob {
+    let mut text = format!(r#"<g fill="{}" stroke="none">"#, Hex(path.color)).into_bytes();
+    path.subpaths(|points, _| {
+        text.extend(br#"<polygon points=""#);
+        push_points(&mut text, points);
+        text.extend(br#""/>"#);
+    });
+    text.extend(b"</g>");
+    Blob::new(String::from_utf8(text).expect("points are ASCII"))
 }

@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-use super::relief::Relief;
 use crate::base::geom::Image;
+use crate::raster::relief::Relief;
 
 /// It is found at every so many samples, and blurred by so many of those.
 const STEP: usize = 4;
@@ -21,7 +21,7 @@ pub(super) struct Corners(Image);
 
 impl Corners {
     pub fn new(relief: &Relief) -> Self {
-        let grid = &relief.raster.grid;
+        let grid = &relief.grid;
         let tap = |index: usize| {
             let turn = Vec2::from_angle(2.399_963 * index as f32);
             (turn * REACH * (index as f32 + 1.0) / TAPS as f32)

@@ -9,10 +9,10 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Mat2, Vec2, Vec3A};
 
-use super::relief::Relief;
 use crate::base::geom::{Image, Point, triangle};
 use crate::base::parallel;
-use crate::raster::buffer::Sighting;
+use crate::raster::buffer::{Raster, Sighting};
+use crate::raster::relief::Relief;
 use crate::scene::once;
 
 /// In samples: the reach of each round of smoothing, which together are 5% of the frame.
@@ -28,7 +28,7 @@ const SMALL: f32 = 60.0;
 const REMEMBERED: usize = 1024;
 
 pub(super) struct Flow<'r> {
-    relief: &'r Relief<'r>,
+    relief: &'r Relief,
     ways: Image<Way>,
 }
 
@@ -63,8 +63,8 @@ fn doubled([x, y]: [Vec3A; 2], way: Vec3A) -> Vec2 {
 }
 
 impl<'r> Flow<'r> {
-    pub fn new(relief: &'r Relief<'r>) -> Self {
-        let (raster, grid) = (relief.raster, &relief.raster.grid);
+    pub fn new(raster: &Raster, relief: &'r Relief) -> Self {
+        let grid = &relief.grid;
         let key = |seen: &Sighting| Arc::as_ptr(&seen.surface).addr();
         let edges: HashMap<_, _> = raster
             .objects()

@@ -86,11 +86,12 @@ impl Darkness<'_> {
         let (frame, spacing) = (self.grid().camera.frame, hatching.spacing);
         let families = 0..usize::from(hatching.levels.min(2));
         let edges = Edges::new(&self.outlines.edges, frame, spacing);
-        let flow = (hatching.follows == HatchFollows::Form).then(|| Flow::new(&self.relief));
+        let flow = (hatching.follows == HatchFollows::Form)
+            .then(|| Flow::new(&self.buffer.raster, self.relief));
         let family = |family: usize| {
             let angle = hatching.angle + f64::from(CROSSING) * family as f64;
             let slices = (hatching.follows == HatchFollows::Slices)
-                .then(|| Slices::new(&self.relief, spacing, angle));
+                .then(|| Slices::new(self.relief, spacing, angle));
             let turn = Vec2::from_angle(CROSSING * family as f32);
             let way = |point: Point| {
                 let on_object = self.outlines.objects.contains(point);

@@ -9,7 +9,6 @@ mod dots;
 mod flow;
 mod hatch;
 mod isolines;
-mod relief;
 mod scatter;
 mod slices;
 mod streamlines;
@@ -18,9 +17,9 @@ use glam::{Vec2, Vec3A};
 
 use super::Buffer;
 use super::grid::Grid;
+use super::relief::Relief;
 use crate::base::geom::{Image, Point, Zone};
 use crate::scene::{Light, View};
-use relief::Relief;
 
 pub(crate) use dots::{Dots, Screen};
 pub use hatch::HatchFollows;
@@ -53,7 +52,7 @@ pub(crate) struct Outlines {
 pub(crate) struct Darkness<'a> {
     buffer: &'a Buffer<'a>,
     outlines: Outlines,
-    relief: Relief<'a>,
+    relief: &'a Relief,
     /// In the light, and in shade.
     values: Image<Vec2>,
     /// The page's unit.
@@ -70,8 +69,8 @@ impl<'a> Darkness<'a> {
         unit: f64,
         labelled: bool,
     ) -> Self {
-        let (paint, relief) = (buffer.paint(), Relief::new(&buffer.raster));
-        let (grid, corners) = (&buffer.raster.grid, corners::Corners::new(&relief));
+        let (paint, relief) = (buffer.paint(), buffer.relief());
+        let (grid, corners) = (&buffer.raster.grid, corners::Corners::new(relief));
         let (light, reach) = match (view.tone_sun, view.light) {
             (Some(towards), _) | (_, Some(Light::Sun { towards })) => (towards, 0.0),
             (_, Some(Light::Lamp { at, .. } | Light::Spot { at, .. })) => {

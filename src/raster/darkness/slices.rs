@@ -9,9 +9,9 @@ use glam::{DVec3, Vec2, Vec3A};
 
 use super::course::Course;
 use super::isolines::{self, Passage};
-use super::relief::Relief;
 use crate::base::geom::Point;
 use crate::base::parallel;
+use crate::raster::relief::Relief;
 
 /// In spacings: the least distance between two cuts on the page.
 const CLOSEST: f64 = 0.7;
@@ -19,7 +19,7 @@ const CLOSEST: f64 = 0.7;
 const SHALLOWEST: f64 = 0.5;
 
 pub(super) struct Slices<'r> {
-    relief: &'r Relief<'r>,
+    relief: &'r Relief,
     spacing: f64,
     /// The planes' normal in the camera's space, and the height of the eye along it.
     axis: Vec3A,
@@ -31,9 +31,9 @@ pub(super) struct Slices<'r> {
 impl<'r> Slices<'r> {
     /// The planes lean by `angle` from level as seen from the front, and a little towards it, so
     /// that no floor or wall lies along them.
-    pub fn new(relief: &'r Relief<'r>, spacing: f64, angle: f64) -> Self {
+    pub fn new(relief: &'r Relief, spacing: f64, angle: f64) -> Self {
         let (grid, axis) = (
-            &relief.raster.grid,
+            &relief.grid,
             DVec3::new(-angle.sin(), angle.cos(), 0.4).normalize(),
         );
         let nearest = grid.camera.pixel_at(grid.camera.eye) * spacing * CLOSEST * SHALLOWEST;
@@ -49,7 +49,7 @@ impl<'r> Slices<'r> {
     /// How many grains the surface climbs over a pixel.
     #[inline]
     fn slope(&self, (place, normal): (Vec3A, Vec3A)) -> f64 {
-        let (camera, eye) = (&self.relief.raster.grid.camera, self.relief.to_eye(place));
+        let (camera, eye) = (&self.relief.grid.camera, self.relief.to_eye(place));
         let climb = self.axis - normal * (self.axis.dot(eye) / normal.dot(eye).max(0.05));
         let depth = if camera.perspective { -place.z } else { 1.0 };
         f64::from(climb.truncate().length() * depth) / camera.focal / self.grain
@@ -58,7 +58,7 @@ impl<'r> Slices<'r> {
     /// From one plane that is drawn here to the next, in grains.
     #[inline]
     fn stride(&self, sample: (Vec3A, Vec3A)) -> u64 {
-        let camera = &self.relief.raster.grid.camera;
+        let camera = &self.relief.grid.camera;
         let depth = if camera.perspective {
             f64::from(-sample.0.z)
         } else {
@@ -82,7 +82,7 @@ impl<'r> Slices<'r> {
     }
 
     pub fn courses(&self) -> Vec<Course> {
-        let grid = &self.relief.raster.grid;
+        let grid = &self.relief.grid;
         let row = |y: usize| {
             let mut found = Vec::new();
             (0..grid.width - 1).for_each(|x| _ = self.cut(x, y, &mut found));
@@ -114,7 +114,7 @@ impl<'r> Slices<'r> {
         let stride = self.stride(samples[0]) as f64;
         let [low, high] = [f64::min, f64::max]
             .map(|pick| pick(pick(heights[0], heights[1]), pick(heights[2], heights[3])) / stride);
-        let grid = &relief.raster.grid;
+        let grid = &relief.grid;
         for plane in (low.ceil() as i64..=high.floor() as i64).take(2) {
             let level = plane as f64 * stride;
             let cross = |above: usize, below: usize| {

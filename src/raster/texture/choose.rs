@@ -4,9 +4,8 @@ use glam::Vec2;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-use super::chains::{Chain, length};
-use super::crests::Crests;
 use crate::base::geom::{Cells, Image};
+use crate::raster::crest::{Chain, Crests, length};
 use crate::raster::grid::{as_point, cells};
 
 /// Clutter is measured in cells of so many samples, and blurred over so many cells.

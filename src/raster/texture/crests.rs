@@ -1,5 +1,4 @@
-//! The points at which a line may pass: where the colour changes fastest, and where the normal map
-//! is most hollow.
+//! The crests of a material: where the colour changes fastest, and where the normal map is most hollow.
 
 use glam::{Vec2, Vec4};
 
@@ -7,6 +6,7 @@ use super::super::grid::MARGIN;
 use super::super::paint::Paint;
 use crate::base::geom::Image;
 use crate::base::parallel;
+use crate::raster::crest::{Crest, across, greater, peak};
 
 /// The blurs, in samples. Small lettering needs a fine one, and a groove is broader than an edge.
 const COLOR_SIGMA: f32 = 0.8;
@@ -27,66 +27,6 @@ const FLANK_SHARE: f32 = 0.6;
 pub const HUE_STEP: usize = 4;
 const HUE_GAIN: f32 = 1.9;
 const HUE_DARK: f32 = 0.25;
-
-#[derive(Clone, Copy)]
-pub struct Crest {
-    pub at: Vec2,
-    /// Of unit length, either way across the line.
-    pub normal: Vec2,
-    pub strength: f32,
-    /// How the colour changes along the normal, for an edge. For a line or a groove, how it differs
-    /// from what lies on both sides. One of them is of unit length, and the other zero.
-    pub step: Vec4,
-    pub ridge: Vec4,
-    /// Of a painted line or a groove with two sides.
-    pub width: f32,
-    /// How many times softer the image's magnification makes it.
-    pub softness: f32,
-}
-
-impl Crest {
-    /// From -1 to 1: whether the two can lie on one line.
-    pub fn likeness(&self, other: &Self) -> f32 {
-        self.step.dot(other.step) * self.normal.dot(other.normal).signum()
-            + self.ridge.dot(other.ridge)
-    }
-}
-
-/// Crests, at most one to a sample.
-pub struct Crests {
-    pub all: Vec<Crest>,
-    /// One more than the index of each sample's crest.
-    cells: Image<u32>,
-}
-
-impl Crests {
-    pub fn new(crests: impl IntoIterator<Item = Crest>, [width, height]: [usize; 2]) -> Self {
-        let (mut all, mut cells) = (Vec::new(), Image::new(width, height));
-        for crest in crests {
-            let cell = cells.get_mut((crest.at.x + 0.5) as usize, (crest.at.y + 0.5) as usize);
-            if *cell == 0 {
-                all.push(crest);
-                *cell = all.len() as u32;
-            }
-        }
-        Self { all, cells }
-    }
-
-    pub fn size(&self) -> [usize; 2] {
-        [self.cells.width, self.cells.height]
-    }
-
-    /// The indices of those within so many samples of a place, each way.
-    pub fn near(&self, at: Vec2, reach: usize) -> impl Iterator<Item = usize> {
-        let span = |at: f32, size: usize| {
-            let middle = ((at + 0.5) as usize).min(size - 1);
-            middle.saturating_sub(reach)..(middle + reach + 1).min(size)
-        };
-        let (columns, rows) = (span(at.x, self.cells.width), span(at.y, self.cells.height));
-        let cells = rows.flat_map(move |y| &self.cells.row(y)[columns.clone()]);
-        cells.filter_map(|cell| (*cell as usize).checked_sub(1))
-    }
-}
 
 /// The edges of the colour, over all its channels together (Di Zenzo, 1986).
 pub fn edges(paint: &Paint, detail: f32) -> Vec<Crest> {
@@ -194,13 +134,10 @@ impl<T: Fn(usize, usize) -> [f32; 3] + Sync, S: Fn(f32) -> f32 + Sync> Field<'_,
         let gain = spread * std::f32::consts::TAU.sqrt() / 2.0 / self.unit;
         let softness: [f32; 256] =
             std::array::from_fn(|blur| (0.5 * blur as f32 / spread).hypot(1.0).min(MOST_SOFTNESS));
-        let eigenvalue = |[xx, xy, yy]: [f32; 3]| {
-            (xx + yy) / 2.0 + ((xx - yy) * (xx - yy) / 4.0 + xy * xy).sqrt()
-        };
         let strength = |(): &mut (), x, y| {
             let is_inner = (1..width - 1).contains(&x) && (1..height - 1).contains(&y);
             let is_seen = is_inner && spots.get(x, y).material != 0;
-            is_seen.then(|| gain * (self.strength)(eigenvalue((self.tensor)(x, y))))
+            is_seen.then(|| gain * (self.strength)(greater((self.tensor)(x, y))))
         };
         let strengths = Image::from_fn([width, height], || (), strength);
         let crest = |x: usize, y: usize| {
@@ -209,20 +146,13 @@ impl<T: Fn(usize, usize) -> [f32; 3] + Sync, S: Fn(f32) -> f32 + Sync> Field<'_,
             if here * softness < FAINTEST {
                 return None;
             }
-            let tensor @ [xx, xy, yy] = (self.tensor)(x, y);
-            let normal = match eigenvalue(tensor) {
-                greater if xx > yy => Vec2::new(greater - yy, xy),
-                greater => Vec2::new(xy, greater - xx),
-            };
-            let normal = normal.try_normalize()?;
+            let normal = across((self.tensor)(x, y))?;
             let beside = |by: f32| [-by, by].map(|by| strengths.at(at + normal * by));
             let [before, after] = beside(1.0);
-            if here <= before || here < after {
-                return None;
-            }
+            let aside = peak([before, here, after])?;
             let [left, right] = beside((FLANK * softness).min(MARGIN as f32 - 2.0));
             let crest = Crest {
-                at: at + normal * ((before - after) / (before + after - 2.0 * here) / 2.0),
+                at: at + normal * aside,
                 normal,
                 strength: here * softness,
                 step: Vec4::ZERO,

@@ -3,25 +3,20 @@
 //! Crests are found on the page, so a texture is drawn at the size that it is seen at. They are
 //! linked into chains, thin things are drawn along their middles, and what stands out is kept.
 
-mod chains;
 mod choose;
 mod crests;
-mod lay;
 mod shapes;
 mod thin;
 
 use glam::Vec2;
 
+use super::Buffer;
+use super::crest::{Crest, Crests, Line, Pen, Sheet, link};
 use super::paint::uv_at;
-use super::{Buffer, RasterQuery};
-use crate::base::geom::{Image, simplify};
-use crate::base::layer::Layer;
+use crate::base::geom::Image;
 use crate::base::order::sort_by_value;
 use crate::base::parallel;
-use crate::base::stroke::Stroke;
 use choose::{Kind, Mark, Source};
-use crests::{Crest, Crests};
-use lay::Sheet;
 
 /// A crest is the texture's own if the surface carries on for so many samples to each side.
 const CARRIES_ON: f32 = 2.0;
@@ -32,10 +27,10 @@ const LETTER_REACH: usize = 2;
 /// Texture coordinates that differ by a whole number to within this are the same place.
 const WRAPS: f32 = 0.05;
 
-/// Leaves out what would double one of `drawn`.
-pub(crate) fn lines(buffer: &Buffer, query: &RasterQuery, drawn: &[Stroke]) -> Vec<Stroke> {
+/// `is_filled` if `fill` paints the textures.
+pub fn lines(buffer: &Buffer, detail: f32, is_filled: bool, sheet: &mut Sheet) -> Vec<Line> {
     let (paint, grid) = (buffer.paint(), &buffer.raster.grid);
-    let (size, detail) = (grid.size(), query.texture_detail as f32);
+    let size = grid.size();
     let painted = || {
         let (edges, (holes, letters)) = parallel::join(
             || crests::edges(paint, detail),
@@ -55,7 +50,7 @@ pub(crate) fn lines(buffer: &Buffer, query: &RasterQuery, drawn: &[Stroke]) -> V
                 .chain(holes.iter().map(|hole| hole.mark())),
         );
         // Where `fill` paints such small things, lines round them would only blot them.
-        marks.retain(|it| !(query.is_filled && matches!(it.kind, Kind::Letter | Kind::Dot)));
+        marks.retain(|it| !(is_filled && matches!(it.kind, Kind::Letter | Kind::Dot)));
         marks.extend(soft_edges(buffer, detail));
         marks
     };
@@ -69,25 +64,53 @@ pub(crate) fn lines(buffer: &Buffer, query: &RasterQuery, drawn: &[Stroke]) -> V
         || paint.has_relief.then(grooves),
     );
     let mut marks: Vec<_> = painted.into_iter().chain(grooves).flatten().collect();
-    if marks.is_empty() {
-        return Vec::new();
-    }
     sort_by_value(&mut marks, |mark| -mark.weight);
+    marks
+        .into_iter()
+        .flat_map(|mark| lay(mark, sheet))
+        .collect()
+}
 
-    let mut sheet = Sheet::new(size);
-    for stroke in drawn.iter().filter(|stroke| super::tells_of_form(stroke)) {
-        let points: Vec<_> = stroke.points.iter().map(|&it| grid.place(it)).collect();
-        sheet.add_geometry(&points, stroke.closed);
-    }
-    let lines = marks.into_iter().flat_map(|mark| sheet.lay(mark));
-    let strokes = lines.flat_map(|(points, closed)| {
-        // The very ends may have run on to an outline, and belong to the surface before it.
-        let last = points.len() - 1;
-        let inner = |k: usize| points[k.clamp(1.min(last - 1), (last - 1).max(1))];
-        let places = points.iter().enumerate().map(|(k, &at)| (inner(k), at));
-        super::strokes(places, closed, grid, Layer::Texture, &buffer.raster, query)
-    });
-    strokes.map(simplified).collect()
+fn lay(
+    Mark {
+        points,
+        closed,
+        kind,
+        ..
+    }: Mark,
+    sheet: &mut Sheet,
+) -> Vec<Line> {
+    let pen = |clearance, slack, smoothing| Pen {
+        clearance,
+        slack,
+        smoothing,
+        run_on: 5.0,
+    };
+    let meets = [false; 2];
+    let lines = match kind {
+        Kind::Edge => sheet.fit(&points, closed, pen(4.5, 0.45, 2.8)),
+        Kind::Line(width) => sheet.fit(&points, closed, pen(4.5 + width / 2.0, 0.45, 2.8)),
+        // It is broad, and often follows an edge.
+        Kind::Groove(width) => sheet.fit(&points, closed, pen(8.0 + width / 2.0, 0.9, 2.8)),
+        Kind::Soft => sheet.fit(&points, closed, pen(9.0, 4.0, 9.0)),
+        Kind::Dot if sheet.is_inked(points[0], 3) => return Vec::new(),
+        Kind::Dot => {
+            return vec![Line {
+                points,
+                closed,
+                meets,
+            }];
+        }
+        Kind::Letter => vec![Line {
+            points,
+            closed,
+            meets,
+        }],
+    };
+    lines
+        .iter()
+        .for_each(|line| sheet.add(&line.points, line.closed));
+    lines
 }
 
 fn kept(crests: Vec<Crest>, keep: impl Fn(&Crest) -> bool + Sync) -> Vec<Crest> {
@@ -129,20 +152,11 @@ fn soft_edges(buffer: &Buffer, detail: f32) -> Vec<Mark> {
     };
     let edges = kept(crests::edges(&hues, detail), is_own);
     let edges = Crests::new(edges, [hues.spots.width, hues.spots.height]);
-    let chains = chains::link(&edges, vec![false; edges.all.len()]);
+    let chains = link(&edges, vec![false; edges.all.len()], thin::FADED);
     let mut marks = choose::marks(&edges, chains, &[], Source::Hue);
     let points = marks.iter_mut().flat_map(|mark| &mut mark.points);
     points.for_each(|at| *at = crests::from_hues(*at));
     marks
-}
-
-fn simplified(mut stroke: Stroke) -> Stroke {
-    /// In pixels.
-    const TOLERANCE: f64 = 0.06;
-    let kept = simplify(&stroke.points, TOLERANCE);
-    stroke.points = kept.iter().map(|&k| stroke.points[k]).collect();
-    stroke.depths = kept.iter().map(|&k| stroke.depths[k]).collect();
-    stroke
 }
 
 /// Whether one surface with one material lies on both sides of a crest, and its texture does not

@@ -1,11 +1,12 @@
 //! Finds the middle of what is long and thin: a painted line has two edges, and a groove with a flat
 //! floor two hollows, but each is one stroke.
 
-use super::chains::{Chain, link};
-use super::crests::{Crest, Crests};
 use crate::base::order::Extremes;
 use crate::base::parallel;
+use crate::raster::crest::{Chain, Crest, Crests, link};
 
+/// A chain ends where it has faded to this share of its start, or it would wander off in the grain.
+pub const FADED: f32 = 0.22;
 /// In samples: anything wider is a band, and gets both its edges.
 const WIDEST: f32 = 8.5;
 /// The cosine within which two sides are parallel.
@@ -41,7 +42,7 @@ pub fn chains(crests: &Crests) -> Vec<Chain> {
     let middles: Vec<_> = all.iter().zip(&facing).map(middle).collect();
 
     let distinct = Crests::new(middles.iter().flatten().copied(), crests.size());
-    let mut lines = link(&distinct, vec![false; distinct.all.len()]);
+    let mut lines = link(&distinct, vec![false; distinct.all.len()], FADED);
     lines.retain(|line| {
         let excess = line.mean(|it| it.width - FINEST * it.softness.min(1.5));
         line.length() > SHORTEST + SLENDER * excess.max(0.0)
@@ -53,7 +54,7 @@ pub fn chains(crests: &Crests) -> Vec<Chain> {
     let is_side = |middle: &Option<Crest>| {
         middle.is_some_and(|middle| distinct.near(middle.at, 1).any(|index| is_drawn[index]))
     };
-    lines.extend(link(crests, middles.iter().map(is_side).collect()));
+    lines.extend(link(crests, middles.iter().map(is_side).collect(), FADED));
     lines
 }
 

@@ -5,6 +5,7 @@ use super::face::{Face, Given};
 use super::facets::{ALIKE, BATCH, Facets, OWN};
 use super::joints::{SHARP, SOFT};
 use super::patches::follow_patches;
+use super::ragged::ragged_edges;
 use super::shape::{Kind, Shape};
 use crate::base::geom::triangle;
 use crate::base::order::sort_by_key;
@@ -20,6 +21,8 @@ const NARROW: f64 = 0.008;
 
 pub(super) struct Edges {
     pub sharp: Sides,
+    /// They are not among the sharp ones.
+    pub ragged: Vec<Edge>,
     pub tangents: Vec<Edge>,
     /// The soft edges between two faces, sharp or not.
     pub joins: Vec<Edge>,
@@ -48,6 +51,7 @@ impl Edges {
         }
         Self {
             sharp,
+            ragged: Vec::new(),
             tangents,
             joins,
             is_on_edge,
@@ -123,7 +127,14 @@ pub(super) fn edges(
         sharp.set(facets.surface, edge, true);
     }
     make_whole(facets, &steep, &mut sharp);
-    Edges::new(facets, sharp, tangents, joins)
+    let ragged = ragged_edges(facets, &sharp, faces, numbers);
+    ragged
+        .iter()
+        .for_each(|&edge| sharp.set(facets.surface, edge, false));
+    Edges {
+        ragged,
+        ..Edges::new(facets, sharp, tangents, joins)
+    }
 }
 
 struct Judge<'m> {

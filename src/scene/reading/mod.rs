@@ -6,7 +6,7 @@
 //! | Soft edges join the facets into regions | `joints`, `splits` |
 //! | In each, shapes are fitted round seeds and grown | `flats`, `seeds`, `fit`, `grow`, `doubt` |
 //! | Planes and straight bands are told from mere facets; the rest is free-form | `apart`, `faces` |
-//! | Each edge between faces is sharp, tangent or a seam | `patches`, `edges`, `chains` |
+//! | Each edge between faces is sharp, tangent or a seam | `patches`, `edges`, `chains`, `ragged` |
 //! | Normals, curves and bevels are worked out from that when they are asked for | `normals`, `curve`, `blends`, `bevel` |
 //!
 //! After Bénière et al., *A comprehensive process of reverse engineering from 3D meshes to CAD
@@ -31,6 +31,7 @@ mod joints;
 mod normals;
 mod patches;
 mod posed;
+mod ragged;
 mod read;
 mod seeds;
 mod shape;

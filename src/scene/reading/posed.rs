@@ -52,8 +52,12 @@ impl Read<'_> {
             (face.shape, numbers[facet as usize]) = (is_flat.then_some(plane), number);
             sharp.0[facet as usize] = triangle::side_bits(|side| {
                 let edge = Edge::new(facet, side);
-                let is_folded =
-                    || facets.agreement(edge) <= SOFT && facets.shares_normals(edge) != Some(true);
+                let is_steep = |facets: &Facets, edge| facets.agreement(edge) <= SOFT;
+                let is_folded = || {
+                    is_steep(&facets, edge)
+                        && facets.shares_normals(edge) != Some(true)
+                        && !moved(surface, rest, edge).is_some_and(|it| is_steep(&self.facets, it))
+                };
                 surface.links[facet as usize].is_many(side)
                     || facets.is_pair(edge)
                         && (moved(surface, rest, edge).is_some_and(|it| self.sharp().has(it))
@@ -63,12 +67,13 @@ impl Read<'_> {
         let carried = |edges: &[Edge]| {
             Vec::from_iter(edges.iter().filter_map(|&it| moved(rest, surface, it)))
         };
-        let edges = Edges::new(
+        let mut edges = Edges::new(
             &facets,
             sharp,
             carried(self.tangents()),
             carried(&self.reading.edges.joins),
         );
+        edges.ragged = carried(self.ragged());
         Reading {
             faces,
             numbers,

@@ -81,6 +81,10 @@ impl<'m> Read<'m> {
         &self.reading.edges.sharp
     }
 
+    pub fn ragged(&self) -> &'m [Edge] {
+        &self.reading.edges.ragged
+    }
+
     pub fn tangents(&self) -> &'m [Edge] {
         &self.reading.edges.tangents
     }

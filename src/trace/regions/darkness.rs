@@ -32,6 +32,7 @@ impl Regions<'_> {
         &self,
         buffer: &Buffer,
         view: &View,
+        _drawn: &[Stroke],
         clock: &Clock,
     ) -> (Vec<Stroke>, Vec<Area>) {
         let brief = self.brief;

@@ -5,7 +5,7 @@ use kurbo::Vec2;
 use crate::base::geom::tolerance::{COINCIDENT, MOST_MOVED, SHORTEST_STROKE};
 use crate::base::geom::{Joints, Junctions, Meeting, Point, simplify};
 use crate::base::order::{Extremes, sort_by_value};
-use crate::base::stroke::Stroke;
+use crate::base::stroke::{Stress, Stroke};
 use crate::trace::tracing::{Segment, StrokeKey};
 
 /// More ends than this at one junction are paired with those opposite, in the order of their angles.
@@ -37,6 +37,7 @@ pub(super) fn chain(key: StrokeKey, segments: &[Segment]) -> Vec<Stroke> {
                 points: kept.iter().map(|&k| points[k]).collect(),
                 depths: kept.iter().map(|&k| depths[k]).collect(),
                 weights: Vec::new(),
+                stress: Stress::default(),
                 closed: closed && kept.len() > 2,
             });
         }

@@ -5,6 +5,7 @@ mod crowding;
 mod crumbs;
 mod gaps;
 mod merge;
+mod weight;
 
 use kurbo::Rect;
 
@@ -16,6 +17,7 @@ use crate::trace::brief::Brief;
 use crate::trace::tracing::{Role, Segment};
 
 pub(crate) use crowding::thin_hidden;
+pub(super) use weight::weigh;
 
 const EXACTLY: (f64, f32) = (COINCIDENT, WIDEST_ANGLE);
 

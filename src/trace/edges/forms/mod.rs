@@ -55,6 +55,11 @@ fn find(mesh: &Mesh, rule: FormRule) -> Forms {
             sides,
         ));
     }
+    if !rule.by_angle {
+        for &edge in mesh.read().ragged() {
+            [&mut sharp, &mut smooth][usize::from(rule.fold)].set(surface, edge, true);
+        }
+    }
     if rule.bevel {
         bevels.clone_from(&mesh.bevels().pieces);
         for &edge in mesh.bevels().covered.iter().filter(|_| !rule.by_angle) {

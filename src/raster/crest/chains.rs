@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::crests::{Crest, Crests};
+use super::points::{Crest, Crests};
 use crate::base::geom::{Joints, Junctions};
 use crate::base::order::sort_by_value;
 use crate::raster::grid::as_point;
@@ -20,8 +20,8 @@ const STRAIGHT_GAP: f32 = 7.0;
 const STRAIGHT: f32 = 0.85;
 /// So many crests give the direction of an end.
 const ARM: usize = 5;
-/// A chain ends where it has faded to this share of its start, or it would wander off in the grain.
-const FADED: f32 = 0.22;
+/// Ends whose strengths differ by more than this factor are not joined.
+const UNLIKE: f32 = 4.5;
 
 #[derive(Default)]
 pub struct Chain {
@@ -46,8 +46,8 @@ pub fn length(places: impl Iterator<Item = Vec2> + Clone) -> f32 {
     steps.map(|(a, b)| a.distance(b)).sum()
 }
 
-/// Leaves out the crests that are `taken`.
-pub fn link(crests: &Crests, mut taken: Vec<bool>) -> Vec<Chain> {
+/// Leaves out the crests that are `taken`. A chain ends where it has `faded` to that share of its start.
+pub fn link(crests: &Crests, mut taken: Vec<bool>, faded: f32) -> Vec<Chain> {
     let all = &crests.all;
     let mut order = Vec::from_iter(0..all.len());
     sort_by_value(&mut order, |&it| -all[it].strength);
@@ -58,7 +58,13 @@ pub fn link(crests: &Crests, mut taken: Vec<bool>) -> Vec<Chain> {
             for sign in [1.0, -1.0] {
                 piece.reverse();
                 let ahead = all[start].normal.perp() * sign;
-                follow(crests, &mut taken, &mut piece, ahead);
+                follow(
+                    crests,
+                    &mut taken,
+                    &mut piece,
+                    ahead,
+                    faded * all[start].strength,
+                );
             }
             if piece.len() > 2 {
                 pieces.push(piece);
@@ -68,10 +74,15 @@ pub fn link(crests: &Crests, mut taken: Vec<bool>) -> Vec<Chain> {
     join(all, &pieces)
 }
 
-fn follow(crests: &Crests, taken: &mut [bool], piece: &mut Vec<usize>, mut ahead: Vec2) {
+fn follow(
+    crests: &Crests,
+    taken: &mut [bool],
+    piece: &mut Vec<usize>,
+    mut ahead: Vec2,
+    faintest: f32,
+) {
     let all = &crests.all;
     let mut here = &all[piece[piece.len() - 1]];
-    let faintest = FADED * here.strength;
     loop {
         let mut best = (f32::INFINITY, 0, 0.0);
         for index in crests.near(here.at, REACH).filter(|&index| !taken[index]) {
@@ -129,7 +140,7 @@ fn join(all: &[Crest], pieces: &[Vec<usize>]) -> Vec<Chain> {
         let is_straight = aim > STRAIGHT && length < STRAIGHT_GAP.min(shortest) + 2.0 * width;
         let ratio = near.strength.max(far.strength) / near.strength.min(far.strength);
         let is_loop = a / 2 != b / 2 || shortest > 6.0;
-        ((is_corner || is_straight) && likeness > LEAST_LIKENESS && ratio < 1.0 / FADED && is_loop)
+        ((is_corner || is_straight) && likeness > LEAST_LIKENESS && ratio < UNLIKE && is_loop)
             .then_some(length + (3.0 + 2.0 * width) * (1.0 - turn) + ratio)
     };
     let mut pairs = Vec::new();

@@ -1,0 +1,187 @@
+//! Lays lines on the page one by one, and leaves out what would double an earlier one.
+
+use std::f32::consts::PI;
+
+use glam::Vec2;
+
+use crate::base::geom::{Cells, Junctions, relax};
+use crate::base::layer::Layer;
+use crate::base::order::Extremes;
+use crate::base::stroke::Stroke;
+use crate::raster::grid::{Grid, as_place, as_point, cells};
+
+/// A line that runs beside another for less than this is only crossing it or touching it.
+const TOUCH: usize = 12;
+/// What is left of a line that mostly doubles another has to be this long.
+const SHORTEST_REST: usize = 16;
+/// The farthest that an end runs on, and the cosine (35°) within which it aims at a contour's end.
+const FARTHEST: f32 = 20.0;
+const AIMED: f32 = 0.82;
+/// Near enough to miss no sample.
+const STEP: f32 = 0.5;
+
+/// How a kind of line is laid. Lengths are in samples.
+#[derive(Clone, Copy)]
+pub struct Pen {
+    /// It may not run this near beside another.
+    pub clearance: f32,
+    /// How far smoothing may move it, and over about what length.
+    pub slack: f32,
+    pub smoothing: f32,
+    /// An end runs on by up to this much, to meet a line that it points at.
+    pub run_on: f32,
+}
+
+/// With points about a sample apart.
+pub struct Line {
+    pub points: Vec<Vec2>,
+    pub closed: bool,
+    /// Whether each end meets another line.
+    pub meets: [bool; 2],
+}
+
+pub struct Sheet {
+    /// The directions of the ink at each sample, told apart in eight steps, one to a bit.
+    ink: Cells<u8>,
+    /// Where contours end, and the way that each would go on.
+    ends: Junctions,
+    headings: Vec<Vec2>,
+}
+
+impl Sheet {
+    /// With those of `drawn` that tell of the form. The other layers are the light's, or unseen.
+    pub fn new(grid: &Grid, drawn: &[Stroke]) -> Self {
+        let mut sheet = Self {
+            ink: cells(grid.size(), 1.0, 0.0),
+            ends: Junctions::new(FARTHEST.into(), drawn.len()),
+            headings: Vec::new(),
+        };
+        let tells_of_form = |it: &&Stroke| it.layer.rank() < Layer::LightContour.rank();
+        for stroke in drawn.iter().filter(tells_of_form) {
+            let mut points = Vec::from_iter(stroke.points.iter().map(|&it| grid.place(it)));
+            sheet.add(&points, stroke.closed);
+            for _ in 0..2 * usize::from(stroke.layer == Layer::Contour && !stroke.closed) {
+                if let Some(&behind) = points.iter().find(|it| it.distance(points[0]) > 4.0) {
+                    sheet.ends.add(as_point(points[0]));
+                    sheet.headings.push((points[0] - behind).normalize());
+                }
+                points.reverse();
+            }
+        }
+        sheet
+    }
+
+    pub fn add(&mut self, points: &[Vec2], closed: bool) {
+        let points = points.iter().chain(points.first().filter(|_| closed));
+        for (&from, &to) in points.clone().zip(points.skip(1)) {
+            let (own, steps) = (
+                direction(to - from),
+                (from.distance(to) / STEP) as usize + 1,
+            );
+            let mut last = from;
+            for at in (1..=steps).map(|k| from.lerp(to, k as f32 / steps as f32)) {
+                // With no diagonal step, for a probe to slip through.
+                for at in [at, at.with_y(std::mem::replace(&mut last, at).y)] {
+                    *self.ink.at(as_point(at)) |= own | own.rotate_left(1) | own.rotate_right(1);
+                }
+            }
+        }
+    }
+
+    /// Whether any line passes within so many samples.
+    pub fn is_inked(&self, at: Vec2, reach: usize) -> bool {
+        self.ink.around(as_point(at), reach).any(|it| it != 0)
+    }
+
+    /// The stretches of a line that double nothing, smoothed. They are not yet [added](Self::add).
+    pub fn fit(&self, points: &[Vec2], closed: bool, pen: Pen) -> Vec<Line> {
+        let mut points = smoothed(points, closed, pen);
+        let is_barred = |k: usize| {
+            let way = points[(k + 2).min(points.len() - 1)] - points[k.saturating_sub(2)];
+            let (own, aside) = (direction(way), way.normalize_or_zero().perp());
+            let reach = (pen.clearance / (2.0 * STEP)) as i32;
+            (-reach..=reach).any(|by| self.at(points[k] + aside * by as f32) & own != 0)
+        };
+        let mut barred: Vec<bool> = (0..points.len()).map(is_barred).collect();
+        let count = barred.iter().filter(|&&barred| barred).count();
+        if closed && count > 0 {
+            let first = (0..barred.len())
+                .find(|&k| barred[k] && !barred[(k + barred.len() - 1) % barred.len()]);
+            points.rotate_left(first.unwrap_or(0));
+            barred.rotate_left(first.unwrap_or(0));
+        }
+        if 2 * count < barred.len() {
+            let runs = barred.chunk_by_mut(|a, b| a == b);
+            runs.filter(|run| run.len() < TOUCH)
+                .for_each(|run| run.fill(false));
+        }
+        let (mut lines, mut rest) = (Vec::new(), &points[..]);
+        for run in barred.chunk_by(|a, b| a == b) {
+            let (stretch, is_whole) = (&rest[..run.len()], run.len() == barred.len());
+            rest = &rest[run.len()..];
+            if !run[0] && (is_whole || run.len() >= SHORTEST_REST) {
+                let (mut points, closed) = (stretch.to_vec(), closed && is_whole);
+                let meets = [(); 2].map(|()| {
+                    points.reverse();
+                    !closed && self.run_on(&mut points, pen.run_on.min(FARTHEST))
+                });
+                lines.push(Line {
+                    points,
+                    closed,
+                    meets,
+                });
+            }
+        }
+        lines
+    }
+
+    /// Says whether the last end meets a line. It carries a contour on if it can.
+    fn run_on(&self, points: &mut Vec<Vec2>, reach: f32) -> bool {
+        let end = points[points.len() - 1];
+        let way = (end - points[points.len().saturating_sub(5)]).normalize_or_zero();
+        let mut aims = Vec::new();
+        self.ends.near(as_point(end), |k| {
+            let (to, heading) = (
+                as_place(self.ends.points[k as usize]),
+                self.headings[k as usize],
+            );
+            let gap = (to - end).normalize_or(way);
+            let is_aimed = gap.dot(way).min(-gap.dot(heading)) > AIMED;
+            aims.extend((is_aimed && to.distance(end) <= 2.0 * reach).then_some(to));
+        });
+        let mut ahead = (0..=(reach / STEP) as usize).map(|k| end + way * (k as f32 * STEP));
+        let met = aims.into_iter().least_by(|it| it.distance(end));
+        let Some(met) = met.or_else(|| ahead.find(|&at| self.at(at) != 0)) else {
+            return false;
+        };
+        let steps = end.distance(met).ceil();
+        points.extend((1..=steps as usize).map(|k| end.lerp(met, k as f32 / steps)));
+        true
+    }
+
+    fn at(&self, at: Vec2) -> u8 {
+        self.ink.get(as_point(at))
+    }
+}
+
+fn direction(way: Vec2) -> u8 {
+    1 << (((way.to_angle() / PI + 2.0) * 8.0 + 0.5) as u32 % 8)
+}
+
+/// With the gaps that were bridged filled in, so that points lie about a sample apart.
+fn smoothed(points: &[Vec2], closed: bool, pen: Pen) -> Vec<Vec2> {
+    let mut even = Vec::with_capacity(points.len());
+    for (k, &from) in points.iter().enumerate() {
+        let to = points.get(k + 1).or(points.first().filter(|_| closed));
+        let to = to.copied().unwrap_or(from);
+        let steps = (from.distance(to) as usize).max(1);
+        let between = (0..steps).map(|k| from.lerp(to, k as f32 / steps as f32));
+        even.extend(between.map(as_point));
+    }
+    // Each round has a variance of a half. A small loop would shrink.
+    let over = pen.smoothing.min(even.len() as f32 / 12.0);
+    relax(&mut even, closed, (2.0 * over * over) as usize, |_| {
+        pen.slack.into()
+    });
+    even.into_iter().map(as_place).collect()
+}

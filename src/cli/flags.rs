@@ -266,6 +266,9 @@ pub struct LightFlags {
     /// Shade fill, tone and highlight from another direction
     #[arg(long, value_name = "AZ,EL", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
     pub tone_sun: Option<[f64; 2]>,
+    /// Lighten engraving, stipple and manga by -8 to 8 stops [default: 0]
+    #[arg(long, value_name = "F", value_parser = values::stops, allow_hyphen_values = true)]
+    pub exposure: Option<f64>,
     /// For cast: ignore nearer casters [default: 2% of each caster's size]
     #[arg(long, value_name = "D", value_parser = values::number, allow_hyphen_values = true)]
     pub shadow_bias: Option<f64>,

@@ -152,6 +152,11 @@ impl RenderFlags {
         if light.tone_sun.is_some() && lacks(&[Fill, Tone, Highlight, Hatch, Dots]) {
             note("--tone-sun does nothing without the fill, tone, highlight, hatch or dots layer");
         }
+        if light.exposure.is_some() && !options.style.prints_darkness() {
+            note(
+                "--exposure does nothing without dots, or hatching that is graded as in engraving",
+            );
+        }
         if light.ground && options.lighting != Lighting::Enclosed && lacks_shadow {
             note("--ground shows nothing without --with shadow");
         }
@@ -206,6 +211,9 @@ impl RenderFlags {
         }
         if let Some(width) = page.pen_width {
             style.set_pen_width(width);
+        }
+        if let Some(stops) = self.light.exposure {
+            style.set_exposure(stops);
         }
         if let Some(levels) = lines.hatch_levels {
             style.set_hatch_levels(levels);

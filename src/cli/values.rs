@@ -136,3 +136,8 @@ pub fn globs(text: &str) -> Result<Globs> {
     }
     Ok(globs)
 }
+
+pub fn stops(text: &str) -> Result<f64> {
+    let stops = Some(number(text)?).filter(|it| it.abs() <= 8.0);
+    stops.ok_or_else(|| "expected from -8 to 8 stops".into())
+}

@@ -39,6 +39,7 @@ pub(super) fn brief(
         hatch: style.hatching(page),
         section: style.section_hatching(page, plan.layers),
         bands: style.bands(),
+        steering: style.steering,
         details: style.details,
         weighs: plan.weighs,
         unit: page.grain(),

@@ -15,7 +15,9 @@ const LEVELS: usize = 3;
 /// In samples: neighbours that lie farther apart in space are on two surfaces.
 const APART: f32 = 7.0;
 /// In radians: a valley that stands out by this much has a strength of 1, and a ridge by this much.
-const PLAIN: [f32; 2] = [0.2, 0.38];
+const PLAIN: [f32; 2] = [0.2, 0.42];
+/// And by this much more on each coarser level: an artist leaves a broad ridge to the shading.
+const BROAD_RIDGE: f32 = 0.08;
 const FAINTEST: f32 = 0.25;
 /// In σ: how far to each side its surroundings lie. The one that turns more counts for this share, so
 /// the rim of an arm, which turns ever faster, is no fold.
@@ -46,7 +48,7 @@ impl Normals {
     fn new(relief: &Relief) -> Self {
         let grid = relief.grid;
         let links = |(): &mut (), x: usize, y: usize| {
-            let (place, _) = relief.at(x, y).filter(|_| is_searched(&grid, x, y))?;
+            let (place, _) = relief.at(x, y).filter(|_| grid.searches(x, y))?;
             let apart = APART * grid.sample_size(-place.z);
             Some([(x + 1, y), (x, y + 1)].map(|(x, y)| {
                 relief
@@ -63,8 +65,10 @@ impl Normals {
 
     fn halved(&self) -> Self {
         let grid = self.grid.coarser(2);
-        let finer =
-            |x: usize, y: usize| is_searched(&grid, x, y).then(|| (2 * x - MARGIN, 2 * y - MARGIN));
+        let finer = |x: usize, y: usize| {
+            grid.searches(x, y)
+                .then(|| (2 * x - MARGIN, 2 * y - MARGIN))
+        };
         let value = |(): &mut (), x, y| finer(x, y).map(|(x, y)| self.values.get(x, y));
         let links = |(): &mut (), x, y| {
             let (x, y) = finer(x, y)?;
@@ -86,7 +90,7 @@ impl Normals {
         for (axis, (right, down)) in [(1, 0), (0, 1)].into_iter().enumerate() {
             let blur = |(): &mut (), x: usize, y: usize| {
                 let mut sum = Some(self.values.get(x, y))
-                    .filter(|it| *it != Vec3A::ZERO && is_searched(&self.grid, x, y))?;
+                    .filter(|it| *it != Vec3A::ZERO && self.grid.searches(x, y))?;
                 let (mut ahead, mut behind) = ((x, y), (x, y));
                 for weight in weights {
                     let on = usize::from(self.links.get(ahead.0, ahead.1)[axis]);
@@ -114,6 +118,7 @@ impl Normals {
 
     fn crests(&self, buffer: &Buffer, detail: f32) -> Level {
         let (grid, raster) = (self.grid, &buffer.raster);
+        let level = (grid.pitch / raster.grid.pitch).log2() as f32;
         let tensor = |[dx, dy]: [Vec3A; 2]| [dx.dot(dx), dx.dot(dy), dy.dot(dy)];
         // So that a sharp fold reads as its angle. It is positive in a valley.
         let gain = SIGMA * std::f32::consts::TAU.sqrt() / 2.0;
@@ -135,7 +140,11 @@ impl Normals {
             let (turn, at) = (turns.get(x, y), Vec2::new(x as f32, y as f32));
             let (sign, plain) = (
                 turn.signum(),
-                [tu!("VAL", PLAIN[0]), tu!("RID", PLAIN[1])][usize::from(turn < 0.0)] / detail,
+                [
+                    tu!("VAL", PLAIN[0]),
+                    tu!("RID", PLAIN[1]) + BROAD_RIDGE * level,
+                ][usize::from(turn < 0.0)]
+                    / detail,
             );
             let turn = Some(turn.abs()).filter(|&it| it > FAINTEST * plain)?;
             let normal = across(tensor(self.slopes(x, y)?))?;
@@ -163,9 +172,4 @@ impl Normals {
         let crests = parallel::flat_map(MARGIN..grid.height - MARGIN, row);
         Level { grid, crests }
     }
-}
-
-#[inline]
-fn is_searched(grid: &Grid, x: usize, y: usize) -> bool {
-    (MARGIN..grid.width - MARGIN).contains(&x) && (MARGIN..grid.height - MARGIN).contains(&y)
 }

@@ -67,6 +67,12 @@ impl Grid {
         (within(at.x, self.width), within(at.y, self.height))
     }
 
+    /// Whether a sample is in the part that is searched.
+    #[inline]
+    pub fn searches(&self, x: usize, y: usize) -> bool {
+        (MARGIN..self.width - MARGIN).contains(&x) && (MARGIN..self.height - MARGIN).contains(&y)
+    }
+
     /// Whether a place is in the part that is searched.
     pub fn holds(&self, at: Vec2) -> bool {
         let within =

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::base::layer::{Layer, Layers, Need};
-use crate::raster::darkness::{Dots, Hatching};
+use crate::raster::darkness::{Dots, Hatching, Steering};
 use crate::reshape::{Matches, RuleSet};
 use crate::scene::Mesh;
 use crate::scene::forms::FormRule;
@@ -108,6 +108,7 @@ pub(crate) struct Brief {
     pub hatch: Hatching,
     pub section: SectionHatching,
     pub dots: Dots,
+    pub steering: Steering,
     pub bands: Bands,
     pub details: Details,
     /// Lines are to say how heavy they are.

@@ -17,7 +17,7 @@ mod strokes;
 mod tracing;
 
 pub use crate::raster::darkness::HatchFollows;
-pub(crate) use crate::raster::darkness::{Dots, Grading, Hatching, Screen};
+pub(crate) use crate::raster::darkness::{Dots, Grading, Hatching, Screen, Steering};
 pub(crate) use brief::{Bands, Brief, Details, SectionHatching};
 pub use brief::{Lighting, Seams, Shading};
 pub(crate) use clock::OnStage;

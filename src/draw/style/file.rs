@@ -2,7 +2,7 @@
 
 use toml::de::DeTable;
 
-use super::tables::{TOP_KEYS, narrowness, set_table};
+use super::tables::{MAX_STOPS, TOP_KEYS, narrowness, set_darkness, set_table};
 use super::value::{Entry, Result, fault_at};
 use super::{BUILT_IN, Rules, Style, settings};
 use crate::base::layer::Layer;
@@ -70,10 +70,15 @@ fn set_top(style: &mut Style, entry: Entry) -> Result<()> {
         "seed" => style.seed = entry.whole(0, u32::MAX)?.into(),
         "plotter" => style.plotter = entry.flag()?,
         "line-width" => style.line_width = Some(width()?),
+        "exposure" => style.set_exposure(entry.number(-MAX_STOPS..=MAX_STOPS)?),
+        "darkness" => set_darkness(style, entry)?,
         "pen-width" => style.pen_width = Some(width()?),
         _ if style.settings.set(entry)? || set_table(style, entry, false)? => {}
         _ => {
-            let mut known = format!("{TOP_KEYS}, {}, [[rule]], [lines]", settings::KEYS);
+            let mut known = format!(
+                "{TOP_KEYS}, {}, [[rule]], [darkness], [lines]",
+                settings::KEYS
+            );
             known.extend(Layer::ALL.iter().map(|layer| format!(", [{layer}]")));
             return Err(entry.unknown("at the top", &known));
         }

@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use crate::base::layer::{Layer, Layers};
 use crate::scene::Rgb;
 use crate::trace::{
-    Bands, Details, Dots, Grading, HatchFollows, Hatching, Screen, SectionHatching,
+    Bands, Details, Dots, Grading, HatchFollows, Hatching, Screen, SectionHatching, Steering,
 };
 
 pub use self::color::Color;
@@ -77,6 +77,8 @@ pub struct Style {
     /// The contour's width, where the caller has set it.
     line_width: Option<Length>,
     hatch_spacing: Measure,
+    /// On paper, it stands in for the spacing.
+    hatch_lpi: Option<f64>,
     hatch_degrees: f64,
     hatch_levels: u8,
     section_spacing: Measure,
@@ -94,6 +96,7 @@ pub struct Style {
     pub(crate) settings: Settings,
     pub(crate) cel: CelRamp,
     pub(crate) details: Details,
+    pub(crate) steering: Steering,
     pub(crate) hidden_tangents: bool,
     /// Hidden lines that crowd too closely to be told apart are left out.
     pub(crate) thins_hidden: bool,
@@ -238,7 +241,7 @@ impl Style {
 
     /// Sets the distance between the lines of one level of hatching, at least a quarter pixel.
     pub fn set_hatch_spacing(&mut self, spacing: Length) {
-        self.hatch_spacing = Measure::Px(spacing.px());
+        (self.hatch_spacing, self.hatch_lpi) = (Measure::Px(spacing.px()), None);
         self.section_spacing = self.hatch_spacing;
     }
 
@@ -286,6 +289,19 @@ impl Style {
         }
     }
 
+    /// Lightens the darkness that hatching and dots print, by from -8 to 8 stops.
+    pub fn set_exposure(&mut self, stops: f64) {
+        let stops = if stops.is_nan() { 0.0 } else { stops };
+        self.steering.exposure = stops.clamp(-tables::MAX_STOPS, tables::MAX_STOPS) as f32;
+    }
+
+    /// Whether it has dots, or hatching that follows darkness and not just the shade.
+    pub fn prints_darkness(&self) -> bool {
+        let is_graded =
+            self.hatch_swells || self.hatch_follows != HatchFollows::Page && self.hatch_levels > 1;
+        self.layers.has(Layer::Dots) || self.layers.has(Layer::Hatch) && is_graded
+    }
+
     /// Sets what the lines of hatching run along.
     pub fn set_hatch_follows(&mut self, follows: HatchFollows) {
         self.hatch_follows = follows;
@@ -317,7 +333,9 @@ impl Style {
         };
         let least = MIN_HATCH_SPACING.max(PENS_APART * self.pen_px(page));
         Hatching {
-            spacing: page.px(self.hatch_spacing).max(least),
+            spacing: self
+                .spacing(self.hatch_spacing, self.hatch_lpi, page)
+                .max(least),
             angle: self.hatch_degrees.to_radians(),
             levels: self.hatch_levels,
             follows: self.hatch_follows,
@@ -325,14 +343,19 @@ impl Style {
         }
     }
 
-    pub(crate) fn dots(&self, page: &Page) -> Dots {
+    fn spacing(&self, spacing: Measure, lpi: Option<f64>, page: &Page) -> f64 {
         // Larger paper is seen from farther off, and a pen cannot lay a printer's screen.
-        let lpi = self.dot_lpi.filter(|_| page.is_paper() && !self.plotter);
-        let ruled = lpi.map(|lpi| PX_PER_INCH / lpi * page.unit().max(1.0));
+        let lpi = lpi.filter(|_| page.is_paper() && !self.plotter);
+        lpi.map_or(page.px(spacing), |lpi| {
+            PX_PER_INCH / lpi * page.unit().max(1.0)
+        })
+    }
+
+    pub(crate) fn dots(&self, page: &Page) -> Dots {
         Dots {
             screen: self.dot_screen,
-            spacing: ruled
-                .unwrap_or(page.px(self.dot_spacing))
+            spacing: self
+                .spacing(self.dot_spacing, self.dot_lpi, page)
                 .max(self.pen_px(page)),
             touches: self.plotter,
         }
@@ -428,6 +451,7 @@ impl Style {
             looks: vec![[look.clone(), look.clone(), look]; Layer::ALL.len()],
             line_width: None,
             hatch_spacing: Measure::Units(6.0),
+            hatch_lpi: None,
             hatch_degrees: 45.0,
             hatch_levels: 1,
             section_spacing: Measure::Units(9.0),
@@ -447,6 +471,7 @@ impl Style {
                 tone: 1.0,
                 texture: 1.0,
             },
+            steering: Steering::USUAL,
             hidden_tangents: false,
             thins_hidden: true,
             hidden_when_opened: true,

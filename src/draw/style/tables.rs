@@ -7,12 +7,13 @@ use crate::base::order::sort_by_key;
 use crate::trace::{HatchFollows, Screen};
 
 pub(super) const MAX_LEVELS: u8 = 8;
+pub(super) const MAX_STOPS: f64 = 8.0;
 const MAX_BANDS: u32 = 8;
 const MAX_PASSES: u32 = 4;
 const MAX_DASHES: usize = 32;
 
 pub(super) const TOP_KEYS: &str =
-    "version, base, layers, background, seed, plotter, line-width, pen-width, font";
+    "version, base, layers, background, seed, plotter, line-width, pen-width, font, exposure";
 /// Pens are numbered like the layers that plotter software selects, below their lit halves.
 const MAX_PEN: u32 = 99;
 const LOOK_KEYS: &str = "color, opacity, object-color, darken, width, cap, dashes, min-length, \
@@ -90,6 +91,18 @@ pub(super) fn set_table(style: &mut Style, table: Entry, in_rule: bool) -> Resul
     Ok(true)
 }
 
+pub(super) fn set_darkness(style: &mut Style, table: Entry) -> Result<()> {
+    for entry in look_table(table)? {
+        *match entry.key {
+            "black" => &mut style.steering.black,
+            "corners" => &mut style.steering.corners,
+            "materials" => &mut style.steering.materials,
+            _ => return Err(entry.unknown("in [darkness]", "black, corners, materials")),
+        } = entry.share()? as f32;
+    }
+    Ok(())
+}
+
 /// A colour turns off an inherited `object-color`, but not one in its own table; and
 /// likewise a spacing does `lpi`.
 fn look_table(table: Entry) -> Result<Vec<Entry>> {
@@ -114,7 +127,7 @@ fn keys(layer: Layer, part: Option<usize>) -> String {
         (Layer::Shade | Layer::Cast | Layer::SectionFill, _) => {
             "color, opacity, smoothing".to_owned()
         }
-        (Layer::Hatch, _) => format!("spacing, angle, levels, follow, swell, {LOOK_KEYS}"),
+        (Layer::Hatch, _) => format!("spacing, lpi, angle, levels, follow, swell, {LOOK_KEYS}"),
         (Layer::Dots, _) => format!("pattern, spacing, lpi, {LOOK_KEYS}"),
         (Layer::Hidden, _) => format!("tangents, opened, crowded, {LOOK_KEYS}"),
         (Layer::Fold | Layer::Tone | Layer::Texture, None) => format!("detail, {LOOK_KEYS}"),
@@ -128,7 +141,10 @@ fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry)
         entry.number(0.1..=10.0).map(|it| it as f32)
     });
     match (layer, entry.key) {
-        (Layer::Hatch, "spacing") => style.hatch_spacing = entry.positive_measure()?,
+        (Layer::Hatch, "spacing") => {
+            (style.hatch_spacing, style.hatch_lpi) = (entry.positive_measure()?, None)
+        }
+        (Layer::Hatch, "lpi") => style.hatch_lpi = Some(entry.number(1.0..=300.0)?),
         (Layer::Hatch, "angle") => style.hatch_degrees = entry.angle()?,
         (Layer::Hatch, "levels") => style.hatch_levels = entry.whole(1, MAX_LEVELS.into())? as u8,
         (Layer::SectionHatch, "spacing") => style.section_spacing = entry.positive_measure()?,

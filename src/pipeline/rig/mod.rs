@@ -10,6 +10,7 @@ mod framing;
 mod lens;
 mod options;
 mod sight;
+mod sun;
 mod survey;
 
 pub(crate) use blank::why_unseen;

@@ -6,6 +6,7 @@ use kurbo::Rect;
 use super::cloud::{Bounds, Cloud, Clouds};
 use super::fit::{self, Fit, GroundShadow, Pose};
 use super::options::scale_needs_parallel;
+use super::sun::Slopes;
 use super::{CameraOptions, LightOptions, Viewpoint, axes, find, framing, lens};
 use crate::base::diagnostic::{Diagnostic, diagnostic, require};
 use crate::base::geom::tolerance::EXACT_FIT;
@@ -17,9 +18,6 @@ use crate::scene::{Camera, Light, Scene, View};
 const THREE_QUARTERS: [f64; 2] = [35.0, 22.0];
 /// In degrees. A longish lens keeps uprights nearly upright.
 const DEFAULT_FOV: f64 = 30.0;
-/// From the viewer's azimuth, and above the horizon: the draughtsman's light from the upper left,
-/// far enough round to leave one side of a box dark and to show the shadow on the ground.
-const DEFAULT_SUN: [f64; 2] = [-65.0, 48.0];
 /// Our own perspective cameras see from this share of the way to what they look at.
 const NEAR: f64 = 1e-4;
 /// An orthographic camera backs away from the ground in its frame by at most this many model sizes.
@@ -57,6 +55,8 @@ pub(crate) struct Survey {
     /// Where on the page the picture may go: the first, unless a fitted one is larger in another.
     pub pictures: Vec<Rect>,
     clouds: Clouds,
+    /// Of the first frame, if it needs a default sun.
+    slopes: Slopes,
     frames: Vec<(Moment, Cloud)>,
 }
 
@@ -134,6 +134,7 @@ impl Survey {
             options,
             pictures,
             clouds: Clouds::default(),
+            slopes: Slopes::default(),
             frames: Vec::new(),
         }
     }
@@ -149,6 +150,9 @@ impl Survey {
         let moment = self
             .options
             .moment(scene, self.pictures[0], progress.turn)?;
+        if self.frames.is_empty() && self.options.needs_light && moment.light.is_none() {
+            self.slopes = Slopes::of(shown);
+        }
         let needed = self.options.needs_bounds(&moment);
         let objects = if needed { &shown.objects[..] } else { &[] };
         self.frames.push((moment, self.clouds.of(objects)));
@@ -170,7 +174,7 @@ impl Survey {
         };
         let first = &frames[0].0;
         if options.needs_light && first.light.is_none() {
-            rig.add_default_sun(first)?;
+            rig.add_default_sun(first, &self.slopes)?;
         }
         if options.fits(first) && self.pictures.len() > 1 {
             rig.frame = rig.roomiest(frames, &self.pictures)?;
@@ -232,14 +236,9 @@ impl Rig {
         })
     }
 
-    fn add_default_sun(&mut self, first: &Moment) -> Result<(), Diagnostic> {
+    fn add_default_sun(&mut self, first: &Moment, slopes: &Slopes) -> Result<(), Diagnostic> {
         let (_, axes) = self.stand(first)?;
-        let azimuth = (-axes.x_axis.z).atan2(axes.x_axis.x).to_degrees();
-        let [aside, elevation] = DEFAULT_SUN;
-        // Whole degrees, so that the note gives the very setting that repeats it.
-        let azimuth = (azimuth.round() + aside + 180.0).rem_euclid(360.0) - 180.0;
-        let from_below = axes.z_axis.y < -axes.y_axis.y.abs() && !self.options.light.ground;
-        let elevation = if from_below { -elevation } else { elevation };
+        let [azimuth, elevation] = slopes.sun(axes, self.options.light.ground);
         self.default_sun = Some([azimuth, elevation]);
         self.notes.push(diagnostic!(Substituted:
             "the scene has no light, so a default sun is used: " Sun " {azimuth},{elevation}"

@@ -43,7 +43,7 @@ pub struct Line {
 pub struct Sheet {
     /// The directions of the ink at each sample, told apart in eight steps, one to a bit.
     ink: Cells<u8>,
-    /// Where contours end, and the way that each would go on.
+    /// Where contours and edges end, and the way that each would go on.
     ends: Junctions,
     headings: Vec<Vec2>,
 }
@@ -60,7 +60,10 @@ impl Sheet {
         for stroke in drawn.iter().filter(tells_of_form) {
             let mut points = Vec::from_iter(stroke.points.iter().map(|&it| grid.place(it)));
             sheet.add(&points, stroke.closed);
-            for _ in 0..2 * usize::from(stroke.layer == Layer::Contour && !stroke.closed) {
+            for _ in 0..2 * usize::from(
+                matches!(stroke.layer, Layer::Contour | Layer::Crease | Layer::Bevel)
+                    && !stroke.closed,
+            ) {
                 if let Some(&behind) = points.iter().find(|it| it.distance(points[0]) > 4.0) {
                     sheet.ends.add(as_point(points[0]));
                     sheet.headings.push((points[0] - behind).normalize());

@@ -19,6 +19,8 @@ pub struct Crest {
     pub width: f32,
     /// How many times softer the image's magnification makes it.
     pub softness: f32,
+    /// The usual strength of a texture round about.
+    pub unrest: f32,
 }
 
 impl Crest {
@@ -32,6 +34,7 @@ impl Crest {
             ridge: Vec4::X * sign,
             width: 0.0,
             softness: 1.0,
+            unrest: 0.0,
         }
     }
 

@@ -30,9 +30,7 @@ pub(crate) struct Dots {
 }
 
 /// The darkness from which each screentone is laid, and the share of the paper that it covers.
-const TONES: [(f32, f64); 3] = [(0.27, 0.1), (0.5, 0.3), (0.72, 0.5)];
-/// The darkness from which a screen gives way to solid black.
-const SOLID: f32 = 0.85;
+const TONES: [(f32, f64); 3] = [(0.27, 0.12), (0.5, 0.35), (0.72, 0.55)];
 /// In the page's units: a smaller black, or hole in one, is a speck.
 const LEAST_BLACK: f64 = 14.0;
 /// The coverage at which stipple has all its dots, and how many sizes they come in.
@@ -58,7 +56,8 @@ impl Darkness<'_> {
                 + Vec2::new((index % columns) as f64, (index / columns) as f64) * side;
             TILE.iter().enumerate().filter_map(move |(rank, at)| {
                 let point = corner + Vec2::new(at.x.into(), at.y.into()) * spacing;
-                let cover = f64::from(coverage(self.at(point))) / DENSEST;
+                let darkness = Some(self.at(point)).filter(|&it| !self.buries(point, it))?;
+                let cover = f64::from(coverage(darkness)) / DENSEST;
                 let share = if touches {
                     cover
                 } else {
@@ -81,7 +80,8 @@ impl Darkness<'_> {
             columns.filter_map(move |column| {
                 let point =
                     frame.origin() + Vec2::new(column as f64 + 0.5, row as f64 + 0.5) * step;
-                let darkness = Some(self.at(point)).filter(|&it| touches || it < SOLID + 0.04)?;
+                let darkness =
+                    Some(self.at(point)).filter(|&it| touches || it < self.black + 0.04)?;
                 let tone = TONES.iter().rposition(|tone| darkness > tone.0)?;
                 // A pen has one size of dot, so its lighter tones are coarser screens.
                 let is_even = row.is_multiple_of(2);
@@ -123,7 +123,7 @@ impl Darkness<'_> {
         let (grid, width) = (self.grid(), self.grid().width);
         let place =
             |k: usize| grid.on_page(glam::Vec2::new((k % width) as f32, (k / width) as f32));
-        let is_black = |point| self.at(point) > SOLID;
+        let is_black = |point| self.at(point) > self.black;
         let labels = parallel::gather(width * grid.height, width, |k| {
             [u8::from(is_black(place(k)))]
         });

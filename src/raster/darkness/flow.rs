@@ -23,7 +23,7 @@ const TIGHT: f32 = 220.0;
 const LEVEL: f32 = 0.24;
 /// It runs round this axis, which leans to the viewer so that lines on a ball are curved.
 const POLE: Vec3A = Vec3A::new(0.0, 0.93, 0.37);
-/// In samples: a smaller plane goes with any curved surface that it is part of.
+/// In samples: a smaller plane is hatched level, like its neighbours and any curve that it is part of.
 const SMALL: f32 = 60.0;
 const REMEMBERED: usize = 1024;
 
@@ -100,7 +100,7 @@ impl<'r> Flow<'r> {
                         ..Way::default()
                     });
                 }
-                Wish::Along(edge, _) => LEVEL * doubled(tangents, edge),
+                Wish::Along(..) => LEVEL * doubled(tangents, POLE.cross(normal)),
                 Wish::Bend(bend) => {
                     (bend * TIGHT * sample).clamp_length_max(1.0)
                         + LEVEL * doubled(tangents, POLE.cross(normal))

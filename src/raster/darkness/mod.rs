@@ -6,38 +6,34 @@
 mod corners;
 mod course;
 mod dots;
+mod flats;
 mod flow;
 mod hatch;
 mod isolines;
+mod light;
 mod scatter;
 mod slices;
 mod streamlines;
 
-use glam::{Vec2, Vec3A};
+use glam::Vec2;
 
 use super::Buffer;
 use super::grid::Grid;
 use super::relief::Relief;
-use crate::base::geom::{Image, Point, Zone};
-use crate::scene::{Light, View};
+use crate::base::geom::{Cells, Image, Point, Zone};
+use crate::base::stroke::Stroke;
+use crate::scene::View;
+use light::Lighting;
 
 pub(crate) use dots::{Dots, Screen};
 pub use hatch::HatchFollows;
 pub(crate) use hatch::{Grading, Hatching};
+pub(crate) use light::Steering;
 
-/// Towards the soft light of the sky and the viewer, in the camera's space.
-const FILL: Vec3A = Vec3A::new(-0.3, 0.8, 0.52);
-/// The darkness with no light at all, and what the fill light and the direct one take from it.
-const UNLIT: f32 = 0.9;
-const FILL_LIGHT: f32 = 0.5;
-const DIRECT_LIGHT: f32 = 0.6;
-/// The share of the light that the deepest corner loses, and that a black material does.
-const CORNER: f32 = 0.6;
-const BLACK: f32 = 0.5;
-/// In sRGB: a lighter material counts as white.
-const WHITE: f32 = 0.78;
 /// A shadow on the ground.
 const GROUND: f32 = 0.56;
+/// In the page's units: from the darkness of the second on, stipple keeps this far from a line's middle.
+const HALO: (f64, f32) = (1.7, 0.42);
 
 /// What is known exactly.
 pub(crate) struct Outlines {
@@ -55,10 +51,23 @@ pub(crate) struct Darkness<'a> {
     relief: &'a Relief,
     /// In the light, and in shade.
     values: Image<Vec2>,
+    ground: f32,
+    black: f32,
+    /// Where the drawing's lines run.
+    inked: Cells<bool>,
     /// The page's unit.
     unit: f64,
     /// Whether each mark is to know its object and material.
     labelled: bool,
+}
+
+/// What is asked of darkness.
+pub(crate) struct Printing {
+    pub steering: Steering,
+    /// It is for screentones, and not to be graded.
+    pub is_flat: bool,
+    pub unit: f64,
+    pub labelled: bool,
 }
 
 impl<'a> Darkness<'a> {
@@ -66,46 +75,48 @@ impl<'a> Darkness<'a> {
         buffer: &'a Buffer<'a>,
         view: &View,
         outlines: Outlines,
-        unit: f64,
-        labelled: bool,
+        drawn: &[Stroke],
+        printing: Printing,
     ) -> Self {
-        let (paint, relief) = (buffer.paint(), buffer.relief());
-        let (grid, corners) = (&buffer.raster.grid, corners::Corners::new(relief));
-        let (light, reach) = match (view.tone_sun, view.light) {
-            (Some(towards), _) | (_, Some(Light::Sun { towards })) => (towards, 0.0),
-            (_, Some(Light::Lamp { at, .. } | Light::Spot { at, .. })) => {
-                (at - view.camera.eye, 1.0)
-            }
-            (None, None) => (view.camera.back, 0.0),
+        let (
+            lighting,
+            Printing {
+                steering,
+                is_flat,
+                unit,
+                labelled,
+            },
+        ) = (Lighting::new(buffer, view), printing);
+        let (values, ground) = match is_flat {
+            true => (
+                flats::flat_values(buffer, &lighting, &outlines.shade, steering),
+                flats::BLACK_SHADOW,
+            ),
+            false => (lighting.graded(steering), GROUND),
         };
-        let light = (grid.turn() * light).as_vec3a();
-        let value = |(): &mut (), x, y| {
-            let (place, normal) = relief.at(x, y)?;
-            let facing = normal
-                .dot((light - place * reach).normalize_or_zero())
-                .max(0.0);
-            let shade = UNLIT - FILL_LIGHT * (0.5 + 0.5 * normal.dot(FILL)).powi(2);
-            // Eyes make more of the first light than of the last.
-            let lit = shade - DIRECT_LIGHT * (facing + facing.sqrt()) / 2.0;
-            let color = paint.colors.get(x, y);
-            let kept = (1.0 - CORNER * corners.at(x, y))
-                * (1.0 - BLACK * (1.0 - color.x / WHITE).max(0.0));
-            let own = if color.w > 0.0 {
-                Vec2::ZERO
-            } else {
-                Vec2::new(lit.max(0.0), shade)
-            };
-            Some(1.0 - (1.0 - own) * kept)
-        };
-        let values = Image::from_fn(grid.size(), || (), value);
+        let mut inked = Cells::new(view.camera.frame, HALO.0 / 2.0 * unit);
+        let step = inked.side();
+        drawn
+            .iter()
+            .flat_map(|it| it.walk(step))
+            .for_each(|point| *inked.at(point) = true);
         Self {
             buffer,
             outlines,
-            relief,
+            relief: buffer.relief(),
             values,
+            ground: steering.darkness(Vec2::splat(ground), 1.0).x,
+            black: steering.black,
+            inked,
             unit,
             labelled,
         }
+    }
+
+    /// Whether a mark of this darkness would bury a line of the drawing.
+    #[inline]
+    fn buries(&self, point: Point, darkness: f32) -> bool {
+        darkness > HALO.1 && self.inked.around(point, 1).any(|it| it)
     }
 
     fn grid(&self) -> &Grid {
@@ -122,7 +133,7 @@ impl<'a> Darkness<'a> {
     fn at(&self, point: Point) -> f32 {
         let is_shaded = self.is_shaded(point);
         if !self.outlines.objects.contains(point) {
-            return if is_shaded { GROUND } else { 0.0 };
+            return if is_shaded { self.ground } else { 0.0 };
         }
         // Between the samples that see something.
         let last = Vec2::new(self.values.width as f32, self.values.height as f32) - 2.0;

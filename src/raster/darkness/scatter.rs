@@ -8,42 +8,43 @@ use crate::base::geom::Noise;
 
 /// Its side, in which it holds a point for each unit of area.
 pub(super) const SIDE: usize = 72;
-const CANDIDATES: u64 = 24;
+/// Points stand on a grid with so many cells to a unit, and the first few are put anywhere.
+const FINE: usize = 4;
+const SEEDS: u64 = 40;
 
-/// Each point is the farthest of some candidates from all before it (Mitchell, 1991).
+/// Each point lies in the widest void that those before it leave (Eldar et al., 1997).
 pub(super) static TILE: LazyLock<Vec<Vec2>> = LazyLock::new(|| {
-    let (side, mut points) = (SIDE as f32, Vec::with_capacity(SIDE * SIDE));
-    // Points stay over 0.7 apart, so no two share a cell.
-    let (cells, mut grid) = (2 * SIDE, vec![Vec2::NAN; 4 * SIDE * SIDE]);
-    let cell = |point: Vec2| [point.x, point.y].map(|it| (2.0 * it) as usize % cells);
-    for index in 0..(SIDE * SIDE) as u64 {
-        let reach = ((2.0 * side / (index as f32 + 1.0).sqrt()).ceil() as usize).min(SIDE);
-        let (mut best, mut most) = (Vec2::ZERO, -1.0);
-        for noise in (0..CANDIDATES).map(|k| Noise(index).fork(k)) {
-            let point = (Vec2::from([0, 1].map(|k| noise.value(k) as f32)) + 1.0) * side / 2.0;
-            let around = |at: usize| (at + cells - reach..=at + cells + reach).map(|it| it % cells);
-            let ([x, y], mut room) = (cell(point), side * side);
-            for y in around(y) {
-                for x in around(x) {
-                    let apart = (grid[y * cells + x] - point).abs();
-                    room = room.min(
-                        Vec2::new(apart.x.min(side - apart.x), apart.y.min(side - apart.y))
-                            .length_squared(),
-                    );
-                }
-                if room <= most {
-                    break;
-                }
+    const CELLS: usize = SIDE * FINE;
+    // The square of each cell's distance from the nearest point, and the greatest in each row.
+    let (mut room, mut rows) = (vec![[i32::MAX; CELLS]; CELLS], [i32::MAX; CELLS]);
+    let place = |index: u64| {
+        // From a place of its own, so that no side of the tile wins the ties.
+        let [left, top] =
+            [0, 1].map(|k| ((Noise(index).value(k) + 1.0) / 2.0 * CELLS as f64) as usize);
+        let most = rows.into_iter().max().unwrap_or(0);
+        let is_void = |it: i32| {
+            if index < SEEDS {
+                it >= most / 2
+            } else {
+                it == most
             }
-            if room > most {
-                (best, most) = (point, room);
+        };
+        let round = |from: usize| (from..from + CELLS).map(|it| it % CELLS);
+        let y = round(top).find(|&y| is_void(rows[y])).unwrap_or(0);
+        let x = round(left).find(|&x| is_void(room[y][x])).unwrap_or(0);
+        let reach = most.isqrt().min(CELLS as i32 / 2);
+        let moved = |at: usize, by: i32| (at as i32 + by).rem_euclid(CELLS as i32) as usize;
+        for down in -reach..=reach {
+            let row = &mut room[moved(y, down)];
+            for across in -reach..=reach {
+                let cell = &mut row[moved(x, across)];
+                *cell = (across * across + down * down).min(*cell);
             }
+            rows[moved(y, down)] = row.iter().copied().fold(0, i32::max);
         }
-        let [x, y] = cell(best);
-        grid[y * cells + x] = best;
-        points.push(best);
-    }
-    points
+        Vec2::new(x as f32, y as f32) / FINE as f32
+    };
+    (0..(SIDE * SIDE) as u64).map(place).collect()
 });
 
 #[cfg(test)]

@@ -2,8 +2,8 @@
 
 use glam::{Vec2, Vec4};
 
-use super::super::grid::MARGIN;
-use super::super::paint::Paint;
+use super::super::grid::{Grid, MARGIN};
+use super::super::paint::{Paint, Spot};
 use crate::base::geom::Image;
 use crate::base::parallel;
 use crate::raster::crest::{Crest, across, greater, peak};
@@ -22,14 +22,51 @@ const MOST_SOFTNESS: f32 = 6.0;
 /// painted shading has not.
 const FLANK: f32 = 3.0;
 const FLANK_SHARE: f32 = 0.6;
-/// Soft edges between hues are sought in an image so many times smaller. Colours darker than this
-/// lightness have little hue to speak of.
-pub const HUE_STEP: usize = 4;
-const HUE_GAIN: f32 = 1.9;
-const HUE_DARK: f32 = 0.25;
+/// *Unrest* is the usual strength round about, taken in blocks of so many samples and blurred over so
+/// many of those. A crest counts by what it has over this many times that.
+const BLOCK: usize = 8;
+const NEIGHBOURHOOD: f32 = 1.4;
+const STANDS_OUT: f32 = 1.1;
+/// Blocks all round, for the blur.
+const RIM: usize = 5;
+
+pub struct Unrest(Image);
+
+impl Unrest {
+    /// The mean of the roots makes little of a few bold lines.
+    fn of(strengths: &Image, spots: &Image<Spot>) -> Self {
+        let block = |(): &mut (), x: usize, y: usize| {
+            let [left, top] = [x.checked_sub(RIM)?, y.checked_sub(RIM)?].map(|it| it * BLOCK);
+            let columns = left..(left + BLOCK).min(spots.width);
+            let samples = (top..(top + BLOCK).min(spots.height))
+                .flat_map(|y| columns.clone().map(move |x| (x, y)));
+            let seen = samples.filter(|&(x, y)| spots.get(x, y).material != 0);
+            Some(
+                seen.map(|(x, y)| Vec2::new(strengths.get(x, y).abs().sqrt(), 1.0))
+                    .sum::<Vec2>(),
+            )
+        };
+        let size = [spots.width, spots.height].map(|it| it / BLOCK + 2 * RIM);
+        let sums = Image::from_fn(size, || (), block).blurred_by(NEIGHBOURHOOD);
+        let mean =
+            |(): &mut (), x, y| Some(sums.get(x, y)).map(|it| (it.x / it.y.max(1.0)).powi(2));
+        Self(Image::from_fn(size, || (), mean))
+    }
+
+    pub fn at(&self, at: Vec2) -> f32 {
+        self.0.at(at / BLOCK as f32 + (RIM as f32 - 0.5))
+    }
+
+    pub fn most(&self) -> f32 {
+        (0..self.0.height)
+            .flat_map(|y| self.0.row(y))
+            .copied()
+            .fold(0.0, f32::max)
+    }
+}
 
 /// The edges of the colour, over all its channels together (Di Zenzo, 1986).
-pub fn edges(paint: &Paint, detail: f32) -> Vec<Crest> {
+pub fn edges(paint: &Paint, detail: f32) -> (Vec<Crest>, Unrest) {
     let colors = paint.colors.blurred_by(COLOR_SIGMA);
     let change = |x: usize, y: usize| differences(&colors, x, y);
     let field = Field {
@@ -50,36 +87,32 @@ pub fn edges(paint: &Paint, detail: f32) -> Vec<Crest> {
     })
 }
 
-/// A smaller image of the hue and its strength, which shading does not change. Sample (x, y) of it
-/// lies at [`from_hues`] in the paint.
-pub fn hues(paint: &Paint) -> Paint {
-    let side = |size: usize| size / HUE_STEP + 2 * MARGIN;
-    let (width, height) = (side(paint.spots.width), side(paint.spots.height));
-    let mut hues = Paint {
-        spots: Image::new(width, height),
-        colors: Image::new(width, height),
+/// The colours on a grid that is half as fine, where the grain is gone.
+pub fn halved(paint: &Paint, grid: &Grid) -> Paint {
+    let finer = |x: usize, y: usize| {
+        grid.searches(x, y)
+            .then(|| (2 * x - MARGIN, 2 * y - MARGIN))
+    };
+    let spot = |(): &mut (), x, y| {
+        let spot = finer(x, y).map(|(x, y)| paint.spots.get(x, y))?;
+        Some(Spot {
+            blur: spot.blur.map(|it| it / 2),
+            ..spot
+        })
+    };
+    let color = |(): &mut (), x, y| {
+        let (x, y) = finer(x, y)?;
+        let row = |y: usize| {
+            paint.colors.get(x - 1, y) + 2.0 * paint.colors.get(x, y) + paint.colors.get(x + 1, y)
+        };
+        Some((row(y - 1) + 2.0 * row(y) + row(y + 1)) / 16.0)
+    };
+    Paint {
+        spots: Image::from_fn(grid.size(), || (), spot),
+        colors: Image::from_fn(grid.size(), || (), color),
         slopes: Image::new(0, 0),
         ..*paint
-    };
-    for (x, y) in
-        (0..height - 2 * MARGIN).flat_map(|y| (0..width - 2 * MARGIN).map(move |x| (x, y)))
-    {
-        let (left, top) = (x * HUE_STEP, y * HUE_STEP);
-        let spot = paint.spots.get(left + HUE_STEP / 2, top + HUE_STEP / 2);
-        if spot.material != 0 {
-            let block =
-                (top..top + HUE_STEP).flat_map(|y| &paint.colors.row(y)[left..][..HUE_STEP]);
-            let color = block.sum::<Vec4>() / (HUE_STEP * HUE_STEP) as f32;
-            *hues.colors.get_mut(x + MARGIN, y + MARGIN) =
-                color.with_x(0.0) * HUE_GAIN / (color.x + HUE_DARK);
-            hues.spots.get_mut(x + MARGIN, y + MARGIN).material = spot.material;
-        }
     }
-    hues
-}
-
-pub fn from_hues(at: Vec2) -> Vec2 {
-    (at - MARGIN as f32) * HUE_STEP as f32 + (HUE_STEP - 1) as f32 / 2.0
 }
 
 /// The floors of the normal map's hollows. A groove has one, where it has three edges, and the
@@ -98,7 +131,9 @@ pub fn hollows(paint: &Paint, detail: f32) -> Vec<Crest> {
         strength: |curvature| curvature,
     };
     let ridge = Vec4::X;
-    field.crests(|crest, _, _, _| Some(Crest { ridge, ..crest }))
+    field
+        .crests(|crest, _, _, _| Some(Crest { ridge, ..crest }))
+        .0
 }
 
 #[inline(always)]
@@ -126,7 +161,7 @@ impl<T: Fn(usize, usize) -> [f32; 3] + Sync, S: Fn(f32) -> f32 + Sync> Field<'_,
     fn crests(
         &self,
         finish: impl Fn(Crest, usize, usize, bool) -> Option<Crest> + Sync,
-    ) -> Vec<Crest> {
+    ) -> (Vec<Crest>, Unrest) {
         let spots = &self.paint.spots;
         let (width, height) = (spots.width, spots.height);
         // Differences span two samples, and so blur a little themselves.
@@ -140,12 +175,15 @@ impl<T: Fn(usize, usize) -> [f32; 3] + Sync, S: Fn(f32) -> f32 + Sync> Field<'_,
             is_seen.then(|| gain * (self.strength)(greater((self.tensor)(x, y))))
         };
         let strengths = Image::from_fn([width, height], || (), strength);
+        let unrest = Unrest::of(&strengths, spots);
         let crest = |x: usize, y: usize| {
             let softness = softness[usize::from(spots.get(x, y).blur[self.channel])];
             let (here, at) = (strengths.get(x, y), Vec2::new(x as f32, y as f32));
             if here * softness < FAINTEST {
                 return None;
             }
+            let strength = Some((here - tu!("SO", STANDS_OUT) * unrest.at(at)) * softness)
+                .filter(|&it| it > FAINTEST)?;
             let normal = across((self.tensor)(x, y))?;
             let beside = |by: f32| [-by, by].map(|by| strengths.at(at + normal * by));
             let [before, after] = beside(1.0);
@@ -154,11 +192,12 @@ impl<T: Fn(usize, usize) -> [f32; 3] + Sync, S: Fn(f32) -> f32 + Sync> Field<'_,
             let crest = Crest {
                 at: at + normal * aside,
                 normal,
-                strength: here * softness,
+                strength,
                 step: Vec4::ZERO,
                 ridge: Vec4::ZERO,
                 width: 0.0,
                 softness,
+                unrest: unrest.at(at) * softness,
             };
             // Between the two edges of a thin line the strength dips sooner.
             let [near_left, near_right] = beside(FLANK / 2.0);
@@ -166,6 +205,6 @@ impl<T: Fn(usize, usize) -> [f32; 3] + Sync, S: Fn(f32) -> f32 + Sync> Field<'_,
             finish(crest, x, y, lowest < FLANK_SHARE * here)
         };
         let row = |y| (MARGIN..width - MARGIN).filter_map(move |x| crest(x, y));
-        parallel::flat_map(MARGIN..height - MARGIN, row)
+        (parallel::flat_map(MARGIN..height - MARGIN, row), unrest)
     }
 }

@@ -1,69 +1,50 @@
 //! The `texture` layer: edges of paint, painted lines, and the grooves of normal maps.
 //!
 //! Crests are found on the page, so a texture is drawn at the size that it is seen at. They are
-//! linked into chains, thin things are drawn along their middles, and what stands out is kept.
+//! linked into chains, thin things are drawn along their middles, and what stands out from its own
+//! surroundings is kept. Where the grain is too loud for that, a coarser image is tried.
 
 mod choose;
 mod crests;
+mod grille;
 mod shapes;
 mod thin;
 
 use glam::Vec2;
 
 use super::Buffer;
-use super::crest::{Crest, Crests, Line, Pen, Sheet, link};
-use super::paint::uv_at;
+use super::crest::{Crest, Crests, Line, Pen, Sheet};
+use super::paint::{Paint, uv_at};
 use crate::base::geom::Image;
 use crate::base::order::sort_by_value;
 use crate::base::parallel;
-use choose::{Kind, Mark, Source};
+use choose::{Kind, Mark};
 
 /// A crest is the texture's own if the surface carries on for so many samples to each side.
 const CARRIES_ON: f32 = 2.0;
 /// The surface breaks where its depth bends by more than so many samples over that reach.
 const BREAK: f32 = 8.0;
-/// An edge within so many samples of a letter is that letter's.
+/// An edge within so many samples of a letter is that letter's, and so for a hole of a grille.
 const LETTER_REACH: usize = 2;
+const HOLE_REACH: usize = 7;
+/// So many images are searched, each half as fine, where the last had more unrest than this.
+const LEVELS: usize = 3;
+const RESTLESS: f32 = 0.5;
+/// In its own samples: a shorter mark in a coarser image is some finer thing, blurred.
+const BROAD: f32 = 24.0;
 /// Texture coordinates that differ by a whole number to within this are the same place.
 const WRAPS: f32 = 0.05;
 
 /// `is_filled` if `fill` paints the textures.
 pub fn lines(buffer: &Buffer, detail: f32, is_filled: bool, sheet: &mut Sheet) -> Vec<Line> {
-    let (paint, grid) = (buffer.paint(), &buffer.raster.grid);
-    let size = grid.size();
-    let painted = || {
-        let (edges, (holes, letters)) = parallel::join(
-            || crests::edges(paint, detail),
-            || small_shapes(buffer, detail),
-        );
-        let mut lettered = Image::new(grid.width, grid.height);
-        for &at in letters.iter().flat_map(|it| &it.points) {
-            lettered.stamp(at, LETTER_REACH, true);
-        }
-        let is_own =
-            |it: &Crest| !lettered.nearest(it.at) && is_within_surface(buffer, it.at, it.normal);
-        let edges = Crests::new(kept(edges, is_own), size);
-        let mut marks = choose::marks(&edges, thin::chains(&edges), &holes, Source::Paint);
-        marks.extend(
-            letters
-                .into_iter()
-                .chain(holes.iter().map(|hole| hole.mark())),
-        );
-        // Where `fill` paints such small things, lines round them would only blot them.
-        marks.retain(|it| !(is_filled && matches!(it.kind, Kind::Letter | Kind::Dot)));
-        marks.extend(soft_edges(buffer, detail));
-        marks
-    };
-    let grooves = || {
-        let is_own = |it: &Crest| is_within_surface(buffer, it.at, it.normal);
-        let hollows = Crests::new(kept(crests::hollows(paint, detail), is_own), size);
-        choose::marks(&hollows, thin::chains(&hollows), &[], Source::Relief)
-    };
+    let paint = buffer.paint();
     let (painted, grooves) = parallel::join(
-        || paint.has_paint.then(painted),
-        || paint.has_relief.then(grooves),
+        || paint.has_paint.then(|| painted(buffer, detail)),
+        || paint.has_relief.then(|| grooves(buffer, detail)),
     );
     let mut marks: Vec<_> = painted.into_iter().chain(grooves).flatten().collect();
+    // Where `fill` paints such small things, lines round them would only blot them.
+    marks.retain(|it| !(is_filled && matches!(it.kind, Kind::Letter | Kind::Dot)));
     sort_by_value(&mut marks, |mark| -mark.weight);
     marks
         .into_iter()
@@ -71,37 +52,96 @@ pub fn lines(buffer: &Buffer, detail: f32, is_filled: bool, sheet: &mut Sheet) -
         .collect()
 }
 
-fn lay(
-    Mark {
+fn painted(buffer: &Buffer, detail: f32) -> Vec<Mark> {
+    let fine = buffer.raster.grid;
+    let ((mut edges, mut unrest), mut marks) = parallel::join(
+        || crests::edges(buffer.paint(), detail),
+        || small_shapes(buffer, detail),
+    );
+    let mut taken = Image::new(fine.width, fine.height);
+    for mark in &marks {
+        let reach = if mark.kind == Kind::Dot {
+            HOLE_REACH
+        } else {
+            LETTER_REACH
+        };
+        mark.points
+            .iter()
+            .for_each(|&at| taken.stamp(at, reach, true));
+    }
+    let (mut grid, mut coarse) = (fine, None::<Paint>);
+    for level in 1..=LEVELS {
+        let (scale, place) = ((grid.pitch / fine.pitch) as f32, |at| {
+            fine.place(grid.on_page(at))
+        });
+        let is_own = |it: &Crest| {
+            let at = place(it.at);
+            fine.holds(at) && !taken.nearest(at) && is_within_surface(buffer, at, it.normal * scale)
+        };
+        let mut chains = thin::chains(&Crests::new(kept(edges, is_own), grid.size()));
+        chains.retain(|it| level == 1 || it.length() > BROAD);
+        marks.extend(
+            chains
+                .into_iter()
+                .filter_map(|it| choose::mark(it, Kind::Paint))
+                .map(|mark| Mark {
+                    points: mark.points.into_iter().map(place).collect(),
+                    scale,
+                    ..mark
+                }),
+        );
+        if level == LEVELS || unrest.most() < RESTLESS {
+            break;
+        }
+        let (finer, loud) = (
+            std::mem::replace(&mut grid, fine.coarser(1 << level)),
+            unrest,
+        );
+        let paint = coarse.insert(crests::halved(
+            coarse.as_ref().unwrap_or(buffer.paint()),
+            &grid,
+        ));
+        (edges, unrest) = crests::edges(paint, detail);
+        edges.retain(|it| loud.at(finer.place(grid.on_page(it.at))) > tu!("RL", RESTLESS));
+    }
+    marks
+}
+
+fn grooves(buffer: &Buffer, detail: f32) -> Vec<Mark> {
+    let is_own = |it: &Crest| is_within_surface(buffer, it.at, it.normal);
+    let hollows = kept(crests::hollows(buffer.paint(), detail), is_own);
+    let chains = thin::chains(&Crests::new(hollows, buffer.raster.grid.size()));
+    let holes = grille::holes(
+        chains
+            .iter()
+            .map(|it| (it.crests.iter().map(|it| it.at), it.closed)),
+    );
+    let each = chains.into_iter().zip(holes);
+    each.filter_map(|(chain, hole)| hole.or_else(|| choose::mark(chain, Kind::Groove)))
+        .collect()
+}
+
+fn lay(mark: Mark, sheet: &mut Sheet) -> Vec<Line> {
+    let Mark {
         points,
         closed,
-        kind,
+        scale,
         ..
-    }: Mark,
-    sheet: &mut Sheet,
-) -> Vec<Line> {
-    let pen = |clearance, slack, smoothing| Pen {
-        clearance,
-        slack,
-        smoothing,
-        run_on: 5.0,
+    } = mark;
+    let pen = |clearance: f32, slack: f32| Pen {
+        clearance: clearance * scale.sqrt(),
+        slack: slack * scale,
+        smoothing: 2.8 * scale,
+        run_on: 5.0 * scale.sqrt(),
     };
     let meets = [false; 2];
-    let lines = match kind {
-        Kind::Edge => sheet.fit(&points, closed, pen(4.5, 0.45, 2.8)),
-        Kind::Line(width) => sheet.fit(&points, closed, pen(4.5 + width / 2.0, 0.45, 2.8)),
+    let lines = match mark.kind {
+        Kind::Paint(width) => sheet.fit(&points, closed, pen(4.5 + width / 2.0, 0.45)),
         // It is broad, and often follows an edge.
-        Kind::Groove(width) => sheet.fit(&points, closed, pen(8.0 + width / 2.0, 0.9, 2.8)),
-        Kind::Soft => sheet.fit(&points, closed, pen(9.0, 4.0, 9.0)),
-        Kind::Dot if sheet.is_inked(points[0], 3) => return Vec::new(),
-        Kind::Dot => {
-            return vec![Line {
-                points,
-                closed,
-                meets,
-            }];
-        }
-        Kind::Letter => vec![Line {
+        Kind::Groove(width) => sheet.fit(&points, closed, pen(8.0 + width / 2.0, 0.9)),
+        Kind::Dot if sheet.is_inked(points[0], 3) => Vec::new(),
+        Kind::Blot => Vec::new(),
+        Kind::Dot | Kind::Letter => vec![Line {
             points,
             closed,
             meets,
@@ -118,7 +158,7 @@ fn kept(crests: Vec<Crest>, keep: impl Fn(&Crest) -> bool + Sync) -> Vec<Crest> 
 }
 
 /// The holes of grilles, and the outlines of letters.
-fn small_shapes(buffer: &Buffer, detail: f32) -> (Vec<choose::Hole>, Vec<Mark>) {
+fn small_shapes(buffer: &Buffer, detail: f32) -> Vec<Mark> {
     let mut shapes = shapes::find(buffer.paint(), detail);
     shapes.retain(|shape| {
         let is_own = |step: &[Vec2]| {
@@ -127,36 +167,21 @@ fn small_shapes(buffer: &Buffer, detail: f32) -> (Vec<choose::Hole>, Vec<Mark>) 
         };
         shape.points.chunks_exact(2).all(is_own)
     });
-    let holes = choose::holes(shapes.iter().map(|it| (it.points.iter().copied(), true)));
+    let holes = grille::holes(shapes.iter().map(|it| (it.points.iter().copied(), true)));
     let others = shapes.into_iter().zip(&holes).filter(|it| it.1.is_none());
-    let letter = |shape: shapes::Shape| Mark {
+    let letter = |(shape, is_legible): (shapes::Shape, bool)| Mark {
         weight: f32::MAX,
         points: shape.points,
         closed: true,
-        kind: Kind::Letter,
+        kind: if is_legible { Kind::Letter } else { Kind::Blot },
+        scale: 1.0,
     };
     let letters = shapes::lettering(others.map(|it| it.0).collect());
-    (
-        holes.into_iter().flatten().collect(),
-        letters.into_iter().map(letter).collect(),
-    )
-}
-
-/// Long edges between two hues that are painted too softly to be seen close up, as a rind is.
-fn soft_edges(buffer: &Buffer, detail: f32) -> Vec<Mark> {
-    let hues = crests::hues(buffer.paint());
-    let is_own = |it: &Crest| {
-        let at = crests::from_hues(it.at);
-        buffer.raster.grid.holds(at)
-            && is_within_surface(buffer, at, it.normal * (crests::HUE_STEP - 1) as f32)
-    };
-    let edges = kept(crests::edges(&hues, detail), is_own);
-    let edges = Crests::new(edges, [hues.spots.width, hues.spots.height]);
-    let chains = link(&edges, vec![false; edges.all.len()], thin::FADED);
-    let mut marks = choose::marks(&edges, chains, &[], Source::Hue);
-    let points = marks.iter_mut().flat_map(|mark| &mut mark.points);
-    points.for_each(|at| *at = crests::from_hues(*at));
-    marks
+    holes
+        .into_iter()
+        .flatten()
+        .chain(letters.into_iter().map(letter))
+        .collect()
 }
 
 /// Whether one surface with one material lies on both sides of a crest, and its texture does not

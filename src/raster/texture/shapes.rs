@@ -1,6 +1,8 @@
 //! Small shapes of two tones: letters, and the holes of a grille. Their edges lie too close together
 //! to be followed one by one, so they are outlined where the lightness is half way between the tones.
 
+use std::f32::consts::PI;
+
 use glam::Vec2;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
@@ -17,13 +19,16 @@ const TOWARDS_GROUND: f32 = 0.25;
 /// In samples: the tallest letter, and the longest word whose letters have run together.
 const TALLEST: f32 = 44.0;
 const LONGEST: f32 = 240.0;
-/// Letters stand on a ground that varies by less than this share of their contrast. Dirt does not.
-const CALM: f32 = 0.06;
+/// Letters stand on a ground that changes by less than the first share of their contrast from sample to
+/// sample, over the second share of their place. Dirt does not.
+const CALM: (f32, f32) = (0.025, 0.18);
+/// In samples: the outline of a lower letter is a blot.
+const LOWEST: f32 = 7.5;
 /// An outline that turns back by this much in all, in radians, is no dash, dot or arc.
-const INTRICATE: f32 = 1.5;
+const INTRICATE: f32 = 0.9;
 /// Lettering has this much of such turns, in all and for each of its shapes, which are no farther
 /// apart than twice this share of their height.
-const LETTERING: f32 = 6.0;
+const LETTERING: f32 = 3.5;
 const PER_SHAPE: f32 = 0.6;
 const SPACING: f32 = 0.45;
 
@@ -81,15 +86,20 @@ pub fn find(paint: &Paint, detail: f32) -> Vec<Shape> {
         let size = corners[1] - corners[0];
         let tones = || points.iter().map(|it| tone(it.x as usize, it.y as usize));
         let mean = |of: &dyn Fn(Tones) -> f32| tones().map(of).sum::<f32>() / points.len() as f32;
-        let spread = |of: fn(Tones) -> f32| {
-            let usual = mean(&of);
-            mean(&|it| (of(it) - usual).abs())
-        };
         if size.min_element() > TALLEST || size.max_element() > LONGEST {
             return None;
         }
-        let unrest = spread(|it| it.darkest).min(spread(|it| it.lightest));
-        let is_calm = unrest < CALM * mean(&Tones::contrast);
+        let [low, high] = corners.map(|it| [it.x as usize, it.y as usize]);
+        let place = || {
+            (low[1] - 3..=high[1] + 3).flat_map(|y| (low[0] - 3..=high[0] + 3).map(move |x| (x, y)))
+        };
+        let (least, at) = (tu!("C0", CALM.0) * mean(&Tones::contrast), |x, y| {
+            paint.colors.get(x, y).x
+        });
+        let is_flat =
+            |&(x, y): &_| (at(x + 1, y) - at(x, y)).abs() + (at(x, y + 1) - at(x, y)).abs() < least;
+        let is_calm =
+            place().filter(is_flat).count() as f32 > tu!("C1", CALM.1) * place().count() as f32;
         Some(Shape {
             points,
             is_calm,
@@ -168,8 +178,8 @@ fn tones(paint: &Paint) -> Image<Tones> {
     around
 }
 
-/// Those that stand in a row of intricate shapes on a calm ground.
-pub fn lettering(mut shapes: Vec<Shape>) -> Vec<Shape> {
+/// Those that stand in a row of intricate shapes on a calm ground, each with whether it can be read.
+pub fn lettering(mut shapes: Vec<Shape>) -> Vec<(Shape, bool)> {
     shapes.retain(|shape| shape.is_calm);
     let reach = |shape: &Shape| {
         let [low, high] = shape.corners;
@@ -186,20 +196,32 @@ pub fn lettering(mut shapes: Vec<Shape>) -> Vec<Shape> {
         let near = tree.locate_in_envelope_intersecting(reach(shape));
         near.for_each(|other| rows.join(index, other.data as u32));
     }
-    // For each row, how much its shapes turn back, and how many they are.
-    let (rows, mut totals) = (rows.into_groups(), vec![(0.0, 0.0); shapes.len()]);
+    // For each row, how much its shapes turn back, how many they are, and the sum of their heights.
+    let (rows, mut totals) = (rows.into_groups(), vec![(0.0, 0.0, 0.0); shapes.len()]);
     for (shape, &row) in shapes.iter().zip(&rows) {
         let turn = Some(turning_back(&shape.points)).filter(|&turn| turn > INTRICATE);
         totals[row as usize].0 += turn.unwrap_or(0.0);
         totals[row as usize].1 += 1.0;
+        totals[row as usize].2 += height(&shape.points);
     }
-    let mut totals = rows.iter().map(|&row| totals[row as usize]);
-    shapes.retain(|_| {
-        totals
-            .next()
-            .is_some_and(|(turns, count)| turns > LETTERING.max(PER_SHAPE * count))
+    let judged = |(shape, row): (Shape, u32)| {
+        let (turns, count, heights) = totals[row as usize];
+        (turns > LETTERING.max(PER_SHAPE * count))
+            .then_some((shape, heights > tu!("LO", LOWEST) * count))
+    };
+    shapes.into_iter().zip(rows).filter_map(judged).collect()
+}
+
+/// That of a letter, or of a word whose letters have run together, however it is turned.
+fn height(points: &[Vec2]) -> f32 {
+    let extents = (0..8).map(|k| {
+        let along = points
+            .iter()
+            .map(|it| it.dot(Vec2::from_angle(k as f32 * PI / 8.0)));
+        along.clone().fold(f32::MIN, f32::max) - along.fold(f32::MAX, f32::min)
     });
-    shapes
+    let (least, most) = extents.fold((f32::MAX, 0.0_f32), |(a, b), it| (a.min(it), b.max(it)));
+    if most > 2.2 * least { least } else { most }
 }
 
 /// How far a loop turns against its own way round, in all. The steps of the grid do not count.

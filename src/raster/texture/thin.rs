@@ -6,7 +6,7 @@ use crate::base::parallel;
 use crate::raster::crest::{Chain, Crest, Crests, link};
 
 /// A chain ends where it has faded to this share of its start, or it would wander off in the grain.
-pub const FADED: f32 = 0.22;
+const FADED: f32 = 0.22;
 /// In samples: anything wider is a band, and gets both its edges.
 const WIDEST: f32 = 8.5;
 /// The cosine within which two sides are parallel.
@@ -36,7 +36,7 @@ pub fn chains(crests: &Crests) -> Vec<Chain> {
             step: glam::Vec4::ZERO,
             ridge: own.ridge + own.step * own.normal.dot(across).signum(),
             width: across.dot(normal),
-            softness: own.softness,
+            ..*own
         })
     };
     let middles: Vec<_> = all.iter().zip(&facing).map(middle).collect();

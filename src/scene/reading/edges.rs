@@ -172,7 +172,7 @@ impl Judge<'_> {
         triangle::side_bits(|side| {
             let edge = Edge::new(facet, side);
             let has_way = |facet: u32| facets.normal(facet) != glam::Vec3A::ZERO;
-            links.is_many(side)
+            links.is_many(side) && !facets.surface.is_doubled(edge, facets.normals, SOFT)
                 || links.is_pair(side)
                     && !self.soft.has(edge)
                     && has_way(facet)

@@ -25,7 +25,7 @@ struct Run {
     length: f64,
     /// The sum of length times cosine.
     agreement: f64,
-    is_loose: bool,
+    loose_ends: u32,
 }
 
 /// The flats that were taken for planes in a rough face become free-form.
@@ -51,7 +51,10 @@ pub(super) fn ragged_edges(
         let [a, b] = beside(edge);
         a == b && faces[a].shape.is_none() && !is_split(edge)
     };
-    if !edges.iter().any(|&it| is_inner(it)) {
+    if edges
+        .iter()
+        .all(|&it| beside(it).iter().all(|&it| faces[it].shape.is_some()))
+    {
         return Vec::new();
     }
     let (groups, loose_ends) = runs(facets, &edges);
@@ -60,7 +63,7 @@ pub(super) fn ragged_edges(
         let (run, length) = (&mut runs[group as usize], facets.length(edge));
         (run.edges, run.length) = (run.edges + 1, run.length + length);
         run.agreement += length * f64::from(facets.agreement(edge));
-        run.is_loose |= loose > 0;
+        run.loose_ends += loose;
         if is_inner(edge) {
             let [all, ends] = &mut counts[beside(edge)[0]];
             (*all, *ends) = (*all + 1, *ends + loose);
@@ -99,10 +102,15 @@ pub(super) fn ragged_edges(
         let is_firm = run.edges >= FIRM.0
             && run.length > FIRM.1 * facets.size
             && run.agreement < FIRM.2 * run.length;
-        let is_shaded_over =
-            is_inner(edge) && run.is_loose && facets.shares_normals(edge) == Some(true);
-        !is_firm
-            && (is_shaded_over || beside(edge).iter().all(|&it| is_rough[it]) && !is_split(edge))
+        let is_shaded = beside(edge)
+            .iter()
+            .any(|&it| faces[it].shape.is_none() && faces[it].given == Given::Smooth);
+        let is_dash = is_shaded
+            && match is_split(edge) {
+                true => run.loose_ends > 1 && run.length < FIRM.1 * facets.size,
+                false => run.loose_ends > 0,
+            };
+        !is_firm && (is_dash || beside(edge).iter().all(|&it| is_rough[it]) && !is_split(edge))
     };
     let ragged = Vec::from_iter(edges.iter().zip(&groups).filter(is_ragged).map(|it| *it.0));
     for (face, _) in faces.iter_mut().zip(is_rough).filter(|it| it.1) {

@@ -219,6 +219,15 @@ impl Surface {
         self.links[edge.face() as usize].next[edge.side()]
     }
 
+    /// Whether the three faces or more of an edge all lie within this cosine of one plane, as where a
+    /// part has been pasted onto itself.
+    pub fn is_doubled(&self, edge: Edge, normals: &[Vec3A], cosine: f32) -> bool {
+        let ring = std::iter::successors(Some(self.next(edge)), |&it| Some(self.next(it)));
+        let own = normals[edge.face() as usize];
+        ring.take_while(|&it| it != edge)
+            .all(|it| own.dot(normals[it.face() as usize]).abs() > cosine)
+    }
+
     /// The face itself, or for a sliver the one beyond it, which is what shows beside its edges.
     pub fn stand_in(&self, face: u32) -> u32 {
         let found = self.slivers.binary_search_by_key(&face, |it| it.face);

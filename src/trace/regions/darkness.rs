@@ -7,7 +7,7 @@ use crate::base::layer::{Layer, Layers};
 use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::raster::Buffer;
-use crate::raster::darkness::{Darkness, Outlines};
+use crate::raster::darkness::{Darkness, Outlines, Printing, Screen};
 use crate::scene::View;
 use crate::trace::brief::Lighting;
 use crate::trace::clock::{Clock, Counted};
@@ -32,12 +32,18 @@ impl Regions<'_> {
         &self,
         buffer: &Buffer,
         view: &View,
-        _drawn: &[Stroke],
+        drawn: &[Stroke],
         clock: &Clock,
     ) -> (Vec<Stroke>, Vec<Area>) {
         let brief = self.brief;
         let darkness = clock.run("darkness", "images", || {
-            Darkness::new(buffer, view, self.exact(), brief.unit, brief.by_object)
+            let printing = Printing {
+                steering: brief.steering,
+                is_flat: brief.layers.has(Layer::Dots) && brief.dots.screen == Screen::Tones,
+                unit: brief.unit,
+                labelled: brief.by_object,
+            };
+            Darkness::new(buffer, view, self.exact(), drawn, printing)
         });
         let (mut strokes, mut areas) = (Vec::new(), Vec::new());
         if brief.layers.has(Layer::Hatch) && !brief.hatch.is_ruled() {

@@ -43,12 +43,17 @@ pub(super) fn carry(
     };
 
     // Only new faces, and edges with three faces or more, go by their angle.
-    let mut sharp = sharp_sides(surface, &face_normals(surface, None), rule.angle);
+    let normals = face_normals(surface, None);
+    let mut sharp = sharp_sides(surface, &normals, rule.angle);
     let is_new = |face: u32| origin.source(surface.faces()[face as usize].source) == Origin::NEW;
     for (face, bits) in (0..).zip(&mut sharp).filter(|it| *it.1 != 0) {
         let links = &surface.links[face as usize];
-        *bits &= triangle::side_bits(|side| {
-            !links.is_pair(side) || is_new(face) || is_new(links.next[side].face())
+        *bits &= triangle::side_bits(|side| match links.is_pair(side) {
+            true => is_new(face) || is_new(links.next[side].face()),
+            false => {
+                rule.by_angle
+                    || !surface.is_doubled(Edge::new(face, side), &normals, rule.angle.cos() as f32)
+            }
         });
     }
     let edge = |leg: Leg| {

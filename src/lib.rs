@@ -30,15 +30,6 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-//TUNE
-macro_rules! tu {
-    ($n:literal, $d:expr) => {{
-        static V: std::sync::LazyLock<Option<f32>> =
-            std::sync::LazyLock::new(|| std::env::var($n).ok().map(|it| it.parse().unwrap()));
-        V.unwrap_or($d)
-    }};
-}
-//ENUT
 mod base;
 mod draw;
 mod import;

@@ -24,7 +24,7 @@ Examples:
 pub const RENDER_NOTES: &str = "\
 Layers: silhouette, contour, border, crease, material, intersection, loose, light-contour, shadow,
 hidden, hatch, tone, highlight, shade, cast, fill, bevel, tangent, texture, dots, section,
-section-hatch, section-fill, trail, dimension, balloon, frame, cutting-plane.
+section-hatch, section-fill, trail, dimension, balloon, frame, cutting-plane, fold.
 LEN takes px, mm, cm, in or pt. Angles are in degrees; y is up; azimuth 0 is +z and 90 is +x.";
 
 /// Turns glTF, STL and OBJ models into line drawings, with exact hidden lines and cast shadows.

@@ -1,7 +1,7 @@
 //! The crests of `fold`: where the normal turns fastest on the page, and far faster than round about.
 //! After Judd, Durand and Adelson, *Apparent Ridges for Line Drawing* (2007).
 
-use glam::{Vec2, Vec3A};
+use glam::{Vec2, Vec3A, Vec4};
 
 use super::Buffer;
 use super::crest::{Crest, Level, across, greater, peak};
@@ -11,17 +11,26 @@ use crate::base::geom::Image;
 use crate::base::parallel;
 
 /// Each is half as fine as the one before.
-const LEVELS: usize = 3;
+const SIZES: usize = 3;
 /// In samples: neighbours that lie farther apart in space are on two surfaces.
 const APART: f32 = 7.0;
 /// In radians: a valley that stands out by this much has a strength of 1, and a ridge by this much.
-const PLAIN: [f32; 2] = [0.2, 0.42];
-/// And by this much more on each coarser level: an artist leaves a broad ridge to the shading.
-const BROAD_RIDGE: f32 = 0.08;
+const PLAIN: [f32; 2] = [0.12, 0.41];
+/// The power of its scale by which a broad ridge has to stand out more.
+const BROAD_RIDGE: f32 = 0.27;
+/// So much of the strength at each size is not counted, and a crest has at least this much in all.
+const NOISE: f32 = 0.15;
 const FAINTEST: f32 = 0.25;
-/// In σ: how far to each side its surroundings lie. The one that turns more counts for this share, so
-/// the rim of an arm, which turns ever faster, is no fold.
-const AROUND: (f32, f32) = (2.5, 0.75);
+/// In samples: how far to each side its surroundings lie. The one that turns more counts for this share,
+/// so the rim of an arm, which turns ever faster, is no fold.
+const AROUND: (usize, f32) = (5, 0.75);
+/// A fold counts in full where it turns less along than across by this share. A pit has no direction.
+const ONE_WAY: f32 = 0.7;
+/// In its own samples: the blur of each sum, without which crests would break at every ripple.
+const MERGED: f32 = 1.7;
+/// A crest is held against the sum this many times its scale away, and is at most so many times as
+/// strong as it stands above that.
+const STANDS: (f32, f32) = (2.5, 3.5);
 
 /// The normals at one size.
 struct Normals {
@@ -32,16 +41,149 @@ struct Normals {
     links: Image<[bool; 2]>,
 }
 
-pub fn crests(buffer: &Buffer, detail: f32) -> Vec<Level> {
-    let (mut normals, mut levels) = (Normals::new(buffer.relief()).blurred(SIGMA), Vec::new());
-    loop {
-        levels.push(normals.crests(buffer, detail));
-        if levels.len() == LEVELS {
-            return levels;
-        }
+/// How fast the normal turns at one size: positive in a valley, and zero only where a surface ends.
+struct Turns {
+    grid: Grid,
+    angles: Image,
+    /// Across the fold, and shorter where it has no plain direction.
+    ways: Image<Vec2>,
+    /// How many of the finest samples each of its own spans.
+    scale: f32,
+}
+
+pub fn crests(buffer: &Buffer, detail: f32) -> Level {
+    let mut normals = Normals::new(buffer.relief()).blurred(SIGMA);
+    let mut sizes = vec![normals.turns(buffer.relief())];
+    while sizes.len() < SIZES {
         // Half of the blur is there already.
         normals = normals.halved().blurred(SIGMA * 0.75_f32.sqrt());
+        sizes.push(normals.turns(buffer.relief()));
     }
+    drop(normals);
+    let of_sign = |(sign, plain): (f32, f32)| {
+        let mut sum = None;
+        for turns in sizes.iter().rev() {
+            // An artist leaves a broad ridge to the shading.
+            let broad = if sign < 0.0 {
+                turns.scale.powf(BROAD_RIDGE)
+            } else {
+                1.0
+            };
+            let added = turns.added_to(sum.as_ref(), sign, detail / plain / broad);
+            sum = Some(added.blurred_by(MERGED));
+        }
+        sum.map(|sum| crests_of(&sum, buffer, sign))
+    };
+    Level {
+        grid: buffer.raster.grid,
+        crests: [(1.0, PLAIN[0]), (-1.0, PLAIN[1])]
+            .into_iter()
+            .filter_map(of_sign)
+            .flatten()
+            .collect(),
+    }
+}
+
+/// Where a sum of [`Turns::added_to`] peaks on a free-form face.
+fn crests_of(sum: &Image<Vec4>, buffer: &Buffer, sign: f32) -> Vec<Crest> {
+    let (raster, grid) = (&buffer.raster, buffer.raster.grid);
+    let tensor = |x, y| sum.get(x, y).truncate().to_array();
+    let strengths = &Image::from_fn(
+        grid.size(),
+        || (),
+        |(), x, y| Some(greater(tensor(x, y)).sqrt()),
+    );
+    let crest = |x: usize, y: usize| {
+        let strength = Some(strengths.get(x, y)).filter(|&it| it > FAINTEST)?;
+        let (at, normal, own) = (
+            Vec2::new(x as f32, y as f32),
+            across(tensor(x, y))?,
+            sum.get(x, y),
+        );
+        let aside = peak([
+            strengths.at(at - normal),
+            strength,
+            strengths.at(at + normal),
+        ])?;
+        let scale = own.w / (own.x + own.z);
+        // A crest on a shoulder comes and goes as the model turns, so it has no strength.
+        let reach = normal * (1.0 + STANDS.0 * scale);
+        let stands = strength - strengths.at(at - reach).max(strengths.at(at + reach));
+        let (seen, face) = raster.face(raster.id(x, y)?);
+        (stands > 0.0 && seen.smooth().is_free_form(face)).then(|| Crest {
+            softness: scale,
+            width: scale,
+            ..Crest::of_form(
+                at + normal * aside,
+                normal,
+                strength.min(STANDS.1 * stands),
+                sign,
+            )
+        })
+    };
+    let row = |y| (MARGIN..grid.width - MARGIN).filter_map(move |x| crest(x, y));
+    parallel::flat_map(MARGIN..grid.height - MARGIN, row)
+}
+
+impl Turns {
+    /// By how much a fold of this sign turns more than its surroundings.
+    #[inline]
+    fn prominence(&self, x: usize, y: usize, sign: f32) -> f32 {
+        let (at, way) = (
+            Vec2::new(x as f32, y as f32),
+            self.ways.get(x, y).normalize_or_zero(),
+        );
+        // Where the surface ends sooner, its last turn stands for the rest.
+        let [a, b] = [-way, way].map(|way| {
+            let mut steps = (1..=AROUND.0).map(|k| at + way * k as f32);
+            let ended = steps.position(|at| self.angles.nearest(at) == 0.0);
+            let turn = match ended {
+                Some(last) => self.angles.nearest(at + way * last as f32),
+                None => self.angles.at(at + way * AROUND.0 as f32),
+            };
+            (sign * turn).max(0.0)
+        });
+        sign * self.angles.get(x, y) - AROUND.1 * a.max(b) - (1.0 - AROUND.1) * a.min(b)
+    }
+
+    /// The tensors of the folds of this size and of the `coarser` ones, and in `w` their traces times
+    /// their scales. All sizes make one line, which lies where the sharpest of them has it.
+    fn added_to(&self, coarser: Option<&Image<Vec4>>, sign: f32, gain: f32) -> Image<Vec4> {
+        let sum = |(): &mut (), x: usize, y: usize| {
+            let turn = Some(self.angles.get(x, y)).filter(|&it| it != 0.0)?;
+            let beneath = coarser.map_or(Vec4::ZERO, |it| doubled(it, x, y));
+            if sign * turn * gain < NOISE {
+                return Some(beneath);
+            }
+            let strength = (self.prominence(x, y, sign) * gain - NOISE).max(0.0);
+            let way = self.ways.get(x, y);
+            let own = Vec4::new(
+                way.x * way.x,
+                way.x * way.y,
+                way.y * way.y,
+                self.scale * way.length_squared(),
+            );
+            Some(beneath + own * strength * strength)
+        };
+        Image::from_fn(self.grid.size(), || (), sum)
+    }
+}
+
+/// An image of the next coarser grid at a sample of this one, by a cubic B-spline: between straight
+/// slopes a crest would keep to the coarse samples.
+#[inline]
+fn doubled(coarser: &Image<Vec4>, x: usize, y: usize) -> Vec4 {
+    const TAPS: [[f32; 4]; 2] = [[8.0, 32.0, 8.0, 0.0], [1.0, 23.0, 23.0, 1.0]];
+    let [left, top] = [x, y].map(|it| (it + MARGIN) / 2 - 1);
+    let row = |y: usize| {
+        let taps = coarser.row(y)[left..left + 4].iter().zip(TAPS[x % 2]);
+        taps.map(|(&value, tap)| value * tap).sum::<Vec4>()
+    };
+    (top..)
+        .zip(TAPS[y % 2])
+        .map(|(y, tap)| row(y) * tap)
+        .sum::<Vec4>()
+        / (48.0 * 48.0)
 }
 
 impl Normals {
@@ -116,60 +258,38 @@ impl Normals {
             .then(|| [at(x + 1, y) - at(x - 1, y), at(x, y + 1) - at(x, y - 1)])
     }
 
-    fn crests(&self, buffer: &Buffer, detail: f32) -> Level {
-        let (grid, raster) = (self.grid, &buffer.raster);
-        let level = (grid.pitch / raster.grid.pitch).log2() as f32;
+    fn turns(&self, relief: &Relief) -> Turns {
+        let grid = self.grid;
         let tensor = |[dx, dy]: [Vec3A; 2]| [dx.dot(dx), dx.dot(dy), dy.dot(dy)];
-        // So that a sharp fold reads as its angle. It is positive in a valley.
+        let way = |(): &mut (), x, y| {
+            let own @ [xx, _, yy] = tensor(self.slopes(x, y)?);
+            let lesser = ((xx + yy) / greater(own) - 1.0).max(0.0).sqrt();
+            Some(across(own)? * ((1.0 - lesser) / ONE_WAY).min(1.0))
+        };
+        let ways = Image::from_fn(grid.size(), || (), way);
+        // So that a sharp fold reads as its angle.
         let gain = SIGMA * std::f32::consts::TAU.sqrt() / 2.0;
-        let turn = |(): &mut (), x, y| {
+        let angle = |(): &mut (), x, y| {
             let slopes @ [dx, dy] = self.slopes(x, y)?;
-            let (way, normal) = (across(tensor(slopes))?, self.values.get(x, y));
-            let eye = buffer
-                .relief()
-                .eye_at(grid.on_page(Vec2::new(x as f32, y as f32)));
+            let (way, normal) = (ways.get(x, y), self.values.get(x, y));
+            let eye = relief.eye_at(grid.on_page(Vec2::new(x as f32, y as f32)));
             let flat = Vec3A::new(way.x, -way.y, 0.0);
             let tangent = flat * normal.dot(eye).max(0.0) - eye * normal.dot(flat);
-            Some(
-                (gain * greater(tensor(slopes)).sqrt())
-                    .copysign(-(dx * way.x + dy * way.y).dot(tangent)),
-            )
-        };
-        let turns = Image::from_fn(grid.size(), || (), turn);
-        let crest = |x: usize, y: usize| {
-            let (turn, at) = (turns.get(x, y), Vec2::new(x as f32, y as f32));
-            let (sign, plain) = (
-                turn.signum(),
-                [
-                    tu!("VAL", PLAIN[0]),
-                    tu!("RID", PLAIN[1]) + BROAD_RIDGE * level,
-                ][usize::from(turn < 0.0)]
-                    / detail,
-            );
-            let turn = Some(turn.abs()).filter(|&it| it > FAINTEST * plain)?;
-            let normal = across(tensor(self.slopes(x, y)?))?;
-            let beside = |by: f32| [-by, by].map(|by| (sign * turns.at(at + normal * by)).max(0.0));
-            let ([before, after], [a, b]) = (beside(1.0), beside(AROUND.0 * SIGMA));
-            let aside = peak([before, turn, after])?;
-            let strength = (turn - AROUND.1 * a.max(b) - (1.0 - AROUND.1) * a.min(b)) / plain;
-            // Where the surface ends, its turn ends too, and would seem to peak.
-            let carries_on = |by: f32| {
-                turns.nearest(at + normal * by) != 0.0 || {
-                    let at = at + normal * by + 0.5;
-                    self.slopes(at.x as usize, at.y as usize).is_some()
-                }
+            let angle = (gain * greater(tensor(slopes)).sqrt()).max(f32::EPSILON);
+            // Where a saddle turns alike both ways, the sign would jump.
+            let is_saddle = dx.cross(dy).dot(normal) > 0.0;
+            let angle = if is_saddle {
+                (angle * way.length()).max(f32::EPSILON)
+            } else {
+                angle
             };
-            (strength > FAINTEST
-                && [-3.0, -2.0, -1.0, 1.0, 2.0, 3.0]
-                    .into_iter()
-                    .all(carries_on))
-            .then_some(())?;
-            let (seen, face) = raster.face(raster.seen_at(grid.on_page(at))?.id);
-            (seen.smooth().is_free_form(face))
-                .then(|| Crest::of_form(at + normal * aside, normal, strength, sign))
+            Some(angle.copysign(-(dx * way.x + dy * way.y).dot(tangent)))
         };
-        let row = |y| (MARGIN..grid.width - MARGIN).filter_map(move |x| crest(x, y));
-        let crests = parallel::flat_map(MARGIN..grid.height - MARGIN, row);
-        Level { grid, crests }
+        Turns {
+            grid,
+            angles: Image::from_fn(grid.size(), || (), angle),
+            ways,
+            scale: (grid.pitch / relief.grid.pitch) as f32,
+        }
     }
 }

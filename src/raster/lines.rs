@@ -8,8 +8,8 @@ use crate::base::geom::simplify;
 use crate::base::layer::Layer;
 use crate::base::stroke::{Stress, Stroke};
 
-/// In pixels: how far leaving out points may move a line.
-const TOLERANCE: f64 = 0.06;
+/// In samples: how far leaving out points may move a line.
+const TOLERANCE: f64 = 0.05;
 
 pub(crate) struct RasterQuery {
     /// Each scales how faint a line of its layer is still drawn.
@@ -45,7 +45,7 @@ impl<'a> Finder<'a> {
         let (buffer, query) = (self.buffer, self.query);
         let mut lay = |levels| lay_forms(levels, &buffer.raster.grid, &mut self.sheet);
         let lines = match layer {
-            Layer::Fold => lay(fold::crests(buffer, query.fold_detail)),
+            Layer::Fold => lay(vec![fold::crests(buffer, query.fold_detail)]),
             Layer::Tone => lay(tone::valleys(buffer, query.tone_sun, query.tone_detail)),
             Layer::Highlight => lay(tone::gleams(buffer, query.tone_sun)),
             _ => {
@@ -82,7 +82,8 @@ impl<'a> Finder<'a> {
         runs.map(|run| {
             let points =
                 Vec::from_iter(run.iter().map(|it| raster.grid.on_page(line.points[it.0])));
-            let (kept, (object, material)) = (simplify(&points, TOLERANCE), run[0].2);
+            let (kept, (object, material)) =
+                (simplify(&points, TOLERANCE * raster.grid.pitch), run[0].2);
             Stroke {
                 object,
                 material,

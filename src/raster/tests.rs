@@ -3,13 +3,17 @@
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 use kurbo::Rect;
 use proptest::prelude::*;
 
+use super::buffer::Raster;
+use super::grid::Grid;
 use super::*;
 use crate::base::geom::Point;
-use crate::scene::{Camera, Geometry, Material, Mesh, Object, Part};
+use crate::base::layer::Layer;
+use crate::base::stroke::Stroke;
+use crate::scene::{Camera, Geometry, Material, Mesh, Object, Part, Scene, View};
 
 const CENTRE: Point = Point::new(500.0, 400.0);
 const FOCAL: f64 = 200.0;
@@ -33,17 +37,6 @@ fn view() -> View {
         light: None,
         ground: None,
         tone_sun: None,
-    }
-}
-
-fn query(layers: &[Layer]) -> RasterQuery {
-    RasterQuery {
-        layers: Layers::of(layers),
-        detail: 1.0,
-        texture_detail: 1.0,
-        is_filled: false,
-        by_object: false,
-        by_material: false,
     }
 }
 
@@ -99,13 +92,35 @@ fn scene(meshes: impl IntoIterator<Item = Geometry>) -> Scene {
     }
 }
 
-fn trace(scene: &Scene, view: &View, query: &RasterQuery, drawn: &[Stroke]) -> Vec<Stroke> {
-    let buffer = Buffer::new(scene, &view.camera, &[]);
-    buffer.map_or_else(Vec::new, |buffer| super::trace(&buffer, view, query, drawn))
+fn traced(
+    scene: &Scene,
+    view: &View,
+    layers: &[Layer],
+    drawn: &[Stroke],
+    by_object: bool,
+) -> Vec<Stroke> {
+    let query = RasterQuery {
+        fold_detail: 1.0,
+        tone_detail: 1.0,
+        texture_detail: 1.0,
+        tone_sun: view.tone_sun,
+        is_filled: false,
+        by_object,
+        by_material: false,
+    };
+    let Some(buffer) = Buffer::new(scene, &view.camera, &[]) else {
+        return Vec::new();
+    };
+    let mut finder = Finder::new(&buffer, &query, drawn);
+    layers.iter().flat_map(|&it| finder.find(it)).collect()
+}
+
+fn trace(scene: &Scene, view: &View, layers: &[Layer], drawn: &[Stroke]) -> Vec<Stroke> {
+    traced(scene, view, layers, drawn, false)
 }
 
 fn tone(scene: &Scene, view: &View) -> Vec<Stroke> {
-    trace(scene, view, &query(&[Layer::Tone]), &[])
+    trace(scene, view, &[Layer::Tone], &[])
 }
 
 /// Expects one line that runs the height of a sheet, `x` units right of the centre.
@@ -148,7 +163,7 @@ fn plane_gives_no_line_however_it_is_turned() {
         scene.objects[0].to_world = DAffine3::from_axis_angle(DVec3::new(0.6, 0.8, 0.0), angle);
         (view.camera.perspective, view.camera.focal) =
             (perspective, if perspective { 1000.0 } else { FOCAL });
-        let strokes = trace(&scene, &view, &query(&[Layer::Tone, Layer::Highlight]), &[]);
+        let strokes = trace(&scene, &view, &[Layer::Tone, Layer::Highlight], &[]);
         assert_eq!(strokes.len(), 0, "at {angle}");
     }
 }
@@ -186,7 +201,7 @@ fn cylinder_gleams_where_the_half_vector_says() {
                 tone_sun: Some(DVec3::new(azimuth.sin(), 0.0, azimuth.cos())),
                 ..view()
             };
-            let strokes = trace(&scene, &view, &query(&[Layer::Highlight]), &[]);
+            let strokes = trace(&scene, &view, &[Layer::Highlight], &[]);
             assert_one_upright(&strokes, 0.3 * (azimuth / 2.0).sin(), 0.5);
             assert_eq!(strokes[0].layer, Layer::Highlight);
         }
@@ -202,7 +217,7 @@ fn cylinder_gleams_once_at_any_width_and_a_sphere_has_no_line() {
     for scale in [0.5, 1.0, 1.3, 1.6, 2.0, 3.0, 5.0] {
         let mut scene = scene([cylinder(64)]);
         scene.objects[0].to_world = DAffine3::from_scale(DVec3::new(scale, 1.0, scale));
-        let strokes = trace(&scene, &view, &query(&[Layer::Tone, Layer::Highlight]), &[]);
+        let strokes = trace(&scene, &view, &[Layer::Tone, Layer::Highlight], &[]);
         assert_one_upright(&strokes, 0.3 * scale * 0.5_f64.sqrt(), 2.0);
     }
     for (sides, radius) in [(32, 0.3), (32, 1.8), (64, 1.0)] {
@@ -213,7 +228,7 @@ fn cylinder_gleams_once_at_any_width_and_a_sphere_has_no_line() {
         let strokes = trace(
             &scene([sphere]),
             &self::view(),
-            &query(&[Layer::Tone, Layer::Highlight]),
+            &[Layer::Tone, Layer::Highlight],
             &[],
         );
         assert_eq!(strokes.len(), 0, "{sides} sides, radius {radius}");
@@ -245,23 +260,8 @@ fn ring_is_one_closed_line() {
 fn line_that_repeats_a_geometric_one_is_left_out() {
     let beside = |layer, x| {
         let points = vec![Point::new(x, 0.0), Point::new(x, 800.0)];
-        let drawn = Stroke {
-            layer,
-            lit: None,
-            object: None,
-            material: None,
-            points,
-            depths: vec![5.0; 2],
-            weights: Vec::new(),
-            closed: false,
-        };
-        trace(
-            &scene([groove()]),
-            &view(),
-            &query(&[Layer::Tone]),
-            &[drawn],
-        )
-        .len()
+        let drawn = Stroke::flat(layer, points);
+        trace(&scene([groove()]), &view(), &[Layer::Tone], &[drawn]).len()
     };
     assert_eq!(beside(Layer::Crease, 551.0), 0);
     assert_eq!(beside(Layer::Crease, 570.0), 1);
@@ -306,15 +306,7 @@ fn line_ends_where_the_object_does_if_asked() {
     halves.objects[0].to_world.translation.y = 1.0;
     halves.objects[1].to_world.translation.y = -1.0;
     let objects = |by_object| {
-        let strokes = trace(
-            &halves,
-            &view(),
-            &RasterQuery {
-                by_object,
-                ..query(&[Layer::Tone])
-            },
-            &[],
-        );
+        let strokes = traced(&halves, &view(), &[Layer::Tone], &[], by_object);
         assert!(
             strokes
                 .iter()
@@ -343,8 +335,14 @@ fn lines_are_the_same_at_any_page_size_and_thread_count() {
             .num_threads(threads)
             .build()
             .unwrap();
-        let strokes =
-            pool.install(|| trace(&waves, &view, &query(&[Layer::Tone, Layer::Highlight]), &[]));
+        let strokes = pool.install(|| {
+            trace(
+                &waves,
+                &view,
+                &[Layer::Fold, Layer::Tone, Layer::Highlight],
+                &[],
+            )
+        });
         let shrunk = |stroke: &Stroke| {
             stroke
                 .points

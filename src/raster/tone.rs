@@ -19,7 +19,7 @@ const SHININESS: i32 = 12;
 const BROAD: usize = 4;
 /// The curvature of a valley that has a strength of 1, in a fine image and in a broad one.
 const TONE: [f32; 2] = [0.003, 0.002];
-const HIGHLIGHT: [f32; 2] = [0.008, 0.002];
+const HIGHLIGHT: [f32; 2] = [0.008, 0.004];
 /// A gleam is at least this bright.
 const DULLEST: f32 = 0.25;
 /// A line is followed down to the first strength, and through what is no true valley at the second.

@@ -74,6 +74,13 @@ impl Scene {
         each.sum()
     }
 
+    /// Whether an opaque object has a face that was read as free-form.
+    pub(crate) fn has_free_form(&self) -> bool {
+        let solid = self.objects.iter().filter(|it| !it.see_through);
+        let mut faces = solid.flat_map(|it| it.mesh.source().read().faces());
+        faces.any(|face| face.shape.is_none())
+    }
+
     /// Every name that a node answers to, after that node's number.
     pub(crate) fn node_names(&self) -> impl Iterator<Item = (usize, &str)> {
         let own = self.nodes.iter().map(|node| &*node.name).enumerate();

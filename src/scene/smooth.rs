@@ -18,11 +18,6 @@ pub(crate) struct Smooth<'m> {
 }
 
 impl Mesh {
-    pub fn has_free_form(&self) -> bool {
-        let read = self.source().read();
-        read.faces().iter().any(|face| face.shape.is_none())
-    }
-
     /// Reads the mesh if that is still to do, so ask before a loop that threads share.
     pub fn smooth(&self) -> Smooth<'_> {
         Smooth {

@@ -72,11 +72,6 @@ impl<'s> Materials<'s> {
     }
 }
 
-pub(super) fn has_free_form(scene: &Scene) -> bool {
-    let mut objects = scene.objects.iter().filter(|it| !it.see_through);
-    objects.any(|it| !it.mesh.geometry.triangles.is_empty() && it.mesh.has_free_form())
-}
-
 /// What is worked out from the materials, once the first stage asks for it.
 pub(super) struct Surfaces<'s> {
     pub materials: &'s Materials<'s>,
@@ -102,7 +97,7 @@ impl<'s> Surfaces<'s> {
     pub fn traced(&self, brief: &Brief) -> Vec<Layer> {
         let may_have = |&layer: &Layer| match layer {
             _ if !brief.layers.has(layer) => false,
-            Layer::Fold => has_free_form(self.scene),
+            Layer::Fold => self.scene.has_free_form(),
             Layer::Texture => self.materials.have_marks(),
             _ => true,
         };

@@ -1,6 +1,5 @@
 //! What has to be found for the layers that were asked for.
 
-use super::materials::has_free_form;
 use crate::base::layer::{Kind, Layer, Layers, Need};
 use crate::scene::Scene;
 use crate::trace::brief::{Brief, Lighting, Seams};
@@ -48,7 +47,7 @@ impl Needs {
         let is_painted = attributes.any(|it| !it.uvs.is_empty() || !it.colors.is_empty());
         let marks_by_light = lighting != Lighting::All
             && (is_painted && layers.has(Layer::Texture)
-                || layers.has(Layer::Fold) && has_free_form(scene));
+                || layers.has(Layer::Fold) && scene.has_free_form());
         let (silhouettes, areas) = (
             layers.has(Layer::Silhouette) || brief.inner_only,
             marks_by_light

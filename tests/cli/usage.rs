@@ -107,7 +107,7 @@ fn errors_and_notes_from_the_library_name_flags() {
         (
             "cube.glb --ground",
             0,
-            "a default sun is used: --sun -30,48",
+            "a default sun is used: --sun -35,42",
         ),
     ] {
         let outcome = desk.run(&format!("render {flags}"));

@@ -173,7 +173,8 @@ fn two_boxes() -> Gltf {
 
 #[test]
 fn a_stroke_comes_under_the_rule_of_its_own_material() {
-    let toml = "lines = { width = 6 }\n[[rule]]\nmaterials = ['Brass']\nlines = { width = 2 }";
+    let toml =
+        "lines = { width = 6, weight = 0 }\n[[rule]]\nmaterials = ['Brass']\nlines = { width = 2 }";
     let page = styled(&two_boxes(), toml, "");
     assert!(page.strokes.len() > 3);
     for stroke in &page.strokes {
@@ -184,7 +185,7 @@ fn a_stroke_comes_under_the_rule_of_its_own_material() {
 
 #[test]
 fn rules_style_what_they_name_and_later_ones_win() {
-    let toml = "[[rule]]\nobjects = ['*']\nlines = { width = 2 }\n\
+    let toml = "[[rule]]\nobjects = ['*']\nlines = { width = 2, weight = 0 }\n\
         [[rule]]\nobjects = ['Her*']\nlines = { width = 6 }\nhidden = { show = true }\n\
         [[rule]]\nmaterials = ['Brass', 'Tin']\ncrease = { show = false }";
     let page = styled(&two_boxes(), toml, "");

@@ -1,28 +1,31 @@
 //! Lines of the form, from crests at several sizes: those of `fold`, `tone` and `highlight`.
 //!
-//! Nothing here is all or nothing. A line's *merit* grows with its length and strength, and one that
-//! has just enough is a hairline, so from frame to frame lines grow and fade.
+//! Nothing here is all or nothing. A line is as heavy as the crests near each point of it *support*,
+//! however they happen to be chained, so from frame to frame lines grow and fade.
+
+use std::ops::Range;
 
 use glam::Vec2;
 
 use super::chains::{Chain, link};
 use super::lay::{Line, Pen, Sheet};
 use super::points::{Crest, Crests};
-use crate::base::order::sort_by_value;
 use crate::base::parallel;
 use crate::raster::grid::{Grid, SIGMA};
 
-/// A crest adds to its line's merit by its strength within these.
+/// A crest adds to the support by its strength within these.
 const COUNTED: [f32; 2] = [0.3, 2.0];
-/// In samples of its level: the length that a line of strength 1.3 needs, and that any does.
-const MERIT: f32 = 11.0;
-const SHORTEST: f32 = 9.0;
-/// The width of a line at no strength, and what each unit adds.
-const STRESS: [f32; 2] = [0.5, 0.36];
-/// The share of its width that is left at a free end, or of a line that has just enough merit.
-const HAIR: f32 = 0.25;
+/// In samples, for a sharp line: how far along it support carries, and the length of the shortest.
+const CARRIES: f32 = 22.0;
+const SHORTEST: f32 = 8.0;
+/// With the first support a line has no width, and with the second all of it.
+const SUPPORT: [f32; 2] = [9.0, 26.0];
+/// That width at no strength, and what each unit adds.
+const STRESS: [f32; 2] = [0.55, 0.34];
+/// A line ends where it is lighter than the first, and from the second keeps others away in full.
+const HAIR: [f32; 2] = [0.16, 0.5];
 /// In samples: how far from a free end a line narrows, at most; and the step of its stress.
-const TAPER: f32 = 26.0;
+const TAPER: f32 = 22.0;
 const STEP: usize = 3;
 /// A hook is a turn of more than 45° between two arms of so many crests, this near an end.
 const HOOK: (f32, usize, usize) = (0.7, 3, 5);
@@ -33,54 +36,82 @@ pub struct Level {
     pub crests: Vec<Crest>,
 }
 
-/// From the finest level to the coarsest, each line with its stress.
+/// Each line with its stress. An earlier level has the first claim to a place, and within one the
+/// valleys do: an order by strength would swap from frame to frame.
 pub fn lay_forms(levels: Vec<Level>, fine: &Grid, sheet: &mut Sheet) -> Vec<(Line, Vec<f32>)> {
     let linked = parallel::map(levels, |Level { grid, crests }| {
         let crests = Crests::new(crests, grid.size());
         let mut chains = link(&crests, vec![false; crests.all.len()], 0.0);
         chains.iter_mut().for_each(unhook);
-        let merit =
-            |it: &Chain| it.mean(|crest| worth(crest.strength)) * it.length() / tu!("MERIT", MERIT);
-        chains.retain(|it| merit(it) > 1.0 && it.length() > SHORTEST);
-        sort_by_value(&mut chains, |it| -merit(it));
+        chains.retain(|it| {
+            it.length() > SHORTEST && it.mean(|it| worth(it.strength)) * it.length() > SUPPORT[0]
+        });
         (grid, crests, chains)
     });
     let mut lines = Vec::new();
-    for (grid, crests, chains) in &linked {
-        let scale = (grid.pitch / fine.pitch) as f32;
-        let pen = Pen {
-            clearance: 2.0 * SIGMA * scale + 1.0,
-            slack: 0.6 * SIGMA * scale.sqrt(),
-            smoothing: 1.2 * SIGMA * scale + 1.5,
-            run_on: SIGMA * scale + 4.0,
-        };
-        let strength = |at: Vec2| {
-            let near = crests.near(grid.place(fine.on_page(at)), 2);
-            near.map(|k| crests.all[k].strength).fold(0.0, f32::max)
-        };
-        for chain in chains {
+    for ((grid, crests, chains), sign) in linked.iter().flat_map(|it| [(it, 1.0), (it, -1.0)]) {
+        let coarseness = (grid.pitch / fine.pitch) as f32;
+        let own = chains.iter().filter(|it| it.crests[0].ridge.x == sign);
+        let found = parallel::map(own, |chain| {
+            let scale = coarseness * chain.mean(|it| it.softness);
+            let pen = Pen {
+                clearance: 2.0 * SIGMA * scale + 1.0,
+                slack: 0.6 * SIGMA * scale.sqrt(),
+                smoothing: 1.2 * SIGMA * scale + 1.5,
+                run_on: SIGMA * scale.sqrt() + 4.0,
+            };
             let points = Vec::from_iter(
                 chain
                     .crests
                     .iter()
                     .map(|it| fine.place(grid.on_page(it.at))),
             );
-            for line in sheet.fit(&points, chain.closed, pen) {
-                let strengths =
-                    Vec::from_iter(line.points.iter().step_by(STEP).map(|&at| strength(at)));
-                let length = super::length(line.points.iter().copied());
-                let worth =
-                    strengths.iter().map(|&it| worth(it)).sum::<f32>() / strengths.len() as f32;
-                let merit = (worth / tu!("MERIT", MERIT)).min(1.0 / SHORTEST) * length / scale;
-                if merit > 1.0 {
-                    sheet.add(&line.points, line.closed);
-                    let stress = stress(&strengths, &line, length, merit);
-                    lines.push((line, stress));
-                }
+            let line = sheet.whole(&points, chain.closed, pen);
+            let strength = |&at: &Vec2| {
+                let near = crests.near(grid.place(fine.on_page(at)), 2);
+                near.map(|k| crests.all[k].strength).fold(0.0, f32::max)
+            };
+            let strengths = Vec::from_iter(line.points.iter().map(strength));
+            let stress = stress(
+                &strengths,
+                &sheet.doubled(&line.points, pen.clearance),
+                &line,
+                scale,
+            );
+            (line, stress)
+        });
+        for (line, stress) in found {
+            sheet.add_faint(&line.points, line.closed, |k| {
+                (stress[k] - HAIR[0]) / (HAIR[1] - HAIR[0])
+            });
+            for run in runs(&stress, HAIR[0])
+                .filter(|it| it.len() as f32 > SHORTEST * coarseness.sqrt() + 2.0)
+            {
+                let (closed, points) = (
+                    line.closed && run.len() == stress.len(),
+                    line.points[run.clone()].to_vec(),
+                );
+                lines.push((
+                    Line {
+                        points,
+                        closed,
+                        ..line
+                    },
+                    stress[run].iter().copied().step_by(STEP).collect(),
+                ));
             }
         }
     }
     lines
+}
+
+/// Where values are over the `least`.
+fn runs(values: &[f32], least: f32) -> impl Iterator<Item = Range<usize>> {
+    let runs = values.chunk_by(move |&a, &b| (a > least) == (b > least));
+    let ranges = runs.scan(0, |end, run| {
+        Some(std::mem::replace(end, *end + run.len())..*end)
+    });
+    ranges.filter(move |it| values[it.start] > least)
 }
 
 fn worth(strength: f32) -> f32 {
@@ -108,19 +139,53 @@ fn unhook(chain: &mut Chain) {
     }
 }
 
-/// It swells where it is strong, and tapers to each end that meets no line.
-fn stress(strengths: &[f32], line: &Line, length: f32, merit: f32) -> Vec<f32> {
-    let eased = |share: f32| 1.0 - (1.0 - HAIR) * (1.0 - share.min(1.0)).powi(2);
-    let (last, taper) = (strengths.len() - 1, TAPER.min(length / 2.0));
+/// At each point. It swells where it is strong, gives way where it is doubled, and tapers to each end
+/// that meets no line.
+fn stress(strengths: &[f32], doubled: &[f32], line: &Line, scale: f32) -> Vec<f32> {
+    let (last, length) = (
+        strengths.len() - 1,
+        super::length(line.points.iter().copied()),
+    );
+    let step = length / last.max(1) as f32;
+    // The sum of values to both sides, each less by its distance.
+    let spread = |values: Vec<f32>, reach: f32| {
+        let (kept, mut sums) = ((-step / reach).exp(), vec![0.0; values.len()]);
+        let (mut ahead, mut behind) = (0.0, 0.0);
+        for (k, back) in (0..=last).zip((0..=last).rev()) {
+            (ahead, behind) = (ahead * kept + values[k], behind * kept + values[back]);
+            sums[k] += ahead * step;
+            sums[back] += (behind - values[back]) * step;
+        }
+        sums
+    };
+    let support = spread(
+        strengths
+            .iter()
+            .zip(doubled)
+            .map(|(&it, doubled)| worth(it) * (1.0 - doubled) / scale.sqrt())
+            .collect(),
+        CARRIES * scale.sqrt(),
+    );
+    let [strength, count] = [
+        strengths.iter().map(|it| it.min(2.5)).collect(),
+        vec![1.0; last + 1],
+    ]
+    .map(|it| spread(it, 5.0 * scale));
+    let [doubled, all] = [doubled.to_vec(), vec![1.0; last + 1]].map(|it| spread(it, 2.5));
+    let eased = |share: f32| 1.0 - (1.0 - share.clamp(0.0, 1.0)).powi(2);
     let at = |k: usize| {
-        let near = &strengths[k.saturating_sub(3)..=(k + 3).min(last)];
-        let strength = near.iter().map(|it| it.min(2.5)).sum::<f32>() / near.len() as f32;
-        let along = length * k as f32 / last.max(1) as f32;
-        let ends = [along, length - along].into_iter().zip(line.meets);
+        let ends = [k, last - k]
+            .into_iter()
+            .zip(line.meets)
+            .filter(|_| !line.closed);
         let free = ends
-            .filter(|it| !it.1 && !line.closed)
-            .map(|it| it.0 / taper);
-        (STRESS[0] + STRESS[1] * strength) * eased(free.fold((merit - 1.0) / 0.8, f32::min))
+            .map(|it| 0.12 + it.1 + it.0 as f32 * step / TAPER.min(length / 2.0))
+            .fold(1.0, f32::min);
+        let supported = (support[k] - SUPPORT[0]) / (SUPPORT[1] - SUPPORT[0]);
+        (STRESS[0] + STRESS[1] * strength[k] / count[k])
+            * eased(free)
+            * (1.0 - (doubled[k] / all[k]).powi(2))
+            * supported.clamp(0.0, 1.0)
     };
     (0..=last).map(at).collect()
 }

@@ -17,6 +17,9 @@ const SHORTEST_REST: usize = 16;
 /// The farthest that an end runs on, and the cosine (35°) within which it aims at a contour's end.
 const FARTHEST: f32 = 20.0;
 const AIMED: f32 = 0.82;
+/// The claim from which ink counts as a line, and the share of a clearance over which a claim fades.
+const FIRM: u8 = 127;
+const FRINGE: f32 = 0.3;
 /// Near enough to miss no sample.
 const STEP: f32 = 0.5;
 
@@ -36,13 +39,20 @@ pub struct Pen {
 pub struct Line {
     pub points: Vec<Vec2>,
     pub closed: bool,
-    /// Whether each end meets another line.
-    pub meets: [bool; 2],
+    /// How nearly each end met another line: 1 if it touched, and 0 if it could not have run on to one.
+    pub meets: [f32; 2],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Ink {
+    /// Its directions, told apart in eight steps, one to a bit.
+    ways: u8,
+    /// How firmly it keeps other lines away, up to 255.
+    claim: u8,
 }
 
 pub struct Sheet {
-    /// The directions of the ink at each sample, told apart in eight steps, one to a bit.
-    ink: Cells<u8>,
+    ink: Cells<Ink>,
     /// Where contours and edges end, and the way that each would go on.
     ends: Junctions,
     headings: Vec<Vec2>,
@@ -75,17 +85,27 @@ impl Sheet {
     }
 
     pub fn add(&mut self, points: &[Vec2], closed: bool) {
+        self.add_faint(points, closed, |_| 1.0);
+    }
+
+    /// With the claim, from 0 to 1, that it has from each point on.
+    pub fn add_faint(&mut self, points: &[Vec2], closed: bool, claim: impl Fn(usize) -> f32) {
         let points = points.iter().chain(points.first().filter(|_| closed));
-        for (&from, &to) in points.clone().zip(points.skip(1)) {
+        for (k, (&from, &to)) in points.clone().zip(points.skip(1)).enumerate() {
             let (own, steps) = (
                 direction(to - from),
                 (from.distance(to) / STEP) as usize + 1,
             );
-            let mut last = from;
-            for at in (1..=steps).map(|k| from.lerp(to, k as f32 / steps as f32)) {
+            let (mut last, claim) = (from, (claim(k) * 255.0) as u8);
+            for at in (1..=steps)
+                .filter(|_| claim > 0)
+                .map(|k| from.lerp(to, k as f32 / steps as f32))
+            {
                 // With no diagonal step, for a probe to slip through.
                 for at in [at, at.with_y(std::mem::replace(&mut last, at).y)] {
-                    *self.ink.at(as_point(at)) |= own | own.rotate_left(1) | own.rotate_right(1);
+                    let ink = self.ink.at(as_point(at));
+                    ink.ways |= own | own.rotate_left(1) | own.rotate_right(1);
+                    ink.claim = ink.claim.max(claim);
                 }
             }
         }
@@ -93,19 +113,57 @@ impl Sheet {
 
     /// Whether any line passes within so many samples.
     pub fn is_inked(&self, at: Vec2, reach: usize) -> bool {
-        self.ink.around(as_point(at), reach).any(|it| it != 0)
+        self.ink
+            .around(as_point(at), reach)
+            .any(|it| it.claim > FIRM)
+    }
+
+    /// For each point of a line, from 0 to 1, how plainly another runs beside it.
+    pub fn doubled(&self, points: &[Vec2], clearance: f32) -> Vec<f32> {
+        let beside = |k: usize| {
+            let way = points[(k + 2).min(points.len() - 1)] - points[k.saturating_sub(2)];
+            let (own, aside) = (direction(way), way.normalize_or_zero().perp());
+            let reach = (clearance * (1.0 + FRINGE)) as i32;
+            let claim = |by: i32| {
+                let ink = self.at(points[k] + aside * by as f32);
+                let nearness = 0.5 + (1.0 - by.abs() as f32 / clearance) / (2.0 * FRINGE);
+                if ink.ways & own == 0 {
+                    0.0
+                } else {
+                    f32::from(ink.claim) / 255.0 * nearness.min(1.0)
+                }
+            };
+            (-reach..=reach).map(claim).fold(0.0, f32::max)
+        };
+        (0..points.len()).map(beside).collect()
+    }
+
+    /// All of a line, smoothed, and run on to what it meets.
+    pub fn whole(&self, points: &[Vec2], closed: bool, pen: Pen) -> Line {
+        self.met(smoothed(points, closed, pen), closed, pen)
+    }
+
+    fn met(&self, mut points: Vec<Vec2>, closed: bool, pen: Pen) -> Line {
+        let meets = [(); 2].map(|()| {
+            points.reverse();
+            if closed {
+                0.0
+            } else {
+                self.run_on(&mut points, pen.run_on.min(FARTHEST))
+            }
+        });
+        Line {
+            points,
+            closed,
+            meets,
+        }
     }
 
     /// The stretches of a line that double nothing, smoothed. They are not yet [added](Self::add).
     pub fn fit(&self, points: &[Vec2], closed: bool, pen: Pen) -> Vec<Line> {
         let mut points = smoothed(points, closed, pen);
-        let is_barred = |k: usize| {
-            let way = points[(k + 2).min(points.len() - 1)] - points[k.saturating_sub(2)];
-            let (own, aside) = (direction(way), way.normalize_or_zero().perp());
-            let reach = (pen.clearance / (2.0 * STEP)) as i32;
-            (-reach..=reach).any(|by| self.at(points[k] + aside * by as f32) & own != 0)
-        };
-        let mut barred: Vec<bool> = (0..points.len()).map(is_barred).collect();
+        let doubled = self.doubled(&points, pen.clearance).into_iter();
+        let mut barred = Vec::from_iter(doubled.map(|it| it > f32::from(FIRM) / 255.0));
         let count = barred.iter().filter(|&&barred| barred).count();
         if closed && count > 0 {
             let first = (0..barred.len())
@@ -123,23 +181,14 @@ impl Sheet {
             let (stretch, is_whole) = (&rest[..run.len()], run.len() == barred.len());
             rest = &rest[run.len()..];
             if !run[0] && (is_whole || run.len() >= SHORTEST_REST) {
-                let (mut points, closed) = (stretch.to_vec(), closed && is_whole);
-                let meets = [(); 2].map(|()| {
-                    points.reverse();
-                    !closed && self.run_on(&mut points, pen.run_on.min(FARTHEST))
-                });
-                lines.push(Line {
-                    points,
-                    closed,
-                    meets,
-                });
+                lines.push(self.met(stretch.to_vec(), closed && is_whole, pen));
             }
         }
         lines
     }
 
-    /// Says whether the last end meets a line. It carries a contour on if it can.
-    fn run_on(&self, points: &mut Vec<Vec2>, reach: f32) -> bool {
+    /// Says how nearly the last end meets a line. It carries a contour on if it can.
+    fn run_on(&self, points: &mut Vec<Vec2>, reach: f32) -> f32 {
         let end = points[points.len() - 1];
         let way = (end - points[points.len().saturating_sub(5)]).normalize_or_zero();
         let mut aims = Vec::new();
@@ -153,16 +202,16 @@ impl Sheet {
             aims.extend((is_aimed && to.distance(end) <= 2.0 * reach).then_some(to));
         });
         let mut ahead = (0..=(reach / STEP) as usize).map(|k| end + way * (k as f32 * STEP));
-        let met = aims.into_iter().least_by(|it| it.distance(end));
-        let Some(met) = met.or_else(|| ahead.find(|&at| self.at(at) != 0)) else {
-            return false;
+        let aimed = aims.into_iter().least_by(|it| it.distance(end));
+        let Some(met) = aimed.or_else(|| ahead.find(|&at| self.at(at).claim > FIRM)) else {
+            return 0.0;
         };
         let steps = end.distance(met).ceil();
         points.extend((1..=steps as usize).map(|k| end.lerp(met, k as f32 / steps)));
-        true
+        1.0 - end.distance(met) / if aimed.is_some() { 2.0 * reach } else { reach }
     }
 
-    fn at(&self, at: Vec2) -> u8 {
+    fn at(&self, at: Vec2) -> Ink {
         self.ink.get(as_point(at))
     }
 }

@@ -15,9 +15,9 @@ pub struct Crest {
     /// from what lies on both sides. One of them is of unit length, and the other zero.
     pub step: Vec4,
     pub ridge: Vec4,
-    /// Of a painted line or a groove with two sides.
+    /// Of a painted line, a groove with two sides, or a fold.
     pub width: f32,
-    /// How many times softer the image's magnification makes it.
+    /// How many times softer it is than a sharp one: by an image's magnification, or a fold's breadth.
     pub softness: f32,
     /// The usual strength of a texture round about.
     pub unrest: f32,

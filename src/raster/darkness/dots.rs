@@ -123,7 +123,7 @@ impl Darkness<'_> {
         let (grid, width) = (self.grid(), self.grid().width);
         let place =
             |k: usize| grid.on_page(glam::Vec2::new((k % width) as f32, (k / width) as f32));
-        let is_black = |point| self.at(point) > self.black;
+        let is_black = |point| self.at(point) > self.black && !self.buries(point, 1.0);
         let labels = parallel::gather(width * grid.height, width, |k| {
             [u8::from(is_black(place(k)))]
         });

@@ -21,6 +21,9 @@ const INKY: f32 = 0.9;
 /// A shadow is cast where the surface faces the light by this cosine. It is black unless it takes more
 /// than this share of an area that could be lit: that is a wall in shade.
 const CAST: (f32, f32) = (0.3, 0.4);
+/// The darkness of a shadow that is cast on a plane, and on a curved surface.
+pub(super) const BLACK_SHADOW: f32 = 0.9;
+const DEEP_SHADOW: f32 = 0.76;
 /// A corner counts from the first depth, and in full at the second.
 const RECESS: [f32; 2] = [0.55, 0.8];
 /// Every so many samples each way are counted.
@@ -150,13 +153,14 @@ impl Area {
         let recess = ((parts.corner - RECESS[0]) / (RECESS[1] - RECESS[0])).clamp(0.0, 1.0);
         value.y += (1.0 - value.y) * (recess * steering.corners / Steering::USUAL.corners).min(0.9);
         if parts.facing > CAST.0 && self.cast[1] < CAST.1 * self.cast[0] {
-            value.y = value
-                .y
-                .max(steering.darkness(Vec2::splat(BLACK_SHADOW), 1.0).y);
+            // On a curved surface it has no sharp end, and solid black would be a blot.
+            let shadow = if self.is_plane {
+                BLACK_SHADOW
+            } else {
+                DEEP_SHADOW
+            };
+            value.y = value.y.max(steering.darkness(Vec2::splat(shadow), 1.0).y);
         }
         value
     }
 }
-
-/// The darkness of a cast shadow.
-pub(super) const BLACK_SHADOW: f32 = 0.9;

@@ -145,7 +145,7 @@ impl Pen<'_> {
         let (darkness, spacing) = (self.darkness, self.hatching.spacing);
         let (pitch, stride) = self
             .slices
-            .and_then(|it| it.pitch(point))
+            .and_then(|it| it.pitch(point, number))
             .unwrap_or((spacing, 1));
         let (is_shaded, cover) = (darkness.is_shaded(point), coverage(darkness.at(point)));
         let weight = match self.hatching.grading {

@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3A};
 
 use super::corners::Corners;
+use super::local::Local;
 use crate::base::geom::Image;
 use crate::raster::Buffer;
 use crate::scene::{Light, View};
@@ -62,6 +63,7 @@ pub(super) struct Parts {
 pub(super) struct Lighting<'a> {
     buffer: &'a Buffer<'a>,
     corners: Corners,
+    local: Local<'a>,
     /// In the camera's space: a direction, or else a place if `reach` is 1.
     light: Vec3A,
     reach: f32,
@@ -90,6 +92,7 @@ impl<'a> Lighting<'a> {
         Self {
             buffer,
             corners: Corners::new(buffer.relief()),
+            local: Local::new(paint),
             light: (grid.turn() * light).as_vec3a(),
             reach,
             white: white
@@ -119,7 +122,7 @@ impl<'a> Lighting<'a> {
             },
             facing: if glows { 0.0 } else { facing },
             corner: self.corners.at(x, y),
-            material: (1.0 - color.x / self.white).max(0.0),
+            material: (1.0 - self.local.at(x, y) / self.white).max(0.0),
         })
     }
 

@@ -11,6 +11,7 @@ mod flow;
 mod hatch;
 mod isolines;
 mod light;
+mod local;
 mod scatter;
 mod slices;
 mod streamlines;
@@ -32,8 +33,9 @@ pub(crate) use light::Steering;
 
 /// A shadow on the ground.
 const GROUND: f32 = 0.56;
-/// In the page's units: from the darkness of the second on, stipple keeps this far from a line's middle.
-const HALO: (f64, f32) = (1.7, 0.42);
+/// Marks keep clear of a line, so that it survives: it is blurred by so many of the page's units, and
+/// they keep to where that leaves less than the second, from this darkness on.
+const HALO: (f32, f32, f32) = (1.3, 0.42, 0.5);
 
 /// What is known exactly.
 pub(crate) struct Outlines {
@@ -53,8 +55,8 @@ pub(crate) struct Darkness<'a> {
     values: Image<Vec2>,
     ground: f32,
     black: f32,
-    /// Where the drawing's lines run.
-    inked: Cells<bool>,
+    /// 1 on a line of the drawing, and falling off from it.
+    inked: Cells<f32>,
     /// The page's unit.
     unit: f64,
     /// Whether each mark is to know its object and material.
@@ -94,12 +96,12 @@ impl<'a> Darkness<'a> {
             ),
             false => (lighting.graded(steering), GROUND),
         };
-        let mut inked = Cells::new(view.camera.frame, HALO.0 / 2.0 * unit);
-        let step = inked.side();
+        let mut inked = Cells::new(view.camera.frame.inset(8.0 * unit), unit);
+        let width = f64::from(HALO.0) * std::f64::consts::TAU.sqrt() * inked.side();
         drawn
             .iter()
-            .flat_map(|it| it.walk(step))
-            .for_each(|point| *inked.at(point) = true);
+            .for_each(|it| inked.cover(&it.points, it.closed, width));
+        inked.values = inked.values.blurred_by(HALO.0);
         Self {
             buffer,
             outlines,
@@ -116,7 +118,9 @@ impl<'a> Darkness<'a> {
     /// Whether a mark of this darkness would bury a line of the drawing.
     #[inline]
     fn buries(&self, point: Point, darkness: f32) -> bool {
-        darkness > HALO.1 && self.inked.around(point, 1).any(|it| it)
+        darkness > HALO.2
+            && self.grid().camera.frame.contains(point)
+            && self.inked.between(point) > HALO.1
     }
 
     fn grid(&self) -> &Grid {
@@ -165,5 +169,5 @@ impl<'a> Darkness<'a> {
 fn coverage(darkness: f32) -> f32 {
     const BARE: f32 = 0.11;
     let share = ((darkness - BARE) / (1.0 - BARE)).max(0.0);
-    share * (0.6 + 0.17 * share)
+    share * (0.7 - 0.06 * share)
 }

@@ -3,6 +3,7 @@
 //! The planes stand at multiples of a power of two in the scene, so they hold still whatever the
 //! camera does. Where they would crowd on the page, every second one is left out.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec2, Vec3A};
@@ -17,6 +18,8 @@ use crate::raster::relief::Relief;
 const CLOSEST: f64 = 0.7;
 /// The least slope of a surface against the planes that brings them closer together.
 const SHALLOWEST: f64 = 0.5;
+/// A cut starts to fade at this share of the crowding at which it is left out.
+const FADES: f64 = 0.7;
 
 pub(super) struct Slices<'r> {
     relief: &'r Relief,
@@ -55,9 +58,9 @@ impl<'r> Slices<'r> {
         f64::from(climb.truncate().length() * depth) / camera.focal / self.grain
     }
 
-    /// From one plane that is drawn here to the next, in grains.
+    /// How many grains apart the cuts have to lie here, at least.
     #[inline]
-    fn stride(&self, sample: (Vec3A, Vec3A)) -> u64 {
+    fn closest(&self, sample: (Vec3A, Vec3A)) -> f64 {
         let camera = &self.relief.grid.camera;
         let depth = if camera.perspective {
             f64::from(-sample.0.z)
@@ -67,18 +70,24 @@ impl<'r> Slices<'r> {
         let slope = self
             .slope(sample)
             .max(SHALLOWEST * depth / camera.focal / self.grain);
-        ((slope * self.spacing * CLOSEST).ceil().min(1e15) as u64).next_power_of_two()
+        slope * self.spacing * CLOSEST
     }
 
-    /// How far apart the cuts lie at a point, in pixels, and how many planes are skipped for each.
-    pub fn pitch(&self, point: Point) -> Option<(f64, u64)> {
+    /// For the cut of this number at a point: the width of the strip that it stands for, in pixels, and
+    /// how many planes are skipped for each. Before one is left out, it hands its strip to its neighbours.
+    pub fn pitch(&self, point: Point, number: i64) -> Option<(f64, u64)> {
         let (x, y) = self.relief.nearest(point)?;
         let sample = self.relief.at(x, y)?;
-        let stride = self.stride(sample);
-        Some((
-            (stride as f64 / self.slope(sample)).min(3.0 * CLOSEST * self.spacing),
-            stride,
-        ))
+        let closest = self.closest(sample);
+        let stride = stride(closest);
+        let handed = ((closest / stride as f64 - FADES) / (1.0 - FADES)).max(0.0);
+        let share = match number.trailing_zeros().cmp(&stride.trailing_zeros()) {
+            Ordering::Less => 0.0,
+            Ordering::Equal => 1.0 - handed,
+            Ordering::Greater => 1.0 + handed,
+        };
+        let pitch = (share * stride as f64 / self.slope(sample)).min(3.0 * CLOSEST * self.spacing);
+        Some((pitch, stride))
     }
 
     pub fn courses(&self) -> Vec<Course> {
@@ -111,7 +120,7 @@ impl<'r> Slices<'r> {
             return None;
         }
         let heights = samples.map(|it| (self.eye + f64::from(it.0.dot(self.axis))) / self.grain);
-        let stride = self.stride(samples[0]) as f64;
+        let stride = stride(self.closest(samples[0])) as f64;
         let [low, high] = [f64::min, f64::max]
             .map(|pick| pick(pick(heights[0], heights[1]), pick(heights[2], heights[3])) / stride);
         let grid = &relief.grid;
@@ -131,4 +140,10 @@ impl<'r> Slices<'r> {
         }
         Some(())
     }
+}
+
+/// From one plane that is drawn to the next, in grains.
+#[inline]
+fn stride(closest: f64) -> u64 {
+    (closest.ceil().min(1e15) as u64).next_power_of_two()
 }

@@ -50,8 +50,8 @@ pub fn mark(chain: Chain, kind: fn(f32) -> Kind) -> Option<Mark> {
         } else {
             1.0
         };
-    let chance = chain.mean(|it| it.unrest)
-        * (tu!("CL", BY_CHANCE.0) / length + wavering(&points) / tu!("CW", BY_CHANCE.1));
+    let chance =
+        chain.mean(|it| it.unrest) * (BY_CHANCE.0 / length + wavering(&points) / BY_CHANCE.1);
     (strength > 1.0 + SHORT / length + chance && length > SHORTEST).then(|| Mark {
         points,
         closed: chain.closed,

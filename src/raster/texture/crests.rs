@@ -182,8 +182,8 @@ impl<T: Fn(usize, usize) -> [f32; 3] + Sync, S: Fn(f32) -> f32 + Sync> Field<'_,
             if here * softness < FAINTEST {
                 return None;
             }
-            let strength = Some((here - tu!("SO", STANDS_OUT) * unrest.at(at)) * softness)
-                .filter(|&it| it > FAINTEST)?;
+            let strength =
+                Some((here - STANDS_OUT * unrest.at(at)) * softness).filter(|&it| it > FAINTEST)?;
             let normal = across((self.tensor)(x, y))?;
             let beside = |by: f32| [-by, by].map(|by| strengths.at(at + normal * by));
             let [before, after] = beside(1.0);

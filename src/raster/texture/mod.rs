@@ -102,7 +102,7 @@ fn painted(buffer: &Buffer, detail: f32) -> Vec<Mark> {
             &grid,
         ));
         (edges, unrest) = crests::edges(paint, detail);
-        edges.retain(|it| loud.at(finer.place(grid.on_page(it.at))) > tu!("RL", RESTLESS));
+        edges.retain(|it| loud.at(finer.place(grid.on_page(it.at))) > RESTLESS);
     }
     marks
 }
@@ -134,7 +134,7 @@ fn lay(mark: Mark, sheet: &mut Sheet) -> Vec<Line> {
         smoothing: 2.8 * scale,
         run_on: 5.0 * scale.sqrt(),
     };
-    let meets = [false; 2];
+    let meets = [0.0; 2];
     let lines = match mark.kind {
         Kind::Paint(width) => sheet.fit(&points, closed, pen(4.5 + width / 2.0, 0.45)),
         // It is broad, and often follows an edge.

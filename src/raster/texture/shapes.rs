@@ -22,8 +22,10 @@ const LONGEST: f32 = 240.0;
 /// Letters stand on a ground that changes by less than the first share of their contrast from sample to
 /// sample, over the second share of their place. Dirt does not.
 const CALM: (f32, f32) = (0.025, 0.18);
+/// Or, as in a chequer, they have this much contrast, and neither tone varies by this share of it.
+const BOLD: (f32, f32) = (0.5, 0.07);
 /// In samples: the outline of a lower letter is a blot.
-const LOWEST: f32 = 7.5;
+const LOWEST: f32 = 9.0;
 /// An outline that turns back by this much in all, in radians, is no dash, dot or arc.
 const INTRICATE: f32 = 0.9;
 /// Lettering has this much of such turns, in all and for each of its shapes, which are no farther
@@ -93,13 +95,19 @@ pub fn find(paint: &Paint, detail: f32) -> Vec<Shape> {
         let place = || {
             (low[1] - 3..=high[1] + 3).flat_map(|y| (low[0] - 3..=high[0] + 3).map(move |x| (x, y)))
         };
-        let (least, at) = (tu!("C0", CALM.0) * mean(&Tones::contrast), |x, y| {
+        let (least, at) = (CALM.0 * mean(&Tones::contrast), |x, y| {
             paint.colors.get(x, y).x
         });
         let is_flat =
             |&(x, y): &_| (at(x + 1, y) - at(x, y)).abs() + (at(x, y + 1) - at(x, y)).abs() < least;
+        let spread = |of: fn(Tones) -> f32| {
+            let usual = mean(&of);
+            mean(&|it| (of(it) - usual).abs()) / mean(&Tones::contrast)
+        };
+        let is_bold = mean(&Tones::contrast) > BOLD.0
+            && spread(|it| it.darkest).max(spread(|it| it.lightest)) < BOLD.1;
         let is_calm =
-            place().filter(is_flat).count() as f32 > tu!("C1", CALM.1) * place().count() as f32;
+            is_bold || place().filter(is_flat).count() as f32 > CALM.1 * place().count() as f32;
         Some(Shape {
             points,
             is_calm,
@@ -206,8 +214,7 @@ pub fn lettering(mut shapes: Vec<Shape>) -> Vec<(Shape, bool)> {
     }
     let judged = |(shape, row): (Shape, u32)| {
         let (turns, count, heights) = totals[row as usize];
-        (turns > LETTERING.max(PER_SHAPE * count))
-            .then_some((shape, heights > tu!("LO", LOWEST) * count))
+        (turns > LETTERING.max(PER_SHAPE * count)).then_some((shape, heights > LOWEST * count))
     };
     shapes.into_iter().zip(rows).filter_map(judged).collect()
 }

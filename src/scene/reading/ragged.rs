@@ -9,7 +9,7 @@ use crate::scene::surface::{Edge, Sides};
 
 /// A free-form face is *rough* if its creases have this many loose ends, and one for so many edges.
 const LOOSE: (u32, u32) = (8, 10);
-/// As a share of the square of the mesh's size: a smaller face in a rough one is more of it.
+/// As a share of the square of the mesh's size: a smaller plane in a rough face is more of it.
 const ISLAND: f64 = 0.001;
 /// An edge carries a *run* on within this cosine (35°).
 const STRAIGHT: f64 = 0.82;
@@ -92,7 +92,9 @@ pub(super) fn ragged_edges(
                 .map(|&it| beside(it))
             {
                 for (own, other) in [(a, b), (b, a)] {
-                    is_rough[own] |= before[other] && areas[own] < ISLAND * facets.size.powi(2);
+                    let is_island =
+                        faces[own].shape.is_none() || areas[own] < ISLAND * facets.size.powi(2);
+                    is_rough[own] |= before[other] && is_island;
                 }
             }
         }

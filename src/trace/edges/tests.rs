@@ -47,6 +47,7 @@ fn a_surface_meets_itself_where_its_faces_do() {
 fn seen(solids: &[Solid], eye: DVec3, perspective: bool) -> Vec<impl PartialEq + Send + use<>> {
     let ((world, _), camera) = (world(solids), camera(eye, eye, 200.0, perspective));
     let rule = FormRule {
+        fold: false,
         angle: 0.7,
         by_angle: true,
         bevel: false,

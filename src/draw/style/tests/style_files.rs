@@ -40,7 +40,7 @@ fn a_version_1_file_keeps_its_meaning() {
     let hatch = style.hatching(&page);
     assert_eq!((hatch.spacing, hatch.levels), (16.0, 2));
     assert_eq!(hatch.angle, (-30f64).to_radians());
-    assert_eq!(style.tone().detail, 1.5);
+    assert_eq!(style.details.tone, 1.5);
     let shade = style.look(Layer::Shade, None);
     assert_eq!(shade.color, Color::opaque([0, 128, 128]));
     assert_eq!(shade.opacity, 0.4);

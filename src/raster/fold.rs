@@ -193,9 +193,8 @@ impl Normals {
             let (place, _) = relief.at(x, y).filter(|_| grid.searches(x, y))?;
             let apart = APART * grid.sample_size(-place.z);
             Some([(x + 1, y), (x, y + 1)].map(|(x, y)| {
-                relief
-                    .at(x, y)
-                    .is_some_and(|it| it.0.distance_squared(place) < apart * apart)
+                let next = relief.at(x, y).filter(|_| grid.searches(x, y));
+                next.is_some_and(|it| it.0.distance_squared(place) < apart * apart)
             }))
         };
         Self {

@@ -11,7 +11,7 @@ use crate::engine::page::{SCALE, assert_near, assert_same_ink, draw, exact, look
 use crate::generator::{Gltf, Shape};
 
 /// From -1 to 1, and the same for the same place.
-fn noise(at: Vec3, seed: u32) -> f32 {
+pub fn noise(at: Vec3, seed: u32) -> f32 {
     let mix = |hash: u32, bits: u32| (hash ^ bits ^ hash >> 15).wrapping_mul(0x9e37_79b9);
     let bits = (at + Vec3::ZERO).to_array().map(f32::to_bits);
     (mix(bits.into_iter().fold(seed, mix), 0) >> 16) as f32 / 32768.0 - 1.0

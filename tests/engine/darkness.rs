@@ -79,6 +79,90 @@ fn ink_deepens_from_the_light_to_the_shade_in_every_style_and_on_any_threads() {
 }
 
 #[test]
+fn exposure_and_the_keys_of_darkness_steer_the_ink() {
+    let mut file = scene(&Shape::floor(0.1), FRONT, [-1.0, 0.0, 0.6]);
+    let paint = file.material("dark", [40, 40, 40]);
+    file.painted_object("ball", &Shape::sphere(2.5, 48), paint);
+    let ink = |keys: &str, flags: &str| {
+        let page = styled(&file, &format!("base = 'stipple'\n{keys}"), flags);
+        ink_by_band(&page).iter().sum::<f64>()
+    };
+    let usual = ink("", "");
+    assert!(ink("", "--exposure 1") < 0.8 * usual && ink("", "--exposure -1") > 1.2 * usual);
+    assert_near(
+        ink("exposure = 1", ""),
+        ink("exposure = -2", "--exposure 1"),
+        1e-9,
+    );
+    assert!(ink("[darkness]\nmaterials = 0", "") < 0.9 * usual);
+
+    let blacks = |keys: &str| {
+        let page = styled(&ball(), &format!("base = 'manga'\n{keys}"), "");
+        page.layer("dots").only(|it| it.points.len() > 2).area()
+    };
+    assert!(blacks("") == 0.0 && blacks("[darkness]\nblack = 0.5") > 20_000.0);
+
+    let pit = Shape::lathe(&[[0.0, -1.0], [0.4, -1.0], [0.4, 0.0], [3.0, 0.0]], 32);
+    let file = scene(&pit.turned(Vec3::X, 90.0), FRONT, FRONT);
+    let dots = |keys: &str| {
+        styled(&file, &format!("base = 'stipple'\n{keys}"), "")
+            .layer("dots")
+            .strokes
+            .len()
+    };
+    assert!(dots("") > dots("[darkness]\ncorners = 0") + 200);
+}
+
+#[test]
+fn manga_gives_a_flat_face_one_tone_and_a_cast_shadow_solid_black() {
+    let mut file = scene(
+        &Shape::block([-3.5, -2.5, -1.0], [3.5, 2.5, 0.0]),
+        FRONT,
+        [-1.0, 0.0, 0.5],
+    );
+    file.object("peg", &Shape::block([-2.0, -0.5, 0.0], [-1.0, 0.5, 0.75]));
+    let marks = draw(&file, "--style manga --exposure -0.5").layer("dots");
+    let (dots, blacks) = (
+        marks.only(|it| it.points.len() == 2),
+        marks.only(|it| it.points.len() > 2),
+    );
+    let wall = dots
+        .only(|it| (it.points[0].y - 300.0).abs() > 55.0)
+        .strokes;
+    assert!(wall.len() > 1000 && wall.iter().all(|it| it.width == wall[0].width));
+    // The shadow is 1.5 by 1, less the rim that lets the peg's own line show.
+    assert_near(blacks.area(), 15_000.0, 600.0);
+    assert!(blacks.covers(Point::new(375.0, 300.0)));
+}
+
+#[test]
+fn a_ceiling_in_shade_is_not_black() {
+    let file = scene(
+        &Shape::block([-3.0, 0.0, -3.0], [3.0, 0.2, 3.0]),
+        [2.0, -5.0, 9.0],
+        [-1.0, 2.0, 1.0],
+    );
+    let marks = draw(&file, "--style manga").layer("dots");
+    assert!(marks.strokes.len() > 1000 && marks.strokes.iter().all(|it| it.points.len() == 2));
+}
+
+#[test]
+fn on_paper_hatching_has_its_lines_to_the_inch() {
+    let wall = scene(
+        &Shape::block([-5.0, -4.0, -1.0], [5.0, 4.0, 0.0]),
+        FRONT,
+        [0.0, 0.0, -1.0],
+    );
+    let lines = |lpi: f64| {
+        let style = format!("base = 'engraving'\n[hatch]\nlpi = {lpi}\nlevels = 1\nswell = false");
+        let hatch = styled(&wall, &style, "--size 8x6in --margin 0").layer("hatch");
+        hatch.length() / 96.0 / 48.0
+    };
+    assert_near(lines(30.0), 30.0, 2.0);
+    assert_near(lines(60.0), 60.0, 4.0);
+}
+
+#[test]
 fn hatching_rings_a_column_and_lies_straight_along_a_wall() {
     let flags = "--layers hatch --hatch form --hatch-spacing 8";
     let column = Shape::cylinder(1.5, 4.0, 48)

@@ -8,6 +8,7 @@ mod darkness;
 #[allow(clippy::duplicate_mod)]
 #[path = "both/mod.rs"]
 mod exact;
+mod folds;
 mod forms;
 mod lattice;
 mod materials;
@@ -18,3 +19,4 @@ mod seams;
 mod still_life;
 mod textures;
 mod untidied;
+mod weight;

@@ -1,8 +1,10 @@
 //! Draws a scene with the binary, and measures the SVG.
 
 use std::collections::BTreeMap;
+use std::process::Output;
 
 use kurbo::{BezPath, Line, ParamCurveNearest, PathEl, Point, Rect};
+use serde_json::Value;
 
 use crate::generator::{Gltf, Node};
 
@@ -55,7 +57,24 @@ pub fn styled(file: &Gltf, toml: &str, flags: &str) -> Page {
     draw(file, &format!("--style {} {flags}", style.path().display()))
 }
 
-pub fn draw_on(threads: usize, file: &Gltf, flags: &str) -> Page {
+/// The points of each stroke of a layer, each with the stroke's width there.
+pub fn weighed(file: &Gltf, flags: &str, layer: &str) -> Vec<Vec<(Point, f64)>> {
+    let output = run(2, file, &format!("--format json {flags}"));
+    let data: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let all = |key: &str| data[key].as_array().unwrap().iter();
+    let usual = &all("layers").find(|it| it["id"] == layer).unwrap()["width"];
+    let stations = |stroke: &Value| {
+        let points: Vec<(f64, f64)> = serde_json::from_value(stroke["points"].clone()).unwrap();
+        let width = |k: usize| stroke["widths"].get(k).unwrap_or(usual).as_f64().unwrap();
+        Vec::from_iter((0..points.len()).map(|k| (points[k].into(), width(k))))
+    };
+    all("strokes")
+        .filter(|it| it["layer"] == layer)
+        .map(stations)
+        .collect()
+}
+
+fn run(threads: usize, file: &Gltf, flags: &str) -> Output {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("scene.glb");
     file.save(&path);
@@ -64,9 +83,18 @@ pub fn draw_on(threads: usize, file: &Gltf, flags: &str) -> Page {
     command
         .arg("render")
         .arg(&path)
-        .args(["-o", "-", "--size", "800x600"])
+        .args(["-o", "-"])
+        .args(
+            ["--size", "800x600"]
+                .iter()
+                .filter(|_| !flags.contains("--size")),
+        )
         .args(flags.split_whitespace());
-    let output = command.output().unwrap();
+    command.output().unwrap()
+}
+
+pub fn draw_on(threads: usize, file: &Gltf, flags: &str) -> Page {
+    let output = run(threads, file, flags);
     let log = String::from_utf8(output.stderr).unwrap();
     if !output.status.success() {
         // An eye that stands anywhere may see nothing, which the rays then have to confirm.

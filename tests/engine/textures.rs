@@ -162,6 +162,21 @@ fn a_groove_of_the_normal_map_is_one_stroke() {
 }
 
 #[test]
+fn loud_grain_draws_nothing_and_a_mark_on_it_is_still_drawn() {
+    let grain = |uv: Vec2| Vec3::splat(0.4 + 0.16 * noise(uv, 170.0) + 0.08 * noise(uv, 90.0));
+    assert!(lines(&painted(grain)).length() < 40.0);
+    let page = lines(&painted(|uv| {
+        grain(uv) + if radius(uv) < 120.0 { 0.35 } else { 0.0 }
+    }));
+    let ring = page.only(|it| {
+        it.points
+            .iter()
+            .all(|at| (at.distance(CENTRE) - 120.0).abs() < 4.0)
+    });
+    assert!(ring.length() > 0.9 * TAU * 120.0 && page.length() < ring.length() + 40.0);
+}
+
+#[test]
 fn a_grille_is_a_dot_for_each_hole() {
     let is_hole = |uv: Vec2| {
         ((uv * 40.0).fract() - 0.5).length() < 0.25 && (uv - 0.5).abs().max_element() < 0.25
@@ -178,13 +193,12 @@ fn a_grille_is_a_dot_for_each_hole() {
 #[test]
 fn no_texture_line_doubles_a_geometric_one() {
     let mut file = painted(|uv| if uv.x < 0.5 { RED } else { CREAM });
-    // It stops short of the card's border at either end.
-    assert_near(lines(&file).length(), 396.0, 2.0);
+    assert_near(lines(&file).length(), 400.0, 2.0);
     file.object(
         "wire",
         &Shape::polyline(&[[0.01, 0.0, 0.1], [0.01, 2.0, 0.1]]),
     );
-    assert_near(lines(&file).length(), 196.0, 4.0);
+    assert_near(lines(&file).length(), 200.0, 4.0);
 }
 
 #[test]

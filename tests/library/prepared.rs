@@ -1,5 +1,6 @@
 //! A scene that is kept for many drawings.
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use lineart::{Format, ImportOptions, Layer, Model, Options, Pose, PreparedScene, Style};
@@ -37,7 +38,9 @@ fn colours_and_widths_move_no_line() {
         let toml = format!("layers = ['contour', 'crease', 'shade']\n{look}");
         let svg = svg(&scene, &Options::new(Style::from_toml(&toml).unwrap()));
         let data = svg.split(" d=\"").skip(1);
-        Vec::from_iter(data.map(|rest| rest[..rest.find('"').unwrap()].to_owned()))
+        // Strokes of one width share a path.
+        let strokes = data.flat_map(|rest| rest[..rest.find('"').unwrap()].split('M'));
+        BTreeSet::from_iter(strokes.map(|it| it.trim().to_owned()))
     };
     let plain = paths("");
     assert!(plain.len() >= 3);

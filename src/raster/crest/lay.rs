@@ -17,6 +17,8 @@ const SHORTEST_REST: usize = 16;
 /// The farthest that an end runs on, and the cosine (35°) within which it aims at a contour's end.
 const FARTHEST: f32 = 20.0;
 const AIMED: f32 = 0.82;
+/// A line is bent towards such an end over this many times the gap.
+const LEAD: f32 = 7.0;
 /// The claim from which ink counts as a line, and the share of a clearance over which a claim fades.
 const FIRM: u8 = 127;
 const FRINGE: f32 = 0.3;
@@ -121,8 +123,8 @@ impl Sheet {
     /// For each point of a line, from 0 to 1, how plainly another runs beside it.
     pub fn doubled(&self, points: &[Vec2], clearance: f32) -> Vec<f32> {
         let beside = |k: usize| {
-            let way = points[(k + 2).min(points.len() - 1)] - points[k.saturating_sub(2)];
-            let (own, aside) = (direction(way), way.normalize_or_zero().perp());
+            let way = heading(points, k);
+            let (own, aside) = (direction(way), way.perp());
             let reach = (clearance * (1.0 + FRINGE)) as i32;
             let claim = |by: i32| {
                 let ink = self.at(points[k] + aside * by as f32);
@@ -140,7 +142,41 @@ impl Sheet {
 
     /// All of a line, smoothed, and run on to what it meets.
     pub fn whole(&self, points: &[Vec2], closed: bool, pen: Pen) -> Line {
-        self.met(smoothed(points, closed, pen), closed, pen)
+        let mut points = smoothed(points, closed, pen);
+        if !closed {
+            self.lead_into_ends(&mut points, pen.clearance * (1.0 + FRINGE));
+        }
+        self.met(points, closed, pen)
+    }
+
+    /// Bends a line that passes near the end of a contour, the same way, so that the two are one stroke.
+    fn lead_into_ends(&self, points: &mut [Vec2], reach: f32) {
+        let mut near = Vec::new();
+        for &at in points.iter().step_by(FARTHEST as usize / 2) {
+            self.ends.near(as_point(at), |k| near.push(k as usize));
+        }
+        near.sort_unstable();
+        near.dedup();
+        for end in near {
+            let to = as_place(self.ends.points[end]);
+            let Some(k) = (0..points.len()).least_by(|&k| points[k].distance_squared(to)) else {
+                continue;
+            };
+            let way = heading(points, k);
+            let (gap, aim) = (to - points[k], way.dot(self.headings[end]).abs());
+            let pull = (3.0 * (1.0 - gap.length() / reach)).clamp(0.0, 1.0)
+                * (2.0 * (aim - AIMED) / (1.0 - AIMED)).clamp(0.0, 1.0);
+            let (shift, over) = (
+                gap.reject_from_normalized(way) * pull,
+                LEAD * (2.0 + gap.length()),
+            );
+            for (j, point) in points.iter_mut().enumerate().filter(|_| pull > 0.0) {
+                *point += shift
+                    * (1.0 - (j.abs_diff(k) as f32 / over).powi(2))
+                        .max(0.0)
+                        .powi(2);
+            }
+        }
     }
 
     fn met(&self, mut points: Vec<Vec2>, closed: bool, pen: Pen) -> Line {
@@ -214,6 +250,10 @@ impl Sheet {
     fn at(&self, at: Vec2) -> Ink {
         self.ink.get(as_point(at))
     }
+}
+
+fn heading(points: &[Vec2], k: usize) -> Vec2 {
+    (points[(k + 2).min(points.len() - 1)] - points[k.saturating_sub(2)]).normalize_or(Vec2::X)
 }
 
 fn direction(way: Vec2) -> u8 {

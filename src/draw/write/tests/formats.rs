@@ -38,7 +38,7 @@ fn layers_have_fixed_numbers_and_fills_lie_under_strokes() {
          18 tangent, 7 loose, 6 intersection, 5 material, 17 bevel, 4 crease, 3 border, 2 contour, \
          1 silhouette, 21 section, 28 cutting-plane, 25 dimension, 26 balloon, 27 frame"
     );
-    assert_eq!(text.matches(r#"inkscape:groupmode="layer""#).count(), 28);
+    assert_eq!(text.matches(r#"inkscape:groupmode="layer""#).count(), 29);
     for banned in ["transform", "style", "clip", "<rect"] {
         assert!(!text.contains(banned), "{banned}");
     }

@@ -39,6 +39,13 @@ impl Stress {
         before + (after - before) * at.fract()
     }
 
+    pub fn mean(&self) -> f32 {
+        match self.0.len() {
+            0 => 1.0,
+            count => self.0.iter().sum::<f32>() / count as f32,
+        }
+    }
+
     /// From one such share to another.
     pub fn part(&self, [from, to]: [f64; 2]) -> Self {
         let steps = ((to - from) * self.0.len().saturating_sub(1) as f64)

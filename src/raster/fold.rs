@@ -15,9 +15,9 @@ const SIZES: usize = 3;
 /// In samples: neighbours that lie farther apart in space are on two surfaces.
 const APART: f32 = 7.0;
 /// In radians: a valley that stands out by this much has a strength of 1, and a ridge by this much.
-const PLAIN: [f32; 2] = [0.12, 0.41];
+const PLAIN: [f32; 2] = [0.115, 0.29];
 /// The power of its scale by which a broad ridge has to stand out more.
-const BROAD_RIDGE: f32 = 0.27;
+const BROAD_RIDGE: f32 = 0.2;
 /// So much of the strength at each size is not counted, and a crest has at least this much in all.
 const NOISE: f32 = 0.15;
 const FAINTEST: f32 = 0.25;
@@ -25,12 +25,17 @@ const FAINTEST: f32 = 0.25;
 /// so the rim of an arm, which turns ever faster, is no fold.
 const AROUND: (usize, f32) = (5, 0.75);
 /// A fold counts in full where it turns less along than across by this share. A pit has no direction.
-const ONE_WAY: f32 = 0.7;
+const ONE_WAY: f32 = 0.5;
+/// On a saddle it counts for nothing where it turns the other way along by the first share, and in full
+/// from the second less. So a limb gets no rings.
+const SADDLE: (f32, f32) = (1.1, 0.8);
 /// In its own samples: the blur of each sum, without which crests would break at every ripple.
-const MERGED: f32 = 1.7;
+const MERGED: f32 = 1.8;
 /// A crest is held against the sum this many times its scale away, and is at most so many times as
 /// strong as it stands above that.
-const STANDS: (f32, f32) = (2.5, 3.5);
+const STANDS: (f32, f32) = (3.5, 2.8);
+/// Its width, as a share of its scale.
+const WIDTH: f32 = 0.7;
 
 /// The normals at one size.
 struct Normals {
@@ -41,12 +46,11 @@ struct Normals {
     links: Image<[bool; 2]>,
 }
 
-/// How fast the normal turns at one size: positive in a valley, and zero only where a surface ends.
+/// How the normal turns at one size.
 struct Turns {
     grid: Grid,
-    angles: Image,
-    /// Across the fold, and shorter where it has no plain direction.
-    ways: Image<Vec2>,
+    /// Symmetric, and positive across a valley, where a sharp one reads as its angle. None where a surface ends.
+    tensors: Image<Option<[f32; 3]>>,
     /// How many of the finest samples each of its own spans.
     scale: f32,
 }
@@ -105,14 +109,14 @@ fn crests_of(sum: &Image<Vec4>, buffer: &Buffer, sign: f32) -> Vec<Crest> {
             strength,
             strengths.at(at + normal),
         ])?;
-        let scale = own.w / (own.x + own.z);
+        let scale = (own.x + own.z) / own.w;
         // A crest on a shoulder comes and goes as the model turns, so it has no strength.
         let reach = normal * (1.0 + STANDS.0 * scale);
         let stands = strength - strengths.at(at - reach).max(strengths.at(at + reach));
         let (seen, face) = raster.face(raster.id(x, y)?);
         (stands > 0.0 && seen.smooth().is_free_form(face)).then(|| Crest {
             softness: scale,
-            width: scale,
+            width: WIDTH * scale,
             ..Crest::of_form(
                 at + normal * aside,
                 normal,
@@ -126,47 +130,49 @@ fn crests_of(sum: &Image<Vec4>, buffer: &Buffer, sign: f32) -> Vec<Crest> {
 }
 
 impl Turns {
-    /// By how much a fold of this sign turns more than its surroundings.
-    #[inline]
-    fn prominence(&self, x: usize, y: usize, sign: f32) -> f32 {
-        let (at, way) = (
-            Vec2::new(x as f32, y as f32),
-            self.ways.get(x, y).normalize_or_zero(),
-        );
-        // Where the surface ends sooner, its last turn stands for the rest.
-        let [a, b] = [-way, way].map(|way| {
-            let mut steps = (1..=AROUND.0).map(|k| at + way * k as f32);
-            let ended = steps.position(|at| self.angles.nearest(at) == 0.0);
-            let turn = match ended {
-                Some(last) => self.angles.nearest(at + way * last as f32),
-                None => self.angles.at(at + way * AROUND.0 as f32),
-            };
-            (sign * turn).max(0.0)
-        });
-        sign * self.angles.get(x, y) - AROUND.1 * a.max(b) - (1.0 - AROUND.1) * a.min(b)
-    }
-
-    /// The tensors of the folds of this size and of the `coarser` ones, and in `w` their traces times
+    /// The tensors of the folds of this size and of the `coarser` ones, and in `w` their traces over
     /// their scales. All sizes make one line, which lies where the sharpest of them has it.
     fn added_to(&self, coarser: Option<&Image<Vec4>>, sign: f32, gain: f32) -> Image<Vec4> {
+        let tensor = |x, y| Some(self.tensors.get(x, y)?.map(|it| it * sign));
+        let turn = |(): &mut (), x, y| Some((gain * greater(tensor(x, y)?)).max(f32::EPSILON));
+        let turns = Image::from_fn(self.grid.size(), || (), turn);
+        let own = |x: usize, y: usize, tensor @ [xx, _, yy]: [f32; 3]| {
+            let turn = Some(turns.get(x, y)).filter(|&it| it > NOISE)?;
+            let (way, along) = (across(tensor)?, gain * (xx + yy) / turn - 1.0);
+            let strength = prominence(&turns, Vec2::new(x as f32, y as f32), way) - NOISE;
+            let strength = strength.max(0.0)
+                * ((1.0 - along) / ONE_WAY).min(1.0)
+                * ((SADDLE.0 + along) / SADDLE.1).clamp(0.0, 1.0);
+            Some(
+                Vec4::new(
+                    way.x * way.x,
+                    way.x * way.y,
+                    way.y * way.y,
+                    self.scale.recip(),
+                ) * strength
+                    * strength,
+            )
+        };
         let sum = |(): &mut (), x: usize, y: usize| {
-            let turn = Some(self.angles.get(x, y)).filter(|&it| it != 0.0)?;
-            let beneath = coarser.map_or(Vec4::ZERO, |it| doubled(it, x, y));
-            if sign * turn * gain < NOISE {
-                return Some(beneath);
-            }
-            let strength = (self.prominence(x, y, sign) * gain - NOISE).max(0.0);
-            let way = self.ways.get(x, y);
-            let own = Vec4::new(
-                way.x * way.x,
-                way.x * way.y,
-                way.y * way.y,
-                self.scale * way.length_squared(),
-            );
-            Some(beneath + own * strength * strength)
+            let own = own(x, y, tensor(x, y)?).unwrap_or_default();
+            Some(own + coarser.map_or(Vec4::ZERO, |it| doubled(it, x, y)))
         };
         Image::from_fn(self.grid.size(), || (), sum)
     }
+}
+
+/// By how much a place turns more than its surroundings. Where the surface ends, which is where nothing
+/// turns at all, its last turn stands for the rest.
+#[inline]
+fn prominence(turns: &Image, at: Vec2, way: Vec2) -> f32 {
+    let [a, b] = [-way, way].map(|way| {
+        let mut steps = (1..=AROUND.0).map(|k| at + way * k as f32);
+        match steps.position(|at| turns.nearest(at) == 0.0) {
+            Some(last) => turns.nearest(at + way * last as f32),
+            None => turns.at(at + way * AROUND.0 as f32),
+        }
+    });
+    turns.nearest(at) - AROUND.1 * a.max(b) - (1.0 - AROUND.1) * a.min(b)
 }
 
 /// An image of the next coarser grid at a sample of this one, by a cubic B-spline: between straight
@@ -258,36 +264,17 @@ impl Normals {
     }
 
     fn turns(&self, relief: &Relief) -> Turns {
-        let grid = self.grid;
-        let tensor = |[dx, dy]: [Vec3A; 2]| [dx.dot(dx), dx.dot(dy), dy.dot(dy)];
-        let way = |(): &mut (), x, y| {
-            let own @ [xx, _, yy] = tensor(self.slopes(x, y)?);
-            let lesser = ((xx + yy) / greater(own) - 1.0).max(0.0).sqrt();
-            Some(across(own)? * ((1.0 - lesser) / ONE_WAY).min(1.0))
-        };
-        let ways = Image::from_fn(grid.size(), || (), way);
-        // So that a sharp fold reads as its angle.
-        let gain = SIGMA * std::f32::consts::TAU.sqrt() / 2.0;
-        let angle = |(): &mut (), x, y| {
-            let slopes @ [dx, dy] = self.slopes(x, y)?;
-            let (way, normal) = (ways.get(x, y), self.values.get(x, y));
-            let eye = relief.eye_at(grid.on_page(Vec2::new(x as f32, y as f32)));
-            let flat = Vec3A::new(way.x, -way.y, 0.0);
-            let tangent = flat * normal.dot(eye).max(0.0) - eye * normal.dot(flat);
-            let angle = (gain * greater(tensor(slopes)).sqrt()).max(f32::EPSILON);
-            // Where a saddle turns alike both ways, the sign would jump.
-            let is_saddle = dx.cross(dy).dot(normal) > 0.0;
-            let angle = if is_saddle {
-                (angle * way.length()).max(f32::EPSILON)
-            } else {
-                angle
-            };
-            Some(angle.copysign(-(dx * way.x + dy * way.y).dot(tangent)))
+        let (grid, gain) = (self.grid, SIGMA * std::f32::consts::TAU.sqrt() / 2.0);
+        let tensor = |(): &mut (), x, y| {
+            let (slopes, normal) = (self.slopes(x, y)?, self.values.get(x, y));
+            // As if the surface were tipped up to lie in the page.
+            let tipped = |it: Vec3A| (it - normal * (it.z / (1.0 + normal.z).max(0.5))) * gain;
+            let [dx, dy] = slopes.map(tipped);
+            Some(Some([-dx.x, (dx.y - dy.x) / 2.0, dy.y]))
         };
         Turns {
             grid,
-            angles: Image::from_fn(grid.size(), || (), angle),
-            ways,
+            tensors: Image::from_fn(grid.size(), || (), tensor),
             scale: (grid.pitch / relief.grid.pitch) as f32,
         }
     }

@@ -14,7 +14,7 @@ const CELL_PENS: f64 = 2.0;
 const SMALLEST_CELL: f64 = 3.0;
 /// Lines are thinned where they would cover this share of the paper, over so many cells.
 const CLOT: f32 = 0.3;
-const CLOT_SIGMA: f32 = 2.5;
+const CLOT_SIGMA: f32 = 6.0;
 /// There a line is drawn while others cover less than this share round it: one within the crown,
 /// and one on its outline.
 const ROOM: [f32; 2] = [0.015, 0.3];
@@ -23,7 +23,7 @@ const ROOM: [f32; 2] = [0.015, 0.3];
 const LOOK: [f32; 2] = [1.5, 7.0];
 const DEEP: f32 = 250.0;
 /// Room for the blur.
-const RIM: f64 = 10.0;
+const RIM: f64 = 20.0;
 
 /// `pen` is the width of the lines, in pixels.
 pub(crate) fn thin(buffer: &Buffer, pen: f64, strokes: Vec<Stroke>) -> Vec<Stroke> {

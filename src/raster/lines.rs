@@ -48,15 +48,12 @@ impl<'a> Finder<'a> {
             Layer::Fold => lay(vec![fold::crests(buffer, query.fold_detail)]),
             Layer::Tone => lay(tone::valleys(buffer, query.tone_sun, query.tone_detail)),
             Layer::Highlight => lay(tone::gleams(buffer, query.tone_sun)),
-            _ => {
-                let lines = texture::lines(
-                    buffer,
-                    query.texture_detail,
-                    query.is_filled,
-                    &mut self.sheet,
-                );
-                lines.into_iter().map(|line| (line, Vec::new())).collect()
-            }
+            _ => texture::lines(
+                buffer,
+                query.texture_detail,
+                query.is_filled,
+                &mut self.sheet,
+            ),
         };
         let strokes = |(line, stress)| self.strokes(&line, &Stress(stress), layer);
         lines.into_iter().flat_map(strokes).collect()

@@ -64,15 +64,6 @@ impl Relief {
         normal.dot(other) > SMOOTH.0 && step < SMOOTH.1 * self.grid.sample_size(-here.z)
     }
 
-    /// Towards the eye from what is seen at a point of the page, of no certain length.
-    #[inline]
-    pub fn eye_at(&self, point: Point) -> Vec3A {
-        match self.grid.camera.perspective {
-            true => -(self.to_ray * Vec3A::from(self.grid.place(point).extend(1.0))),
-            false => Vec3A::Z,
-        }
-    }
-
     /// The unit vector from a place to the eye.
     #[inline]
     pub fn to_eye(&self, place: Vec3A) -> Vec3A {

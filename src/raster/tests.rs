@@ -126,16 +126,7 @@ fn tone(scene: &Scene, view: &View) -> Vec<Stroke> {
 /// Expects one line that runs the height of a sheet, `x` units right of the centre.
 #[track_caller]
 fn assert_one_upright(strokes: &[Stroke], x: f64, pixels: f64) {
-    assert_eq!(
-        strokes.len(),
-        1,
-        "{:?}",
-        Vec::from_iter(
-            strokes
-                .iter()
-                .map(|it| (it.points[0], it.length(), it.stress.0.clone()))
-        )
-    );
+    assert_eq!(strokes.len(), 1);
     let points = &strokes[0].points;
     let stray = points
         .iter()

@@ -6,6 +6,7 @@ use glam::{DVec3, Vec2, Vec3A};
 use super::Buffer;
 use super::crest::{Crest, Level};
 use super::grid::{Grid, MARGIN, SIGMA};
+use super::relief::Relief;
 use super::valley::Valley;
 use crate::base::geom::Image;
 use crate::base::parallel;
@@ -22,6 +23,9 @@ const TONE: [f32; 2] = [0.003, 0.002];
 const HIGHLIGHT: [f32; 2] = [0.008, 0.004];
 /// A gleam is at least this bright.
 const DULLEST: f32 = 0.25;
+/// Along a gleam the surface turns by less than this share of its turn across it, within so many samples.
+const ROD: f32 = 0.2;
+const REACH: f32 = 7.0;
 /// A line is followed down to the first strength, and through what is no true valley at the second.
 const FAINTEST: [f32; 2] = [0.12, 0.3];
 /// A true valley curves this many times more across than along.
@@ -41,7 +45,7 @@ pub fn valleys(buffer: &Buffer, sun: Option<DVec3>, detail: f32) -> Vec<Level> {
         buffer,
         &shaded(buffer, sun, shade),
         TONE.map(|it| it / detail),
-        1.0,
+        |_, _, _| 1.0,
     )
 }
 
@@ -57,8 +61,24 @@ pub fn gleams(buffer: &Buffer, sun: Option<DVec3>) -> Vec<Level> {
         buffer,
         &shaded(buffer, sun, shade),
         HIGHLIGHT,
-        1.0 - DULLEST,
+        |valley, at, arm| {
+            ((1.0 - valley.value) / DULLEST - 1.0).clamp(0.0, 1.0)
+                * rodlike(buffer.relief(), at, arm).unwrap_or(0.0)
+        },
     )
+}
+
+/// From 0 to 1: how far the surface bulges across an arm and runs straight along it. Elsewhere a gleam is
+/// a patch, whose ridge only wanders.
+fn rodlike(relief: &Relief, at: Vec2, arm: Vec2) -> Option<f32> {
+    let seen = |at: Vec2| relief.at((at.x + 0.5) as usize, (at.y + 0.5) as usize);
+    let change = |arm: Vec2| {
+        let (from, to) = (seen(at - arm)?, seen(at + arm)?);
+        Some(((to.1 - from.1) / arm.length(), to.0 - from.0))
+    };
+    let (along, (across, step)) = (change(arm)?.0, change(arm.perp() / 3.0)?);
+    let straightness = 2.0 - 2.0 * along.length() / (ROD * across.length());
+    (across.dot(step) > 0.0).then_some(straightness.clamp(0.0, 1.0))
 }
 
 /// The background is black, so that no valley forms between it and a dark rim.
@@ -77,7 +97,13 @@ fn shaded(
     Image::from_fn(relief.grid.size(), || (), value).blurred_by(SIGMA)
 }
 
-fn levels(buffer: &Buffer, image: &Image, plain: [f32; 2], lightest: f32) -> Vec<Level> {
+/// A valley counts for the `share` that is given it, at its place in the finest image and with an arm along it.
+fn levels(
+    buffer: &Buffer,
+    image: &Image,
+    plain: [f32; 2],
+    share: impl Fn(&Valley, Vec2, Vec2) -> f32 + Sync,
+) -> Vec<Level> {
     let (raster, fine) = (&buffer.raster, buffer.raster.grid);
     let level = |image: &Image, grid: Grid, plain: f32| {
         let is_surface = |at| grid.holds(at) && raster.seen_at(grid.on_page(at)).is_some();
@@ -86,16 +112,18 @@ fn levels(buffer: &Buffer, image: &Image, plain: [f32; 2], lightest: f32) -> Vec
             let at = Vec2::new(x as f32, y as f32) + valley.to_floor;
             let is_floor =
                 valley.to_floor.abs().max_element() <= 0.7 && valley.across > valley.along.abs();
-            (is_floor && valley.value <= lightest && is_surface(at)).then(|| {
+            (is_floor && is_surface(at)).then(|| {
                 let is_true = valley.across > ELONGATION * valley.along.abs()
                     && valley.bluntness < BLUNTEST
                     && valley.banks(at).into_iter().all(is_surface)
                     && has_banks(image, at, &valley);
                 let most = if is_true { f32::MAX } else { FAINTEST[1] };
+                let reach = valley.direction * (REACH * (grid.pitch / fine.pitch).sqrt() as f32);
+                let own = valley.across * share(&valley, fine.place(grid.on_page(at)), reach);
                 Crest::of_form(
                     at,
                     valley.direction.perp(),
-                    most.min(valley.across / plain),
+                    most.min(own / plain).max(FAINTEST[0]),
                     1.0,
                 )
             })

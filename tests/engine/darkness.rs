@@ -102,15 +102,16 @@ fn exposure_and_the_keys_of_darkness_steer_the_ink() {
     };
     assert!(blacks("") == 0.0 && blacks("[darkness]\nblack = 0.5") > 20_000.0);
 
-    let pit = Shape::lathe(&[[0.0, -1.0], [0.4, -1.0], [0.4, 0.0], [3.0, 0.0]], 32);
-    let file = scene(&pit.turned(Vec3::X, 90.0), FRONT, FRONT);
+    let pit = Shape::lathe(&[[0.0, -0.25], [0.3, -0.25], [0.3, 0.0], [3.0, 0.0]], 32);
+    let file = scene(&pit.turned(Vec3::X, 90.0), FRONT, [1.0, 0.0, 0.3]);
     let dots = |keys: &str| {
         styled(&file, &format!("base = 'stipple'\n{keys}"), "")
             .layer("dots")
             .strokes
             .len()
     };
-    assert!(dots("") > dots("[darkness]\ncorners = 0") + 200);
+    let [with, without] = ["", "[darkness]\ncorners = 0"].map(dots);
+    assert!(with > without + 200, "{with} and {without}");
 }
 
 #[test]

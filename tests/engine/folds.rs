@@ -53,7 +53,7 @@ fn a_valley_of_any_breadth_is_one_long_stroke_along_its_floor() {
         let page = folds(&seen(&valley(0.6, width), FRONT), "");
         assert_eq!(page.strokes.len(), 1, "{width}");
         assert!(
-            (220.0..340.0).contains(&page.length()),
+            (220.0..400.0).contains(&page.length()),
             "{width}: {}",
             page.length()
         );

@@ -164,7 +164,7 @@ fn a_groove_of_the_normal_map_is_one_stroke() {
 #[test]
 fn loud_grain_draws_nothing_and_a_mark_on_it_is_still_drawn() {
     let grain = |uv: Vec2| Vec3::splat(0.4 + 0.16 * noise(uv, 170.0) + 0.08 * noise(uv, 90.0));
-    assert!(lines(&painted(grain)).length() < 40.0);
+    assert_near(lines(&painted(grain)).length(), 0.0, 40.0);
     let page = lines(&painted(|uv| {
         grain(uv) + if radius(uv) < 120.0 { 0.35 } else { 0.0 }
     }));

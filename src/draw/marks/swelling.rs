@@ -19,11 +19,8 @@ pub(super) fn settled(stress: Stress, width: f64, may_swell: bool) -> Stress {
     if may_swell && (most - least) * width as f32 > EVEN {
         return stress;
     }
-    let mean = stress.0.iter().sum::<f32>() / stress.0.len() as f32;
-    let even = ((mean * STEPS).round() / STEPS).max(1.0 / STEPS);
-    Stress(Vec::from_iter(
-        (even != 1.0 && !stress.0.is_empty()).then_some(even),
-    ))
+    let even = ((stress.mean() * STEPS).round() / STEPS).max(1.0 / STEPS);
+    Stress(Vec::from_iter((even != 1.0).then_some(even)))
 }
 
 impl Mark {

@@ -14,16 +14,16 @@ use crate::base::parallel;
 use crate::raster::grid::{Grid, SIGMA};
 
 /// A crest adds to the support by its strength within these.
-const COUNTED: [f32; 2] = [0.3, 2.0];
+const COUNTED: [f32; 2] = [0.35, 3.5];
 /// In samples, for a sharp line: how far along it support carries, and the length of the shortest.
 const CARRIES: f32 = 22.0;
 const SHORTEST: f32 = 8.0;
 /// With the first support a line has no width, and with the second all of it.
-const SUPPORT: [f32; 2] = [9.0, 26.0];
-/// That width at no strength, and what each unit adds.
-const STRESS: [f32; 2] = [0.55, 0.34];
+const SUPPORT: [f32; 2] = [10.0, 27.0];
+/// That width as far as a strength of 1 makes it, and what each unit adds besides.
+const STRESS: [f32; 2] = [0.55, 0.26];
 /// A line ends where it is lighter than the first, and from the second keeps others away in full.
-const HAIR: [f32; 2] = [0.16, 0.5];
+const HAIR: [f32; 2] = [0.16, 0.3];
 /// In samples: how far from a free end a line narrows, at most; and the step of its stress.
 const TAPER: f32 = 22.0;
 const STEP: usize = 3;
@@ -172,6 +172,7 @@ fn stress(strengths: &[f32], doubled: &[f32], line: &Line, scale: f32) -> Vec<f3
     ]
     .map(|it| spread(it, 5.0 * scale));
     let [doubled, all] = [doubled.to_vec(), vec![1.0; last + 1]].map(|it| spread(it, 2.5));
+    let grown = (length / SHORTEST - 1.2).clamp(0.0, 1.0);
     let eased = |share: f32| 1.0 - (1.0 - share.clamp(0.0, 1.0)).powi(2);
     let at = |k: usize| {
         let ends = [k, last - k]
@@ -182,7 +183,9 @@ fn stress(strengths: &[f32], doubled: &[f32], line: &Line, scale: f32) -> Vec<f3
             .map(|it| 0.12 + it.1 + it.0 as f32 * step / TAPER.min(length / 2.0))
             .fold(1.0, f32::min);
         let supported = (support[k] - SUPPORT[0]) / (SUPPORT[1] - SUPPORT[0]);
-        (STRESS[0] + STRESS[1] * strength[k] / count[k])
+        let strength = strength[k] / count[k];
+        (STRESS[0] * strength.min(1.0) + STRESS[1] * strength)
+            * grown
             * eased(free)
             * (1.0 - (doubled[k] / all[k]).powi(2))
             * supported.clamp(0.0, 1.0)

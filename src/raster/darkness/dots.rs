@@ -30,7 +30,7 @@ pub(crate) struct Dots {
 }
 
 /// The darkness from which each screentone is laid, and the share of the paper that it covers.
-const TONES: [(f32, f64); 3] = [(0.27, 0.12), (0.5, 0.35), (0.72, 0.55)];
+const TONES: [(f32, f64); 3] = [(0.27, 0.12), (0.5, 0.34), (0.72, 0.47)];
 /// In the page's units: a smaller black, or hole in one, is a speck.
 const LEAST_BLACK: f64 = 14.0;
 /// The coverage at which stipple has all its dots, and how many sizes they come in.
@@ -80,8 +80,9 @@ impl Darkness<'_> {
             columns.filter_map(move |column| {
                 let point =
                     frame.origin() + Vec2::new(column as f64 + 0.5, row as f64 + 0.5) * step;
-                let darkness =
-                    Some(self.at(point)).filter(|&it| touches || it < self.black + 0.04)?;
+                let darkness = Some(self.at(point)).filter(|&it| {
+                    touches || it <= self.black || it < self.black + 0.04 && !self.buries(point, it)
+                })?;
                 let tone = TONES.iter().rposition(|tone| darkness > tone.0)?;
                 // A pen has one size of dot, so its lighter tones are coarser screens.
                 let is_even = row.is_multiple_of(2);

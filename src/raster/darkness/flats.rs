@@ -16,6 +16,8 @@ const BETWEEN: f32 = 0.12;
 /// The shade of a curved surface is one tone. The light alone makes nothing darker than this, so that a ceiling is not black.
 const SHADE: f32 = 0.58;
 const DARKEST: f32 = 0.68;
+/// It begins at this cosine, where its edge is smooth. The true one is as ragged as the facets.
+const GRAZED: f32 = 0.16;
 /// A black material counts this much more than in a graded print, so that it is solid in shade.
 const INKY: f32 = 0.9;
 /// A shadow is cast where the surface faces the light by this cosine. It is black unless it takes more
@@ -145,7 +147,12 @@ impl Area {
             };
             parts.corner = self.sum.corner / self.count;
         } else if parts.own != Vec2::ZERO {
-            parts.own = Vec2::new(parts.own.x.min(SHADE), SHADE);
+            let lit = if parts.facing < GRAZED {
+                SHADE
+            } else {
+                parts.own.x.min(SHADE)
+            };
+            parts.own = Vec2::new(lit, SHADE);
         }
         let material = self.materials[step(parts.material)];
         let kept = (1.0 - steering.materials * material * (1.0 + INKY * material)).max(0.0);

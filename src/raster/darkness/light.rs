@@ -11,9 +11,11 @@ use crate::scene::{Light, View};
 /// Towards the soft light of the sky and the viewer, in the camera's space.
 const FILL: Vec3A = Vec3A::new(-0.3, 0.8, 0.52);
 /// The darkness with no light at all, and what the fill light and the direct one take from it.
-const UNLIT: f32 = 0.84;
+const UNLIT: f32 = 0.8;
 const FILL_LIGHT: f32 = 0.46;
 const DIRECT_LIGHT: f32 = 0.6;
+/// And what the surroundings give back to the side that is turned right away, so that shade has form too.
+const REFLECTED_LIGHT: f32 = 0.2;
 /// In sRGB: a material counts as white if it is as light as this share of those that are seen, within
 /// these bounds. So a black thing is still modelled by the light.
 const LIGHTEST: f32 = 0.7;
@@ -107,10 +109,10 @@ impl<'a> Lighting<'a> {
             self.buffer.relief().at(x, y)?,
             self.buffer.paint().colors.get(x, y),
         );
-        let facing = normal
-            .dot((self.light - place * self.reach).normalize_or_zero())
-            .max(0.0);
-        let shade = UNLIT - FILL_LIGHT * (0.5 + 0.5 * normal.dot(FILL)).powi(2);
+        let cosine = normal.dot((self.light - place * self.reach).normalize_or_zero());
+        let (facing, away) = (cosine.max(0.0), (-cosine).max(0.0));
+        let shade =
+            UNLIT - FILL_LIGHT * (0.5 + 0.5 * normal.dot(FILL)).powi(2) - REFLECTED_LIGHT * away;
         // Eyes make more of the first light than of the last.
         let lit = shade - DIRECT_LIGHT * (facing + facing.sqrt()) / 2.0;
         let glows = color.w > 0.0;

@@ -10,6 +10,9 @@ use crate::raster::paint::Paint;
 const STEP: usize = 6;
 const SPARSE: usize = 3;
 const REACH: usize = 12;
+/// How far round a sample its median is taken, where the usual ones differ from it by this much.
+const CLOSE: usize = 5;
+const UNLIKE: f32 = 0.1;
 const _: () = assert!(REACH < MARGIN);
 const TAKEN: usize = (2 * REACH / SPARSE + 1).pow(2);
 
@@ -48,16 +51,29 @@ impl<'p> Local<'p> {
         }
     }
 
-    /// Of the usual ones near a sample, that which is most like its own. So a broad shape keeps its edge.
+    /// Of the usual ones near a sample, that which is most like the median close round it. So a broad
+    /// shape keeps its edge, and a small one beside it does not cling to it.
     #[inline]
     pub fn at(&self, x: usize, y: usize) -> f32 {
-        let (own, material) = (
-            self.paint.colors.get(x, y).x,
-            self.paint.spots.get(x, y).material,
-        );
+        let (colors, material) = (&self.paint.colors, self.paint.spots.get(x, y).material);
         let [left, top] = [x, y].map(|it| (it + STEP / 2).max(STEP) / STEP - 1);
         let near = (top..top + 3).flat_map(|y| &self.usual.row(y)[left..left + 3]);
         let alike = near.filter(|it| it.0 == material).map(|it| it.1);
+        let (mut own, is_inner) = (
+            colors.get(x, y).x,
+            x.min(y) >= CLOSE && x + CLOSE < colors.width && y + CLOSE < colors.height,
+        );
+        if is_inner && alike.clone().any(|it| (it - own).abs() > UNLIKE) {
+            let mut close: [f32; 9] = std::array::from_fn(|k| {
+                let (x, y) = (x + k % 3 * CLOSE - CLOSE, y + k / 3 * CLOSE - CLOSE);
+                if self.paint.spots.get(x, y).material == material {
+                    colors.get(x, y).x
+                } else {
+                    own
+                }
+            });
+            own = *close.select_nth_unstable_by(4, f32::total_cmp).1;
+        }
         alike.least_by(|it| (it - own).abs()).unwrap_or(own)
     }
 }

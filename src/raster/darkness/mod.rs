@@ -22,6 +22,7 @@ use super::Buffer;
 use super::grid::Grid;
 use super::relief::Relief;
 use crate::base::geom::{Cells, Image, Point, Zone};
+use crate::base::layer::Layer;
 use crate::base::stroke::Stroke;
 use crate::scene::View;
 use light::Lighting;
@@ -36,6 +37,9 @@ const GROUND: f32 = 0.56;
 /// Marks keep clear of a line, so that it survives: it is blurred by so many of the page's units, and
 /// they keep to where that leaves less than the second, from this darkness on.
 const HALO: (f32, f32, f32) = (1.3, 0.42, 0.5);
+/// In solid black a line shows as one white line beside it: so many units off, and of this share of a halo.
+/// One that is shorter than the last, at its full weight, does not show.
+const RIM_LIGHT: (f64, f64, f64) = (1.7, 0.78, 24.0);
 
 /// What is known exactly.
 pub(crate) struct Outlines {
@@ -98,9 +102,19 @@ impl<'a> Darkness<'a> {
         };
         let mut inked = Cells::new(view.camera.frame.inset(8.0 * unit), unit);
         let width = f64::from(HALO.0) * std::f64::consts::TAU.sqrt() * inked.side();
-        drawn
-            .iter()
-            .for_each(|it| inked.cover(&it.points, it.closed, width));
+        for stroke in drawn {
+            let stress = f64::from(stroke.stress.mean().min(1.0));
+            match is_flat {
+                true if stroke.layer == Layer::Silhouette
+                    || stress * stroke.length() < RIM_LIGHT.2 * unit => {}
+                true => inked.cover(
+                    &rim_light(stroke, RIM_LIGHT.0 * unit),
+                    stroke.closed,
+                    RIM_LIGHT.1 * width,
+                ),
+                false => inked.cover(&stroke.points, stroke.closed, stress * width),
+            }
+        }
         inked.values = inked.values.blurred_by(HALO.0);
         Self {
             buffer,
@@ -161,6 +175,20 @@ impl<'a> Darkness<'a> {
         let sample = is_asked.then(|| raster.seen_at(point)).flatten();
         sample.map(|it| raster.owner(it.id)).unzip()
     }
+}
+
+/// A line's points, moved to the side of it that is the more to the upper left.
+fn rim_light(stroke: &Stroke, by: f64) -> Vec<Point> {
+    let (points, last) = (&stroke.points, stroke.points.len() - 1);
+    let side = (points[last] - points[0])
+        .turn_90()
+        .dot((-0.6, -0.8).into())
+        .signum();
+    let moved = |k: usize| {
+        let way = points[last.min(k + 1)] - points[k.saturating_sub(1)];
+        points[k] + way.turn_90() * (side * by / way.length().max(f64::MIN_POSITIVE))
+    };
+    (0..=last).map(moved).collect()
 }
 
 /// The share of the paper that ink covers to print a darkness. The lights are left bare, and even

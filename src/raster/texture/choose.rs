@@ -34,8 +34,8 @@ pub enum Kind {
     Letter,
     /// Lettering that is too small to read. It keeps other lines away, and is not drawn.
     Blot,
-    /// One hole of a grille.
-    Dot,
+    /// One hole of a grille, with its width.
+    Dot(f32),
 }
 
 pub fn mark(chain: Chain, kind: fn(f32) -> Kind) -> Option<Mark> {

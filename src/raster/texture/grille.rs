@@ -21,6 +21,8 @@ struct Loop {
     size: f32,
     /// Half of the tick that stands for it.
     arm: Vec2,
+    /// Its lesser size.
+    width: f32,
 }
 
 /// For each outline, closed or not, its dot if it is a hole.
@@ -39,7 +41,12 @@ pub fn holes<P: ExactSizeIterator<Item = Vec2> + Clone>(
             let oblong =
                 axis.length() / places().map(|at| at.distance_squared(centre)).sum::<f32>();
             let arm = Vec2::from_angle(axis.to_angle() / 2.0) * (0.3 + 0.15 * oblong * size);
-            Loop { centre, size, arm }
+            Loop {
+                centre,
+                size,
+                arm,
+                width: size * ((1.0 - oblong) / (1.0 + oblong)).max(0.0).sqrt(),
+            }
         })
     };
     let loops = Vec::from_iter(outlines.map(round));
@@ -69,7 +76,7 @@ pub fn holes<P: ExactSizeIterator<Item = Vec2> + Clone>(
     let dot = |own: Loop| Mark {
         points: vec![own.centre - own.arm, own.centre + own.arm],
         closed: false,
-        kind: Kind::Dot,
+        kind: Kind::Dot(own.width),
         scale: 1.0,
         weight: 0.0,
     };

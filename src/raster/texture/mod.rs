@@ -13,7 +13,7 @@ mod thin;
 use glam::Vec2;
 
 use super::Buffer;
-use super::crest::{Crest, Crests, Line, Pen, Sheet};
+use super::crest::{Chain, Crest, Crests, Line, Pen, Sheet};
 use super::paint::{Paint, uv_at};
 use crate::base::geom::Image;
 use crate::base::order::sort_by_value;
@@ -27,6 +27,11 @@ const BREAK: f32 = 8.0;
 /// An edge within so many samples of a letter is that letter's, and so for a hole of a grille.
 const LETTER_REACH: usize = 2;
 const HOLE_REACH: usize = 7;
+/// Within this reach of a hole, so is one that bends by so many radians to a sample.
+const GRILLE_REACH: usize = 15;
+const LACE: f32 = 0.06;
+/// The stress of a hole's dot for each sample of its width, and the most.
+const DOT: (f32, f32) = (0.55, 3.2);
 /// So many images are searched, each half as fine, where the last had more unrest than this.
 const LEVELS: usize = 3;
 const RESTLESS: f32 = 0.5;
@@ -35,8 +40,13 @@ const BROAD: f32 = 24.0;
 /// Texture coordinates that differ by a whole number to within this are the same place.
 const WRAPS: f32 = 0.05;
 
-/// `is_filled` if `fill` paints the textures.
-pub fn lines(buffer: &Buffer, detail: f32, is_filled: bool, sheet: &mut Sheet) -> Vec<Line> {
+/// Each with its stress. `is_filled` if `fill` paints the textures.
+pub fn lines(
+    buffer: &Buffer,
+    detail: f32,
+    is_filled: bool,
+    sheet: &mut Sheet,
+) -> Vec<(Line, Vec<f32>)> {
     let paint = buffer.paint();
     let (painted, grooves) = parallel::join(
         || paint.has_paint.then(|| painted(buffer, detail)),
@@ -44,12 +54,18 @@ pub fn lines(buffer: &Buffer, detail: f32, is_filled: bool, sheet: &mut Sheet) -
     );
     let mut marks: Vec<_> = painted.into_iter().chain(grooves).flatten().collect();
     // Where `fill` paints such small things, lines round them would only blot them.
-    marks.retain(|it| !(is_filled && matches!(it.kind, Kind::Letter | Kind::Dot)));
+    marks.retain(|it| !(is_filled && matches!(it.kind, Kind::Letter | Kind::Dot(_))));
     sort_by_value(&mut marks, |mark| -mark.weight);
-    marks
-        .into_iter()
-        .flat_map(|mark| lay(mark, sheet))
-        .collect()
+    let stressed = |mark: Mark| {
+        let stress = match mark.kind {
+            Kind::Dot(width) => vec![(DOT.0 * width).clamp(1.0, DOT.1); 2],
+            _ => Vec::new(),
+        };
+        lay(mark, sheet)
+            .into_iter()
+            .map(move |line| (line, stress.clone()))
+    };
+    marks.into_iter().flat_map(stressed).collect()
 }
 
 fn painted(buffer: &Buffer, detail: f32) -> Vec<Mark> {
@@ -59,8 +75,9 @@ fn painted(buffer: &Buffer, detail: f32) -> Vec<Mark> {
         || small_shapes(buffer, detail),
     );
     let mut taken = Image::new(fine.width, fine.height);
+    let mut grilles = taken.clone();
     for mark in &marks {
-        let reach = if mark.kind == Kind::Dot {
+        let reach = if matches!(mark.kind, Kind::Dot(_)) {
             HOLE_REACH
         } else {
             LETTER_REACH
@@ -68,6 +85,9 @@ fn painted(buffer: &Buffer, detail: f32) -> Vec<Mark> {
         mark.points
             .iter()
             .for_each(|&at| taken.stamp(at, reach, true));
+        if let Kind::Dot(_) = mark.kind {
+            grilles.stamp(mark.points[0], GRILLE_REACH, true);
+        }
     }
     let (mut grid, mut coarse) = (fine, None::<Paint>);
     for level in 1..=LEVELS {
@@ -79,7 +99,16 @@ fn painted(buffer: &Buffer, detail: f32) -> Vec<Mark> {
             fine.holds(at) && !taken.nearest(at) && is_within_surface(buffer, at, it.normal * scale)
         };
         let mut chains = thin::chains(&Crests::new(kept(edges, is_own), grid.size()));
-        chains.retain(|it| level == 1 || it.length() > BROAD);
+        // The holes that a grille's rim cuts in half would make lace of it.
+        let is_lace = |it: &Chain| {
+            let beside = it.crests.iter().filter(|it| grilles.nearest(place(it.at)));
+            let bends = it
+                .crests
+                .windows(2)
+                .map(|it| it[0].normal.perp_dot(it[1].normal).abs());
+            2 * beside.count() > it.crests.len() && bends.sum::<f32>() > LACE * it.length()
+        };
+        chains.retain(|it| (level == 1 || it.length() > BROAD) && !is_lace(it));
         marks.extend(
             chains
                 .into_iter()
@@ -139,9 +168,9 @@ fn lay(mark: Mark, sheet: &mut Sheet) -> Vec<Line> {
         Kind::Paint(width) => sheet.fit(&points, closed, pen(4.5 + width / 2.0, 0.45)),
         // It is broad, and often follows an edge.
         Kind::Groove(width) => sheet.fit(&points, closed, pen(8.0 + width / 2.0, 0.9)),
-        Kind::Dot if sheet.is_inked(points[0], 3) => Vec::new(),
+        Kind::Dot(_) if sheet.is_inked(points[0], 3) => Vec::new(),
         Kind::Blot => Vec::new(),
-        Kind::Dot | Kind::Letter => vec![Line {
+        Kind::Dot(_) | Kind::Letter => vec![Line {
             points,
             closed,
             meets,

@@ -16,15 +16,18 @@ mod spots;
 
 use std::collections::BTreeMap;
 use std::f64::consts::PI;
+use std::ops::Range;
 
-use crate::base::geom::Zone;
+use kurbo::Rect;
+
+use crate::base::geom::{Zone, polyline};
 use crate::base::layer::{Layer, Layers};
 use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::raster::Buffer;
 use crate::raster::cel::{Painted, Swatch};
 use crate::scene::Scene;
-use crate::trace::boundary::{area, is_speck, shapes};
+use crate::trace::boundary::{Ring, area, is_speck, shapes};
 use crate::trace::brief::Brief;
 use crate::trace::edges::{Field, ShadingTerm, color_edges};
 use crate::trace::needs::LitSides;
@@ -33,7 +36,7 @@ use crate::trace::tracing::{Area, Paint, TooManyMarks};
 use crate::visibility::{Batches, Beside, Frustum, Line, Stretch, ViewOrigin};
 use colors::Color;
 use hatch::Ruling;
-use rings::{polygons, rings};
+use rings::polygons;
 
 pub(crate) use colors::FaceColors;
 pub(super) use glass::{glaze, panes};
@@ -45,6 +48,8 @@ const DIMLY_LIT: f64 = 0.45;
 const BRIGHT: f64 = 0.9;
 /// The N·H above which a surface mirrors the light.
 const GLEAM: f64 = 0.985;
+/// In square units: a smaller patch of one lit band within another is a blemish.
+const ISLAND: f64 = 400.0;
 /// How far each level of hatching is turned from the first, in half turns.
 const CROSSINGS: [f64; 8] = [0.0, 0.5, 0.25, 0.75, 0.125, 0.625, 0.375, 0.875];
 
@@ -154,7 +159,11 @@ impl<'a> Regions<'a> {
             rings,
         };
         let (mut areas, mut painted) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
-        for ((object, color, band), rings) in rings(self.observer.camera, &stretches, label) {
+        let mut found = shapes(self.observer.camera, &stretches, label, |_| Some(()));
+        if !self.brief.exact {
+            drop_islands(&mut found, 1..bands.count, self.brief.unit);
+        }
+        for ((object, color, band), rings) in polygons(found) {
             match color {
                 Color::Paper => areas.push(area(object, None, band, rings)),
                 Color::Flat(swatch) => areas.push(area(object, Some(swatch), band, rings)),
@@ -246,6 +255,29 @@ impl<'a> Regions<'a> {
                 rings,
             })
             .collect()
+    }
+}
+
+/// Takes out each small patch of one of these bands that lies within another, with the hole that it fills.
+fn drop_islands<A: Ord + Copy, B: Ord + Copy>(
+    found: &mut [((A, B, u8), Vec<Ring>)],
+    bands: Range<u8>,
+    unit: f64,
+) {
+    let key = |&(a, b, band): &(A, B, u8), ring: &Ring| {
+        let Rect { x0, y0, x1, y1 } = polyline::bounds(ring.iter().flat_map(|it| &it.ends));
+        let is_small = bands.contains(&band) && area(ring).abs() < ISLAND * unit * unit;
+        is_small.then(|| (a, b, [x0, y0, x1, y1].map(f64::to_bits)))
+    };
+    let mut counts = BTreeMap::<_, u32>::new();
+    for (label, rings) in found.iter() {
+        rings
+            .iter()
+            .filter_map(|it| key(label, it))
+            .for_each(|it| *counts.entry(it).or_default() += 1);
+    }
+    for (label, rings) in found {
+        rings.retain(|ring| key(label, ring).is_none_or(|it| counts[&it] != 2));
     }
 }
 

@@ -4,7 +4,7 @@
 use glam::{DVec3, Vec2, Vec3A};
 
 use super::Buffer;
-use super::crest::{Crest, Level};
+use super::crest::{Crest, Crests, Level};
 use super::grid::{Grid, MARGIN, SIGMA};
 use super::relief::Relief;
 use super::valley::Valley;
@@ -134,10 +134,23 @@ fn levels(
     };
     let broad = fine.coarser(BROAD);
     let smaller = fine.resampled(image, &broad).blurred_by(SIGMA);
-    vec![
+    let (mut sharp, broad) = (
         level(image, fine, plain[0]),
         level(&smaller, broad, plain[1]),
-    ]
+    );
+    // The sharp line has the first claim to a place, so it must not be the fainter of the two.
+    let beneath = Crests::new(broad.crests.iter().copied(), broad.grid.size());
+    for crest in sharp
+        .crests
+        .iter_mut()
+        .filter(|it| it.strength > FAINTEST[1])
+    {
+        let near = beneath.near(broad.grid.place(fine.on_page(crest.at)), 1);
+        crest.strength = near
+            .map(|k| beneath.all[k].strength)
+            .fold(crest.strength, f32::max);
+    }
+    vec![sharp, broad]
 }
 
 /// At the foot of a step the quadratic has a floor but the form has none.

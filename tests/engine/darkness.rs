@@ -105,13 +105,17 @@ fn exposure_and_the_keys_of_darkness_steer_the_ink() {
     let pit = Shape::lathe(&[[0.0, -0.25], [0.3, -0.25], [0.3, 0.0], [3.0, 0.0]], 32);
     let file = scene(&pit.turned(Vec3::X, 90.0), FRONT, [1.0, 0.0, 0.3]);
     let dots = |keys: &str| {
-        styled(&file, &format!("base = 'stipple'\n{keys}"), "")
-            .layer("dots")
-            .strokes
-            .len()
+        let dots = styled(&file, &format!("base = 'stipple'\n{keys}"), "").layer("dots");
+        let in_pit = dots
+            .only(|it| it.points[0].distance(FRAME.center()) < 28.0)
+            .strokes;
+        in_pit
+            .iter()
+            .map(|it| it.width.unwrap().powi(2))
+            .sum::<f64>()
     };
     let [with, without] = ["", "[darkness]\ncorners = 0"].map(dots);
-    assert!(with > without + 200, "{with} and {without}");
+    assert!(with > 1.2 * without, "{with} and {without}");
 }
 
 #[test]

@@ -22,8 +22,6 @@ const LONGEST: f32 = 240.0;
 /// Letters stand on a ground that changes by less than the first share of their contrast from sample to
 /// sample, over the second share of their place. Dirt does not.
 const CALM: (f32, f32) = (0.025, 0.18);
-/// Or, as in a chequer, they have this much contrast, and neither tone varies by this share of it.
-const BOLD: (f32, f32) = (0.5, 0.07);
 /// In samples: the outline of a lower letter is a blot.
 const LOWEST: f32 = 9.0;
 /// An outline that turns back by this much in all, in radians, is no dash, dot or arc.
@@ -100,14 +98,7 @@ pub fn find(paint: &Paint, detail: f32) -> Vec<Shape> {
         });
         let is_flat =
             |&(x, y): &_| (at(x + 1, y) - at(x, y)).abs() + (at(x, y + 1) - at(x, y)).abs() < least;
-        let spread = |of: fn(Tones) -> f32| {
-            let usual = mean(&of);
-            mean(&|it| (of(it) - usual).abs()) / mean(&Tones::contrast)
-        };
-        let is_bold = mean(&Tones::contrast) > BOLD.0
-            && spread(|it| it.darkest).max(spread(|it| it.lightest)) < BOLD.1;
-        let is_calm =
-            is_bold || place().filter(is_flat).count() as f32 > CALM.1 * place().count() as f32;
+        let is_calm = place().filter(is_flat).count() as f32 > CALM.1 * place().count() as f32;
         Some(Shape {
             points,
             is_calm,

@@ -15,9 +15,7 @@ const SIZES: usize = 3;
 /// In samples: neighbours that lie farther apart in space are on two surfaces.
 const APART: f32 = 7.0;
 /// In radians: a valley that stands out by this much has a strength of 1, and a ridge by this much.
-const PLAIN: [f32; 2] = [0.115, 0.29];
-/// The power of its scale by which a broad ridge has to stand out more.
-const BROAD_RIDGE: f32 = 0.2;
+const PLAIN: [f32; 2] = [0.115, 0.22];
 /// So much of the strength at each size is not counted, and a crest has at least this much in all.
 const NOISE: f32 = 0.15;
 const FAINTEST: f32 = 0.25;
@@ -67,13 +65,7 @@ pub fn crests(buffer: &Buffer, detail: f32) -> Level {
     let of_sign = |(sign, plain): (f32, f32)| {
         let mut sum = None;
         for turns in sizes.iter().rev() {
-            // An artist leaves a broad ridge to the shading.
-            let broad = if sign < 0.0 {
-                turns.scale.powf(BROAD_RIDGE)
-            } else {
-                1.0
-            };
-            let added = turns.added_to(sum.as_ref(), sign, detail / plain / broad);
+            let added = turns.added_to(sum.as_ref(), sign, detail / plain);
             sum = Some(added.blurred_by(MERGED));
         }
         sum.map(|sum| crests_of(&sum, buffer, sign))

@@ -13,7 +13,7 @@ use crate::scene::AlphaMode;
 const CELL_PENS: f64 = 2.0;
 const SMALLEST_CELL: f64 = 3.0;
 /// Lines are thinned where they would cover this share of the paper, over so many cells.
-const CLOT: f32 = 0.3;
+const CLOT: f32 = 0.45;
 const CLOT_SIGMA: f32 = 6.0;
 /// There a line is drawn while others cover less than this share round it: one within the crown,
 /// and one on its outline.

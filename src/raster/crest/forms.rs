@@ -18,6 +18,8 @@ const COUNTED: [f32; 2] = [0.35, 3.5];
 /// In samples, for a sharp line: how far along it support carries, and the length of the shortest.
 const CARRIES: f32 = 22.0;
 const SHORTEST: f32 = 8.0;
+/// A ridge has to be this many times longer than a valley, since a short one reads as a scratch.
+const RIDGES: f32 = 1.8;
 /// With the first support a line has no width, and with the second all of it.
 const SUPPORT: [f32; 2] = [10.0, 27.0];
 /// That width as far as a strength of 1 makes it, and what each unit adds besides.
@@ -72,11 +74,13 @@ pub fn lay_forms(levels: Vec<Level>, fine: &Grid, sheet: &mut Sheet) -> Vec<(Lin
                 near.map(|k| crests.all[k].strength).fold(0.0, f32::max)
             };
             let strengths = Vec::from_iter(line.points.iter().map(strength));
+            let longer = scale.sqrt() * if sign < 0.0 { RIDGES } else { 1.0 };
             let stress = stress(
                 &strengths,
                 &sheet.doubled(&line.points, pen.clearance),
                 &line,
                 scale,
+                longer,
             );
             (line, stress)
         });
@@ -140,8 +144,8 @@ fn unhook(chain: &mut Chain) {
 }
 
 /// At each point. It swells where it is strong, gives way where it is doubled, and tapers to each end
-/// that meets no line.
-fn stress(strengths: &[f32], doubled: &[f32], line: &Line, scale: f32) -> Vec<f32> {
+/// that meets no line. It has to be so many times `longer` than a sharp valley.
+fn stress(strengths: &[f32], doubled: &[f32], line: &Line, scale: f32, longer: f32) -> Vec<f32> {
     let (last, length) = (
         strengths.len() - 1,
         super::length(line.points.iter().copied()),
@@ -162,9 +166,9 @@ fn stress(strengths: &[f32], doubled: &[f32], line: &Line, scale: f32) -> Vec<f3
         strengths
             .iter()
             .zip(doubled)
-            .map(|(&it, doubled)| worth(it) * (1.0 - doubled) / scale.sqrt())
+            .map(|(&it, doubled)| worth(it) * (1.0 - doubled) / longer)
             .collect(),
-        CARRIES * scale.sqrt(),
+        CARRIES * longer,
     );
     let [strength, count] = [
         strengths.iter().map(|it| it.min(2.5)).collect(),

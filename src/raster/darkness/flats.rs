@@ -3,11 +3,12 @@
 
 use std::collections::HashMap;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3A, Vec4};
 
 use super::light::{Lighting, Parts, Steering};
 use crate::base::geom::{Image, Zone};
 use crate::raster::Buffer;
+use crate::raster::relief::Relief;
 
 /// An area's materials are counted in so many steps. Those within this many of each other are one.
 const STEPS: usize = 16;
@@ -16,10 +17,8 @@ const BETWEEN: f32 = 0.12;
 /// The shade of a curved surface is one tone. The light alone makes nothing darker than this, so that a ceiling is not black.
 const SHADE: f32 = 0.58;
 const DARKEST: f32 = 0.68;
-/// It begins at this cosine, where its edge is smooth. The true one is as ragged as the facets.
-const GRAZED: f32 = 0.16;
-/// A black material counts this much more than in a graded print, so that it is solid in shade.
-const INKY: f32 = 0.9;
+/// A black material counts this much more in the light, and in shade, where it is solid.
+const INKY: [f32; 2] = [0.3, 0.9];
 /// A shadow is cast where the surface faces the light by this cosine. It is black unless it takes more
 /// than this share of an area that could be lit: that is a wall in shade.
 const CAST: (f32, f32) = (0.3, 0.4);
@@ -28,6 +27,8 @@ pub(super) const BLACK_SHADOW: f32 = 0.9;
 const DEEP_SHADOW: f32 = 0.76;
 /// A corner counts from the first depth, and in full at the second.
 const RECESS: [f32; 2] = [0.55, 0.8];
+/// The share of its neighbour that a sample of a curved surface takes on.
+const SPREAD: f32 = 0.76;
 /// Every so many samples each way are counted.
 const STRIDE: usize = 2;
 const REMEMBERED: usize = 1024;
@@ -86,14 +87,48 @@ pub(super) fn flat_values(
         }
     }
     areas.iter_mut().for_each(Area::flatten);
+    let broad = broad_forms(buffer.relief(), shade);
     let value = |(): &mut (), x, y| {
-        Some(
-            areas
-                .get(places.get(x, y) as usize)?
-                .value(lighting.at(x, y)?, steering),
-        )
+        let (area, (place, normal)) = (
+            areas.get(places.get(x, y) as usize)?,
+            buffer.relief().at(x, y)?,
+        );
+        if area.is_plane {
+            return Some(area.value(lighting.turned(x, y, place, normal), steering));
+        }
+        let broad = broad.get(x, y);
+        let values = area.value(
+            lighting.turned(x, y, place, Vec3A::from_vec4(broad).normalize_or(normal)),
+            steering,
+        );
+        Some(Vec2::splat(values[usize::from(broad.w > 0.5)]))
     };
     Image::from_fn(grid.size(), || (), value)
+}
+
+/// The normals, and in `w` the shade, each spread over its own smooth surface. An inker follows the broad
+/// form, and leaves out the dapples of a rough one.
+fn broad_forms(relief: &Relief, shade: &Zone) -> Image<Vec4> {
+    let grid = &relief.grid;
+    let own = |(): &mut (), x, y| {
+        let normal = relief.at(x, y)?.1;
+        Some(normal.extend(f32::from(
+            shade.contains(grid.on_page(Vec2::new(x as f32, y as f32))),
+        )))
+    };
+    let links = |(): &mut (), x: usize, y: usize| {
+        let here = relief.at(x, y).filter(|_| grid.searches(x, y))?;
+        Some(
+            [(x + 1, y), (x, y + 1)]
+                .map(|(x, y)| relief.at(x, y).is_some_and(|it| relief.joins(here, it))),
+        )
+    };
+    let (mut image, links) = (
+        Image::from_fn(grid.size(), || (), own),
+        Image::from_fn(grid.size(), || (), links),
+    );
+    (0..2).for_each(|_| image.spread(&links, SPREAD));
+    image
 }
 
 fn step(material: f32) -> usize {
@@ -147,16 +182,16 @@ impl Area {
             };
             parts.corner = self.sum.corner / self.count;
         } else if parts.own != Vec2::ZERO {
-            let lit = if parts.facing < GRAZED {
-                SHADE
-            } else {
-                parts.own.x.min(SHADE)
-            };
-            parts.own = Vec2::new(lit, SHADE);
+            parts.own = Vec2::new(parts.own.x.min(SHADE), SHADE);
         }
         let material = self.materials[step(parts.material)];
-        let kept = (1.0 - steering.materials * material * (1.0 + INKY * material)).max(0.0);
-        let mut value = steering.darkness(parts.own.min(Vec2::splat(DARKEST)), kept);
+        let kept =
+            |inky: f32| (1.0 - steering.materials * material * (1.0 + inky * material)).max(0.0);
+        let own = parts.own.min(Vec2::splat(DARKEST));
+        let mut value = Vec2::new(
+            steering.darkness(own, kept(INKY[0])).x,
+            steering.darkness(own, kept(INKY[1])).y,
+        );
         let recess = ((parts.corner - RECESS[0]) / (RECESS[1] - RECESS[0])).clamp(0.0, 1.0);
         value.y += (1.0 - value.y) * (recess * steering.corners / Steering::USUAL.corners).min(0.9);
         if parts.facing > CAST.0 && self.cast[1] < CAST.1 * self.cast[0] {

@@ -11,11 +11,11 @@ use crate::scene::{Light, View};
 /// Towards the soft light of the sky and the viewer, in the camera's space.
 const FILL: Vec3A = Vec3A::new(-0.3, 0.8, 0.52);
 /// The darkness with no light at all, and what the fill light and the direct one take from it.
-const UNLIT: f32 = 0.8;
+const UNLIT: f32 = 0.74;
 const FILL_LIGHT: f32 = 0.46;
-const DIRECT_LIGHT: f32 = 0.6;
+const DIRECT_LIGHT: f32 = 0.54;
 /// And what the surroundings give back to the side that is turned right away, so that shade has form too.
-const REFLECTED_LIGHT: f32 = 0.2;
+const REFLECTED_LIGHT: f32 = 0.14;
 /// In sRGB: a material counts as white if it is as light as this share of those that are seen, within
 /// these bounds. So a black thing is still modelled by the light.
 const LIGHTEST: f32 = 0.7;
@@ -105,10 +105,14 @@ impl<'a> Lighting<'a> {
 
     #[inline]
     pub fn at(&self, x: usize, y: usize) -> Option<Parts> {
-        let ((place, normal), color) = (
-            self.buffer.relief().at(x, y)?,
-            self.buffer.paint().colors.get(x, y),
-        );
+        let (place, normal) = self.buffer.relief().at(x, y)?;
+        Some(self.turned(x, y, place, normal))
+    }
+
+    /// As if the surface there had this normal.
+    #[inline]
+    pub fn turned(&self, x: usize, y: usize, place: Vec3A, normal: Vec3A) -> Parts {
+        let color = self.buffer.paint().colors.get(x, y);
         let cosine = normal.dot((self.light - place * self.reach).normalize_or_zero());
         let (facing, away) = (cosine.max(0.0), (-cosine).max(0.0));
         let shade =
@@ -116,7 +120,7 @@ impl<'a> Lighting<'a> {
         // Eyes make more of the first light than of the last.
         let lit = shade - DIRECT_LIGHT * (facing + facing.sqrt()) / 2.0;
         let glows = color.w > 0.0;
-        Some(Parts {
+        Parts {
             own: if glows {
                 Vec2::ZERO
             } else {
@@ -125,7 +129,7 @@ impl<'a> Lighting<'a> {
             facing: if glows { 0.0 } else { facing },
             corner: self.corners.at(x, y),
             material: (1.0 - self.local.at(x, y) / self.white).max(0.0),
-        })
+        }
     }
 
     /// In the light, and in shade.

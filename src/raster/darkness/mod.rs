@@ -22,7 +22,6 @@ use super::Buffer;
 use super::grid::Grid;
 use super::relief::Relief;
 use crate::base::geom::{Cells, Image, Point, Zone};
-use crate::base::layer::Layer;
 use crate::base::stroke::Stroke;
 use crate::scene::View;
 use light::Lighting;
@@ -104,15 +103,12 @@ impl<'a> Darkness<'a> {
         let width = f64::from(HALO.0) * std::f64::consts::TAU.sqrt() * inked.side();
         for stroke in drawn {
             let stress = f64::from(stroke.stress.mean().min(1.0));
-            match is_flat {
-                true if stroke.layer == Layer::Silhouette
-                    || stress * stroke.length() < RIM_LIGHT.2 * unit => {}
-                true => inked.cover(
-                    &rim_light(stroke, RIM_LIGHT.0 * unit),
-                    stroke.closed,
-                    RIM_LIGHT.1 * width,
-                ),
-                false => inked.cover(&stroke.points, stroke.closed, stress * width),
+            if !is_flat {
+                inked.cover(&stroke.points, stroke.closed, stress * width);
+            } else if stress * stroke.length() > RIM_LIGHT.2 * unit {
+                for run in rim_light(stroke, RIM_LIGHT.0 * unit, &outlines.objects) {
+                    inked.cover(&run, false, RIM_LIGHT.1 * width);
+                }
             }
         }
         inked.values = inked.values.blurred_by(HALO.0);
@@ -177,18 +173,26 @@ impl<'a> Darkness<'a> {
     }
 }
 
-/// A line's points, moved to the side of it that is the more to the upper left.
-fn rim_light(stroke: &Stroke, by: f64) -> Vec<Point> {
-    let (points, last) = (&stroke.points, stroke.points.len() - 1);
+/// The stretches of a line that have an object on both sides, moved to the side that is more to the upper left.
+fn rim_light(stroke: &Stroke, by: f64, objects: &Zone) -> Vec<Vec<Point>> {
+    let points = Vec::from_iter(stroke.walk(2.0 * by));
+    let last = points.len() - 1;
     let side = (points[last] - points[0])
         .turn_90()
         .dot((-0.6, -0.8).into())
         .signum();
     let moved = |k: usize| {
         let way = points[last.min(k + 1)] - points[k.saturating_sub(1)];
-        points[k] + way.turn_90() * (side * by / way.length().max(f64::MIN_POSITIVE))
+        let arm = way.turn_90() * (side * by / way.length().max(f64::MIN_POSITIVE));
+        [-4.0, 4.0]
+            .iter()
+            .all(|&it| objects.contains(points[k] + arm * it))
+            .then_some(points[k] + arm)
     };
-    (0..=last).map(moved).collect()
+    let moved = Vec::from_iter((0..=last).map(moved));
+    let runs = moved.split(Option::is_none).filter(|run| run.len() > 3);
+    runs.map(|run| run.iter().flatten().copied().collect())
+        .collect()
 }
 
 /// The share of the paper that ink covers to print a darkness. The lights are left bare, and even

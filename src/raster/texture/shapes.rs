@@ -178,8 +178,7 @@ fn tones(paint: &Paint) -> Image<Tones> {
 }
 
 /// Those that stand in a row of intricate shapes on a calm ground, each with whether it can be read.
-pub fn lettering(mut shapes: Vec<Shape>) -> Vec<(Shape, bool)> {
-    shapes.retain(|shape| shape.is_calm);
+pub fn lettering(shapes: Vec<Shape>) -> Vec<(Shape, bool)> {
     let reach = |shape: &Shape| {
         let [low, high] = shape.corners;
         let gap = SPACING
@@ -195,17 +194,23 @@ pub fn lettering(mut shapes: Vec<Shape>) -> Vec<(Shape, bool)> {
         let near = tree.locate_in_envelope_intersecting(reach(shape));
         near.for_each(|other| rows.join(index, other.data as u32));
     }
-    // For each row, how much its shapes turn back, how many they are, and the sum of their heights.
-    let (rows, mut totals) = (rows.into_groups(), vec![(0.0, 0.0, 0.0); shapes.len()]);
+    // For each row, how much its shapes turn back, how many they are, and the sum of their heights;
+    // and by how many the calm ones lead, since loud grain has a few by chance.
+    let (rows, mut totals) = (rows.into_groups(), vec![(0.0, 0.0, 0.0, 0); shapes.len()]);
     for (shape, &row) in shapes.iter().zip(&rows) {
+        totals[row as usize].3 += if shape.is_calm { 1 } else { -1 };
+        if !shape.is_calm {
+            continue;
+        }
         let turn = Some(turning_back(&shape.points)).filter(|&turn| turn > INTRICATE);
         totals[row as usize].0 += turn.unwrap_or(0.0);
         totals[row as usize].1 += 1.0;
         totals[row as usize].2 += height(&shape.points);
     }
     let judged = |(shape, row): (Shape, u32)| {
-        let (turns, count, heights) = totals[row as usize];
-        (turns > LETTERING.max(PER_SHAPE * count)).then_some((shape, heights > LOWEST * count))
+        let (turns, count, heights, lead) = totals[row as usize];
+        (shape.is_calm && lead > 0 && turns > LETTERING.max(PER_SHAPE * count))
+            .then_some((shape, heights > LOWEST * count))
     };
     shapes.into_iter().zip(rows).filter_map(judged).collect()
 }

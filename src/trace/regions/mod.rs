@@ -48,7 +48,7 @@ const DIMLY_LIT: f64 = 0.45;
 const BRIGHT: f64 = 0.9;
 /// The N·H above which a surface mirrors the light.
 const GLEAM: f64 = 0.985;
-/// In square units: a smaller patch of one lit band within another is a blemish.
+/// In square units: a smaller patch of one band within another is a blemish.
 const ISLAND: f64 = 400.0;
 /// How far each level of hatching is turned from the first, in half turns.
 const CROSSINGS: [f64; 8] = [0.0, 0.5, 0.25, 0.75, 0.125, 0.625, 0.375, 0.875];
@@ -161,7 +161,7 @@ impl<'a> Regions<'a> {
         let (mut areas, mut painted) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         let mut found = shapes(self.observer.camera, &stretches, label, |_| Some(()));
         if !self.brief.exact {
-            drop_islands(&mut found, 1..bands.count, self.brief.unit);
+            drop_islands(&mut found, 0..bands.count, self.brief.unit);
         }
         for ((object, color, band), rings) in polygons(found) {
             match color {

@@ -18,6 +18,8 @@ const COUNTED: [f32; 2] = [0.35, 3.5];
 /// In samples, for a sharp line: how far along it support carries, and the length of the shortest.
 const CARRIES: f32 = 22.0;
 const SHORTEST: f32 = 8.0;
+/// Support carries on in full through crests of this strength.
+const THREAD: f32 = 0.5;
 /// A ridge has to be this many times longer than a valley, since a short one reads as a scratch.
 const RIDGES: f32 = 1.8;
 /// With the first support a line has no width, and with the second all of it.
@@ -29,6 +31,8 @@ const HAIR: [f32; 2] = [0.16, 0.3];
 /// In samples: how far from a free end a line narrows, at most; and the step of its stress.
 const TAPER: f32 = 22.0;
 const STEP: usize = 3;
+/// The worth from which a stretch counts in full towards that.
+const FIRM: f32 = 0.6;
 /// A hook is a turn of more than 45° between two arms of so many crests, this near an end.
 const HOOK: (f32, usize, usize) = (0.7, 3, 5);
 
@@ -43,7 +47,20 @@ pub struct Level {
 pub fn lay_forms(levels: Vec<Level>, fine: &Grid, sheet: &mut Sheet) -> Vec<(Line, Vec<f32>)> {
     let linked = parallel::map(levels, |Level { grid, crests }| {
         let crests = Crests::new(crests, grid.size());
-        let mut chains = link(&crests, vec![false; crests.all.len()], 0.0);
+        let chains = link(&crests, vec![false; crests.all.len()], 0.0);
+        let place = |it: &Crest| fine.place(grid.on_page(it.at));
+        let parted = |chain: Chain| {
+            let runs = chain
+                .crests
+                .chunk_by(|a, b| !sheet.is_edge_between(place(a), place(b)));
+            let run = |crests: &[Crest]| Chain {
+                crests: crests.to_vec(),
+                closed: chain.closed && crests.len() == chain.crests.len(),
+                ..Chain::default()
+            };
+            Vec::from_iter(runs.map(run))
+        };
+        let mut chains = Vec::from_iter(chains.into_iter().flat_map(parted));
         chains.iter_mut().for_each(unhook);
         chains.retain(|it| {
             it.length() > SHORTEST && it.mean(|it| worth(it.strength)) * it.length() > SUPPORT[0]
@@ -151,12 +168,23 @@ fn stress(strengths: &[f32], doubled: &[f32], line: &Line, scale: f32, longer: f
         super::length(line.points.iter().copied()),
     );
     let step = length / last.max(1) as f32;
-    // The sum of values to both sides, each less by its distance.
-    let spread = |values: Vec<f32>, reach: f32| {
+    // The sum of values to both sides, each less by its distance. If it `is_led` by the crests, it hardly
+    // crosses a gap in them, so it matters little whether that was bridged.
+    let spread = |values: Vec<f32>, reach: f32, is_led: bool| {
         let (kept, mut sums) = ((-step / reach).exp(), vec![0.0; values.len()]);
+        let kept = |k: usize| {
+            kept * if is_led {
+                (0.5 + 0.5 * strengths[k] / THREAD).min(1.0)
+            } else {
+                1.0
+            }
+        };
         let (mut ahead, mut behind) = (0.0, 0.0);
         for (k, back) in (0..=last).zip((0..=last).rev()) {
-            (ahead, behind) = (ahead * kept + values[k], behind * kept + values[back]);
+            (ahead, behind) = (
+                ahead * kept(k) + values[k],
+                behind * kept(back) + values[back],
+            );
             sums[k] += ahead * step;
             sums[back] += (behind - values[back]) * step;
         }
@@ -169,22 +197,28 @@ fn stress(strengths: &[f32], doubled: &[f32], line: &Line, scale: f32, longer: f
             .map(|(&it, doubled)| worth(it) * (1.0 - doubled) / longer)
             .collect(),
         CARRIES * longer,
+        true,
     );
     let [strength, count] = [
         strengths.iter().map(|it| it.min(2.5)).collect(),
         vec![1.0; last + 1],
     ]
-    .map(|it| spread(it, 5.0 * scale));
-    let [doubled, all] = [doubled.to_vec(), vec![1.0; last + 1]].map(|it| spread(it, 2.5));
+    .map(|it| spread(it, 5.0 * scale, false));
+    let [doubled, all] = [doubled.to_vec(), vec![1.0; last + 1]].map(|it| spread(it, 2.5, false));
+    // The length so far, to which a faint tail adds nothing: it comes and goes from frame to frame.
+    let firm = Vec::from_iter(strengths.iter().scan(0.0, |sum, &it| {
+        *sum += step * (worth(it) / FIRM).min(1.0);
+        Some(*sum)
+    }));
     let grown = (length / SHORTEST - 1.2).clamp(0.0, 1.0);
     let eased = |share: f32| 1.0 - (1.0 - share.clamp(0.0, 1.0)).powi(2);
     let at = |k: usize| {
-        let ends = [k, last - k]
+        let ends = [firm[k], firm[last] - firm[k]]
             .into_iter()
             .zip(line.meets)
             .filter(|_| !line.closed);
         let free = ends
-            .map(|it| 0.12 + it.1 + it.0 as f32 * step / TAPER.min(length / 2.0))
+            .map(|it| 0.12 + it.1 + it.0 / TAPER.min(firm[last] / 2.0).max(1.0))
             .fold(1.0, f32::min);
         let supported = (support[k] - SUPPORT[0]) / (SUPPORT[1] - SUPPORT[0]);
         let strength = strength[k] / count[k];

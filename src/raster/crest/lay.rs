@@ -7,6 +7,7 @@ use glam::Vec2;
 use crate::base::geom::{Cells, Junctions, relax};
 use crate::base::layer::Layer;
 use crate::base::order::Extremes;
+use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::raster::grid::{Grid, as_place, as_point, cells};
 
@@ -17,8 +18,8 @@ const SHORTEST_REST: usize = 16;
 /// The farthest that an end runs on, and the cosine (35°) within which it aims at a contour's end.
 const FARTHEST: f32 = 20.0;
 const AIMED: f32 = 0.82;
-/// A line is bent towards such an end over this many times the gap.
-const LEAD: f32 = 7.0;
+/// A line within so many samples of such an end is bent towards it, over so many times the gap.
+const LEAD: (f32, f32) = (8.0, 5.0);
 /// The claim from which ink counts as a line, and the share of a clearance over which a claim fades.
 const FIRM: u8 = 127;
 const FRINGE: f32 = 0.3;
@@ -51,6 +52,8 @@ struct Ink {
     ways: u8,
     /// How firmly it keeps other lines away, up to 255.
     claim: u8,
+    /// Whether it is a line of the geometry.
+    is_edge: bool,
 }
 
 pub struct Sheet {
@@ -83,7 +86,16 @@ impl Sheet {
                 points.reverse();
             }
         }
+        parallel::each(sheet.ink.values.bands(), |rows| {
+            rows.flat_map(|it| it.1)
+                .for_each(|ink| ink.is_edge = ink.claim > 0)
+        });
         sheet
+    }
+
+    pub fn is_edge_between(&self, from: Vec2, to: Vec2) -> bool {
+        let steps = (from.distance(to) / STEP) as usize + 1;
+        (0..=steps).any(|k| self.at(from.lerp(to, k as f32 / steps as f32)).is_edge)
     }
 
     pub fn add(&mut self, points: &[Vec2], closed: bool) {
@@ -144,13 +156,13 @@ impl Sheet {
     pub fn whole(&self, points: &[Vec2], closed: bool, pen: Pen) -> Line {
         let mut points = smoothed(points, closed, pen);
         if !closed {
-            self.lead_into_ends(&mut points, pen.clearance * (1.0 + FRINGE));
+            self.lead_into_ends(&mut points);
         }
         self.met(points, closed, pen)
     }
 
     /// Bends a line that passes near the end of a contour, the same way, so that the two are one stroke.
-    fn lead_into_ends(&self, points: &mut [Vec2], reach: f32) {
+    fn lead_into_ends(&self, points: &mut [Vec2]) {
         let mut near = Vec::new();
         for &at in points.iter().step_by(FARTHEST as usize / 2) {
             self.ends.near(as_point(at), |k| near.push(k as usize));
@@ -164,11 +176,11 @@ impl Sheet {
             };
             let way = heading(points, k);
             let (gap, aim) = (to - points[k], way.dot(self.headings[end]).abs());
-            let pull = (3.0 * (1.0 - gap.length() / reach)).clamp(0.0, 1.0)
+            let pull = (3.0 * (1.0 - gap.length() / LEAD.0)).clamp(0.0, 1.0)
                 * (2.0 * (aim - AIMED) / (1.0 - AIMED)).clamp(0.0, 1.0);
             let (shift, over) = (
                 gap.reject_from_normalized(way) * pull,
-                LEAD * (2.0 + gap.length()),
+                LEAD.1 * (2.0 + gap.length()),
             );
             for (j, point) in points.iter_mut().enumerate().filter(|_| pull > 0.0) {
                 *point += shift

@@ -209,8 +209,8 @@ pub fn lettering(shapes: Vec<Shape>) -> Vec<(Shape, bool)> {
     }
     let judged = |(shape, row): (Shape, u32)| {
         let (turns, count, heights, lead) = totals[row as usize];
-        (shape.is_calm && lead > 0 && turns > LETTERING.max(PER_SHAPE * count))
-            .then_some((shape, heights > LOWEST * count))
+        (shape.is_calm && turns > LETTERING.max(PER_SHAPE * count))
+            .then_some((shape, lead > 0 && heights > LOWEST * count))
     };
     shapes.into_iter().zip(rows).filter_map(judged).collect()
 }

@@ -258,9 +258,12 @@ impl<'a> Regions<'a> {
     }
 }
 
+/// The rings of one band of colour, whose number is the last of its label.
+type Band<'r, A, B> = ((A, B, u8), Vec<Ring<'r>>);
+
 /// Takes out each small patch of one of these bands that lies within another, with the hole that it fills.
 fn drop_islands<A: Ord + Copy, B: Ord + Copy>(
-    found: &mut [((A, B, u8), Vec<Ring>)],
+    found: &mut [Band<A, B>],
     bands: Range<u8>,
     unit: f64,
 ) {

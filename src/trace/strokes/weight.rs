@@ -78,13 +78,15 @@ pub(in crate::trace) fn weigh(
                     let lines = around(&crowds, k, 1, stroke.closed)
                         .fold(f32::MAX, f32::min)
                         .max(1.0);
-                    let far = usual.map_or(1.0, |usual| (usual / station.depth).powf(DISTANCE));
+                    let far = usual
+                        .filter(|_| station.depth > 0.0)
+                        .map_or(1.0, |usual| (usual / station.depth).powf(DISTANCE));
                     let (sum, count) = (sides.around(station.point, 1).filter(|_| is_outline))
                         .fold((0.0, f32::MIN_POSITIVE), |(sum, count), it| {
                             (sum + it[0], count + it[1])
                         });
                     lines.powf(-CROWDING)
-                        * far.max(BY_DISTANCE[0]).min(BY_DISTANCE[1])
+                        * far.clamp(BY_DISTANCE[0], BY_DISTANCE[1])
                         * (1.0 + SHADED * sum / count)
                 };
                 let shares = Vec::from_iter(stations.iter().enumerate().map(share));

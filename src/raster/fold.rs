@@ -5,30 +5,31 @@ use glam::{Vec2, Vec3A, Vec4};
 
 use super::Buffer;
 use super::crest::{Crest, Level, across, greater, peak};
-use super::grid::{Grid, MARGIN, SIGMA};
+use super::grid::{Grid, MARGIN};
 use super::relief::Relief;
 use crate::base::geom::Image;
 use crate::base::parallel;
 
-/// Each is half as fine as the one before.
+/// Each is half as fine as the one before, and the first as the buffer. Each is blurred by about one of
+/// its own samples, which is all that a crest needs to be placed between them.
 const SIZES: usize = 3;
 /// In samples: neighbours that lie farther apart in space are on two surfaces.
 const APART: f32 = 7.0;
 /// In radians: a valley that stands out by this much has a strength of 1, and a ridge by this much.
-const PLAIN: [f32; 2] = [0.115, 0.22];
+const PLAIN: [f32; 2] = [0.09, 0.22];
 /// So much of the strength at each size is not counted, and a crest has at least this much in all.
 const NOISE: f32 = 0.15;
 const FAINTEST: f32 = 0.25;
-/// In samples: how far to each side its surroundings lie. The one that turns more counts for this share,
+/// In its own samples: how far to each side its surroundings lie. The one that turns more counts for this share,
 /// so the rim of an arm, which turns ever faster, is no fold.
-const AROUND: (usize, f32) = (5, 0.75);
+const AROUND: (f32, f32) = (3.0, 0.75);
 /// A fold counts in full where it turns less along than across by this share. A pit has no direction.
 const ONE_WAY: f32 = 0.5;
 /// On a saddle it counts for nothing where it turns the other way along by the first share, and in full
 /// from the second less. So a limb gets no rings.
 const SADDLE: (f32, f32) = (1.1, 0.8);
 /// In its own samples: the blur of each sum, without which crests would break at every ripple.
-const MERGED: f32 = 1.8;
+const MERGED: f32 = 0.9;
 /// A crest is held against the sum this many times its scale away, and is at most so many times as
 /// strong as it stands above that.
 const STANDS: (f32, f32) = (3.5, 2.8);
@@ -40,28 +41,31 @@ struct Normals {
     grid: Grid,
     /// Zero where nothing is seen.
     values: Image<Vec3A>,
-    /// Whether the surface carries on to the next sample, across and down.
-    links: Image<[bool; 2]>,
+    links: Links,
 }
+
+/// Whether the surface carries on to the next sample, across and down.
+type Links = Image<[bool; 2]>;
 
 /// How the normal turns at one size.
 struct Turns {
     grid: Grid,
     /// Symmetric, and positive across a valley, where a sharp one reads as its angle. None where a surface ends.
     tensors: Image<Option<[f32; 3]>>,
-    /// How many of the finest samples each of its own spans.
+    /// How many of the first size's samples each of its own spans.
     scale: f32,
 }
 
 pub fn crests(buffer: &Buffer, detail: f32) -> Level {
-    let mut normals = Normals::new(buffer.relief()).blurred(SIGMA);
-    let mut sizes = vec![normals.turns(buffer.relief())];
+    let relief = buffer.relief();
+    let mut normals = Normals::halved(&relief.grid, &links(relief), |x, y| relief.normal(x, y));
+    let mut sizes = vec![normals.turns(1.0)];
     while sizes.len() < SIZES {
-        // Half of the blur is there already.
-        normals = normals.halved().blurred(SIGMA * 0.75_f32.sqrt());
-        sizes.push(normals.turns(buffer.relief()));
+        normals = Normals::halved(&normals.grid, &normals.links, |x, y| {
+            normals.values.get(x, y)
+        });
+        sizes.push(normals.turns((1 << sizes.len()) as f32));
     }
-    drop(normals);
     let of_sign = |(sign, plain): (f32, f32)| {
         let mut sum = None;
         for turns in sizes.iter().rev() {
@@ -83,19 +87,15 @@ pub fn crests(buffer: &Buffer, detail: f32) -> Level {
 /// Where a sum of [`Turns::added_to`] peaks on a free-form face.
 fn crests_of(sum: &Image<Vec4>, buffer: &Buffer, sign: f32) -> Vec<Crest> {
     let (raster, grid) = (&buffer.raster, buffer.raster.grid);
-    let tensor = |x, y| sum.get(x, y).truncate().to_array();
-    let strengths = &Image::from_fn(
-        grid.size(),
-        || (),
-        |(), x, y| Some(greater(tensor(x, y)).sqrt()),
+    let strength = |(): &mut (), x, y| Some(greater(sum.get(x, y).truncate().to_array()).sqrt());
+    let strengths = &enlarged(
+        &Image::from_fn([sum.width, sum.height], || (), strength),
+        &grid,
     );
     let crest = |x: usize, y: usize| {
         let strength = Some(strengths.get(x, y)).filter(|&it| it > FAINTEST)?;
-        let (at, normal, own) = (
-            Vec2::new(x as f32, y as f32),
-            across(tensor(x, y))?,
-            sum.get(x, y),
-        );
+        let (at, own) = (Vec2::new(x as f32, y as f32), doubled(sum, x, y));
+        let normal = across(own.truncate().to_array())?;
         let aside = peak([
             strengths.at(at - normal),
             strength,
@@ -121,11 +121,39 @@ fn crests_of(sum: &Image<Vec4>, buffer: &Buffer, sign: f32) -> Vec<Crest> {
     parallel::flat_map(MARGIN..grid.height - MARGIN, row)
 }
 
+/// An image of the next coarser grid on this one, by a cubic B-spline: between straight slopes a crest
+/// would keep to the coarse samples.
+fn enlarged(coarser: &Image, grid: &Grid) -> Image {
+    let spline =
+        |[a, b, c, d]: [f32; 4]| [(a + 4.0 * b + c) / 6.0, (a + d + 23.0 * (b + c)) / 48.0];
+    let mut image = Image::new(grid.width, grid.height);
+    parallel::each(image.bands(), |rows| {
+        let mut down = vec![0.0; coarser.width];
+        for (y, row) in rows {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|k| coarser.row((y + MARGIN) / 2 - 1 + k));
+            for (x, value) in down.iter_mut().enumerate() {
+                *value = spline([a[x], b[x], c[x], d[x]])[y % 2];
+            }
+            for (pair, near) in row
+                .chunks_exact_mut(2)
+                .zip(down[MARGIN / 2 - 1..].windows(4))
+            {
+                pair.copy_from_slice(&spline([near[0], near[1], near[2], near[3]]));
+            }
+        }
+    });
+    image
+}
+
 impl Turns {
     /// The tensors of the folds of this size and of the `coarser` ones, and in `w` their traces over
     /// their scales. All sizes make one line, which lies where the sharpest of them has it.
     fn added_to(&self, coarser: Option<&Image<Vec4>>, sign: f32, gain: f32) -> Image<Vec4> {
-        let tensor = |x, y| Some(self.tensors.get(x, y)?.map(|it| it * sign));
+        let tensor = |x, y| {
+            self.tensors
+                .get(x, y)
+                .map(|[xx, xy, yy]| [xx * sign, xy * sign, yy * sign])
+        };
         let turn = |(): &mut (), x, y| Some((gain * greater(tensor(x, y)?)).max(f32::EPSILON));
         let turns = Image::from_fn(self.grid.size(), || (), turn);
         let own = |x: usize, y: usize, tensor @ [xx, _, yy]: [f32; 3]| {
@@ -157,94 +185,84 @@ impl Turns {
 /// turns at all, its last turn stands for the rest.
 #[inline]
 fn prominence(turns: &Image, at: Vec2, way: Vec2) -> f32 {
-    let [a, b] = [-way, way].map(|way| {
-        let mut steps = (1..=AROUND.0).map(|k| at + way * k as f32);
-        match steps.position(|at| turns.nearest(at) == 0.0) {
-            Some(last) => turns.nearest(at + way * last as f32),
-            None => turns.at(at + way * AROUND.0 as f32),
+    let beside = |step: Vec2| {
+        let mut last = at;
+        for _ in 0..3 {
+            if turns.nearest(last + step) == 0.0 {
+                return turns.nearest(last);
+            }
+            last += step;
         }
-    });
+        turns.at(last)
+    };
+    let (a, b) = (beside(way * AROUND.0 / 3.0), beside(way * AROUND.0 / -3.0));
     turns.nearest(at) - AROUND.1 * a.max(b) - (1.0 - AROUND.1) * a.min(b)
 }
 
-/// An image of the next coarser grid at a sample of this one, by a cubic B-spline: between straight
-/// slopes a crest would keep to the coarse samples.
+/// An image of the next coarser grid at a sample of this one.
 #[inline]
 fn doubled(coarser: &Image<Vec4>, x: usize, y: usize) -> Vec4 {
-    const TAPS: [[f32; 4]; 2] = [[8.0, 32.0, 8.0, 0.0], [1.0, 23.0, 23.0, 1.0]];
-    let [left, top] = [x, y].map(|it| (it + MARGIN) / 2 - 1);
-    let row = |y: usize| {
-        let taps = coarser.row(y)[left..left + 4].iter().zip(TAPS[x % 2]);
-        taps.map(|(&value, tap)| value * tap).sum::<Vec4>()
+    let row =
+        |y: usize| coarser.get((x + MARGIN) / 2, y) + coarser.get((x + MARGIN).div_ceil(2), y);
+    (row((y + MARGIN) / 2) + row((y + MARGIN).div_ceil(2))) / 4.0
+}
+
+fn links(relief: &Relief) -> Links {
+    let grid = &relief.grid;
+    let links = |(): &mut (), x: usize, y: usize| {
+        let (place, _) = relief.at(x, y).filter(|_| grid.searches(x, y))?;
+        let apart = APART * grid.sample_size(-place.z);
+        let joins = |x, y| {
+            let next = relief.at(x, y).filter(|_| grid.searches(x, y));
+            next.is_some_and(|it| it.0.distance_squared(place) < apart * apart)
+        };
+        Some([joins(x + 1, y), joins(x, y + 1)])
     };
-    (top..)
-        .zip(TAPS[y % 2])
-        .map(|(y, tap)| row(y) * tap)
-        .sum::<Vec4>()
-        / (48.0 * 48.0)
+    Image::from_fn(grid.size(), || (), links)
+}
+
+/// The mean of the normals at a sample and next to it, but never on another surface.
+#[inline]
+fn blurred(
+    links: &Links,
+    normal: impl Fn(usize, usize) -> Vec3A,
+    x: usize,
+    y: usize,
+) -> Option<Vec3A> {
+    Some(normal(x, y)).filter(|it| *it != Vec3A::ZERO)?;
+    let step = |x, y, axis: usize| usize::from(links.get(x, y)[axis]);
+    let row =
+        |y| normal(x - step(x - 1, y, 0), y) + 2.0 * normal(x, y) + normal(x + step(x, y, 0), y);
+    (row(y - step(x, y - 1, 1)) + 2.0 * row(y) + row(y + step(x, y, 1))).try_normalize()
 }
 
 impl Normals {
-    fn new(relief: &Relief) -> Self {
-        let grid = relief.grid;
-        let links = |(): &mut (), x: usize, y: usize| {
-            let (place, _) = relief.at(x, y).filter(|_| grid.searches(x, y))?;
-            let apart = APART * grid.sample_size(-place.z);
-            Some([(x + 1, y), (x, y + 1)].map(|(x, y)| {
-                let next = relief.at(x, y).filter(|_| grid.searches(x, y));
-                next.is_some_and(|it| it.0.distance_squared(place) < apart * apart)
-            }))
-        };
-        Self {
-            grid,
-            values: Image::from_fn(grid.size(), || (), |(), x, y| Some(relief.at(x, y)?.1)),
-            links: Image::from_fn(grid.size(), || (), links),
-        }
-    }
-
-    fn halved(&self) -> Self {
-        let grid = self.grid.coarser(2);
+    fn halved(fine: &Grid, joined: &Links, normal: impl Fn(usize, usize) -> Vec3A + Sync) -> Self {
+        let grid = fine.coarser(2);
         let finer = |x: usize, y: usize| {
             grid.searches(x, y)
                 .then(|| (2 * x - MARGIN, 2 * y - MARGIN))
         };
-        let value = |(): &mut (), x, y| finer(x, y).map(|(x, y)| self.values.get(x, y));
-        let links = |(): &mut (), x, y| {
+        let link = |(): &mut (), x, y| {
             let (x, y) = finer(x, y)?;
-            let (own, next) = (self.links.get(x, y), [(x + 1, y), (x, y + 1)]);
-            Some([0, 1].map(|axis| own[axis] && self.links.get(next[axis].0, next[axis].1)[axis]))
+            let [right, down] = joined.get(x, y);
+            Some([
+                right && joined.get(x + 1, y)[0],
+                down && joined.get(x, y + 1)[1],
+            ])
         };
+        let mean =
+            |(): &mut (), x, y| finer(x, y).and_then(|(x, y)| blurred(joined, &normal, x, y));
+        let (links, means) = (
+            Image::from_fn(grid.size(), || (), link),
+            Image::from_fn(grid.size(), || (), mean),
+        );
+        let value = |(): &mut (), x, y| blurred(&links, |x, y| means.get(x, y), x, y);
         Self {
             grid,
             values: Image::from_fn(grid.size(), || (), value),
-            links: Image::from_fn(grid.size(), || (), links),
+            links,
         }
-    }
-
-    /// Never from one surface to another.
-    fn blurred(mut self, sigma: f32) -> Self {
-        const TAPS: usize = 5;
-        let weights: [f32; TAPS] =
-            std::array::from_fn(|k| (-0.5 * ((k + 1) as f32 / sigma).powi(2)).exp());
-        for (axis, (right, down)) in [(1, 0), (0, 1)].into_iter().enumerate() {
-            let blur = |(): &mut (), x: usize, y: usize| {
-                let mut sum = Some(self.values.get(x, y))
-                    .filter(|it| *it != Vec3A::ZERO && self.grid.searches(x, y))?;
-                let (mut ahead, mut behind) = ((x, y), (x, y));
-                for weight in weights {
-                    let on = usize::from(self.links.get(ahead.0, ahead.1)[axis]);
-                    let back = usize::from(self.links.get(behind.0 - right, behind.1 - down)[axis]);
-                    ahead = (ahead.0 + on * right, ahead.1 + on * down);
-                    behind = (behind.0 - back * right, behind.1 - back * down);
-                    sum += (self.values.get(ahead.0, ahead.1)
-                        + self.values.get(behind.0, behind.1))
-                        * weight;
-                }
-                sum.try_normalize()
-            };
-            self.values = Image::from_fn(self.grid.size(), || (), blur);
-        }
-        self
     }
 
     /// How the normal changes across and down, unless the surface ends here.
@@ -255,19 +273,19 @@ impl Normals {
             .then(|| [at(x + 1, y) - at(x - 1, y), at(x, y + 1) - at(x, y - 1)])
     }
 
-    fn turns(&self, relief: &Relief) -> Turns {
-        let (grid, gain) = (self.grid, SIGMA * std::f32::consts::TAU.sqrt() / 2.0);
+    fn turns(&self, scale: f32) -> Turns {
+        let (grid, gain) = (self.grid, std::f32::consts::TAU.sqrt() / 2.0);
         let tensor = |(): &mut (), x, y| {
             let (slopes, normal) = (self.slopes(x, y)?, self.values.get(x, y));
             // As if the surface were tipped up to lie in the page.
             let tipped = |it: Vec3A| (it - normal * (it.z / (1.0 + normal.z).max(0.5))) * gain;
-            let [dx, dy] = slopes.map(tipped);
+            let (dx, dy) = (tipped(slopes[0]), tipped(slopes[1]));
             Some(Some([-dx.x, (dx.y - dy.x) / 2.0, dy.y]))
         };
         Turns {
             grid,
             tensors: Image::from_fn(grid.size(), || (), tensor),
-            scale: (grid.pitch / relief.grid.pitch) as f32,
+            scale,
         }
     }
 }

@@ -3,13 +3,17 @@
 use glam::{DAffine3, DMat3, DVec3, Vec2};
 use kurbo::Rect;
 
-use crate::base::geom::{Cells, Image, Point, polyline};
+use crate::base::geom::{Cells, Image, Point};
+use crate::base::parallel;
 use crate::scene::{Camera, Object, Scene};
 
 /// Samples along the frame's long side.
 const RESOLUTION: f64 = 1333.0;
 /// Samples all round the part that is searched, so that no filter reaches past the image.
 pub const MARGIN: usize = 16;
+
+/// The greatest step of a [coarser](Grid::coarser) grid.
+const COARSEST: f64 = 8.0;
 
 /// The blur by which lines of the form are sought, in samples. No finer form gets one.
 pub const SIGMA: f32 = 2.0;
@@ -29,14 +33,15 @@ impl Grid {
     /// `None` if nothing is in the frame.
     pub fn around(scene: &Scene, camera: &Camera) -> Option<Self> {
         let frame = camera.frame;
-        let covered = scene
-            .objects
-            .iter()
-            .filter_map(|object| extent(object, camera));
-        let covered = covered.reduce(|a, b| a.union(b))?.intersect(frame);
+        let covered = parallel::flat_map(&scene.objects, |object| extent(object, camera));
+        let covered = covered
+            .into_iter()
+            .reduce(|a, b| a.union(b))?
+            .intersect(frame);
         let pitch = frame.size().max_side() / RESOLUTION;
-        // The samples keep their places in the frame, wherever the model is.
-        let first = ((covered.origin() - frame.origin()) / pitch).ceil();
+        // The samples keep their places in the frame wherever the model is, those of coarser grids too.
+        let first =
+            (((covered.origin() - frame.origin()) / pitch).ceil() / COARSEST).floor() * COARSEST;
         let last = ((Point::new(covered.x1, covered.y1) - frame.origin()) / pitch).floor();
         let (size, margin) = (last - first, MARGIN as f64);
         (size.x > 0.0 && size.y > 0.0).then(|| Self {
@@ -156,19 +161,17 @@ pub fn cells<T: Copy + Default + Send + Sync>(
     Cells::new(image.inset((rim + 0.5) * side), side)
 }
 
-/// A rectangle of the page that holds the object, unless it is behind the camera.
+/// The rectangle of the page that holds the object, unless it is behind the camera.
 fn extent(object: &Object, camera: &Camera) -> Option<Rect> {
-    let bounds = Some(object.mesh.bounds()).filter(|bounds| !bounds.is_empty())?;
-    let corners: [DVec3; 8] = std::array::from_fn(|i| {
-        let pick = |axis: usize| [bounds.min, bounds.max][i >> axis & 1][axis].into();
-        object
-            .to_world
-            .transform_point3(DVec3::new(pick(0), pick(1), pick(2)))
-    });
-    let is_ahead = |corner: &&DVec3| camera.depth(**corner) >= camera.near;
-    match corners.iter().filter(is_ahead).count() {
-        0 => None,
-        8 => Some(polyline::bounds(&corners.map(|it| camera.project(it)))),
-        _ => Some(camera.frame),
+    let (mut found, mut is_cut) = (None::<Rect>, false);
+    for position in &object.mesh.geometry.positions {
+        let place = object.to_world.transform_point3(position.as_dvec3());
+        if camera.depth(place) >= camera.near {
+            let at = camera.project(place);
+            found = Some(found.unwrap_or(Rect::from_points(at, at)).union_pt(at));
+        } else {
+            is_cut = true;
+        }
     }
+    found.map(|it| if is_cut { camera.frame } else { it })
 }

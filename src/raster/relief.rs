@@ -45,6 +45,12 @@ impl Relief {
         (sample != Vec4::ZERO).then(|| (place, Vec3A::from_vec4(sample)))
     }
 
+    /// The normal alone, which is zero where nothing is seen.
+    #[inline]
+    pub fn normal(&self, x: usize, y: usize) -> Vec3A {
+        Vec3A::from_vec4(self.samples.get(x, y))
+    }
+
     /// The nearest sample to a point that sees something, if one is beside it.
     #[inline]
     pub fn nearest(&self, point: Point) -> Option<(usize, usize)> {

@@ -59,13 +59,15 @@ impl<T: Copy + Default + Send + Sync> Image<T> {
         self.values[y * self.width + x]
     }
 
+    #[inline]
     pub fn get_mut(&mut self, x: usize, y: usize) -> &mut T {
         &mut self.values[y * self.width + x]
     }
 
     /// The value at the sample nearest a place.
+    #[inline]
     pub fn nearest(&self, at: Vec2) -> T {
-        self.get((at.x + 0.5) as usize, (at.y + 0.5) as usize)
+        self.get((at.x + 0.5) as u32 as usize, (at.y + 0.5) as u32 as usize)
     }
 
     /// Sets that sample, and those within `reach` of it each way.
@@ -82,6 +84,7 @@ impl<T: Copy + Default + Send + Sync> Image<T> {
         own.iter_mut().zip(below)
     }
 
+    #[inline]
     pub fn row(&self, y: usize) -> &[T] {
         &self.values[y * self.width..][..self.width]
     }
@@ -118,10 +121,13 @@ impl Image<Vec4> {
 
 impl Image {
     /// The value between samples.
+    #[inline]
     pub fn at(&self, at: Vec2) -> f32 {
-        let (x, y) = (at.x as usize, at.y as usize);
-        let along = |y| self.get(x, y) + (self.get(x + 1, y) - self.get(x, y)) * (at.x - x as f32);
-        along(y) + (along(y + 1) - along(y)) * (at.y - y as f32)
+        // Casts to and from 64 bits take several times as long.
+        let (x, y) = (at.x as u32, at.y as u32);
+        let square = &self.values[y as usize * self.width + x as usize..][..self.width + 2];
+        let along = |k: usize| square[k] + (square[k + 1] - square[k]) * (at.x - x as f32);
+        along(0) + (along(self.width) - along(0)) * (at.y - y as f32)
     }
 }
 

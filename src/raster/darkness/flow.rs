@@ -15,14 +15,19 @@ use crate::raster::buffer::{Raster, Sighting};
 use crate::raster::relief::Relief;
 use crate::scene::once;
 
-/// In samples: the reach of each round of smoothing, which together are 5% of the frame.
-const ROUNDS: [f32; 3] = [36.0, 18.0, 9.0];
+/// It is found at every so many samples.
+const STEP: usize = 4;
+/// In those: the reach of each round of smoothing, which together are 5% of the frame.
+const ROUNDS: [f32; 3] = [9.0, 4.5, 2.25];
 /// In samples: a bend of this radius, or a tighter one, has its full say.
 const TIGHT: f32 = 220.0;
 /// The say of the level way.
 const LEVEL: f32 = 0.24;
-/// It runs round this axis, which leans to the viewer so that lines on a ball are curved.
-const POLE: Vec3A = Vec3A::new(0.0, 0.93, 0.37);
+/// It turns by this many radians from the middle of a ball to its side, so that lines on it are curved.
+const SMILE: f32 = 0.45;
+/// Bends have no say where they agree by less than the first, and all from the second. So a lumpy
+/// surface gets no whorls.
+const AGREED: [f32; 2] = [0.2, 0.6];
 /// In samples: a smaller plane is hatched level, like its neighbours and any curve that it is part of.
 const SMALL: f32 = 60.0;
 const REMEMBERED: usize = 1024;
@@ -62,6 +67,11 @@ fn doubled([x, y]: [Vec3A; 2], way: Vec3A) -> Vec2 {
     flat.rotate(flat)
 }
 
+/// Unlike the way round any axis, it has no pole.
+fn level(normal: Vec3A) -> Vec2 {
+    Vec2::from_angle(2.0 * SMILE * normal.x)
+}
+
 impl<'r> Flow<'r> {
     pub fn new(raster: &Raster, relief: &'r Relief) -> Self {
         let grid = &relief.grid;
@@ -83,7 +93,8 @@ impl<'r> Flow<'r> {
                 area.sqrt() / seen.surface.to_unit * edge.length(),
             )
         };
-        let way = |wishes: &mut Vec<Option<(u32, Wish)>>, x, y| {
+        let way = |wishes: &mut Vec<Option<(u32, Wish)>>, x: usize, y: usize| {
+            let (x, y) = (x * STEP, y * STEP);
             let (here @ (place, normal), id) = (relief.at(x, y)?, raster.id(x, y)?);
             let slot = &mut wishes[id as usize % REMEMBERED];
             let (_, wish) = *slot.insert(
@@ -100,23 +111,32 @@ impl<'r> Flow<'r> {
                         ..Way::default()
                     });
                 }
-                Wish::Along(..) => LEVEL * doubled(tangents, POLE.cross(normal)),
-                Wish::Bend(bend) => {
-                    (bend * TIGHT * sample).clamp_length_max(1.0)
-                        + LEVEL * doubled(tangents, POLE.cross(normal))
-                }
+                Wish::Along(..) => Vec2::ZERO,
+                Wish::Bend(bend) => (bend * TIGHT * sample).clamp_length_max(1.0),
             };
             let joins = |x, y| relief.at(x, y).is_some_and(|it| relief.joins(here, it));
             Some(Way {
                 doubled,
                 is_curved: true,
-                joins: [x > 0 && joins(x - 1, y), y > 0 && joins(x, y - 1)],
+                joins: [x > 0 && joins(x - STEP, y), y > 0 && joins(x, y - STEP)],
             })
         };
-        let mut ways = Image::from_fn(grid.size(), || vec![None; REMEMBERED], way);
+        let mut ways = Image::from_fn(
+            grid.size().map(|it| it.div_ceil(STEP)),
+            || vec![None; REMEMBERED],
+            way,
+        );
         for reach in ROUNDS {
             smooth(&mut ways, reach);
         }
+        for (y, row) in ways.bands().flatten() {
+            for (x, way) in row.iter_mut().enumerate().filter(|it| it.1.is_curved) {
+                let say = (way.doubled.length() - AGREED[0]) / (AGREED[1] - AGREED[0]);
+                way.doubled = way.doubled * say.clamp(0.0, 1.0)
+                    + LEVEL * level(relief.normal(x * STEP, y * STEP));
+            }
+        }
+        smooth(&mut ways, ROUNDS[2]);
         Self { relief, ways }
     }
 
@@ -125,8 +145,31 @@ impl<'r> Flow<'r> {
     #[inline]
     pub fn at(&self, point: Point, turn: Vec2) -> Option<kurbo::Vec2> {
         let (x, y) = self.relief.nearest(point)?;
-        let ((place, normal), way) = (self.relief.at(x, y)?, self.ways.get(x, y));
-        let doubled = way.doubled.normalize_or(Vec2::X);
+        let here @ (place, normal) = self.relief.at(x, y)?;
+        // The nearest that is on the same surface.
+        let [left, top] = [(x + STEP / 2) / STEP, (y + STEP / 2) / STEP];
+        let around = [
+            (0, 0),
+            (1, 0),
+            (0, 1),
+            (-1, 0),
+            (0, -1),
+            (1, 1),
+            (-1, -1),
+            (1, -1),
+            (-1, 1),
+        ];
+        let found = around.iter().find_map(|it| {
+            let (x, y) = (
+                left.wrapping_add_signed(it.0),
+                top.wrapping_add_signed(it.1),
+            );
+            let there = self.relief.at(x * STEP, y * STEP)?;
+            self.relief
+                .joins(here, there)
+                .then(|| self.ways.get(x, y).doubled)
+        });
+        let doubled = found.unwrap_or_else(|| level(normal)).normalize_or(Vec2::X);
         // Halfway between it and the x axis.
         let flat = match doubled.x > 0.0 {
             true => doubled + Vec2::X,

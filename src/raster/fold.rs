@@ -13,7 +13,7 @@ use crate::base::parallel;
 /// Each is half as fine as the one before, and the first as the buffer. Each is blurred by about one of
 /// its own samples, which is all that a crest needs to be placed between them.
 const SIZES: usize = 3;
-/// In samples: neighbours that lie farther apart in space are on two surfaces.
+/// In samples: neighbours that lie farther apart in depth are on two surfaces.
 const APART: f32 = 7.0;
 /// In radians: a valley that stands out by this much has a strength of 1, and a ridge by this much.
 const PLAIN: [f32; 2] = [0.09, 0.22];
@@ -94,6 +94,15 @@ fn crests_of(sum: &Image<Vec4>, buffer: &Buffer, sign: f32) -> Vec<Crest> {
     );
     let crest = |x: usize, y: usize| {
         let strength = Some(strengths.get(x, y)).filter(|&it| it > FAINTEST)?;
+        let is_top = |[before, after]: [f32; 2]| strength >= before.max(after);
+        let [above, level, below] = [
+            &strengths.row(y - 1)[x - 1..x + 2],
+            &strengths.row(y)[x - 1..x + 2],
+            &strengths.row(y + 1)[x - 1..x + 2],
+        ];
+        // Most samples lie on a slope, which is sooner seen than the way across.
+        (is_top([level[0], level[2]]) || (0..3).any(|k| is_top([above[k], below[2 - k]])))
+            .then_some(())?;
         let (at, own) = (Vec2::new(x as f32, y as f32), doubled(sum, x, y));
         let normal = across(own.truncate().to_array())?;
         let aside = peak([
@@ -210,12 +219,10 @@ fn doubled(coarser: &Image<Vec4>, x: usize, y: usize) -> Vec4 {
 fn links(relief: &Relief) -> Links {
     let grid = &relief.grid;
     let links = |(): &mut (), x: usize, y: usize| {
-        let (place, _) = relief.at(x, y).filter(|_| grid.searches(x, y))?;
-        let apart = APART * grid.sample_size(-place.z);
-        let joins = |x, y| {
-            let next = relief.at(x, y).filter(|_| grid.searches(x, y));
-            next.is_some_and(|it| it.0.distance_squared(place) < apart * apart)
-        };
+        let depth = |x, y| relief.depth(x, y).filter(|_| grid.searches(x, y));
+        let own = depth(x, y)?;
+        let joins =
+            |x, y| depth(x, y).is_some_and(|it| (it - own).abs() < APART * grid.sample_size(own));
         Some([joins(x + 1, y), joins(x, y + 1)])
     };
     Image::from_fn(grid.size(), || (), links)

@@ -47,6 +47,7 @@ pub struct Paint {
     pub spots: Image<Spot>,
     /// As [`to_contrast`] gives it.
     pub colors: Image<Vec4>,
+    /// Of no use unless it `has_relief`.
     pub slopes: Image<Vec2>,
     /// Whether a colour that can vary is seen anywhere, and whether a normal map is.
     pub has_paint: bool,
@@ -110,7 +111,8 @@ impl Paint {
     pub fn new(raster: &Raster, shaders: &[Shader]) -> Self {
         let (width, height) = (raster.grid.width, raster.grid.height);
         let (mut spots, mut colors) = (Image::new(width, height), Image::new(width, height));
-        let mut slopes = Image::new(width, height);
+        let any_relief = shaders.iter().any(Shader::has_relief);
+        let mut slopes = Image::new(if any_relief { width } else { 1 }, height);
         let bands = spots.bands().zip(colors.bands()).zip(slopes.bands());
         let found = parallel::map(bands, |((spots, colors), slopes)| {
             let (mut facets, mut found) = (vec![None::<Facet>; REMEMBERED], (false, false));

@@ -51,6 +51,13 @@ impl Relief {
         Vec3A::from_vec4(self.samples.get(x, y))
     }
 
+    #[inline]
+    pub fn depth(&self, x: usize, y: usize) -> Option<f32> {
+        Some(self.samples.get(x, y))
+            .filter(|&it| it != Vec4::ZERO)
+            .map(|it| it.w)
+    }
+
     /// The nearest sample to a point that sees something, if one is beside it.
     #[inline]
     pub fn nearest(&self, point: Point) -> Option<(usize, usize)> {

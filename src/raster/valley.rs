@@ -26,11 +26,13 @@ pub struct Valley {
 }
 
 impl Valley {
+    #[inline]
     pub fn at_sample(image: &Image, x: usize, y: usize, least: f32) -> Option<Self> {
-        Self::fit(
-            |i, j| image.get(x + i * SPACING - SPACING, y + j * SPACING - SPACING),
-            least,
-        )
+        let row = |y: usize| {
+            let row = &image.row(y)[x - SPACING..][..=2 * SPACING];
+            [row[0], row[SPACING], row[2 * SPACING]]
+        };
+        Self::fit([row(y - SPACING), row(y), row(y + SPACING)], least)
     }
 
     /// The places 3σ to either side of a point of the floor.
@@ -41,9 +43,7 @@ impl Valley {
     /// `None` unless it curves upwards by more than `least`. On a 3×3 grid the least-squares matrix
     /// comes down to sums of rows and of columns.
     #[inline]
-    fn fit(sample: impl Fn(usize, usize) -> f32, least: f32) -> Option<Self> {
-        let row = |j| [sample(0, j), sample(1, j), sample(2, j)];
-        let [[a, b, c], [d, e, f], [g, h, i]] = [row(0), row(1), row(2)];
+    fn fit([[a, b, c], [d, e, f], [g, h, i]]: [[f32; 3]; 3], least: f32) -> Option<Self> {
         let (left, centre, right) = (a + d + g, b + e + h, c + f + i);
         let (top, middle, bottom) = (a + b + c, d + e + f, g + h + i);
         let (xx, yy) = (

@@ -91,12 +91,25 @@ pub(crate) fn trace(
             strokes.iter_mut().for_each(|it| it.stress.0.clear());
         }
     };
-    let (hatching, mut areas) = join(|| areas(regions, surfaces, clock), inked).0?;
-    let buffer = brief.needs_darkness().then(|| surfaces.buffer()).flatten();
-    let (marks, blacks) = buffer
-        .map(|it| regions.print(it, view, &strokes, clock))
+    let toned = || {
+        let buffer = brief.needs_darkness().then(|| surfaces.buffer()).flatten();
+        let areas = areas(regions, surfaces, clock)?;
+        Ok((
+            areas,
+            buffer.map(|it| regions.darkness(it, view, clock)).unzip(),
+        ))
+    };
+    let ((ruled, mut areas), (darkness, hatching)) = join(toned, inked).0?;
+    let dotted = darkness.filter(|_| brief.layers.has(Layer::Dots));
+    let (dots, blacks) = dotted
+        .map(|it| regions.dots(&it, &strokes, clock))
         .unwrap_or_default();
-    strokes.extend(hatching.into_iter().chain(marks));
+    strokes.extend(
+        ruled
+            .into_iter()
+            .chain(hatching.unwrap_or_default())
+            .chain(dots),
+    );
     areas.extend(blacks);
     let spots = || clock.run("spots", "points", || spots(observer, &outlines));
     let colors = || {

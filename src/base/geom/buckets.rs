@@ -24,11 +24,32 @@ impl<T> Buckets<T> {
         self.entries.push((item, earlier));
     }
 
-    /// All that were added within a square's side of a point, and some more.
+    /// Whether any that was added within a square's side of a point passes. Some more are tried.
     #[inline]
-    pub fn near(&self, point: Point) -> impl Iterator<Item = &T> {
-        let entry = |link: u32| self.entries.get((link as usize).wrapping_sub(1));
-        let list = move |link| std::iter::successors(entry(link), move |it| entry(it.1));
-        self.latest.around(point, 1).flat_map(list).map(|it| &it.0)
+    pub fn any_near(&self, point: Point, mut passes: impl FnMut(&T) -> bool) -> bool {
+        let ((x, y), latest) = (self.latest.place(point), &self.latest.values);
+        for y in y.saturating_sub(1)..(y + 2).min(latest.height) {
+            for mut link in latest.row(y)[x.saturating_sub(1)..(x + 2).min(latest.width)]
+                .iter()
+                .copied()
+            {
+                while let Some((item, earlier)) = self.entries.get((link as usize).wrapping_sub(1))
+                {
+                    if passes(item) {
+                        return true;
+                    }
+                    link = *earlier;
+                }
+            }
+        }
+        false
+    }
+
+    #[inline]
+    pub fn each_near(&self, point: Point, mut visit: impl FnMut(&T)) {
+        self.any_near(point, |item| {
+            visit(item);
+            false
+        });
     }
 }

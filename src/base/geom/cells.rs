@@ -32,19 +32,22 @@ impl<T: Copy + Default + Send + Sync> Cells<T> {
         self.per_px.recip()
     }
 
-    fn place(&self, point: Point) -> (usize, usize) {
+    #[inline]
+    pub(super) fn place(&self, point: Point) -> (usize, usize) {
         let (at, Image { width, height, .. }) = ((point - self.origin) * self.per_px, &self.values);
         (
-            (at.x as usize).min(width - 1),
-            (at.y as usize).min(height - 1),
+            (at.x as u32 as usize).min(width - 1),
+            (at.y as u32 as usize).min(height - 1),
         )
     }
 
+    #[inline]
     pub fn get(&self, point: Point) -> T {
         let (x, y) = self.place(point);
         self.values.get(x, y)
     }
 
+    #[inline]
     pub fn at(&mut self, point: Point) -> &mut T {
         let (x, y) = self.place(point);
         self.values.get_mut(x, y)

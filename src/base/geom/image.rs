@@ -4,7 +4,7 @@ use std::iter::Zip;
 use std::ops::{Add, Mul, RangeFrom};
 use std::slice::ChunksMut;
 
-use glam::{Vec2, Vec4};
+use glam::Vec2;
 
 use crate::base::parallel;
 
@@ -87,35 +87,6 @@ impl<T: Copy + Default + Send + Sync> Image<T> {
     #[inline]
     pub fn row(&self, y: usize) -> &[T] {
         &self.values[y * self.width..][..self.width]
-    }
-}
-
-impl Image<Vec4> {
-    /// Blurs in place, but only from a sample to the next across or down where `links` say so. Each
-    /// takes on this `share` of the one before it, in four sweeps.
-    pub fn spread(&mut self, links: &Image<[bool; 2]>, share: f32) {
-        let pass = |from: Vec4, to: &mut Vec4, is_linked: bool| {
-            *to = if is_linked { to.lerp(from, share) } else { *to };
-        };
-        parallel::each(self.bands(), |rows| {
-            for (y, row) in rows {
-                let links = links.row(y);
-                (1..row.len()).for_each(|x| pass(row[x - 1], &mut row[x], links[x - 1][0]));
-                (1..row.len())
-                    .rev()
-                    .for_each(|x| pass(row[x], &mut row[x - 1], links[x - 1][0]));
-            }
-        });
-        for y in 0..self.height - 1 {
-            self.two_rows(y)
-                .zip(links.row(y))
-                .for_each(|((own, below), it)| pass(*own, below, it[1]));
-        }
-        for y in (0..self.height - 1).rev() {
-            self.two_rows(y)
-                .zip(links.row(y))
-                .for_each(|((own, below), it)| pass(*below, own, it[1]));
-        }
     }
 }
 

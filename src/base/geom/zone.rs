@@ -14,6 +14,8 @@ pub(crate) struct Zone {
     per_px: f64,
     /// For each row, where the rings cross it, from the left.
     rows: Vec<Vec<f32>>,
+    /// Of all that it contains, unless that is nothing.
+    pub bounds: Option<Rect>,
 }
 
 impl Zone {
@@ -25,21 +27,28 @@ impl Zone {
         let count = (frame.height() / pitch).ceil().min(MOST_ROWS);
         let (per_px, mut rows) = (count / frame.height(), vec![Vec::new(); count as usize]);
         let in_rows = |at: Point| Point::new(at.x, (at.y - frame.y0) * per_px - 0.5);
-        for (row, x) in crossings(rings, in_rows) {
-            if let Some(row) = rows.get_mut(row as usize) {
+        let mut bounds = None::<Rect>;
+        for (number, x) in crossings(rings, in_rows) {
+            if let Some(row) = rows.get_mut(number as usize) {
                 row.push(x as f32);
+                let [top, bottom] = [number, number + 1].map(|it| frame.y0 + it as f64 / per_px);
+                let own = Rect::new(x, top, x, bottom);
+                bounds = Some(bounds.map_or(own, |it| it.union(own)));
             }
         }
         Self {
             top: frame.y0,
             per_px,
             rows,
+            bounds,
         }
     }
 
     #[inline]
     pub fn contains(&self, point: Point) -> bool {
-        let row = self.rows.get(((point.y - self.top) * self.per_px) as usize);
+        let row = self
+            .rows
+            .get(((point.y - self.top) * self.per_px) as u32 as usize);
         let is_odd = |row: &Vec<f32>| row.partition_point(|&x| x < point.x as f32) % 2 == 1;
         point.y >= self.top && row.is_some_and(is_odd)
     }

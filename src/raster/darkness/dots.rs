@@ -2,8 +2,9 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, PI};
 
-use kurbo::Vec2;
+use kurbo::{Rect, Vec2};
 
+use super::halos::Halos;
 use super::scatter::{SIDE, TILE};
 use super::{Darkness, coverage};
 use crate::base::geom::{Border, Point, borders, polyline, simplified};
@@ -36,44 +37,69 @@ const LEAST_BLACK: f64 = 14.0;
 /// The coverage at which stipple has all its dots, and how many sizes they come in.
 const DENSEST: f64 = 0.72;
 const SIZES: f64 = 7.0;
+/// The darkness from which stipple would bury a line.
+const BURIES: f32 = 0.5;
 /// In pixels: a dot is a line this long, so that every program and pen draws it.
 const TOUCH: f64 = 0.1;
 
 impl Darkness<'_> {
-    pub fn dots(&self, dots: Dots) -> Vec<Stroke> {
-        match dots.screen {
-            Screen::Stipple => self.stipple(dots.spacing, dots.touches),
-            Screen::Tones => self.screentones(dots.spacing, dots.touches),
+    /// With the rings round the solid blacks that go with them. Both keep clear of what is `drawn`.
+    pub fn dots(&self, dots: Dots, drawn: &[Stroke]) -> (Vec<Stroke>, Vec<Vec<Point>>) {
+        let Dots {
+            screen,
+            spacing,
+            touches,
+        } = dots;
+        if screen == Screen::Stipple {
+            let halos = || Halos::round(drawn, self.bounds, self.unit);
+            let (halos, _) = parallel::join(halos, || TILE.len());
+            return (self.stipple(spacing, touches, &halos), Vec::new());
         }
+        let halos = &Halos::beside(drawn, &self.outlines.objects, self.bounds, self.unit);
+        let blacks = || {
+            if touches {
+                Vec::new()
+            } else {
+                self.blacks(halos)
+            }
+        };
+        parallel::join(|| self.screentones(spacing, touches, halos), blacks)
     }
 
     /// Dots grow in number first, and in size less quickly.
-    fn stipple(&self, spacing: f64, touches: bool) -> Vec<Stroke> {
+    fn stipple(&self, spacing: f64, touches: bool, halos: &Halos) -> Vec<Stroke> {
         let (frame, side) = (self.grid().camera.frame, SIDE as f64 * spacing);
         let [columns, rows] = [frame.width(), frame.height()].map(|it| (it / side).ceil() as usize);
         let tile = |index: usize| {
             let corner = frame.origin()
                 + Vec2::new((index % columns) as f64, (index / columns) as f64) * side;
-            TILE.iter().enumerate().filter_map(move |(rank, at)| {
-                let point = corner + Vec2::new(at.x.into(), at.y.into()) * spacing;
-                let darkness = Some(self.at(point)).filter(|&it| !self.buries(point, it))?;
-                let cover = f64::from(coverage(darkness)) / DENSEST;
-                let share = if touches {
-                    cover
-                } else {
-                    cover.sqrt().min(3.5 * cover)
-                };
-                let size = (4.0 / PI * DENSEST * cover / share.min(1.0))
-                    .sqrt()
-                    .max(0.45);
-                ((rank as f64 + 0.5) < share * TILE.len() as f64).then_some(())?;
-                self.dot(point, (size * SIZES).round() / SIZES * spacing, touches)
-            })
+            let is_used = self
+                .bounds
+                .overlaps(Rect::from_origin_size(corner, (side, side)));
+            TILE.iter()
+                .take(if is_used { usize::MAX } else { 0 })
+                .enumerate()
+                .filter_map(move |(rank, at)| {
+                    let point = corner + Vec2::new(at.x.into(), at.y.into()) * spacing;
+                    let darkness = Some(self.at(point))
+                        .filter(|&it| it > 0.0 && (it <= BURIES || !halos.contain(point)))?;
+                    let cover = f64::from(coverage(darkness)) / DENSEST;
+                    let share = if touches {
+                        cover
+                    } else {
+                        cover.sqrt().min(3.5 * cover)
+                    };
+                    let size = (4.0 / PI * DENSEST * cover / share.min(1.0))
+                        .sqrt()
+                        .max(0.45);
+                    ((rank as f64 + 0.5) < share * TILE.len() as f64).then_some(())?;
+                    self.dot(point, (size * SIZES).round() / SIZES * spacing, touches)
+                })
         };
         parallel::flat_map(0..columns * rows, tile)
     }
 
-    fn screentones(&self, spacing: f64, touches: bool) -> Vec<Stroke> {
+    fn screentones(&self, spacing: f64, touches: bool, halos: &Halos) -> Vec<Stroke> {
         let (frame, step) = (self.grid().camera.frame, spacing * FRAC_1_SQRT_2);
         let row = |row: usize| {
             let columns = (row % 2..(frame.width() / step) as usize).step_by(2);
@@ -81,7 +107,7 @@ impl Darkness<'_> {
                 let point =
                     frame.origin() + Vec2::new(column as f64 + 0.5, row as f64 + 0.5) * step;
                 let darkness = Some(self.at(point)).filter(|&it| {
-                    touches || it <= self.black || it < self.black + 0.04 && !self.buries(point, it)
+                    touches || it <= self.black || it < self.black + 0.04 && !halos.contain(point)
                 })?;
                 let tone = TONES.iter().rposition(|tone| darkness > tone.0)?;
                 // A pen has one size of dot, so its lighter tones are coarser screens.
@@ -116,18 +142,21 @@ impl Darkness<'_> {
         })
     }
 
-    /// The rings round the solid blacks that go with these dots.
-    pub fn blacks(&self, dots: Dots) -> Vec<Vec<Point>> {
-        if dots.screen != Screen::Tones || dots.touches {
-            return Vec::new();
-        }
+    fn blacks(&self, halos: &Halos) -> Vec<Vec<Point>> {
         let (grid, width) = (self.grid(), self.grid().width);
         let place =
             |k: usize| grid.on_page(glam::Vec2::new((k % width) as f32, (k / width) as f32));
-        let is_black = |point| self.at(point) > self.black && !self.buries(point, 1.0);
-        let labels = parallel::gather(width * grid.height, width, |k| {
-            [u8::from(is_black(place(k)))]
-        });
+        let is_black = |point| self.at(point) > self.black && !halos.contain(point);
+        let row = |y: usize| {
+            (0..width).map(move |x| {
+                let values = self.values.get(x, y);
+                let point = grid.on_page(glam::Vec2::new(x as f32, y as f32));
+                let may_be =
+                    values.max_element() > self.black || values.y == 0.0 && self.is_shaded(point);
+                u8::from(may_be && is_black(point))
+            })
+        };
+        let labels = parallel::flat_map(0..grid.height, row);
         let crossing = |from: usize, to: usize| {
             // The black end first.
             let mut ends = [1 - labels[from], labels[from]].map(f64::from);

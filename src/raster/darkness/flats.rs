@@ -3,8 +3,9 @@
 
 use std::collections::HashMap;
 
-use glam::{Vec2, Vec3A, Vec4};
+use glam::{Vec2, Vec3A};
 
+use super::broad::Broad;
 use super::light::{Lighting, Parts, Steering};
 use crate::base::geom::{Image, Zone};
 use crate::raster::Buffer;
@@ -27,10 +28,10 @@ pub(super) const BLACK_SHADOW: f32 = 0.9;
 const DEEP_SHADOW: f32 = 0.76;
 /// A corner counts from the first depth, and in full at the second.
 const RECESS: [f32; 2] = [0.55, 0.8];
-/// The share of its neighbour that a sample of a curved surface takes on.
-const SPREAD: f32 = 0.76;
+/// In samples: how far the normals of a curved surface are spread, and how far its shade is.
+const SPREAD: [f32; 2] = [9.0, 4.0];
 /// Every so many samples each way are counted.
-const STRIDE: usize = 2;
+const STRIDE: usize = 4;
 const REMEMBERED: usize = 1024;
 
 #[derive(Clone, Default)]
@@ -93,10 +94,9 @@ pub(super) fn flat_values(
             areas.get(places.get(x, y) as usize)?,
             buffer.relief().at(x, y)?,
         );
-        if area.is_plane {
+        let Some(broad) = (!area.is_plane).then(|| broad.at(x, y)).flatten() else {
             return Some(area.value(lighting.turned(x, y, place, normal), steering));
-        }
-        let broad = broad.get(x, y);
+        };
         let values = area.value(
             lighting.turned(x, y, place, Vec3A::from_vec4(broad).normalize_or(normal)),
             steering,
@@ -108,27 +108,14 @@ pub(super) fn flat_values(
 
 /// The normals, and in `w` the shade, each spread over its own smooth surface. An inker follows the broad
 /// form, and leaves out the dapples of a rough one.
-fn broad_forms(relief: &Relief, shade: &Zone) -> Image<Vec4> {
-    let grid = &relief.grid;
+fn broad_forms<'r>(relief: &'r Relief, shade: &Zone) -> Broad<'r> {
     let own = |(): &mut (), x, y| {
-        let normal = relief.at(x, y)?.1;
-        Some(normal.extend(f32::from(
-            shade.contains(grid.on_page(Vec2::new(x as f32, y as f32))),
-        )))
+        let is_shaded = || shade.contains(relief.grid.on_page(Vec2::new(x as f32, y as f32)));
+        Some((relief.at(x, y)?.1.extend(is_shaded().into()), true))
     };
-    let links = |(): &mut (), x: usize, y: usize| {
-        let here = relief.at(x, y).filter(|_| grid.searches(x, y))?;
-        Some(
-            [(x + 1, y), (x, y + 1)]
-                .map(|(x, y)| relief.at(x, y).is_some_and(|it| relief.joins(here, it))),
-        )
-    };
-    let (mut image, links) = (
-        Image::from_fn(grid.size(), || (), own),
-        Image::from_fn(grid.size(), || (), links),
-    );
-    (0..2).for_each(|_| image.spread(&links, SPREAD));
-    image
+    let mut broad = Broad::new(relief, || (), own);
+    (0..2).for_each(|_| broad.spread(Vec3A::splat(SPREAD[0]).extend(SPREAD[1])));
+    broad
 }
 
 fn step(material: f32) -> usize {

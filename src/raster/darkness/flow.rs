@@ -7,18 +7,16 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use glam::{DVec3, Mat2, Vec2, Vec3A};
+use glam::{DVec3, Mat2, Vec2, Vec3A, Vec4, Vec4Swizzles};
 
-use crate::base::geom::{Image, Point, triangle};
-use crate::base::parallel;
+use super::broad::Broad;
+use crate::base::geom::{Point, triangle};
 use crate::raster::buffer::{Raster, Sighting};
 use crate::raster::relief::Relief;
 use crate::scene::once;
 
-/// It is found at every so many samples.
-const STEP: usize = 4;
-/// In those: the reach of each round of smoothing, which together are 5% of the frame.
-const ROUNDS: [f32; 3] = [9.0, 4.5, 2.25];
+/// In samples: the reach of each round of smoothing, which together are 5% of the frame.
+const ROUNDS: [f32; 3] = [36.0, 18.0, 9.0];
 /// In samples: a bend of this radius, or a tighter one, has its full say.
 const TIGHT: f32 = 220.0;
 /// The say of the level way.
@@ -34,15 +32,8 @@ const REMEMBERED: usize = 1024;
 
 pub(super) struct Flow<'r> {
     relief: &'r Relief,
-    ways: Image<Way>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Way {
-    doubled: Vec2,
-    is_curved: bool,
-    /// It is smoothed with the sample to its left, and with the one above.
-    joins: [bool; 2],
+    /// The doubled way, and in `z` 1 where the surface is curved.
+    ways: Broad<'r>,
 }
 
 /// What a face asks for, in the camera's space.
@@ -94,49 +85,33 @@ impl<'r> Flow<'r> {
             )
         };
         let way = |wishes: &mut Vec<Option<(u32, Wish)>>, x: usize, y: usize| {
-            let (x, y) = (x * STEP, y * STEP);
-            let (here @ (place, normal), id) = (relief.at(x, y)?, raster.id(x, y)?);
+            let ((place, normal), id) = (relief.at(x, y)?, raster.id(x, y)?);
             let slot = &mut wishes[id as usize % REMEMBERED];
             let (_, wish) = *slot.insert(
                 slot.filter(|&(known, _)| known == id)
                     .unwrap_or_else(|| (id, wish(id))),
             );
-            let tangents = tangents(normal);
             let sample = grid.sample_size(-place.z);
-            let doubled = match wish {
+            let (doubled, is_curved) = match wish {
                 Wish::Along(edge, side) if side > SMALL * sample => {
-                    let doubled = doubled(tangents, edge);
-                    return Some(Way {
-                        doubled,
-                        ..Way::default()
-                    });
+                    (doubled(tangents(normal), edge), false)
                 }
-                Wish::Along(..) => Vec2::ZERO,
-                Wish::Bend(bend) => (bend * TIGHT * sample).clamp_length_max(1.0),
+                Wish::Along(..) => (Vec2::ZERO, true),
+                Wish::Bend(bend) => ((bend * TIGHT * sample).clamp_length_max(1.0), true),
             };
-            let joins = |x, y| relief.at(x, y).is_some_and(|it| relief.joins(here, it));
-            Some(Way {
-                doubled,
-                is_curved: true,
-                joins: [x > 0 && joins(x - STEP, y), y > 0 && joins(x, y - STEP)],
-            })
+            Some((doubled.extend(is_curved.into()).extend(0.0), is_curved))
         };
-        let mut ways = Image::from_fn(
-            grid.size().map(|it| it.div_ceil(STEP)),
-            || vec![None; REMEMBERED],
-            way,
-        );
+        let mut ways = Broad::new(relief, || vec![None; REMEMBERED], way);
         for reach in ROUNDS {
-            smooth(&mut ways, reach);
+            ways.spread(Vec4::splat(reach));
         }
-        for (y, row) in ways.bands().flatten() {
-            for (x, way) in row.iter_mut().enumerate().filter(|it| it.1.is_curved) {
-                let say = (way.doubled.length() - AGREED[0]) / (AGREED[1] - AGREED[0]);
-                way.doubled = way.doubled * say.clamp(0.0, 1.0)
-                    + LEVEL * level(relief.normal(x * STEP, y * STEP));
-            }
-        }
-        smooth(&mut ways, ROUNDS[2]);
+        ways.change(|way, x, y| {
+            let say = ((way.xy().length() - AGREED[0]) / (AGREED[1] - AGREED[0])).clamp(0.0, 1.0);
+            (way.xy() * say + way.z * LEVEL * level(relief.normal(x, y)))
+                .extend(way.z)
+                .extend(0.0)
+        });
+        ways.spread(Vec4::splat(ROUNDS[2]));
         Self { relief, ways }
     }
 
@@ -145,31 +120,11 @@ impl<'r> Flow<'r> {
     #[inline]
     pub fn at(&self, point: Point, turn: Vec2) -> Option<kurbo::Vec2> {
         let (x, y) = self.relief.nearest(point)?;
-        let here @ (place, normal) = self.relief.at(x, y)?;
-        // The nearest that is on the same surface.
-        let [left, top] = [(x + STEP / 2) / STEP, (y + STEP / 2) / STEP];
-        let around = [
-            (0, 0),
-            (1, 0),
-            (0, 1),
-            (-1, 0),
-            (0, -1),
-            (1, 1),
-            (-1, -1),
-            (1, -1),
-            (-1, 1),
-        ];
-        let found = around.iter().find_map(|it| {
-            let (x, y) = (
-                left.wrapping_add_signed(it.0),
-                top.wrapping_add_signed(it.1),
-            );
-            let there = self.relief.at(x * STEP, y * STEP)?;
-            self.relief
-                .joins(here, there)
-                .then(|| self.ways.get(x, y).doubled)
-        });
-        let doubled = found.unwrap_or_else(|| level(normal)).normalize_or(Vec2::X);
+        let (place, normal) = self.relief.at(x, y)?;
+        let doubled = self
+            .ways
+            .at(x, y)
+            .map_or_else(|| level(normal), |it| it.xy().normalize_or(Vec2::X));
         // Halfway between it and the x axis.
         let flat = match doubled.x > 0.0 {
             true => doubled + Vec2::X,
@@ -183,37 +138,6 @@ impl<'r> Flow<'r> {
         let way = across * flat.x + up * flat.y;
         let seen = (way.truncate() * eye.z - eye.truncate() * way.z).try_normalize()?;
         Some(kurbo::Vec2::new(seen.x.into(), (-seen.y).into()))
-    }
-}
-
-/// A recursive filter that stops at edges (Gastal and Oliveira, 2011), both ways along each axis.
-fn smooth(ways: &mut Image<Way>, reach: f32) {
-    let pull = (-1.0 / reach).exp();
-    let blend = |own: &mut Way, other: Way, joined: bool| {
-        if joined && own.is_curved && other.is_curved {
-            own.doubled = own.doubled.lerp(other.doubled, pull);
-        }
-    };
-    let along = |row: &mut [Way]| {
-        for x in 1..row.len() {
-            let (before, joined) = (row[x - 1], row[x].joins[0]);
-            blend(&mut row[x], before, joined);
-        }
-        for x in (1..row.len()).rev() {
-            let after = row[x];
-            blend(&mut row[x - 1], after, after.joins[0]);
-        }
-    };
-    parallel::each(ways.bands(), |rows| rows.for_each(|(_, row)| along(row)));
-    for y in 1..ways.height {
-        for (above, own) in ways.two_rows(y - 1) {
-            blend(own, *above, own.joins[1]);
-        }
-    }
-    for y in (1..ways.height).rev() {
-        for (own, below) in ways.two_rows(y - 1) {
-            blend(own, *below, below.joins[1]);
-        }
     }
 }
 

@@ -109,6 +109,7 @@ impl Darkness<'_> {
             };
             let laid = streamlines::trace(&Ground {
                 frame,
+                bounds: self.bounds,
                 spacing,
                 edges: &edges,
                 way: &way,

@@ -46,8 +46,12 @@ impl Steering {
     /// Of what the light leaves so dark, where only a share of that light is `kept`.
     #[inline]
     pub(super) fn darkness(&self, own: Vec2, kept: f32) -> Vec2 {
-        (1.0 - (1.0 - own) * kept * (self.exposure / GAMMA).exp2())
-            .max(Vec2::splat(f32::MIN_POSITIVE))
+        let gain = if self.exposure == 0.0 {
+            1.0
+        } else {
+            (self.exposure / GAMMA).exp2()
+        };
+        (1.0 - (1.0 - own) * kept * gain).max(Vec2::splat(f32::MIN_POSITIVE))
     }
 }
 
@@ -66,21 +70,23 @@ pub(super) struct Lighting<'a> {
     buffer: &'a Buffer<'a>,
     corners: Corners,
     local: Local<'a>,
-    /// In the camera's space: a direction, or else a place if `reach` is 1.
+    /// In the camera's space: a direction, or a lamp's place.
     light: Vec3A,
-    reach: f32,
+    is_lamp: bool,
     white: f32,
 }
 
 impl<'a> Lighting<'a> {
     pub fn new(buffer: &'a Buffer<'a>, view: &View) -> Self {
         let (paint, grid) = (buffer.paint(), &buffer.raster.grid);
-        let (light, reach) = match (view.tone_sun, view.light) {
-            (Some(towards), _) | (_, Some(Light::Sun { towards })) => (towards, 0.0),
-            (_, Some(Light::Lamp { at, .. } | Light::Spot { at, .. })) => {
-                (at - view.camera.eye, 1.0)
+        let (light, is_lamp) = match (view.tone_sun, view.light) {
+            (Some(towards), _) | (_, Some(Light::Sun { towards })) => {
+                (towards.normalize_or_zero(), false)
             }
-            (None, None) => (view.camera.back, 0.0),
+            (_, Some(Light::Lamp { at, .. } | Light::Spot { at, .. })) => {
+                (at - view.camera.eye, true)
+            }
+            (None, None) => (view.camera.back, false),
         };
         let some = (0..grid.width * grid.height)
             .step_by(61)
@@ -96,7 +102,7 @@ impl<'a> Lighting<'a> {
             corners: Corners::new(buffer.relief()),
             local: Local::new(paint),
             light: (grid.turn() * light).as_vec3a(),
-            reach,
+            is_lamp,
             white: white
                 .map_or(1.0, |&it| f32::from_bits(it))
                 .clamp(WHITE[0], WHITE[1]),
@@ -110,10 +116,14 @@ impl<'a> Lighting<'a> {
     }
 
     /// As if the surface there had this normal.
-    #[inline]
+    #[inline(always)]
     pub fn turned(&self, x: usize, y: usize, place: Vec3A, normal: Vec3A) -> Parts {
         let color = self.buffer.paint().colors.get(x, y);
-        let cosine = normal.dot((self.light - place * self.reach).normalize_or_zero());
+        let cosine = normal.dot(if self.is_lamp {
+            (self.light - place).normalize_or_zero()
+        } else {
+            self.light
+        });
         let (facing, away) = (cosine.max(0.0), (-cosine).max(0.0));
         let shade =
             UNLIT - FILL_LIGHT * (0.5 + 0.5 * normal.dot(FILL)).powi(2) - REFLECTED_LIGHT * away;

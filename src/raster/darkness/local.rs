@@ -55,6 +55,9 @@ impl<'p> Local<'p> {
     /// shape keeps its edge, and a small one beside it does not cling to it.
     #[inline]
     pub fn at(&self, x: usize, y: usize) -> f32 {
+        if !self.paint.has_paint {
+            return self.paint.colors.get(x, y).x;
+        }
         let (colors, material) = (&self.paint.colors, self.paint.spots.get(x, y).material);
         let [left, top] = [x, y].map(|it| (it + STEP / 2).max(STEP) / STEP - 1);
         let near = (top..top + 3).flat_map(|y| &self.usual.row(y)[left..left + 3]);

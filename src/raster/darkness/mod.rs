@@ -3,11 +3,13 @@
 //! What changes gently comes from the samples of the buffer. Where the light and the surface end is
 //! known exactly, and is looked up for each mark.
 
+mod broad;
 mod corners;
 mod course;
 mod dots;
 mod flats;
 mod flow;
+mod halos;
 mod hatch;
 mod isolines;
 mod light;
@@ -17,12 +19,12 @@ mod slices;
 mod streamlines;
 
 use glam::Vec2;
+use kurbo::Rect;
 
 use super::Buffer;
 use super::grid::Grid;
 use super::relief::Relief;
-use crate::base::geom::{Cells, Image, Point, Zone};
-use crate::base::stroke::Stroke;
+use crate::base::geom::{Image, Point, Zone};
 use crate::scene::View;
 use light::Lighting;
 
@@ -33,12 +35,6 @@ pub(crate) use light::Steering;
 
 /// A shadow on the ground.
 const GROUND: f32 = 0.56;
-/// Marks keep clear of a line, so that it survives: it is blurred by so many of the page's units, and
-/// they keep to where that leaves less than the second, from this darkness on.
-const HALO: (f32, f32, f32) = (1.3, 0.42, 0.5);
-/// In solid black a line shows as one white line beside it: so many units off, and of this share of a halo.
-/// One that is shorter than the last, at its full weight, does not show.
-const RIM_LIGHT: (f64, f64, f64) = (1.7, 0.78, 24.0);
 
 /// What is known exactly.
 pub(crate) struct Outlines {
@@ -58,8 +54,8 @@ pub(crate) struct Darkness<'a> {
     values: Image<Vec2>,
     ground: f32,
     black: f32,
-    /// 1 on a line of the drawing, and falling off from it.
-    inked: Cells<f32>,
+    /// The part of the frame that is not bare.
+    bounds: Rect,
     /// The page's unit.
     unit: f64,
     /// Whether each mark is to know its object and material.
@@ -80,7 +76,6 @@ impl<'a> Darkness<'a> {
         buffer: &'a Buffer<'a>,
         view: &View,
         outlines: Outlines,
-        drawn: &[Stroke],
         printing: Printing,
     ) -> Self {
         let (
@@ -99,19 +94,14 @@ impl<'a> Darkness<'a> {
             ),
             false => (lighting.graded(steering), GROUND),
         };
-        let mut inked = Cells::new(view.camera.frame.inset(8.0 * unit), unit);
-        let width = f64::from(HALO.0) * std::f64::consts::TAU.sqrt() * inked.side();
-        for stroke in drawn {
-            let stress = f64::from(stroke.stress.mean().min(1.0));
-            if !is_flat {
-                inked.cover(&stroke.points, stroke.closed, stress * width);
-            } else if stress * stroke.length() > RIM_LIGHT.2 * unit {
-                for run in rim_light(stroke, RIM_LIGHT.0 * unit, &outlines.objects) {
-                    inked.cover(&run, false, RIM_LIGHT.1 * width);
-                }
-            }
-        }
-        inked.values = inked.values.blurred_by(HALO.0);
+        let zones = outlines
+            .objects
+            .bounds
+            .into_iter()
+            .chain(outlines.shade.bounds);
+        let bounds = zones
+            .reduce(|a, b| a.union(b))
+            .map_or(Rect::ZERO, |it| it.intersect(view.camera.frame));
         Self {
             buffer,
             outlines,
@@ -119,18 +109,10 @@ impl<'a> Darkness<'a> {
             values,
             ground: steering.darkness(Vec2::splat(ground), 1.0).x,
             black: steering.black,
-            inked,
+            bounds,
             unit,
             labelled,
         }
-    }
-
-    /// Whether a mark of this darkness would bury a line of the drawing.
-    #[inline]
-    fn buries(&self, point: Point, darkness: f32) -> bool {
-        darkness > HALO.2
-            && self.grid().camera.frame.contains(point)
-            && self.inked.between(point) > HALO.1
     }
 
     fn grid(&self) -> &Grid {
@@ -152,7 +134,8 @@ impl<'a> Darkness<'a> {
         // Between the samples that see something.
         let last = Vec2::new(self.values.width as f32, self.values.height as f32) - 2.0;
         let at = self.grid().place(point).clamp(Vec2::ZERO, last);
-        let (x, y, beyond) = (at.x as usize, at.y as usize, at.fract());
+        let (x, y) = (at.x as u32, at.y as u32);
+        let (x, y, beyond) = (x as usize, y as usize, at - Vec2::new(x as f32, y as f32));
         let (mut sum, mut total) = (0.0, f32::MIN_POSITIVE);
         for (x, across) in [(x, 1.0 - beyond.x), (x + 1, beyond.x)] {
             for (y, down) in [(y, 1.0 - beyond.y), (y + 1, beyond.y)] {
@@ -171,28 +154,6 @@ impl<'a> Darkness<'a> {
         let sample = is_asked.then(|| raster.seen_at(point)).flatten();
         sample.map(|it| raster.owner(it.id)).unzip()
     }
-}
-
-/// The stretches of a line that have an object on both sides, moved to the side that is more to the upper left.
-fn rim_light(stroke: &Stroke, by: f64, objects: &Zone) -> Vec<Vec<Point>> {
-    let points = Vec::from_iter(stroke.walk(2.0 * by));
-    let last = points.len() - 1;
-    let side = (points[last] - points[0])
-        .turn_90()
-        .dot((-0.6, -0.8).into())
-        .signum();
-    let moved = |k: usize| {
-        let way = points[last.min(k + 1)] - points[k.saturating_sub(1)];
-        let arm = way.turn_90() * (side * by / way.length().max(f64::MIN_POSITIVE));
-        [-4.0, 4.0]
-            .iter()
-            .all(|&it| objects.contains(points[k] + arm * it))
-            .then_some(points[k] + arm)
-    };
-    let moved = Vec::from_iter((0..=last).map(moved));
-    let runs = moved.split(Option::is_none).filter(|run| run.len() > 3);
-    runs.map(|run| run.iter().flatten().copied().collect())
-        .collect()
 }
 
 /// The share of the paper that ink covers to print a darkness. The lights are left bare, and even

@@ -12,6 +12,8 @@ use crate::base::parallel;
 const STEP: f64 = 0.4;
 const NEAREST: f64 = 0.55;
 const START: f64 = 0.92;
+/// In spacings: between the places where a first line is tried.
+const SEEDS: f64 = 0.7;
 /// In spacings: the shortest line, unless it runs from edge to edge.
 const SHORTEST: f64 = 2.5;
 /// The cosine of the sharpest turn in one step, and of the sharpest next to an edge, where the
@@ -23,6 +25,8 @@ const RECENT: usize = 6;
 /// Where lines may go.
 pub(super) struct Ground<'g> {
     pub frame: Rect,
+    /// The part of it in which a line may start.
+    pub bounds: Rect,
     pub spacing: f64,
     pub edges: &'g Edges,
     /// Of unit length and either sign; nothing where there are to be no lines.
@@ -47,14 +51,14 @@ impl Edges {
     /// The share of a step that comes before the first edge, and whether any edge is near.
     fn meet(&self, from: Point, step: Vec2) -> (Option<f64>, bool) {
         let (mut first, mut is_near) = (None::<f64>, false);
-        for &[a, b] in self.0.near(from + step / 2.0) {
+        self.0.each_near(from + step / 2.0, |&[a, b]| {
             let (across, offset) = (step.cross(b - a), a - from);
             let (own, theirs) = (offset.cross(b - a) / across, offset.cross(step) / across);
             is_near |= offset.cross(b - a).powi(2) < 2.0 * step.hypot2() * (b - a).hypot2();
             if (0.0..=1.0).contains(&own) && (-1e-6..=1.0 + 1e-6).contains(&theirs) {
                 first = Some(first.map_or(own, |first| first.min(own)));
             }
-        }
+        });
         (first, is_near)
     }
 }
@@ -72,13 +76,14 @@ pub(super) fn trace(ground: &Ground) -> Vec<Course> {
         laid: Buckets::new(ground.frame, spacing),
     };
     let (mut courses, mut todo) = (Vec::<Course>::new(), VecDeque::new());
-    let Rect { x0, y0, x1, y1 } = ground.frame;
+    let (Rect { x0, y0, x1, y1 }, step) = (ground.bounds, SEEDS * spacing);
     let steps = |from: f64, to: f64| {
-        (0..((to - from) / spacing / 0.7) as u32)
-            .map(move |k| from + (f64::from(k) + 0.5) * 0.7 * spacing)
+        ((from / step) as i32..(to / step) as i32).map(move |k| (f64::from(k) + 0.5) * step)
     };
     for seed in steps(y0, y1).flat_map(|y| steps(x0, x1).map(move |x| Point::new(x, y))) {
-        todo.extend(plate.lay(seed, Vec2::new(1.0, 0.1), 0));
+        if !plate.is_taken(seed) {
+            todo.extend(plate.lay(seed, Vec2::new(1.0, 0.1), 0));
+        }
         // Each line starts its neighbours, which are numbered on from it.
         while let Some(course) = todo.pop_front() {
             for pair in course.points.windows(2).step_by(2) {
@@ -115,14 +120,14 @@ fn rooms(points: &[Point], laid: &Buckets<(Point, Vec2)>, spacing: f64) -> Vec<f
         let (point, from) = (points[at], at.min(points.len() - 2));
         let heading = (points[from + 1] - points[from]).normalize();
         let gap = |aside: Vec2| {
-            let abreast = laid.near(point + aside * spacing).map(|it| it.0 - point);
-            let abreast = abreast
-                .filter(|it| it.dot(heading).abs() < STEP * spacing)
-                .map(|it| it.dot(aside) / spacing);
-            abreast
-                .filter(|&gap| gap > NEAREST / 2.0)
-                .reduce(f64::min)
-                .map_or(1.0, |gap| gap.min(WIDEST))
+            let mut least = None::<f64>;
+            laid.each_near(point + aside * spacing, |it| {
+                let (along, gap) = ((it.0 - point).dot(heading), (it.0 - point).dot(aside));
+                if along.abs() < STEP * spacing && gap > NEAREST / 2.0 * spacing {
+                    least = Some(least.map_or(gap, |it| it.min(gap)));
+                }
+            });
+            least.map_or(1.0, |gap| (gap / spacing).min(WIDEST))
         };
         ((gap(heading.turn_90()) + gap(-heading.turn_90())) / 2.0) as f32
     };
@@ -144,10 +149,19 @@ impl Plate<'_> {
     /// Lines beyond an edge are not in the way, unless they run the same way.
     fn is_crowded(&self, point: Point, heading: Vec2, room: f64) -> bool {
         let room = (room * self.ground.spacing).powi(2);
-        self.laid.near(point).any(|&(other, way)| {
+        self.laid.any_near(point, |&(other, way)| {
             let is_parted = || self.ground.edges.meet(point, other - point).0.is_some();
             point.distance_squared(other) < room
                 && (way.dot(heading).abs() > SHARPEST[0] || !is_parted())
+        })
+    }
+
+    /// Whether it is crowded whichever way a line would run, which is sooner known than that way.
+    fn is_taken(&self, point: Point) -> bool {
+        let room = (START * self.ground.spacing).powi(2);
+        self.laid.any_near(point, |&(other, _)| {
+            point.distance_squared(other) < room
+                && self.ground.edges.meet(point, other - point).0.is_none()
         })
     }
 
@@ -196,7 +210,10 @@ impl Plate<'_> {
                 None => return false,
             }
             let next = at + heading * step;
-            if let (Some(share), _) = ground.edges.meet(at, heading * step) {
+            if let Some(share) = is_near
+                .then(|| ground.edges.meet(at, heading * step).0)
+                .flatten()
+            {
                 points.extend(Some(at.lerp(next, share)).filter(|_| share > 1e-3));
                 return true;
             }

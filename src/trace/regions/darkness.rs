@@ -28,13 +28,13 @@ const EDGES: Layers = Layers::of(&[
 impl Counted for Darkness<'_> {}
 
 impl Regions<'_> {
-    pub(in crate::trace) fn print(
+    /// With the hatching that prints it.
+    pub(in crate::trace) fn darkness<'b>(
         &self,
-        buffer: &Buffer,
+        buffer: &'b Buffer,
         view: &View,
-        drawn: &[Stroke],
         clock: &Clock,
-    ) -> (Vec<Stroke>, Vec<Area>) {
+    ) -> (Darkness<'b>, Vec<Stroke>) {
         let brief = self.brief;
         let darkness = clock.run("darkness", "images", || {
             let printing = Printing {
@@ -43,27 +43,34 @@ impl Regions<'_> {
                 unit: brief.unit,
                 labelled: brief.by_object,
             };
-            Darkness::new(buffer, view, self.exact(), drawn, printing)
+            Darkness::new(buffer, view, self.exact(), printing)
         });
-        let (mut strokes, mut areas) = (Vec::new(), Vec::new());
-        if brief.layers.has(Layer::Hatch) && !brief.hatch.is_ruled() {
-            strokes = clock.run("hatch", "strokes", || darkness.hatch(brief.hatch));
-        }
-        if brief.layers.has(Layer::Dots) {
-            strokes.extend(clock.run("dots", "strokes", || {
-                let (dots, rings) =
-                    parallel::join(|| darkness.dots(brief.dots), || darkness.blacks(brief.dots));
-                let area = Area {
-                    layer: Layer::Dots,
-                    object: None,
-                    paint: None,
-                    rings,
-                };
-                areas.extend(Some(area).filter(|it| !it.rings.is_empty()));
-                dots
-            }));
-        }
-        (strokes, areas)
+        let is_hatched = brief.layers.has(Layer::Hatch) && !brief.hatch.is_ruled();
+        let hatch = || clock.run("hatch", "strokes", || darkness.hatch(brief.hatch));
+        let strokes = is_hatched.then(hatch).unwrap_or_default();
+        (darkness, strokes)
+    }
+
+    /// And the solid blacks among them.
+    pub(in crate::trace) fn dots(
+        &self,
+        darkness: &Darkness,
+        drawn: &[Stroke],
+        clock: &Clock,
+    ) -> (Vec<Stroke>, Option<Area>) {
+        let mut rings = Vec::new();
+        let dots = clock.run("dots", "strokes", || {
+            let dots;
+            (dots, rings) = darkness.dots(self.brief.dots, drawn);
+            dots
+        });
+        let area = Area {
+            layer: Layer::Dots,
+            object: None,
+            paint: None,
+            rings,
+        };
+        (dots, Some(area).filter(|it| !it.rings.is_empty()))
     }
 
     fn exact(&self) -> Outlines {

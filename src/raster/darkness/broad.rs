@@ -1,0 +1,112 @@
+//! A value that is spread over each smooth surface, and never past its edges. It changes so gently that
+//! a few samples hold it.
+
+use glam::{Vec2, Vec4};
+
+use crate::base::geom::Image;
+use crate::base::parallel;
+use crate::raster::relief::Relief;
+
+/// It is kept at every so many samples.
+const STEP: usize = 4;
+
+pub(super) struct Broad<'r> {
+    relief: &'r Relief,
+    values: Image<Vec4>,
+    /// Whether it spreads to the next, across and down.
+    links: Image<[bool; 2]>,
+}
+
+impl<'r> Broad<'r> {
+    /// `own` gives the value at a sample of the buffer, and whether it spreads.
+    pub fn new<M>(
+        relief: &'r Relief,
+        memory: impl Fn() -> M + Sync,
+        own: impl Fn(&mut M, usize, usize) -> Option<(Vec4, bool)> + Sync,
+    ) -> Self {
+        let size = relief.grid.size().map(|it| it.div_ceil(STEP));
+        let given = Image::from_fn(size, memory, |memory, x, y| own(memory, x * STEP, y * STEP));
+        let spreading = |x: usize, y: usize| {
+            (x < size[0] && y < size[1] && given.get(x, y).1)
+                .then(|| relief.at(x * STEP, y * STEP))?
+        };
+        let links = |(): &mut (), x: usize, y: usize| {
+            let here = spreading(x, y)?;
+            let joins = |x, y| spreading(x, y).is_some_and(|it| relief.joins(here, it));
+            Some([joins(x + 1, y), joins(x, y + 1)])
+        };
+        Self {
+            relief,
+            values: Image::from_fn(size, || (), |(), x, y| Some(given.get(x, y).0)),
+            links: Image::from_fn(size, || (), links),
+        }
+    }
+
+    /// Each part by its own reach, in samples: a recursive filter that stops at edges (Gastal and
+    /// Oliveira, 2011), both ways along each axis.
+    pub fn spread(&mut self, reach: Vec4) {
+        let (share, links) = ((-(STEP as f32) / reach).exp(), &self.links);
+        let pass = |from: Vec4, to: &mut Vec4, is_linked: bool| {
+            if is_linked {
+                *to += (from - *to) * share;
+            }
+        };
+        parallel::each(self.values.bands(), |rows| {
+            for (y, row) in rows {
+                let (links, pairs) = (links.row(y), 1..row.len());
+                pairs
+                    .clone()
+                    .for_each(|x| pass(row[x - 1], &mut row[x], links[x - 1][0]));
+                pairs
+                    .rev()
+                    .for_each(|x| pass(row[x], &mut row[x - 1], links[x - 1][0]));
+            }
+        });
+        for y in 0..links.height - 1 {
+            let pairs = self.values.two_rows(y).zip(links.row(y));
+            pairs.for_each(|((own, below), it)| pass(*own, below, it[1]));
+        }
+        for y in (0..links.height - 1).rev() {
+            let pairs = self.values.two_rows(y).zip(links.row(y));
+            pairs.for_each(|((own, below), it)| pass(*below, own, it[1]));
+        }
+    }
+
+    /// Gives each value anew, from itself and its sample of the buffer.
+    pub fn change(&mut self, to: impl Fn(Vec4, usize, usize) -> Vec4) {
+        for (y, row) in self.values.bands().flatten() {
+            for (x, value) in row.iter_mut().enumerate() {
+                *value = to(*value, x * STEP, y * STEP);
+            }
+        }
+    }
+
+    /// At a sample of the buffer, from those round it that lie on its surface. A sliver may have none.
+    #[inline]
+    pub fn at(&self, x: usize, y: usize) -> Option<Vec4> {
+        let (relief, left, top) = (self.relief, x / STEP, y / STEP);
+        let here = relief.at(x, y)?;
+        let is_near = |x: usize, y: usize| {
+            x < self.links.width
+                && y < self.links.height
+                && relief
+                    .at(x * STEP, y * STEP)
+                    .is_some_and(|it| relief.joins(here, it))
+        };
+        let is_whole = self.links.get(left, top) == [true; 2]
+            && self.links.get(left + 1, top)[1]
+            && is_near(left, top);
+        let beyond = Vec2::new((x % STEP) as f32, (y % STEP) as f32) / STEP as f32;
+        let (mut sum, mut total) = (Vec4::ZERO, 0.0);
+        for (x, across) in [(left, 1.0 - beyond.x), (left + 1, beyond.x)] {
+            for (y, down) in [(top, 1.0 - beyond.y), (top + 1, beyond.y)] {
+                if is_whole || is_near(x, y) {
+                    // One with no share of its own may be the only one.
+                    let share = across * down + 1e-4;
+                    (sum, total) = (sum + self.values.get(x, y) * share, total + share);
+                }
+            }
+        }
+        (total > 0.0).then(|| sum / total)
+    }
+}

@@ -69,7 +69,11 @@ pub fn crests(buffer: &Buffer, detail: f32) -> Level {
     let of_sign = |(sign, plain): (f32, f32)| {
         let mut sum = None;
         for turns in sizes.iter().rev() {
-            let added = turns.added_to(sum.as_ref(), sign, detail / plain);
+            let added = turns.added_to(
+                sum.as_ref(),
+                sign,
+                detail / if sign > 0.0 { plain } else { plain },
+            );
             sum = Some(added.blurred_by(MERGED));
         }
         sum.map(|sum| crests_of(&sum, buffer, sign))
@@ -94,15 +98,6 @@ fn crests_of(sum: &Image<Vec4>, buffer: &Buffer, sign: f32) -> Vec<Crest> {
     );
     let crest = |x: usize, y: usize| {
         let strength = Some(strengths.get(x, y)).filter(|&it| it > FAINTEST)?;
-        let is_top = |[before, after]: [f32; 2]| strength >= before.max(after);
-        let [above, level, below] = [
-            &strengths.row(y - 1)[x - 1..x + 2],
-            &strengths.row(y)[x - 1..x + 2],
-            &strengths.row(y + 1)[x - 1..x + 2],
-        ];
-        // Most samples lie on a slope, which is sooner seen than the way across.
-        (is_top([level[0], level[2]]) || (0..3).any(|k| is_top([above[k], below[2 - k]])))
-            .then_some(())?;
         let (at, own) = (Vec2::new(x as f32, y as f32), doubled(sum, x, y));
         let normal = across(own.truncate().to_array())?;
         let aside = peak([

@@ -68,10 +68,18 @@ impl<T: Copy + Default + Send + Sync> Cells<T> {
 impl Cells<f32> {
     /// Adds to each cell the share of it that a line of this width covers.
     pub fn cover(&mut self, points: &[Point], closed: bool, width: f64) {
-        let (step, share) = (self.side() / 4.0, width * self.per_px * self.per_px);
+        let (step, share) = (self.side() / 2.0, width * self.per_px * self.per_px);
         let walk = || polyline::walk(points, closed, step);
         for (a, b) in walk().zip(walk().skip(1)) {
-            *self.at(a.midpoint(b)) += (a.distance(b) * share) as f32;
+            // Over the four cells round it, or a line near an axis would go in steps.
+            let corner = a.midpoint(b) - kurbo::Vec2::splat(self.side() / 2.0);
+            let at = (corner - self.origin) * self.per_px;
+            let (beyond, ink) = (at - at.floor(), a.distance(b) * share);
+            for (x, across) in [(0.0, 1.0 - beyond.x), (self.side(), beyond.x)] {
+                for (y, down) in [(0.0, 1.0 - beyond.y), (self.side(), beyond.y)] {
+                    *self.at(corner + (x, y)) += (ink * across * down) as f32;
+                }
+            }
         }
     }
 

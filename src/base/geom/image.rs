@@ -64,6 +64,11 @@ impl<T: Copy + Default + Send + Sync> Image<T> {
         &mut self.values[y * self.width + x]
     }
 
+    /// Row after row.
+    pub fn all_mut(&mut self) -> &mut [T] {
+        &mut self.values
+    }
+
     /// The value at the sample nearest a place.
     #[inline]
     pub fn nearest(&self, at: Vec2) -> T {

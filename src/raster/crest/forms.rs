@@ -16,18 +16,20 @@ use crate::raster::grid::{Grid, SIGMA};
 /// A crest adds to the support by its strength within these.
 const COUNTED: [f32; 2] = [0.35, 3.5];
 /// In samples, for a sharp line: how far along it support carries, and the length of the shortest.
-const CARRIES: f32 = 32.0;
+const CARRIES: f32 = 24.0;
 const SHORTEST: f32 = 8.0;
 /// Support carries on in full through crests of this strength.
-const THREAD: f32 = 0.5;
+const THREAD: f32 = 0.8;
 /// A ridge has to be this many times longer than a valley, since a short one reads as a scratch.
 const RIDGES: f32 = 1.8;
 /// With the first support a line has no width, and with the second all of it.
-const SUPPORT: [f32; 2] = [16.0, 32.0];
+const SUPPORT: [f32; 2] = [14.0, 32.0];
 /// That width as far as a strength of 1 makes it, and what each unit adds besides.
 const STRESS: [f32; 2] = [0.55, 0.26];
 /// A line ends where it is lighter than the first, and from the second keeps others away in full.
 const HAIR: [f32; 2] = [0.16, 0.3];
+/// One that is nowhere heavier than this would print as a scratch.
+const GHOST: f32 = 0.35;
 /// In samples: how far from a free end a line narrows, at most; and the step of its stress.
 const TAPER: f32 = 22.0;
 const STEP: usize = 3;
@@ -107,6 +109,7 @@ pub fn lay_forms(levels: Vec<Level>, fine: &Grid, sheet: &mut Sheet) -> Vec<(Lin
             });
             for run in runs(&stress, HAIR[0])
                 .filter(|it| it.len() as f32 > SHORTEST * coarseness.sqrt() + 2.0)
+                .filter(|it| stress[it.clone()].iter().any(|&it| it > GHOST))
             {
                 let (closed, points) = (
                     line.closed && run.len() == stress.len(),

@@ -3,7 +3,7 @@
 
 use glam::{Vec2, Vec4};
 
-use crate::base::geom::Image;
+use crate::base::geom::{Image, Partition};
 use crate::base::parallel;
 use crate::raster::relief::Relief;
 
@@ -15,6 +15,24 @@ pub(super) struct Broad<'r> {
     values: Image<Vec4>,
     /// Whether it spreads to the next, across and down.
     links: Image<[bool; 2]>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Patch {
+    /// In samples of the buffer: its own, and that of the largest that it borders on.
+    pub area: f32,
+    pub beside: f32,
+    pub mean: Vec4,
+    pub variance: Vec4,
+}
+
+impl Patch {
+    fn add(&mut self, value: Vec4) {
+        self.area += (STEP * STEP) as f32;
+        let (off, share) = (value - self.mean, (STEP * STEP) as f32 / self.area);
+        self.mean += off * share;
+        self.variance += (off * (value - self.mean) - self.variance) * share;
+    }
 }
 
 impl<'r> Broad<'r> {
@@ -78,6 +96,38 @@ impl<'r> Broad<'r> {
             for (x, value) in row.iter_mut().enumerate() {
                 *value = to(*value, x * STEP, y * STEP);
             }
+        }
+    }
+
+    /// Gives each value anew, from itself and its *patch*: all that is linked to it and on the same `side`.
+    pub fn by_patch(&mut self, side: impl Fn(Vec4) -> bool, to: impl Fn(Vec4, &Patch) -> Vec4) {
+        let (width, count) = (self.links.width, self.links.width * self.links.height);
+        let (values, mut partition, mut borders) =
+            (self.values.all_mut(), Partition::new(count), Vec::new());
+        for (own, links) in (0..self.links.height)
+            .flat_map(|y| self.links.row(y))
+            .enumerate()
+        {
+            for (next, _) in [own + 1, own + width]
+                .into_iter()
+                .zip(links)
+                .filter(|it| *it.1)
+            {
+                match side(values[own]) == side(values[next]) {
+                    true => partition.join(own as u32, next as u32),
+                    false => borders.extend([[own, next], [next, own]]),
+                }
+            }
+        }
+        let (groups, mut patches) = (partition.into_groups(), vec![Patch::default(); count]);
+        for (&value, &group) in values.iter().zip(&groups) {
+            patches[group as usize].add(value);
+        }
+        for [own, next] in borders.into_iter().map(|it| it.map(|k| groups[k] as usize)) {
+            patches[own].beside = patches[own].beside.max(patches[next].area);
+        }
+        for (value, &group) in values.iter_mut().zip(&groups) {
+            *value = to(*value, &patches[group as usize]);
         }
     }
 

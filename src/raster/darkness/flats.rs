@@ -3,9 +3,9 @@
 
 use std::collections::HashMap;
 
-use glam::{Vec2, Vec3A};
+use glam::{Vec2, Vec4};
 
-use super::broad::Broad;
+use super::broad::{Broad, Patch};
 use super::light::{Lighting, Parts, Steering};
 use crate::base::geom::{Image, Zone};
 use crate::raster::Buffer;
@@ -15,21 +15,29 @@ use crate::raster::relief::Relief;
 const STEPS: usize = 16;
 const ALIKE: usize = 4;
 const BETWEEN: f32 = 0.12;
-/// The shade of a curved surface is one tone. The light alone makes nothing darker than this, so that a ceiling is not black.
-const SHADE: f32 = 0.58;
+/// The three tones of a curved surface. It has the second where the light leaves it darker than `HALF_LIGHT`.
+const CURVED: [f32; 3] = [0.06, 0.33, 0.58];
+const HALF_LIGHT: f32 = 0.27;
+/// The light alone makes nothing darker than this, so that a ceiling is not black.
 const DARKEST: f32 = 0.68;
 /// A black material counts this much more in the light, and in shade, where it is solid.
-const INKY: [f32; 2] = [0.3, 0.9];
+const INKY: [f32; 2] = [0.0, 0.75];
 /// A shadow is cast where the surface faces the light by this cosine. It is black unless it takes more
 /// than this share of an area that could be lit: that is a wall in shade.
 const CAST: (f32, f32) = (0.3, 0.4);
 /// The darkness of a shadow that is cast on a plane, and on a curved surface.
 pub(super) const BLACK_SHADOW: f32 = 0.9;
 const DEEP_SHADOW: f32 = 0.76;
-/// A corner counts from the first depth, and in full at the second.
-const RECESS: [f32; 2] = [0.55, 0.8];
-/// In samples: how far the normals of a curved surface are spread, and how far its shade is.
-const SPREAD: [f32; 2] = [9.0, 4.0];
+/// Shade is black in a corner of this mean depth, as far as it is deeper than the second.
+const RECESS: f32 = 0.29;
+const HOLLOW: f32 = 0.08;
+/// In samples: how far the light on a curved surface are spread, and how far its shade is.
+const SPREAD: [f32; 2] = [16.0, 7.0];
+/// A smooth surface whose darkness deviates by less than this has one tone, as a plane has.
+const EVEN: f32 = 0.05;
+/// In samples: a smaller patch takes the tone round it, and a smaller plane is part of a curved surface.
+const DAPPLE: f32 = 1200.0;
+const FACET: f32 = 300.0;
 /// Every so many samples each way are counted.
 const STRIDE: usize = 4;
 const REMEMBERED: usize = 1024;
@@ -88,34 +96,99 @@ pub(super) fn flat_values(
         }
     }
     areas.iter_mut().for_each(Area::flatten);
-    let broad = broad_forms(buffer.relief(), shade);
+    let broad = broad_forms(buffer.relief(), lighting, shade, steering);
     let value = |(): &mut (), x, y| {
-        let (area, (place, normal)) = (
-            areas.get(places.get(x, y) as usize)?,
-            buffer.relief().at(x, y)?,
-        );
-        let Some(broad) = (!area.is_plane).then(|| broad.at(x, y)).flatten() else {
-            return Some(area.value(lighting.turned(x, y, place, normal), steering));
+        let area = raster.id(x, y).map(|_| &areas[places.get(x, y) as usize])?;
+        let is_curved = !area.is_plane || area.count * ((STRIDE * STRIDE) as f32) < FACET;
+        let Some(broad) = is_curved.then(|| broad.at(x, y)).flatten() else {
+            return Some(area.plane(lighting.at(x, y)?, steering));
         };
-        let values = area.value(
-            lighting.turned(x, y, place, Vec3A::from_vec4(broad).normalize_or(normal)),
-            steering,
-        );
+        let own = Vec2::new(CURVED[usize::from(broad.x > HALF_LIGHT)], CURVED[2]);
+        let parts = Parts {
+            corner: (broad.z > 0.5).into(),
+            ..lighting.painted(x, y, own)
+        };
+        // On a curved surface a shadow has no sharp end, and solid black would be a blot.
+        let values = area.value(parts, (broad.y > 0.5).then_some(DEEP_SHADOW), steering);
         Some(Vec2::splat(values[usize::from(broad.w > 0.5)]))
     };
     Image::from_fn(grid.size(), || (), value)
 }
 
-/// The normals, and in `w` the shade, each spread over its own smooth surface. An inker follows the broad
-/// form, and leaves out the dapples of a rough one.
-fn broad_forms<'r>(relief: &'r Relief, shade: &Zone) -> Broad<'r> {
+/// The darkness in the light; and, each over a half, the shade that is cast, that in recesses, and all. An inker
+/// follows the broad form, leaves out the dapples of a rough one, and gives each patch of shade one tone.
+fn broad_forms<'r>(
+    relief: &'r Relief,
+    lighting: &Lighting,
+    shade: &Zone,
+    steering: Steering,
+) -> Broad<'r> {
     let own = |(): &mut (), x, y| {
-        let is_shaded = || shade.contains(relief.grid.on_page(Vec2::new(x as f32, y as f32)));
-        Some((relief.at(x, y)?.1.extend(is_shaded().into()), true))
+        let Parts {
+            own,
+            facing,
+            corner,
+            ..
+        } = lighting.at(x, y)?;
+        let is_shaded = shade.contains(relief.grid.on_page(Vec2::new(x as f32, y as f32)));
+        let lit = steering.darkness(own, 1.0).x;
+        Some((
+            Vec4::new(lit, (facing > CAST.0).into(), corner, is_shaded.into()),
+            true,
+        ))
     };
     let mut broad = Broad::new(relief, || (), own);
-    (0..2).for_each(|_| broad.spread(Vec3A::splat(SPREAD[0]).extend(SPREAD[1])));
+    (0..2).for_each(|_| broad.spread(Vec4::new(SPREAD[0], 0.0, SPREAD[1], SPREAD[1])));
+    broad.by_patch(
+        |_| true,
+        |it, surface| match surface.variance.x < EVEN * EVEN {
+            true => it.with_x(surface.mean.x),
+            false => it,
+        },
+    );
+    let is_dapple = |it: &Patch| it.area < DAPPLE.min(it.beside);
+    broad.by_patch(
+        |it| it.w > 0.5,
+        |it, patch| {
+            if is_dapple(patch) {
+                it.with_w(1.0 - it.w.round())
+            } else {
+                it
+            }
+        },
+    );
+    // Shade counts with the half-light, which is a dapple only if it stands alone.
+    broad.by_patch(
+        |it| it.x > HALF_LIGHT || it.w > 0.5,
+        |it, patch| {
+            if is_dapple(patch) {
+                it.with_x(2.0 * HALF_LIGHT - it.x)
+            } else {
+                it
+            }
+        },
+    );
+    // A deeper tone ends just where its patch does.
+    let kept = |value: f32, is_kept: bool| if is_kept || value <= 0.5 { value } else { 0.0 };
+    broad.by_patch(
+        |it| it.w > 0.5,
+        |it, patch| it.with_y(kept(it.w, patch.mean.y > 0.5)),
+    );
+    let hollow = |it: Vec4| it.w.min(0.5 * it.z / HOLLOW);
+    broad.by_patch(
+        |it| hollow(it) > 0.5,
+        |it, patch| {
+            it.with_z(kept(
+                hollow(it),
+                is_recess(patch.mean.z, steering) && !is_dapple(patch),
+            ))
+        },
+    );
     broad
+}
+
+fn is_recess(corner: f32, steering: Steering) -> bool {
+    corner * steering.corners > RECESS * Steering::USUAL.corners
 }
 
 fn step(material: f32) -> usize {
@@ -159,37 +232,39 @@ impl Area {
         });
     }
 
-    fn value(&self, mut parts: Parts, steering: Steering) -> Vec2 {
+    /// A plane has one tone in the light and one in shade, which is black where it is cast.
+    fn plane(&self, mut parts: Parts, steering: Steering) -> Vec2 {
         if self.is_plane {
             // What glows on it stays bare.
-            parts.own = if parts.own == Vec2::ZERO {
-                parts.own
-            } else {
-                self.sum.own / self.count
-            };
+            if parts.own != Vec2::ZERO {
+                parts.own = self.sum.own / self.count;
+            }
             parts.corner = self.sum.corner / self.count;
-        } else if parts.own != Vec2::ZERO {
-            parts.own = Vec2::new(parts.own.x.min(SHADE), SHADE);
         }
+        self.value(
+            parts,
+            (self.is_plane && parts.facing > CAST.0).then_some(BLACK_SHADOW),
+            steering,
+        )
+    }
+
+    /// `cast` is the darkness of a shadow here, if it faces the light.
+    #[inline]
+    fn value(&self, parts: Parts, cast: Option<f32>, steering: Steering) -> Vec2 {
         let material = self.materials[step(parts.material)];
         let kept =
-            |inky: f32| (1.0 - steering.materials * material * (1.0 + inky * material)).max(0.0);
+            1.0 - steering.materials * material * (1.0 + Vec2::new(INKY[0], INKY[1]) * material);
         let own = parts.own.min(Vec2::splat(DARKEST));
-        let mut value = Vec2::new(
-            steering.darkness(own, kept(INKY[0])).x,
-            steering.darkness(own, kept(INKY[1])).y,
-        );
-        let recess = ((parts.corner - RECESS[0]) / (RECESS[1] - RECESS[0])).clamp(0.0, 1.0);
-        value.y += (1.0 - value.y) * (recess * steering.corners / Steering::USUAL.corners).min(0.9);
-        if parts.facing > CAST.0 && self.cast[1] < CAST.1 * self.cast[0] {
-            // On a curved surface it has no sharp end, and solid black would be a blot.
-            let shadow = if self.is_plane {
-                BLACK_SHADOW
-            } else {
-                DEEP_SHADOW
-            };
-            value.y = value.y.max(steering.darkness(Vec2::splat(shadow), 1.0).y);
-        }
-        value
+        let [lit, shade] = [0, 1].map(|k| steering.darkness(own, kept[k].max(0.0))[k]);
+        let cast = cast.filter(|_| self.cast[1] < CAST.1 * self.cast[0]);
+        let least = is_recess(parts.corner, steering)
+            .then_some(BLACK_SHADOW)
+            .or(cast);
+        Vec2::new(
+            lit,
+            least.map_or(shade, |it| {
+                shade.max(steering.darkness(Vec2::splat(it), 1.0).y)
+            }),
+        )
     }
 }

@@ -77,7 +77,7 @@ pub(super) struct Lighting<'a> {
 }
 
 impl<'a> Lighting<'a> {
-    pub fn new(buffer: &'a Buffer<'a>, view: &View) -> Self {
+    pub fn new(buffer: &'a Buffer<'a>, view: &View, corners: Corners) -> Self {
         let (paint, grid) = (buffer.paint(), &buffer.raster.grid);
         let (light, is_lamp) = match (view.tone_sun, view.light) {
             (Some(towards), _) | (_, Some(Light::Sun { towards })) => {
@@ -99,7 +99,7 @@ impl<'a> Lighting<'a> {
         let white = lightnesses.get((lightnesses.len() as f32 * LIGHTEST) as usize);
         Self {
             buffer,
-            corners: Corners::new(buffer.relief()),
+            corners,
             local: Local::new(paint),
             light: (grid.turn() * light).as_vec3a(),
             is_lamp,
@@ -109,16 +109,9 @@ impl<'a> Lighting<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, x: usize, y: usize) -> Option<Parts> {
         let (place, normal) = self.buffer.relief().at(x, y)?;
-        Some(self.turned(x, y, place, normal))
-    }
-
-    /// As if the surface there had this normal.
-    #[inline(always)]
-    pub fn turned(&self, x: usize, y: usize, place: Vec3A, normal: Vec3A) -> Parts {
-        let color = self.buffer.paint().colors.get(x, y);
         let cosine = normal.dot(if self.is_lamp {
             (self.light - place).normalize_or_zero()
         } else {
@@ -129,16 +122,26 @@ impl<'a> Lighting<'a> {
             UNLIT - FILL_LIGHT * (0.5 + 0.5 * normal.dot(FILL)).powi(2) - REFLECTED_LIGHT * away;
         // Eyes make more of the first light than of the last.
         let lit = shade - DIRECT_LIGHT * (facing + facing.sqrt()) / 2.0;
-        let glows = color.w > 0.0;
-        Parts {
-            own: if glows {
-                Vec2::ZERO
+        let painted = self.painted(x, y, Vec2::new(lit.max(0.0), shade));
+        Some(Parts {
+            facing: if painted.own == Vec2::ZERO {
+                0.0
             } else {
-                Vec2::new(lit.max(0.0), shade)
+                facing
             },
-            facing: if glows { 0.0 } else { facing },
             corner: self.corners.at(x, y),
+            ..painted
+        })
+    }
+
+    /// With its material, where the light would leave it so dark unless it glows.
+    #[inline]
+    pub fn painted(&self, x: usize, y: usize, own: Vec2) -> Parts {
+        let glows = self.buffer.paint().colors.get(x, y).w > 0.0;
+        Parts {
+            own: if glows { Vec2::ZERO } else { own },
             material: (1.0 - self.local.at(x, y) / self.white).max(0.0),
+            ..Parts::default()
         }
     }
 

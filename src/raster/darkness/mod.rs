@@ -26,6 +26,7 @@ use super::grid::Grid;
 use super::relief::Relief;
 use crate::base::geom::{Image, Point, Zone};
 use crate::scene::View;
+use corners::Corners;
 use light::Lighting;
 
 pub(crate) use dots::{Dots, Screen};
@@ -35,6 +36,8 @@ pub(crate) use light::Steering;
 
 /// A shadow on the ground.
 const GROUND: f32 = 0.56;
+/// In samples: how far off a surface darkens a corner, for graded darkness and for screentones.
+const CORNERS: [f32; 2] = [44.0, 170.0];
 
 /// What is known exactly.
 pub(crate) struct Outlines {
@@ -78,15 +81,17 @@ impl<'a> Darkness<'a> {
         outlines: Outlines,
         printing: Printing,
     ) -> Self {
-        let (
-            lighting,
-            Printing {
-                steering,
-                is_flat,
-                unit,
-                labelled,
-            },
-        ) = (Lighting::new(buffer, view), printing);
+        let Printing {
+            steering,
+            is_flat,
+            unit,
+            labelled,
+        } = printing;
+        let corners = Corners::new(
+            buffer.relief(),
+            [CORNERS[0], CORNERS[1]][usize::from(is_flat)],
+        );
+        let lighting = Lighting::new(buffer, view, corners);
         let (values, ground) = match is_flat {
             true => (
                 flats::flat_values(buffer, &lighting, &outlines.shade, steering),

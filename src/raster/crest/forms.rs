@@ -14,16 +14,16 @@ use crate::base::parallel;
 use crate::raster::grid::{Grid, SIGMA};
 
 /// A crest adds to the support by its strength within these.
-const COUNTED: [f32; 2] = [0.35, 3.5];
+const COUNTED: [f32; 2] = [0.35, 2.4];
 /// In samples, for a sharp line: how far along it support carries, and the length of the shortest.
-const CARRIES: f32 = 24.0;
+const CARRIES: f32 = 22.0;
 const SHORTEST: f32 = 8.0;
 /// Support carries on in full through crests of this strength.
 const THREAD: f32 = 0.8;
 /// A ridge has to be this many times longer than a valley, since a short one reads as a scratch.
 const RIDGES: f32 = 1.8;
 /// With the first support a line has no width, and with the second all of it.
-const SUPPORT: [f32; 2] = [14.0, 32.0];
+const SUPPORT: [f32; 2] = [12.0, 32.0];
 /// That width as far as a strength of 1 makes it, and what each unit adds besides.
 const STRESS: [f32; 2] = [0.55, 0.26];
 /// A line ends where it is lighter than the first, and from the second keeps others away in full.

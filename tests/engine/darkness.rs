@@ -141,6 +141,47 @@ fn manga_gives_a_flat_face_one_tone_and_a_cast_shadow_solid_black() {
 }
 
 #[test]
+fn manga_blacks_a_whole_hollow_and_leaves_out_dapples() {
+    let place = |u: f32, v: f32| {
+        let (x, y) = (6.0 * u - 3.0, 4.0 * v - 2.0);
+        let bell = |from: f32, width: f32| (-((x - from).hypot(y) / width).powi(2)).exp();
+        Vec3::new(
+            x,
+            y,
+            0.06 * bell(1.5, 0.06) - 1.5 * bell(-1.5, 0.55).powi(2) + 0.02 * (x + y).sin(),
+        )
+    };
+    let file = scene(&Shape::sheet(place, [300, 200]), FRONT, [0.0, 1.0, 0.8]);
+    let marks = draw(&file, "--style manga --without fold").layer("dots");
+    let blacks = marks.only(|it| it.points.len() > 2);
+    assert!(
+        blacks.covers(Point::new(250.0, 285.0)) && blacks.area() > 3000.0,
+        "{}",
+        blacks.area()
+    );
+    let pimple = Point::new(550.0, 300.0);
+    assert!(exact(&file, "--layers shade").distance(pimple) < 10.0);
+    assert!(marks.distance(pimple) > 50.0);
+}
+
+#[test]
+fn hatching_has_no_whorl_on_a_ball() {
+    let file = scene(&Shape::sphere(2.5, 48), [0.0, 3.0, 9.0], [0.0, -0.3, -1.0]);
+    let page = draw(&file, "--layers hatch --hatch form --hatch-spacing 8");
+    let inner = Vec::from_iter(
+        page.segments()
+            .filter(|it| it.p0.distance(FRAME.center()) < 235.0),
+    );
+    assert!(inner.len() > 100);
+    assert!(
+        inner
+            .iter()
+            .map(|it| it.p1 - it.p0)
+            .all(|it| it.y.abs() < 2.0 * it.x.abs())
+    );
+}
+
+#[test]
 fn a_ceiling_in_shade_is_not_black() {
     let file = scene(
         &Shape::block([-3.0, 0.0, -3.0], [3.0, 0.2, 3.0]),

@@ -65,6 +65,26 @@ fn a_valley_of_any_breadth_is_one_long_stroke_along_its_floor() {
 }
 
 #[test]
+fn a_broad_valley_is_whole_at_any_slant_while_it_deepens() {
+    for degrees in [0.0, 20.0, 45.0] {
+        let valley = relief(|x, y| {
+            let depth = 0.3 * (1.2 + (4.0 * y).sin() * 0.6) * (-(y / 1.3).powi(4)).exp();
+            -depth * (-(x.hypot(0.08) - 0.08) / 0.5).exp()
+        });
+        let page = folds(&seen(&valley.turned(Vec3::Z, degrees), FRONT), "");
+        let floor = page.only(|it| {
+            it.segments()
+                .any(|it| it.p0.distance(FRAME.center()) < 40.0)
+        });
+        assert!(
+            floor.strokes.len() == 1 && floor.length() > 200.0,
+            "{degrees}: {}",
+            floor.length()
+        );
+    }
+}
+
+#[test]
 fn a_fold_swells_where_it_is_deep_and_tapers_to_its_ends() {
     let strokes = weighed(&seen(&valley(0.6, 0.03), FRONT), "--line-width 3", "fold");
     let widths = Vec::from_iter(strokes[0].iter().map(|it| it.1));

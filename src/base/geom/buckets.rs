@@ -53,3 +53,28 @@ impl<T> Buckets<T> {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::base::seeded(256))]
+
+        #[test]
+        fn each_within_a_side_is_visited_once(
+            points in prop::collection::vec((-5.0..25.0, -5.0..25.0), 1..60),
+        ) {
+            let points = Vec::from_iter(points.into_iter().map(Point::from));
+            let mut buckets = Buckets::new(Rect::new(0.0, 0.0, 20.0, 20.0), 4.0);
+            points.iter().enumerate().for_each(|(k, &it)| buckets.add(it, k));
+            let mut visits = vec![0; points.len()];
+            buckets.each_near(points[0], |&k| visits[k] += 1);
+            for (point, visits) in points.iter().zip(visits) {
+                prop_assert!(visits == 1 || visits == 0 && point.distance(points[0]) > 4.0);
+            }
+        }
+    }
+}

@@ -77,6 +77,7 @@ mod tests {
             let winding = kurbo::BezPath::from_path_segments(lines).winding(point);
             let zone = Zone::new([&ring], Rect::new(0.0, 0.0, 50.0, 50.0), 0.5);
             prop_assert_eq!(zone.contains(point), winding % 2 != 0);
+            prop_assert!(!zone.contains(point) || zone.bounds.unwrap().inset(1e-4).contains(point));
         }
     }
 }

@@ -44,15 +44,16 @@ impl<'r> Broad<'r> {
     ) -> Self {
         let size = relief.grid.size().map(|it| it.div_ceil(STEP));
         let given = Image::from_fn(size, memory, |memory, x, y| own(memory, x * STEP, y * STEP));
-        let spreading = |x: usize, y: usize| {
-            (x < size[0] && y < size[1] && given.get(x, y).1)
-                .then(|| relief.at(x * STEP, y * STEP))?
+        let spreads = |x: usize, y: usize| x < size[0] && y < size[1] && given.get(x, y).1;
+        let link = |x: usize, y: usize, right: usize, down: usize| {
+            let at = |k: usize| relief.at(x * STEP + k * right, y * STEP + k * down);
+            let step = |here, k| at(k).filter(|&next| relief.joins(here, next));
+            spreads(x + right, y + down)
+                && at(0)
+                    .and_then(|first| (1..=STEP).try_fold(first, step))
+                    .is_some()
         };
-        let links = |(): &mut (), x: usize, y: usize| {
-            let here = spreading(x, y)?;
-            let joins = |x, y| spreading(x, y).is_some_and(|it| relief.joins(here, it));
-            Some([joins(x + 1, y), joins(x, y + 1)])
-        };
+        let links = |(): &mut (), x, y| spreads(x, y).then(|| [link(x, y, 1, 0), link(x, y, 0, 1)]);
         Self {
             relief,
             values: Image::from_fn(size, || (), |(), x, y| Some(given.get(x, y).0)),
@@ -145,7 +146,7 @@ impl<'r> Broad<'r> {
         };
         let is_whole = self.links.get(left, top) == [true; 2]
             && self.links.get(left + 1, top)[1]
-            && is_near(left, top);
+            && self.links.get(left, top + 1)[0];
         let beyond = Vec2::new((x % STEP) as f32, (y % STEP) as f32) / STEP as f32;
         let (mut sum, mut total) = (Vec4::ZERO, 0.0);
         for (x, across) in [(left, 1.0 - beyond.x), (left + 1, beyond.x)] {

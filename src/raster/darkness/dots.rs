@@ -7,7 +7,7 @@ use kurbo::{Rect, Vec2};
 use super::halos::Halos;
 use super::scatter::{SIDE, TILE};
 use super::{Darkness, coverage};
-use crate::base::geom::{Border, Point, borders, polyline, simplified};
+use crate::base::geom::{Border, Point, borders, polyline, relax, simplified};
 use crate::base::layer::Layer;
 use crate::base::parallel;
 use crate::base::stroke::Stroke;
@@ -34,6 +34,8 @@ pub(crate) struct Dots {
 const TONES: [(f32, f64); 3] = [(0.27, 0.12), (0.5, 0.34), (0.72, 0.47)];
 /// In the page's units: a smaller black, or hole in one, is a speck.
 const LEAST_BLACK: f64 = 14.0;
+/// In samples: how far its border may be moved, to take out their steps.
+const STAIRS: f64 = 0.6;
 /// The coverage at which stipple has all its dots, and how many sizes they come in.
 const DENSEST: f64 = 0.72;
 const SIZES: f64 = 7.0;
@@ -166,7 +168,8 @@ impl Darkness<'_> {
             }
             ends[0]
         };
-        let ring = |Border { points, .. }| {
+        let ring = |Border { mut points, .. }| {
+            relax(&mut points, true, 12, |_| STAIRS);
             let points = points.iter().chain(&points[..1]);
             let ring = Vec::from_iter(points.map(|&at| grid.on_page(as_place(at))));
             let is_speck = polyline::area(&ring).abs() < LEAST_BLACK * self.unit * self.unit;

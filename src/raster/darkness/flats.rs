@@ -29,7 +29,7 @@ const CAST: (f32, f32) = (0.3, 0.4);
 pub(super) const BLACK_SHADOW: f32 = 0.9;
 const DEEP_SHADOW: f32 = 0.76;
 /// Shade is black in a corner of this mean depth, as far as it is deeper than the second.
-const RECESS: f32 = 0.29;
+const RECESS: f32 = 0.32;
 const HOLLOW: f32 = 0.08;
 /// In samples: how far the light on a curved surface are spread, and how far its shade is.
 const SPREAD: [f32; 2] = [16.0, 7.0];

@@ -16,7 +16,7 @@ const SIZES: usize = 3;
 /// In samples: neighbours that lie farther apart in depth are on two surfaces.
 const APART: f32 = 7.0;
 /// In radians: a valley that stands out by this much has a strength of 1, and a ridge by this much.
-const PLAIN: [f32; 2] = [0.09, 0.22];
+const PLAIN: [f32; 2] = [0.09, 0.185];
 /// So much of the strength at each size is not counted, and a crest has at least this much in all.
 const NOISE: f32 = 0.15;
 const FAINTEST: f32 = 0.25;

@@ -21,7 +21,7 @@ const SHORTEST: f32 = 8.0;
 /// Support carries on in full through crests of this strength.
 const THREAD: f32 = 0.8;
 /// A ridge has to be this many times longer than a valley, since a short one reads as a scratch.
-const RIDGES: f32 = 1.8;
+const RIDGES: f32 = 1.35;
 /// With the first support a line has no width, and with the second all of it.
 const SUPPORT: [f32; 2] = [12.0, 32.0];
 /// That width as far as a strength of 1 makes it, and what each unit adds besides.

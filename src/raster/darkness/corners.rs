@@ -9,7 +9,8 @@ use crate::raster::relief::Relief;
 const STEP: usize = 4;
 const SIGMA: f32 = 1.2;
 const RIM: usize = 5;
-/// In how many ways a point looks.
+/// How far a point looks, in samples, and in how many ways.
+const REACH: f32 = 170.0;
 const TAPS: usize = 20;
 /// The sine of the least rise that counts, so that gentle folds stay clean.
 const BIAS: f32 = 0.15;
@@ -19,12 +20,11 @@ const GAIN: f32 = 3.2;
 pub(super) struct Corners(Image);
 
 impl Corners {
-    /// `reach` is how far a point looks, in samples.
-    pub fn new(relief: &Relief, reach: f32) -> Self {
+    pub fn new(relief: &Relief) -> Self {
         let grid = &relief.grid;
         let tap = |index: usize| {
             let turn = Vec2::from_angle(2.399_963 * index as f32);
-            (turn * reach * (index as f32 + 1.0) / TAPS as f32)
+            (turn * REACH * (index as f32 + 1.0) / TAPS as f32)
                 .round()
                 .to_array()
                 .map(|it| it as isize)
@@ -34,7 +34,7 @@ impl Corners {
             |x: usize, y: usize| (x < grid.width && y < grid.height).then(|| relief.at(x, y))?;
         let hidden = |x: usize, y: usize| {
             let (place, normal) = at(x, y)?;
-            let far = 2.0 * reach * grid.sample_size(-place.z);
+            let far = 2.0 * REACH * grid.sample_size(-place.z);
             let hides = |tap: &[isize; 2]| {
                 let (x, y) = (x.checked_add_signed(tap[0])?, y.checked_add_signed(tap[1])?);
                 let way = at(x, y)?.0 - place;

@@ -52,12 +52,16 @@ impl Darkness<'_> {
             spacing,
             touches,
         } = dots;
+        // Folds would only scratch a solid black.
+        let shown = drawn
+            .iter()
+            .filter(|it| screen == Screen::Stipple || it.layer != Layer::Fold);
+        let halos = || Halos::new(shown, &self.outlines.objects, self.bounds, self.unit);
         if screen == Screen::Stipple {
-            let halos = || Halos::round(drawn, self.bounds, self.unit);
             let (halos, _) = parallel::join(halos, || TILE.len());
             return (self.stipple(spacing, touches, &halos), Vec::new());
         }
-        let halos = &Halos::beside(drawn, &self.outlines.objects, self.bounds, self.unit);
+        let halos = &halos();
         let blacks = || {
             if touches {
                 Vec::new()

@@ -1,14 +1,15 @@
-//! The paper that dots and blacks leave bare along a line, so that it survives in the dark.
+//! The paper that dots and blacks leave bare beside a line, so that it survives in the dark. It lies on one
+//! side: on both, it and the line would blend into the tone round them.
 
 use kurbo::Rect;
 
 use crate::base::geom::{Cells, Point, Zone};
 use crate::base::stroke::Stroke;
 
-/// A line is blurred by so many of the page's units, and marks keep to where that leaves less than the second.
+/// It is blurred by so many of the page's units, and marks keep to where that leaves less than the second.
 const HALO: (f32, f32) = (1.3, 0.42);
-/// In solid black a line shows as one white line beside it: so many units off, and of this share of a halo.
-/// One that is shorter than the last, at its full weight, does not show.
+/// It lies so many units off the line, and is of this strength. A line that is shorter than the last, at its
+/// full weight, has none.
 const RIM_LIGHT: (f64, f64, f64) = (1.7, 0.78, 24.0);
 
 pub(super) struct Halos {
@@ -18,28 +19,12 @@ pub(super) struct Halos {
 }
 
 impl Halos {
-    /// On both sides of each line.
-    pub fn round(drawn: &[Stroke], bounds: Rect, unit: f64) -> Self {
-        Self::new(bounds, unit, |cover| {
-            drawn
-                .iter()
-                .for_each(|it| cover(&it.points, it.closed, stress(it)))
-        })
-    }
-
-    /// On one side of each long line within the objects.
-    pub fn beside(drawn: &[Stroke], objects: &Zone, bounds: Rect, unit: f64) -> Self {
-        Self::new(bounds, unit, |cover| {
-            let long = drawn
-                .iter()
-                .filter(|it| stress(it) * it.length() > RIM_LIGHT.2 * unit);
-            for run in long.flat_map(|it| rim_light(it, RIM_LIGHT.0 * unit, objects)) {
-                cover(&run, false, RIM_LIGHT.1);
-            }
-        })
-    }
-
-    fn new(bounds: Rect, unit: f64, lay: impl Fn(&mut dyn FnMut(&[Point], bool, f64))) -> Self {
+    pub fn new<'s>(
+        lines: impl Iterator<Item = &'s Stroke>,
+        objects: &Zone,
+        bounds: Rect,
+        unit: f64,
+    ) -> Self {
         // The cells keep their places on the page, wherever the model is.
         let frame = bounds
             .scale_from_origin(unit.recip())
@@ -48,7 +33,14 @@ impl Halos {
             .scale_from_origin(unit);
         let mut inked = Cells::new(frame, unit);
         let width = f64::from(HALO.0) * std::f64::consts::TAU.sqrt() * inked.side();
-        lay(&mut |points, closed, share| inked.cover(points, closed, share * width));
+        let is_long =
+            |it: &&Stroke| f64::from(it.stress.mean().min(1.0)) * it.length() > RIM_LIGHT.2 * unit;
+        for run in lines
+            .filter(is_long)
+            .flat_map(|it| rim_light(it, RIM_LIGHT.0 * unit, objects))
+        {
+            inked.cover(&run, false, RIM_LIGHT.1 * width);
+        }
         inked.values = inked.values.blurred_by(HALO.0);
         Self { bounds, inked }
     }
@@ -57,10 +49,6 @@ impl Halos {
     pub fn contain(&self, point: Point) -> bool {
         self.bounds.contains(point) && self.inked.between(point) > HALO.1
     }
-}
-
-fn stress(stroke: &Stroke) -> f64 {
-    stroke.stress.mean().min(1.0).into()
 }
 
 /// The stretches of a line that have an object on both sides, moved to the side that is more to the upper left.

@@ -77,7 +77,7 @@ pub(super) struct Lighting<'a> {
 }
 
 impl<'a> Lighting<'a> {
-    pub fn new(buffer: &'a Buffer<'a>, view: &View, corners: Corners) -> Self {
+    pub fn new(buffer: &'a Buffer<'a>, view: &View) -> Self {
         let (paint, grid) = (buffer.paint(), &buffer.raster.grid);
         let (light, is_lamp) = match (view.tone_sun, view.light) {
             (Some(towards), _) | (_, Some(Light::Sun { towards })) => {
@@ -99,7 +99,7 @@ impl<'a> Lighting<'a> {
         let white = lightnesses.get((lightnesses.len() as f32 * LIGHTEST) as usize);
         Self {
             buffer,
-            corners,
+            corners: Corners::new(buffer.relief()),
             local: Local::new(paint),
             light: (grid.turn() * light).as_vec3a(),
             is_lamp,

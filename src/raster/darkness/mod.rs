@@ -26,7 +26,6 @@ use super::grid::Grid;
 use super::relief::Relief;
 use crate::base::geom::{Image, Point, Zone};
 use crate::scene::View;
-use corners::Corners;
 use light::Lighting;
 
 pub(crate) use dots::{Dots, Screen};
@@ -36,8 +35,6 @@ pub(crate) use light::Steering;
 
 /// A shadow on the ground.
 const GROUND: f32 = 0.56;
-/// In samples: how far off a surface darkens a corner, for graded darkness and for screentones.
-const CORNERS: [f32; 2] = [44.0, 170.0];
 
 /// What is known exactly.
 pub(crate) struct Outlines {
@@ -87,11 +84,7 @@ impl<'a> Darkness<'a> {
             unit,
             labelled,
         } = printing;
-        let corners = Corners::new(
-            buffer.relief(),
-            [CORNERS[0], CORNERS[1]][usize::from(is_flat)],
-        );
-        let lighting = Lighting::new(buffer, view, corners);
+        let lighting = Lighting::new(buffer, view);
         let (values, ground) = match is_flat {
             true => (
                 flats::flat_values(buffer, &lighting, &outlines.shade, steering),

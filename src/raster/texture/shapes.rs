@@ -23,7 +23,9 @@ const LONGEST: f32 = 240.0;
 /// sample, over the second share of their place. Dirt does not.
 const CALM: (f32, f32) = (0.025, 0.18);
 /// In samples: the outline of a lower letter is a blot.
-const LOWEST: f32 = 9.0;
+const LOWEST: f32 = 9.4;
+/// Lettering with less than the first contrast is a stain. With the second, round figures such as 00 count too.
+const PRINTED: [f32; 2] = [0.36, 0.7];
 /// An outline that turns back by this much in all, in radians, is no dash, dot or arc.
 const INTRICATE: f32 = 0.9;
 /// Lettering has this much of such turns, in all and for each of its shapes, which are no farther
@@ -35,6 +37,8 @@ const SPACING: f32 = 0.45;
 pub struct Shape {
     pub points: Vec<Vec2>,
     is_calm: bool,
+    material: u32,
+    contrast: f32,
     corners: [Vec2; 2],
 }
 
@@ -100,6 +104,8 @@ pub fn find(paint: &Paint, detail: f32) -> Vec<Shape> {
             |&(x, y): &_| (at(x + 1, y) - at(x, y)).abs() + (at(x, y + 1) - at(x, y)).abs() < least;
         let is_calm = place().filter(is_flat).count() as f32 > CALM.1 * place().count() as f32;
         Some(Shape {
+            contrast: mean(&Tones::contrast) * detail.sqrt(),
+            material: paint.spots.nearest(points[0]).material,
             points,
             is_calm,
             corners,
@@ -192,27 +198,58 @@ pub fn lettering(shapes: Vec<Shape>) -> Vec<(Shape, bool)> {
     let mut rows = Partition::new(shapes.len());
     for (shape, index) in shapes.iter().zip(0..) {
         let near = tree.locate_in_envelope_intersecting(reach(shape));
-        near.for_each(|other| rows.join(index, other.data as u32));
+        let alike = near.filter(|other| shapes[other.data].material == shape.material);
+        alike.for_each(|other| rows.join(index, other.data as u32));
     }
-    // For each row, how much its shapes turn back, how many they are, and the sum of their heights;
-    // and by how many the calm ones lead, since loud grain has a few by chance.
-    let (rows, mut totals) = (rows.into_groups(), vec![(0.0, 0.0, 0.0, 0); shapes.len()]);
+    let (rows, mut totals) = (rows.into_groups(), vec![Row::default(); shapes.len()]);
     for (shape, &row) in shapes.iter().zip(&rows) {
-        totals[row as usize].3 += if shape.is_calm { 1 } else { -1 };
-        if !shape.is_calm {
-            continue;
-        }
-        let turn = Some(turning_back(&shape.points)).filter(|&turn| turn > INTRICATE);
-        totals[row as usize].0 += turn.unwrap_or(0.0);
-        totals[row as usize].1 += 1.0;
-        totals[row as usize].2 += height(&shape.points);
+        totals[row as usize].add(shape);
     }
     let judged = |(shape, row): (Shape, u32)| {
-        let (turns, count, heights, lead) = totals[row as usize];
-        (shape.is_calm && turns > LETTERING.max(PER_SHAPE * count))
-            .then_some((shape, lead > 0 && heights > LOWEST * count))
+        let Row {
+            turns,
+            count,
+            calm,
+            all,
+            heights,
+            contrasts,
+        } = totals[row as usize];
+        // Loud grain has a few calm shapes by chance.
+        let is_legible =
+            2.0 * calm > all && heights > LOWEST * calm && contrasts > PRINTED[0] * calm;
+        let is_lettering = turns > LETTERING.max(PER_SHAPE * count)
+            || is_legible && count > 1.0 && contrasts > PRINTED[1] * calm;
+        ((shape.is_calm || is_legible) && is_lettering).then_some((shape, is_legible))
     };
     shapes.into_iter().zip(rows).filter_map(judged).collect()
+}
+
+#[derive(Clone, Copy, Default)]
+struct Row {
+    /// How much its calm shapes turn back, and how many they are.
+    turns: f32,
+    count: f32,
+    /// The roots of the lengths of their outlines, and of all. The rest are weighed so, since stops and counters say little.
+    calm: f32,
+    all: f32,
+    heights: f32,
+    contrasts: f32,
+}
+
+impl Row {
+    fn add(&mut self, shape: &Shape) {
+        let length = (shape.points.len() as f32).sqrt();
+        self.all += length;
+        if shape.is_calm {
+            self.turns += Some(turning_back(&shape.points))
+                .filter(|&it| it > INTRICATE)
+                .unwrap_or(0.0);
+            self.count += 1.0;
+            self.calm += length;
+            self.contrasts += length * shape.contrast;
+            self.heights += length * height(&shape.points);
+        }
+    }
 }
 
 /// That of a letter, or of a word whose letters have run together, however it is turned.

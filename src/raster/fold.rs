@@ -69,11 +69,7 @@ pub fn crests(buffer: &Buffer, detail: f32) -> Level {
     let of_sign = |(sign, plain): (f32, f32)| {
         let mut sum = None;
         for turns in sizes.iter().rev() {
-            let added = turns.added_to(
-                sum.as_ref(),
-                sign,
-                detail / if sign > 0.0 { plain } else { plain },
-            );
+            let added = turns.added_to(sum.as_ref(), sign, detail / plain);
             sum = Some(added.blurred_by(MERGED));
         }
         sum.map(|sum| crests_of(&sum, buffer, sign))

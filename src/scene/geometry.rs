@@ -53,11 +53,13 @@ impl Geometry {
         }
     }
 
-    /// The material and the triangles of each part.
+    /// The material and the triangles of each part that has any.
     pub fn runs(&self) -> impl Iterator<Item = (u32, Range<u32>)> {
         let ends = self.parts.iter().skip(1).map(|part| part.first_triangle);
         let ends = ends.chain([self.triangles.len() as u32]);
-        (self.parts.iter().zip(ends)).map(|(part, end)| (part.material, part.first_triangle..end))
+        let runs = self.parts.iter().zip(ends);
+        runs.map(|(part, end)| (part.material, part.first_triangle..end))
+            .filter(|it| !it.1.is_empty())
     }
 
     pub fn same_shape(&self, other: &Self) -> bool {

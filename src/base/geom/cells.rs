@@ -19,7 +19,8 @@ pub(crate) struct Cells<T> {
 impl<T: Copy + Default + Send + Sync> Cells<T> {
     pub fn new(frame: Rect, side: f64) -> Self {
         let per_px = side.recip().min(MOST_CELLS / frame.size().max_side());
-        let [width, height] = [frame.width(), frame.height()].map(|px| (px * per_px) as usize + 1);
+        let [width, height] =
+            [frame.width(), frame.height()].map(|px| ((px * per_px) as usize + 1).max(2));
         Self {
             values: Image::new(width, height),
             origin: frame.origin(),
@@ -88,9 +89,12 @@ impl Cells<f32> {
         self.around(point, 1).sum::<f32>() / 9.0
     }
 
-    /// The value between the middles of cells, for a point well within the frame.
+    /// The value between the middles of cells.
     pub fn between(&self, point: Point) -> f32 {
         let at = (point - self.origin) * self.per_px;
-        self.values.at(Vec2::new(at.x as f32, at.y as f32) - 0.5)
+        let last = Vec2::new(self.values.width as f32, self.values.height as f32) - 1.01;
+        self.values.at((Vec2::new(at.x as f32, at.y as f32) - 0.5)
+            .max(Vec2::ZERO)
+            .min(last))
     }
 }

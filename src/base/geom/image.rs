@@ -122,7 +122,7 @@ where
         parallel::each(blurred.bands(), |rows| {
             let mut down = vec![T::default(); width];
             for (y, out) in rows {
-                if (reach..height - reach).contains(&y) {
+                if y >= reach && y + reach < height && width > 2 * reach {
                     let above = &self.values[(y - reach) * width..];
                     convolve(above, width, &weights, &mut down);
                     convolve(&down, 1, &weights, &mut out[reach..width - reach]);

@@ -297,9 +297,11 @@ impl Style {
 
     /// Whether it has dots, or hatching that follows darkness and not just the shade.
     pub fn prints_darkness(&self) -> bool {
-        let is_graded =
-            self.hatch_swells || self.hatch_follows != HatchFollows::Page && self.hatch_levels > 1;
-        self.layers.has(Layer::Dots) || self.layers.has(Layer::Hatch) && is_graded
+        self.layers.has(Layer::Dots) || self.layers.has(Layer::Hatch) && self.grades_hatching()
+    }
+
+    fn grades_hatching(&self) -> bool {
+        self.hatch_swells || self.hatch_follows != HatchFollows::Page && self.hatch_levels > 1
     }
 
     /// Sets what the lines of hatching run along.
@@ -325,10 +327,9 @@ impl Style {
     }
 
     pub(crate) fn hatching(&self, page: &Page) -> Hatching {
-        let is_graded = self.hatch_follows != HatchFollows::Page && self.hatch_levels > 1;
         let grading = match self.hatch_swells {
             true if !self.plotter => Grading::Swelling,
-            swells if swells || is_graded => Grading::Spacing,
+            _ if self.grades_hatching() => Grading::Spacing,
             _ => Grading::Shade,
         };
         let least = MIN_HATCH_SPACING.max(PENS_APART * self.pen_px(page));
@@ -397,11 +398,10 @@ impl Style {
     /// Whether drawing these layers in this style needs the colours in the model's textures.
     pub fn needs_colors(&self, layers: impl IntoIterator<Item = Layer>) -> bool {
         let layers: Layers = layers.into_iter().collect();
-        let is_graded = self.hatch_swells || self.hatch_follows != HatchFollows::Page;
         // A `material` line is left out where the colour carries on.
         let colored = Layers::of(&[Layer::Fill, Layer::Texture, Layer::Dots, Layer::Material]);
         layers.meets(colored)
-            || layers.has(Layer::Hatch) && is_graded
+            || layers.has(Layer::Hatch) && self.grades_hatching()
             || self.asks_for_object_colors(layers)
     }
 

@@ -89,14 +89,17 @@ pub fn lay_forms(levels: Vec<Level>, fine: &Grid, sheet: &mut Sheet) -> Vec<(Lin
             );
             let line = sheet.whole(&points, chain.closed, pen);
             let strength = |&at: &Vec2| {
-                let near = crests.near(grid.place(fine.on_page(at)), 2);
+                let near = crests.near(grid.place(fine.on_page(at)), 1);
                 near.map(|k| crests.all[k].strength).fold(0.0, f32::max)
             };
             let strengths = Vec::from_iter(line.points.iter().map(strength));
             let longer = scale.sqrt() * if sign < 0.0 { RIDGES } else { 1.0 };
             let stress = stress(
                 &strengths,
-                &sheet.doubled(&line.points, pen.clearance),
+                [
+                    &sheet.doubled(&line.points, pen.clearance),
+                    &sheet.crossed(&line.points),
+                ],
                 &line,
                 scale,
                 longer,
@@ -165,19 +168,25 @@ fn unhook(chain: &mut Chain) {
 
 /// At each point. It swells where it is strong, gives way where it is doubled, and tapers to each end
 /// that meets no line. It has to be so many times `longer` than a sharp valley.
-fn stress(strengths: &[f32], doubled: &[f32], line: &Line, scale: f32, longer: f32) -> Vec<f32> {
+fn stress(
+    strengths: &[f32],
+    [doubled, crossed]: [&[f32]; 2],
+    line: &Line,
+    scale: f32,
+    longer: f32,
+) -> Vec<f32> {
     let (last, length) = (
         strengths.len() - 1,
         super::length(line.points.iter().copied()),
     );
     let step = length / last.max(1) as f32;
     // The sum of values to both sides, each less by its distance. If it `is_led` by the crests, it hardly
-    // crosses a gap in them, so it matters little whether that was bridged.
+    // crosses a gap in them, so it matters little whether that was bridged; and it does not cross a line.
     let spread = |values: Vec<f32>, reach: f32, is_led: bool| {
         let (kept, mut sums) = ((-step / reach).exp(), vec![0.0; values.len()]);
         let kept = |k: usize| {
             kept * if is_led {
-                (0.5 + 0.5 * strengths[k] / THREAD).min(1.0)
+                (0.5 + 0.5 * strengths[k] / THREAD).min(1.0) * (1.0 - crossed[k])
             } else {
                 1.0
             }

@@ -152,6 +152,19 @@ impl Sheet {
         (0..points.len()).map(beside).collect()
     }
 
+    /// For each point of a line, from 0 to 1, how firm a line it meets on the way to the next.
+    pub fn crossed(&self, points: &[Vec2]) -> Vec<f32> {
+        let claim = |k: usize| {
+            let halfway = points[k].midpoint(points[(k + 1).min(points.len() - 1)]);
+            let way = direction(heading(points, k));
+            let across = [points[k], halfway]
+                .map(|it| self.at(it))
+                .map(|it| if it.ways & way == 0 { it.claim } else { 0 });
+            f32::from(across[0].max(across[1])) / 255.0
+        };
+        (0..points.len()).map(claim).collect()
+    }
+
     /// All of a line, smoothed, and run on to what it meets.
     pub fn whole(&self, points: &[Vec2], closed: bool, pen: Pen) -> Line {
         let mut points = smoothed(points, closed, pen);

@@ -52,10 +52,8 @@ impl Darkness<'_> {
             spacing,
             touches,
         } = dots;
-        // Folds would only scratch a solid black.
-        let shown = drawn
-            .iter()
-            .filter(|it| screen == Screen::Stipple || it.layer != Layer::Fold);
+        // Beside a fold it would look like a vein, or scratch a solid black.
+        let shown = drawn.iter().filter(|it| it.layer != Layer::Fold);
         let halos = || Halos::new(shown, &self.outlines.objects, self.bounds, self.unit);
         if screen == Screen::Stipple {
             let (halos, _) = parallel::join(halos, || TILE.len());

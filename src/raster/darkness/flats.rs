@@ -20,8 +20,8 @@ const CURVED: [f32; 3] = [0.06, 0.33, 0.58];
 const HALF_LIGHT: f32 = 0.27;
 /// The light alone makes nothing darker than this, so that a ceiling is not black.
 const DARKEST: f32 = 0.68;
-/// A black material counts this much more in the light, and in shade, where it is solid.
-const INKY: [f32; 2] = [0.0, 0.75];
+/// A black material counts this much more in shade, where it is solid.
+const INKY: f32 = 0.75;
 /// A shadow is cast where the surface faces the light by this cosine. It is black unless it takes more
 /// than this share of an area that could be lit: that is a wall in shade.
 const CAST: (f32, f32) = (0.3, 0.4);
@@ -31,7 +31,7 @@ const DEEP_SHADOW: f32 = 0.76;
 /// Shade is black in a corner of this mean depth, as far as it is deeper than the second.
 const RECESS: f32 = 0.32;
 const HOLLOW: f32 = 0.08;
-/// In samples: how far the light on a curved surface are spread, and how far its shade is.
+/// In samples: how far the light on a curved surface is spread, and how far its shade is.
 const SPREAD: [f32; 2] = [16.0, 7.0];
 /// A smooth surface whose darkness deviates by less than this has one tone, as a plane has.
 const EVEN: f32 = 0.05;
@@ -252,8 +252,7 @@ impl Area {
     #[inline]
     fn value(&self, parts: Parts, cast: Option<f32>, steering: Steering) -> Vec2 {
         let material = self.materials[step(parts.material)];
-        let kept =
-            1.0 - steering.materials * material * (1.0 + Vec2::new(INKY[0], INKY[1]) * material);
+        let kept = 1.0 - steering.materials * material * (1.0 + Vec2::new(0.0, INKY) * material);
         let own = parts.own.min(Vec2::splat(DARKEST));
         let [lit, shade] = [0, 1].map(|k| steering.darkness(own, kept[k].max(0.0))[k]);
         let cast = cast.filter(|_| self.cast[1] < CAST.1 * self.cast[0]);

@@ -19,9 +19,10 @@ use crate::scene::once;
 const ROUNDS: [f32; 3] = [36.0, 18.0, 9.0];
 /// In samples: a bend of this radius, or a tighter one, has its full say.
 const TIGHT: f32 = 220.0;
-/// The say of the level way.
+/// The say of the rest of the surface, and of the level way.
+const REST: f32 = 0.5;
 const LEVEL: f32 = 0.24;
-/// It turns by this many radians from the middle of a ball to its side, so that lines on it are curved.
+/// That turns by this many radians from the middle of a ball to its side, so that lines on it are curved.
 const SMILE: f32 = 0.45;
 /// Bends have no say where they agree by less than the first, and all from the second. So a lumpy
 /// surface gets no whorls.
@@ -56,6 +57,10 @@ fn tangents(normal: Vec3A) -> [Vec3A; 2] {
 fn doubled([x, y]: [Vec3A; 2], way: Vec3A) -> Vec2 {
     let flat = Vec2::new(way.dot(x), way.dot(y));
     flat.rotate(flat)
+}
+
+fn agreed(bend: Vec2) -> Vec2 {
+    bend * ((bend.length() - AGREED[0]) / (AGREED[1] - AGREED[0])).clamp(0.0, 1.0)
 }
 
 /// Unlike the way round any axis, it has no pole.
@@ -105,10 +110,17 @@ impl<'r> Flow<'r> {
         for reach in ROUNDS {
             ways.spread(Vec4::splat(reach));
         }
+        // Where it hardly bends, a surface keeps to the way of the rest of it, or else runs level.
+        ways.by_patch(
+            |_| true,
+            |way, surface| {
+                let rest = way.z * REST * agreed(surface.mean.xy() * 2.0);
+                Vec4::from((agreed(way.xy()) + rest, way.z, 0.0))
+            },
+        );
         ways.change(|way, x, y| {
-            let say = ((way.xy().length() - AGREED[0]) / (AGREED[1] - AGREED[0])).clamp(0.0, 1.0);
-            (way.xy() * say + way.z * LEVEL * level(relief.normal(x, y)))
-                .extend(way.z)
+            way + (way.z * LEVEL * level(relief.normal(x, y)))
+                .extend(0.0)
                 .extend(0.0)
         });
         ways.spread(Vec4::splat(ROUNDS[2]));

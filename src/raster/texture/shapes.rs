@@ -26,6 +26,8 @@ const CALM: (f32, f32) = (0.025, 0.18);
 const LOWEST: f32 = 9.4;
 /// Lettering with less than the first contrast is a stain. With the second, round figures such as 00 count too.
 const PRINTED: [f32; 2] = [0.36, 0.7];
+/// The share of a row that has to be calm, with each.
+const MOSTLY: [f32; 2] = [0.9, 0.5];
 /// An outline that turns back by this much in all, in radians, is no dash, dot or arc.
 const INTRICATE: f32 = 0.9;
 /// Lettering has this much of such turns, in all and for each of its shapes, which are no farther
@@ -214,11 +216,12 @@ pub fn lettering(shapes: Vec<Shape>) -> Vec<(Shape, bool)> {
             heights,
             contrasts,
         } = totals[row as usize];
-        // Loud grain has a few calm shapes by chance.
-        let is_legible =
-            2.0 * calm > all && heights > LOWEST * calm && contrasts > PRINTED[0] * calm;
-        let is_lettering = turns > LETTERING.max(PER_SHAPE * count)
-            || is_legible && count > 1.0 && contrasts > PRINTED[1] * calm;
+        // Loud grain has a few calm shapes by chance, and a small picture has many.
+        let is_bold = contrasts > PRINTED[1] * calm;
+        let is_plain = calm > all * MOSTLY[usize::from(is_bold)] && contrasts > PRINTED[0] * calm;
+        let is_legible = is_plain && heights > LOWEST * calm;
+        let is_lettering =
+            turns > LETTERING.max(PER_SHAPE * count) || is_legible && is_bold && count > 1.0;
         ((shape.is_calm || is_legible) && is_lettering).then_some((shape, is_legible))
     };
     shapes.into_iter().zip(rows).filter_map(judged).collect()

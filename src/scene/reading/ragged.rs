@@ -11,6 +11,8 @@ use crate::scene::surface::{Edge, Sides};
 const LOOSE: (u32, u32) = (8, 10);
 /// As a share of the square of the mesh's size: a smaller plane in a rough face is more of it.
 const ISLAND: f64 = 0.001;
+/// As a share of that size: longer edges are those of a coarse model, which means them.
+const FINE: f64 = 0.025;
 /// An edge carries a *run* on within this cosine (35°).
 const STRAIGHT: f64 = 0.82;
 /// Even on a rough face a run is an edge if it has so many pieces, this share of the mesh's size, and
@@ -107,12 +109,18 @@ pub(super) fn ragged_edges(
         let is_shaded = beside(edge)
             .iter()
             .any(|&it| faces[it].shape.is_none() && faces[it].given == Given::Smooth);
-        let is_dash = is_shaded
-            && match is_split(edge) {
-                true => run.loose_ends > 1 && run.length < FIRM.1 * facets.size,
-                false => run.loose_ends > 0,
-            };
-        !is_firm && (is_dash || beside(edge).iter().all(|&it| is_rough[it]) && !is_split(edge))
+        let (is_short, [own, other]) = (run.length < FIRM.1 * facets.size, beside(edge));
+        // As on a rounded edge whose facets just pass the angle here and there.
+        let is_slight = is_short && own == other && run.agreement > FIRM.2 * run.length;
+        let is_loose = match is_split(edge) {
+            true => run.loose_ends > 1 && is_short,
+            false => run.loose_ends > 0,
+        };
+        let is_dash = is_shaded && (is_slight || is_loose);
+        let is_fine = run.length < FINE * facets.size * f64::from(run.edges);
+        !is_firm
+            && (is_dash
+                || is_fine && beside(edge).iter().all(|&it| is_rough[it]) && !is_split(edge))
     };
     let ragged = Vec::from_iter(edges.iter().zip(&groups).filter(is_ragged).map(|it| *it.0));
     for (face, _) in faces.iter_mut().zip(is_rough).filter(|it| it.1) {

@@ -5,11 +5,9 @@
 use kurbo::Rect;
 
 use super::Piece;
-use super::ends::free_ends;
 use crate::base::geom::{Cells, Point};
 use crate::base::layer::Layer;
 use crate::base::order::{rank, sort_by_key};
-use crate::base::stroke::Stroke;
 use crate::trace::tracing::Role;
 
 /// A shorter stroke is dropped if all of it lies against one that is twice as long.
@@ -23,10 +21,9 @@ const FAINT_SPECK: f64 = 16.0;
 const SPECK: f64 = 1.5;
 /// Among more such specks than this, a faint contour must be longer in proportion, up to this factor.
 const RIPPLES: (f64, f64) = (2.0, 4.0);
-/// A faint contour of any length is dropped if all of it lies this near a line that is not.
+/// A faint contour of any length is dropped if all of it lies this near a line that is not, or twice as far from
+/// one that is far longer.
 const SHOULDER: usize = 3;
-/// A shorter crease is a dash if one of its ends meets no line, and if neither does.
-const DASH: [f64; 2] = [9.0, 80.0];
 
 fn is_light(piece: &Piece) -> bool {
     matches!(piece.stroke.layer, Layer::LightContour | Layer::Shadow)
@@ -81,7 +78,9 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
                 false
             }
             _ if piece.is_faint() && !piece.stroke.closed => {
-                piece.length < FAINT_SPECK * roughness(piece) || lies_by(SHOULDER, FAINT_SPECK)
+                piece.length < FAINT_SPECK * roughness(piece)
+                    || lies_by(SHOULDER, FAINT_SPECK)
+                    || lies_by(2 * SHOULDER, 4.0 * piece.length)
             }
             _ if is_light(piece) => {
                 piece.length < LIGHT_SPECK[usize::from(piece.stroke.closed)] || is_stub(LIGHT_STUB)
@@ -102,24 +101,4 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
     }
     let mut kept = kept.into_iter();
     pieces.retain(|_| kept.next() == Some(true));
-}
-
-/// The edges of a solid end at other edges. A short crease that does not is a stretch of a rounded edge
-/// whose facets just pass the angle, and `fold` draws that whole if it shows.
-pub(super) fn drop_dashes(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
-    let is_short = |it: &Piece| it.stroke.layer == Layer::Crease && it.length < DASH[1];
-    if !pieces.iter().any(is_short) {
-        return;
-    }
-    let counts = |it: &Stroke| it.layer != Layer::Hidden;
-    let mut free = free_ends(pieces.iter().map(|it| &it.stroke), counts, frame, unit).into_iter();
-    pieces.retain(|it| {
-        let ends = free
-            .next()
-            .into_iter()
-            .flatten()
-            .filter(|&is_free| is_free)
-            .count();
-        !(is_short(it) && ends > 0 && it.length < DASH[ends - 1])
-    });
 }

@@ -3,7 +3,6 @@
 mod chain;
 mod crowding;
 mod crumbs;
-mod ends;
 mod gaps;
 mod merge;
 mod weight;
@@ -11,7 +10,6 @@ mod weight;
 use kurbo::Rect;
 
 use crate::base::geom::tolerance::{COINCIDENT, ONE_RIM, WIDEST_ANGLE};
-use crate::base::layer::Layer;
 use crate::base::order::sort_by_key;
 use crate::base::parallel;
 use crate::base::stroke::Stroke;
@@ -26,7 +24,7 @@ const EXACTLY: (f64, f32) = (COINCIDENT, WIDEST_ANGLE);
 /// The strokes that the segments form, in the order of their layers.
 pub(super) fn join(segments: &[Vec<Segment>], frame: Rect, brief: &Brief) -> Vec<Stroke> {
     if !brief.exact {
-        return whole(segments, frame, brief);
+        return whole(segments, frame, brief.unit);
     }
     let keys = merge::merge(segments, frame, EXACTLY, |_| true);
     keys.into_iter().flat_map(|(_, strokes)| strokes).collect()
@@ -34,8 +32,7 @@ pub(super) fn join(segments: &[Vec<Segment>], frame: Rect, brief: &Brief) -> Vec
 
 /// As a person would draw them: joined across gaps, and with no crumbs beside them. Joining comes
 /// first, so that a stroke is judged by all of itself.
-fn whole(segments: &[Vec<Segment>], frame: Rect, brief: &Brief) -> Vec<Stroke> {
-    let unit = brief.unit;
+fn whole(segments: &[Vec<Segment>], frame: Rect, unit: f64) -> Vec<Stroke> {
     // If outlines were merged as freely as the rest, each sharp tip would open.
     let is_outline = |it: &&Segment| it.key.is_some_and(|key| key.role == Role::Outline);
     let outlines = segments.iter().flatten().filter(is_outline);
@@ -50,9 +47,6 @@ fn whole(segments: &[Vec<Segment>], frame: Rect, brief: &Brief) -> Vec<Stroke> {
     });
     let mut pieces = gaps::join(pieces.collect(), unit);
     crumbs::sweep(&mut pieces, frame, unit);
-    if brief.layers.has(Layer::Fold) {
-        crumbs::drop_dashes(&mut pieces, frame, unit);
-    }
     let mut strokes: Vec<Stroke> = pieces.into_iter().map(|piece| piece.stroke).collect();
     sort_by_key(&mut strokes, |it| {
         (it.layer, it.lit, it.object, it.material)

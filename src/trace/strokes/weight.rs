@@ -6,7 +6,6 @@ use std::f32::consts::TAU;
 use glam::DVec3;
 use kurbo::Vec2;
 
-use super::ends::free_ends;
 use crate::base::geom::{Cells, polyline};
 use crate::base::layer::{Kind, Layer, Layers};
 use crate::base::parallel;
@@ -59,17 +58,7 @@ pub(in crate::trace) fn weigh(
         ink
     };
     let ((crowd, free), sides) = parallel::join(
-        || {
-            (
-                crowd(),
-                free_ends(
-                    strokes.iter(),
-                    |it| WEIGHED.has(it.layer),
-                    camera.frame,
-                    CELL * unit,
-                ),
-            )
-        },
+        || (crowd(), free_ends(strokes, camera, unit)),
         || shaded_sides(view, camera, seen, unit),
     );
     let usual = usual_depth(weighed()).filter(|_| camera.perspective);
@@ -108,7 +97,7 @@ pub(in crate::trace) fn weigh(
                     let steps = [k, shares.len() - 1 - k]
                         .into_iter()
                         .zip(free)
-                        .filter(|it| *it.1 && stroke.layer == Layer::Contour);
+                        .filter(|it| *it.1);
                     smooth(k)
                         * steps
                             .map(|it| *TAPER.get(it.0).unwrap_or(&1.0))
@@ -126,6 +115,35 @@ pub(in crate::trace) fn weigh(
             }
         },
     );
+}
+
+/// For each stroke, whether its first and its last end are a contour's that dies away.
+fn free_ends(strokes: &[Stroke], camera: &Camera, unit: f64) -> Vec<[bool; 2]> {
+    /// In place of a stroke's number.
+    const SEVERAL: u32 = u32::MAX;
+    let mut ink = Cells::<u32>::new(camera.frame, CELL * unit);
+    for (stroke, number) in strokes.iter().zip(1..).filter(|it| WEIGHED.has(it.0.layer)) {
+        for point in stroke.walk(ink.side()) {
+            let cell = ink.at(point);
+            *cell = if [0, number].contains(cell) {
+                number
+            } else {
+                SEVERAL
+            };
+        }
+    }
+    let free = |(stroke, number): (&Stroke, u32)| {
+        let is_open = stroke.layer == Layer::Contour && !stroke.closed;
+        [0, stroke.points.len() - 1].map(|end| {
+            let inner = camera.frame.inset(-unit).contains(stroke.points[end]);
+            is_open
+                && inner
+                && ink
+                    .around(stroke.points[end], 1)
+                    .all(|it| [0, number].contains(&it))
+        })
+    };
+    strokes.iter().zip(1..).map(free).collect()
 }
 
 /// Two stations or more, at even steps from end to end.

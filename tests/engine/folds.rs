@@ -156,6 +156,19 @@ fn the_steep_edges_of_a_rough_scan_are_no_creases() {
 }
 
 #[test]
+fn a_coarse_model_keeps_its_creases() {
+    let place = |u: f32, v: f32| Vec3::new(4.0 * u - 2.0, 4.0 * v - 2.0, 0.0);
+    let mut crag = Shape::sheet(place, [12, 12]).without_normals();
+    crag.positions
+        .iter_mut()
+        .for_each(|it| it.z += 0.09 * noise(*it, 1));
+    let file = seen(&crag, FRONT);
+    let [with, without] = ["", "--without fold"].map(|it| draw(&file, it).layer("crease").length());
+    assert!(without > 500.0);
+    assert_near(with, without, 1.0);
+}
+
+#[test]
 fn folds_hold_still_through_a_small_turn_and_on_any_threads() {
     let cloth = relief(|x, y| 0.09 * (7.0 * x + 2.0 * (2.0 * y).sin()).sin() * (1.3 * y + x).cos());
     let frames =

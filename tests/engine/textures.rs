@@ -177,6 +177,29 @@ fn loud_grain_draws_nothing_and_a_mark_on_it_is_still_drawn() {
 }
 
 #[test]
+fn small_round_figures_are_outlined_with_their_counters() {
+    let figures = |uv: Vec2| {
+        let off = |x: f32| ((400.0 * (uv - 0.5) - Vec2::X * x) * Vec2::new(1.3, 1.0)).length();
+        let is_ink = [-10.0, 0.0, 10.0]
+            .iter()
+            .any(|&x| (3.0..5.2).contains(&off(x)));
+        Vec3::splat((!is_ink).into())
+    };
+    let page = lines(&painted(figures));
+    assert!(
+        page.strokes.len() == 6 && page.strokes.iter().all(|it| it.is_closed()),
+        "{}",
+        page.strokes.len()
+    );
+}
+
+#[test]
+fn an_open_surface_that_is_cut_is_still_filled() {
+    let page = draw(&painted(disc), "--style toon --section x").layer("fill");
+    assert!(page.area() > 50_000.0, "{}", page.area());
+}
+
+#[test]
 fn a_grille_is_a_dot_for_each_hole() {
     let is_hole = |uv: Vec2| {
         ((uv * 40.0).fract() - 0.5).length() < 0.25 && (uv - 0.5).abs().max_element() < 0.25

@@ -33,6 +33,29 @@ fn an_outline_is_heavier_on_the_shaded_side() {
 }
 
 #[test]
+fn a_page_narrower_than_any_blur_is_drawn() {
+    for style in ["ink", "manga", "stipple"] {
+        let flags = format!("--style {style} --orbit 30,20 --size 3x4000");
+        assert!(!draw(&ball([1.0, 0.0, 0.0]), &flags).strokes.is_empty());
+    }
+}
+
+#[test]
+fn only_ink_has_a_grey_edge_to_its_shade() {
+    let is_grey = |style: &str| {
+        let flags = format!("--style {style} --layers light-contour");
+        let svg = draw(&ball([1.0, 0.0, 0.0]), &flags).svg;
+        svg.contains("#7f7f81") || svg.contains("opacity")
+    };
+    assert!(is_grey("ink"));
+    assert!(
+        !["technical", "plotter", "engraving", "stipple", "manga"]
+            .into_iter()
+            .any(is_grey)
+    );
+}
+
+#[test]
 fn the_horizon_of_a_floor_is_light() {
     let mut file = Gltf::new();
     file.object("floor", &Shape::floor(400.0));

@@ -29,8 +29,10 @@ const CAST: (f32, f32) = (0.3, 0.4);
 pub(super) const BLACK_SHADOW: f32 = 0.9;
 const DEEP_SHADOW: f32 = 0.76;
 /// Shade is black in a corner of this mean depth, as far as it is deeper than the second.
-const RECESS: f32 = 0.32;
+const RECESS: f32 = 0.28;
 const HOLLOW: f32 = 0.08;
+/// In samples: a patch of this size on a curved surface has to be twice as deep, or it is a blot.
+const BLOT: f32 = 2200.0;
 /// In samples: how far the light on a curved surface is spread, and how far its shade is.
 const SPREAD: [f32; 2] = [16.0, 7.0];
 /// A smooth surface whose darkness deviates by less than this has one tone, as a plane has.
@@ -178,10 +180,8 @@ fn broad_forms<'r>(
     broad.by_patch(
         |it| hollow(it) > 0.5,
         |it, patch| {
-            it.with_z(kept(
-                hollow(it),
-                is_recess(patch.mean.z, steering) && !is_dapple(patch),
-            ))
+            let depth = patch.mean.z / (1.0 + BLOT / patch.area);
+            it.with_z(kept(hollow(it), is_recess(depth, steering)))
         },
     );
     broad

@@ -92,8 +92,15 @@ fn crests_of(sum: &Image<Vec4>, buffer: &Buffer, sign: f32) -> Vec<Crest> {
         &Image::from_fn([sum.width, sum.height], || (), strength),
         &grid,
     );
-    let crest = |x: usize, y: usize| {
+    let crest = |x: usize, y: usize, last: &mut Option<(u32, bool)>| {
         let strength = Some(strengths.get(x, y)).filter(|&it| it > FAINTEST)?;
+        // The edges of a machined part are strong all along, so this is asked first.
+        let id = raster.id(x, y)?;
+        if last.is_none_or(|it| it.0 != id) {
+            let (seen, face) = raster.face(id);
+            *last = Some((id, seen.smooth().is_free_form(face)));
+        }
+        last.filter(|it| it.1)?;
         let (at, own) = (Vec2::new(x as f32, y as f32), doubled(sum, x, y));
         let normal = across(own.truncate().to_array())?;
         let aside = peak([
@@ -105,8 +112,7 @@ fn crests_of(sum: &Image<Vec4>, buffer: &Buffer, sign: f32) -> Vec<Crest> {
         // A crest on a shoulder comes and goes as the model turns, so it has no strength.
         let reach = normal * (1.0 + STANDS.0 * scale);
         let stands = strength - strengths.at(at - reach).max(strengths.at(at + reach));
-        let (seen, face) = raster.face(raster.id(x, y)?);
-        (stands > 0.0 && seen.smooth().is_free_form(face)).then(|| Crest {
+        (stands > 0.0).then(|| Crest {
             softness: scale,
             width: WIDTH * scale,
             ..Crest::of_form(
@@ -117,7 +123,10 @@ fn crests_of(sum: &Image<Vec4>, buffer: &Buffer, sign: f32) -> Vec<Crest> {
             )
         })
     };
-    let row = |y| (MARGIN..grid.width - MARGIN).filter_map(move |x| crest(x, y));
+    let row = |y| {
+        let mut last = None;
+        (MARGIN..grid.width - MARGIN).filter_map(move |x| crest(x, y, &mut last))
+    };
     parallel::flat_map(MARGIN..grid.height - MARGIN, row)
 }
 

@@ -8,22 +8,20 @@ use std::ops::Range;
 use glam::Vec2;
 
 use super::chains::{Chain, link};
-use super::lay::{Line, Pen, Sheet};
+use super::lay::{Line, Pen, Sheet, heading};
 use super::points::{Crest, Crests};
+use super::support::{Walk, passed, worth};
 use crate::base::parallel;
+use crate::base::stroke::Stress;
 use crate::raster::grid::{Grid, SIGMA};
 
-/// A crest adds to the support by its strength within these.
-const COUNTED: [f32; 2] = [0.35, 2.4];
 /// In samples, for a sharp line: how far along it support carries, and the length of the shortest.
 const CARRIES: f32 = 22.0;
 const SHORTEST: f32 = 8.0;
-/// Support carries on in full through crests of this strength.
-const THREAD: f32 = 0.8;
 /// A ridge has to be this many times longer than a valley, since a short one reads as a scratch.
 const RIDGES: f32 = 1.35;
 /// With the first support a line has no width, and with the second all of it.
-const SUPPORT: [f32; 2] = [12.0, 32.0];
+const SUPPORT: [f32; 2] = [10.0, 36.0];
 /// That width as far as a strength of 1 makes it, and what each unit adds besides.
 const STRESS: [f32; 2] = [0.55, 0.26];
 /// A line ends where it is lighter than the first, and from the second keeps others away in full.
@@ -88,22 +86,30 @@ pub fn lay_forms(levels: Vec<Level>, fine: &Grid, sheet: &mut Sheet) -> Vec<(Lin
                     .map(|it| fine.place(grid.on_page(it.at))),
             );
             let line = sheet.whole(&points, chain.closed, pen);
+            let own = Vec::from_iter(line.points.iter().map(|&it| grid.place(fine.on_page(it))));
             let strength = |&at: &Vec2| {
-                let near = crests.near(grid.place(fine.on_page(at)), 1);
-                near.map(|k| crests.all[k].strength).fold(0.0, f32::max)
+                crests
+                    .near(at, 1)
+                    .map(|k| crests.all[k].strength)
+                    .fold(0.0, f32::max)
             };
-            let strengths = Vec::from_iter(line.points.iter().map(strength));
             let longer = scale.sqrt() * if sign < 0.0 { RIDGES } else { 1.0 };
-            let stress = stress(
-                &strengths,
-                [
-                    &sheet.doubled(&line.points, pen.clearance),
-                    &sheet.crossed(&line.points),
-                ],
-                &line,
-                scale,
-                longer,
-            );
+            let walk = Walk {
+                crests,
+                sign,
+                reach: CARRIES * longer / coarseness,
+                // With some to spare for what is doubled.
+                enough: 2.0 * SUPPORT[1] * longer / coarseness,
+            };
+            let (last, knots) = (own.len() - 1, own.len().div_ceil(STEP));
+            let support = |k: usize| walk.support(own[k], heading(&own, k)) * coarseness / longer;
+            let along = Along {
+                strengths: own.iter().map(strength).collect(),
+                support: Stress((0..=knots).map(|k| support(k * last / knots)).collect()),
+                doubled: sheet.doubled(&line.points, pen.clearance),
+                crossed: sheet.crossed(&line.points),
+            };
+            let stress = stress(along, &line, scale, longer);
             (line, stress)
         });
         for (line, stress) in found {
@@ -141,10 +147,6 @@ fn runs(values: &[f32], least: f32) -> impl Iterator<Item = Range<usize>> {
     ranges.filter(move |it| values[it.start] > least)
 }
 
-fn worth(strength: f32) -> f32 {
-    strength.clamp(COUNTED[0], COUNTED[1]) - COUNTED[0]
-}
-
 /// Cuts the hooks off a chain's ends, where a fading crest has led it astray.
 fn unhook(chain: &mut Chain) {
     let (cosine, arm, longest) = HOOK;
@@ -166,31 +168,34 @@ fn unhook(chain: &mut Chain) {
     }
 }
 
+/// What is found along a line.
+struct Along {
+    /// At even steps from end to end.
+    support: Stress,
+    /// The rest are for each of its points.
+    strengths: Vec<f32>,
+    doubled: Vec<f32>,
+    crossed: Vec<f32>,
+}
+
 /// At each point. It swells where it is strong, gives way where it is doubled, and tapers to each end
 /// that meets no line. It has to be so many times `longer` than a sharp valley.
-fn stress(
-    strengths: &[f32],
-    [doubled, crossed]: [&[f32]; 2],
-    line: &Line,
-    scale: f32,
-    longer: f32,
-) -> Vec<f32> {
+fn stress(along: Along, line: &Line, scale: f32, longer: f32) -> Vec<f32> {
+    let Along {
+        strengths,
+        support,
+        doubled,
+        crossed,
+    } = along;
     let (last, length) = (
         strengths.len() - 1,
         super::length(line.points.iter().copied()),
     );
     let step = length / last.max(1) as f32;
-    // The sum of values to both sides, each less by its distance. If it `is_led` by the crests, it hardly
-    // crosses a gap in them, so it matters little whether that was bridged; and it does not cross a line.
-    let spread = |values: Vec<f32>, reach: f32, is_led: bool| {
-        let (kept, mut sums) = ((-step / reach).exp(), vec![0.0; values.len()]);
-        let kept = |k: usize| {
-            kept * if is_led {
-                (0.5 + 0.5 * strengths[k] / THREAD).min(1.0) * (1.0 - crossed[k])
-            } else {
-                1.0
-            }
-        };
+    // The sum of values to both sides, each less by its distance and by the share that each point `passes`.
+    let spread = |values: Vec<f32>, reach: f32, passes: &dyn Fn(usize) -> f32| {
+        let (fading, mut sums) = ((-step / reach).exp(), vec![0.0; values.len()]);
+        let kept = |k: usize| fading * passes(k);
         let (mut ahead, mut behind) = (0.0, 0.0);
         for (k, back) in (0..=last).zip((0..=last).rev()) {
             (ahead, behind) = (
@@ -202,21 +207,19 @@ fn stress(
         }
         sums
     };
-    let support = spread(
-        strengths
-            .iter()
-            .zip(doubled)
-            .map(|(&it, doubled)| worth(it) * (1.0 - doubled) / longer)
-            .collect(),
-        CARRIES * longer,
-        true,
-    );
+    // What lies beside another line, or beyond one, bears out nothing.
+    let [clear, whole] = [1.0, 0.0].map(|others: f32| {
+        let own = |k: usize| worth(strengths[k]) * (1.0 - others * doubled[k]) / longer;
+        let passes = |k: usize| passed(strengths[k]) * (1.0 - others * crossed[k]);
+        spread((0..=last).map(own).collect(), CARRIES * longer, &passes)
+    });
     let [strength, count] = [
         strengths.iter().map(|it| it.min(2.5)).collect(),
         vec![1.0; last + 1],
     ]
-    .map(|it| spread(it, 5.0 * scale, false));
-    let [doubled, all] = [doubled.to_vec(), vec![1.0; last + 1]].map(|it| spread(it, 2.5, false));
+    .map(|it| spread(it, 5.0 * scale, &|_| 1.0));
+    let [doubled, all] =
+        [doubled.to_vec(), vec![1.0; last + 1]].map(|it| spread(it, 2.5, &|_| 1.0));
     // The length so far, to which a faint tail adds nothing: it comes and goes from frame to frame.
     let firm = Vec::from_iter(strengths.iter().scan(0.0, |sum, &it| {
         *sum += step * (worth(it) / FIRM).min(1.0);
@@ -232,7 +235,8 @@ fn stress(
         let free = ends
             .map(|it| 0.12 + it.1 + it.0 / TAPER.min(firm[last] / 2.0).max(1.0))
             .fold(1.0, f32::min);
-        let supported = (support[k] - SUPPORT[0]) / (SUPPORT[1] - SUPPORT[0]);
+        let support = support.at(k as f64 / last as f64) * (clear[k] + 1.0) / (whole[k] + 1.0);
+        let supported = (support - SUPPORT[0]) / (SUPPORT[1] - SUPPORT[0]);
         let strength = strength[k] / count[k];
         (STRESS[0] * strength.min(1.0) + STRESS[1] * strength)
             * grown

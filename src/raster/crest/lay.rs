@@ -277,7 +277,7 @@ impl Sheet {
     }
 }
 
-fn heading(points: &[Vec2], k: usize) -> Vec2 {
+pub fn heading(points: &[Vec2], k: usize) -> Vec2 {
     (points[(k + 2).min(points.len() - 1)] - points[k.saturating_sub(2)]).normalize_or(Vec2::X)
 }
 

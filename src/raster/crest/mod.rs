@@ -5,6 +5,7 @@ mod chains;
 mod forms;
 mod lay;
 mod points;
+mod support;
 
 pub use chains::{Chain, length, link};
 pub use forms::{Level, lay_forms};

@@ -15,8 +15,10 @@ use crate::base::parallel;
 const SIZES: usize = 3;
 /// In samples: neighbours that lie farther apart in depth are on two surfaces.
 const APART: f32 = 7.0;
-/// In radians: a valley that stands out by this much has a strength of 1, and a ridge by this much.
-const PLAIN: [f32; 2] = [0.09, 0.185];
+/// In radians, at each size: a valley that stands out by this much has a strength of 1, and so for a ridge.
+/// A fine ridge is a scratch, but a broad one is a brow.
+const VALLEY: [f32; SIZES] = [0.09; SIZES];
+const RIDGE: [f32; SIZES] = [0.185, 0.14, 0.106];
 /// So much of the strength at each size is not counted, and a crest has at least this much in all.
 const NOISE: f32 = 0.15;
 const FAINTEST: f32 = 0.25;
@@ -66,9 +68,9 @@ pub fn crests(buffer: &Buffer, detail: f32) -> Level {
         });
         sizes.push(normals.turns((1 << sizes.len()) as f32));
     }
-    let of_sign = |(sign, plain): (f32, f32)| {
+    let of_sign = |(sign, plain): (f32, [f32; SIZES])| {
         let mut sum = None;
-        for turns in sizes.iter().rev() {
+        for (turns, plain) in sizes.iter().zip(plain).rev() {
             let added = turns.added_to(sum.as_ref(), sign, detail / plain);
             sum = Some(added.blurred_by(MERGED));
         }
@@ -76,7 +78,7 @@ pub fn crests(buffer: &Buffer, detail: f32) -> Level {
     };
     Level {
         grid: buffer.raster.grid,
-        crests: [(1.0, PLAIN[0]), (-1.0, PLAIN[1])]
+        crests: [(1.0, VALLEY), (-1.0, RIDGE)]
             .into_iter()
             .filter_map(of_sign)
             .flatten()

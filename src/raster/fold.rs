@@ -248,20 +248,18 @@ fn blurred(
 impl Normals {
     fn halved(fine: &Grid, joined: &Links, normal: impl Fn(usize, usize) -> Vec3A + Sync) -> Self {
         let grid = fine.coarser(2);
-        let finer = |x: usize, y: usize| {
-            grid.searches(x, y)
-                .then(|| (2 * x - MARGIN, 2 * y - MARGIN))
-        };
         let link = |(): &mut (), x, y| {
-            let (x, y) = finer(x, y)?;
+            let (x, y) = grid.finer(x, y)?;
             let [right, down] = joined.get(x, y);
             Some([
                 right && joined.get(x + 1, y)[0],
                 down && joined.get(x, y + 1)[1],
             ])
         };
-        let mean =
-            |(): &mut (), x, y| finer(x, y).and_then(|(x, y)| blurred(joined, &normal, x, y));
+        let mean = |(): &mut (), x, y| {
+            grid.finer(x, y)
+                .and_then(|(x, y)| blurred(joined, &normal, x, y))
+        };
         let (links, means) = (
             Image::from_fn(grid.size(), || (), link),
             Image::from_fn(grid.size(), || (), mean),

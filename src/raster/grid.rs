@@ -65,6 +65,13 @@ impl Grid {
         }
     }
 
+    /// For a sample that is searched, the same one on the grid that is twice as fine.
+    #[inline]
+    pub fn finer(&self, x: usize, y: usize) -> Option<(usize, usize)> {
+        self.searches(x, y)
+            .then(|| (2 * x - MARGIN, 2 * y - MARGIN))
+    }
+
     /// The sample nearest a point of the page, among those that are searched.
     pub fn nearest(&self, point: Point) -> (usize, usize) {
         let at = self.place(point) + 0.5;

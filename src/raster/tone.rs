@@ -145,10 +145,8 @@ fn levels(
         .iter_mut()
         .filter(|it| it.strength > FAINTEST[1])
     {
-        let near = beneath.near(broad.grid.place(fine.on_page(crest.at)), 1);
-        crest.strength = near
-            .map(|k| beneath.all[k].strength)
-            .fold(crest.strength, f32::max);
+        let under = beneath.strength_near(broad.grid.place(fine.on_page(crest.at)));
+        crest.strength = crest.strength.max(under);
     }
     vec![sharp, broad]
 }

@@ -292,7 +292,8 @@ impl Style {
     /// Lightens the darkness that hatching and dots print, by from -8 to 8 stops.
     pub fn set_exposure(&mut self, stops: f64) {
         let stops = if stops.is_nan() { 0.0 } else { stops };
-        self.steering.exposure = stops.clamp(-tables::MAX_STOPS, tables::MAX_STOPS) as f32;
+        self.steering
+            .expose(stops.clamp(-tables::MAX_STOPS, tables::MAX_STOPS) as f32);
     }
 
     /// Whether it has dots, or hatching that follows darkness and not just the shade.

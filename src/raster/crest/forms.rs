@@ -5,8 +5,6 @@
 
 use std::ops::Range;
 
-use glam::Vec2;
-
 use super::chains::{Chain, link};
 use super::lay::{Line, Pen, Sheet, heading};
 use super::points::{Crest, Crests};
@@ -87,12 +85,6 @@ pub fn lay_forms(levels: Vec<Level>, fine: &Grid, sheet: &mut Sheet) -> Vec<(Lin
             );
             let line = sheet.whole(&points, chain.closed, pen);
             let own = Vec::from_iter(line.points.iter().map(|&it| grid.place(fine.on_page(it))));
-            let strength = |&at: &Vec2| {
-                crests
-                    .near(at, 1)
-                    .map(|k| crests.all[k].strength)
-                    .fold(0.0, f32::max)
-            };
             let longer = scale.sqrt() * if sign < 0.0 { RIDGES } else { 1.0 };
             let walk = Walk {
                 crests,
@@ -104,7 +96,7 @@ pub fn lay_forms(levels: Vec<Level>, fine: &Grid, sheet: &mut Sheet) -> Vec<(Lin
             let (last, knots) = (own.len() - 1, own.len().div_ceil(STEP));
             let support = |k: usize| walk.support(own[k], heading(&own, k)) * coarseness / longer;
             let along = Along {
-                strengths: own.iter().map(strength).collect(),
+                strengths: own.iter().map(|&at| crests.strength_near(at)).collect(),
                 support: Stress((0..=knots).map(|k| support(k * last / knots)).collect()),
                 doubled: sheet.doubled(&line.points, pen.clearance),
                 crossed: sheet.crossed(&line.points),
@@ -213,13 +205,15 @@ fn stress(along: Along, line: &Line, scale: f32, longer: f32) -> Vec<f32> {
         let passes = |k: usize| passed(strengths[k]) * (1.0 - others * crossed[k]);
         spread((0..=last).map(own).collect(), CARRIES * longer, &passes)
     });
-    let [strength, count] = [
+    let mean = |values: Vec<f32>, reach: f32| {
+        let [sums, counts] = [values, vec![1.0; last + 1]].map(|it| spread(it, reach, &|_| 1.0));
+        Vec::from_iter(sums.iter().zip(counts).map(|(sum, count)| sum / count))
+    };
+    let usual = mean(
         strengths.iter().map(|it| it.min(2.5)).collect(),
-        vec![1.0; last + 1],
-    ]
-    .map(|it| spread(it, 5.0 * scale, &|_| 1.0));
-    let [doubled, all] =
-        [doubled.to_vec(), vec![1.0; last + 1]].map(|it| spread(it, 2.5, &|_| 1.0));
+        5.0 * scale,
+    );
+    let doubled = mean(doubled, 2.5);
     // The length so far, to which a faint tail adds nothing: it comes and goes from frame to frame.
     let firm = Vec::from_iter(strengths.iter().scan(0.0, |sum, &it| {
         *sum += step * (worth(it) / FIRM).min(1.0);
@@ -237,11 +231,11 @@ fn stress(along: Along, line: &Line, scale: f32, longer: f32) -> Vec<f32> {
             .fold(1.0, f32::min);
         let support = support.at(k as f64 / last as f64) * (clear[k] + 1.0) / (whole[k] + 1.0);
         let supported = (support - SUPPORT[0]) / (SUPPORT[1] - SUPPORT[0]);
-        let strength = strength[k] / count[k];
+        let strength = usual[k];
         (STRESS[0] * strength.min(1.0) + STRESS[1] * strength)
             * grown
             * eased(free)
-            * (1.0 - (doubled[k] / all[k]).powi(2))
+            * (1.0 - doubled[k].powi(2))
             * supported.clamp(0.0, 1.0)
     };
     (0..=last).map(at).collect()

@@ -69,6 +69,13 @@ impl Crests {
         [self.cells.width, self.cells.height]
     }
 
+    /// The greatest strength at a place or next to it.
+    pub fn strength_near(&self, at: Vec2) -> f32 {
+        self.near(at, 1)
+            .map(|k| self.all[k].strength)
+            .fold(0.0, f32::max)
+    }
+
     /// The indices of those within so many samples of a place, each way.
     pub fn near(&self, at: Vec2, reach: usize) -> impl Iterator<Item = usize> {
         let span = |at: f32, size: usize| {

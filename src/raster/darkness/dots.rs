@@ -74,33 +74,32 @@ impl Darkness<'_> {
     fn stipple(&self, spacing: f64, touches: bool, halos: &Halos) -> Vec<Stroke> {
         let (frame, side) = (self.grid().camera.frame, SIDE as f64 * spacing);
         let [columns, rows] = [frame.width(), frame.height()].map(|it| (it / side).ceil() as usize);
-        let tile = |index: usize| {
-            let corner = frame.origin()
-                + Vec2::new((index % columns) as f64, (index / columns) as f64) * side;
-            let is_used = self
-                .bounds
-                .overlaps(Rect::from_origin_size(corner, (side, side)));
-            TILE.iter()
-                .take(if is_used { usize::MAX } else { 0 })
-                .enumerate()
-                .filter_map(move |(rank, at)| {
-                    let point = corner + Vec2::new(at.x.into(), at.y.into()) * spacing;
-                    let darkness = Some(self.at(point))
-                        .filter(|&it| it > 0.0 && (it <= BURIES || !halos.contain(point)))?;
-                    let cover = f64::from(coverage(darkness)) / DENSEST;
-                    let share = if touches {
-                        cover
-                    } else {
-                        cover.sqrt().min(3.5 * cover)
-                    };
-                    let size = (4.0 / PI * DENSEST * cover / share.min(1.0))
-                        .sqrt()
-                        .max(0.45);
-                    ((rank as f64 + 0.5) < share * TILE.len() as f64).then_some(())?;
-                    self.dot(point, (size * SIZES).round() / SIZES * spacing, touches)
-                })
+        let corner = |k: usize| {
+            frame.origin() + Vec2::new((k % columns) as f64, (k / columns) as f64) * side
         };
-        parallel::flat_map(0..columns * rows, tile)
+        let is_used = |&corner: &Point| {
+            self.bounds
+                .overlaps(Rect::from_origin_size(corner, (side, side)))
+        };
+        let tile = |corner: Point| {
+            TILE.iter().enumerate().filter_map(move |(rank, at)| {
+                let point = corner + Vec2::new(at.x.into(), at.y.into()) * spacing;
+                let darkness = Some(self.at(point))
+                    .filter(|&it| it > 0.0 && (it <= BURIES || !halos.contain(point)))?;
+                let cover = f64::from(coverage(darkness)) / DENSEST;
+                let share = if touches {
+                    cover
+                } else {
+                    cover.sqrt().min(3.5 * cover)
+                };
+                let size = (4.0 / PI * DENSEST * cover / share.min(1.0))
+                    .sqrt()
+                    .max(0.45);
+                ((rank as f64 + 0.5) < share * TILE.len() as f64).then_some(())?;
+                self.dot(point, (size * SIZES).round() / SIZES * spacing, touches)
+            })
+        };
+        parallel::flat_map((0..columns * rows).map(corner).filter(is_used), tile)
     }
 
     fn screentones(&self, spacing: f64, touches: bool, halos: &Halos) -> Vec<Stroke> {

@@ -26,8 +26,8 @@ const GAMMA: f32 = 2.2;
 /// How a style steers darkness.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Steering {
-    /// In stops; more is lighter.
-    pub exposure: f32,
+    /// By which the exposure multiplies lightness.
+    gain: f32,
     /// The darkness from which a screen gives way to solid black.
     pub black: f32,
     /// The share of its light that the deepest corner loses, and that a black material does.
@@ -37,21 +37,21 @@ pub(crate) struct Steering {
 
 impl Steering {
     pub const USUAL: Self = Self {
-        exposure: 0.0,
+        gain: 1.0,
         black: 0.85,
         corners: 0.6,
         materials: 0.42,
     };
 
+    /// More stops are lighter.
+    pub fn expose(&mut self, stops: f32) {
+        self.gain = (stops / GAMMA).exp2();
+    }
+
     /// Of what the light leaves so dark, where only a share of that light is `kept`.
     #[inline]
     pub(super) fn darkness(&self, own: Vec2, kept: f32) -> Vec2 {
-        let gain = if self.exposure == 0.0 {
-            1.0
-        } else {
-            (self.exposure / GAMMA).exp2()
-        };
-        (1.0 - (1.0 - own) * kept * gain).max(Vec2::splat(f32::MIN_POSITIVE))
+        (1.0 - (1.0 - own) * kept * self.gain).max(Vec2::splat(f32::MIN_POSITIVE))
     }
 }
 

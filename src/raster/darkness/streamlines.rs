@@ -81,7 +81,8 @@ pub(super) fn trace(ground: &Ground) -> Vec<Course> {
         ((from / step) as i32..(to / step) as i32).map(move |k| (f64::from(k) + 0.5) * step)
     };
     for seed in steps(y0, y1).flat_map(|y| steps(x0, x1).map(move |x| Point::new(x, y))) {
-        if !plate.is_taken(seed) {
+        // Most are crowded whichever way a line would run, which is sooner known than that way.
+        if !plate.is_crowded(seed, Vec2::ZERO, START) {
             todo.extend(plate.lay(seed, Vec2::new(1.0, 0.1), 0));
         }
         // Each line starts its neighbours, which are numbered on from it.
@@ -146,22 +147,13 @@ fn rooms(points: &[Point], laid: &Buckets<(Point, Vec2)>, spacing: f64) -> Vec<f
 }
 
 impl Plate<'_> {
-    /// Lines beyond an edge are not in the way, unless they run the same way.
+    /// Lines beyond an edge are not in the way, unless they run the same way as the `heading`.
     fn is_crowded(&self, point: Point, heading: Vec2, room: f64) -> bool {
         let room = (room * self.ground.spacing).powi(2);
         self.laid.any_near(point, |&(other, way)| {
             let is_parted = || self.ground.edges.meet(point, other - point).0.is_some();
             point.distance_squared(other) < room
                 && (way.dot(heading).abs() > SHARPEST[0] || !is_parted())
-        })
-    }
-
-    /// Whether it is crowded whichever way a line would run, which is sooner known than that way.
-    fn is_taken(&self, point: Point) -> bool {
-        let room = (START * self.ground.spacing).powi(2);
-        self.laid.any_near(point, |&(other, _)| {
-            point.distance_squared(other) < room
-                && self.ground.edges.meet(point, other - point).0.is_none()
         })
     }
 

@@ -89,19 +89,15 @@ pub fn edges(paint: &Paint, detail: f32) -> (Vec<Crest>, Unrest) {
 
 /// The colours on a grid that is half as fine, where the grain is gone.
 pub fn halved(paint: &Paint, grid: &Grid) -> Paint {
-    let finer = |x: usize, y: usize| {
-        grid.searches(x, y)
-            .then(|| (2 * x - MARGIN, 2 * y - MARGIN))
-    };
     let spot = |(): &mut (), x, y| {
-        let spot = finer(x, y).map(|(x, y)| paint.spots.get(x, y))?;
+        let spot = grid.finer(x, y).map(|(x, y)| paint.spots.get(x, y))?;
         Some(Spot {
             blur: spot.blur.map(|it| it / 2),
             ..spot
         })
     };
     let color = |(): &mut (), x, y| {
-        let (x, y) = finer(x, y)?;
+        let (x, y) = grid.finer(x, y)?;
         let row = |y: usize| {
             paint.colors.get(x - 1, y) + 2.0 * paint.colors.get(x, y) + paint.colors.get(x + 1, y)
         };

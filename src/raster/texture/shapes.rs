@@ -91,7 +91,6 @@ pub fn find(paint: &Paint, detail: f32) -> Vec<Shape> {
             [Vec2::min, Vec2::max].map(|pick| points.iter().copied().fold(points[0], pick));
         let size = corners[1] - corners[0];
         let tones = || points.iter().map(|it| tone(it.x as usize, it.y as usize));
-        let mean = |of: &dyn Fn(Tones) -> f32| tones().map(of).sum::<f32>() / points.len() as f32;
         if size.min_element() > TALLEST || size.max_element() > LONGEST {
             return None;
         }
@@ -99,14 +98,13 @@ pub fn find(paint: &Paint, detail: f32) -> Vec<Shape> {
         let place = || {
             (low[1] - 3..=high[1] + 3).flat_map(|y| (low[0] - 3..=high[0] + 3).map(move |x| (x, y)))
         };
-        let (least, at) = (CALM.0 * mean(&Tones::contrast), |x, y| {
-            paint.colors.get(x, y).x
-        });
+        let contrast = tones().map(Tones::contrast).sum::<f32>() / points.len() as f32;
+        let (least, at) = (CALM.0 * contrast, |x, y| paint.colors.get(x, y).x);
         let is_flat =
             |&(x, y): &_| (at(x + 1, y) - at(x, y)).abs() + (at(x, y + 1) - at(x, y)).abs() < least;
         let is_calm = place().filter(is_flat).count() as f32 > CALM.1 * place().count() as f32;
         Some(Shape {
-            contrast: mean(&Tones::contrast) * detail.sqrt(),
+            contrast: contrast * detail.sqrt(),
             material: paint.spots.nearest(points[0]).material,
             points,
             is_calm,

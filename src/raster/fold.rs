@@ -17,7 +17,7 @@ const SIZES: usize = 3;
 const APART: f32 = 7.0;
 /// In radians, at each size: a valley that stands out by this much has a strength of 1, and so for a ridge.
 /// A fine ridge is a scratch, but a broad one is a brow.
-const VALLEY: [f32; SIZES] = [0.09; SIZES];
+const VALLEY: [f32; SIZES] = [0.09, 0.08, 0.075];
 const RIDGE: [f32; SIZES] = [0.185, 0.14, 0.106];
 /// So much of the strength at each size is not counted, and a crest has at least this much in all.
 const NOISE: f32 = 0.15;
@@ -78,11 +78,14 @@ pub fn crests(buffer: &Buffer, detail: f32) -> Level {
     };
     Level {
         grid: buffer.raster.grid,
-        crests: [(1.0, VALLEY), (-1.0, RIDGE)]
-            .into_iter()
-            .filter_map(of_sign)
-            .flatten()
-            .collect(),
+        crests: [
+            (1.0, [VALLEY[0], VALLEY[1], VALLEY[2]]),
+            (-1.0, [RIDGE[0], RIDGE[1], RIDGE[2]]),
+        ]
+        .into_iter()
+        .filter_map(of_sign)
+        .flatten()
+        .collect(),
     }
 }
 

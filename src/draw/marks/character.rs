@@ -160,8 +160,9 @@ impl Character<'_> {
     }
 
     pub fn draw(&self, strokes: &[&Stroke], color: Rgb) -> Vec<Mark> {
-        let kept =
-            (strokes.iter()).filter(|it| self.min_length == 0.0 || it.length() >= self.min_length);
+        let kept = (strokes.iter())
+            .filter(|it| self.min_length == 0.0 || it.length() >= self.min_length)
+            .filter(|it| self.weight == 0.0 || it.stress.mean() > 0.0);
         if self.is_plain() {
             return parallel::map(kept, |it| Mark {
                 stress: self.stroked(it),

@@ -165,6 +165,17 @@ impl Sheet {
         (0..points.len()).map(claim).collect()
     }
 
+    /// How far ahead the firmest line lies that crosses a way, and how firm it is, from 0 to 1.
+    pub fn ahead(&self, from: Vec2, way: Vec2, reach: f32) -> Option<(f32, f32)> {
+        let own = direction(way);
+        let met = (0..=(reach / STEP) as usize).filter_map(|k| {
+            let ink = self.at(from + way * (k as f32 * STEP));
+            (ink.claim > 0 && (k > 4 || ink.ways & own == 0))
+                .then(|| (k as f32 * STEP, f32::from(ink.claim) / 255.0))
+        });
+        met.least_by(|it| -it.1 * (reach - it.0))
+    }
+
     /// All of a line, smoothed, and run on to what it meets.
     pub fn whole(&self, points: &[Vec2], closed: bool, pen: Pen) -> Line {
         let mut points = smoothed(points, closed, pen);

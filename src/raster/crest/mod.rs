@@ -5,6 +5,7 @@ mod chains;
 mod forms;
 mod lay;
 mod points;
+mod stress;
 mod support;
 
 pub use chains::{Chain, length, link};

@@ -1,10 +1,16 @@
 //! How much the crests along a line bear it out. They are walked afresh from each place, and each counts
 //! by how well it lines up. So the result does not jump when a link of a chain is made or lost.
 
-use glam::Vec2;
+use glam::{FloatExt, Vec2};
 
+use super::lay::heading;
 use super::points::Crests;
 
+/// In samples, for a sharp line: how far along it support carries, and the step at which it is found.
+pub const CARRIES: f32 = 22.0;
+const STEP: usize = 3;
+/// With the first support a line has no width, and with the second all of it.
+pub const SUPPORT: [f32; 2] = [10.0, 36.0];
 /// A crest adds to the support by its strength within these.
 const COUNTED: [f32; 2] = [0.35, 2.4];
 /// Support carries on in full through crests of this strength, and a walk ends where this share is left.
@@ -31,19 +37,31 @@ pub struct Walk<'c> {
     pub crests: &'c Crests,
     /// Of the crests that count.
     pub sign: f32,
-    /// In samples: how far support carries.
-    pub reach: f32,
-    /// More makes no difference.
-    pub enough: f32,
+    /// How many times longer than a sharp valley the line has to be, in the samples of its crests.
+    pub longer: f32,
 }
 
 impl Walk<'_> {
+    /// At each point of a line.
+    pub fn along(&self, points: &[Vec2]) -> Vec<f32> {
+        let (last, steps) = (points.len() - 1, points.len().div_ceil(STEP));
+        let knot = |k: usize| self.support(points[k], heading(points, k)) / self.longer;
+        let knots = Vec::from_iter((0..=steps).map(|k| knot(k * last / steps)));
+        let between = |k: usize| {
+            let at = (k * steps) as f32 / last.max(1) as f32;
+            knots[at as usize].lerp(knots[steps.min(at as usize + 1)], at.fract())
+        };
+        (0..=last).map(between).collect()
+    }
+
     /// The worth of the crests to both sides of a place, each less by its distance.
-    pub fn support(&self, place: Vec2, way: Vec2) -> f32 {
-        let (fading, mut sum) = ((-STRIDE / self.reach).exp(), 0.0);
+    fn support(&self, place: Vec2, way: Vec2) -> f32 {
+        let (fading, mut sum) = ((-STRIDE / (CARRIES * self.longer)).exp(), 0.0);
+        // With some to spare for what is doubled.
+        let enough = 2.0 * SUPPORT[1] * self.longer;
         for mut way in [way, -way] {
             let (mut at, mut kept) = (place - way * STRIDE / 2.0, 1.0);
-            while kept > SPENT && sum < self.enough {
+            while kept > SPENT && sum < enough {
                 let strength;
                 (at, way, strength) = self.line_at(at + way * STRIDE, way);
                 sum += STRIDE * kept * worth(strength);

@@ -23,15 +23,12 @@ pub(super) struct Patch {
     pub area: f32,
     pub beside: f32,
     pub mean: Vec4,
-    pub variance: Vec4,
 }
 
 impl Patch {
     fn add(&mut self, value: Vec4) {
         self.area += (STEP * STEP) as f32;
-        let (off, share) = (value - self.mean, (STEP * STEP) as f32 / self.area);
-        self.mean += off * share;
-        self.variance += (off * (value - self.mean) - self.variance) * share;
+        self.mean += (value - self.mean) * (STEP * STEP) as f32 / self.area;
     }
 }
 

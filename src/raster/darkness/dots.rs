@@ -2,8 +2,10 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, PI};
 
+use glam::FloatExt;
 use kurbo::{Rect, Vec2};
 
+use super::flats::TONES;
 use super::halos::Halos;
 use super::scatter::{SIDE, TILE};
 use super::{Darkness, coverage};
@@ -17,7 +19,7 @@ use crate::raster::grid::as_place;
 pub(crate) enum Screen {
     /// Blue noise.
     Stipple,
-    /// A square grid at 45°, in a few flat tones.
+    /// A square grid at 45°, whose dots grow with the darkness.
     Tones,
 }
 
@@ -30,8 +32,16 @@ pub(crate) struct Dots {
     pub touches: bool,
 }
 
-/// The darkness from which each screentone is laid, and the share of the paper that it covers.
-const TONES: [(f32, f64); 3] = [(0.27, 0.12), (0.5, 0.34), (0.72, 0.47)];
+/// A darkness, and the share of the paper that a screen covers there: bare, the three tones, and all but solid.
+const SCREEN: [(f32, f32); 5] = [
+    (0.17, 0.0),
+    (TONES[0].1, 0.12),
+    (TONES[1].1, 0.34),
+    (TONES[2].1, 0.47),
+    (0.89, 0.95),
+];
+/// Its dots come in so many sizes up to their spacing, and none of the first few would print.
+const GRADES: (f64, f64) = (32.0, 5.0);
 /// In the page's units: a smaller black, or hole in one, is a speck.
 const LEAST_BLACK: f64 = 14.0;
 /// In samples: how far its border may be moved, to take out their steps.
@@ -112,12 +122,15 @@ impl Darkness<'_> {
                 let darkness = Some(self.at(point)).filter(|&it| {
                     touches || it <= self.black || it < self.black + 0.04 && !halos.contain(point)
                 })?;
-                let tone = TONES.iter().rposition(|tone| darkness > tone.0)?;
-                // A pen has one size of dot, so its lighter tones are coarser screens.
-                let is_even = row.is_multiple_of(2);
-                let is_laid = [is_even && (row + column).is_multiple_of(4), is_even, true][tone];
-                (is_laid || !touches).then_some(())?;
-                self.dot(point, spacing * (4.0 / PI * TONES[tone].1).sqrt(), touches)
+                if touches {
+                    // A pen has one size of dot, so its lighter tones are coarser screens.
+                    let tone = TONES.iter().rposition(|tone| darkness > tone.0)?;
+                    let is_even = row.is_multiple_of(2);
+                    [is_even && (row + column).is_multiple_of(4), is_even, true][tone]
+                        .then_some(())?;
+                }
+                let size = ((4.0 / PI * f64::from(screened(darkness))).sqrt() * GRADES.0).round();
+                (size >= GRADES.1).then(|| self.dot(point, spacing * size / GRADES.0, touches))?
             })
         };
         parallel::flat_map(0..(frame.height() / step) as usize, row)
@@ -178,4 +191,15 @@ impl Darkness<'_> {
         };
         parallel::flat_map(borders(&labels, width, crossing), ring)
     }
+}
+
+/// The share of the paper that a screen covers to print a darkness.
+fn screened(darkness: f32) -> f32 {
+    let k = SCREEN
+        .partition_point(|it| it.0 < darkness)
+        .clamp(1, SCREEN.len() - 1);
+    let (from, to) = (SCREEN[k - 1], SCREEN[k]);
+    darkness
+        .clamp(from.0, to.0)
+        .remap(from.0, to.0, from.1, to.1)
 }

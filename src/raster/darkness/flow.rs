@@ -29,6 +29,12 @@ const SMILE: f32 = 0.45;
 const AGREED: [f32; 2] = [0.2, 0.6];
 /// In samples: a smaller plane is hatched level, like its neighbours and any curve that it is part of.
 const SMALL: f32 = 60.0;
+/// A plane whose longest edge is upright within this cosine is hatched across it, unless that is so many times
+/// its width.
+const UPRIGHT: f32 = 0.7;
+const STRIP: f32 = 6.0;
+/// In samples: on a surface of this area, its mean way has as much say as that of each place.
+const PANEL: f32 = 6000.0;
 const REMEMBERED: usize = 1024;
 
 pub(super) struct Flow<'r> {
@@ -77,17 +83,23 @@ impl<'r> Flow<'r> {
             .iter()
             .map(|it| (key(it), OnceLock::new()))
             .collect();
+        let up = grid.turn().y_axis.as_vec3a();
         let wish = |id: u32| {
             let (seen, face) = raster.face(id);
             let Some(plane) = seen.smooth().plane(face) else {
                 return Wish::Bend(bend(seen, face));
             };
             let (edge, area) = once(&edges[&key(seen)], || planes(seen))[&plane];
+            let is_strip = edge.length_squared() > STRIP * area;
             let edge = (seen.turn * edge.normalize_or_zero().as_dvec3()).as_vec3a();
-            Wish::Along(
-                edge.normalize_or_zero(),
-                area.sqrt() / seen.surface.to_unit * edge.length(),
-            )
+            let side = area.sqrt() / seen.surface.to_unit * edge.length();
+            let (along, normal) = (edge.normalize_or_zero(), seen.normals(face)[0].as_vec3a());
+            let across = normal.cross(along);
+            // So the panels of one wall are hatched alike.
+            let is_turned = !is_strip
+                && along.dot(up).abs() > UPRIGHT
+                && across.dot(up).abs() < along.dot(up).abs();
+            Wish::Along(if is_turned { across } else { along }, side)
         };
         let way = |wishes: &mut Vec<Option<(u32, Wish)>>, x: usize, y: usize| {
             let ((place, normal), id) = (relief.at(x, y)?, raster.id(x, y)?);
@@ -115,7 +127,8 @@ impl<'r> Flow<'r> {
             |_| true,
             |way, surface| {
                 let rest = way.z * REST * agreed(surface.mean.xy() * 2.0);
-                Vec4::from((agreed(way.xy()) + rest, way.z, 0.0))
+                let own = agreed(way.xy()) / (1.0 + way.z * (PANEL / surface.area).powi(2));
+                Vec4::from((own + rest, way.z, 0.0))
             },
         );
         ways.change(|way, x, y| {

@@ -3,6 +3,7 @@
 //! What changes gently comes from the samples of the buffer. Where the light and the surface end is
 //! known exactly, and is looked up for each mark.
 
+mod areas;
 mod broad;
 mod corners;
 mod course;

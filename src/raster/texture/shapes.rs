@@ -8,6 +8,7 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
 use super::super::paint::Paint;
+use super::choose::Kind;
 use crate::base::geom::{Border, Image, Partition, borders};
 use crate::raster::grid::as_place;
 
@@ -87,8 +88,7 @@ pub fn find(paint: &Paint, detail: f32) -> Vec<Shape> {
     let loops = borders(&labels, width, crossing).into_iter();
     let shape = |border: Border| {
         let points = Vec::from_iter(border.points.into_iter().map(as_place));
-        let corners =
-            [Vec2::min, Vec2::max].map(|pick| points.iter().copied().fold(points[0], pick));
+        let corners = corners(&points);
         let size = corners[1] - corners[0];
         let tones = || points.iter().map(|it| tone(it.x as usize, it.y as usize));
         if size.min_element() > TALLEST || size.max_element() > LONGEST {
@@ -115,6 +115,10 @@ pub fn find(paint: &Paint, detail: f32) -> Vec<Shape> {
         .filter(|it| it.closed && !it.sides.contains(&0))
         .filter_map(shape)
         .collect()
+}
+
+pub fn corners(points: &[Vec2]) -> [Vec2; 2] {
+    [Vec2::min, Vec2::max].map(|pick| points.iter().copied().fold(points[0], pick))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -183,8 +187,8 @@ fn tones(paint: &Paint) -> Image<Tones> {
     around
 }
 
-/// Those that stand in a row of intricate shapes on a calm ground, each with whether it can be read.
-pub fn lettering(shapes: Vec<Shape>) -> Vec<(Shape, bool)> {
+/// Those that stand in a row of intricate shapes on a calm ground, as letters or as blots.
+pub fn lettering(shapes: Vec<Shape>) -> Vec<(Shape, Kind)> {
     let reach = |shape: &Shape| {
         let [low, high] = shape.corners;
         let gap = SPACING
@@ -211,16 +215,18 @@ pub fn lettering(shapes: Vec<Shape>) -> Vec<(Shape, bool)> {
             count,
             calm,
             all,
-            heights,
+            tallness,
             contrasts,
         } = totals[row as usize];
         // Loud grain has a few calm shapes by chance, and a small picture has many.
         let is_bold = contrasts > PRINTED[1] * calm;
         let is_plain = calm > all * MOSTLY[usize::from(is_bold)] && contrasts > PRINTED[0] * calm;
-        let is_legible = is_plain && heights > LOWEST * calm;
+        let height = tallness.x / tallness.y;
+        let is_legible = is_plain && height > LOWEST;
         let is_lettering =
             turns > LETTERING.max(PER_SHAPE * count) || is_legible && is_bold && count > 1.0;
-        ((shape.is_calm || is_legible) && is_lettering).then_some((shape, is_legible))
+        let kind = if is_legible { Kind::Letter } else { Kind::Blot };
+        ((shape.is_calm || is_legible) && is_lettering).then_some((shape, kind(height)))
     };
     shapes.into_iter().zip(rows).filter_map(judged).collect()
 }
@@ -233,8 +239,9 @@ struct Row {
     /// The roots of the lengths of their outlines, and of all. The rest are weighed so, since stops and counters say little.
     calm: f32,
     all: f32,
-    heights: f32,
     contrasts: f32,
+    /// The sum of their heights, each times its square, and of those squares.
+    tallness: Vec2,
 }
 
 impl Row {
@@ -248,7 +255,8 @@ impl Row {
             self.count += 1.0;
             self.calm += length;
             self.contrasts += length * shape.contrast;
-            self.heights += length * height(&shape.points);
+            let height = height(&shape.points);
+            self.tallness += Vec2::new(height, 1.0) * height * height;
         }
     }
 }

@@ -24,6 +24,8 @@ const RIPPLES: (f64, f64) = (2.0, 4.0);
 /// A faint contour of any length is dropped if all of it lies this near a line that is not, or twice as far from
 /// one that is far longer.
 const SHOULDER: usize = 3;
+/// So is any shorter line that meets none at either end.
+const ECHO: f64 = 80.0;
 
 fn is_light(piece: &Piece) -> bool {
     matches!(piece.stroke.layer, Layer::LightContour | Layer::Shadow)
@@ -59,6 +61,14 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
         let most = piece.stroke.points.iter().map(around).fold(0.0, f64::max);
         (most / RIPPLES.0).clamp(1.0, RIPPLES.1)
     };
+    let mut all_ends = Cells::<u8>::new(frame, unit);
+    for end in pieces
+        .iter()
+        .filter(|it| it.length > STUB / 2.0)
+        .flat_map(ends)
+    {
+        *all_ends.at(end) = all_ends.get(end).saturating_add(1);
+    }
     for index in order {
         let piece = &pieces[index];
         let lies_by = |reach: usize, least: f64| {
@@ -68,6 +78,14 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
         let is_stub = |limit: f64| piece.length < limit && lies_by(1, 2.0 * piece.length);
         // As where the lip of a groove hides its crease for a while.
         let fills_gap = || ends(piece).all(|end| firm_ends.around(end, 2).any(|it| it));
+        // The edges of a solid end at other edges. This is the far side of a groove, which shows now and then.
+        let is_loose =
+            |end| ink.get(end) == 0 && all_ends.around(end, 1).map(u32::from).sum::<u32>() < 2;
+        let is_echo = || {
+            piece.length < ECHO
+                && ends(piece).all(is_loose)
+                && lies_by(2 * SHOULDER, 3.0 * piece.length)
+        };
         let is_crumb = match piece.stroke.layer {
             _ if piece.role == Role::Outline => piece.stroke.closed && is_stub(STUB / 2.0),
             _ if piece.is_faint()
@@ -86,7 +104,7 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
                 piece.length < LIGHT_SPECK[usize::from(piece.stroke.closed)] || is_stub(LIGHT_STUB)
             }
             Layer::Loose | Layer::Hidden => is_stub(STUB / 2.0),
-            _ => is_stub(STUB) || piece.length < SPECK && lies_by(SHOULDER, STUB),
+            _ => is_stub(STUB) || is_echo() || piece.length < SPECK && lies_by(SHOULDER, STUB),
         };
         if !is_crumb {
             kept[index] = true;

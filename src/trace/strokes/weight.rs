@@ -18,6 +18,7 @@ const WEIGHED: Layers = Layers::of_kind(Kind::Edge)
     .with(Layer::Fold)
     .with(Layer::Texture)
     .without(Layer::Section);
+const OUTLINES: Layers = Layers::of(&[Layer::Silhouette, Layer::Contour]);
 /// Ink is counted in squares of this side, and blurred by so many of them.
 const CELL: f64 = 2.0;
 const BLUR: f32 = 2.2;
@@ -27,6 +28,9 @@ const REACH: usize = 2;
 /// The powers by which width falls: with the lines that run together, and with distance.
 const CROWDING: f32 = 0.75;
 const DISTANCE: f32 = 0.6;
+/// An edge that runs between two outlines this close together would fill a spoke or a wire, and has no weight.
+/// That is so if it has more than so many steps, and does for this share of them.
+const SQUEEZED: (u8, usize, f32) = (5, 2, 0.8);
 /// The least and the most that distance leaves of it.
 const BY_DISTANCE: [f32; 2] = [0.35, 1.15];
 /// An outline that faces the light loses this share, and one that faces away gains it.
@@ -57,9 +61,14 @@ pub(in crate::trace) fn weigh(
         ink.values = ink.values.blurred_by(BLUR);
         ink
     };
-    let ((crowd, free), sides) = parallel::join(
+    let ((crowd, free), (outlines, sides)) = parallel::join(
         || (crowd(), free_ends(strokes, camera, unit)),
-        || shaded_sides(view, camera, seen, unit),
+        || {
+            (
+                outlines(strokes, camera, unit),
+                shaded_sides(view, camera, seen, unit),
+            )
+        },
     );
     let usual = usual_depth(weighed()).filter(|_| camera.perspective);
     parallel::each(
@@ -71,7 +80,11 @@ pub(in crate::trace) fn weigh(
                 .filter(|it| WEIGHED.has(it.0.layer))
             {
                 let stations = evenly(stroke, STEP * unit);
-                let is_outline = matches!(stroke.layer, Layer::Silhouette | Layer::Contour);
+                if is_squeezed(stroke, &stations, &outlines) {
+                    stroke.stress = Stress(vec![0.0]);
+                    continue;
+                }
+                let is_outline = OUTLINES.has(stroke.layer);
                 let crowds = Vec::from_iter(stations.iter().map(|it| crowd.between(it.point)));
                 let share = |(k, station): (usize, &Station)| {
                     // The least, since a line that only crosses is no crowd.
@@ -115,6 +128,38 @@ pub(in crate::trace) fn weigh(
             }
         },
     );
+}
+
+fn outlines(strokes: &[Stroke], camera: &Camera, unit: f64) -> Cells<bool> {
+    let mut ink = Cells::new(camera.frame, unit);
+    for stroke in strokes.iter().filter(|it| OUTLINES.has(it.layer)) {
+        stroke
+            .walk(ink.side() / 2.0)
+            .for_each(|point| *ink.at(point) = true);
+    }
+    ink
+}
+
+fn is_squeezed(stroke: &Stroke, stations: &[Station], outlines: &Cells<bool>) -> bool {
+    let (widest, steps, share) = SQUEEZED;
+    let is_between = |step: &&[Station]| {
+        let (from, to) = (step[0].point, step[1].point);
+        let aside = (to - from).normalize().turn_90() * outlines.side() / 2.0;
+        let meets = |k: i32| outlines.get(from.midpoint(to) + aside * f64::from(k));
+        let reach = 2 * i32::from(widest);
+        // One that lies on an outline has the other to either side.
+        let met = Vec::from_iter((-reach..=reach).filter(|&k| meets(k)));
+        met.iter().any(|&a| {
+            a <= 1
+                && met
+                    .iter()
+                    .any(|&b| b >= -1 && (3..=reach).contains(&(b - a)))
+        })
+    };
+    matches!(stroke.layer, Layer::Crease | Layer::Bevel)
+        && stations.len() > steps + 1
+        && stations.windows(2).filter(is_between).count() as f32
+            > share * (stations.len() - 1) as f32
 }
 
 /// For each stroke, whether its first and its last end are a contour's that dies away.

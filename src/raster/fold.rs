@@ -17,8 +17,10 @@ const SIZES: usize = 3;
 const APART: f32 = 7.0;
 /// In radians, at each size: a valley that stands out by this much has a strength of 1, and so for a ridge.
 /// A fine ridge is a scratch, but a broad one is a brow.
-const VALLEY: [f32; SIZES] = [0.09, 0.08, 0.075];
+const VALLEY: [f32; SIZES] = [0.09; SIZES];
 const RIDGE: [f32; SIZES] = [0.185, 0.14, 0.106];
+/// In samples: a scan with a coarser grain is soft in proportion, up to so many times.
+const GRAIN: (f32, f32) = (7.5, 2.4);
 /// So much of the strength at each size is not counted, and a crest has at least this much in all.
 const NOISE: f32 = 0.15;
 const FAINTEST: f32 = 0.25;
@@ -61,12 +63,13 @@ struct Turns {
 pub fn crests(buffer: &Buffer, detail: f32) -> Level {
     let relief = buffer.relief();
     let mut normals = Normals::halved(&relief.grid, &links(relief), |x, y| relief.normal(x, y));
-    let mut sizes = vec![normals.turns(1.0)];
+    let gain = |x, y| softness(buffer, x, y);
+    let mut sizes = vec![normals.turns(1, gain)];
     while sizes.len() < SIZES {
         normals = Normals::halved(&normals.grid, &normals.links, |x, y| {
             normals.values.get(x, y)
         });
-        sizes.push(normals.turns((1 << sizes.len()) as f32));
+        sizes.push(normals.turns(1 << sizes.len(), gain));
     }
     let of_sign = |(sign, plain): (f32, [f32; SIZES])| {
         let mut sum = None;
@@ -78,15 +81,25 @@ pub fn crests(buffer: &Buffer, detail: f32) -> Level {
     };
     Level {
         grid: buffer.raster.grid,
-        crests: [
-            (1.0, [VALLEY[0], VALLEY[1], VALLEY[2]]),
-            (-1.0, [RIDGE[0], RIDGE[1], RIDGE[2]]),
-        ]
-        .into_iter()
-        .filter_map(of_sign)
-        .flatten()
-        .collect(),
+        crests: [(1.0, VALLEY), (-1.0, RIDGE)]
+            .into_iter()
+            .filter_map(of_sign)
+            .flatten()
+            .collect(),
     }
+}
+
+/// How many times its turns count at a sample. A coarse scan has had its folds worn flat.
+#[inline]
+fn softness(buffer: &Buffer, x: usize, y: usize) -> f32 {
+    let raster = &buffer.raster;
+    let grain = || {
+        let sample = raster.sample(x, y)?;
+        let seen = raster.face(sample.id).0;
+        let grain = seen.smooth().grain()? * seen.turn.x_axis.length() as f32;
+        Some(grain / raster.grid.sample_size(sample.depth))
+    };
+    grain().map_or(1.0, |it| (it / GRAIN.0).clamp(1.0, GRAIN.1))
 }
 
 /// Where a sum of [`Turns::added_to`] peaks on a free-form face.
@@ -283,10 +296,12 @@ impl Normals {
             .then(|| [at(x + 1, y) - at(x - 1, y), at(x, y + 1) - at(x, y - 1)])
     }
 
-    fn turns(&self, scale: f32) -> Turns {
-        let (grid, gain) = (self.grid, std::f32::consts::TAU.sqrt() / 2.0);
+    /// `softness` is asked at samples of the buffer.
+    fn turns(&self, scale: usize, softness: impl Fn(usize, usize) -> f32 + Sync) -> Turns {
+        let (grid, finest) = (self.grid, |at: usize| (at - MARGIN) * 2 * scale + MARGIN);
         let tensor = |(): &mut (), x, y| {
             let (slopes, normal) = (self.slopes(x, y)?, self.values.get(x, y));
+            let gain = softness(finest(x), finest(y)) * std::f32::consts::TAU.sqrt() / 2.0;
             // As if the surface were tipped up to lie in the page.
             let tipped = |it: Vec3A| (it - normal * (it.z / (1.0 + normal.z).max(0.5))) * gain;
             let (dx, dy) = (tipped(slopes[0]), tipped(slopes[1]));
@@ -295,7 +310,7 @@ impl Normals {
         Turns {
             grid,
             tensors: Image::from_fn(grid.size(), || (), tensor),
-            scale,
+            scale: scale as f32,
         }
     }
 }

@@ -61,6 +61,10 @@ impl Smooth<'_> {
         matches!(self.facet(face), Some(Ok(facet)) if self.read.face(facet).shape.is_none())
     }
 
+    pub fn grain(&self) -> Option<f32> {
+        self.read.grain()
+    }
+
     /// The facet that was read, or else the cap of a section, that a face is part of.
     fn facet(&self, face: u32) -> Option<Result<u32, usize>> {
         let (mut mesh, mut triangle) = (self.mesh, self.surface.faces()[face as usize].source);

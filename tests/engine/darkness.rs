@@ -141,6 +141,20 @@ fn manga_gives_a_flat_face_one_tone_and_a_cast_shadow_solid_black() {
 }
 
 #[test]
+fn manga_grades_a_ball_from_bare_paper_to_its_shade() {
+    let dots = draw(&ball(), "--style manga").layer("dots");
+    let mut row = dots.only(|it| (it.points[0].y - 300.0).abs() < 2.0).strokes;
+    row.sort_by(|a, b| a.points[0].x.total_cmp(&b.points[0].x));
+    let sizes = Vec::from_iter(row.iter().map(|it| it.width.unwrap()));
+    let most = sizes[sizes.len() - 1];
+    assert!(sizes.is_sorted() && sizes[0] < 0.3 * most, "{sizes:?}");
+    assert!(
+        sizes.windows(2).all(|it| it[1] - it[0] < 0.15 * most),
+        "{sizes:?}"
+    );
+}
+
+#[test]
 fn manga_blacks_a_whole_hollow_and_leaves_out_dapples() {
     let place = |u: f32, v: f32| {
         let (x, y) = (6.0 * u - 3.0, 4.0 * v - 2.0);
@@ -209,16 +223,24 @@ fn on_paper_hatching_has_its_lines_to_the_inch() {
 }
 
 #[test]
-fn hatching_rings_a_column_and_lies_straight_along_a_wall() {
+fn hatching_rings_a_column_and_lies_level_on_a_wall_but_along_a_post() {
     let flags = "--layers hatch --hatch form --hatch-spacing 8";
     let column = Shape::cylinder(1.5, 4.0, 48)
         .moved([0.0, -2.0, 0.0])
         .turned(Vec3::Z, 90.0);
-    let wall = Shape::cuboid([2.0, 4.0, 1.0]);
-    for (shape, area) in [(column, 12.0), (wall, 8.0)] {
+    let [wall, post] = [2.0, 0.64].map(|width| Shape::cuboid([width, 4.0, 1.0]));
+    let (level, upright) = (kurbo::Vec2::new(1.0, 0.0), kurbo::Vec2::new(0.0, 1.0));
+    for (shape, area, way) in [
+        (column, 12.0, upright),
+        (wall, 8.0, level),
+        (post, 2.56, upright),
+    ] {
         let page = draw(&scene(&shape, FRONT, [0.0, 0.0, -1.0]), flags);
         assert_near(page.length() * 8.0 / (area * SCALE * SCALE), 1.0, 0.06);
-        let sideways: f64 = page.segments().map(|it| (it.p1.x - it.p0.x).abs()).sum();
+        let sideways: f64 = page
+            .segments()
+            .map(|it| (it.p1 - it.p0).cross(way).abs())
+            .sum();
         assert!(sideways < 0.02 * page.length(), "{sideways}");
     }
 }

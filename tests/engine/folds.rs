@@ -156,6 +156,37 @@ fn the_steep_edges_of_a_rough_scan_are_no_creases() {
 }
 
 #[test]
+fn a_short_valley_closes_up_to_the_long_ones_at_its_ends() {
+    let groove = |off: f32| -0.03 * (-off.abs() / 0.04).exp();
+    let rung = |x: f32, y: f32| groove(x) * (-(y / 0.24).powi(8)).exp();
+    let ladder = relief(|x, y| groove(y.abs() - 0.3).min(rung(x, y)));
+    let page = folds(&seen(&ladder, FRONT), "");
+    for y in 270..=330 {
+        assert!(page.distance(Point::new(400.0, y.into())) < 1.5, "{y}");
+    }
+}
+
+#[test]
+fn a_coarse_scan_shows_a_fold_that_is_too_faint_for_a_clean_model() {
+    let drawn = |roughness: f32| {
+        let place = |u: f32, v: f32| {
+            let flat = Vec3::new(4.0 * u - 2.0, 4.0 * v - 2.0, 0.0);
+            let fold = 0.07 * (flat.x - course(flat.y)).abs()
+                + 0.1 * (flat.x + 0.4).sin() * (0.8 * flat.y).cos();
+            flat.with_z(fold + roughness * f32::from(flat.y > 1.4) * noise(flat, 1))
+        };
+        let file = seen(&Shape::sheet(place, [56, 56]).without_normals(), FRONT);
+        folds(&file, "").distance(FRAME.center())
+    };
+    assert!(
+        drawn(0.0) > 20.0 && drawn(0.03) < 6.0,
+        "{} {}",
+        drawn(0.0),
+        drawn(0.03)
+    );
+}
+
+#[test]
 fn a_coarse_model_keeps_its_creases() {
     let place = |u: f32, v: f32| Vec3::new(4.0 * u - 2.0, 4.0 * v - 2.0, 0.0);
     let mut crag = Shape::sheet(place, [12, 12]).without_normals();

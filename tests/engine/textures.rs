@@ -191,6 +191,13 @@ fn small_round_figures_are_outlined_with_their_counters() {
         "{}",
         page.strokes.len()
     );
+    // Smaller, paint would smudge them.
+    let page = draw(
+        &painted(|uv| figures((uv - 0.5) * 1.3 + 0.5)),
+        "--style toon",
+    );
+    assert_eq!(page.layer("texture").strokes.len(), 6);
+    assert_eq!(colors(&page.layer("fill")).len(), 1);
 }
 
 #[test]

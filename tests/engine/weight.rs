@@ -33,6 +33,18 @@ fn an_outline_is_heavier_on_the_shaded_side() {
 }
 
 #[test]
+fn an_edge_that_would_fill_a_spoke_is_left_out_unless_lines_are_even() {
+    let creases = |side: f32, flags: &str| {
+        let mut file = Gltf::new();
+        file.object("rod", &Shape::cuboid([side, 4.0, side]));
+        look_square(&mut file, [6.0, 0.0, 6.0]);
+        draw(&file, flags).layer("crease").length()
+    };
+    assert!(creases(0.012, "") == 0.0 && creases(0.06, "") > 390.0);
+    assert!(creases(0.012, "--style technical") > 390.0);
+}
+
+#[test]
 fn a_page_narrower_than_any_blur_is_drawn() {
     for style in ["ink", "manga", "stipple"] {
         let flags = format!("--style {style} --orbit 30,20 --size 3x4000");

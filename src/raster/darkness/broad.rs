@@ -98,7 +98,11 @@ impl<'r> Broad<'r> {
     }
 
     /// Gives each value anew, from itself and its *patch*: all that is linked to it and on the same `side`.
-    pub fn by_patch(&mut self, side: impl Fn(Vec4) -> bool, to: impl Fn(Vec4, &Patch) -> Vec4) {
+    pub fn by_patch<T: From<Vec4> + Into<Vec4>>(
+        &mut self,
+        side: impl Fn(T) -> bool,
+        to: impl Fn(T, &Patch) -> T,
+    ) {
         let (width, count) = (self.links.width, self.links.width * self.links.height);
         let (values, mut partition, mut borders) =
             (self.values.all_mut(), Partition::new(count), Vec::new());
@@ -111,7 +115,7 @@ impl<'r> Broad<'r> {
                 .zip(links)
                 .filter(|it| *it.1)
             {
-                match side(values[own]) == side(values[next]) {
+                match side(values[own].into()) == side(values[next].into()) {
                     true => partition.join(own as u32, next as u32),
                     false => borders.extend([[own, next], [next, own]]),
                 }
@@ -125,7 +129,7 @@ impl<'r> Broad<'r> {
             patches[own].beside = patches[own].beside.max(patches[next].area);
         }
         for (value, &group) in values.iter_mut().zip(&groups) {
-            *value = to(*value, &patches[group as usize]);
+            *value = to((*value).into(), &patches[group as usize]).into();
         }
     }
 

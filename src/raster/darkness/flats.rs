@@ -13,7 +13,7 @@ use crate::raster::relief::Relief;
 /// The darkness from which a plane takes each screentone, and that of the tone.
 pub(super) const TONES: [(f32, f32); 3] = [(0.27, 0.33), (0.5, 0.58), (0.72, 0.76)];
 /// A curved surface is graded between these, as the light leaves it between those.
-const GRADED: ([f32; 2], [f32; 2]) = ([0.06, 0.52], [0.1, 0.5]);
+const GRADED: ([f32; 2], [f32; 2]) = ([0.06, 0.56], [0.08, 0.46]);
 /// The share of a paint that counts on it, and what it loses of that from this cosine to the light on: a gleam.
 const PAINT: f32 = 0.75;
 const GLEAM: (f32, f32) = (0.8, 0.75);
@@ -24,11 +24,20 @@ const INKY: f32 = 0.75;
 /// A shadow on a plane is black, unless it takes more than this share of what could be lit: that is a wall in shade.
 const WALL: f32 = 0.4;
 pub(super) const BLACK_SHADOW: f32 = 0.9;
-/// Shade is black on a plane in a corner of this mean depth. On a curved surface it deepens to black between these.
+/// Shade is black in a corner of this mean depth. On a curved surface it sets in between these depths.
 const RECESS: f32 = 0.28;
-const HOLLOW: [f32; 2] = [0.05, 0.55];
-/// In samples: how far the light on a curved surface is spread, its corners, and its shade.
-const SPREAD: [f32; 3] = [8.0, 15.0, 4.0];
+const HOLLOW: [f32; 2] = [0.05, 0.2];
+/// In samples: a hollow of this size has to be twice as deep, or it is a blot.
+const BLOT: f32 = 3000.0;
+/// Dark paint turns solid in a shade that takes between these shares of its surface.
+const SOLID: [f32; 2] = [0.2, 0.35];
+/// In samples: how far each is spread.
+const SPREAD: Form = Form {
+    lit: 8.0,
+    sheen: 8.0,
+    hollow: 7.0,
+    shade: 4.0,
+};
 /// In samples: a smaller patch of shade takes the tone round it, and a smaller plane is part of a curved surface.
 const DAPPLE: f32 = 1200.0;
 const FACET: f32 = 600.0;
@@ -41,13 +50,13 @@ pub(super) fn flat_values(
     steering: Steering,
 ) -> Image<Vec2> {
     let areas = Areas::new(&buffer.raster, lighting, shade);
-    let forms = broad_forms(buffer.relief(), lighting, shade);
+    let forms = broad_forms(buffer.relief(), lighting, shade, steering);
     let value = |(): &mut (), x, y| {
         let area = areas.at(x, y)?;
         let is_curved = !area.is_plane || area.size() < FACET;
         Some(match is_curved.then(|| forms.at(x, y)).flatten() {
             Some(form) => Vec2::splat(graded(
-                form,
+                form.into(),
                 area,
                 lighting.painted(x, y, Vec2::ONE),
                 steering,
@@ -58,52 +67,122 @@ pub(super) fn flat_values(
     Image::from_fn(buffer.raster.grid.size(), || (), value)
 }
 
-/// The darkness in the light, the cosine to it, the corner and the share of shade. An inker follows the broad
-/// form, and leaves out the dapples of a rough one.
-fn broad_forms<'r>(relief: &'r Relief, lighting: &Lighting, shade: &Zone) -> Broad<'r> {
+/// What an inker sees of a curved surface, who follows the broad form and leaves out the dapples of a rough one.
+#[derive(Clone, Copy)]
+struct Form {
+    /// The darkness in the light.
+    lit: f32,
+    /// How its paint changes: it is lost in a gleam at 1, and is solid at -1.
+    sheen: f32,
+    /// How far a recess takes it towards black, and the share of shade.
+    hollow: f32,
+    shade: f32,
+}
+
+impl Form {
+    fn shaded(&self) -> f32 {
+        ramp(self.shade, [0.35, 0.65])
+    }
+
+    /// From 0 in the light to 1 in shade.
+    fn dark(&self) -> f32 {
+        ramp(self.lit, GRADED.1).lerp(1.0, self.shaded())
+    }
+}
+
+impl From<Vec4> for Form {
+    fn from(it: Vec4) -> Self {
+        let [lit, sheen, hollow, shade] = it.to_array();
+        Self {
+            lit,
+            sheen,
+            hollow,
+            shade,
+        }
+    }
+}
+
+impl From<Form> for Vec4 {
+    fn from(it: Form) -> Self {
+        Self::new(it.lit, it.sheen, it.hollow, it.shade)
+    }
+}
+
+fn broad_forms<'r>(
+    relief: &'r Relief,
+    lighting: &Lighting,
+    shade: &Zone,
+    steering: Steering,
+) -> Broad<'r> {
     let own = |(): &mut (), x, y| {
         let it = lighting.at(x, y)?;
         let is_shaded = shade.contains(relief.grid.on_page(Vec2::new(x as f32, y as f32)));
-        Some((
-            Vec4::new(it.own.x, it.facing, it.corner, is_shaded.into()),
-            true,
-        ))
+        let form = Form {
+            lit: it.own.x,
+            sheen: it.facing,
+            hollow: depth(it.corner, steering),
+            shade: is_shaded.into(),
+        };
+        Some((form.into(), true))
     };
     let mut broad = Broad::new(relief, || (), own);
-    let [light, corners, shade] = [SPREAD[0], SPREAD[1], SPREAD[2]];
-    (0..2).for_each(|_| broad.spread(Vec4::new(light, light, corners, shade)));
-    broad.by_patch(
-        |it| it.w > 0.5,
-        |it, patch| match patch.area < DAPPLE.min(patch.beside) {
-            true => it.with_w(1.0 - it.w.round()),
+    (0..2).for_each(|_| broad.spread(SPREAD.into()));
+    let is_shaded = |it: Form| it.shade > 0.5;
+    broad.by_patch(is_shaded, |it, patch| {
+        match patch.area < DAPPLE.min(patch.beside) {
+            true => Form {
+                shade: 1.0 - it.shade.round(),
+                ..it
+            },
             false => it,
-        },
-    );
+        }
+    });
+    let is_dark = |it: Form| it.dark() > 0.5;
+    broad.by_patch(is_dark, |it, patch| {
+        let sheen = match is_dark(it) {
+            true => {
+                -ramp(patch.area / (patch.area + patch.beside), SOLID) * ramp(it.dark(), [0.5, 1.0])
+            }
+            false => ramp(it.sheen, [GLEAM.1, 1.0]),
+        };
+        Form { sheen, ..it }
+    });
+    let is_hollow = |it: Form| is_shaded(it) && it.hollow > HOLLOW[0];
+    broad.by_patch(is_hollow, |it, patch| {
+        let mean = Form::from(patch.mean).hollow / (1.0 + BLOT / patch.area);
+        let hollow = match is_hollow(it) && mean > RECESS {
+            true => ramp(it.hollow, HOLLOW),
+            false => it.hollow.min(RECESS),
+        };
+        Form { hollow, ..it }
+    });
     broad
 }
 
-/// Of a curved surface, from its [broad form](broad_forms).
+/// That of a corner, as the style would have it.
+fn depth(corner: f32, steering: Steering) -> f32 {
+    corner * steering.corners / Steering::USUAL.corners
+}
+
+/// From 0 to 1, smoothly.
 #[inline]
-fn graded(form: Vec4, area: &Area, parts: Parts, steering: Steering) -> f32 {
-    let ramp = |value: f32, [from, to]: [f32; 2]| {
-        let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
-        share * share * (3.0 - 2.0 * share)
-    };
-    let [lit, facing, corner, shade] = form.to_array();
-    let shade = ramp(shade, [0.35, 0.65]);
-    let dark = ramp(lit, GRADED.1).lerp(1.0, shade);
-    let gleam = GLEAM.0 * ramp(facing, [GLEAM.1, 1.0]) * (1.0 - shade);
+fn ramp(value: f32, [from, to]: [f32; 2]) -> f32 {
+    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
+#[inline]
+fn graded(form: Form, area: &Area, parts: Parts, steering: Steering) -> f32 {
     let paint = area.paint(parts.material);
-    let painted = paint * (PAINT * (1.0 - gleam) + 1.3f32 * paint * dark * dark);
-    let hollow = ramp(
-        corner * steering.corners / Steering::USUAL.corners,
-        [HOLLOW[0], HOLLOW[1]],
-    ) * dark
-        * (1.0 + shade)
-        / 2.0;
-    let kept = (1.0 - steering.materials * painted).max(0.0) * (1.0 - 0.85f32 * hollow);
+    let change = if form.sheen > 0.0 {
+        GLEAM.0
+    } else {
+        2.0 * paint
+    };
+    let painted = PAINT * paint * (1.0 - change * form.sheen);
+    let kept = (1.0 - steering.materials * painted).max(0.0) * (1.0 - form.hollow * form.shaded());
     steering
-        .darkness(parts.own * GRADED.0[0].lerp(GRADED.0[1], dark), kept)
+        .darkness(parts.own * GRADED.0[0].lerp(GRADED.0[1], form.dark()), kept)
         .x
 }
 
@@ -122,7 +201,7 @@ fn flat(area: &Area, mut parts: Parts, steering: Steering) -> Vec2 {
     let own = parts.own.min(Vec2::splat(DARKEST));
     let [lit, mut shade] = [0, 1].map(|k| steering.darkness(own, kept[k].max(0.0))[k]);
     let is_cast = area.is_plane && parts.facing > CAST && area.cast() < WALL;
-    if is_cast || parts.corner * steering.corners > RECESS * Steering::USUAL.corners {
+    if is_cast || depth(parts.corner, steering) > RECESS {
         shade = shade.max(steering.darkness(Vec2::splat(BLACK_SHADOW), 1.0).y);
     }
     let tone = |it: f32| {

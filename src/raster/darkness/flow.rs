@@ -124,7 +124,7 @@ impl<'r> Flow<'r> {
         }
         // Where it hardly bends, a surface keeps to the way of the rest of it, or else runs level.
         ways.by_patch(
-            |_| true,
+            |_: Vec4| true,
             |way, surface| {
                 let rest = way.z * REST * agreed(surface.mean.xy() * 2.0);
                 let own = agreed(way.xy()) / (1.0 + way.z * (PANEL / surface.area).powi(2));

@@ -5,7 +5,7 @@ use super::face::{Face, Given};
 use super::facets::{ALIKE, BATCH, Facets, OWN};
 use super::joints::{SHARP, SOFT};
 use super::patches::follow_patches;
-use super::ragged::ragged_edges;
+use super::ragged::{Ragged, ragged_edges};
 use super::shape::{Kind, Shape};
 use crate::base::geom::triangle;
 use crate::base::order::sort_by_key;
@@ -22,7 +22,7 @@ const NARROW: f64 = 0.008;
 pub(super) struct Edges {
     pub sharp: Sides,
     /// They are not among the sharp ones.
-    pub ragged: Vec<Edge>,
+    pub ragged: Ragged,
     pub tangents: Vec<Edge>,
     /// The soft edges between two faces, sharp or not.
     pub joins: Vec<Edge>,
@@ -51,7 +51,7 @@ impl Edges {
         }
         Self {
             sharp,
-            ragged: Vec::new(),
+            ragged: Ragged::default(),
             tangents,
             joins,
             is_on_edge,
@@ -129,6 +129,7 @@ pub(super) fn edges(
     make_whole(facets, &steep, &mut sharp);
     let ragged = ragged_edges(facets, &sharp, faces, numbers);
     ragged
+        .edges
         .iter()
         .for_each(|&edge| sharp.set(facets.surface, edge, false));
     Edges {

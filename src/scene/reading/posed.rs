@@ -73,7 +73,8 @@ impl Read<'_> {
             carried(self.tangents()),
             carried(&self.reading.edges.joins),
         );
-        edges.ragged = carried(self.ragged());
+        edges.ragged.edges = carried(self.ragged());
+        edges.ragged.grain = self.grain();
         Reading {
             faces,
             numbers,

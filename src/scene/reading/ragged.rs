@@ -18,6 +18,9 @@ const STRAIGHT: f64 = 0.82;
 /// Even on a rough face a run is an edge if it has so many pieces, this share of the mesh's size, and
 /// this cosine (70°) between its sides.
 const FIRM: (u32, f64, f64) = (8, 0.1, 0.34);
+/// A scan has so many of them, and under this share of facets with sides that differ by this factor.
+const MANY: u32 = 30;
+const SLENDER: (f64, f64) = (0.1, 3.5);
 /// No run goes through a vertex with more creases than this.
 const CROWD: usize = 8;
 
@@ -30,15 +33,22 @@ struct Run {
     loose_ends: u32,
 }
 
+#[derive(Clone, Default)]
+pub(super) struct Ragged {
+    pub edges: Vec<Edge>,
+    /// The mean length of those in rough faces, if this is a scan: the finest thing that it shows.
+    pub grain: Option<f32>,
+}
+
 /// The flats that were taken for planes in a rough face become free-form.
 pub(super) fn ragged_edges(
     facets: &Facets,
     sharp: &Sides,
     faces: &mut [Face],
     numbers: &[u32],
-) -> Vec<Edge> {
+) -> Ragged {
     if faces.iter().all(|face| face.shape.is_some()) {
-        return Vec::new();
+        return Ragged::default();
     }
     let edges = sharp.gather(|edge| facets.leads(edge).then_some(edge));
     let beside =
@@ -57,7 +67,7 @@ pub(super) fn ragged_edges(
         .iter()
         .all(|&it| beside(it).iter().all(|&it| faces[it].shape.is_some()))
     {
-        return Vec::new();
+        return Ragged::default();
     }
     let (groups, loose_ends) = runs(facets, &edges);
     let (mut runs, mut counts) = (vec![Run::default(); edges.len()], vec![[0; 2]; faces.len()]);
@@ -123,10 +133,29 @@ pub(super) fn ragged_edges(
                 || is_fine && beside(edge).iter().all(|&it| is_rough[it]) && !is_split(edge))
     };
     let ragged = Vec::from_iter(edges.iter().zip(&groups).filter(is_ragged).map(|it| *it.0));
+    let rough = ragged
+        .iter()
+        .filter(|&&it| is_rough[beside(it)[0]] && !is_split(it));
+    let (count, length) = rough.fold((0, 0.0), |sum, &it| (sum.0 + 1, sum.1 + facets.length(it)));
     for (face, _) in faces.iter_mut().zip(is_rough).filter(|it| it.1) {
         face.shape = None;
     }
-    ragged
+    Ragged {
+        edges: ragged,
+        grain: (count >= MANY && is_even(facets)).then(|| (length / f64::from(count)) as f32),
+    }
+}
+
+/// Whether its facets are about as long as they are wide. A modeller's follow the form.
+fn is_even(facets: &Facets) -> bool {
+    let faces = facets.surface.faces();
+    let some = (0..faces.len() as u32).step_by((faces.len() / 1000) | 1);
+    let some = some.filter(|&it| faces[it as usize].is_used());
+    let is_slender = |&facet: &u32| {
+        let [a, b, c] = triangle::sides(facets.corners(facet)).map(|[from, to]| from.distance(to));
+        a.max(b).max(c) > SLENDER.1 * a.min(b).min(c)
+    };
+    (some.clone().filter(is_slender).count() as f64) < SLENDER.0 * some.count() as f64
 }
 
 /// For each edge, the first of its run, and at how many of its ends no other crease goes on.

@@ -82,7 +82,12 @@ impl<'m> Read<'m> {
     }
 
     pub fn ragged(&self) -> &'m [Edge] {
-        &self.reading.edges.ragged
+        &self.reading.edges.ragged.edges
+    }
+
+    /// The size of the finest thing that it shows, if it is a scan.
+    pub fn grain(&self) -> Option<f32> {
+        self.reading.edges.ragged.grain
     }
 
     pub fn tangents(&self) -> &'m [Edge] {

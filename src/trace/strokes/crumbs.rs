@@ -36,7 +36,8 @@ fn ends(piece: &Piece) -> impl Iterator<Item = Point> {
     points.first().into_iter().chain(points.last()).copied()
 }
 
-pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
+/// Unless the drawing `has_all_edges`, one may well end at nothing.
+pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64, has_all_edges: bool) {
     // Each is judged against those before it, so ink that is dropped excuses no other.
     let is_hidden = |it: &Piece| it.stroke.layer == Layer::Hidden;
     let tier = |it: &Piece| [is_hidden(it), is_light(it), it.is_faint()];
@@ -82,7 +83,8 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64) {
         let is_loose =
             |end| ink.get(end) == 0 && all_ends.around(end, 1).map(u32::from).sum::<u32>() < 2;
         let is_echo = || {
-            piece.length < ECHO
+            has_all_edges
+                && piece.length < ECHO
                 && ends(piece).all(is_loose)
                 && lies_by(2 * SHOULDER, 3.0 * piece.length)
         };

@@ -10,10 +10,11 @@ mod weight;
 use kurbo::Rect;
 
 use crate::base::geom::tolerance::{COINCIDENT, ONE_RIM, WIDEST_ANGLE};
+use crate::base::layer::Layer;
 use crate::base::order::sort_by_key;
 use crate::base::parallel;
 use crate::base::stroke::Stroke;
-use crate::trace::brief::Brief;
+use crate::trace::brief::{Brief, Lighting};
 use crate::trace::tracing::{Role, Segment};
 
 pub(crate) use crowding::thin_hidden;
@@ -24,7 +25,7 @@ const EXACTLY: (f64, f32) = (COINCIDENT, WIDEST_ANGLE);
 /// The strokes that the segments form, in the order of their layers.
 pub(super) fn join(segments: &[Vec<Segment>], frame: Rect, brief: &Brief) -> Vec<Stroke> {
     if !brief.exact {
-        return whole(segments, frame, brief.unit);
+        return whole(segments, frame, brief);
     }
     let keys = merge::merge(segments, frame, EXACTLY, |_| true);
     keys.into_iter().flat_map(|(_, strokes)| strokes).collect()
@@ -32,7 +33,8 @@ pub(super) fn join(segments: &[Vec<Segment>], frame: Rect, brief: &Brief) -> Vec
 
 /// As a person would draw them: joined across gaps, and with no crumbs beside them. Joining comes
 /// first, so that a stroke is judged by all of itself.
-fn whole(segments: &[Vec<Segment>], frame: Rect, unit: f64) -> Vec<Stroke> {
+fn whole(segments: &[Vec<Segment>], frame: Rect, brief: &Brief) -> Vec<Stroke> {
+    let unit = brief.unit;
     // If outlines were merged as freely as the rest, each sharp tip would open.
     let is_outline = |it: &&Segment| it.key.is_some_and(|key| key.role == Role::Outline);
     let outlines = segments.iter().flatten().filter(is_outline);
@@ -46,7 +48,15 @@ fn whole(segments: &[Vec<Segment>], frame: Rect, unit: f64) -> Vec<Stroke> {
         (strokes.into_iter()).map(move |stroke| Piece::new(stroke, key.role, unit))
     });
     let mut pieces = gaps::join(pieces.collect(), unit);
-    crumbs::sweep(&mut pieces, frame, unit);
+    let edges = [
+        Layer::Contour,
+        Layer::Border,
+        Layer::Crease,
+        Layer::Intersection,
+    ];
+    let has_all_edges =
+        brief.lighting == Lighting::All && edges.iter().all(|&it| brief.layers.has(it));
+    crumbs::sweep(&mut pieces, frame, unit, has_all_edges);
     let mut strokes: Vec<Stroke> = pieces.into_iter().map(|piece| piece.stroke).collect();
     sort_by_key(&mut strokes, |it| {
         (it.layer, it.lit, it.object, it.material)

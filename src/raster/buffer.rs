@@ -283,6 +283,11 @@ impl<'s> Raster<'s> {
         (seen.index, seen.material(face))
     }
 
+    pub fn is_free_form(&self, id: u32) -> bool {
+        let (seen, face) = self.face(id);
+        seen.smooth().is_free_form(face)
+    }
+
     /// Those of the faces of one of the scene's objects, or of all.
     pub fn ids(&self, object: Option<u32>) -> std::ops::Range<u32> {
         let Some(object) = object else {

@@ -4,6 +4,7 @@
 use glam::{Vec2, Vec3A, Vec4};
 
 use super::Buffer;
+use super::buffer::{Raster, Sighting};
 use super::crest::{Crest, Level, across, greater, peak};
 use super::grid::{Grid, MARGIN};
 use super::relief::Relief;
@@ -13,6 +14,8 @@ use crate::base::parallel;
 /// Each is half as fine as the one before, and the first as the buffer. Each is blurred by about one of
 /// its own samples, which is all that a crest needs to be placed between them.
 const SIZES: usize = 3;
+/// In samples: as far as a fold's surroundings reach.
+const BLOCK: usize = 64;
 /// In samples: neighbours that lie farther apart in depth are on two surfaces.
 const APART: f32 = 7.0;
 /// In radians, at each size: a valley that stands out by this much has a strength of 1, and so for a ridge.
@@ -62,8 +65,17 @@ struct Turns {
 
 pub fn crests(buffer: &Buffer, detail: f32) -> Level {
     let relief = buffer.relief();
-    let mut normals = Normals::halved(&relief.grid, &links(relief), |x, y| relief.normal(x, y));
-    let gain = |x, y| softness(buffer, x, y);
+    let near = near_free_form(buffer);
+    let is_near = |x: usize, y: usize| near.get(x / BLOCK, y / BLOCK);
+    let normal = |x, y| {
+        if is_near(x, y) {
+            relief.normal(x, y)
+        } else {
+            Vec3A::ZERO
+        }
+    };
+    let mut normals = Normals::halved(&relief.grid, &links(relief, is_near), normal);
+    let gain = &softness(&buffer.raster);
     let mut sizes = vec![normals.turns(1, gain)];
     while sizes.len() < SIZES {
         normals = Normals::halved(&normals.grid, &normals.links, |x, y| {
@@ -89,17 +101,39 @@ pub fn crests(buffer: &Buffer, detail: f32) -> Level {
     }
 }
 
-/// How many times its turns count at a sample. A coarse scan has had its folds worn flat.
-#[inline]
-fn softness(buffer: &Buffer, x: usize, y: usize) -> f32 {
-    let raster = &buffer.raster;
-    let grain = || {
-        let sample = raster.sample(x, y)?;
-        let seen = raster.face(sample.id).0;
-        let grain = seen.smooth().grain()? * seen.turn.x_axis.length() as f32;
-        Some(grain / raster.grid.sample_size(sample.depth))
+/// For each block, whether it or one next to it shows a free-form face. Nothing farther off bears on a fold.
+fn near_free_form(buffer: &Buffer) -> Image<bool> {
+    let (raster, size) = (&buffer.raster, buffer.raster.grid.size());
+    let shows = |(): &mut (), x: usize, y: usize| {
+        let span =
+            |at: usize, axis: usize| (at * BLOCK..size[axis].min((at + 1) * BLOCK)).step_by(3);
+        let (mut ids, mut last) = (
+            span(y, 1).flat_map(|y| span(x, 0).filter_map(move |x| raster.id(x, y))),
+            None,
+        );
+        Some(ids.any(|id| last.replace(id) != Some(id) && raster.is_free_form(id)))
     };
-    grain().map_or(1.0, |it| (it / GRAIN.0).clamp(1.0, GRAIN.1))
+    let own = Image::from_fn(size.map(|it| it / BLOCK + 2), || (), shows);
+    let near = |(): &mut (), x: usize, y: usize| {
+        let mut rows = y.saturating_sub(1)..y + 2;
+        Some(rows.any(|y| own.row(y)[x.saturating_sub(1)..x + 2].contains(&true)))
+    };
+    Image::from_fn(size.map(|it| it / BLOCK + 1), || (), near)
+}
+
+/// How many times its turns count at each sample. A coarse scan has had its folds worn flat.
+fn softness(raster: &Raster) -> impl Fn(usize, usize) -> f32 + Sync {
+    let scan = |seen: &Sighting| {
+        let grain = seen.smooth().grain()? * seen.turn.x_axis.length() as f32;
+        Some((raster.ids(Some(seen.index)), grain))
+    };
+    let scans = Vec::from_iter(raster.objects().iter().filter_map(scan));
+    let grain = move |x, y| {
+        let sample = scans.first().and_then(|_| raster.sample(x, y))?;
+        let (ids, grain) = scans.get(scans.partition_point(|it| it.0.end <= sample.id))?;
+        (ids.start <= sample.id).then(|| grain / raster.grid.sample_size(sample.depth))
+    };
+    move |x, y| grain(x, y).map_or(1.0, |it| (it / GRAIN.0).clamp(1.0, GRAIN.1))
 }
 
 /// Where a sum of [`Turns::added_to`] peaks on a free-form face.
@@ -110,15 +144,8 @@ fn crests_of(sum: &Image<Vec4>, buffer: &Buffer, sign: f32) -> Vec<Crest> {
         &Image::from_fn([sum.width, sum.height], || (), strength),
         &grid,
     );
-    let crest = |x: usize, y: usize, last: &mut Option<(u32, bool)>| {
-        let strength = Some(strengths.get(x, y)).filter(|&it| it > FAINTEST)?;
-        // The edges of a machined part are strong all along, so this is asked first.
-        let id = raster.id(x, y)?;
-        if last.is_none_or(|it| it.0 != id) {
-            let (seen, face) = raster.face(id);
-            *last = Some((id, seen.smooth().is_free_form(face)));
-        }
-        last.filter(|it| it.1)?;
+    let crest = |x: usize, y: usize| {
+        let strength = strengths.get(x, y);
         let (at, own) = (Vec2::new(x as f32, y as f32), doubled(sum, x, y));
         let normal = across(own.truncate().to_array())?;
         let aside = peak([
@@ -126,6 +153,7 @@ fn crests_of(sum: &Image<Vec4>, buffer: &Buffer, sign: f32) -> Vec<Crest> {
             strength,
             strengths.at(at + normal),
         ])?;
+        raster.id(x, y).filter(|&id| raster.is_free_form(id))?;
         let scale = (own.x + own.z) / own.w;
         // A crest on a shoulder comes and goes as the model turns, so it has no strength.
         let reach = normal * (1.0 + STANDS.0 * scale);
@@ -142,8 +170,9 @@ fn crests_of(sum: &Image<Vec4>, buffer: &Buffer, sign: f32) -> Vec<Crest> {
         })
     };
     let row = |y| {
-        let mut last = None;
-        (MARGIN..grid.width - MARGIN).filter_map(move |x| crest(x, y, &mut last))
+        let columns =
+            (MARGIN..grid.width - MARGIN).filter(move |&x| strengths.get(x, y) > FAINTEST);
+        columns.filter_map(move |x| crest(x, y))
     };
     parallel::flat_map(MARGIN..grid.height - MARGIN, row)
 }
@@ -234,13 +263,13 @@ fn doubled(coarser: &Image<Vec4>, x: usize, y: usize) -> Vec4 {
     (row((y + MARGIN) / 2) + row((y + MARGIN).div_ceil(2))) / 4.0
 }
 
-fn links(relief: &Relief) -> Links {
+fn links(relief: &Relief, is_near: impl Fn(usize, usize) -> bool + Sync) -> Links {
     let grid = &relief.grid;
     let links = |(): &mut (), x: usize, y: usize| {
-        let depth = |x, y| relief.depth(x, y).filter(|_| grid.searches(x, y));
+        let depth = |x, y| (is_near(x, y) && grid.searches(x, y)).then(|| relief.depth(x, y))?;
         let own = depth(x, y)?;
-        let joins =
-            |x, y| depth(x, y).is_some_and(|it| (it - own).abs() < APART * grid.sample_size(own));
+        let apart = APART * grid.sample_size(own);
+        let joins = |x, y| depth(x, y).is_some_and(|it| (it - own).abs() < apart);
         Some([joins(x + 1, y), joins(x, y + 1)])
     };
     Image::from_fn(grid.size(), || (), links)

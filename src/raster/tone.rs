@@ -107,8 +107,7 @@ fn levels(
     let (raster, fine) = (&buffer.raster, buffer.raster.grid);
     let level = |image: &Image, grid: Grid, plain: f32| {
         let is_surface = |at| grid.holds(at) && raster.seen_at(grid.on_page(at)).is_some();
-        let crest = |x: usize, y: usize| {
-            let valley = Valley::at_sample(image, x, y, FAINTEST[0] * plain)?;
+        let crest = |x: usize, y: usize, valley: Valley| {
             let at = Vec2::new(x as f32, y as f32) + valley.to_floor;
             let is_floor =
                 valley.to_floor.abs().max_element() <= 0.7 && valley.across > valley.along.abs();
@@ -128,7 +127,9 @@ fn levels(
                 )
             })
         };
-        let row = |y| (MARGIN..grid.width - MARGIN).filter_map(move |x| crest(x, y));
+        let row = |y| {
+            Valley::in_row(image, y, FAINTEST[0] * plain).filter_map(move |(x, it)| crest(x, y, it))
+        };
         let crests = parallel::flat_map(MARGIN..grid.height - MARGIN, row);
         Level { grid, crests }
     };

@@ -2,12 +2,13 @@
 
 use glam::Vec2;
 
-use super::crest::across;
-use super::grid::SIGMA;
+use super::crest::{across, greater};
+use super::grid::{MARGIN, SIGMA};
 use crate::base::geom::Image;
 
 /// From one of the nine samples to the next.
 const SPACING: usize = (1.5 * SIGMA) as usize;
+const SCALE: f32 = SIGMA * SIGMA / (SPACING * SPACING) as f32;
 
 /// Curvatures are multiplied by σ², so that they are in grey levels.
 #[derive(Clone, Copy)]
@@ -26,13 +27,15 @@ pub struct Valley {
 }
 
 impl Valley {
-    #[inline]
-    pub fn at_sample(image: &Image, x: usize, y: usize, least: f32) -> Option<Self> {
-        let row = |y: usize| {
-            let row = &image.row(y)[x - SPACING..][..=2 * SPACING];
-            [row[0], row[SPACING], row[2 * SPACING]]
-        };
-        Self::fit([row(y - SPACING), row(y), row(y + SPACING)], least)
+    /// Those of a row that curve upwards by more than `least`, and whose floor lies within a sample.
+    pub fn in_row(image: &Image, y: usize, least: f32) -> impl Iterator<Item = (usize, Self)> {
+        let columns = image.passing(y, MARGIN..image.width - MARGIN, SPACING, move |it| {
+            Quadratic::fit(it).has_floor(least)
+        });
+        columns.filter_map(move |x| {
+            let row = |y: usize| [x - SPACING, x, x + SPACING].map(|x| image.get(x, y));
+            Some((x, Self::new([row(y - SPACING), row(y), row(y + SPACING)])?))
+        })
     }
 
     /// The places 3σ to either side of a point of the floor.
@@ -40,32 +43,64 @@ impl Valley {
         [-3.0, 3.0].map(|sigmas| floor + self.direction.perp() * sigmas * SIGMA)
     }
 
-    /// `None` unless it curves upwards by more than `least`. On a 3×3 grid the least-squares matrix
-    /// comes down to sums of rows and of columns.
-    #[inline]
-    fn fit([[a, b, c], [d, e, f], [g, h, i]]: [[f32; 3]; 3], least: f32) -> Option<Self> {
+    fn new(samples: [[f32; 3]; 3]) -> Option<Self> {
+        let Quadratic {
+            tensor,
+            slope,
+            greater,
+            lesser,
+        } = Quadratic::fit(samples);
+        let normal = across(tensor)?;
+        Some(Self {
+            across: greater * SCALE,
+            along: lesser * SCALE,
+            direction: normal.perp(),
+            to_floor: normal * (-slope.dot(normal) / greater * SPACING as f32),
+            bluntness: slope.perp_dot(normal).abs() / greater * SPACING as f32,
+            value: samples[1][1],
+        })
+    }
+}
+
+/// In steps from one of the nine samples to the next.
+struct Quadratic {
+    tensor: [f32; 3],
+    slope: Vec2,
+    /// Its principal curvatures.
+    greater: f32,
+    lesser: f32,
+}
+
+impl Quadratic {
+    /// On a 3×3 grid the least-squares matrix comes down to sums of rows and of columns.
+    #[inline(always)]
+    fn fit([[a, b, c], [d, e, f], [g, h, i]]: [[f32; 3]; 3]) -> Self {
         let (left, centre, right) = (a + d + g, b + e + h, c + f + i);
         let (top, middle, bottom) = (a + b + c, d + e + f, g + h + i);
         let (xx, yy) = (
             (left + right - 2.0 * centre) / 3.0,
             (top + bottom - 2.0 * middle) / 3.0,
         );
-        let xy = (a + i - c - g) / 4.0;
-        let (mean, half) = ((xx + yy) / 2.0, (xx - yy) / 2.0);
-        let spread = (half * half + xy * xy).sqrt();
-        let scale = (SIGMA / SPACING as f32).powi(2);
-        if (mean + spread) * scale <= least {
-            return None;
+        let tensor = [xx, (a + i - c - g) / 4.0, yy];
+        Self {
+            tensor,
+            slope: Vec2::new(right - left, bottom - top) / 6.0,
+            greater: greater(tensor),
+            lesser: xx + yy - greater(tensor),
         }
-        let normal = across([xx, xy, yy])?;
-        let slope = Vec2::new(right - left, bottom - top) / 6.0;
-        Some(Self {
-            across: (mean + spread) * scale,
-            along: (mean - spread) * scale,
-            direction: normal.perp(),
-            to_floor: normal * (-slope.dot(normal) / (mean + spread) * SPACING as f32),
-            bluntness: slope.perp_dot(normal).abs() / (mean + spread) * SPACING as f32,
-            value: e,
-        })
+    }
+
+    #[inline(always)]
+    fn has_floor(&self, least: f32) -> bool {
+        let Self {
+            tensor: [xx, xy, yy],
+            slope: Vec2 { x, y },
+            greater,
+            lesser,
+        } = *self;
+        // The square of the slope across, times the gap between the curvatures.
+        let steepness = (xx - lesser) * x * x + 2.0 * xy * x * y + (yy - lesser) * y * y;
+        (greater * SCALE > least)
+            & (steepness * (SPACING * SPACING) as f32 <= greater * greater * (greater - lesser))
     }
 }

@@ -24,15 +24,13 @@ impl<T> Buckets<T> {
         self.entries.push((item, earlier));
     }
 
-    /// Whether any that was added within a square's side of a point passes. Some more are tried.
+    /// Whether any that was added within reach of a point passes. Some more are tried.
     #[inline]
-    pub fn any_near(&self, point: Point, mut passes: impl FnMut(&T) -> bool) -> bool {
-        let ((x, y), latest) = (self.latest.place(point), &self.latest.values);
-        for y in y.saturating_sub(1)..(y + 2).min(latest.height) {
-            for mut link in latest.row(y)[x.saturating_sub(1)..(x + 2).min(latest.width)]
-                .iter()
-                .copied()
-            {
+    pub fn any_near(&self, point: Point, reach: f64, mut passes: impl FnMut(&T) -> bool) -> bool {
+        let (left, top) = self.latest.place(point - (reach, reach));
+        let (right, bottom) = self.latest.place(point + (reach, reach));
+        for y in top..bottom + 1 {
+            for mut link in self.latest.values.row(y)[left..right + 1].iter().copied() {
                 while let Some((item, earlier)) = self.entries.get((link as usize).wrapping_sub(1))
                 {
                     if passes(item) {
@@ -46,8 +44,8 @@ impl<T> Buckets<T> {
     }
 
     #[inline]
-    pub fn each_near(&self, point: Point, mut visit: impl FnMut(&T)) {
-        self.any_near(point, |item| {
+    pub fn each_near(&self, point: Point, reach: f64, mut visit: impl FnMut(&T)) {
+        self.any_near(point, reach, |item| {
             visit(item);
             false
         });
@@ -64,14 +62,14 @@ mod tests {
         #![proptest_config(crate::base::seeded(256))]
 
         #[test]
-        fn each_within_a_side_is_visited_once(
+        fn each_within_reach_is_visited_once(
             points in prop::collection::vec((-5.0..25.0, -5.0..25.0), 1..60),
         ) {
             let points = Vec::from_iter(points.into_iter().map(Point::from));
             let mut buckets = Buckets::new(Rect::new(0.0, 0.0, 20.0, 20.0), 4.0);
             points.iter().enumerate().for_each(|(k, &it)| buckets.add(it, k));
             let mut visits = vec![0; points.len()];
-            buckets.each_near(points[0], |&k| visits[k] += 1);
+            buckets.each_near(points[0], 4.0, |&k| visits[k] += 1);
             for (point, visits) in points.iter().zip(visits) {
                 prop_assert!(visits == 1 || visits == 0 && point.distance(points[0]) > 4.0);
             }

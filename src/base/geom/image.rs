@@ -1,7 +1,7 @@
 //! An image, and its blur.
 
 use std::iter::Zip;
-use std::ops::{Add, Mul, RangeFrom};
+use std::ops::{Add, Mul, Range, RangeFrom};
 use std::slice::ChunksMut;
 
 use glam::Vec2;
@@ -96,6 +96,29 @@ impl<T: Copy + Default + Send + Sync> Image<T> {
 }
 
 impl Image {
+    /// The columns of a row at which the square of nine samples, so far apart, passes a test. One with no
+    /// branch takes several columns at once.
+    #[inline]
+    pub fn passing(
+        &self,
+        y: usize,
+        columns: Range<usize>,
+        spacing: usize,
+        passes: impl Fn([[f32; 3]; 3]) -> bool,
+    ) -> impl Iterator<Item = usize> {
+        let mut passed = vec![false; columns.len()];
+        let from = |x: usize, y: usize| &self.row(y)[x..][..columns.len()];
+        let row = |y: usize| {
+            let x = columns.start;
+            (from(x - spacing, y), from(x, y), from(x + spacing, y))
+        };
+        let ((a, b, c), (d, e, f), (g, h, i)) = (row(y - spacing), row(y), row(y + spacing));
+        for (k, passed) in passed.iter_mut().enumerate() {
+            *passed = passes([[a[k], b[k], c[k]], [d[k], e[k], f[k]], [g[k], h[k], i[k]]]);
+        }
+        columns.zip(passed).filter(|it| it.1).map(|it| it.0)
+    }
+
     /// The value between samples.
     #[inline]
     pub fn at(&self, at: Vec2) -> f32 {

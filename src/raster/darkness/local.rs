@@ -13,6 +13,8 @@ const REACH: usize = 12;
 /// How far round a sample its median is taken, where the usual ones differ from it by this much.
 const CLOSE: usize = 5;
 const UNLIKE: f32 = 0.1;
+/// A lesser difference does not show.
+const EVEN: f32 = 0.03;
 const _: () = assert!(REACH < MARGIN);
 const TAKEN: usize = (2 * REACH / SPARSE + 1).pow(2);
 
@@ -20,6 +22,8 @@ pub(super) struct Local<'p> {
     paint: &'p Paint,
     /// The material at each place, and the mean of the middle third of its lightnesses round about.
     usual: Image<(u32, f32)>,
+    /// Whether those next to a place are all but the same as its own.
+    is_even: Image<bool>,
 }
 
 impl<'p> Local<'p> {
@@ -45,9 +49,17 @@ impl<'p> Local<'p> {
                 middle.iter().map(|&it| f32::from(it)).sum::<f32>() / 255.0 / middle.len() as f32,
             ))
         };
+        let size = [width, height].map(|it| it / STEP + 2);
+        let usual = Image::from_fn(size.map(|it| it + 1), || (), usual);
+        let is_even = |(): &mut (), x: usize, y: usize| {
+            let (own, left, top) = (usual.get(x, y), x.checked_sub(1)?, y.checked_sub(1)?);
+            let mut near = (top..top + 3).flat_map(|y| &usual.row(y)[left..left + 3]);
+            Some(near.all(|it| it.0 != own.0 || (it.1 - own.1).abs() < EVEN))
+        };
         Self {
             paint,
-            usual: Image::from_fn([width, height].map(|it| it / STEP + 3), || (), usual),
+            is_even: Image::from_fn(size, || (), is_even),
+            usual,
         }
     }
 
@@ -60,6 +72,10 @@ impl<'p> Local<'p> {
         }
         let (colors, material) = (&self.paint.colors, self.paint.spots.get(x, y).material);
         let [left, top] = [x, y].map(|it| (it + STEP / 2).max(STEP) / STEP - 1);
+        let middle = self.usual.get(left + 1, top + 1);
+        if middle.0 == material && self.is_even.get(left + 1, top + 1) {
+            return middle.1;
+        }
         let near = (top..top + 3).flat_map(|y| &self.usual.row(y)[left..left + 3]);
         let alike = near.filter(|it| it.0 == material).map(|it| it.1);
         let (mut own, is_inner) = (

@@ -34,7 +34,11 @@ pub(super) struct Ground<'g> {
 }
 
 /// The lines that no stroke crosses.
-pub(super) struct Edges(Buckets<[Point; 2]>);
+pub(super) struct Edges {
+    pieces: Buckets<[Point; 2]>,
+    /// The longest piece.
+    side: f64,
+}
 
 impl Edges {
     pub fn new(edges: &[[Point; 2]], frame: Rect, spacing: f64) -> Self {
@@ -45,20 +49,21 @@ impl Edges {
                 .zip(points().skip(1))
                 .for_each(|(a, b)| pieces.add(a.midpoint(b), [a, b]));
         }
-        Self(pieces)
+        Self { pieces, side }
     }
 
     /// The share of a step that comes before the first edge, and whether any edge is near.
     fn meet(&self, from: Point, step: Vec2) -> (Option<f64>, bool) {
         let (mut first, mut is_near) = (None::<f64>, false);
-        self.0.each_near(from + step / 2.0, |&[a, b]| {
-            let (across, offset) = (step.cross(b - a), a - from);
-            let (own, theirs) = (offset.cross(b - a) / across, offset.cross(step) / across);
-            is_near |= offset.cross(b - a).powi(2) < 2.0 * step.hypot2() * (b - a).hypot2();
-            if (0.0..=1.0).contains(&own) && (-1e-6..=1.0 + 1e-6).contains(&theirs) {
-                first = Some(first.map_or(own, |first| first.min(own)));
-            }
-        });
+        self.pieces
+            .each_near(from + step / 2.0, self.side, |&[a, b]| {
+                let (across, offset) = (step.cross(b - a), a - from);
+                let (own, theirs) = (offset.cross(b - a) / across, offset.cross(step) / across);
+                is_near |= offset.cross(b - a).powi(2) < 2.0 * step.hypot2() * (b - a).hypot2();
+                if (0.0..=1.0).contains(&own) && (-1e-6..=1.0 + 1e-6).contains(&theirs) {
+                    first = Some(first.map_or(own, |first| first.min(own)));
+                }
+            });
         (first, is_near)
     }
 }
@@ -122,7 +127,7 @@ fn rooms(points: &[Point], laid: &Buckets<(Point, Vec2)>, spacing: f64) -> Vec<f
         let heading = (points[from + 1] - points[from]).normalize();
         let gap = |aside: Vec2| {
             let mut least = None::<f64>;
-            laid.each_near(point + aside * spacing, |it| {
+            laid.each_near(point + aside * spacing, (WIDEST - 1.0) * spacing, |it| {
                 let (along, gap) = ((it.0 - point).dot(heading), (it.0 - point).dot(aside));
                 if along.abs() < STEP * spacing && gap > NEAREST / 2.0 * spacing {
                     least = Some(least.map_or(gap, |it| it.min(gap)));
@@ -149,12 +154,14 @@ fn rooms(points: &[Point], laid: &Buckets<(Point, Vec2)>, spacing: f64) -> Vec<f
 impl Plate<'_> {
     /// Lines beyond an edge are not in the way, unless they run the same way as the `heading`.
     fn is_crowded(&self, point: Point, heading: Vec2, room: f64) -> bool {
-        let room = (room * self.ground.spacing).powi(2);
-        self.laid.any_near(point, |&(other, way)| {
+        let room = room * self.ground.spacing;
+        let crowds = |&(other, way): &(Point, Vec2)| {
             let is_parted = || self.ground.edges.meet(point, other - point).0.is_some();
-            point.distance_squared(other) < room
+            point.distance_squared(other) < room * room
                 && (way.dot(heading).abs() > SHARPEST[0] || !is_parted())
-        })
+        };
+        // Most places that are tried for a start lie on a line.
+        self.laid.any_near(point, 0.0, crowds) || self.laid.any_near(point, room, crowds)
     }
 
     fn lay(&mut self, seed: Point, heading: Vec2, number: i64) -> Option<Course> {
@@ -191,10 +198,15 @@ impl Plate<'_> {
         let (step, room) = (STEP * ground.spacing, (NEAREST * ground.spacing).powi(2));
         let (mut turned, mut blind) = (0.0_f64, 0);
         // It cannot cross the frame more often than this without meeting itself.
-        for _ in 0..(8.0 * ground.frame.size().max_side() / step) as usize {
-            let way =
-                (ground.way)(at + heading * step / 2.0).map(|it| it * it.dot(heading).signum());
+        for k in 0..(8.0 * ground.frame.size().max_side() / step) as usize {
             let is_near = ground.edges.meet(at, heading * step).1;
+            // In the open, two steps take one way.
+            let way = match is_near || k % 2 == 0 {
+                true => {
+                    (ground.way)(at + heading * step / 2.0).map(|it| it * it.dot(heading).signum())
+                }
+                false => Some(heading),
+            };
             match way.filter(|way| way.dot(heading) > SHARPEST[usize::from(is_near && blind == 0)])
             {
                 Some(way) => (turned, heading, blind) = (turned + heading.cross(way), way, 0),

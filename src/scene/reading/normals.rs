@@ -1,9 +1,10 @@
 //! The normals of the faces themselves, whatever the file gives.
 
-use glam::Vec3A;
+use glam::{Vec3A, Vec3Swizzles};
 
 use super::face::Given;
 use super::read::Read;
+use crate::base::geom::triangle;
 use crate::scene::surface::Edge;
 
 /// How many facets are gathered each way round a vertex, which bounds the work at a cone's tip.
@@ -26,24 +27,58 @@ impl Read<'_> {
             .then(|| facets.geometry.normals[facets.indices(facet)[corner] as usize].into());
         let given = given.filter(|&it: &Vec3A| it.dot(facets.normal(facet)) > 0.0);
         let vertex = facets.surface.faces()[facet as usize].vertices[corner];
-        match given {
-            Some(given) if !self.reading.edges.is_on_edge[vertex as usize] => given,
-            _ => self.of_fan(facet, corner, given),
+        let mean = || {
+            let means = self.reading.means.get_or_init(|| self.means());
+            Some(means[vertex as usize]).filter(|it| it.dot(facets.normal(facet)) > TIP)
+        };
+        let is_inner = !self.reading.edges.is_on_edge[vertex as usize];
+        let quick = is_inner.then(|| given.or_else(mean)).flatten();
+        quick.unwrap_or_else(|| self.of_fan(facet, corner, given))
+    }
+
+    /// The weight of a facet's normal at each corner. They are exact on a sphere (Max, 1999), but for a sliver's.
+    #[inline]
+    fn weights(&self, facet: u32) -> Vec3A {
+        let surface = self.facets.surface;
+        let [a, b, c] =
+            triangle::sides(surface.corners(facet)).map(|[from, to]| (to - from) * surface.to_unit);
+        let squares = Vec3A::from([a, b, c].map(Vec3A::length_squared));
+        let weights = a.cross(b).length() / (squares * squares.zxy());
+        Vec3A::select(weights.is_finite_mask(), weights, Vec3A::ZERO)
+    }
+
+    /// One pass over the facets does for most corners what a walk round each would.
+    fn means(&self) -> Vec<Vec3A> {
+        let (facets, mut sums) = (
+            &self.facets,
+            vec![Vec3A::ZERO; self.reading.edges.is_on_edge.len()],
+        );
+        for (facet, face) in (0..)
+            .zip(facets.surface.faces())
+            .filter(|it| it.1.is_used())
+        {
+            let edges = [0, 1, 2].map(|side| Edge::new(facet, side));
+            let is_sheet = edges
+                .iter()
+                .all(|&it| facets.is_pair(it) && facets.winding(it) > 0.0);
+            let weights = if is_sheet {
+                self.weights(facet)
+            } else {
+                Vec3A::NAN
+            };
+            for (vertex, weight) in face.vertices.into_iter().zip(weights.to_array()) {
+                sums[vertex as usize] += facets.normal(facet) * weight;
+            }
         }
+        sums.iter_mut().for_each(|it| *it = it.normalize_or_zero());
+        sums
     }
 
     /// From the facets round a free-form corner, as far as the nearest sharp edges. A fitted face
     /// among them has the say. Else the file has, unless it averaged over one of those edges.
-    fn of_fan(&self, start: u32, corner: usize, mut given: Option<Vec3A>) -> Vec3A {
+    pub(super) fn of_fan(&self, start: u32, corner: usize, mut given: Option<Vec3A>) -> Vec3A {
         let (facets, own) = (&self.facets, self.facets.normal(start));
-        // With the weights that are exact on a sphere (Max, 1999), but for a sliver's.
-        let vote = |facet: u32, corner: usize| {
-            let points = facets.surface.corners(facet);
-            let [a, b] = [1, 2]
-                .map(|by| (points[(corner + by) % 3] - points[corner]) * facets.surface.to_unit);
-            let weight = a.cross(b).length() / (a.length_squared() * b.length_squared());
-            facets.normal(facet) * if weight.is_finite() { weight } else { 0.0 }
-        };
+        let vote = |facet: u32, corner: usize| facets.normal(facet) * self.weights(facet)[corner];
         let (mut sum, mut fitted, mut fan) =
             (vote(start, corner), None, [own; 2 * LONGEST_FAN + 1]);
         let mut count = 1;

@@ -81,6 +81,7 @@ impl Read<'_> {
             edges,
             normals,
             precision,
+            means: Default::default(),
         }
     }
 }

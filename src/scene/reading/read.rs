@@ -1,5 +1,7 @@
 //! What is kept of a reading, and the mesh that it is asked with.
 
+use std::sync::OnceLock;
+
 use glam::Vec3A;
 
 use super::digits::Precision;
@@ -20,6 +22,8 @@ pub(crate) struct Reading {
     pub(super) edges: Edges,
     pub(super) normals: Vec<Vec3A>,
     pub(super) precision: Precision,
+    /// For each welded vertex, from all the facets round it; zero where they are not one sheet.
+    pub(super) means: OnceLock<Vec<Vec3A>>,
 }
 
 /// A reading beside its mesh.
@@ -41,6 +45,7 @@ impl Reading {
             numbers,
             normals,
             precision,
+            means: OnceLock::new(),
         }
     }
 

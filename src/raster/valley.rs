@@ -104,3 +104,20 @@ impl Quadratic {
             & (steepness * (SPACING * SPACING) as f32 <= greater * greater * (greater - lesser))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::base::seeded(512))]
+
+        #[test]
+        fn a_floor_is_known_without_its_direction(samples in prop::array::uniform3(prop::array::uniform3(0.0..1.0_f32))) {
+            let is_near = |it: Valley| it.across > 0.01 && it.to_floor.length() <= 1.0;
+            prop_assert_eq!(Quadratic::fit(samples).has_floor(0.01), Valley::new(samples).is_some_and(is_near));
+        }
+    }
+}

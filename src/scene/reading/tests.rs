@@ -283,6 +283,21 @@ let (triangles, known) = turned(&profile(&shaft(&steps, false), 0.3), sides, fal
     }
 
     #[test]
+    fn one_pass_gives_the_normals_that_a_walk_round_each_corner_does(
+        steps in steps(), sides in 20..60_u32, noise in 0.02..0.3_f64, flipped in 2..400_usize,
+    ) {
+        let (mut triangles, _) = turned(&profile(&shaft(&steps, true), 0.3), sides, false);
+        triangles.iter_mut().step_by(flipped).for_each(|it| it.swap(0, 1));
+        let mesh = mesh(&triangles, |at| at + noise * (at * 37.7).map(f64::sin));
+        let read = mesh.read();
+        for (facet, _) in (0..).zip(mesh.surface().faces()).filter(|it| it.1.is_used() && read.face(it.0).shape.is_none()) {
+            for corner in 0..3 {
+                prop_assert!(read.normal(facet, corner).distance(read.of_fan(facet, corner, None)) < 1e-4);
+            }
+        }
+    }
+
+    #[test]
     fn noise_makes_no_round_face(steps in steps(), sides in 20..60_u32, noise in 0.02..0.5_f64, (turn, shift) in places()) {
         let (triangles, _) = turned(&profile(&shaft(&steps, true), 0.3), sides, false);
         let scatter = |at: DVec3| (DVec3::new(12.9, 78.2, 37.7) * at.dot(DVec3::new(1.3, 2.7, 4.1))).map(f64::sin);

@@ -21,4 +21,3 @@ mod valley;
 pub(crate) use lines::{Finder, RasterQuery};
 pub(crate) use paint::to_contrast;
 pub(crate) use samples::Buffer;
-pub(crate) use texture::small_print;

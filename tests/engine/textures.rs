@@ -191,13 +191,6 @@ fn small_round_figures_are_outlined_with_their_counters() {
         "{}",
         page.strokes.len()
     );
-    // Smaller, paint would smudge them.
-    let page = draw(
-        &painted(|uv| figures((uv - 0.5) * 1.3 + 0.5)),
-        "--style toon",
-    );
-    assert!(page.layer("texture").length() > 100.0);
-    assert_eq!(colors(&page.layer("fill")).len(), 1);
 }
 
 #[test]

@@ -45,6 +45,15 @@ fn an_edge_that_would_fill_a_spoke_is_left_out_unless_lines_are_even() {
 }
 
 #[test]
+fn a_small_key_beside_a_long_edge_keeps_its_outline() {
+    let mut file = Gltf::new();
+    file.object("plate", &Shape::block([-3.0, -2.0, -1.0], [3.0, 2.0, 0.0]));
+    file.object("key", &Shape::block([0.0, 1.955, 0.0], [0.2, 1.985, 0.1]));
+    look_square(&mut file, [0.0, 0.0, 9.0]);
+    assert!(draw(&file, "").distance(Point::new(410.0, 104.5)) < 0.5);
+}
+
+#[test]
 fn a_page_narrower_than_any_blur_is_drawn() {
     for style in ["ink", "manga", "stipple"] {
         let flags = format!("--style {style} --orbit 30,20 --size 3x4000");

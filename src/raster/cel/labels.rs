@@ -1,6 +1,6 @@
 //! Gives each sample of a painted surface one colour of its palette, in calm shapes.
 
-use glam::{Vec2, Vec4};
+use glam::Vec4;
 
 use super::palette::{Palette, apart};
 use crate::base::order::Extremes;
@@ -145,25 +145,6 @@ impl Window {
                 && shape.len() as f32 * contrast < SPECK
             {
                 shape.iter().for_each(|&at| labels[at] = label);
-            }
-        }
-    }
-
-    /// Gives what lies between two corners the label that is commonest round it.
-    pub fn erase(&mut self, [low, high]: [Vec2; 2]) {
-        let size = Vec2::new(self.width as f32, (self.labels.len() / self.width) as f32);
-        let [[left, top], [right, bottom]] =
-            [low - 1.0, high + 2.0].map(|it| it.min(size - 1.0).to_array().map(|it| it as usize));
-        let place = || (top..=bottom).flat_map(|y| (left..=right).map(move |x| (x, y)));
-        let rim =
-            place().filter(|&(x, y)| [left, right].contains(&x) || [top, bottom].contains(&y));
-        let mut counts = [0; OTHER as usize + 1];
-        rim.for_each(|(x, y)| counts[usize::from(self.labels[y * self.width + x])] += 1);
-        let commonest = (0..=OTHER).max_by_key(|&it| counts[usize::from(it)]);
-        if let Some(ground) = commonest.filter(|&it| it != OTHER) {
-            for (x, y) in place() {
-                let label = &mut self.labels[y * self.width + x];
-                *label = if *label == OTHER { OTHER } else { ground };
             }
         }
     }

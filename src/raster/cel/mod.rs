@@ -30,13 +30,12 @@ pub(crate) struct Painted {
 }
 
 /// For each colour, rings to fill by the even-odd rule. Together they cover `within` with no gap,
-/// since neighbours share their borders point for point. Places of `small_print` get the colour round them.
+/// since neighbours share their borders point for point.
 pub(crate) fn regions(
     buffer: &Buffer,
     painted: Painted,
     palette: &Palette,
     within: Rect,
-    small_print: &[[Vec2; 2]],
 ) -> Vec<(Swatch, Vec<Vec<Point>>)> {
     let (grid, paint) = (&buffer.raster.grid, buffer.paint());
     let (first, last) = (
@@ -69,10 +68,6 @@ pub(crate) fn regions(
         }
     }
     window.label(palette);
-    let corner = Vec2::new(first.0 as f32, first.1 as f32) - rim as f32;
-    for letter in small_print {
-        window.erase(letter.map(|it| it - corner));
-    }
     let labels = window.overhanging();
 
     let is_seen = |index: usize| window.labels[index] != OTHER;
@@ -94,6 +89,7 @@ pub(crate) fn regions(
         let change = f64::from(change(index + 1).max(change(index + width)));
         SLACK[0] + (SLACK[1] - SLACK[0]) / (1.0 + (change / SOFT).powi(2))
     };
+    let corner = Vec2::new(first.0 as f32, first.1 as f32) - rim as f32;
     let mut borders = borders(&labels, width, crossing);
     for Border { points, closed, .. } in &mut borders {
         let slacks: Vec<_> = points.iter().map(slack).collect();

@@ -30,10 +30,10 @@ pub enum Kind {
     /// Each with its width; an edge of paint has none.
     Paint(f32),
     Groove(f32),
-    /// The outline of a letter, with the height of its row.
-    Letter(f32),
+    /// The outline of a letter.
+    Letter,
     /// Lettering that is too small to read. It keeps other lines away, and is not drawn.
-    Blot(f32),
+    Blot,
     /// One hole of a grille, with its width.
     Dot(f32),
 }

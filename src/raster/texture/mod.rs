@@ -37,8 +37,6 @@ const LEVELS: usize = 3;
 const RESTLESS: f32 = 0.5;
 /// In its own samples: a shorter mark in a coarser image is some finer thing, blurred.
 const BROAD: f32 = 24.0;
-/// In samples: paint would smudge lower lettering.
-const SMALL_PRINT: f32 = 15.0;
 /// Texture coordinates that differ by a whole number to within this are the same place.
 const WRAPS: f32 = 0.05;
 
@@ -56,11 +54,7 @@ pub fn lines(
     );
     let mut marks: Vec<_> = painted.into_iter().chain(grooves).flatten().collect();
     // Where `fill` paints such small things, lines round them would only blot them.
-    marks.retain(|it| match it.kind {
-        Kind::Letter(height) => !is_filled || height < SMALL_PRINT,
-        Kind::Dot(_) => !is_filled,
-        _ => true,
-    });
+    marks.retain(|it| !(is_filled && matches!(it.kind, Kind::Letter | Kind::Dot(_))));
     sort_by_value(&mut marks, |mark| -mark.weight);
     let stressed = |mark: Mark| {
         let stress = match mark.kind {
@@ -72,18 +66,6 @@ pub fn lines(
             .map(move |line| (line, stress.clone()))
     };
     marks.into_iter().flat_map(stressed).collect()
-}
-
-/// The corners of each letter that is too small to paint. If it can be read, it has a line.
-pub fn small_print(buffer: &Buffer) -> Vec<[Vec2; 2]> {
-    let is_small = |it: &Mark| matches!(it.kind, Kind::Letter(height) | Kind::Blot(height) if height < SMALL_PRINT);
-    let marks = small_shapes(buffer, 1.0).into_iter().filter(is_small);
-    // A longer one is a picture, seen aslant.
-    let is_short = |[low, high]: &[Vec2; 2]| (*high - *low).max_element() < 1.5 * SMALL_PRINT;
-    marks
-        .map(|it| shapes::corners(&it.points))
-        .filter(is_short)
-        .collect()
 }
 
 fn painted(buffer: &Buffer, detail: f32) -> Vec<Mark> {
@@ -187,8 +169,8 @@ fn lay(mark: Mark, sheet: &mut Sheet) -> Vec<Line> {
         // It is broad, and often follows an edge.
         Kind::Groove(width) => sheet.fit(&points, closed, pen(8.0 + width / 2.0, 0.9)),
         Kind::Dot(_) if sheet.is_inked(points[0], 3) => Vec::new(),
-        Kind::Blot(_) => Vec::new(),
-        Kind::Dot(_) | Kind::Letter(_) => vec![Line {
+        Kind::Blot => Vec::new(),
+        Kind::Dot(_) | Kind::Letter => vec![Line {
             points,
             closed,
             meets,
@@ -216,11 +198,11 @@ fn small_shapes(buffer: &Buffer, detail: f32) -> Vec<Mark> {
     });
     let holes = grille::holes(shapes.iter().map(|it| (it.points.iter().copied(), true)));
     let others = shapes.into_iter().zip(&holes).filter(|it| it.1.is_none());
-    let letter = |(shape, kind): (shapes::Shape, Kind)| Mark {
+    let letter = |(shape, is_legible): (shapes::Shape, bool)| Mark {
         weight: f32::MAX,
         points: shape.points,
         closed: true,
-        kind,
+        kind: if is_legible { Kind::Letter } else { Kind::Blot },
         scale: 1.0,
     };
     let letters = shapes::lettering(others.map(|it| it.0).collect());

@@ -8,7 +8,6 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
 use super::super::paint::Paint;
-use super::choose::Kind;
 use crate::base::geom::{Border, Image, Partition, borders};
 use crate::raster::grid::as_place;
 
@@ -88,7 +87,8 @@ pub fn find(paint: &Paint, detail: f32) -> Vec<Shape> {
     let loops = borders(&labels, width, crossing).into_iter();
     let shape = |border: Border| {
         let points = Vec::from_iter(border.points.into_iter().map(as_place));
-        let corners = corners(&points);
+        let corners =
+            [Vec2::min, Vec2::max].map(|pick| points.iter().copied().fold(points[0], pick));
         let size = corners[1] - corners[0];
         let tones = || points.iter().map(|it| tone(it.x as usize, it.y as usize));
         if size.min_element() > TALLEST || size.max_element() > LONGEST {
@@ -115,10 +115,6 @@ pub fn find(paint: &Paint, detail: f32) -> Vec<Shape> {
         .filter(|it| it.closed && !it.sides.contains(&0))
         .filter_map(shape)
         .collect()
-}
-
-pub fn corners(points: &[Vec2]) -> [Vec2; 2] {
-    [Vec2::min, Vec2::max].map(|pick| points.iter().copied().fold(points[0], pick))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -187,8 +183,8 @@ fn tones(paint: &Paint) -> Image<Tones> {
     around
 }
 
-/// Those that stand in a row of intricate shapes on a calm ground, as letters or as blots.
-pub fn lettering(shapes: Vec<Shape>) -> Vec<(Shape, Kind)> {
+/// Those that stand in a row of intricate shapes on a calm ground, each with whether it can be read.
+pub fn lettering(shapes: Vec<Shape>) -> Vec<(Shape, bool)> {
     let reach = |shape: &Shape| {
         let [low, high] = shape.corners;
         let gap = SPACING
@@ -221,12 +217,10 @@ pub fn lettering(shapes: Vec<Shape>) -> Vec<(Shape, Kind)> {
         // Loud grain has a few calm shapes by chance, and a small picture has many.
         let is_bold = contrasts > PRINTED[1] * calm;
         let is_plain = calm > all * MOSTLY[usize::from(is_bold)] && contrasts > PRINTED[0] * calm;
-        let height = tallness.x / tallness.y;
-        let is_legible = is_plain && height > LOWEST;
+        let is_legible = is_plain && tallness.x > LOWEST * tallness.y;
         let is_lettering =
             turns > LETTERING.max(PER_SHAPE * count) || is_legible && is_bold && count > 1.0;
-        let kind = if is_legible { Kind::Letter } else { Kind::Blot };
-        ((shape.is_calm || is_legible) && is_lettering).then_some((shape, kind(height)))
+        ((shape.is_calm || is_legible) && is_lettering).then_some((shape, is_legible))
     };
     shapes.into_iter().zip(rows).filter_map(judged).collect()
 }

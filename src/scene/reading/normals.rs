@@ -81,7 +81,7 @@ impl Read<'_> {
         let vote = |facet: u32, corner: usize| facets.normal(facet) * self.weights(facet)[corner];
         let (mut sum, mut fitted, mut fan) =
             (vote(start, corner), None, [own; 2 * LONGEST_FAN + 1]);
-        let mut count = 1;
+        let (mut count, mut met) = (1, start);
         'ways: for mut side in [corner, (corner + 2) % 3] {
             let (mut facet, mut corner, mut sign) = (start, corner, 1.0);
             for _ in 0..LONGEST_FAN {
@@ -93,7 +93,7 @@ impl Read<'_> {
                     break;
                 }
                 let entry = facets.surface.next(edge);
-                if entry.face() == start {
+                if entry.face() == met {
                     break 'ways;
                 }
                 corner = facets.mates(edge)[usize::from(side != corner)];
@@ -112,6 +112,7 @@ impl Read<'_> {
                         .or_else(|| Some((rank, facets.on_shape(shape, facet, corner) * sign)));
                 }
             }
+            met = facet;
         }
         let mean = || {
             sum.try_normalize()

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
 use super::clip::Stencil;
 use super::rings::Rings;
@@ -87,16 +87,9 @@ impl<'s> Coats<'s> {
         buffer: &Buffer,
         painted: Painted,
         bands: &[(u8, Rings)],
-        small_print: &[[Vec2; 2]],
     ) -> Vec<(Swatch, u8, Rings)> {
         let within = polyline::bounds(bands.iter().flat_map(|band| &band.1).flatten());
-        let regions = cel::regions(
-            buffer,
-            painted,
-            &self.palettes[&painted.material],
-            within,
-            small_print,
-        );
+        let regions = cel::regions(buffer, painted, &self.palettes[&painted.material], within);
         if let [(swatch, _)] = regions[..] {
             return bands
                 .iter()

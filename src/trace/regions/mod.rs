@@ -24,8 +24,8 @@ use crate::base::geom::{Zone, polyline};
 use crate::base::layer::{Layer, Layers};
 use crate::base::parallel;
 use crate::base::stroke::Stroke;
+use crate::raster::Buffer;
 use crate::raster::cel::{Painted, Swatch};
-use crate::raster::{Buffer, small_print};
 use crate::scene::Scene;
 use crate::trace::boundary::{Ring, area, is_speck, shapes};
 use crate::trace::brief::Brief;
@@ -175,15 +175,8 @@ impl<'a> Regions<'a> {
         }
         if let Some(buffer) = (!painted.is_empty()).then(buffer).flatten() {
             buffer.paint();
-            let small_print = match self.brief.layers.has(Layer::Texture) && !self.brief.exact {
-                true => small_print(buffer),
-                false => Vec::new(),
-            };
             areas.extend(parallel::flat_map(&painted, |(&painted, bands)| {
-                let pieces = colors
-                    .coats
-                    .paint(buffer, painted, bands, &small_print)
-                    .into_iter();
+                let pieces = colors.coats.paint(buffer, painted, bands).into_iter();
                 pieces.map(move |(swatch, band, rings)| {
                     area(painted.object, Some(swatch), band, rings)
                 })

@@ -1,5 +1,5 @@
 //! Drops the stubs and tiny loops that tell of nothing. A line of the model goes only if it is
-//! faint, or lies under a longer one, so no part is lost; and no outline is opened. Lengths are
+//! faint, or lies under a longer one or echoes it, so no part is lost; and no outline is opened. Lengths are
 //! in the page's units.
 
 use kurbo::Rect;
@@ -24,7 +24,7 @@ const RIPPLES: (f64, f64) = (2.0, 4.0);
 /// A faint contour of any length is dropped if all of it lies this near a line that is not, or twice as far from
 /// one that is far longer.
 const SHOULDER: usize = 3;
-/// So is any shorter line that meets none at either end.
+/// So is a shorter, straight line that meets none at either end.
 const ECHO: f64 = 80.0;
 
 fn is_light(piece: &Piece) -> bool {
@@ -83,8 +83,12 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64, has_all_edg
         let is_loose =
             |end| ink.get(end) == 0 && all_ends.around(end, 1).map(u32::from).sum::<u32>() < 2;
         let is_echo = || {
+            let points = &piece.stroke.points;
+            let is_straight =
+                points[0].distance(points[points.len() - 1]) > 0.95 * piece.length * unit;
             has_all_edges
                 && piece.length < ECHO
+                && is_straight
                 && ends(piece).all(is_loose)
                 && lies_by(2 * SHOULDER, 3.0 * piece.length)
         };

@@ -57,6 +57,22 @@ pub(crate) trait Extremes: Iterator + Sized {
 
 impl<I: Iterator> Extremes for I {}
 
+/// Bits that rise as the numbers do. Zero is less than any.
+#[inline]
+pub(crate) fn to_key(value: f32) -> u32 {
+    let bits = value.to_bits();
+    if value.is_sign_positive() {
+        bits | 1 << 31
+    } else {
+        !bits
+    }
+}
+
+#[inline]
+pub(crate) fn from_key(key: u32) -> f32 {
+    f32::from_bits(if key >> 31 == 1 { key ^ 1 << 31 } else { !key }).max(f32::NEG_INFINITY)
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

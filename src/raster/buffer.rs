@@ -13,11 +13,10 @@ use glam::{DAffine3, DMat3, DVec3};
 use super::grid::Grid;
 use crate::base::geom::Point;
 use crate::base::geom::lanes::WIDTH;
+use crate::base::order::{from_key, to_key};
 use crate::base::parallel;
 use crate::scene::surface::{LEAVES_A_TASK, Surface};
 use crate::scene::{Geometry, Mesh, Object, Scene, Smooth};
-
-const SIGN: u32 = 1 << 31;
 
 /// An object as the camera has it.
 pub struct Sighting<'s> {
@@ -217,10 +216,8 @@ impl<'s> Raster<'s> {
             let at_zero = nearness.y * y as f64 + nearness.z;
             for x in between(left, right, *width) {
                 let nearness = nearness.x * x as f64 + at_zero;
-                let bits = (nearness as f32).to_bits();
-                let sorted = if bits & SIGN == 0 { bits | SIGN } else { !bits };
                 let (value, sample) = (
-                    u64::from(sorted) << 32 | u64::from(id),
+                    u64::from(to_key(nearness as f32)) << 32 | u64::from(id),
                     &self.samples[y * width + x],
                 );
                 if value > sample.load(Relaxed) && shown.contains(&nearness) {
@@ -253,12 +250,7 @@ impl<'s> Raster<'s> {
     #[inline]
     pub fn sample(&self, x: usize, y: usize) -> Option<Sample> {
         let value = self.samples[y * self.grid.width + x].load(Relaxed);
-        let sorted = (value >> 32) as u32;
-        let nearness = f32::from_bits(if sorted & SIGN == 0 {
-            !sorted
-        } else {
-            sorted ^ SIGN
-        });
+        let nearness = from_key((value >> 32) as u32);
         let depth = if self.grid.camera.perspective {
             nearness.recip()
         } else {

@@ -15,7 +15,7 @@ use crate::scene::{Mesh, Object, Scene};
 const CLOSE: f64 = 2.0;
 /// Zooms go in so many steps to a doubling, so that views which are much alike share their meshes.
 const STEPS: f64 = 4.0;
-/// How many close viewpoints a mesh remembers. The rest count as a quarter of its radius away.
+/// How many close viewpoints a mesh remembers. The rest count alike for all of it.
 const MOST_EYES: usize = 16;
 /// What is off the page shows only by its shadow, and is refined as if it were this much smaller.
 const OFF_PAGE: f64 = 0.25;
@@ -50,7 +50,8 @@ pub(super) struct Zoom {
 struct Eye {
     at: Vec3A,
     focal: f32,
-    radius: f32,
+    /// From the mesh's box, but no less than a quarter of its radius.
+    distance: f32,
 }
 
 impl Zooms {
@@ -79,10 +80,15 @@ impl Zooms {
                 let halvings = (distance / nearest).log2().floor();
                 zoom.everywhere = (zoom.everywhere).max((largest * scale / halvings.exp2()) as f32);
             } else if let Some(eye) = sight.eye {
+                let (at, bounds) = (
+                    object.to_world.inverse().transform_point3(eye).as_vec3a(),
+                    object.mesh.bounds(),
+                );
+                let outside = ((at - bounds.centre()).abs() - bounds.half()).max(Vec3A::ZERO);
                 zoom.see_from(Eye {
-                    at: object.to_world.inverse().transform_point3(eye).as_vec3a(),
+                    at,
                     focal: (sight.focal * scale / scales.min_element()) as f32,
-                    radius: (object.mesh.bounds().diagonal() / 2.0) as f32,
+                    distance: outside.length().max(bounds.diagonal() as f32 / 8.0),
                 });
             }
         }
@@ -109,7 +115,7 @@ impl Zooms {
 
 impl Eye {
     fn zoom(&self) -> f32 {
-        4.0 * self.focal / self.radius
+        self.focal / self.distance
     }
 }
 

@@ -31,7 +31,10 @@ pub(crate) fn trace(
     let (brief, needs) = (&brief, &Needs::of(&brief, scene));
     let (clock, staging) = (&Clock::new(on_stage), OnceLock::new());
     let observer = &clock.run("prepare", "objects", || {
-        Observer::new(staging.get_or_init(|| store.prepare(scene, view, needs.light())))
+        Observer::new(
+            staging.get_or_init(|| store.prepare(scene, view, needs.light())),
+            brief.layers,
+        )
     });
 
     // What the materials say does not hang on the lines, so the two are worked out side by side.

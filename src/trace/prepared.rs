@@ -106,7 +106,7 @@ impl Prepared {
 
     pub fn crossings(&self, among: Vec<bool>) -> Arc<Crossings> {
         self.crossings.get(among, |among| {
-            Crossings::new(&self.world, among, among.clone())
+            Crossings::new(&self.world, among, among.clone(), None)
         })
     }
 }

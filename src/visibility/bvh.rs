@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 
 use super::chart::{Chart, DEPTH, NEGATED, Projection, ViewBounds, WideBounds};
-use super::{ViewOrigin, World};
+use super::{Cover, ViewOrigin, World};
 use crate::base::geom::Bounds;
 use crate::base::geom::lanes::{WIDTH, wide};
 use crate::base::geom::tree::{Child, Node, Tree};
@@ -22,6 +22,7 @@ pub(crate) struct ViewBvh<'w> {
     pub viewpoint: ViewOrigin,
     /// Its near and far planes limit what is seen.
     pub(super) camera: Option<&'w Camera>,
+    pub cover: Option<Cover>,
     pub(super) chart: Chart,
     /// The nodes of each body in turn, and then those that gather the bodies.
     pub(super) nodes: Vec<ViewNode>,
@@ -92,6 +93,7 @@ impl<'w> ViewBvh<'w> {
             world,
             viewpoint,
             camera,
+            cover: Cover::new(world, &viewpoint, back, camera),
             chart,
             nodes,
             roots,

@@ -8,7 +8,7 @@
 use glam::{DAffine3, DMat4, DVec3, DVec4, Vec3A, Vec4Swizzles};
 
 use super::side::{LineSide, Sides};
-use super::{Body, FaceId, Line, ViewOrigin};
+use super::{Body, FaceId, Line, ViewOrigin, World};
 use crate::base::geom::tolerance::{ALONG, LONGEST_STRETCH, SLIGHT, STEEPEST_GRAZE, WIDEST_GAP};
 use crate::base::geom::{Span, triangle};
 use crate::scene::Camera;
@@ -164,6 +164,24 @@ impl Plane {
     pub fn tolerance_to(&self, body: &Body) -> f64 {
         let within = (self.own[0].body == body.index) & (self.own[1].body == body.index);
         (if within { self.tolerance } else { self.contact }).min(body.place.contact)
+    }
+
+    /// The side to which the line's own faces reach, if that is just one.
+    #[inline]
+    pub fn own_side(&self, world: &World) -> Option<LineSide> {
+        let (sigma, mut reach) = (self.axes.row(3), [false; 2]);
+        for face in self.own {
+            let body = face.is_some().then(|| world.body(face))?;
+            let tolerance = self.tolerance_to(body);
+            for corner in body.corners(face.index) {
+                let left = sigma.dot(corner.extend(1.0));
+                reach = [
+                    reach[0] | (left > tolerance),
+                    reach[1] | (left < -tolerance),
+                ];
+            }
+        }
+        (reach[0] != reach[1]).then(|| LineSide::BOTH[usize::from(reach[1])])
     }
 
     /// The most γ that so many tolerances can be.

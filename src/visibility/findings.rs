@@ -39,6 +39,8 @@ pub(super) struct Findings {
     pub uncovered: Spans,
     /// While the two sides are alike, the first stands for both.
     alike: bool,
+    /// The line is covered wherever this side is.
+    decisive: Option<LineSide>,
     screens: BySide<Screen>,
     pub chords: Vec<Chord>,
 }
@@ -58,7 +60,7 @@ impl Findings {
     pub fn start(&mut self, sides: Sides, surface: Option<DVec3>) {
         self.goal = Goal::Cover;
         self.surface = surface.map(|normal| self.plane.tilt_of(normal));
-        self.alike = sides == Sides::BOTH;
+        (self.alike, self.decisive) = (sides == Sides::BOTH, None);
         for side in LineSide::BOTH {
             self.open[side].clear();
             if sides.has(side) {
@@ -74,12 +76,21 @@ impl Findings {
         self.highest = f64::INFINITY;
     }
 
+    #[inline]
+    pub fn judge_by(&mut self, side: Option<LineSide>) {
+        self.decisive = side;
+    }
+
     /// Settles `uncovered`, once the search for cover is over.
     #[inline]
     pub fn conclude(&mut self) {
         let [left, right] = &self.open.0;
-        self.uncovered
-            .set_union(left, if self.alike { &[] } else { right }, self.plane.gap);
+        let (one, other): (_, &[Span]) = match self.decisive {
+            _ if self.alike => (left, &[]),
+            Some(side) => (&self.open[side], &[]),
+            None => (left, right),
+        };
+        self.uncovered.set_union(one, other, self.plane.gap);
     }
 
     /// Starts to collect chords along what is uncovered; in front of the line too if `ahead`, or if
@@ -150,10 +161,11 @@ impl Findings {
         let met = (sides.has(LineSide::Left) && left.remove(cut, gap))
             | (!self.alike && sides.has(LineSide::Right) && right.remove(cut, gap));
         if met {
-            let mut hull = left.hull();
-            if !self.alike {
-                hull = hull.around(right.hull());
-            }
+            let hull = match self.decisive {
+                _ if self.alike => left.hull(),
+                Some(side) => self.open[side].hull(),
+                None => left.hull().around(right.hull()),
+            };
             if hull.from < hull.to {
                 (self.window, self.narrowed) = (hull, true);
             } else {

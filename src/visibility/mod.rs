@@ -3,6 +3,7 @@
 mod bvh;
 mod chart;
 mod chord;
+mod cover;
 mod descent;
 mod envelope;
 mod filter;
@@ -20,6 +21,7 @@ mod walk;
 mod world;
 
 pub(crate) use bvh::ViewBvh;
+pub(crate) use cover::Cover;
 pub(crate) use frustum::Frustum;
 pub(crate) use line::{Batches, Beside, Contact, FaceId, Line, Stretch, ViewOrigin};
 pub(crate) use placement::Placement;

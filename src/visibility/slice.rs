@@ -27,6 +27,9 @@ pub(crate) struct Slicer<'w> {
     walker: Walker,
     findings: Findings,
     envelopes: BySide<Envelope>,
+    /// A rim that lies just behind another counts as covered. The nearer stands for it, so a stack of equal
+    /// parts costs what one does.
+    pub skips_rims: bool,
 }
 
 impl<'w> Slicer<'w> {
@@ -36,6 +39,7 @@ impl<'w> Slicer<'w> {
             walker: Walker::default(),
             findings: Findings::default(),
             envelopes: Default::default(),
+            skips_rims: false,
         }
     }
 
@@ -55,6 +59,16 @@ impl<'w> Slicer<'w> {
         };
         self.start(&part, Sides::BOTH, None)?;
         if want != Want::Everything {
+            if (self.bvh.cover.as_ref())
+                .is_some_and(|it| it.hides(part.ends, self.bvh.world.contact(line)))
+            {
+                self.findings.uncovered.clear();
+                return Some(&self.findings.uncovered);
+            }
+            if self.skips_rims {
+                self.findings
+                    .judge_by(self.findings.plane.own_side(self.bvh.world));
+            }
             self.walker.walk(self.bvh, &mut self.findings);
         }
         self.findings.conclude();

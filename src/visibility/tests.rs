@@ -1,9 +1,11 @@
 //! The slice against rays, and its filters against cutting every face.
 
-use glam::DVec3;
+use std::cell::Cell;
 
+use glam::DVec3;
 use proptest::prelude::*;
 use proptest::sample::Index;
+use proptest::test_runner::TestRunner;
 
 use super::chord::{Plane, after};
 use super::findings::{Findings, Goal};
@@ -11,7 +13,7 @@ use super::samples::{about, camera, faces, points, solids, viewpoints, world};
 use super::side::Sides;
 use super::walk::Walker;
 use super::*;
-use crate::base::geom::Span;
+use crate::base::geom::{Span, triangle};
 use crate::base::layer::Layers;
 
 /// Differences in depth and in place that no tolerance of the samples reaches.
@@ -76,6 +78,54 @@ fn differ(one: &[Span], other: &[Span]) -> f64 {
         .flat_map(|a| other.iter().filter_map(|b| a.overlap(*b)));
     let total = |spans: &[Span]| spans.iter().map(|span| span.length()).sum::<f64>();
     total(one) + total(other) - 2.0 * pairs.map(Span::length).sum::<f64>()
+}
+
+/// Every side of every face, as a line.
+fn sides(world: &World) -> impl Iterator<Item = Line> {
+    faces(world).into_iter().flat_map(|face| {
+        let body = world.body(face);
+        triangle::sides(body.corners(face.index))
+            .map(|ends| body.line(ends, [face.index; 2], Layers::NONE))
+    })
+}
+
+#[test]
+fn what_a_cover_hides_no_slice_sees() {
+    let (mut runner, mut hidden) = (TestRunner::new(crate::base::seeded(96)), Cell::new(0));
+    let check = |(solids, viewpoint, back): (Vec<_>, _, _)| {
+        let (world, origin) = world(&solids);
+        let viewpoint = about(origin, viewpoint);
+        let (mut bvh, back) = (
+            ViewBvh::of_light(&world, viewpoint),
+            if viewpoint.w == 0.0 {
+                viewpoint.v
+            } else {
+                back
+            },
+        );
+        bvh.cover = None;
+        let (mut slicer, cover) = (
+            Slicer::new(&bvh),
+            Cover::anyway(&world, &viewpoint, back, None),
+        );
+        for line in sides(&world).filter(|line| {
+            cover
+                .as_ref()
+                .is_some_and(|it| it.hides(line.ends, world.contact(line)))
+        }) {
+            hidden.set(hidden.get() + 1);
+            prop_assert!(
+                slicer
+                    .survey(&line, Span::WHOLE, Want::Cover, &mut Vec::new())
+                    .is_none_or(|it| it.is_empty())
+            );
+        }
+        Ok(())
+    };
+    runner
+        .run(&(solids(), viewpoints(), points()), check)
+        .unwrap();
+    assert!(*hidden.get_mut() > 1000, "{hidden:?}");
 }
 
 proptest! {
@@ -157,6 +207,29 @@ proptest! {
                 for chord in plain.chords.iter().filter(|chord| chord.span.length() > slack) {
                     prop_assert!(quick.chords.iter().any(|found| found.face == chord.face));
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn a_rim_is_skipped_only_where_a_nearer_face_ends_along_it(
+        solids in solids(),
+        viewpoint in viewpoints(),
+        first in 0..16_usize,
+    ) {
+        let (world, origin) = world(&solids);
+        let bvh = ViewBvh::of_light(&world, about(origin, viewpoint));
+        let (mut plain, mut quick) = (Slicer::new(&bvh), Slicer::new(&bvh));
+        quick.skips_rims = true;
+        for line in sides(&world).skip(first).step_by(16).take(40) {
+            let mut stretches = Vec::new();
+            let all = plain.survey(&line, Span::WHOLE, Want::Beside, &mut stretches);
+            let Some((all, kept)) = all.zip(quick.survey(&line, Span::WHOLE, Want::Cover, &mut Vec::new())) else { continue };
+            prop_assert!(kept.iter().all(|it| it.length() < CLEARLY || all.contains(it.at(0.5))));
+            let along = |at: DVec3| at.distance(line.ends[0]) / line.ends[1].distance(line.ends[0]);
+            for stretch in stretches.iter().filter(|it| it.ends[0].distance(it.ends[1]) > CLEARLY) {
+                let is_behind_a_rim = stretch.beside.0.iter().any(|it| it.depths[0] + it.depths[1] > 0.0);
+                prop_assert!(is_behind_a_rim || kept.contains(along(stretch.ends[0].midpoint(stretch.ends[1]))));
             }
         }
     }

@@ -132,6 +132,16 @@ impl World {
         self.bodies.iter().map(share).collect()
     }
 
+    /// For each body, whether no other has its mesh.
+    pub fn lone_bodies(&self) -> Vec<bool> {
+        let mut counts = vec![0; self.meshes];
+        self.bodies.iter().for_each(|body| counts[body.mesh] += 1);
+        self.bodies
+            .iter()
+            .map(|body| counts[body.mesh] == 1)
+            .collect()
+    }
+
     #[inline(always)]
     pub fn body(&self, face: FaceId) -> &Body {
         &self.bodies[face.body as usize]

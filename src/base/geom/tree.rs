@@ -181,6 +181,30 @@ impl Tree {
         });
     }
 
+    /// The leaves whose boxes a segment meets, once they are widened by `reach`.
+    pub fn along(&self, [from, to]: [Vec3A; 2], reach: f32, mut visit: impl FnMut(usize)) {
+        let (middle, arm, mut stack) = (
+            from.midpoint(to),
+            (to - from) / 2.0,
+            Vec::with_capacity(4 * WIDTH),
+        );
+        stack.push(Child::ROOT);
+        wide!(simd => while let Some(child) = stack.pop() {
+            if child.is_leaf() {
+                visit(child.index());
+                continue;
+            }
+            let (node, size) = (&self.nodes[child.index()], arm.abs());
+            let Wide(x, y, z) = node.halves.load(simd) - Wide::splat(simd, Vec3A::splat(-reach));
+            // The three axes that are square to the segment and to a side of the box.
+            let off = (node.centres.load(simd) - Wide::splat(simd, middle)).cross(Wide::splat(simd, arm));
+            let room = Wide(y * size.z + z * size.y, z * size.x + x * size.z, x * size.y + y * size.x);
+            let aside = Wide(off.0.abs(), off.1.abs(), off.2.abs()).all_below(room);
+            let lanes = Mask(node.overlapping(simd, middle, size + reach).0 & aside.0);
+            stack.extend(lanes.map(|lane| node.child(lane)));
+        });
+    }
+
     /// The leaves at or below a child.
     pub fn leaves(&self, child: Child) -> Range<usize> {
         if child.is_leaf() {
@@ -358,4 +382,31 @@ fn widen(shape: &Shape) -> ([&Shape; WIDTH], usize) {
         count += 1;
     }
     (parts, count)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::base::seeded(128))]
+
+        #[test]
+        fn a_segment_meets_the_boxes_that_its_points_do(
+            points in prop::collection::vec(prop::array::uniform3(-4.0..4.0_f32), 3..200),
+            [half, reach] in [0.0..0.5_f32, 0.0..0.5_f32],
+        ) {
+            let points = Vec::from_iter(points.into_iter().map(Vec3A::from));
+            let boxes = Vec::from_iter(points.iter().map(|&it| Bounds { min: it - half, max: it + half }));
+            let ((tree, order), mut met) = (Tree::around(&boxes), vec![false; boxes.len()]);
+            tree.along([points[0], points[1]], reach, |leaf| met[order[leaf] as usize] = true);
+            for (point, met) in points.iter().zip(met) {
+                let gaps = (0..=1000).map(|k| (points[0].lerp(points[1], k as f32 / 1000.0) - point).abs().max_element());
+                let gap = gaps.fold(f32::MAX, f32::min) - half - reach;
+                prop_assert!(if met { gap < 0.01 } else { gap > -1e-5 });
+            }
+        }
+    }
 }

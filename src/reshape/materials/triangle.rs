@@ -10,6 +10,10 @@ use crate::reshape::delaunay::{Delaunay, flood};
 /// Places are rounded to this share of a side. Neighbours then agree on where their edge is cut,
 /// and a place on a side lies exactly on it.
 const GRID: f64 = (1 << 20) as f64;
+/// In cells: a tolerance that leaves a border as it is.
+const AS_TRACED: f64 = 1e-3;
+/// With more crossings than this, it is not worth finding whose they are.
+const MANY: usize = 256;
 
 /// What is left of a triangle. Places are the weights of its second and third corners.
 pub(super) enum Cut {
@@ -70,26 +74,41 @@ impl Cut {
         if frame.determinant() < 0.0 {
             runs.iter_mut().for_each(|run| run.reverse());
         }
+        let simple = |run: &[Point], tolerance: f64| {
+            let kept = simplified(run, tolerance).into_iter();
+            let mut places = Vec::from_iter(kept.map(|point| rounded(place(point))));
+            places.dedup();
+            // A speck keeps its shape, and does not fold into a line.
+            if places.len() < 4 && places.first() == places.last() {
+                places = run.iter().map(|&point| rounded(place(point))).collect();
+            }
+            places
+        };
         // Simplified borders may cross, and those that are left as they were traced do not.
-        let mut cut = None;
-        for tolerance in [tolerance, tolerance / 4.0, 1e-3] {
-            let simple = |run: &Vec<Point>| {
-                let kept = simplified(run, tolerance).into_iter();
-                let mut places = Vec::from_iter(kept.map(|point| rounded(place(point))));
-                places.dedup();
-                // A speck keeps its shape, and does not fold into a line.
-                if places.len() < 4 && places.first() == places.last() {
-                    places = run.iter().map(|&point| rounded(place(point))).collect();
-                }
-                places
+        let mut simplest = Vec::from_iter(runs.iter().map(|it| simple(it, tolerance)));
+        for (finer, is_last) in [
+            (tolerance / 3.0, false),
+            (AS_TRACED, false),
+            (AS_TRACED, true),
+        ] {
+            let (cut, crossings) = triangulate(&simplest);
+            if crossings.is_empty() {
+                return cut;
+            }
+            let is_among = |places: &[DVec2]| {
+                let [low, high] = [DVec2::min, DVec2::max]
+                    .map(|pick| places.iter().copied().fold(places[0], pick));
+                crossings
+                    .iter()
+                    .any(|&[a, b]| (a.min(b).cmple(high) & a.max(b).cmpge(low)).all())
             };
-            let whole;
-            (cut, whole) = triangulate(&runs.iter().map(simple).collect::<Vec<_>>());
-            if whole {
-                break;
+            for (places, run) in simplest.iter_mut().zip(&runs) {
+                if is_last || crossings.len() > MANY || is_among(places) {
+                    *places = simple(run, finer);
+                }
             }
         }
-        cut
+        triangulate(&simplest).0
     }
 }
 
@@ -142,10 +161,10 @@ fn clip(line: &[Point], place: impl Fn(Point) -> DVec2, runs: &mut Vec<Vec<Point
     }
 }
 
-/// The solid side of the runs, unless there is no run, and whether none of them crossed another.
-fn triangulate(runs: &[Vec<DVec2>]) -> (Option<Cut>, bool) {
+/// The solid side of the runs, unless there is no run, and the steps that crossed an earlier one.
+fn triangulate(runs: &[Vec<DVec2>]) -> (Option<Cut>, Vec<[DVec2; 2]>) {
     if runs.is_empty() {
-        return (None, true);
+        return (None, Vec::new());
     }
     let mut mesh = Delaunay::new();
     let mut insert = |places: &[DVec2]| -> Vec<_> {
@@ -154,10 +173,13 @@ fn triangulate(runs: &[Vec<DVec2>]) -> (Option<Cut>, bool) {
     };
     insert(&CORNERS);
     let runs: Vec<_> = runs.iter().map(|run| insert(run)).collect();
-    let (mut edges, mut whole) = (Vec::new(), true);
+    let (mut edges, mut crossings) = (Vec::new(), Vec::new());
+    let place = |it: Point2<f64>| DVec2::new(it.x, it.y);
     for pair in runs.iter().flat_map(|run| run.windows(2)) {
         let added = mesh.try_add_constraint(pair[0], pair[1]);
-        whole &= !added.is_empty() || pair[0] == pair[1];
+        if added.is_empty() && pair[0] != pair[1] {
+            crossings.push([0, 1].map(|end| place(mesh.vertex(pair[end]).position())));
+        }
         edges.extend(added);
     }
 
@@ -175,8 +197,7 @@ fn triangulate(runs: &[Vec<DVec2>]) -> (Option<Cut>, bool) {
             triangles.extend(corners.map(|corners| corners.map(|it| it.index() as u32)));
         }
     }
-    let places = mesh.vertices().map(|it| it.position());
-    let places = places.map(|it| DVec2::new(it.x, it.y)).collect();
+    let places = mesh.vertices().map(|it| place(it.position())).collect();
     let cut = (!edges.is_empty()).then_some(Cut::Pieces { places, triangles });
-    (cut, whole)
+    (cut, crossings)
 }

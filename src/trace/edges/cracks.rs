@@ -168,26 +168,24 @@ fn find(body: &Body) -> Vec<Crack> {
     if borders.is_empty() {
         return Vec::new();
     }
-    let bounds = |border: &Border| {
-        let [a, b] = border.ends;
-        Bounds::holding(a.midpoint(b), (b - a).abs() / 2.0 + border.reach)
+    // Of two borders that overlap, one ends beside the other, so only the ends are looked for.
+    let ends = |border: &Border| {
+        border
+            .ends
+            .map(|it| Bounds::holding(it, DVec3::splat(border.reach)))
     };
-    let boxes: Vec<Bounds> = borders.iter().map(bounds).collect();
-    let (tree, order) = Tree::around(&boxes);
-    // Of two borders that overlap, one ends beside the other, so only the ends are looked at.
+    let (tree, order) = Tree::around(&Vec::from_iter(borders.iter().flat_map(ends)));
     let pairs_of = |index: usize| {
         let (own, mut pairs) = (&borders[index], Vec::new());
-        for end in own.ends {
-            tree.overlapping(&Bounds::holding(end, DVec3::splat(own.reach)), |leaf| {
-                let other = order[leaf] as usize;
-                if pairs.len() <= 4 * CROWD
-                    && own.way.dot(borders[other].way).abs() > ALONG
-                    && other != index
-                {
-                    pairs.extend([[index, other], [other, index]]);
-                }
-            });
-        }
+        tree.along(own.ends.map(|it| it.as_vec3a()), own.reach as f32, |leaf| {
+            let other = order[leaf] as usize / 2;
+            if pairs.len() <= 4 * CROWD
+                && other != index
+                && own.way.dot(borders[other].way).abs() > ALONG
+            {
+                pairs.extend([[index, other], [other, index]]);
+            }
+        });
         pairs
     };
     let mut pairs = parallel::gather(borders.len(), BORDERS_A_TASK, pairs_of);

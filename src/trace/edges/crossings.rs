@@ -2,37 +2,72 @@
 
 use super::Creases;
 use super::pairs::Search;
+use super::sight::InSight;
 use crate::base::geom::Bounds;
 use crate::base::geom::tree::Tree;
 use crate::base::layer::{Layer, Layers};
 use crate::base::parallel;
 use crate::scene::once;
 use crate::scene::surface::Crossing;
-use crate::visibility::{Batches, Body, Line, World};
+use crate::visibility::{Batches, Body, Cover, Line, World};
 
 /// Lines in one thread's share of the stages that follow.
 const LINES_A_BATCH: usize = 256;
 /// Bodies, and pairs of them, differ widely in cost, so they are shared out in this many tasks.
 const TASKS: usize = 1024;
 
-/// Where the bodies of a world meet. It holds from every viewpoint.
+/// Where the bodies of a world meet. Unless a cover was given, it holds from every viewpoint.
 pub(crate) struct Crossings {
+    /// The bodies whose mesh knows where it meets itself.
     sought: Vec<bool>,
     between: Vec<([u32; 2], Vec<Crossing>)>,
 }
 
 impl Crossings {
     /// Where the `sought` bodies meet themselves and any `among` the bodies, which includes them.
-    pub fn new(world: &World, among: &[bool], sought: Vec<bool>) -> Self {
-        let is_sought = |body: &Body| sought[body.index as usize];
-        let within = |Body { surface, .. }: &Body| {
-            once(&surface.self_crossings, || Search::within(surface));
+    /// What the `cover` hides may be left out.
+    pub fn new(world: &World, among: &[bool], sought: Vec<bool>, cover: Option<&Cover>) -> Self {
+        let sights = parallel::gather(world.bodies.len(), world.bodies.len() / TASKS + 1, |k| {
+            [cover
+                .filter(|_| among[k])
+                .map(|it| InSight::new(&world.bodies[k], it))]
+        });
+        let sight = |body: usize| sights[body].as_ref();
+        let may_show = |body: usize| sight(body).is_none_or(|it| it.nodes[0] != 0);
+        let is_sought = |body: &Body| sought[body.index as usize] && may_show(body.index as usize);
+        // Instances share one search, and so it has to be whole.
+        let lone = world.lone_bodies();
+        let is_lone = |body: &Body| cover.is_some() && lone[body.index as usize];
+        let within = || {
+            let whole = |Body { surface, .. }: &Body| {
+                _ = once(&surface.self_crossings, || Search::within(surface, None))
+            };
+            world.per_mesh(|it| is_sought(it) && !is_lone(it), whole);
+            let partly = |it: &Body| {
+                (
+                    [it.index; 2],
+                    Search::within(&it.surface, sight(it.index as usize)),
+                )
+            };
+            parallel::map(
+                world
+                    .bodies
+                    .iter()
+                    .filter(|it| is_sought(it) && is_lone(it)),
+                partly,
+            )
         };
-        let admits = |first, second: usize| among[second] && (first < second || !sought[second]);
-        let (_, between) = parallel::join(
-            || world.per_mesh(is_sought, within),
-            || search(world, world, is_sought, admits),
-        );
+        let admits = |first, second: usize| {
+            among[second] && may_show(second) && (first < second || !sought[second])
+        };
+        let (mut between, others) =
+            parallel::join(within, || search(world, world, is_sought, admits, sight));
+        between.extend(others);
+        let sought = world
+            .bodies
+            .iter()
+            .map(|it| is_sought(it) && !is_lone(it))
+            .collect();
         Self { sought, between }
     }
 
@@ -87,7 +122,7 @@ fn line([first, second]: [&Body; 2], &Crossing { ends, faces, .. }: &Crossing) -
 /// The lines on one world's faces along which another's cut through them. They are of no kind.
 pub(crate) fn crossings_between(world: &World, other: &World) -> Batches<Line> {
     let mut lines = Vec::new();
-    for ([first, second], crossings) in search(world, other, |_| true, |_, _| true) {
+    for ([first, second], crossings) in search(world, other, |_| true, |_, _| true, |_| None) {
         let contact = other.bodies[second as usize].place.contact;
         let line = |crossing: &Crossing| {
             let face = world.bodies[first as usize].face(crossing.faces[0]);
@@ -99,11 +134,12 @@ pub(crate) fn crossings_between(world: &World, other: &World) -> Batches<Line> {
     lines
 }
 
-fn search(
+fn search<'s>(
     world: &World,
     other: &World,
     starts: impl Fn(&Body) -> bool + Sync,
     admits: impl Fn(usize, usize) -> bool + Sync,
+    sight: impl Fn(usize) -> Option<&'s InSight> + Sync,
 ) -> Vec<([u32; 2], Vec<Crossing>)> {
     let bounds = |body: &Body| Bounds::holding(body.place.extent.0, body.place.extent.1);
     let boxes: Vec<Bounds> = other.bodies.iter().map(bounds).collect();
@@ -120,7 +156,11 @@ fn search(
     });
     parallel::gather(pairs.len(), pairs.len() / TASKS + 1, |pair| {
         let [first, second] = pairs[pair].map(|body| body as usize);
-        let crossings = Search::between(&world.bodies[first], &other.bodies[second]);
+        let crossings = Search::between(
+            &world.bodies[first],
+            &other.bodies[second],
+            [first, second].map(&sight),
+        );
         (!crossings.is_empty()).then_some((pairs[pair], crossings))
     })
 }

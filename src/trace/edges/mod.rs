@@ -17,6 +17,7 @@ mod pairs;
 mod patch;
 mod range;
 mod sharp;
+mod sight;
 mod skew;
 mod suspects;
 #[cfg(test)]

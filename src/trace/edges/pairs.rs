@@ -5,6 +5,7 @@ use glam::{Affine3A, DAffine3, DVec3, Mat3A, Vec3A};
 
 use super::meet::meet;
 use super::patch::is_simple_patch;
+use super::sight::InSight;
 use super::skew::Skew;
 use super::suspects::suspects;
 use crate::base::geom::lanes::{Mask, WIDTH, wide};
@@ -64,6 +65,8 @@ impl Branch {
 /// One of the two surfaces.
 struct Party<'a> {
     surface: &'a Surface,
+    /// Only these faces are searched, if it is known which they are.
+    sight: Option<&'a InSight>,
     to_world: DAffine3,
     /// From the other's space into this one's.
     from_other: Affine3A,
@@ -71,6 +74,13 @@ struct Party<'a> {
     margin: f32,
     /// How large a unit of this one's space is in the world, squared.
     scale: f32,
+}
+
+impl Party<'_> {
+    #[inline(always)]
+    fn lanes(&self, child: Child) -> u8 {
+        self.sight.map_or(u8::MAX, |it| if child.is_leaf() { &it.leaves } else { &it.nodes }[child.index()])
+    }
 }
 
 pub(super) struct Search<'a> {
@@ -82,14 +92,19 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// Where two bodies meet, in world space.
-    pub fn between(first: &'a Body, second: &'a Body) -> Vec<Crossing> {
+    pub fn between(
+        first: &'a Body,
+        second: &'a Body,
+        sights: [Option<&'a InSight>; 2],
+    ) -> Vec<Crossing> {
         let tolerance = first.place.contact.min(second.place.contact);
-        let party = |own: &'a Body, other: &Body| {
+        let party = |own: &'a Body, other: &Body, sight| {
             let (from_other, reach) = other.in_space(own.to_local);
             let reach = (reach.as_vec3a() + own.surface.bounds.reach()).max_element();
             let slack = (own.to_local.matrix3.abs() * DVec3::splat(tolerance)).max_element();
             Party {
                 surface: &own.surface,
+                sight,
                 to_world: own.place.to_world,
                 from_other,
                 margin: slack as f32 + FILTER_ERROR * reach,
@@ -99,7 +114,10 @@ impl<'a> Search<'a> {
             }
         };
         let search = Self {
-            parties: [party(first, second), party(second, first)],
+            parties: [
+                party(first, second, sights[0]),
+                party(second, first, sights[1]),
+            ],
             tolerance,
             alone: false,
         };
@@ -107,9 +125,10 @@ impl<'a> Search<'a> {
     }
 
     /// Where a surface meets itself, in its own space.
-    pub fn within(surface: &'a Surface) -> Vec<Crossing> {
+    pub fn within(surface: &'a Surface, sight: Option<&'a InSight>) -> Vec<Crossing> {
         let party = || Party {
             surface,
+            sight,
             to_world: DAffine3::IDENTITY,
             from_other: Affine3A::IDENTITY,
             margin: surface.tolerance as f32,
@@ -129,7 +148,10 @@ impl<'a> Search<'a> {
             return wide!(simd => self.leaves(simd, [child.index(); 2], found));
         }
         let leaves = surface.tree.leaves(child);
-        let lanes = 0..surface.tree.nodes[child.index()].count as usize;
+        let lanes = Mask(
+            u32::from(self.parties[0].lanes(child))
+                & ((1 << surface.tree.nodes[child.index()].count) - 1),
+        );
         if leaves.len() >= LEAST_PATCH && is_simple_patch(surface, leaves.clone()) {
             return;
         }
@@ -199,7 +221,10 @@ impl<'a> Search<'a> {
             half = party.from_other.matrix3.abs() * half;
         }
         let node = &party.surface.tree.nodes[parent.index()];
-        let lanes = node.overlapping(simd, centre, half + 2.0 * party.margin);
+        let lanes = Mask(
+            node.overlapping(simd, centre, half + 2.0 * party.margin).0
+                & u32::from(party.lanes(parent)),
+        );
         if (node.bundle.is_some() || branch.bundle(other).is_some()) && lanes.0 != 0 {
             return self.among_bundles(side, node, branch, lanes);
         }
@@ -268,6 +293,14 @@ impl<'a> Search<'a> {
             suspects.pairs &= suspects.pairs - 1;
             let own = (leaves[0] * WIDTH + pair % WIDTH) as u32;
             let theirs = (leaves[1] * WIDTH + pair / WIDTH) as u32;
+            let shows = |party: &Party, leaf: usize, lane: usize| {
+                party
+                    .sight
+                    .is_none_or(|it| it.leaves[leaf] >> lane & 1 != 0)
+            };
+            if !shows(party, leaves[0], pair % WIDTH) || !shows(other, leaves[1], pair / WIDTH) {
+                continue;
+            }
             let triangles = [
                 triangle::placed(party.surface.corners(own), &party.to_world),
                 triangle::placed(other.surface.corners(theirs), &other.to_world),

@@ -17,7 +17,7 @@ use crate::scene::forms::FormRule;
 use crate::visibility::samples::{
     Solid, about, camera, faces, points, solids, used, viewpoints, world,
 };
-use crate::visibility::{Frustum, Slicer, ViewBvh, ViewOrigin, Want};
+use crate::visibility::{Cover, Frustum, Line, Slicer, ViewBvh, ViewOrigin, Want};
 
 #[test]
 fn a_surface_meets_itself_where_its_faces_do() {
@@ -35,7 +35,9 @@ fn a_surface_meets_itself_where_its_faces_do() {
         };
         let pairs = used(body).flat_map(|b| used(body).map(move |a| [a, b]));
         let plain: BTreeSet<_> = pairs.filter(|[a, b]| a < b).filter(meets).collect();
-        let found = Search::within(surface).into_iter().map(|found| found.faces);
+        let found = Search::within(surface, None)
+            .into_iter()
+            .map(|found| found.faces);
         let found: BTreeSet<_> = found.map(|[a, b]| [a.min(b), a.max(b)]).collect();
         assert_eq!(found, plain);
         crossings += plain.len();
@@ -62,7 +64,11 @@ fn seen(solids: &[Solid], eye: DVec3, perspective: bool) -> Vec<impl PartialEq +
         creases: Some(&creases),
     };
     let mut lines = mesh_edges(&world, &query);
-    lines.extend(Crossings::new(&world, &all, all.clone()).lines(&world, true, Some(&creases)));
+    lines.extend(Crossings::new(&world, &all, all.clone(), None).lines(
+        &world,
+        true,
+        Some(&creases),
+    ));
     let (bvh, mut stretches) = (ViewBvh::of_camera(&world, &camera), Vec::new());
     let mut slicer = Slicer::new(&bvh);
     for line in lines.iter().flatten() {
@@ -102,7 +108,7 @@ proptest! {
         let (world, _) = world(&solids[..solids.len().min(2)]);
         if let [first, second] = &world.bodies[..] {
             let tolerance = first.place.contact.min(second.place.contact);
-            let found = Search::between(first, second);
+            let found = Search::between(first, second, [None; 2]);
             let found: BTreeSet<_> = found.iter().map(|crossing| crossing.faces).collect();
             for (a, b) in used(first).flat_map(|a| used(second).map(move |b| (a, b))) {
                 let meeting = meet([a, b], &[first.corners(a), second.corners(b)], tolerance, false);
@@ -111,6 +117,24 @@ proptest! {
                 prop_assert!(if found.contains(&[a, b]) { meeting.is_some() } else { !clear }, "{a} {b}");
             }
         }
+    }
+
+    #[test]
+    fn a_cover_leaves_out_no_crossing_that_shows(solids in solids(), [eye, aim] in [points(), points()], perspective: bool) {
+        let (world, origin) = world(&solids);
+        let camera = camera(eye - origin, eye - aim, 200.0, perspective);
+        let (bvh, all) = (ViewBvh::of_camera(&world, &camera), vec![true; world.bodies.len()]);
+        let (mut slicer, frustum) = (Slicer::new(&bvh), Frustum::new(&camera));
+        let mut shown = |cover: Option<&Cover>| {
+            let lines = Crossings::new(&world, &all, all.clone(), cover).lines(&world, true, None).concat();
+            let shows = |line: &&Line| {
+                let uncovered = frustum.clip(line.ends).and_then(|it| slicer.survey(line, it, Want::Cover, &mut Vec::new()));
+                uncovered.is_some_and(|it| !it.is_empty())
+            };
+            BTreeSet::from_iter(lines.iter().filter(shows).map(|it| it.faces))
+        };
+        let cover = Cover::anyway(&world, &bvh.viewpoint, camera.back, Some(&camera));
+        prop_assert_eq!(shown(cover.as_ref()), shown(None));
     }
 
     #[test]

@@ -31,7 +31,7 @@ pub(in crate::trace) fn panes(scene: &Scene, view: &View, brief: &Brief) -> Vec<
         material.see_through &= material.tint.is_none();
     }
     let staging = Store::default().prepare(&opaque, view, false);
-    let (observer, prepared) = (Observer::new(&staging), &staging.prepared);
+    let (observer, prepared) = (Observer::new(&staging, Layers::NONE), &staging.prepared);
     let (world, creases) = (observer.world, prepared.creases(brief.form_rule()));
     let mut lines = mesh_edges(world, &observer.query(EDGES, Some(&creases)));
     let crossings = prepared.crossings(observer.bodies_in_frame());

@@ -32,7 +32,8 @@ pub(super) fn bodies_in_sight(observer: &Observer, among: Vec<bool>) -> Vec<bool
         if !fresh.contains(&true) {
             return both(&seen, &among);
         }
-        lines = Crossings::new(world, &unsearched, fresh).lines(world, false, None);
+        lines =
+            Crossings::new(world, &unsearched, fresh, observer.cover()).lines(world, false, None);
         unsearched
             .iter_mut()
             .zip(&seen)

@@ -25,6 +25,11 @@ pub(crate) fn light_buffer<'l>(
             if frustum.may_show((centre, half), shadows.then_some(&lit.light))
                 && let Some(part) = lit.in_beam(line.ends, LineSide::Left)
             {
+                // Under a noon sun, the top of a wall stands for every course below it.
+                slicer.skips_rims = line
+                    .faces
+                    .iter()
+                    .any(|&it| it.is_some() && lit.world.normal(it, &lit.light).is_none());
                 slicer.survey(line, part, Want::Beside, &mut reached);
             }
         }

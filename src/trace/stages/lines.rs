@@ -11,7 +11,7 @@ use crate::scene::Scene;
 use crate::trace::brief::{Brief, Seams};
 use crate::trace::clock::Clock;
 use crate::trace::edges::{
-    EdgeQuery, clip_lines, form_lines, mesh_edges, mute_fitted, trail_lines,
+    Crossings, EdgeQuery, clip_lines, form_lines, mesh_edges, mute_fitted, trail_lines,
 };
 use crate::trace::needs::{LitSides, Needs};
 use crate::visibility::{Batches, Frustum, Line, ViewOrigin};
@@ -68,11 +68,16 @@ pub(in crate::trace) fn edges(
     if kinds.has(Layer::Intersection) {
         lines.extend(clock.run("intersections", "lines", || {
             let mut among = observer.bodies_in_frame();
-            if !needs.dashed.has(Layer::Intersection) && is_heap(world) {
+            let skips_hidden = !needs.dashed.has(Layer::Intersection);
+            if skips_hidden && is_heap(world) {
                 among = bodies_in_sight(observer, among);
             }
             let before = needs.before(Layer::Intersection);
-            let (creases, crossings) = (creases(kinds & before), prepared.crossings(among));
+            let creases = creases(kinds & before);
+            let crossings = match observer.cover().filter(|_| skips_hidden) {
+                None => prepared.crossings(among),
+                cover => Crossings::new(world, &among, among.clone(), cover).into(),
+            };
             let mut lines = crossings.lines(world, before.has(Layer::Border), creases.as_deref());
             if brief.seams != Seams::All {
                 mute_fitted(world, &mut lines);

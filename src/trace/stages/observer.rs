@@ -5,15 +5,15 @@ use kurbo::Rect;
 
 use super::rims::look_past_slivers;
 use crate::base::geom::Span;
-use crate::base::layer::Layers;
+use crate::base::layer::{Layer, Layers};
 use crate::base::parallel;
 use crate::scene::Camera;
 use crate::trace::clock::Counted;
 use crate::trace::edges::{Creases, EdgeQuery};
 use crate::trace::prepared::Staging;
 use crate::visibility::{
-    Batches, Beside, Body, FaceId, Frustum, Line, LineSide, Slicer, Stretch, ViewBvh, ViewOrigin,
-    Want, World,
+    Batches, Beside, Body, Cover, FaceId, Frustum, Line, LineSide, Slicer, Stretch, ViewBvh,
+    ViewOrigin, Want, World,
 };
 
 /// The camera among the bodies, as `Illumination` is the light.
@@ -23,6 +23,8 @@ pub(in crate::trace) struct Observer<'w> {
     pub camera: &'w Camera,
     pub eye: ViewOrigin,
     bvh: ViewBvh<'w>,
+    /// Every rim is drawn, so one that lies just behind another adds nothing.
+    draws_rims: bool,
 }
 
 pub(in crate::trace) struct Sighting<'l> {
@@ -43,7 +45,7 @@ impl Counted for Sighting<'_> {
 }
 
 impl<'w> Observer<'w> {
-    pub fn new(staging: &'w Staging) -> Self {
+    pub fn new(staging: &'w Staging, layers: Layers) -> Self {
         let (world, camera) = (&staging.prepared.world, &staging.view.camera);
         Self {
             staging,
@@ -51,6 +53,7 @@ impl<'w> Observer<'w> {
             camera,
             eye: ViewOrigin::of_camera(camera),
             bvh: ViewBvh::of_camera(world, camera),
+            draws_rims: layers.has(Layer::Contour) && layers.has(Layer::Border),
         }
     }
 
@@ -65,6 +68,10 @@ impl<'w> Observer<'w> {
         }
     }
 
+    pub fn cover(&self) -> Option<&Cover> {
+        self.bvh.cover.as_ref()
+    }
+
     pub fn bodies_in_frame(&self) -> Vec<bool> {
         let frustum = Frustum::new(self.camera);
         let shows = |Body { place, .. }: &Body| frustum.may_show(place.extent, None);
@@ -77,6 +84,7 @@ impl<'w> Observer<'w> {
         let (bvh, frustum) = (&self.bvh, Frustum::new(self.camera));
         let survey = |lines: &'l Vec<Line>| {
             let (mut slicer, mut visible, mut hidden) = (Slicer::new(bvh), Vec::new(), Vec::new());
+            slicer.skips_rims = self.draws_rims;
             for line in lines {
                 let Some(part) = frustum.clip(line.ends) else {
                     continue;

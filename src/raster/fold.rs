@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3A, Vec4};
 use super::Buffer;
 use super::buffer::{Raster, Sighting};
 use super::crest::{Crest, Level, across, greater, peak};
-use super::grid::{Grid, MARGIN};
+use super::grid::{FOLD_REACH, Grid, MARGIN};
 use super::relief::Relief;
 use crate::base::geom::Image;
 use crate::base::parallel;
@@ -14,8 +14,6 @@ use crate::base::parallel;
 /// Each is half as fine as the one before, and the first as the buffer. Each is blurred by about one of
 /// its own samples, which is all that a crest needs to be placed between them.
 const SIZES: usize = 3;
-/// In samples: as far as a fold's surroundings reach.
-const BLOCK: usize = 64;
 /// In samples: neighbours that lie farther apart in depth are on two surfaces.
 const APART: f32 = 7.0;
 /// In radians, at each size: a valley that stands out by this much has a strength of 1, and so for a ridge.
@@ -66,7 +64,7 @@ struct Turns {
 pub fn crests(buffer: &Buffer, detail: f32) -> Level {
     let relief = buffer.relief();
     let near = near_free_form(buffer);
-    let is_near = |x: usize, y: usize| near.get(x / BLOCK, y / BLOCK);
+    let is_near = |x: usize, y: usize| near.get(x / FOLD_REACH, y / FOLD_REACH);
     let normal = |x, y| {
         if is_near(x, y) {
             relief.normal(x, y)
@@ -105,20 +103,21 @@ pub fn crests(buffer: &Buffer, detail: f32) -> Level {
 fn near_free_form(buffer: &Buffer) -> Image<bool> {
     let (raster, size) = (&buffer.raster, buffer.raster.grid.size());
     let shows = |(): &mut (), x: usize, y: usize| {
-        let span =
-            |at: usize, axis: usize| (at * BLOCK..size[axis].min((at + 1) * BLOCK)).step_by(3);
+        let span = |at: usize, axis: usize| {
+            (at * FOLD_REACH..size[axis].min((at + 1) * FOLD_REACH)).step_by(3)
+        };
         let (mut ids, mut last) = (
             span(y, 1).flat_map(|y| span(x, 0).filter_map(move |x| raster.id(x, y))),
             None,
         );
         Some(ids.any(|id| last.replace(id) != Some(id) && raster.is_free_form(id)))
     };
-    let own = Image::from_fn(size.map(|it| it / BLOCK + 2), || (), shows);
+    let own = Image::from_fn(size.map(|it| it / FOLD_REACH + 2), || (), shows);
     let near = |(): &mut (), x: usize, y: usize| {
         let mut rows = y.saturating_sub(1)..y + 2;
         Some(rows.any(|y| own.row(y)[x.saturating_sub(1)..x + 2].contains(&true)))
     };
-    Image::from_fn(size.map(|it| it / BLOCK + 1), || (), near)
+    Image::from_fn(size.map(|it| it / FOLD_REACH + 1), || (), near)
 }
 
 /// How many times its turns count at each sample. A coarse scan has had its folds worn flat.

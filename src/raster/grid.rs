@@ -5,7 +5,7 @@ use kurbo::Rect;
 
 use crate::base::geom::{Cells, Image, Point};
 use crate::base::parallel;
-use crate::scene::{Camera, Object, Scene};
+use crate::scene::{Camera, Object};
 
 /// Samples along the frame's long side.
 const RESOLUTION: f64 = 1333.0;
@@ -17,6 +17,9 @@ const COARSEST: f64 = 8.0;
 
 /// The blur by which lines of the form are sought, in samples. No finer form gets one.
 pub const SIGMA: f32 = 2.0;
+
+/// In samples: as far as a fold's surroundings reach.
+pub const FOLD_REACH: usize = 48;
 
 /// Covers the part of the frame where there may be a surface. Samples lie at whole coordinates.
 #[derive(Clone, Copy)]
@@ -30,15 +33,20 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// `None` if nothing is in the frame.
-    pub fn around(scene: &Scene, camera: &Camera) -> Option<Self> {
+    /// With a `rim` of so many samples. `None` if none of them is in the frame.
+    pub fn around<'s>(
+        objects: impl IntoIterator<Item = &'s Object>,
+        rim: usize,
+        camera: &Camera,
+    ) -> Option<Self> {
         let frame = camera.frame;
-        let covered = parallel::flat_map(&scene.objects, |object| extent(object, camera));
+        let covered = parallel::flat_map(objects, |object| extent(object, camera));
+        let pitch = frame.size().max_side() / RESOLUTION;
         let covered = covered
             .into_iter()
             .reduce(|a, b| a.union(b))?
+            .inset(rim as f64 * pitch)
             .intersect(frame);
-        let pitch = frame.size().max_side() / RESOLUTION;
         // The samples keep their places in the frame wherever the model is, those of coarser grids too.
         let first =
             (((covered.origin() - frame.origin()) / pitch).ceil() / COARSEST).floor() * COARSEST;

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::buffer::Raster;
-use super::grid::Grid;
+use super::grid::{FOLD_REACH, Grid};
 use super::paint::Paint;
 use super::relief::Relief;
 use crate::scene::{Camera, Scene, Shader, once};
@@ -20,12 +20,35 @@ pub(crate) struct Buffer<'s> {
 impl<'s> Buffer<'s> {
     /// `None` if nothing is in the frame.
     pub fn new(scene: &'s Scene, camera: &Camera, shaders: &'s [Shader]) -> Option<Self> {
-        Some(Self {
-            raster: Raster::new(scene, Grid::around(scene, camera)?),
+        Some(Self::on(
+            Grid::around(&scene.objects, 0, camera)?,
+            scene,
+            shaders,
+        ))
+    }
+
+    /// Of no more of the frame than folds need, which leaves out most of a floor.
+    pub fn for_folds(scene: &'s Scene, camera: &Camera, shaders: &'s [Shader]) -> Option<Self> {
+        let objects = scene.objects.iter().filter(|it| it.has_free_form());
+        let rim = if scene.objects.iter().all(|it| it.has_free_form()) {
+            0
+        } else {
+            FOLD_REACH
+        };
+        Some(Self::on(
+            Grid::around(objects, rim, camera)?,
+            scene,
+            shaders,
+        ))
+    }
+
+    fn on(grid: Grid, scene: &'s Scene, shaders: &'s [Shader]) -> Self {
+        Self {
+            raster: Raster::new(scene, grid),
             shaders,
             paint: OnceLock::new(),
             relief: OnceLock::new(),
-        })
+        }
     }
 
     pub fn paint(&self) -> &Paint {

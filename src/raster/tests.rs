@@ -373,7 +373,7 @@ proptest! {
         let triangles = (0..6).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
         let scene = scene([Geometry { positions: positions.into(), triangles, ..plane(0.0) }]);
         let camera = Camera { perspective, eye: DVec3::Z * 2.0, near: 0.5, far: 7.0, ..view().camera };
-        let grid = Grid::around(&scene, &camera).unwrap();
+        let grid = Grid::around(&scene.objects, 0, &camera).unwrap();
         let raster = Raster::new(&scene, grid);
         for i in (0..grid.width * grid.height).step_by(997) {
             let at = Vec2::new((i % grid.width) as f32, (i / grid.width) as f32);

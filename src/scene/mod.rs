@@ -76,9 +76,7 @@ impl Scene {
 
     /// Whether an opaque object has a face that was read as free-form.
     pub(crate) fn has_free_form(&self) -> bool {
-        let solid = self.objects.iter().filter(|it| !it.see_through);
-        let mut faces = solid.flat_map(|it| it.mesh.source().read().faces());
-        faces.any(|face| face.shape.is_none())
+        self.objects.iter().any(Object::has_free_form)
     }
 
     /// Every name that a node answers to, after that node's number.

@@ -14,6 +14,18 @@ fn union(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
 }
 
 impl Object {
+    /// Whether it is opaque, and has a face that was read as free-form.
+    pub(crate) fn has_free_form(&self) -> bool {
+        !self.see_through
+            && self
+                .mesh
+                .source()
+                .read()
+                .faces()
+                .iter()
+                .any(|it| it.shape.is_none())
+    }
+
     /// The least and the greatest of `way · point` over its triangles and lines, if it has any.
     pub fn range(&self, way: DVec3) -> Option<[f64; 2]> {
         let range = heights(&self.mesh.geometry, self.to_world.matrix3.transpose() * way);

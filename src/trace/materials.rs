@@ -78,25 +78,32 @@ pub(super) struct Surfaces<'s> {
     /// In the scene's coordinates.
     pub view: &'s View,
     scene: &'s Scene,
+    brief: &'s Brief,
     buffer: OnceLock<Option<Buffer<'s>>>,
     colors: OnceLock<FaceColors<'s>>,
 }
 
 impl<'s> Surfaces<'s> {
-    pub fn new(scene: &'s Scene, view: &'s View, materials: &'s Materials) -> Self {
+    pub fn new(
+        scene: &'s Scene,
+        view: &'s View,
+        materials: &'s Materials,
+        brief: &'s Brief,
+    ) -> Self {
         Self {
             materials,
             view,
             scene,
+            brief,
             buffer: OnceLock::new(),
             colors: OnceLock::new(),
         }
     }
 
     /// The layers that may have lines in the buffer. Where two want one place, the earlier has it.
-    pub fn traced(&self, brief: &Brief) -> Vec<Layer> {
+    pub fn traced(&self) -> Vec<Layer> {
         let may_have = |&layer: &Layer| match layer {
-            _ if !brief.layers.has(layer) => false,
+            _ if !self.brief.layers.has(layer) => false,
             Layer::Fold => self.scene.has_free_form(),
             Layer::Texture => self.materials.have_marks(),
             _ => true,
@@ -106,8 +113,9 @@ impl<'s> Surfaces<'s> {
     }
 
     /// Fills the buffers that two of the later stages would otherwise each fill at once.
-    pub fn sample(&self, world: &World, brief: &Brief) {
-        let (traced, is_dark) = (self.traced(brief), brief.needs_darkness());
+    pub fn sample(&self, world: &World) {
+        let brief = self.brief;
+        let (traced, is_dark) = (self.traced(), brief.needs_darkness());
         let is_painted = is_dark || traced.contains(&Layer::Texture);
         let is_formed = is_dark || traced.iter().any(|&it| it != Layer::Texture);
         let fill = || {
@@ -122,7 +130,17 @@ impl<'s> Surfaces<'s> {
 
     /// `None` if nothing is in the frame.
     pub fn buffer(&self) -> Option<&Buffer<'s>> {
-        let buffer = || Buffer::new(self.scene, &self.view.camera, &self.materials.shaders);
+        let buffer = || {
+            let is_toned = self.brief.needs_darkness() || self.brief.layers.has(Layer::Fill);
+            let is_for_folds =
+                !is_toned && !self.materials.has_cut_outs && self.traced() == [Layer::Fold];
+            let new = if is_for_folds {
+                Buffer::for_folds
+            } else {
+                Buffer::new
+            };
+            new(self.scene, &self.view.camera, &self.materials.shaders)
+        };
         once(&self.buffer, buffer).as_ref()
     }
 

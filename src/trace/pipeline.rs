@@ -54,7 +54,10 @@ pub(crate) fn trace(
     let ((lines, light), materials) = join(find_lines, || {
         Materials::new(scene, observer.staging, brief, clock)
     });
-    let (light, surfaces) = (light.as_ref(), &Surfaces::new(scene, view, &materials));
+    let (light, surfaces) = (
+        light.as_ref(),
+        &Surfaces::new(scene, view, &materials, brief),
+    );
 
     let see_lines = || {
         let mut seen = clock.run("camera pass", "stretches", || {
@@ -73,7 +76,7 @@ pub(crate) fn trace(
         let join = || strokes::join(&segments, view.camera.frame, brief);
         (clock.run("strokes", "strokes", join), seen.visible)
     };
-    let ((strokes, outlines), ()) = join(see_lines, || surfaces.sample(observer.world, brief));
+    let ((strokes, outlines), ()) = join(see_lines, || surfaces.sample(observer.world));
     let mut strokes = sampled::thin_foliage(strokes, surfaces, brief, clock);
     let is_thinned = strokes::thin_hidden(&mut strokes, view.camera.frame, brief);
 

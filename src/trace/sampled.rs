@@ -45,7 +45,7 @@ pub(super) fn lines(
         by_object: brief.by_object,
         by_material: brief.by_material,
     };
-    let layers = surfaces.traced(brief);
+    let layers = surfaces.traced();
     let Some(buffer) = (!layers.is_empty()).then(|| surfaces.buffer()).flatten() else {
         return Vec::new();
     };

@@ -9,7 +9,7 @@ use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 use super::{Body, ViewOrigin, World};
 use crate::base::geom::tolerance::LONGEST_STRETCH;
 use crate::base::geom::{Image, triangle};
-use crate::base::order::{from_key, to_key};
+use crate::base::order::{from_key, sort_by_value, to_key};
 use crate::base::parallel;
 use crate::scene::Camera;
 
@@ -133,7 +133,15 @@ impl Survey {
         let areas = some.iter().map(|it| {
             (triangle::normal(*it).z.abs() / 2.0 * lens.scale.element_product()).min(all)
         });
-        let layers = areas.filter(|&it| it > SMALLEST).sum::<f64>() * stride as f64 / all;
+        let mut areas = Vec::from_iter(areas.filter(|&it| it > SMALLEST));
+        // A floor that happens to be among them stands for no others.
+        sort_by_value(&mut areas, |it| -it);
+        let layers = areas
+            .iter()
+            .skip((some.len() as f64 * STRAYS) as usize)
+            .sum::<f64>()
+            * stride as f64
+            / all;
         let deepest = match layers > LAYERS[1] {
             true => ranked(2, 1.0 - LAYERS[1] / layers)?,
             false => f64::NEG_INFINITY,

@@ -4,56 +4,59 @@ use glam::{DMat3, DVec3};
 
 use crate::base::order::Extremes;
 
-const MOST_UNKNOWNS: usize = 7;
-
-pub(crate) type Row = [f64; MOST_UNKNOWNS];
-
-/// Least squares by the normal equations.
-pub(crate) struct Squares {
-    unknowns: usize,
-    matrix: [Row; MOST_UNKNOWNS],
-    right: Row,
+/// Least squares in `N` unknowns, by the normal equations.
+pub(crate) struct Squares<const N: usize> {
+    matrix: [[f64; N]; N],
+    right: [f64; N],
 }
 
-impl Squares {
-    pub fn new(unknowns: usize) -> Self {
+impl<const N: usize> Squares<N> {
+    pub fn new() -> Self {
         Self {
-            unknowns,
-            matrix: Default::default(),
-            right: Default::default(),
+            matrix: [[0.0; N]; N],
+            right: [0.0; N],
         }
     }
 
     /// Asks that `row`, times the unknowns, be `value`.
-    pub fn add(&mut self, row: &[f64], value: f64, weight: f64) {
-        let mut whole = Row::default();
-        whole[..self.unknowns].copy_from_slice(&row[..self.unknowns]);
-        for k in 0..self.unknowns {
-            let own = whole[k] * weight;
-            (0..MOST_UNKNOWNS).for_each(|j| self.matrix[k][j] += own * whole[j]);
+    #[inline(always)]
+    pub fn add(&mut self, row: [f64; N], value: f64, weight: f64) {
+        for k in 0..N {
+            let own = row[k] * weight;
+            for j in 0..N {
+                self.matrix[k][j] += own * row[j];
+            }
             self.right[k] += own * value;
         }
     }
 
     /// Each unknown is held back by `damping` (Marquardt, 1963). One that no row asks about is zero.
-    pub fn solve(&self, damping: f64) -> Row {
-        let (mut matrix, mut right, count) = (self.matrix, self.right, self.unknowns);
+    pub fn solve(&self, damping: f64) -> [f64; N] {
+        let (mut matrix, mut right, mut inverses) = (self.matrix, self.right, [0.0; N]);
         for (k, row) in matrix.iter_mut().enumerate() {
             row[k] = row[k] * (1.0 + damping) + f64::MIN_POSITIVE;
         }
-        for k in 0..count {
+        for k in 0..N {
             let pivot = matrix[k];
-            for below in k + 1..count {
-                let share = matrix[below][k] / pivot[k];
-                (0..MOST_UNKNOWNS).for_each(|j| matrix[below][j] -= share * pivot[j]);
+            inverses[k] = pivot[k].recip();
+            for below in k + 1..N {
+                let share = pivot[below] * inverses[k];
+                for j in 0..N {
+                    matrix[below][j] -= share * pivot[j];
+                }
                 right[below] -= share * right[k];
             }
         }
-        for k in (0..count).rev() {
-            let known: f64 = (k + 1..count).map(|j| matrix[k][j] * right[j]).sum();
-            right[k] = (right[k] - known) / matrix[k][k];
+        for k in (0..N).rev() {
+            let known: f64 = (k + 1..N).map(|j| matrix[k][j] * right[j]).sum();
+            right[k] = (right[k] - known) * inverses[k];
         }
         right
+    }
+
+    /// By how much a solution lessens the sum of the squares.
+    pub fn gain(&self, solution: &[f64; N]) -> f64 {
+        (0..N).map(|k| self.right[k] * solution[k]).sum()
     }
 }
 
@@ -67,12 +70,20 @@ pub(crate) fn eigenvectors(mut matrix: DMat3) -> [DVec3; 3] {
     for [p, q] in [[0, 1], [0, 2], [1, 2]].into_iter().cycle().take(18) {
         let (off, [a, b]) = (matrix.col(p)[q], [p, q].map(|k| matrix.col(k)[k]));
         if off.abs() > 1e-14 * (a.abs() + b.abs()) {
-            let ratio = (b - a) / (2.0 * off);
-            let tangent = ratio.signum() / (ratio.abs() + (ratio * ratio + 1.0).sqrt());
-            let (cosine, mut turn) = (1.0 / (tangent * tangent + 1.0).sqrt(), DMat3::IDENTITY);
-            (turn.col_mut(p)[p], turn.col_mut(p)[q]) = (cosine, -tangent * cosine);
-            (turn.col_mut(q)[p], turn.col_mut(q)[q]) = (tangent * cosine, cosine);
-            (matrix, vectors) = (turn.transpose() * matrix * turn, vectors * turn);
+            let tangent = 2.0 * off
+                / ((b - a) + ((b - a) * (b - a) + 4.0 * off * off).sqrt().copysign(b - a));
+            let cosine = 1.0 / (tangent * tangent + 1.0).sqrt();
+            let turn = |of: &mut DMat3| {
+                let (one, other) = (of.col(p), of.col(q));
+                (*of.col_mut(p), *of.col_mut(q)) = (
+                    (one - other * tangent) * cosine,
+                    (other + one * tangent) * cosine,
+                );
+            };
+            turn(&mut vectors);
+            turn(&mut matrix);
+            matrix = matrix.transpose();
+            turn(&mut matrix);
         }
     }
     let value = |&k: &usize| matrix.col(k)[k];

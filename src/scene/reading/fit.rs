@@ -1,10 +1,10 @@
 //! Fits a shape to the vertices of a few facets: a first guess by linear algebra, and then
 //! Levenberg–Marquardt.
 
-use glam::{DMat3, DQuat, DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
 use super::shape::{Kind, Shape};
-use crate::base::geom::algebra::{Row, Squares, eigenvectors, outer};
+use crate::base::geom::algebra::{Squares, eigenvectors, outer};
 use crate::base::geom::triangle;
 
 /// So many points beyond its unknowns do not fit a shape by chance.
@@ -12,6 +12,11 @@ pub(super) const SPARE: usize = 6;
 const MOST_STEPS: usize = 16;
 /// No damping but against unknowns that the points leave open.
 const LIGHT: f64 = 1e-12;
+/// A fit is given up if a step could leave no less than this share of its squares, and so many times what it may.
+const HOPELESS: (f64, f64) = (0.05, 30.0);
+
+/// A value for each unknown of the freest shape.
+type Row = [f64; 7];
 
 /// What a fit starts from.
 #[derive(Default)]
@@ -28,12 +33,8 @@ impl Sample {
         let middle = self.points.iter().sum::<DVec3>() / self.points.len() as f64;
         let fit = |(origin, axis): (Option<DVec3>, DVec3)| {
             let origin = origin.unwrap_or_else(|| self.centre(kind, middle, axis));
-            let shape = refine(
-                self.profile(kind, origin, axis, middle),
-                &self.points,
-                noise,
-                false,
-            );
+            let shape = self.profile(kind, origin, axis, middle);
+            let shape = refine(shape, &self.points, noise, Aim::Within(close));
             let is_close = |&point: &DVec3| shape.height(point).abs() <= close;
             self.points.iter().all(is_close).then_some(shape)
         };
@@ -68,19 +69,23 @@ impl Sample {
     /// About where an axis in this direction passes, if the profile is a line.
     fn centre(&self, kind: Kind, middle: DVec3, axis: DVec3) -> DVec3 {
         let (right, up) = axis.any_orthonormal_pair();
-        let mut squares = Squares::new(if kind == Kind::Cone { 4 } else { 3 });
+        let mut squares = Squares::new();
         for point in &self.points {
             let [x, y, z] = [right, up, axis].map(|way| way.dot(*point - middle));
-            squares.add(&[x, y, 1.0, z], (x * x + y * y) / 2.0, 1.0);
+            squares.add(
+                [x, y, 1.0, z * f64::from(kind == Kind::Cone)],
+                (x * x + y * y) / 2.0,
+                1.0,
+            );
         }
         let [x, y, ..] = squares.solve(LIGHT);
         middle + right * x + up * y
     }
 
     fn centre_of_ball(&self, middle: DVec3) -> DVec3 {
-        let mut squares = Squares::new(4);
+        let mut squares = Squares::new();
         for at in self.points.iter().map(|&point| point - middle) {
-            squares.add(&[at.x, at.y, at.z, 1.0], at.length_squared() / 2.0, 1.0);
+            squares.add([at.x, at.y, at.z, 1.0], at.length_squared() / 2.0, 1.0);
         }
         middle + DVec3::from_slice(&squares.solve(LIGHT))
     }
@@ -133,11 +138,11 @@ impl Sample {
             }
             Kind::Sphere => (anchor, tube) = (DVec2::ZERO, origin.distance(middle)),
             Kind::Torus => {
-                let mut squares = Squares::new(3);
+                let mut squares = Squares::new();
                 for at in places().map(|at| at - mean) {
-                    squares.add(&[at.x, at.y, 1.0], at.length_squared() / 2.0, 1.0);
+                    squares.add([at.x, at.y, 1.0], at.length_squared() / 2.0, 1.0);
                 }
-                let [x, y, rest, ..] = squares.solve(LIGHT);
+                let [x, y, rest] = squares.solve(LIGHT);
                 (anchor, tube) = (mean + DVec2::new(x, y), (x * x + y * y + 2.0 * rest).sqrt());
             }
         }
@@ -156,38 +161,72 @@ pub(super) fn misfit(shape: &Shape, points: &[DVec3]) -> f64 {
     f64::from_bits(*Vec::from_iter(heights).select_nth_unstable(rank).1)
 }
 
-/// Brings a shape nearer to the points. If `is_robust`, those that lie far off count for little.
-pub(super) fn refine(mut shape: Shape, points: &[DVec3], noise: f64, is_robust: bool) -> Shape {
-    let (mut damping, mut stalls) = (LIGHT, 0);
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Aim {
+    /// To pass within this distance of all the points. It is given up once that is out of reach.
+    Within(f64),
+    All,
+    /// Points that lie far off count for little.
+    Most,
+}
+
+/// Brings a shape nearer to the points.
+pub(super) fn refine(shape: Shape, points: &[DVec3], noise: f64, aim: Aim) -> Shape {
+    match unknowns(shape.kind) {
+        4 => descend::<4>(shape, points, noise, aim),
+        5 => descend::<5>(shape, points, noise, aim),
+        6 => descend::<6>(shape, points, noise, aim),
+        _ => descend::<7>(shape, points, noise, aim),
+    }
+}
+
+fn descend<const N: usize>(mut shape: Shape, points: &[DVec3], noise: f64, aim: Aim) -> Shape {
+    let (mut damping, mut stalls, count) = (LIGHT, 0, points.len() as f64);
     for _ in 0..MOST_STEPS {
-        let scale = match is_robust {
-            true => noise.max(2.0 * misfit(&shape, points)),
-            false => f64::INFINITY,
-        };
-        let weight = |height: f64| 1.0 / (1.0 + (height / scale).powi(2));
-        let cost = |shape: &Shape| {
-            let heights = points.iter().map(|&point| shape.height(point));
-            heights.map(|it| it * it * weight(it)).sum::<f64>()
-        };
-        let (before, mut squares) = (cost(&shape), Squares::new(unknowns(shape.kind)));
-        if before.is_nan() || before <= (noise / 4.0).powi(2) * points.len() as f64 {
-            break;
-        }
-        let frame = shape.axis.any_orthonormal_pair();
+        let per_scale = (aim == Aim::Most).then(|| noise.max(2.0 * misfit(&shape, points)).recip());
+        let weight = |height: f64| per_scale.map_or(1.0, |it| 1.0 / (1.0 + (height * it).powi(2)));
+        let (frame, mut squares, mut before) =
+            (shape.axis.any_orthonormal_pair(), Squares::<N>::new(), 0.0);
         for &point in points {
             let (row, height) = slopes(&shape, frame, point);
-            squares.add(&row, height, weight(height).powi(2));
+            squares.add(
+                std::array::from_fn(|k| row[k]),
+                height,
+                weight(height).powi(2),
+            );
+            before += height * height * weight(height);
         }
-        let better = (0..3).find_map(|_| {
-            let tried = moved(&shape, frame, squares.solve(damping));
-            let after = cost(&tried);
-            damping = if after < before {
-                damping / 30.0 + LIGHT
-            } else {
-                damping * 300.0 + 1e-7
-            };
-            (after < before).then_some((tried, after))
-        });
+        if before.is_nan() || before <= (noise / 4.0).powi(2) * count {
+            break;
+        }
+        let mut better = None;
+        for _ in 0..3 {
+            let by = squares.solve(damping);
+            // What would be left if the shape answered the unknowns in proportion.
+            let left = before - squares.gain(&by);
+            if let Aim::Within(close) = aim
+                && damping < 10.0 * LIGHT
+                && left > HOPELESS.0 * before
+                && left > HOPELESS.1 * close * close * count
+            {
+                return shape;
+            }
+            let tried = moved(
+                &shape,
+                frame,
+                std::array::from_fn(|k| if k < N { by[k] } else { 0.0 }),
+            );
+            let after: f64 = points
+                .iter()
+                .map(|&it| tried.height(it))
+                .map(|it| it * it * weight(it))
+                .sum();
+            if after < before {
+                (damping, better) = (damping / 30.0 + LIGHT, Some((tried, after)));
+                break;
+            }
+            damping = damping * 300.0 + 1e-7;
+        }
         let Some((tried, after)) = better else { break };
         shape = tried;
         stalls += usize::from(after > 0.6 * before);
@@ -208,11 +247,13 @@ pub(super) fn unknowns(kind: Kind) -> usize {
 }
 
 /// How fast each unknown of [`moved`] brings the shape up to a point, and the point's height.
+#[inline(always)]
 fn slopes(shape: &Shape, (right, up): (DVec3, DVec3), point: DVec3) -> (Row, f64) {
     let place = shape.place(point);
     let (normal, slope) = (shape.normal(&place), place.slope);
-    let [x, y] = [right, up].map(|way| way.dot(normal));
-    let [pitch, yaw] = [right, up].map(|way| way.dot((point - shape.origin).cross(normal)));
+    let (x, y) = (right.dot(normal), up.dot(normal));
+    let moment = (point - shape.origin).cross(normal);
+    let (pitch, yaw) = (right.dot(moment), up.dot(moment));
     let flare = -slope.perp().dot(place.at - DVec2::X * shape.radius);
     let row = match shape.kind {
         Kind::Plane | Kind::Sphere => [x, y, slope.y, 1.0, 0.0, 0.0, 0.0],
@@ -230,14 +271,14 @@ fn moved(shape: &Shape, (right, up): (DVec3, DVec3), by: Row) -> Shape {
         new.tube += by[3];
         return new;
     }
-    new.axis = (DQuat::from_scaled_axis(right * by[2] + up * by[3]) * shape.axis).normalize();
+    new.axis = (shape.axis + (right * by[2] + up * by[3]).cross(shape.axis)).normalize();
     if shape.kind == Kind::Torus {
         new.origin += shape.axis * by[5];
         (new.radius, new.tube) = (new.radius + by[4], new.tube + by[6]);
     } else {
         new.radius += by[4] * shape.slope.x;
         new.origin += shape.axis * (by[4] * shape.slope.y);
-        new.slope = DVec2::from_angle(by[5]).rotate(shape.slope);
+        new.slope = (shape.slope + shape.slope.perp() * by[5]).normalize();
     }
     new
 }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::facets::BATCH;
-use super::fit::{misfit, refine};
+use super::fit::{Aim, misfit, refine};
 use super::flats::{NONE, Region};
 use super::growth::{Growth, Miss, SAMPLED, Seat};
 use super::shape::Shape;
@@ -61,7 +61,7 @@ pub(super) fn grow(region: &mut Region, shape: Shape, points: &[DVec3], seed: u3
             break;
         }
         (points, fitted) = (growth.points(region), growth.flats.len());
-        growth.shape = refine(growth.shape, &points, precision.noise, true);
+        growth.shape = refine(growth.shape, &points, precision.noise, Aim::Most);
         growth.tolerance = tolerance(&growth.shape, &points);
         if fitted >= MANY && growth.is_hopeless(region, &points) {
             return growth;
@@ -77,7 +77,7 @@ pub(super) fn grow(region: &mut Region, shape: Shape, points: &[DVec3], seed: u3
             let some = members.iter().step_by(members.len() / SAMPLED);
             points.extend(some.map(|&it| facets.corners(it)[0]));
             // The farthest show best what is amiss, so none counts as a stray.
-            growth.shape = refine(growth.shape, &points, precision.noise / 16.0, false);
+            growth.shape = refine(growth.shape, &points, precision.noise / 16.0, Aim::All);
             growth.flats.push(seat);
             region.visit(seat.flat);
         }

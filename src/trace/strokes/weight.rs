@@ -148,18 +148,16 @@ fn is_squeezed(stroke: &Stroke, stations: &[Station], outlines: &Cells<bool>) ->
         let meets = |k: i32| outlines.get(from.midpoint(to) + aside * f64::from(k));
         let reach = 2 * i32::from(widest);
         // One that lies on an outline has the other to either side.
-        let met = Vec::from_iter((-reach..=reach).filter(|&k| meets(k)));
-        met.iter().any(|&a| {
-            a <= 1
-                && met
-                    .iter()
-                    .any(|&b| b >= -1 && (3..=reach).contains(&(b - a)))
-        })
+        let nearest = |sign: i32| (-1..=reach).map(move |k| k * sign).filter(|&k| meets(k));
+        nearest(-1).any(|a| nearest(1).any(|b| (3..=reach).contains(&(b - a))))
     };
     matches!(stroke.layer, Layer::Crease | Layer::Bevel)
         && stations.len() > steps + 1
-        && stations.windows(2).filter(is_between).count() as f32
-            > share * (stations.len() - 1) as f32
+        && stations
+            .windows(2)
+            .filter(|it| !is_between(it))
+            .nth(((1.0 - share) * (stations.len() - 1) as f32) as usize)
+            .is_none()
 }
 
 /// For each stroke, whether its first and its last end are a contour's that dies away.

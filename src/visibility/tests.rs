@@ -1,8 +1,9 @@
 //! The slice against rays, and its filters against cutting every face.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3, Vec3};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::TestRunner;
@@ -15,6 +16,7 @@ use super::walk::Walker;
 use super::*;
 use crate::base::geom::{Span, triangle};
 use crate::base::layer::Layers;
+use crate::scene::{Geometry, Mesh, Object, Part, Scene};
 
 /// Differences in depth and in place that no tolerance of the samples reaches.
 const CLEARLY: f64 = 1e-3;
@@ -126,6 +128,37 @@ fn what_a_cover_hides_no_slice_sees() {
         .run(&(solids(), viewpoints(), points()), check)
         .unwrap();
     assert!(*hidden.get_mut() > 1000, "{hidden:?}");
+}
+
+#[test]
+fn of_equal_rims_in_a_row_only_the_nearest_is_seen() {
+    let plate = Arc::new(Mesh::new(Geometry {
+        positions: vec![Vec3::ZERO, Vec3::X, Vec3::Z],
+        triangles: vec![[0, 1, 2]],
+        parts: vec![Part {
+            first_triangle: 0,
+            material: 0,
+        }],
+        ..Geometry::default()
+    }));
+    let at = |k: u32| DAffine3::from_translation(DVec3::Y * f64::from(k));
+    let mut scene = Scene::default();
+    scene.materials.push(Default::default());
+    scene
+        .objects
+        .extend((0..20).map(|k| Object::new(0, plate.clone(), at(k), k.into())));
+    let world = World::new(&scene, Placement::all(&scene).0);
+    let bvh = ViewBvh::of_light(&world, ViewOrigin::direction(DVec3::Y));
+    let (mut slicer, lines, mut seen) =
+        (Slicer::new(&bvh), Vec::from_iter(sides(&world)), Vec::new());
+    slicer.skips_rims = true;
+    for line in &lines {
+        slicer.survey(line, Span::WHOLE, Want::Beside, &mut seen);
+    }
+    assert_eq!(
+        Vec::from_iter(seen.iter().map(|it| it.line.faces[0].body)),
+        [19; 3]
+    );
 }
 
 proptest! {

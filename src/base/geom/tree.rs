@@ -405,7 +405,7 @@ mod tests {
             for (point, met) in points.iter().zip(met) {
                 let gaps = (0..=1000).map(|k| (points[0].lerp(points[1], k as f32 / 1000.0) - point).abs().max_element());
                 let gap = gaps.fold(f32::MAX, f32::min) - half - reach;
-                prop_assert!(if met { gap < 0.01 } else { gap > -1e-5 });
+                prop_assert!(met && gap < 0.01 || !met && gap > -1e-5);
             }
         }
     }

@@ -23,7 +23,7 @@ pub(in crate::trace) struct Observer<'w> {
     pub camera: &'w Camera,
     pub eye: ViewOrigin,
     bvh: ViewBvh<'w>,
-    /// Every rim is drawn, so one that lies just behind another adds nothing.
+    /// Otherwise a rim that counts as covered by another would be dashed along the outline.
     draws_rims: bool,
 }
 
@@ -84,8 +84,8 @@ impl<'w> Observer<'w> {
         let (bvh, frustum) = (&self.bvh, Frustum::new(self.camera));
         let survey = |lines: &'l Vec<Line>| {
             let (mut slicer, mut visible, mut hidden) = (Slicer::new(bvh), Vec::new(), Vec::new());
-            slicer.skips_rims = self.draws_rims;
             for line in lines {
+                slicer.skips_rims = self.draws_rims || !line.kinds.meets(dashed);
                 let Some(part) = frustum.clip(line.ends) else {
                     continue;
                 };

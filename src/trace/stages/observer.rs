@@ -23,8 +23,8 @@ pub(in crate::trace) struct Observer<'w> {
     pub camera: &'w Camera,
     pub eye: ViewOrigin,
     bvh: ViewBvh<'w>,
-    /// Otherwise a rim that counts as covered by another would be dashed along the outline.
-    draws_rims: bool,
+    /// The layers in which a rim is not to be skipped, since the one before it may have no ink.
+    unskipped: Layers,
 }
 
 pub(in crate::trace) struct Sighting<'l> {
@@ -53,7 +53,10 @@ impl<'w> Observer<'w> {
             camera,
             eye: ViewOrigin::of_camera(camera),
             bvh: ViewBvh::of_camera(world, camera),
-            draws_rims: layers.has(Layer::Contour) && layers.has(Layer::Border),
+            unskipped: match layers.has(Layer::Contour) && layers.has(Layer::Border) {
+                true => Layers::NONE,
+                false => layers,
+            },
         }
     }
 
@@ -85,7 +88,7 @@ impl<'w> Observer<'w> {
         let survey = |lines: &'l Vec<Line>| {
             let (mut slicer, mut visible, mut hidden) = (Slicer::new(bvh), Vec::new(), Vec::new());
             for line in lines {
-                slicer.skips_rims = self.draws_rims || !line.kinds.meets(dashed);
+                slicer.skips_rims = !line.kinds.meets(self.unskipped);
                 let Some(part) = frustum.clip(line.ends) else {
                     continue;
                 };

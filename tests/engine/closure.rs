@@ -210,7 +210,7 @@ fn a_rod_whose_facets_are_twisted_has_a_round_outline() {
 fn a_rim_behind_one_that_has_no_ink_is_still_drawn() {
     let mut file = Gltf::new();
     file.object("box", &Shape::block([-1.0, 0.0, -1.0], [1.0, 1.0, 1.0]));
-    file.object("lid", &Shape::floor(1.0).moved([0.0, 2.0, 0.0]));
+    file.object("lid", &Shape::floor(2.0).moved([0.0, 2.0, 0.0]));
     look_square(&mut file, [0.0, 9.0, 0.0]);
     for layers in ["crease", "contour,crease", "contour,border", "silhouette"] {
         assert_near(

@@ -23,8 +23,8 @@ impl<const N: usize> Squares<N> {
     pub fn add(&mut self, row: [f64; N], value: f64, weight: f64) {
         for k in 0..N {
             let own = row[k] * weight;
-            for j in 0..N {
-                self.matrix[k][j] += own * row[j];
+            for (sum, other) in self.matrix[k].iter_mut().zip(&row) {
+                *sum += own * other;
             }
             self.right[k] += own * value;
         }

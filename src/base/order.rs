@@ -70,7 +70,7 @@ pub(crate) fn to_key(value: f32) -> u32 {
 
 #[inline]
 pub(crate) fn from_key(key: u32) -> f32 {
-    f32::from_bits(if key >> 31 == 1 { key ^ 1 << 31 } else { !key }).max(f32::NEG_INFINITY)
+    f32::from_bits(if key >> 31 == 1 { key ^ 1 << 31 } else { !key })
 }
 
 #[cfg(test)]

@@ -29,8 +29,8 @@ impl<'s> Buffer<'s> {
 
     /// Of no more of the frame than folds need, which leaves out most of a floor.
     pub fn for_folds(scene: &'s Scene, camera: &Camera, shaders: &'s [Shader]) -> Option<Self> {
-        let objects = scene.objects.iter().filter(|it| it.has_free_form());
-        let rim = if scene.objects.iter().all(|it| it.has_free_form()) {
+        let objects = Vec::from_iter(scene.objects.iter().filter(|it| it.has_free_form()));
+        let rim = if objects.len() == scene.objects.len() {
             0
         } else {
             FOLD_REACH

@@ -36,13 +36,17 @@ pub(super) struct Projection {
     central: bool,
 }
 
+/// From the world's directions to right, up and `back`. Built things stand upright, and then fill their boxes.
+pub(super) fn square_to(back: DVec3) -> DMat3 {
+    let back = back.normalize_or(DVec3::Z);
+    let right = DVec3::new(back.z, 0.0, -back.x).normalize_or(DVec3::X);
+    DMat3::from_cols(right, back.cross(right), back).transpose()
+}
+
 impl Chart {
     /// Boxes are tightest for what lies opposite `back`.
     pub fn new(viewpoint: ViewOrigin, back: DVec3) -> Self {
-        let back = back.normalize_or(DVec3::Z);
-        // Built things stand upright, and then fill their boxes.
-        let right = DVec3::new(back.z, 0.0, -back.x).normalize_or(DVec3::X);
-        let turn = DMat3::from_cols(right, back.cross(right), back).transpose();
+        let turn = square_to(back);
         Self {
             from_world: DAffine3::from_mat3_translation(turn, turn * viewpoint.v * -viewpoint.w),
             viewpoint,

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 
+use super::chart::square_to;
 use super::{Body, ViewOrigin, World};
 use crate::base::geom::tolerance::LONGEST_STRETCH;
 use crate::base::geom::{Image, triangle};
@@ -48,9 +49,7 @@ struct Lens {
 
 impl Lens {
     fn new(viewpoint: &ViewOrigin, back: DVec3, near: Option<f64>, from: DVec3) -> Self {
-        let back = back.normalize_or(DVec3::Z);
-        let right = DVec3::new(back.z, 0.0, -back.x).normalize_or(DVec3::X);
-        let turn = DMat3::from_cols(right, back.cross(right), -back).transpose();
+        let turn = DMat3::from_diagonal(DVec3::new(1.0, 1.0, -1.0)) * square_to(back);
         let is_central = viewpoint.w != 0.0;
         Self {
             from_world: DAffine3::from_mat3_translation(turn, turn * -from),
@@ -181,26 +180,21 @@ impl Cover {
 
     fn through(world: &World, Survey { lens, deepest, .. }: Survey) -> Self {
         let cells = Vec::from_iter((0..SIDE * SIDE).map(|_| AtomicU32::new(0)));
-        parallel::each(
-            world.bodies.chunks(world.bodies.len() / 256 + 1),
-            |bodies| {
-                for body in bodies {
-                    let count = body.surface.faces().len();
-                    parallel::each((0..count).step_by(FACES_A_TASK), |first| {
-                        let faces = first as u32..count.min(first + FACES_A_TASK) as u32;
-                        let faces = faces.filter_map(|it| lens.face(world, body, it));
-                        faces
-                            .filter(|it| it.iter().any(|it| it.z >= deepest))
-                            .for_each(|it| fill(&cells, it));
-                    });
-                }
-            },
-        );
-        let cells = Image::from_fn(
-            [SIDE; 2],
-            || (),
-            |(), x, y| Some(from_key(cells[y * SIDE + x].load(Relaxed))),
-        );
+        parallel::each(&world.bodies, |body| {
+            let count = body.surface.faces().len();
+            parallel::each((0..count).step_by(FACES_A_TASK), |first| {
+                let faces = first as u32..count.min(first + FACES_A_TASK) as u32;
+                let faces = faces.filter_map(|it| lens.face(world, body, it));
+                faces
+                    .filter(|it| it.iter().any(|it| it.z >= deepest))
+                    .for_each(|it| fill(&cells, it));
+            });
+        });
+        // An empty cell has no number, which the least of a block would pass over.
+        let nearness = |(): &mut (), x: usize, y: usize| {
+            Some(from_key(cells[y * SIDE + x].load(Relaxed)).max(f32::NEG_INFINITY))
+        };
+        let cells = Image::from_fn([SIDE; 2], || (), nearness);
         let least = |(): &mut (), x: usize, y: usize| {
             let rows =
                 (y * BLOCK..(y + 1) * BLOCK).flat_map(|y| &cells.row(y)[x * BLOCK..][..BLOCK]);

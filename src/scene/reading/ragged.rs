@@ -33,7 +33,7 @@ struct Run {
     loose_ends: u32,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Ragged {
     pub edges: Vec<Edge>,
     /// The mean length of those in rough faces, if this is a scan: the finest thing that it shows.

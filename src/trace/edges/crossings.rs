@@ -4,7 +4,7 @@ use super::Creases;
 use super::pairs::Search;
 use super::sight::InSight;
 use crate::base::geom::Bounds;
-use crate::base::geom::tree::Tree;
+use crate::base::geom::tree::{Child, Tree};
 use crate::base::layer::{Layer, Layers};
 use crate::base::parallel;
 use crate::scene::once;
@@ -33,7 +33,7 @@ impl Crossings {
                 .map(|it| InSight::new(&world.bodies[k], it))]
         });
         let sight = |body: usize| sights[body].as_ref();
-        let may_show = |body: usize| sight(body).is_none_or(|it| it.nodes[0] != 0);
+        let may_show = |body: usize| sight(body).is_none_or(|it| it.lanes(Child::ROOT) != 0);
         let is_sought = |body: &Body| sought[body.index as usize] && may_show(body.index as usize);
         // Instances share one search, and so it has to be whole.
         let lone = world.lone_bodies();

@@ -78,8 +78,8 @@ struct Party<'a> {
 
 impl Party<'_> {
     #[inline(always)]
-    fn lanes(&self, child: Child) -> u8 {
-        self.sight.map_or(u8::MAX, |it| if child.is_leaf() { &it.leaves } else { &it.nodes }[child.index()])
+    fn lanes(&self, child: Child) -> u32 {
+        self.sight.map_or(u8::MAX, |it| it.lanes(child)).into()
     }
 }
 
@@ -145,12 +145,11 @@ impl<'a> Search<'a> {
     fn inside(&self, child: Child, stack: &mut Vec<[Branch; 2]>, found: &mut Vec<Crossing>) {
         let surface = self.parties[0].surface;
         if child.is_leaf() {
-            return wide!(simd => self.leaves(simd, [child.index(); 2], found));
+            return wide!(simd => self.leaves(simd, [child; 2], found));
         }
         let leaves = surface.tree.leaves(child);
         let lanes = Mask(
-            u32::from(self.parties[0].lanes(child))
-                & ((1 << surface.tree.nodes[child.index()].count) - 1),
+            self.parties[0].lanes(child) & ((1 << surface.tree.nodes[child.index()].count) - 1),
         );
         if leaves.len() >= LEAST_PATCH && is_simple_patch(surface, leaves.clone()) {
             return;
@@ -186,7 +185,7 @@ impl<'a> Search<'a> {
         wide!(simd => while let Some(pair) = stack.pop() {
             let children = [pair[0].child(self.parties[0].surface), pair[1].child(self.parties[1].surface)];
             if children[0].is_leaf() & children[1].is_leaf() {
-                self.leaves(simd, [children[0].index(), children[1].index()], found);
+                self.leaves(simd, children, found);
             } else {
                 self.split(simd, pair, stack);
             }
@@ -221,10 +220,8 @@ impl<'a> Search<'a> {
             half = party.from_other.matrix3.abs() * half;
         }
         let node = &party.surface.tree.nodes[parent.index()];
-        let lanes = Mask(
-            node.overlapping(simd, centre, half + 2.0 * party.margin).0
-                & u32::from(party.lanes(parent)),
-        );
+        let lanes =
+            Mask(node.overlapping(simd, centre, half + 2.0 * party.margin).0 & party.lanes(parent));
         if (node.bundle.is_some() || branch.bundle(other).is_some()) && lanes.0 != 0 {
             return self.among_bundles(side, node, branch, lanes);
         }
@@ -283,8 +280,10 @@ impl<'a> Search<'a> {
     }
 
     #[inline(always)]
-    fn leaves<S: Simd>(&self, simd: S, leaves: [usize; 2], found: &mut Vec<Crossing>) {
+    fn leaves<S: Simd>(&self, simd: S, children: [Child; 2], found: &mut Vec<Crossing>) {
         let [party, other] = &self.parties;
+        let leaves = [children[0].index(), children[1].index()];
+        let shown = [party.lanes(children[0]), other.lanes(children[1])];
         let surfaces = [party.surface, other.surface];
         let from_other = (!self.alone).then_some(&party.from_other);
         let mut suspects = suspects(simd, surfaces, leaves, from_other, party.margin);
@@ -293,12 +292,7 @@ impl<'a> Search<'a> {
             suspects.pairs &= suspects.pairs - 1;
             let own = (leaves[0] * WIDTH + pair % WIDTH) as u32;
             let theirs = (leaves[1] * WIDTH + pair / WIDTH) as u32;
-            let shows = |party: &Party, leaf: usize, lane: usize| {
-                party
-                    .sight
-                    .is_none_or(|it| it.leaves[leaf] >> lane & 1 != 0)
-            };
-            if !shows(party, leaves[0], pair % WIDTH) || !shows(other, leaves[1], pair / WIDTH) {
+            if (shown[0] >> (pair % WIDTH)) & (shown[1] >> (pair / WIDTH)) & 1 == 0 {
                 continue;
             }
             let triangles = [

@@ -1,14 +1,15 @@
 //! The faces of a body that may be seen. Where two faces cross in sight, both are among them.
 
 use crate::base::geom::lanes::WIDTH;
+use crate::base::geom::tree::Child;
 use crate::base::parallel;
 use crate::scene::surface::LEAVES_A_TASK;
 use crate::visibility::{Body, Cover};
 
 /// A bit for each face of each leaf of its tree, and for each lane of each node.
 pub(super) struct InSight {
-    pub leaves: Vec<u8>,
-    pub nodes: Vec<u8>,
+    leaves: Vec<u8>,
+    nodes: Vec<u8>,
 }
 
 impl InSight {
@@ -23,17 +24,25 @@ impl InSight {
                 .map(|lane| u8::from(may_show(leaf * WIDTH + lane)) << lane)
                 .sum()]
         };
-        let (leaves, mut nodes): (Vec<u8>, _) = (
-            parallel::gather(surface.leaves.len(), LEAVES_A_TASK, leaf),
-            vec![0; tree.nodes.len()],
-        );
+        let mut sight = Self {
+            leaves: parallel::gather(surface.leaves.len(), LEAVES_A_TASK, leaf),
+            nodes: vec![0; tree.nodes.len()],
+        };
         for (index, node) in tree.nodes.iter().enumerate().rev() {
             for lane in 0..node.count as usize {
-                let child = node.child(lane);
-                let below = if child.is_leaf() { &leaves } else { &nodes }[child.index()];
-                nodes[index] |= u8::from(below != 0) << lane;
+                sight.nodes[index] |= u8::from(sight.lanes(node.child(lane)) != 0) << lane;
             }
         }
-        Self { leaves, nodes }
+        sight
+    }
+
+    #[inline(always)]
+    pub fn lanes(&self, child: Child) -> u8 {
+        let all = if child.is_leaf() {
+            &self.leaves
+        } else {
+            &self.nodes
+        };
+        all[child.index()]
     }
 }

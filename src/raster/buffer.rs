@@ -1,7 +1,6 @@
 //! Finds the face that the camera sees at each sample.
 //!
-//! Faces are scanned in homogeneous coordinates (Olano and Greer, 1997), so one that passes behind
-//! the eye needs no clipping. Each sample keeps a maximum, which no order of threads can change.
+//! Each sample keeps a maximum, which no order of threads can change.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -11,12 +10,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::grid::Grid;
+use super::scan::scan;
 use crate::base::geom::Point;
-use crate::base::geom::lanes::WIDTH;
+use crate::base::geom::lanes::{Mask, WIDTH, wide};
 use crate::base::order::{from_key, to_key};
 use crate::base::parallel;
 use crate::scene::surface::{LEAVES_A_TASK, Surface};
-use crate::scene::{Geometry, Mesh, Object, Scene, Smooth};
+use crate::scene::{Camera, Geometry, Mesh, Object, Scene, Smooth};
 
 /// An object as the camera has it.
 pub struct Sighting<'s> {
@@ -134,97 +134,32 @@ impl<'s> Raster<'s> {
             samples: samples.collect(),
         };
 
+        let Camera { near, far, .. } = grid.camera;
+        let shown = match grid.camera.perspective {
+            true => far.recip()..=near.recip(),
+            false => -far..=-near,
+        };
         let any_clear = scene.materials.iter().any(|material| material.see_through);
         parallel::each(&raster.objects, |seen| {
             let is_clear = |source| {
                 any_clear && scene.materials[seen.geometry.material(source) as usize].see_through
             };
-            const BATCH: usize = LEAVES_A_TASK * WIDTH;
-            parallel::each(
-                seen.surface.faces().chunks(BATCH).enumerate(),
-                |(batch, faces)| {
-                    for (face, index) in faces.iter().zip((batch * BATCH) as u32..) {
-                        if face.is_used() && !is_clear(face.source) {
-                            raster.scan(seen.corners(index), seen.first_id + index);
+            let (faces, leaves) = (seen.surface.faces(), &seen.surface.leaves);
+            parallel::each((0..leaves.len()).step_by(LEAVES_A_TASK), |first| {
+                wide!(simd => for (leaf, first) in leaves[first..].iter().take(LEAVES_A_TASK).zip((first * WIDTH..).step_by(WIDTH)) {
+                    let solid = faces[first..][..WIDTH].iter().map(|it| it.is_used() && !is_clear(it.source));
+                    let lanes = Mask(solid.rev().fold(0, |bits, it| bits << 1 | u32::from(it)));
+                    scan(simd, &raster.grid, &seen.to_grid, leaf, lanes, |lane, index, nearness| {
+                        let id = seen.first_id + (first + lane) as u32;
+                        let value = u64::from(to_key(nearness as f32)) << 32 | u64::from(id);
+                        if value > raster.samples[index].load(Relaxed) && shown.contains(&nearness) {
+                            raster.samples[index].fetch_max(value, Relaxed);
                         }
-                    }
-                },
-            );
+                    });
+                });
+            });
         });
         raster
-    }
-
-    fn scan(&self, corners: [DVec3; 3], id: u32) {
-        let Grid {
-            camera,
-            width,
-            height,
-            ..
-        } = &self.grid;
-        let [a, b, c] = corners;
-        let (nearest, farthest) = (a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z));
-        if farthest < camera.near || nearest > camera.far {
-            return;
-        }
-        let (mut columns, mut rows) = (0..*width, 0..*height);
-        if !camera.perspective || nearest > 0.0 {
-            let flat = |p: DVec3| {
-                if camera.perspective {
-                    p.truncate() / p.z
-                } else {
-                    p.truncate()
-                }
-            };
-            let [a, b, c] = [flat(a), flat(b), flat(c)];
-            let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-            (columns, rows) = (
-                between(low.x, high.x, *width),
-                between(low.y, high.y, *height),
-            );
-            if columns.is_empty() || rows.is_empty() {
-                return;
-            }
-        }
-
-        let (shares, volume) = shares(corners, camera.perspective);
-        let (nearness, shown) = if camera.perspective {
-            (
-                shares[0] + shares[1] + shares[2],
-                camera.far.recip()..=camera.near.recip(),
-            )
-        } else {
-            (
-                -(shares[0] * a.z + shares[1] * b.z + shares[2] * c.z),
-                -camera.far..=-camera.near,
-            )
-        };
-        let nearness = nearness / volume.abs();
-        // Neighbours get the same crossing on the edge that they share, so no sample is missed.
-        let per_x = shares.map(|share| -share.x.recip());
-        for y in rows {
-            let (mut left, mut right) = (columns.start as f64, (columns.end - 1) as f64);
-            for (share, per_x) in shares.iter().zip(per_x) {
-                let at_zero = share.y * y as f64 + share.z;
-                if share.x > 0.0 {
-                    left = left.max(at_zero * per_x);
-                } else if share.x < 0.0 {
-                    right = right.min(at_zero * per_x);
-                } else if at_zero < 0.0 {
-                    right = -1.0;
-                }
-            }
-            let at_zero = nearness.y * y as f64 + nearness.z;
-            for x in between(left, right, *width) {
-                let nearness = nearness.x * x as f64 + at_zero;
-                let (value, sample) = (
-                    u64::from(to_key(nearness as f32)) << 32 | u64::from(id),
-                    &self.samples[y * width + x],
-                );
-                if value > sample.load(Relaxed) && shown.contains(&nearness) {
-                    sample.fetch_max(value, Relaxed);
-                }
-            }
-        }
     }
 
     /// What is seen at the sample nearest a point of the page.
@@ -298,11 +233,4 @@ impl<'s> Raster<'s> {
         let seen = &self.objects[self.objects.partition_point(|seen| seen.first_id <= id) - 1];
         (seen, id - seen.first_id)
     }
-}
-
-/// The whole numbers from `low` to `high` that are below `count`.
-fn between(low: f64, high: f64, count: usize) -> std::ops::Range<usize> {
-    // Casts saturate and round towards zero, and cost far less than `ceil` and `floor`.
-    let (below, end) = (low as u32, (high + 1.0) as u32);
-    below as usize + usize::from(f64::from(below) < low)..count.min(end as usize)
 }

@@ -12,6 +12,7 @@ mod lines;
 mod paint;
 mod relief;
 mod samples;
+mod scan;
 #[cfg(test)]
 mod tests;
 mod texture;

@@ -23,6 +23,10 @@ use crate::visibility::{Batches, Beside, LineSide, Stretch};
 pub(super) const ENDS_SURFACE: Layers =
     Layers::of(&[Layer::Contour, Layer::Border, Layer::Intersection]);
 
+/// Runs of steps are shared out in so many parts, of at least so many each.
+const SHARES: usize = 8;
+const LEAST_SHARE: usize = 1024;
+
 /// A straight piece of a ring.
 #[derive(Clone, Copy)]
 pub(super) struct Step<'s> {
@@ -33,6 +37,8 @@ pub(super) struct Step<'s> {
 }
 
 pub(super) type Ring<'s> = Vec<Step<'s>>;
+/// A step after its label, whether it is in doubt, and its order.
+type Keyed<'s, L, K> = ((L, bool, K), Step<'s>);
 
 impl Step<'_> {
     fn part(&self, span: Span) -> Self {
@@ -73,7 +79,7 @@ fn bounds_crack(stretch: &Stretch) -> bool {
 
 /// For each label, in order, the rings round the part of the page where it is seen. Of stretches
 /// that coincide, the first by `order` counts; one that has none never does.
-pub(super) fn shapes<'s, L: Copy + Ord + Send + Sync, K: Ord + Send>(
+pub(super) fn shapes<'s, L: Copy + Ord + Send + Sync, K: Ord + Send + Sync>(
     camera: &Camera,
     stretches: &'s Batches<Stretch<'s>>,
     label: impl Fn(&Beside) -> Option<L> + Sync,
@@ -105,29 +111,50 @@ pub(super) fn shapes<'s, L: Copy + Ord + Send + Sync, K: Ord + Send>(
     };
     // Neighbours mostly share a key, so it is runs of them that get sorted.
     let batches = parallel::map(stretches, steps_of);
-    let mut groups = Vec::from_iter(batches.iter().flat_map(|it| it.chunk_by(|a, b| a.0 == b.0)));
-    sort_by_key(&mut groups, |&group| &group[0].0);
-    let steps = Vec::from_iter(groups.into_iter().flatten());
-    let (mut labels, mut runs) = (Vec::new(), Vec::<Run>::with_capacity(steps.len()));
-    let mut across_slits = Vec::new();
-    for &&((label, ..), step) in &steps {
-        if labels.last() != Some(&label) {
-            labels.push(label);
-        }
-        let shape = labels.len() as u32 - 1;
-        runs.push((step.ends, shape));
-        across_slits.extend(step.across_slit().map(|ends| (ends, shape)));
-    }
-    let first = across_slits.len();
-    runs.splice(..0, across_slits);
+    let groups = Vec::from_iter(batches.iter().flat_map(|it| it.chunk_by(|a, b| a.0 == b.0)));
     let likeness = Likeness {
-        distance: usual_doubt(camera, steps.iter().map(|it| &it.1))
+        distance: usual_doubt(camera, batches.iter().flatten().map(|it| &it.1))
             .clamp(SAME_BOUNDARY, SHORTEST_STROKE),
         sine: ONE_RIM.1,
         directed: true,
     };
-    let mut shapes: Vec<_> = labels.into_iter().map(|it| (it, Vec::new())).collect();
-    uncovered(&runs, camera.frame, likeness, |index, span| {
+    // No shape bears on another, so the threads share them by a few labels picked from among them.
+    let label_of = |group: &[Keyed<'s, L, K>]| group[0].0.0;
+    let stride = LEAST_SHARE.max(groups.len() / SHARES + 1);
+    let mut limits = Vec::from_iter(groups.iter().step_by(stride).skip(1).map(|it| label_of(it)));
+    sort_by_key(&mut limits, |&it| it);
+    let mut shares = vec![Vec::new(); limits.len() + 1];
+    for group in groups {
+        shares[limits.partition_point(|&it| it < label_of(group))].push(group);
+    }
+    parallel::flat_map(shares, |groups| rings(groups, camera.frame, likeness))
+}
+
+/// The shapes that some runs of steps bound, each run with one key.
+fn rings<'s, L: Copy + Ord + Send, K: Ord>(
+    mut groups: Vec<&[Keyed<'s, L, K>]>,
+    frame: Rect,
+    likeness: Likeness,
+) -> Vec<(L, Vec<Ring<'s>>)> {
+    sort_by_key(&mut groups, |&group| &group[0].0);
+    let steps = Vec::from_iter(groups.into_iter().flatten());
+    let (mut shapes, mut runs, mut across_slits) = (
+        Vec::new(),
+        Vec::<Run>::with_capacity(steps.len()),
+        Vec::new(),
+    );
+    for own in steps.chunk_by(|a, b| a.0.0 == b.0.0) {
+        let shape = shapes.len() as u32;
+        shapes.push((own[0].0.0, Vec::with_capacity(own.len())));
+        runs.extend(own.iter().map(|it| (it.1.ends, shape)));
+        across_slits.extend(
+            own.iter()
+                .filter_map(|it| Some((it.1.across_slit()?, shape))),
+        );
+    }
+    let first = across_slits.len();
+    runs.splice(..0, across_slits);
+    uncovered(&runs, frame, likeness, |index, span| {
         let step = index.checked_sub(first).map(|it| steps[it].1.part(span));
         (shapes[runs[index].1 as usize].1).extend(step)
     });

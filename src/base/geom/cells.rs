@@ -70,8 +70,7 @@ impl Cells<f32> {
     /// Adds to each cell the share of it that a line of this width covers.
     pub fn cover(&mut self, points: &[Point], closed: bool, width: f64) {
         let (step, share) = (self.side() / 2.0, width * self.per_px * self.per_px);
-        let walk = || polyline::walk(points, closed, step);
-        for (a, b) in walk().zip(walk().skip(1)) {
+        polyline::walk(points, closed, step).reduce(|a, b| {
             // Over the four cells round it, or a line near an axis would go in steps.
             let corner = a.midpoint(b) - kurbo::Vec2::splat(self.side() / 2.0);
             let at = (corner - self.origin) * self.per_px;
@@ -81,7 +80,8 @@ impl Cells<f32> {
                     *self.at(corner + (x, y)) += (ink * across * down) as f32;
                 }
             }
-        }
+            b
+        });
     }
 
     /// Over the nine cells round a point.

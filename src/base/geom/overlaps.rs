@@ -3,6 +3,8 @@
 //! A segment is held against what was kept of those before it, not against all of them: a fan of
 //! close lines then thins out, and does not vanish. Threads share the page in bands.
 
+use std::ops::Range;
+
 use kurbo::{Rect, Vec2};
 
 use super::{Point, Span, Spans};
@@ -12,6 +14,8 @@ use crate::base::parallel;
 /// Cells along the frame's long side, and rows of them in a band.
 const CELLS: f64 = 400.0;
 const ROWS: usize = 8;
+/// Runs in one task.
+const BATCH: usize = 2048;
 const NONE: u32 = u32::MAX;
 
 /// When two segments are one.
@@ -58,21 +62,44 @@ pub(crate) fn uncovered(
     let search = |(band, members): (usize, &Vec<u32>)| {
         Grid::default().search(&page, band * ROWS, members, runs)
     };
-    let mut cuts = parallel::flat_map(bands.iter().enumerate(), search);
-    sort_by_key(&mut cuts, |&(index, _)| index);
+    let cuts = parallel::map(bands.iter().enumerate(), search);
+    let left = |first: usize| {
+        what_is_left(
+            runs,
+            first..runs.len().min(first + BATCH),
+            &cuts,
+            likeness.distance,
+        )
+    };
+    let left = parallel::map((0..runs.len()).step_by(BATCH), left);
+    (left.into_iter().flatten()).for_each(|(index, span)| keep(index, span));
+}
 
+/// The parts of some of the runs that no band has cut. The cuts of each band are in the order of the runs.
+fn what_is_left(
+    runs: &[Run],
+    some: Range<usize>,
+    bands: &[Vec<(u32, Span)>],
+    gap: f64,
+) -> Vec<(usize, Span)> {
+    let mut cuts = Vec::new();
+    for band in bands {
+        let [from, to] =
+            [some.start, some.end].map(|end| band.partition_point(|it| (it.0 as usize) < end));
+        cuts.extend(&band[from..to]);
+    }
+    sort_by_key(&mut cuts, |&(index, _): &(u32, Span)| index);
     let (mut cuts, mut left) = (cuts.iter().peekable(), Spans::default());
-    for (index, ([a, b], _)) in runs.iter().enumerate() {
-        if cuts.peek().is_none_or(|cut| cut.0 as usize != index) {
-            keep(index, Span::WHOLE);
-            continue;
-        }
+    let mut parts = Vec::with_capacity(some.len());
+    for index in some {
+        let [a, b] = runs[index].0;
         left.reset(Span::WHOLE);
         while let Some((_, cut)) = cuts.next_if(|cut| cut.0 as usize == index) {
-            left.remove(*cut, likeness.distance / a.distance(*b));
+            left.remove(*cut, gap / a.distance(b));
         }
-        left.iter().for_each(|&span| keep(index, span));
+        parts.extend(left.iter().map(|&span| (index, span)));
     }
+    parts
 }
 
 struct Page {

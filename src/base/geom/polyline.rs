@@ -49,7 +49,7 @@ pub(crate) fn crossings<'r>(
 pub(crate) fn walk(points: &[Point], closed: bool, step: f64) -> impl Iterator<Item = Point> {
     let along = move |[a, b]: [Point; 2]| {
         let count = ((b - a).hypot2().sqrt() / step).ceil().max(1.0);
-        (1..=count as usize).map(move |k| a.lerp(b, k as f64 / count))
+        (0..count as u32).map(move |k| a.lerp(b, f64::from(k + 1) / count))
     };
     let first = points.first().copied();
     first

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU32;
 
 use super::apart::settle;
 use super::face::{Face, Given};
-use super::facets::{BATCH, Facets};
+use super::facets::Facets;
 use super::flats::{Ground, NONE, Region, sift};
 use super::grow::take_fringe;
 use super::joints::{flood, regions};
@@ -20,6 +20,8 @@ const FINE: f64 = 0.18;
 const COARSE: f64 = 0.36;
 /// A free-form remnant of up to so many facets may be what a cut has left of its neighbour.
 const REMNANT: usize = 1024;
+/// Regions share a task up to about so many facets.
+const SMALL: u32 = 512;
 
 /// The faces, and the number of each facet's.
 pub(super) fn faces(facets: &Facets, soft: &Sides) -> (Vec<Face>, Vec<u32>) {
@@ -35,7 +37,7 @@ pub(super) fn faces(facets: &Facets, soft: &Sides) -> (Vec<Face>, Vec<u32>) {
     };
     // Small regions share a task.
     let (mut start, mut tasks) = (0, Vec::new());
-    for ends in ends.chunk_by(|a, b| *a as usize / BATCH == *b as usize / BATCH) {
+    for ends in ends.chunk_by(|a, b| a / SMALL == b / SMALL) {
         tasks.push((std::mem::replace(&mut start, ends[ends.len() - 1]), ends));
     }
     let found = parallel::map(&tasks, |&(mut start, ends)| {

@@ -117,10 +117,11 @@ pub(super) fn sweep(pieces: &mut Vec<Piece>, frame: Rect, unit: f64, has_all_edg
             if !piece.is_faint() && !piece.stroke.closed && piece.length > STUB {
                 ends(piece).for_each(|end| *firm_ends.at(end) = true);
             }
-            for point in piece.stroke.walk(step) {
+            let length = piece.length.ceil() as u8;
+            piece.stroke.walk(step).for_each(|point| {
                 let cell = ink.at(point);
-                *cell = (piece.length.ceil() as u8).max(*cell);
-            }
+                *cell = length.max(*cell);
+            });
         }
     }
     let mut kept = kept.into_iter();

@@ -40,10 +40,18 @@ fn end(pieces: &[Piece], end: usize, unit: f64) -> (Point, Vec2) {
 
 pub(super) fn join(pieces: Vec<Piece>, unit: f64) -> Vec<Piece> {
     let (mut whole, open): (Vec<_>, Vec<_>) = pieces.into_iter().partition(|it| it.stroke.closed);
+    let mut chains = Vec::new();
     pair_ends(&open, unit).chains(|entries, closed| {
-        let mut chain = Vec::from_iter(entries.iter().map(|end| (&open[end / 2], end % 2 == 1)));
-        splice(&mut chain, closed, unit, &mut whole);
+        let chain = entries.iter().map(|end| (&open[end / 2], end % 2 == 1));
+        chains.push((Vec::from_iter(chain), closed));
     });
+    whole.extend(parallel::flat_map(chains.chunks_mut(256), |chains| {
+        let mut made = Vec::with_capacity(chains.len());
+        for (chain, closed) in chains {
+            splice(chain, *closed, unit, &mut made);
+        }
+        made
+    }));
     whole
 }
 

@@ -62,11 +62,11 @@ pub(in crate::trace) fn weigh(
         ink
     };
     let ((crowd, free), (outlines, sides)) = parallel::join(
-        || (crowd(), free_ends(strokes, camera, unit)),
+        || parallel::join(crowd, || free_ends(strokes, camera, unit)),
         || {
-            (
-                outlines(strokes, camera, unit),
-                shaded_sides(view, camera, seen, unit),
+            parallel::join(
+                || outlines(strokes, camera, unit),
+                || shaded_sides(view, camera, seen, unit),
             )
         },
     );
@@ -166,14 +166,14 @@ fn free_ends(strokes: &[Stroke], camera: &Camera, unit: f64) -> Vec<[bool; 2]> {
     const SEVERAL: u32 = u32::MAX;
     let mut ink = Cells::<u32>::new(camera.frame, CELL * unit);
     for (stroke, number) in strokes.iter().zip(1..).filter(|it| WEIGHED.has(it.0.layer)) {
-        for point in stroke.walk(ink.side()) {
+        stroke.walk(ink.side()).for_each(|point| {
             let cell = ink.at(point);
             *cell = if [0, number].contains(cell) {
                 number
             } else {
                 SEVERAL
             };
-        }
+        });
     }
     let free = |(stroke, number): (&Stroke, u32)| {
         let is_open = stroke.layer == Layer::Contour && !stroke.closed;

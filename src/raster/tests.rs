@@ -11,6 +11,7 @@ use super::buffer::Raster;
 use super::grid::Grid;
 use super::*;
 use crate::base::geom::Point;
+use crate::base::geom::lanes::PORTABLE;
 use crate::base::layer::Layer;
 use crate::base::stroke::Stroke;
 use crate::scene::{Camera, Geometry, Material, Mesh, Object, Part, Scene, View};
@@ -92,14 +93,8 @@ fn scene(meshes: impl IntoIterator<Item = Geometry>) -> Scene {
     }
 }
 
-fn traced(
-    scene: &Scene,
-    view: &View,
-    layers: &[Layer],
-    drawn: &[Stroke],
-    by_object: bool,
-) -> Vec<Stroke> {
-    let query = RasterQuery {
+fn query(view: &View, by_object: bool) -> RasterQuery {
+    RasterQuery {
         fold_detail: 1.0,
         tone_detail: 1.0,
         texture_detail: 1.0,
@@ -107,7 +102,17 @@ fn traced(
         is_filled: false,
         by_object,
         by_material: false,
-    };
+    }
+}
+
+fn traced(
+    scene: &Scene,
+    view: &View,
+    layers: &[Layer],
+    drawn: &[Stroke],
+    by_object: bool,
+) -> Vec<Stroke> {
+    let query = query(view, by_object);
     let Some(buffer) = Buffer::new(scene, &view.camera, &[]) else {
         return Vec::new();
     };
@@ -385,6 +390,45 @@ proptest! {
             let expected = hits.filter(|depth| (camera.near..=camera.far).contains(depth)).reduce(f64::min);
             let found = raster.seen_at(grid.on_page(at)).map(|sample| f64::from(sample.depth));
             prop_assert!((found.unwrap_or(-1.0) - expected.unwrap_or(-1.0)).abs() < 1e-4, "{found:?}, not {expected:?}");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::base::seeded(6))]
+
+    #[test]
+    fn plain_arithmetic_scans_the_same_bits(eye in -0.9..0.9_f64, perspective: bool) {
+        let scene = scene([plane(0.0), sheet(300, 300, |x, y| Vec3::new(x, y, (9.0 * x * y).sin()))]);
+        let camera = Camera { perspective, eye: DVec3::new(eye, 0.1, 0.8), ..view().camera };
+        let grid = Grid::around(&scene.objects, 0, &camera).unwrap();
+        let [widest, plain] = [false, true].map(|portable| {
+            let pool = rayon::ThreadPoolBuilder::new().start_handler(move |_| PORTABLE.set(portable));
+            let raster = pool.build().unwrap().install(|| Raster::new(&scene, grid));
+            let samples = (0..grid.width * grid.height).map(|i| raster.sample(i % grid.width, i / grid.width));
+            Vec::from_iter(samples.map(|it| it.map(|it| (it.id, it.depth.to_bits()))))
+        });
+        prop_assert!(widest.iter().flatten().count() > 100_000);
+        prop_assert!(widest == plain);
+    }
+
+    #[test]
+    fn folds_are_the_same_without_the_rest_of_a_floor(aside in -0.7..0.7_f32, turn in 0.0..3.0_f32) {
+        let place = |x: f32, y: f32| {
+            let at = Vec2::from_angle(turn).rotate(Vec2::new(x, y) / 2.0) + aside;
+            at.extend(furrow((x - 0.1 * (3.0 * y).sin()) / 2.0))
+        };
+        let scene = scene([sheet(300, 40, place), sheet(1, 1, |x, y| Vec3::new(9.0 * x, 9.0 * y, -1.0))]);
+        let [whole, part] = [Buffer::new, Buffer::for_folds].map(|new| new(&scene, &view().camera, &[]).unwrap());
+        prop_assert!(part.raster.grid.width < whole.raster.grid.width / 2);
+        let [whole, part] = [whole, part].map(|buffer| {
+            let strokes = Finder::new(&buffer, &query(&view(), false), &[]).find(Layer::Fold);
+            Vec::from_iter(strokes.iter().map(|it| Vec::from_iter(it.walk(0.1))))
+        });
+        prop_assert!(!whole.is_empty() && whole.len() == part.len());
+        for (one, other) in [(&whole, &part), (&part, &whole)] {
+            let is_inked = |at: &Point| other.iter().flatten().any(|it| it.distance(*at) < 0.25);
+            prop_assert!(one.iter().flatten().step_by(20).all(is_inked));
         }
     }
 }

@@ -267,3 +267,34 @@ impl Kept {
             .then_some(shared)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::base::seeded(8))]
+
+        /// On a lattice, where many run along each other, and more of them than one task takes.
+        #[test]
+        fn runs_with_other_numbers_have_no_say(ends in prop::collection::vec((prop::array::uniform4(0..7_u8), 0..4_u32), 2 * BATCH + 5)) {
+            let point = |x: u8, y: u8| Point::new(f64::from(x) * 15.0, f64::from(y) * 15.0);
+            let runs = Vec::from_iter(ends.iter().map(|&([a, b, c, d], key)| ([point(a, b), point(c, d)], key)));
+            let kept = |runs: &[Run], key: u32| {
+                let (mut kept, likeness) = (Vec::new(), Likeness { distance: 0.1, sine: 0.1, directed: false });
+                uncovered(runs, Rect::new(0.0, 0.0, 100.0, 100.0), likeness, |index, span| {
+                    kept.extend((runs[index].1 == key).then_some((runs[index].0, span.from, span.to)));
+                });
+                kept
+            };
+            for key in 0..4 {
+                let own = Vec::from_iter(runs.iter().copied().filter(|it| it.1 == key));
+                let alone = kept(&own, key);
+                prop_assert!(!alone.is_empty() && alone.len() < own.len());
+                prop_assert_eq!(alone, kept(&runs, key));
+            }
+        }
+    }
+}

@@ -282,3 +282,43 @@ fn moved(shape: &Shape, (right, up): (DVec3, DVec3), by: Row) -> Shape {
     }
     new
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::base::seeded(512))]
+
+        #[test]
+        fn a_fit_that_would_arrive_is_not_given_up(
+            kind in prop::sample::select(&[Kind::Cylinder, Kind::Cone, Kind::Sphere, Kind::Torus][..]),
+            places in prop::collection::vec((0.0..1.5_f64, 0.0..1.5_f64, -1.0..1.0_f64), 15..30),
+            error in prop::array::uniform7(-0.05..0.05_f64),
+        ) {
+            let (noise, close, is_ruled) = (1e-7, 1e-5, kind.is_ruled());
+            let shape = Shape {
+                kind,
+                radius: if kind == Kind::Sphere { 0.0 } else { 2.0 },
+                tube: if is_ruled { 0.0 } else { 0.7 },
+                slope: DVec2::from_angle(if kind == Kind::Cone { 0.5 } else { 0.0 }),
+                ..Shape::plane(DVec3::ZERO, DVec3::Z)
+            };
+            let point = |&(round, over, off): &(f64, f64, f64)| {
+                let profile = if is_ruled { shape.slope.perp() * over } else { DVec2::from_angle(over) * shape.tube };
+                (DVec2::from_angle(round) * (shape.radius + profile.x + off * noise)).extend(profile.y)
+            };
+            let (points, mut error) = (Vec::from_iter(places.iter().map(point)), error);
+            error[unknowns(kind)..].fill(0.0);
+            let guess = moved(&shape, (DVec3::X, DVec3::Y), error);
+            let [patient, hasty] = [Aim::All, Aim::Within(close)].map(|aim| {
+                let found = refine(guess, &points, noise, aim);
+                points.iter().all(|&it| found.height(it).abs() <= close)
+            });
+            prop_assume!(patient);
+            prop_assert!(hasty);
+        }
+    }
+}

@@ -69,6 +69,7 @@ settings! {
     Uncut = "SectionOptions::uncut",
     Explode = "Options::explode",
     Views = "SheetOptions::views",
+    Detail = "SheetOptions::details",
     Font = "SheetOptions::font",
     Side = "Viewpoint::Side",
     Orbit = "Viewpoint::Orbit",

@@ -181,6 +181,13 @@ pub struct DraftingFlags {
     /// Nodes that a section leaves whole; repeatable
     #[arg(long, value_name = "GLOB", requires = "section")]
     pub uncut: Vec<String>,
+    /// On a sheet, each plane is a section of its own: A-A, B-B
+    #[arg(long, hide = true)]
+    pub separate_sections: bool,
+    /// On a sheet, an enlarged view of this place; repeatable
+    #[arg(long, value_name = "X,Y,Z,RADIUS", hide = true)]
+    #[arg(value_parser = values::numbers::<4>, allow_hyphen_values = true)]
+    pub detail: Vec<[f64; 4]>,
     /// Move parts apart; at 1 they are all clear of each other
     #[arg(long, value_name = "F", value_parser = values::number, allow_hyphen_values = true)]
     pub explode: Option<f64>,
@@ -355,6 +362,9 @@ pub struct PageFlags {
     /// Draw once the lines that this pen cannot tell apart
     #[arg(long, value_name = "LEN", value_parser = values::positive_length)]
     pub pen_width: Option<Length>,
+    /// The width of the cut: closed cuts move by half of it into the waste
+    #[arg(long, value_name = "LEN", value_parser = values::positive_length, hide = true)]
+    pub kerf: Option<Length>,
     /// One colour for all lines, such as navy or '#1a2b3c'
     #[arg(long, value_name = "C")]
     pub color: Option<Color>,

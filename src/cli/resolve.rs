@@ -78,6 +78,8 @@ impl RenderFlags {
         options.section.lenient = batch;
         options.explode = self.drafting.explode.unwrap_or(0.0);
         options.sheet.views.clone_from(&self.drafting.views);
+        options.sheet.details.clone_from(&self.drafting.detail);
+        options.sheet.separate_sections = self.drafting.separate_sections;
         options.sheet.projection = self.drafting.projection.unwrap_or_default();
         options.sheet.title.clone_from(&self.drafting.title);
         options.sheet.font = self.font(&options).as_deref().map(load_font).transpose()?;

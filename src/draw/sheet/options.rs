@@ -10,6 +10,10 @@ pub struct SheetOptions {
     /// If not empty, these take the camera's place: in line, and at one scale. A section is then a
     /// further view, and its plane is marked on another.
     pub views: Vec<Side>,
+    /// Places to show enlarged: x, y, z and a radius, in the file's own numbers.
+    pub details: Vec<[f64; 4]>,
+    /// Each plane is a section of its own, where they would take out a corner. Parallel ones always are.
+    pub separate_sections: bool,
     /// Where each view lies from the front view.
     pub projection: Projection,
     /// The name in the title block. By default, that of the scene's only root node.

@@ -1,4 +1,4 @@
-//! Turns glTF, STL and OBJ models into line drawings, with exact hidden lines and cast shadows.
+//! Turns glTF, STL, OBJ, 3MF and PLY into line drawings, with exact hidden lines and cast shadows.
 //!
 //! Open a [`Model`], take a [`Scene`] from it, [`render`] that with [`Options`], and write the
 //! [`Drawing`]:

@@ -27,7 +27,7 @@ hidden, hatch, tone, highlight, shade, cast, fill, bevel, tangent, texture, dots
 section-hatch, section-fill, trail, dimension, balloon, frame, cutting-plane, fold.
 LEN takes px, mm, cm, in or pt. Angles are in degrees; y is up; azimuth 0 is +z and 90 is +x.";
 
-/// Turns glTF, STL and OBJ models into line drawings, with exact hidden lines and cast shadows.
+/// Turns glTF, STL, OBJ, 3MF and PLY into line drawings, with exact hidden lines and cast shadows.
 #[derive(Parser)]
 #[command(name = "lineart", version, max_term_width = 100, after_help = EXAMPLES)]
 pub struct Cli {
@@ -76,7 +76,7 @@ pub struct PreviewFlags {
 
 #[derive(Args)]
 pub struct InfoFlags {
-    /// A glTF, STL or OBJ file, or - for standard input
+    /// A glTF, STL, OBJ, 3MF or PLY file, or - for standard input
     pub file: PathBuf,
     /// For info: print JSON
     #[arg(long)]
@@ -87,10 +87,10 @@ pub struct InfoFlags {
 
 #[derive(Args)]
 pub struct RenderFlags {
-    /// glTF, STL or OBJ files, folders of them, or - for standard input
+    /// glTF, STL, OBJ, 3MF or PLY files, folders of them, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
-    /// Search folders only for these: gltf, stl, obj [default: all]
+    /// Search folders only for these: gltf, stl, obj, 3mf, ply [default: all]
     #[arg(long = "inputs", value_name = "LIST", value_delimiter = ',')]
     #[arg(value_parser = values::choice(KINDS), ignore_case = true, hide_possible_values = true)]
     pub kinds: Vec<Kind>,
@@ -130,6 +130,9 @@ pub struct OutputFlags {
     /// Fail on a blank page or frame, or on skipped input
     #[arg(long)]
     pub strict: bool,
+    /// Write nothing; fail if an output is missing or would change
+    #[arg(long)]
+    pub check: bool,
     /// Report the time and counts of each stage
     #[arg(long)]
     pub stats: bool,
@@ -138,6 +141,9 @@ pub struct OutputFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Scene")]
 pub struct SceneFlags {
+    /// A further model in the same scene; repeatable
+    #[arg(long, value_name = "FILE", value_parser = values::added(), value_hint = ValueHint::FilePath)]
+    pub add: Vec<PathBuf>,
     /// A scene of the file [default: its own, else the first]
     #[arg(long, value_name = "NAME|N")]
     pub scene: Option<String>,
@@ -159,11 +165,11 @@ pub struct SceneFlags {
     /// The instant of the animation, in seconds
     #[arg(long, value_name = "S", value_parser = values::number, allow_hyphen_values = true)]
     pub time: Option<f64>,
-    /// The file's unit: m, cm, mm, in or ft [default: mm for STL, else m]
+    /// The file's unit: m, cm, mm, in or ft [default: its own; STL mm, else m]
     #[arg(long, value_name = "UNIT")]
     #[arg(value_parser = values::choice(values::UNITS), ignore_case = true, hide_possible_values = true)]
     pub units: Option<Units>,
-    /// The file's axis that points up [default: z for STL, else y]
+    /// The file's axis that points up [default: z for STL and 3MF, else y]
     #[arg(long, value_name = "y|z")]
     #[arg(value_parser = values::choice(&[("y", UpAxis::Y), ("z", UpAxis::Z)]), ignore_case = true, hide_possible_values = true)]
     pub up_axis: Option<UpAxis>,
@@ -418,7 +424,7 @@ fn for_preview(flag: clap::Arg) -> clap::Arg {
             .value_name("MODEL")
             .action(clap::ArgAction::Set)
             .num_args(1)
-            .help("A glTF, STL or OBJ file");
+            .help("A glTF, STL, OBJ, 3MF or PLY file");
     }
     let hidden = flag.is_hide_set() || is_unused_in_preview(&flag);
     flag.hide(hidden)

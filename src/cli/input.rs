@@ -2,20 +2,23 @@
 
 use std::borrow::Cow;
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use lineart::{ImportOptions, Model};
 
 use super::{exhaustion, usage};
 
 /// What a folder can be searched for: the extensions of a kind of model.
 pub type Kind = &'static [&'static str];
-pub const STL: Kind = &[".stl"];
+/// Those that name no other file.
+pub const SELF_CONTAINED: Kind = &[".stl", ".3mf"];
 pub const KINDS: &[(&str, Kind)] = &[
     ("gltf", &[".glb", ".gltf"]),
-    ("stl", STL),
+    ("stl", &[".stl"]),
     ("obj", &[".obj"]),
+    ("3mf", &[".3mf"]),
+    ("ply", &[".ply"]),
 ];
 
 /// macOS leaves a `._` file of attributes beside each file that it copies to another system.
@@ -47,7 +50,18 @@ pub fn name(input: &Path) -> Cow<'_, str> {
     }
 }
 
-pub fn open(input: &Path, options: &ImportOptions) -> Result<Model> {
+/// With the files of `--add`.
+pub fn open(input: &Path, added: &[PathBuf], options: &ImportOptions) -> Result<Model> {
+    let mut model = open_one(input, options)?;
+    for file in added {
+        let other = open_one(file, options);
+        model.add(other.with_context(|| format!("--add {}", file.display()))?);
+    }
+    exhaustion::blame(&name(input));
+    Ok(model)
+}
+
+fn open_one(input: &Path, options: &ImportOptions) -> Result<Model> {
     exhaustion::blame(&name(input));
     if !is_standard(input) {
         return Ok(Model::open(input, options)?);

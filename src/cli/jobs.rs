@@ -5,17 +5,19 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Context, Error, Result, anyhow};
 use lineart::{Format, ImportOptions, Model};
 use walkdir::WalkDir;
 
-use super::flags::OutputFlags;
-use super::input::{self, KINDS, Kind};
+use super::flags::{OutputFlags, RenderFlags};
+use super::input::{self, KINDS};
 use super::usage;
 
 pub struct Job {
     pub input: PathBuf,
+    added: Rc<[PathBuf]>,
     /// `None` for standard output.
     pub output: Option<PathBuf>,
     /// What came down a pipe, which can be read only once.
@@ -24,7 +26,7 @@ pub struct Job {
 
 impl Job {
     pub fn open(&self, import: &ImportOptions) -> Result<Model> {
-        (self.kept.take()).unwrap_or_else(|| input::open(&self.input, import))
+        (self.kept.take()).unwrap_or_else(|| input::open(&self.input, &self.added, import))
     }
 
     /// Looks at the model ahead of its turn, if it can be opened.
@@ -45,33 +47,37 @@ pub struct Jobs {
     pub format: Format,
     /// Whether the command names a folder or several files.
     pub batch: bool,
+    /// The files that join each model.
+    added: Rc<[PathBuf]>,
 }
 
 impl Jobs {
-    pub fn new(
-        inputs: &[PathBuf],
-        kinds: &[Kind],
-        flags: &OutputFlags,
-        sequence: bool,
-    ) -> Result<Self> {
+    pub fn new(all: &RenderFlags, sequence: bool) -> Result<Self> {
+        let (inputs, kinds, flags) = (&all.inputs, &all.kinds[..], &all.output);
         let folder = inputs.iter().find(|input| input.is_dir());
         let mut jobs = Self {
             list: Vec::new(),
             unread: Vec::new(),
             format: format(flags)?,
             batch: inputs.len() > 1 || folder.is_some(),
+            added: all.scene.add[..].into(),
         };
         let piped = inputs.iter().any(|it| input::is_standard(it));
         if piped && inputs.len() > 1 {
             usage!("- reads one model, and cannot be among others");
         }
         if flags.output.is_some() && jobs.batch {
-            usage!("-o names one drawing; for several, use --out-dir");
+            usage!(
+                "-o names one drawing; for several, use --out-dir, or join the models with --add"
+            );
         }
         let out_dir = flags.out_dir.as_deref();
         let standard = (piped && out_dir.is_none()).then_some(Path::new("-"));
         if let Some(output) = flags.output.as_deref().or(standard) {
-            jobs.add(&inputs[0], named_output(output, jobs.format, sequence)?);
+            jobs.add(
+                &inputs[0],
+                named_output(output, jobs.format, sequence, flags.check)?,
+            );
         } else if let (Some(folder), None) = (folder.map(|it| it.display()), out_dir) {
             usage!("{folder} is a folder; add --out-dir to draw its models");
         } else {
@@ -87,6 +93,7 @@ impl Jobs {
     fn add(&mut self, input: &Path, output: Option<PathBuf>) {
         self.list.push(Job {
             input: input.to_owned(),
+            added: self.added.clone(),
             output,
             kept: Cell::default(),
         });
@@ -197,8 +204,16 @@ fn format(flags: &OutputFlags) -> Result<Format> {
     }
 }
 
-fn named_output(output: &Path, format: Format, sequence: bool) -> Result<Option<PathBuf>> {
+fn named_output(
+    output: &Path,
+    format: Format,
+    sequence: bool,
+    check: bool,
+) -> Result<Option<PathBuf>> {
     if output == Path::new("-") || output == Path::new("/dev/stdout") {
+        if check {
+            usage!("--check compares with files, and not with standard output; name one with -o");
+        }
         if sequence {
             usage!("a sequence is several files, so it cannot go to -o -; use --out-dir");
         }
@@ -213,8 +228,8 @@ fn named_output(output: &Path, format: Format, sequence: bool) -> Result<Option<
     }
     let folder = folder_of(output);
     match folder.try_exists() {
-        Ok(true) => Ok(Some(output.to_owned())),
-        Ok(false) => Err(anyhow!("there is no folder {}", folder.display())),
+        Ok(exists) if exists || check => Ok(Some(output.to_owned())),
+        Ok(_) => Err(anyhow!("there is no folder {}", folder.display())),
         Err(error) => Err(error.into()),
     }
     .with_context(|| format!("cannot write {name}"))

@@ -1,6 +1,7 @@
 //! Reads the command line, runs the command and turns its outcome into an exit code.
 
 mod allocator;
+mod check;
 mod console;
 mod exhaustion;
 mod flags;
@@ -87,7 +88,7 @@ pub fn run() -> ExitCode {
 fn info(flags: &InfoFlags) -> Result<()> {
     exhaustion::prepare()?;
     let describe = || -> Result<_> {
-        let model = input::open(&flags.file, &flags.scene.import(false))?;
+        let model = input::open(&flags.file, &flags.scene.add, &flags.scene.import(false))?;
         let scene = model.scene(&flags.scene.pose())?;
         Ok(model.info(&flags.scene.selection(false).apply(scene)?))
     };

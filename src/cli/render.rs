@@ -11,11 +11,12 @@ use lineart::{
     Selection, Sequence,
 };
 
+use super::check::Check;
 use super::console::{self, Progress};
 use super::flags::RenderFlags;
 use super::frames::Frames;
 use super::guard::Guard;
-use super::input::{self, STL};
+use super::input::{self, SELF_CONTAINED};
 use super::jobs::{self, Job, Jobs};
 use super::signals::Signals;
 use super::stats::Stats;
@@ -26,6 +27,8 @@ struct Run {
     flags: RenderFlags,
     jobs: Jobs,
     guard: Guard,
+    /// If nothing is to be written.
+    check: Option<Check>,
     import: ImportOptions,
     pose: Pose,
     selection: Selection,
@@ -37,7 +40,7 @@ struct Run {
 
 pub fn run(flags: RenderFlags) -> Result<()> {
     let motion = flags.sequence.motion()?;
-    let jobs = Jobs::new(&flags.inputs, &flags.kinds, &flags.output, motion.is_some())?;
+    let jobs = Jobs::new(&flags, motion.is_some())?;
     let options = flags.options(jobs.format, jobs.batch)?;
     if !flags.output.quiet {
         flags.idle(&options).into_iter().for_each(console::note);
@@ -45,6 +48,7 @@ pub fn run(flags: RenderFlags) -> Result<()> {
     exhaustion::prepare()?;
     let run = Run {
         guard: Guard::new(jobs.format),
+        check: flags.output.check.then(Check::default),
         import: flags.import(&options),
         pose: flags.scene.pose(),
         selection: flags.scene.selection(jobs.batch),
@@ -57,10 +61,11 @@ pub fn run(flags: RenderFlags) -> Result<()> {
     };
     run.spare_inputs()?;
     if run.jobs.batch {
-        run.batch()
+        run.batch()?;
     } else {
-        Task::run(&run, &run.jobs.list[0]).map(drop)
+        Task::run(&run, &run.jobs.list[0])?;
     }
+    run.check.as_ref().map_or(Ok(()), Check::verdict)
 }
 
 impl Run {
@@ -68,6 +73,7 @@ impl Run {
     fn spare_inputs(&self) -> Result<()> {
         let (Jobs { list, batch, .. }, guard) = (&self.jobs, &self.guard);
         guard.add_inputs(list.iter().map(|job| input::file(&job.input)));
+        guard.add_inputs(&self.flags.scene.add);
         guard.add_inputs(&self.flags.page.style);
         guard.add_inputs(self.flags.font(&self.options));
         let mut outputs = list.iter().filter_map(|job| job.output.as_deref());
@@ -75,9 +81,12 @@ impl Run {
             Some(_) => jobs::folder_of(output).exists(),
             None => output.exists(),
         };
-        // One model's drawing may be another's texture. An STL names no file.
+        // One model's drawing may be another's texture.
         if *batch && outputs.clone().any(may_replace) {
-            for job in list.iter().filter(|job| !input::is_model(&job.input, STL)) {
+            for job in list
+                .iter()
+                .filter(|job| !input::is_model(&job.input, SELF_CONTAINED))
+            {
                 job.peek(&self.import, |model| guard.add_inputs(model.files()));
             }
         }
@@ -85,6 +94,11 @@ impl Run {
             Some(_) => Ok(()),
             None => outputs.try_for_each(|output| guard.spare_inputs(output)),
         }
+    }
+
+    /// A check replaces nothing, so it may look at any file but an input.
+    fn allow_output(&self, output: &Path, is_chosen: bool) -> Result<()> {
+        (self.guard).allow_output(output, is_chosen || self.check.is_some())
     }
 
     /// Whether `-o` names the output.
@@ -126,12 +140,17 @@ impl Run {
             progress.advance();
         }
         let total = list.len() + unread.len();
-        ensure!(failed == 0, "drew {drawn} of {total}; {failed} failed");
+        let did = if self.check.is_some() {
+            "checked"
+        } else {
+            "drew"
+        };
+        ensure!(failed == 0, "{did} {drawn} of {total}; {failed} failed");
         if drawn == 0 {
             bail!("--only and --exclude leave no object in any of the models");
         }
         if !self.flags.output.quiet {
-            progress.aside(|| console::line(&format!("drew {drawn} of {total}")));
+            progress.aside(|| console::line(&format!("{did} {drawn} of {total}")));
         }
         Ok(())
     }
@@ -204,7 +223,7 @@ impl<'r> Task<'r> {
     fn still(&mut self, model: Model) -> Result<Outcome> {
         let Self { run, job, .. } = *self;
         if let Some(output) = &job.output {
-            run.guard.allow_output(output, run.is_named())?;
+            run.allow_output(output, run.is_named())?;
         }
         let Some(scene) = self.selected(&model)? else {
             return Ok(Outcome::PassedOver);
@@ -248,10 +267,10 @@ impl<'r> Task<'r> {
         let output = output.context("a sequence needs a file name")?;
         let (frames, name) = (Frames::new(output, run.is_named()), input::name(&job.input));
         for &frame in frames.existing()?.range(first..=last.min(length)) {
-            (run.guard).allow_output(&frames.path(frame), frames.are_chosen)?;
+            run.allow_output(&frames.path(frame), frames.are_chosen)?;
         }
         // Of the runs that share a sequence, the one that draws its end clears what follows.
-        let left_over = || match last >= length {
+        let left_over = || match last >= length && run.check.is_none() {
             true => frames.left_over(length, &run.guard),
             false => Ok(Vec::new()),
         };
@@ -263,6 +282,11 @@ impl<'r> Task<'r> {
             self.deliver(&drawing, Some(&frames.path(frame)), frames.are_chosen)?;
             if !run.jobs.batch {
                 run.progress.advance();
+            }
+        }
+        if let Some(check) = run.check.as_ref().filter(|_| last >= length) {
+            for frame in frames.existing()?.split_off(&(length + 1)) {
+                check.report(&frames.path(frame), "is past the last frame", &run.progress);
             }
         }
         self.remove(&left_over()?)
@@ -288,9 +312,11 @@ impl<'r> Task<'r> {
             self.note(&wording::diagnostic(note));
         }
         let bytes = seal::sealed(drawing, run.jobs.format)?;
-        if let Some(path) = output {
+        if let Some((check, path)) = run.check.as_ref().zip(output) {
+            check.compare(path, run.jobs.format, &bytes, &run.progress)?;
+        } else if let Some(path) = output {
             // Again, since the file may have been saved while this was drawn.
-            run.guard.allow_output(path, is_chosen)?;
+            run.allow_output(path, is_chosen)?;
             let save = || {
                 if run.flags.output.out_dir.is_some() {
                     fs::create_dir_all(jobs::folder_of(path))?;

@@ -19,10 +19,7 @@ pub fn sealed(drawing: &Drawing, format: Format) -> io::Result<Vec<u8>> {
 
 /// What tells a file from an unchanged drawing of ours, if anything does.
 pub fn flaw(format: Format, mut bytes: Vec<u8>) -> Option<&'static str> {
-    if !matches!(format, Format::Png | Format::Pdf) {
-        // Git on Windows checks text out with other line ends.
-        bytes.retain(|&byte| byte != b'\r');
-    }
+    restore_line_ends(format, &mut bytes);
     if find(&bytes, MARK).next().is_none() {
         let is_ours = is_from_first_release(format, &String::from_utf8_lossy(&bytes));
         return (!is_ours).then_some("does not have the seal of a drawing by lineart");
@@ -32,6 +29,24 @@ pub fn flaw(format: Format, mut bytes: Vec<u8>) -> Option<&'static str> {
     let found: Vec<u8> = bytes.drain(start..end).collect();
     let is_changed = found != seal(format, crc32fast::hash(&bytes));
     is_changed.then_some("has been changed since lineart drew it")
+}
+
+/// Whether a file holds this drawing, whatever an editor or a commit hook has put round its text.
+pub fn is_same(format: Format, mut file: Vec<u8>, drawn: &[u8]) -> bool {
+    restore_line_ends(format, &mut file);
+    let text = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&file);
+    file == drawn || is_text(format) && text.trim_ascii_end() == drawn.trim_ascii_end()
+}
+
+fn is_text(format: Format) -> bool {
+    !matches!(format, Format::Png | Format::Pdf)
+}
+
+/// Git on Windows checks text out with others.
+fn restore_line_ends(format: Format, bytes: &mut Vec<u8>) {
+    if is_text(format) {
+        bytes.retain(|&byte| byte != b'\r');
+    }
 }
 
 /// What each format lets a reader pass over.

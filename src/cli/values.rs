@@ -1,9 +1,12 @@
 //! Reads the values of flags.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use lineart::{Format, Layer, Length, Plane, Projection, Side, Target, Units};
+
+use super::input;
 
 type Result<T> = std::result::Result<T, String>;
 type Choices<T> = &'static [(&'static str, T)];
@@ -43,6 +46,14 @@ pub fn formats() -> impl TypedValueParser<Value = Format> {
 
 pub fn layer(text: &str) -> Result<Layer> {
     text.trim().to_ascii_lowercase().parse()
+}
+
+/// Standard input can be read only once, and is the input's.
+pub fn added() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match input::is_standard(&path) || path.is_dir() {
+        true => Err("it takes one file; give each its own --add"),
+        false => Ok(path),
+    })
 }
 
 pub fn number(text: &str) -> Result<f64> {

@@ -37,11 +37,13 @@ impl Built {
     /// A mesh that has been posed comes with itself at `rest`.
     fn new(
         mut geometry: Geometry,
+        first_material: u32,
         rest: Option<&Arc<Mesh>>,
         origin: Option<DVec3>,
         unread: Causes,
     ) -> Self {
         let skipped = mesh::tidy(&mut geometry);
+        mesh::shift_materials(&mut geometry, first_material);
         let mut mesh = Mesh::new(geometry);
         mesh.rest = rest
             .filter(|rest| rest.geometry.triangles == mesh.geometry.triangles)
@@ -131,6 +133,8 @@ pub struct Assembly<'a> {
     /// One for each of the file's meshes.
     pub caches: &'a [Cache],
     pub materials: &'a [Material],
+    /// The number that the first of them has, once other files are joined to this one.
+    pub first_material: u32,
     /// Whether vertex colours are wanted for more than their alpha.
     pub colors: bool,
     pub instant: Instant,
@@ -326,12 +330,18 @@ impl Assembly<'_> {
 
     fn rigid(&self, mesh: usize) -> Result<Built> {
         let (geometry, _, unread) = self.join(mesh, &[])?;
-        Ok(Built::new(geometry, None, None, unread))
+        Ok(Built::new(
+            geometry,
+            self.first_material,
+            None,
+            None,
+            unread,
+        ))
     }
 
     fn rest(&self, mesh: usize) -> Result<Box<(Rest, Built)>> {
         let (geometry, blocks, unread) = self.join(mesh, &[])?;
-        let built = Built::new(geometry.clone(), None, None, unread);
+        let built = Built::new(geometry.clone(), self.first_material, None, None, unread);
         Ok(Box::new((
             Rest::new(self.data, mesh, geometry, blocks)?,
             built,
@@ -352,6 +362,12 @@ impl Assembly<'_> {
             rest.skin(&mut geometry, &joints, to_world[placement.node])
         });
         let origin = origin.transpose()?;
-        Ok(Built::new(geometry, Some(&built.mesh), origin, unread))
+        Ok(Built::new(
+            geometry,
+            self.first_material,
+            Some(&built.mesh),
+            origin,
+            unread,
+        ))
     }
 }

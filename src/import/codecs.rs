@@ -1,7 +1,8 @@
-//! PNG, JPEG and WebP, told apart by content. Of an animation, only the still image is read.
+//! PNG, JPEG, WebP and KTX2, told apart by content. Of an animation, only the still image is read.
 
 use std::io::Cursor;
 
+use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions};
@@ -22,9 +23,9 @@ pub fn bitmap(file: &[u8]) -> Result<Bitmap> {
     } else if file.starts_with(b"RIFF") && file.get(8..12) == Some(b"WEBP") {
         webp(file)
     } else if file.starts_with(b"\xabKTX 20\xbb") {
-        refuse!("KTX2 is not decoded; `gltf-transform ktxdecompress IN OUT` turns it into PNG")
+        ktx2(file)
     } else {
-        refuse!("it is not PNG, JPEG or WebP, which are the formats that are read")
+        refuse!("it is not PNG, JPEG, WebP or KTX2, which are the formats that are read")
     }
 }
 
@@ -80,6 +81,37 @@ fn webp(file: &[u8]) -> Result<Bitmap> {
     let (size, channels) = (decoder.dimensions(), 3 + usize::from(decoder.has_alpha()));
     let read = |out: &mut [u8]| decoder.read_image(out).map_err(fault);
     unpack(size, channels, 1, read)
+}
+
+fn ktx2(file: &[u8]) -> Result<Bitmap> {
+    /// Where the header has the start, the length and the unpacked length of the largest level.
+    const LEVEL: usize = 80;
+    let word = |k: usize| {
+        Some(u64::from_le_bytes(
+            *file.get(LEVEL + 8 * k..)?.first_chunk()?,
+        ))
+    };
+    let end = word(0).zip(word(1)).map(|it| it.0.saturating_add(it.1));
+    if end.is_none_or(|end| end > file.len() as u64) {
+        refuse!("its KTX2 data is truncated");
+    }
+    // The transcoder makes room for that much unasked.
+    limits::check(
+        word(2).unwrap_or(0),
+        MOST_BYTES as u64,
+        "bytes once it is unpacked",
+    )?;
+    let fault = |cause| match cause {
+        basisu::Error::InvalidData => "it is damaged, or is KTX2 without Basis Universal",
+        basisu::Error::Unsupported { .. } => "it is KTX2 of a high dynamic range",
+        basisu::Error::VideoRequiresState => "it is a KTX2 video",
+        _ => "its KTX2 blocks are damaged",
+    };
+    let texture = decode("image", || Transcoder::new(file).map_err(fault))?;
+    unpack(texture.base_dimensions(), 4, 1, |out| {
+        let read = texture.transcode_into(0, TargetFormat::Rgba32, DecodeFlags::NONE, out);
+        read.map_err(|cause| fault(cause).to_owned())
+    })
 }
 
 /// Holds an image against the limits, and makes RGBA of the samples that `read` gives, which have

@@ -5,9 +5,10 @@ use serde_json::error::Category;
 
 use super::bytes::Bytes;
 use super::error::{Result, refuse};
-use super::limits::JSON_DEPTH;
+use super::limits::NESTING;
 use super::schema::{Asset, Document};
 
+const KNOWN: &str = "a glTF, STL, OBJ, 3MF or PLY file";
 const GLB_HEADER: usize = 12;
 const CHUNK_HEADER: usize = 8;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -65,14 +66,12 @@ fn check_is_json(head: &[u8]) -> Result<()> {
             refuse!("it is a Git LFS pointer, not the model; run `git lfs pull`")
         }
         [b'<', ..] => {
-            refuse!(
-                "it is not a glTF, STL or OBJ file but HTML or XML; if it is a download, fetch it again"
-            )
+            refuse!("it is not {KNOWN} but HTML or XML; if it is a download, fetch it again")
         }
-        [b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, ..] => {
-            refuse!("it is not a glTF, STL or OBJ file but a zip or gzip archive; unpack it first")
+        [0x1f, 0x8b, ..] => {
+            refuse!("it is not {KNOWN} but a gzip archive; unpack it first")
         }
-        _ => refuse!("it is not a glTF, STL or OBJ file; export the model as one of those"),
+        _ => refuse!("it is not {KNOWN}; export the model as one of those"),
     }
 }
 
@@ -162,8 +161,8 @@ fn explain(text: &str, cause: &serde_json::Error) -> Result<Document> {
     if let Ok(other) = serde_json::from_str::<Versioned>(text) {
         check_asset(&other.asset)?;
     }
-    if depth(text) > JSON_DEPTH {
-        refuse!("its JSON is nested over {JSON_DEPTH} deep, and fails: {cause}");
+    if depth(text) > NESTING {
+        refuse!("its JSON is nested over {NESTING} deep, and fails: {cause}");
     }
     match cause.classify() {
         Category::Eof => refuse!("its JSON is truncated ({cause}); copy or export it again"),

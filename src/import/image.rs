@@ -66,6 +66,9 @@ pub fn absent(texture: usize) -> Arc<Image> {
 }
 
 /// The name is made as fit for a terminal as a message is.
-fn named(name: String, decoder: impl Fn() -> Result<Bitmap> + Send + Sync + 'static) -> Arc<Image> {
+pub fn named(
+    name: String,
+    decoder: impl Fn() -> Result<Bitmap> + Send + Sync + 'static,
+) -> Arc<Image> {
     Arc::new(Image::new(refusal(name).to_string(), Box::new(decoder)))
 }

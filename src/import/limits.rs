@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::error::{Result, refuse};
 use crate::base::memory::Memory;
 
-/// What is held in memory whole: JSON, an image, or a model from a pipe. A `.glb` cannot be longer.
+/// Of a file that is held in memory whole, or of an entry of an archive. A `.glb` cannot be longer.
 pub const FILE_BYTES: u64 = 4 << 30;
 /// All that is unpacked for one scene; 50 million unwelded triangles with normals take 4.2 GB.
 pub const DECODED_BYTES: u64 = 16 << 30;
@@ -17,10 +17,16 @@ pub const OBJECTS: u64 = 1_000_000;
 pub const UNBACKED_ELEMENTS: u64 = 1 << 24;
 /// Of one image: a square of 11,585, which takes 512 MiB once it is decoded.
 pub const TEXELS: u64 = 1 << 27;
-/// Of one face of an OBJ file. Cutting it into triangles can take the square of that in time.
+/// Of one face in OBJ or PLY. Cutting it into triangles can take the square of that in time.
 pub const POLYGON_CORNERS: u64 = 65_536;
-/// No exporter nests its JSON nearly this deep.
-pub const JSON_DEPTH: usize = 128;
+/// No exporter nests its JSON or XML nearly this deep.
+pub const NESTING: usize = 128;
+/// An archive may unpack to so many bytes, or so many times its size. A mesh packs about ten times.
+pub const UNPACKED: (u64, u64) = (128 << 20, 200);
+/// The bytes of one tag or text of XML, which is all that is held of it at once.
+pub const XML_PIECE: u64 = 64 << 20;
+/// What is kept of a name in 3MF, where each use of an object has a copy of it.
+pub const NAME_LETTERS: usize = 1000;
 
 pub fn check(count: u64, limit: u64, what: &str) -> Result<()> {
     if count > limit {

@@ -104,7 +104,7 @@ impl Reader<'_> {
         let index = used.index?.0;
         let absent = schema::Texture::default();
         let json = document.textures.get(index).map_or(&absent, |json| json);
-        // The plain source is the fallback for WebP, and stands in for the formats that are not read.
+        // The plain source is the fallback for WebP. It is truer than KTX2, which is taken without it.
         let webp = json.extensions.get("EXT_texture_webp");
         let others = json.extensions.values().map(|it| it.source);
         let sources = [webp.and_then(|it| it.source), json.source].into_iter();

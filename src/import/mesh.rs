@@ -157,6 +157,11 @@ fn gather<'m>(members: Vec<(Span, Primitive<'m>, &mut [u32])>) -> Vec<Block<'m>>
     blocks
 }
 
+/// Counts its materials from `first`, in a scene where those of other files come before.
+pub fn shift_materials(geometry: &mut Geometry, first: u32) {
+    (geometry.parts.iter_mut()).for_each(|part| part.material += first);
+}
+
 /// Makes the geometry what [`Geometry`] promises, and says how many triangles and lines it lost
 /// for having a corner that is not finite.
 pub fn tidy(geometry: &mut Geometry) -> usize {

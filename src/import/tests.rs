@@ -396,6 +396,100 @@ fn the_colour_comes_from_what_the_cutoff_leaves() {
     }
 }
 
+/// A block of UASTC in each swatch's colour, of which the last is clear.
+fn uastc(is_packed: bool) -> Vec<u8> {
+    let block = |(&[r, g, b], alpha): (&Rgb, u8)| {
+        const ONE_COLOR: u128 = 0b10111;
+        (ONE_COLOR | u128::from(u32::from_le_bytes([r, g, b, alpha])) << 5).to_le_bytes()
+    };
+    let blocks = SWATCHES.iter().zip([255, 255, 255, 0]).flat_map(block);
+    // A Zstandard frame of one raw block of 64 bytes.
+    let frame = b"\x28\xb5\x2f\xfd\x20\x40\x01\x02\0"
+        .iter()
+        .filter(|_| is_packed);
+    let level = Vec::from_iter(frame.copied().chain(blocks));
+    let header = [
+        0,
+        1,
+        8,
+        8,
+        0,
+        0,
+        1,
+        1,
+        2 * u32::from(is_packed),
+        104,
+        44,
+        0,
+        0,
+        0,
+        0,
+        0,
+        0,
+    ];
+    let index = [148, 0, level.len() as u32, 0, 64, 0];
+    let format = [
+        44,
+        0,
+        40 << 16 | 2,
+        0x02_01a6,
+        0x0303,
+        16,
+        0,
+        0x037f << 16,
+        0,
+        0,
+        u32::MAX,
+    ];
+    let words = [&header[..], &index, &format].concat();
+    let words = Vec::from_iter(words.into_iter().flat_map(u32::to_le_bytes));
+    [b"\xabKTX 20\xbb\r\n\x1a\n", &words[..], &level].concat()
+}
+
+/// The same picture, as Basis Universal's encoder packs it.
+fn etc1s() -> Vec<u8> {
+    let text = "q0tUWCAyMLsNChoKAAAAAAEAAAAIAAAACAAAAAAAAAAAAAAAAQAAAAEAAAABAAAAaAAAADwAAACkAAAAJAAAAMgAAAAA\
+        AAAAlwAAAAAAAABfAQAAAAAAAAQAAAAAAAAAAAAAAAAAAAA8AAAAAAAAAAIAOACjAQIAAwMAAAgIAAAAAAAAAAA/AAAA\
+        AAAAAAAA/////0AAPw8AAAAAAAAAAP////8fAAAAS1RYd3JpdGVyAEJhc2lzIFVuaXZlcnNhbCAyLjUwAAAGAAMAMwAA\
+        AA0AAAAvAAAAAAAAAAAAAAAAAAAAAgAAAAIAAAACAAAAIEDcAAEAAEAQdEPgphXAhAABAAAAEHRBqAggCoAAAAAAJI9H\
+        AJgAAAAAAABAAKqPtjcNVFVVVQUAAACoqqqqAgDBRAAAAAAAAPLfJ4gBMAVAAAAAAIBkIAImBAwAAACCsOmjEQBMAAAA\
+        AAAAIIAA+wLkAA==";
+    STANDARD.decode(text).unwrap()
+}
+
+#[test]
+fn ktx2_gives_its_colours_and_its_alpha() {
+    for (file, slack) in [(uastc(false), 0), (uastc(true), 0), (etc1s(), 12)] {
+        let places = [[0.2, 0.2], [0.7, 0.2], [0.2, 0.7], [0.7, 0.7]];
+        for (index, place) in places.into_iter().enumerate() {
+            let model = textured(place, true, |document| {
+                document["images"][0]["uri"] = json!(data_uri(&file));
+                document["textures"][0] =
+                    json!({ "extensions": { "KHR_texture_basisu": { "source": 0 } } });
+                document["materials"][0]["alphaMode"] = json!("BLEND");
+            });
+            let (color, alpha, notes) = shade(&model, Vec3::X);
+            let is_near = (0..3).all(|k| color[k].abs_diff(SWATCHES[index][k]) <= slack);
+            assert!(is_near && notes.is_empty(), "{color:?} {notes:?}");
+            assert_eq!(alpha > 0.5, index < 3);
+        }
+    }
+}
+
+#[test]
+fn damaged_ktx2_is_an_error_whatever_it_claims() {
+    for file in [uastc(true), etc1s()] {
+        assert!((0..file.len()).all(|end| codecs::bitmap(&file[..end]).is_err()));
+        // The high bytes of the width, and of the level's unpacked length.
+        for at in [23, 102] {
+            let mut huge = file.clone();
+            huge[at] = 0x7f;
+            let cause = codecs::bitmap(&huge).err().unwrap().to_string();
+            assert!(cause.contains("limit"), "{cause}");
+        }
+    }
+}
+
 #[test]
 fn a_texture_that_cannot_be_had_gets_a_note_in_every_scene() {
     let ktx2 = json!({ "uri": data_uri(b"\xabKTX 20\xbb\r\n\x1a\n") });
@@ -403,7 +497,7 @@ fn a_texture_that_cannot_be_had_gets_a_note_in_every_scene() {
     for (texture, expected) in [
         (
             json!({ "extensions": basisu }),
-            Some("image 1: KTX2 is not decoded"),
+            Some("image 1: its KTX2 data is truncated"),
         ),
         (json!({ "extensions": basisu, "source": 0 }), None),
         (json!({ "source": 7 }), Some("image 7 does not exist")),

@@ -11,11 +11,11 @@ use crate::scene::{Lens, Scene};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Units {
-    /// As in glTF and, by default, OBJ.
+    /// As in glTF and, by default, OBJ and PLY.
     Metres,
     /// 0.01 m.
     Centimetres,
-    /// As in STL, by default.
+    /// As in STL and 3MF, by default.
     Millimetres,
     /// 25.4 mm.
     Inches,
@@ -34,9 +34,9 @@ pub enum Units {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum UpAxis {
-    /// The front faces +z, as in glTF and, by default, OBJ.
+    /// The front faces +z, as in glTF and, by default, OBJ and PLY.
     Y,
-    /// The front faces -y, as in STL by default.
+    /// The front faces -y, as in STL and 3MF by default.
     Z,
 }
 
@@ -53,6 +53,23 @@ const UNITS: [(Units, &str, f64); 8] = [
 ];
 
 impl Units {
+    /// By its name or its symbol, in lower case.
+    pub(super) fn named(word: &str) -> Option<Self> {
+        Some(
+            match &*word.trim_end_matches('s').replace("metre", "meter") {
+                "m" | "meter" => Self::Metres,
+                "km" | "kilometer" => Self::Kilometres,
+                "um" | "µm" | "micron" | "micrometer" => Self::Micrometres,
+                "cm" | "centimeter" => Self::Centimetres,
+                "mm" | "millimeter" => Self::Millimetres,
+                "in" | "inch" | "inche" => Self::Inches,
+                "ft" | "foot" | "feet" => Self::Feet,
+                "yd" | "yard" => Self::Yards,
+                _ => return None,
+            },
+        )
+    }
+
     /// The one that is so many metres long, as nearly as a file would write that.
     pub(super) fn of_length(metres: f64) -> Option<Self> {
         let found = UNITS.iter().find(|it| (it.2 / metres - 1.0).abs() < 1e-5);

@@ -1,6 +1,8 @@
 //! The `lineart` command, called as users call it.
 
+mod added;
 mod batch;
+mod check;
 mod commands;
 mod conduct;
 mod cut_files;

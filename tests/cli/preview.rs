@@ -360,6 +360,20 @@ fn saves_are_noticed_and_a_broken_file_recovers() {
 }
 
 #[test]
+fn an_added_file_is_shown_and_watched() {
+    let block = |height| crate::generator::Shape::cuboid([0.5, height, 0.5]).obj("post");
+    let desk = Desk::new();
+    desk.write("parts/post.obj", block(2.0));
+    let preview = Preview::start(&desk, &["cube.glb", "--add", "parts/post.obj"]);
+    let shown = |flags: Value| preview.draw(&flags).map(|it| it["svg"].clone());
+    preview.after(|| desk.write("parts/post.obj", block(9.0)));
+    let joined = desk.draw("cube.glb --add parts/post.obj").text;
+    assert!(shown(json!([["add", "parts/post.obj"]])).unwrap() == joined);
+    assert!(shown(json!([])).unwrap() == desk.draw("cube.glb").text);
+    assert!(shown(json!([["add", "orrery.glb"]])).is_err());
+}
+
+#[test]
 fn of_orders_that_pile_up_the_last_is_drawn_and_stale_ones_are_dropped() {
     let desk = Desk::new();
     let preview = Preview::start(&desk, &["lighthouse.glb"]);

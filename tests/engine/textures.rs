@@ -335,7 +335,7 @@ fn an_image_that_cannot_be_had_gets_one_note_where_it_is_needed() {
     let damaged = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUg==";
     for (uri, says) in [
         ("gone.png", "\"gone.png\""),
-        (ktx2, "ktxdecompress"),
+        (ktx2, "KTX2 data is truncated"),
         (damaged, "image 0"),
     ] {
         let mut file = with_card(|file| {

@@ -10,8 +10,8 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use crate::generator::{Gltf, Node, Shape};
-use crate::import::samples;
 use crate::import::support::*;
+use crate::import::{ply, samples, threemf};
 
 static MODELS: LazyLock<Vec<Gltf>> = LazyLock::new(|| {
     let mut staged = Gltf::new();
@@ -47,20 +47,23 @@ static MODELS: LazyLock<Vec<Gltf>> = LazyLock::new(|| {
     ]
 });
 
-/// Binary STL, text STL and OBJ.
-static PLAIN: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
+/// Binary STL, binary PLY, 3MF, and then as text STL, OBJ and PLY.
+static PLAIN: LazyLock<[Vec<u8>; 6]> = LazyLock::new(|| {
     let drum = Shape::cylinder(1.0, 2.0, 12);
     [
         drum.binary_stl(),
+        ply::binary(false),
+        threemf::packed(threemf::everything(), &[]),
         drum.text_stl("drum").into(),
         crate::import::plain::EVERYTHING.into(),
+        ply::text().into(),
     ]
 });
 
 /// Under a name that leaves it to be told by its content, and under its own.
 fn check_plain(model: usize, bytes: &[u8]) {
     check(bytes);
-    let name = ["a.stl", "a.stl", "a.obj"][model];
+    let name = ["a.stl", "a.ply", "a.3mf", "a.stl", "a.obj", "a.ply"][model];
     assert_sound(crate::import::plain::read_as(name, bytes, &[]));
 }
 
@@ -93,6 +96,25 @@ const ODD_WORDS: &[&str] = &[
     "endsolid",
     "facet",
     "é",
+];
+
+const ODD_VALUES: &[&str] = &[
+    "",
+    "0",
+    "1",
+    "2",
+    "3",
+    "7",
+    "20",
+    "21",
+    "-1",
+    "4294967295",
+    "nan",
+    "1e39",
+    "1 1",
+    "#é23456",
+    "\n<",
+    "1e308 0 0 0 1 0 0 0 1 0 0 0",
 ];
 
 fn check(bytes: &[u8]) {
@@ -202,7 +224,7 @@ proptest! {
     }
 
     #[test]
-    fn damaged_stl_or_obj(model in 0..3_usize, edits in vec(any::<(Index, u8)>(), 1..6), end: Option<Index>) {
+    fn damaged_plain_file(model in 0..6_usize, edits in vec(any::<(Index, u8)>(), 1..6), end: Option<Index>) {
         let mut bytes = PLAIN[model].clone();
         for (place, byte) in edits {
             *place.get_mut(&mut bytes) = byte;
@@ -211,12 +233,23 @@ proptest! {
     }
 
     #[test]
-    fn damaged_words(model in 1..3_usize, edits in vec((any::<Index>(), select(ODD_WORDS)), 1..4)) {
+    fn damaged_words(model in 3..6_usize, edits in vec((any::<Index>(), select(ODD_WORDS)), 1..4)) {
         let mut words: Vec<_> = str::from_utf8(&PLAIN[model]).unwrap().split(' ').collect();
         for (place, word) in edits {
             *place.get_mut(&mut words) = word;
         }
         check_plain(model, words.join(" ").as_bytes());
+    }
+
+    #[test]
+    fn damaged_3mf_values(edits in vec((any::<Index>(), select(ODD_VALUES)), 1..4)) {
+        let model = threemf::everything();
+        let mut pieces: Vec<_> = model.split('"').collect();
+        for (place, value) in edits {
+            let place = 2 * place.index(pieces.len() / 2) + 1;
+            pieces[place] = value;
+        }
+        assert_sound(threemf::read(&pieces.join("\""), &[]));
     }
 
     #[test]

@@ -145,7 +145,7 @@ fn foreign_and_truncated_files_are_refused_by_cause() {
             "git lfs pull",
         ),
         (b"<!DOCTYPE html>", "not a glTF"),
-        (b"ply\nformat ascii 1.0\n", "not a glTF"),
+        (b"OFF\n8 6 0\n", "not a glTF"),
         (b"{\"name\": \"package\"}", "not glTF"),
         (b"{\"asset\": {\n\"version\"", "line 2"),
         (

@@ -1,4 +1,4 @@
-//! Reading glTF, STL and OBJ, through the library's public face.
+//! Reading each format, through the library's public face.
 
 mod damage;
 mod exporters;
@@ -6,6 +6,8 @@ mod files;
 mod geometry;
 mod limits;
 mod plain;
+pub mod ply;
 mod poses;
 mod samples;
 pub mod support;
+pub mod threemf;

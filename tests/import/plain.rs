@@ -94,6 +94,36 @@ pub fn draw(
     )
 }
 
+/// Of red, green and blue, the one that `fill` shows at each of these shares of a square page.
+pub fn hues<const N: usize>(
+    name: &str,
+    bytes: &[u8],
+    others: Files,
+    side: Side,
+    places: [[f64; 2]; N],
+) -> String {
+    let mut options = Options::default();
+    options.camera.viewpoint = Viewpoint::Side(side);
+    options.style.set_layers([Layer::Fill]);
+    options.page.size = Some("200x200".parse().unwrap());
+    let render = |model: Model| lineart::render(&model.scene(&Pose::default()).unwrap(), &options);
+    let (drawing, mut png) = (with(name, bytes, others, render).unwrap(), Vec::new());
+    drawing.unwrap().write(Format::Png, &mut png).unwrap();
+    let mut reader = png::Decoder::new(std::io::Cursor::new(png))
+        .read_info()
+        .unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    let size = reader.next_frame(&mut pixels).unwrap().color_type.samples();
+    String::from_iter(places.map(|place| {
+        let [x, y] = place.map(|it| (it * 200.0) as usize);
+        let pixel = &pixels[size * (200 * y + x)..][..3];
+        let leads = |k: usize| (1..3).all(|by| pixel[k].saturating_sub(pixel[(k + by) % 3]) > 40);
+        (0..3)
+            .find(|&k| leads(k))
+            .map_or('-', |k| ['r', 'g', 'b'][k])
+    }))
+}
+
 fn points(list: &Value) -> Vec<kurbo::Point> {
     let pairs: Vec<(f64, f64)> = serde_json::from_value(list.clone()).unwrap();
     pairs.into_iter().map(Into::into).collect()
@@ -116,7 +146,7 @@ pub fn length(drawing: &Value, layer: Layer) -> f64 {
 }
 
 /// The same text as other systems and editors save it.
-fn savings(text: &str) -> Vec<Vec<u8>> {
+pub fn savings(text: &str) -> Vec<Vec<u8>> {
     let utf16 = "\u{feff}".encode_utf16().chain(text.encode_utf16());
     let texts = [
         text.replace('\n', "\r\n"),
@@ -133,7 +163,7 @@ fn savings(text: &str) -> Vec<Vec<u8>> {
         .collect()
 }
 
-fn summary(name: &str, bytes: &[u8]) -> String {
+pub fn summary(name: &str, bytes: &[u8]) -> String {
     read_as(name, bytes, &[]).unwrap().to_string()
 }
 

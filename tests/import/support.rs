@@ -135,6 +135,10 @@ pub fn read(file: &Gltf) -> Info {
     posed(file, &Pose::default())
 }
 
+pub fn names(info: &Info) -> Vec<&str> {
+    info.objects.iter().map(|it| &*it.name).collect()
+}
+
 #[track_caller]
 pub fn assert_refused(result: Result<Info, Diagnostic>, cause: &str) {
     let message = result.unwrap_err().to_string();
@@ -157,4 +161,16 @@ pub fn assert_bounds(info: &Info, least: [f64; 3], greatest: [f64; 3]) {
         pairs.all(|(a, b)| (a - b).abs() < 1e-5),
         "{found:?} is not {expected:?}"
     );
+}
+
+/// A PNG whose left half is red, and whose right half is blue.
+pub fn two_colors() -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, 16, 1);
+    encoder.set_color(png::ColorType::Rgb);
+    let texels = [[255, 0, 0].repeat(8), [0, 0, 255].repeat(8)].concat();
+    let mut writer = encoder.write_header().unwrap();
+    writer.write_image_data(&texels).unwrap();
+    drop(writer);
+    file
 }

@@ -28,14 +28,15 @@ pub fn run(flags: &PreviewFlags, matches: &ArgMatches) -> Result<()> {
         [model] if !input::is_standard(model) && !model.is_dir() => model,
         _ => usage!("preview shows one model, and needs its file to watch"),
     };
+    let files = || [model].into_iter().chain(&flags.render.scene.add);
     // A pipe could be read only once.
-    if model.metadata().is_ok_and(|it| !it.is_file()) {
-        let name = model.display();
+    if let Some(file) = files().find(|it| it.metadata().is_ok_and(|it| !it.is_file())) {
+        let name = file.display();
         bail!("{name}: it is not a regular file, so it cannot be watched");
     }
     exhaustion::prepare()?;
     let launch = Launch::new(model, matches)?;
-    let watch = Watch::new(model, flags.render.page.style.as_deref())?;
+    let watch = Watch::new(files(), flags.render.page.style.as_deref())?;
     let changes = watch.saves.clone();
     let studio = Studio::open(launch, watch)?;
 

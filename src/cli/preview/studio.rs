@@ -177,13 +177,14 @@ impl Easel {
         let import = flags.import(options);
         let (pose, selection) = (flags.scene.pose(), flags.scene.selection(false));
         let (path, watch) = (&self.launch.model, &mut self.watch);
+        let added = &flags.scene.add;
         let open = || {
-            let model = input::open(path, &import)?;
+            let model = input::open(path, added, &import)?;
             model.files().try_for_each(|file| watch.add(&file, true))?;
             Ok(model)
         };
         let prepare = || {
-            let model = recent(&mut self.models, format!("{import:?}"), open)?;
+            let model = recent(&mut self.models, format!("{added:?} {import:?}"), open)?;
             let scene = selection.apply(model.scene(&pose)?)?;
             Ok(Stage {
                 info: model.info(&scene),
@@ -191,7 +192,7 @@ impl Easel {
                 finished: PreparedScene::new(scene),
             })
         };
-        let key = format!("{import:?} {pose:?} {selection:?}");
+        let key = format!("{added:?} {import:?} {pose:?} {selection:?}");
         recent(&mut self.scenes, key, prepare).with_context(|| path.display().to_string())
     }
 

@@ -34,7 +34,10 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn new(model: &Path, style: Option<&Path>) -> Result<Self> {
+    pub fn new<'p>(
+        mut models: impl Iterator<Item = &'p PathBuf>,
+        style: Option<&Path>,
+    ) -> Result<Self> {
         let (files, (touch, touched)) = (Files::default(), mpsc::channel());
         let known = files.clone();
         let on_event = move |event: notify::Result<Event>| {
@@ -57,7 +60,7 @@ impl Watch {
             folders: HashSet::new(),
             saves,
         };
-        watch.add(model, true)?;
+        models.try_for_each(|model| watch.add(model, true))?;
         if let Some(style) = style.filter(|it| it.is_file()) {
             watch.add(style, false)?;
         }

@@ -61,19 +61,7 @@ fn named(comment: &str) -> Option<Units> {
     let (["in", word, ..] | [word, ..]) = words[..] else {
         return None;
     };
-    Some(
-        match &*word.trim_end_matches('s').replace("metre", "meter") {
-            "m" | "meter" => Units::Metres,
-            "km" | "kilometer" => Units::Kilometres,
-            "um" | "µm" | "micron" | "micrometer" => Units::Micrometres,
-            "cm" | "centimeter" => Units::Centimetres,
-            "mm" | "millimeter" => Units::Millimetres,
-            "in" | "inch" | "inche" => Units::Inches,
-            "ft" | "foot" | "feet" => Units::Feet,
-            "yd" | "yard" => Units::Yards,
-            _ => return None,
-        },
-    )
+    Units::named(word)
 }
 
 /// Materialise's programs end a sentence with `where 1 unit = 1000.000000 mm`.

@@ -1,13 +1,16 @@
-//! STL and OBJ: plain meshes, with no camera, light or animation.
+//! STL, OBJ, 3MF and PLY: plain meshes, with no camera, light or animation.
 
 mod entry;
 mod header;
 mod maps;
 mod mtl;
 mod obj;
+mod paints;
+mod ply;
 mod polygons;
 mod statements;
 mod stl;
+mod threemf;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -42,6 +45,8 @@ pub fn read(
         Kind::BinaryStl => stl::binary(bytes, stem)?,
         Kind::TextStl => stl::text(&statements::decode(bytes), stem)?,
         Kind::Obj => obj::read(&statements::decode(bytes), stem, assets, colors)?,
+        Kind::Ply => ply::read(bytes, stem, assets, colors)?,
+        Kind::ThreeMf => threemf::read(bytes, stem, colors)?,
     };
     contents.make_objects();
     Ok(Some(contents))
@@ -51,6 +56,8 @@ enum Kind {
     BinaryStl,
     TextStl,
     Obj,
+    Ply,
+    ThreeMf,
 }
 
 impl Kind {
@@ -65,9 +72,10 @@ impl Kind {
         let first = first.as_ref().map(|it| it.keyword()).unwrap_or_default();
         let extension = name.extension().unwrap_or_default();
         let named = |end| extension.eq_ignore_ascii_case(end);
-        let is_archive = head.starts_with(b"PK\x03\x04") || head.starts_with(b"\x1f\x8b");
         Ok(match statements::is_text(&text) {
-            _ if head.starts_with(b"glTF") || is_archive => None,
+            _ if head.starts_with(b"glTF") || head.starts_with(b"\x1f\x8b") => None,
+            _ if head.starts_with(b"PK\x03\x04") => Some(Self::ThreeMf),
+            _ if first == "ply" => Some(Self::Ply),
             true if first.starts_with(['{', '<']) || first == "version" => None,
             true if first == "solid" => Some(Self::TextStl),
             true if obj::OPENINGS.contains(&&*first) => Some(Self::Obj),
@@ -75,6 +83,8 @@ impl Kind {
             true if named("stl") => Some(Self::TextStl),
             false if named("stl") => Some(Self::BinaryStl),
             _ if named("obj") => Some(Self::Obj),
+            _ if named("ply") => Some(Self::Ply),
+            _ if named("3mf") => Some(Self::ThreeMf),
             false if stl::starts_as_binary(&head, file.len()) => Some(Self::BinaryStl),
             _ => None,
         })
@@ -89,7 +99,7 @@ pub struct Contents {
     pub files: Vec<String>,
     /// If the file states them.
     pub units: Option<Units>,
-    /// Neither format has a unit or an up axis, so these are what the file's writer mostly means.
+    /// What the file's writer mostly means, where the format does not say.
     pub usual: (Units, UpAxis),
     /// One for each node, until they become the scene's objects.
     geometries: Vec<Geometry>,
@@ -121,7 +131,8 @@ impl Contents {
         self.scene.skip_not_finite(skipped.into_iter().sum());
         let geometries = (0..).zip(self.geometries.drain(..));
         for (node, geometry) in geometries.filter(|(_, it)| it.size() > 0) {
-            let object = Object::new(node, Arc::new(Mesh::new(geometry)), DAffine3::IDENTITY, 0.0);
+            let to_world = self.scene.nodes[node as usize].to_world;
+            let object = Object::new(node, Arc::new(Mesh::new(geometry)), to_world, 0.0);
             self.scene.objects.push(object);
         }
     }

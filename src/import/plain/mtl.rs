@@ -6,12 +6,12 @@ use std::sync::Arc;
 use super::entry::Entry;
 use super::header::Header;
 use super::maps::{self, Map, Role};
-use super::{Contents, statements};
+use super::{Contents, paints, statements};
 use crate::base::diagnostic::{diagnostic, listed_names};
 use crate::import::assets::Assets;
 use crate::import::error::{Result, refuse, terse};
 use crate::import::image;
-use crate::scene::{Image, LARGEST_SIDE, Material, Texture};
+use crate::scene::{Image, Material, Texture};
 
 /// Adds the `used` materials to the scene, and gives the number of each. One that no library has
 /// is plain, and keeps its name so that its edges are drawn.
@@ -122,12 +122,8 @@ impl Shelf<'_> {
         let open = || image::in_file(self.assets.clone(), &map.file, move |it| role.apply(it));
         let image = self.images.entry((map.file.clone(), role));
         Texture {
-            image: image.or_insert_with(open).clone(),
-            set: 0,
             transform: map.transform(),
-            wrap: [map.wrap; 2],
-            nearest: false,
-            side: LARGEST_SIDE,
+            ..paints::texture(image.or_insert_with(open).clone(), [map.wrap; 2])
         }
     }
 

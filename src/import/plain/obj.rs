@@ -126,9 +126,8 @@ impl File {
                 self.vertices.uvs.push(Vec2::new(u, 1.0 - v));
             }
             "vn" => {
-                // How Windows prints the normal of a face with no area.
-                let is_none = |text: &str| text.contains("nan(") || text.contains(".#");
-                let normal = triple().or_else(|| is_none(statement.name()).then_some(Vec3::ZERO));
+                let none = || statements::is_no_number(statement.name()).then_some(Vec3::ZERO);
+                let normal = triple().or_else(none);
                 (self.vertices.normals).push(normal.ok_or("should have three numbers")?);
             }
             "f" | "fo" => {

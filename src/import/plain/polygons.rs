@@ -1,4 +1,4 @@
-//! From the faces of an OBJ file, whose corners have three indices each, to triangles and lines.
+//! From faces, whose corners have three indices each, to triangles and lines.
 
 use std::collections::HashMap;
 
@@ -19,6 +19,9 @@ pub struct Vertices {
     pub positions: Vec<Vec3>,
     pub uvs: Vec<Vec2>,
     pub normals: Vec<Vec3>,
+    /// In sRGB, from 0 to 1. A corner finds one as it does a texture coordinate, and has it in place
+    /// of its position's colour. Those that stand for none are not finite.
+    pub tints: Vec<Vec3>,
     /// In sRGB, up to the last position that has one. Those that have none are not finite.
     colors: Vec<Vec3>,
 }
@@ -30,6 +33,10 @@ impl Vertices {
             self.colors.push(color);
         }
         self.positions.push(position);
+    }
+
+    pub fn drop_colors(&mut self) {
+        self.colors.clear();
     }
 
     /// In the order of a [`Corner`].
@@ -62,16 +69,17 @@ impl<'v> Mesher<'v> {
     }
 
     /// Adds faces of one material, which `is_mapped` if it has a use for texture coordinates.
-    pub fn add<'f>(
+    pub fn add(
         &mut self,
         geometry: &mut Geometry,
-        faces: impl Iterator<Item = &'f [Corner]>,
+        faces: impl Iterator<Item = impl AsRef<[Corner]>>,
         material: u32,
         is_mapped: bool,
     ) {
         let (start, first_triangle) = (geometry.positions.len(), geometry.triangles.len() as u32);
         let (mut others, mut own) = (HashMap::new(), Vec::new());
         for face in faces {
+            let face = face.as_ref();
             own.clear();
             own.extend((face.iter()).map(|&it| start as u32 + self.number(it, &mut others)));
             match *own {
@@ -130,8 +138,10 @@ impl<'v> Mesher<'v> {
         extend(&mut geometry.normals, start, normals, Vec3::ZERO);
 
         let attributes = &mut geometry.attributes;
-        let colors = indices(0).map(|it| {
-            let srgb = all.colors.get(it).filter(|it| it.is_finite())? / self.white;
+        let colors = indices(0).zip(indices(1)).map(|(position, tint)| {
+            let own = || Some(all.colors.get(position)? / self.white);
+            let srgb = all.tints.get(tint).copied().or_else(own);
+            let srgb = srgb.filter(|it| it.is_finite())?;
             Some(to_linear(srgb.clamp(Vec3::ZERO, Vec3::ONE)).extend(1.0))
         });
         extend(&mut attributes.colors, start, colors, Vec4::ONE);

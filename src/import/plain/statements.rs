@@ -1,6 +1,7 @@
 //! The lines of a text file, however they were saved.
 
 use std::borrow::Cow;
+use std::str::FromStr;
 
 use encoding_rs::{UTF_16BE, UTF_16LE};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
@@ -27,8 +28,17 @@ pub fn is_text(text: &str) -> bool {
 }
 
 /// Some exporters take a decimal comma from their locale.
-pub fn number(word: &str) -> Option<f32> {
+pub fn parsed<T: FromStr>(word: &str) -> Option<T> {
     (word.parse().or_else(|_| word.replace(',', ".").parse())).ok()
+}
+
+pub fn number(word: &str) -> Option<f32> {
+    parsed(word)
+}
+
+/// Whether it has what Windows prints for NaN, as in the normal of a face with no area.
+pub fn is_no_number(text: &str) -> bool {
+    text.contains("nan(") || text.contains(".#")
 }
 
 /// The first word, and the rest.

@@ -117,16 +117,18 @@ table! {
     SectionFill:  "section-fill",  23, 155,  46, Area, [Faces];
     /// The way that an exploded part came.
     Trail:        "trail",         24, 105,  72, Mark, [];
-    /// The overall sizes.
+    /// The overall sizes, and those of holes and fillets.
     Dimension:    "dimension",     25, 170, 180, Note, [];
     /// The numbers of the parts, on leaders, and their list.
     Balloon:      "balloon",       26, 175, 190, Note, [Faces];
     /// A frame round the sheet, and its title block.
     Frame:        "frame",         27, 180, 200, Note, [];
-    /// Where a sheet's section is taken, and its name.
+    /// Where a sheet's section or detail is taken, and its name.
     CuttingPlane: "cutting-plane", 28, 165, 175, Note, [];
     /// The valleys and ridges that stand out on a free-form surface.
     Fold:         "fold",          29,  77,  93, Line, [];
+    /// The centres of holes, and the axes of holes and turned parts.
+    Centre:       "centre",        30, 162, 172, Note, [];
 }
 
 impl Layer {
@@ -160,7 +162,7 @@ impl Layer {
     pub(crate) fn is_exact(self) -> bool {
         !matches!(
             self,
-            Self::Bevel | Self::Tangent | Self::Texture | Self::Fold
+            Self::Bevel | Self::Tangent | Self::Texture | Self::Fold | Self::Centre
         )
     }
 

@@ -24,7 +24,7 @@ Examples:
 pub const RENDER_NOTES: &str = "\
 Layers: silhouette, contour, border, crease, material, intersection, loose, light-contour, shadow,
 hidden, hatch, tone, highlight, shade, cast, fill, bevel, tangent, texture, dots, section,
-section-hatch, section-fill, trail, dimension, balloon, frame, cutting-plane, fold.
+section-hatch, section-fill, trail, dimension, balloon, frame, cutting-plane, fold, centre.
 LEN takes px, mm, cm, in or pt. Angles are in degrees; y is up; azimuth 0 is +z and 90 is +x.";
 
 /// Turns glTF, STL, OBJ, 3MF and PLY into line drawings, with exact hidden lines and cast shadows.
@@ -188,10 +188,10 @@ pub struct DraftingFlags {
     #[arg(long, value_name = "GLOB", requires = "section")]
     pub uncut: Vec<String>,
     /// On a sheet, each plane is a section of its own: A-A, B-B
-    #[arg(long, hide = true)]
+    #[arg(long, requires = "section", requires = "views")]
     pub separate_sections: bool,
     /// On a sheet, an enlarged view of this place; repeatable
-    #[arg(long, value_name = "X,Y,Z,RADIUS", hide = true)]
+    #[arg(long, value_name = "X,Y,Z,RADIUS")]
     #[arg(value_parser = values::numbers::<4>, allow_hyphen_values = true)]
     pub detail: Vec<[f64; 4]>,
     /// Move parts apart; at 1 they are all clear of each other

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use glam::DVec3;
 
+use super::annotate::annotate;
 use super::circles::circles;
 use super::rig::why_unseen;
 use super::shots::{Shot, Storyboard};
@@ -12,7 +13,7 @@ use super::subject::Reshaped;
 use crate::base::diagnostic::{Cause, Diagnostic, diagnostic};
 use crate::base::geom::arcs::Circles;
 use crate::draw::marks::{Drawing, Figure};
-use crate::draw::sheet::{Sizes, doubt_unit, reach};
+use crate::draw::sheet::doubt_unit;
 use crate::trace::{Area, Lighting, StageReport, Tracing};
 
 pub(super) fn compose(
@@ -26,40 +27,17 @@ pub(super) fn compose(
         plan, page, sheet, ..
     } = board;
     let (start, is_lone) = (Instant::now(), plan.sheet.views.is_empty());
-    let (scene, camera) = (&reshaped.subject(is_lone).scene, &shots[0].view.camera);
+    let (scene, camera) = (
+        &reshaped.subject(is_lone.then_some(0)).scene,
+        &shots[0].view.camera,
+    );
     if is_lone && !shows_model(&tracings[0]) {
         match why_unseen(scene, camera) {
             Some(why) if board.is_still => return Err(why),
             why => notes.extend(why),
         }
     }
-    let (mut ink, sizes) = (sheet.ink(), plan.is_sized().then(|| Sizes::of(scene)));
-    for (Shot { panel, view }, tracing) in shots.iter().zip(tracings) {
-        let (first, beside) = (ink.strokes.len(), &panel.beside);
-        ink.cutting_planes(&view.camera, beside.view, &beside.planes);
-        if let Some(Some(sizes)) = &sizes {
-            sizes.draw(
-                &mut ink,
-                &view.camera,
-                &tracing.strokes,
-                &beside.sizes,
-                beside.marked(),
-            );
-        }
-        let mut above = 0.0;
-        if beside.has_balloons {
-            sheet.balloons(
-                &mut ink,
-                &reshaped.subject(panel.is_cut).scene,
-                tracing,
-                first,
-            );
-            above = reach::BALLOONS * sheet.mm;
-        }
-        if beside.has_caption {
-            ink.caption(beside.view.inset(above));
-        }
-    }
+    let mut ink = annotate(board, reshaped, shots, tracings);
     let is_to_scale =
         plan.rig.camera.scale.is_some() || plan.rig.standard_scale || page.is_true_size();
     if is_to_scale || plan.is_sized() {

@@ -1,6 +1,7 @@
 //! From a scene and options to a drawing: a still, a sheet of views, or the frames of a sequence.
 //! `steps.rs` has the one way that all of them take.
 
+mod annotate;
 mod brief;
 mod circles;
 mod compose;

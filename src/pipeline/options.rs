@@ -128,11 +128,13 @@ impl Options {
     }
 
     pub(crate) fn layer_set(&self) -> Layers {
-        let (is_cut, is_lone) = (!self.section.planes.is_empty(), self.sheet.views.is_empty());
+        let is_cut = !self.section.planes.is_empty();
+        let is_lone = self.sheet.views.is_empty() && self.sheet.details.is_empty();
         let section = Layers::of(&[Layer::Section, Layer::SectionHatch, Layer::SectionFill]);
         let all = [section, Layers::of(&[Layer::CuttingPlane])];
         let implied = match (is_cut, is_lone) {
-            (false, _) => &[],
+            (false, _) if self.sheet.details.is_empty() => &[],
+            (false, _) => &all[1..],
             (true, true) => &all[..1],
             (true, false) => &all[..],
         };

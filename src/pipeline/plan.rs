@@ -74,13 +74,23 @@ impl Plan {
         options.section.check()?;
         require!((0.0..=MOST_EXPLODED).contains(&options.explode),
             Explode " must be from 0 to {MOST_EXPLODED}");
-        let is_free = matches!(camera.viewpoint, Viewpoint::Auto)
+        let mut sheet = options.sheet.clone();
+        // One side with a detail is a sheet of one view.
+        let lone = match camera.viewpoint {
+            Viewpoint::Side(side) if sheet.views.is_empty() && !sheet.details.is_empty() => {
+                Some(side)
+            }
+            _ => None,
+        };
+        sheet.views.extend(lone);
+        sheet.check()?;
+        let is_free = (matches!(camera.viewpoint, Viewpoint::Auto) || lone.is_some())
             && camera.target.is_none()
             && camera.up.is_none()
             && camera.fov.is_none()
             && camera.zoom.is_none()
             && camera.shift.is_none();
-        let is_sheet = !options.sheet.views.is_empty();
+        let is_sheet = !sheet.views.is_empty();
         require!(!is_sheet || is_free,
             Views " places its own cameras; of the camera's options, only " Scale " goes with it");
         let crease_angle = options.crease_angle.unwrap_or(CREASE_ANGLE);
@@ -124,7 +134,7 @@ impl Plan {
             seams: if exact { Seams::All } else { options.seams },
             section: options.section.clone(),
             explode: options.explode,
-            sheet: options.sheet.clone(),
+            sheet,
             true_scale: is_pageless.then(|| camera.scale.unwrap_or(1.0)),
             grouped: options.group_by_object,
             curves: options.curves,

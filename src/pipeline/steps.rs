@@ -11,6 +11,7 @@ use super::subject::{Reshaped, Subject};
 use super::timeline::Timeline;
 use super::workload;
 use crate::base::diagnostic::{Diagnostic, diagnostic};
+use crate::base::parallel;
 use crate::draw::marks::Drawing;
 use crate::reshape::Treatment;
 use crate::scene::{Unread, once};
@@ -46,7 +47,7 @@ impl<'a> Pipeline<'a> {
             true => self.reshape(&posed),
             false => once(&self.reshaped, || self.reshape(&timeline.first)).clone(),
         };
-        let shown = &reshaped.subject(true).scene;
+        let shown = &reshaped.subject(Some(0)).scene;
         let is_changed = ![&posed, &timeline.first]
             .iter()
             .any(|it| std::ptr::eq(shown, &it.scene));
@@ -55,14 +56,15 @@ impl<'a> Pipeline<'a> {
 
         // Each view of a sheet may have a default sun of its own, and one note will do for them all.
         let mut notes = [&shown.notes[..], &shots[0].panel.rig.notes].concat();
-        let trace = |shot: &Shot| {
-            self.trace(
-                shot,
-                reshaped.subject(shot.panel.is_cut),
-                &mut notes,
-                on_stage,
-            )
-        };
+        notes.extend(
+            reshaped
+                .cuts
+                .iter()
+                .skip(1)
+                .flat_map(|it| it.scene.notes.clone()),
+        );
+        let trace =
+            |shot: &Shot| self.trace(shot, reshaped.subject(shot.panel.cut), &mut notes, on_stage);
         let tracings = shots.iter().map(trace).collect::<Result<Vec<_>, _>>()?;
 
         on_stage("style");
@@ -79,11 +81,8 @@ impl<'a> Pipeline<'a> {
             false => posed.treated_for(&board.zooms, board.plan.finish),
         };
         let whole = treated.unwrap_or_else(|| posed.clone());
-        let cut = board.section.as_ref().map(|it| it.apply(&whole.scene));
-        Arc::new(Reshaped {
-            whole,
-            cut: cut.map(Subject::new),
-        })
+        let cuts = parallel::map(&board.sections, |it| Subject::new(it.apply(&whole.scene)));
+        Arc::new(Reshaped { whole, cuts })
     }
 
     fn trace(
@@ -97,7 +96,10 @@ impl<'a> Pipeline<'a> {
         workload::check(scene, &view.camera, &panel.plan)?;
         let brief = brief(&panel.plan, scene, page, notes)?;
         let tracing = trace::trace(scene, store, view, brief, on_stage);
-        let tracing = tracing.map_err(|excess| too_many_marks(excess, page))?;
+        let mut tracing = tracing.map_err(|excess| too_many_marks(excess, page))?;
+        if let Some(loupe) = panel.loupe {
+            trace::keep_within(&mut tracing, loupe.rim);
+        }
         notes.extend(Unread::notes(scene.unread.iter().chain(&tracing.unread)));
         notes.extend(tracing.is_thinned.then(|| diagnostic!(Substituted:
             "some hidden lines are left out where they crowd; in the style's [hidden], crowded = \"keep\" draws them all"

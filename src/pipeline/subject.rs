@@ -41,12 +41,13 @@ impl Subject {
 /// What the shots of one frame are traced in.
 pub(super) struct Reshaped {
     pub whole: Arc<Subject>,
-    pub cut: Option<Arc<Subject>>,
+    /// By each section.
+    pub cuts: Vec<Arc<Subject>>,
 }
 
 impl Reshaped {
-    /// The cut scene, if there is one and it is wanted.
-    pub fn subject(&self, is_cut: bool) -> &Subject {
-        self.cut.as_ref().filter(|_| is_cut).unwrap_or(&self.whole)
+    /// What that section leaves, if there is one.
+    pub fn subject(&self, cut: Option<usize>) -> &Subject {
+        cut.and_then(|it| self.cuts.get(it)).unwrap_or(&self.whole)
     }
 }

@@ -9,7 +9,7 @@ use super::forms::{FormRule, Forms};
 use super::geometry::Geometry;
 use super::once::once;
 use super::origin::Origin;
-use super::reading::{Bevels, Read, Reading};
+use super::reading::{Bevels, Read, Reading, Round};
 use super::surface::Surface;
 use crate::base::geom::Bounds;
 use crate::base::parallel;
@@ -28,6 +28,7 @@ pub(crate) struct Mesh {
     surface: OnceLock<Arc<Surface>>,
     reading: OnceLock<Reading>,
     bevels: OnceLock<Bevels>,
+    rounds: OnceLock<Vec<Round>>,
     forms: OnceLock<(FormRule, Arc<Forms>)>,
 }
 
@@ -76,6 +77,11 @@ impl Mesh {
             None => Reading::new(surface, geometry),
         };
         once(&self.reading, make).of(surface, geometry)
+    }
+
+    /// Likewise.
+    pub fn rounds(&self) -> &[Round] {
+        once::<Vec<_>>(&self.rounds, || self.read().rounds())
     }
 
     /// Likewise.

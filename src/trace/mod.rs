@@ -23,6 +23,7 @@ pub use brief::{Lighting, Seams, Shading};
 pub(crate) use clock::OnStage;
 pub(crate) use pipeline::trace;
 pub(crate) use prepared::Store;
+pub(crate) use regions::keep_within;
 #[cfg(test)]
 pub(crate) use tracing::Paint;
 pub use tracing::StageReport;

@@ -16,19 +16,23 @@ const ARROW: f64 = 8.0;
 pub(crate) const REACH: f64 = OVERRUN + 1.0;
 /// The room above the cut view for its name.
 pub(crate) const CAPTION: f64 = LARGE + 6.0;
-/// ISO 128's long-dashed dotted line, for a pen of 0.25 mm: a dash, a gap and a dot.
-const CHAIN: [f64; 3] = [6.0, 0.75, 0.125];
 
 impl Ink {
-    /// Names the cut view, which fills `view`.
-    pub fn caption(&mut self, view: Rect) {
+    /// Names a section or a detail, which fills `view`.
+    pub fn caption(&mut self, view: Rect, name: &str) {
         self.layer = Layer::CuttingPlane;
         let above = (CAPTION - LARGE / 2.0) * self.mm;
-        self.text("A-A", Point::new(view.center().x, view.y0 - above), LARGE);
+        self.text(name, Point::new(view.center().x, view.y0 - above), LARGE);
     }
 
     /// Draws planes that the camera sees edge-on, across its `view`. Two end where they meet.
-    pub fn cutting_planes(&mut self, camera: &Camera, view: Rect, planes: &[CuttingPlane]) {
+    pub fn cutting_planes(
+        &mut self,
+        camera: &Camera,
+        view: Rect,
+        planes: &[CuttingPlane],
+        letter: char,
+    ) {
         self.layer = Layer::CuttingPlane;
         let mm = self.mm;
         let trace = |plane: &CuttingPlane| {
@@ -60,26 +64,16 @@ impl Ink {
                     let tip = at + inwards * 2.0 * mm + normal * 2.0 * CLOSE * mm;
                     self.line(tip, tip + normal * ARROW * mm);
                     self.arrow(tip, -normal, ARROW / 2.0);
-                    self.text("A", tip + normal * (ARROW + 0.8 * LARGE) * mm, LARGE);
+                    self.text(
+                        &letter.to_string(),
+                        tip + normal * (ARROW + 0.8 * LARGE) * mm,
+                        LARGE,
+                    );
                 }
             }
-            let [start, end] = [start + THICK * mm, end - THICK * mm];
-            self.chain(point + way * start, point + way * end);
-        }
-    }
-
-    /// From a gap to a gap, between two thick ends.
-    fn chain(&mut self, from: Point, to: Point) {
-        let [dash, gap, dot] = CHAIN;
-        let (joint, length) = (2.0 * gap + dot, from.distance(to) / self.mm);
-        let count = ((length - joint) / (dash + joint)).round().clamp(0.0, 1e4);
-        let at = |along: f64| from.lerp(to, along / (count * (dash + joint) + joint));
-        for k in 0..=count as usize {
-            let start = k as f64 * (dash + joint);
-            self.line(at(start + gap), at(start + gap + dot));
-            if k < count as usize {
-                self.line(at(start + joint), at(start + joint + dash));
-            }
+            self.chain(
+                &[start + (THICK - 1.0) * mm, end - (THICK - 1.0) * mm].map(|it| point + way * it),
+            );
         }
     }
 }

@@ -10,21 +10,27 @@ use crate::base::geom::Point;
 use crate::base::layer::Layer;
 use crate::base::order::Extremes;
 use crate::base::stroke::Stroke;
+use crate::scene::reading::{Kind, Round};
 use crate::scene::{Camera, Geometry, Mesh, Scene};
 
 /// From the view to the dimension line, and to the far side of its figure.
 const OFFSET: f64 = 10.0;
 pub(crate) const REACH: f64 = OFFSET + 2.0 + NORMAL;
-const ARROW: f64 = 3.0;
+pub(super) const ARROW: f64 = 3.0;
 /// An extension line keeps this clear of the outline, and passes the dimension line by the other.
 const GAP: f64 = 1.0;
 const OVERRUN: f64 = 2.0;
 /// In pixels: an outline this near an extension line is what that leads from.
 const ON_LINE: f64 = 0.3;
+
 /// The box round a model.
 pub(crate) struct Sizes {
     least: DVec3,
     most: DVec3,
+    /// For each axis, that of the cylinder whose diameter the size is, if any.
+    turned: [Option<DVec3>; 3],
+    /// Those whose diameter has been given.
+    given: Vec<DVec3>,
 }
 
 /// Where one size goes on the page.
@@ -36,12 +42,56 @@ struct Placing {
     out: Vec2,
 }
 
+/// A length in millimetres, to four figures or more.
+pub(super) fn figure(metres: f64) -> String {
+    let size = 1000.0 * metres;
+    let finest = match size {
+        ..1.0 => (2.0 - size.log10().floor()).min(12.0) as i32,
+        ..1000.0 => 2,
+        ..10_000.0 => 1,
+        _ => 0,
+    };
+    // An eighth of an inch lies halfway between two figures, and has to fall the same way each time.
+    ((size * 10f64.powi(finest) + 0.02).round() / 10f64.powi(finest)).to_string()
+}
+
 impl Sizes {
     pub fn of(scene: &Scene) -> Option<Self> {
         let [x, y, z] = DVec3::AXES.map(|axis| scene.true_range(axis));
         let ranges = [x?, y?, z?];
         let [least, most] = [0, 1].map(|end| DVec3::from(ranges.map(|range| range[end])));
-        Some(Self { least, most })
+        let (rounds, close) = (scene.rounds(), 1e-5 * least.distance(most));
+        let spans = |k: usize, it: &Round| {
+            let ends = [least[k] + it.radius, most[k] - it.radius];
+            it.kind == Kind::Cylinder
+                && it.is_whole
+                && !it.is_hollow
+                && it.axis[k].abs() < 1e-4
+                && ends
+                    .iter()
+                    .all(|end| (end - it.origin[k]).abs() < close + it.sag)
+        };
+        let turned = [0, 1, 2].map(|k| rounds.iter().find(|it| spans(k, it)).map(|it| it.axis));
+        Some(Self {
+            least,
+            most,
+            turned,
+            given: Vec::new(),
+        })
+    }
+
+    /// Two corners of the box, first the one that is least along an axis or against it.
+    pub(super) fn ends(&self, way: DVec3) -> [DVec3; 2] {
+        if way.element_sum() > 0.0 {
+            [self.least, self.most]
+        } else {
+            [self.most, self.least]
+        }
+    }
+
+    /// Whether the size along one axis is the diameter of a cylinder about another.
+    pub(super) fn is_turned(&self, way: DVec3, about: DVec3) -> bool {
+        self.turned[way.abs().max_position()].is_some_and(|it| it.dot(about).abs() > 0.99)
     }
 
     /// The scene with the box's diagonals added, so that a view fitted to it has room for its sizes.
@@ -69,7 +119,7 @@ impl Sizes {
 
     /// Draws the sizes along these axes beside a view's `strokes`, beyond what else takes `beyond`.
     pub fn draw(
-        &self,
+        &mut self,
         ink: &mut Ink,
         camera: &Camera,
         strokes: &[Stroke],
@@ -78,22 +128,21 @@ impl Sizes {
     ) {
         ink.layer = Layer::Dimension;
         for &axis in axes {
-            if let Some(placing) = self.place(camera, axis) {
-                placing.draw(ink, &self.figure(axis), strokes, OFFSET + beyond);
-            }
+            let turned = self.turned[axis];
+            let Some(placing) = self
+                .place(camera, axis)
+                .filter(|_| turned.is_none_or(|it| !self.given.contains(&it)))
+            else {
+                continue;
+            };
+            self.given.extend(turned);
+            let text = format!(
+                "{}{}",
+                turned.map_or("", |_| "Ø"),
+                figure(self.most[axis] - self.least[axis])
+            );
+            placing.draw(ink, &text, strokes, OFFSET + beyond);
         }
-    }
-
-    /// In millimetres, to four figures or more.
-    fn figure(&self, axis: usize) -> String {
-        let size = 1000.0 * (self.most[axis] - self.least[axis]);
-        let finest = match size {
-            ..1.0 => (2.0 - size.log10().floor()).min(12.0) as i32,
-            ..1000.0 => 2,
-            ..10_000.0 => 1,
-            _ => 0,
-        };
-        ((size * 10f64.powi(finest)).round() / 10f64.powi(finest)).to_string()
     }
 
     /// On an edge of the box that has all the rest to one side: below it or to its left, if it can.

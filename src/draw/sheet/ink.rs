@@ -1,12 +1,13 @@
 //! Lines, arrows and lettering, as strokes.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use kurbo::{Affine, Rect, Vec2};
 
 use super::lettering::{Font, Lettering, needs_shaping};
 use crate::base::diagnostic::{Diagnostic, diagnostic};
-use crate::base::geom::Point;
+use crate::base::geom::{Point, polyline};
 use crate::base::layer::Layer;
 use crate::base::stroke::Stroke;
 use crate::draw::marks::Label;
@@ -17,6 +18,8 @@ pub(super) const NORMAL: f64 = 3.5;
 pub(super) const LARGE: f64 = 5.0;
 /// Strokes this far apart run together under a pen of 0.25 mm, which is how shapes are filled.
 pub(super) const CLOSE: f64 = 0.2;
+/// ISO 128's long-dashed dotted line, for a pen of 0.25 mm: a dash, a gap and a dot.
+const CHAIN: [f64; 3] = [6.0, 0.75, 0.125];
 /// No cell of a table has room for more.
 const MOST_CHARACTERS: usize = 120;
 /// In pixels: how far a circle's sides may fall inside it unseen.
@@ -29,6 +32,8 @@ pub(crate) struct Ink {
     pub notes: Vec<Diagnostic>,
     /// The error, if some text has a letter that no font has.
     pub lack: Option<Diagnostic>,
+    /// For each label, its strokes and its corners.
+    pub(super) boxes: Vec<(Range<usize>, [Point; 4])>,
     /// Where the next strokes go.
     pub(super) layer: Layer,
     pub(super) mm: f64,
@@ -43,6 +48,7 @@ impl Ink {
             labels: Vec::new(),
             notes: Vec::new(),
             lack: None,
+            boxes: Vec::new(),
             layer: Layer::Frame,
             mm,
             page,
@@ -66,6 +72,24 @@ impl Ink {
 
     pub(super) fn path(&mut self, points: &[Point]) {
         self.stroke(points.to_vec(), false);
+    }
+
+    /// A straight, long-dashed dotted line that is in a dash at each of these points.
+    pub(super) fn chain(&mut self, stops: &[Point]) {
+        let ([dash, gap, dot], mut start) = (CHAIN.map(|it| it * self.mm), stops[0]);
+        let joint = 2.0 * gap + dot;
+        for [from, to] in polyline::sides(stops, false) {
+            let (length, way) = (from.distance(to), (to - from).normalize());
+            let count = ((length + joint) / (dash + joint) - 1.0)
+                .round()
+                .clamp(0.0, 1e4);
+            for k in 1..=count as usize {
+                let at = from + way * ((length + joint) * k as f64 / (count + 1.0) - joint);
+                self.line(std::mem::replace(&mut start, at + way * joint), at);
+                self.line(at + way * gap, at + way * (gap + dot));
+            }
+        }
+        self.line(start, stops[stops.len() - 1]);
     }
 
     pub(super) fn ring(&mut self, points: &[Point]) {
@@ -150,9 +174,15 @@ impl Ink {
             .then_scale(height)
             .then_rotate(way.angle())
             .then_translate(middle.to_vec2());
+        let (first, Rect { x0, y0, x1, y1 }) = (
+            self.strokes.len(),
+            Rect::new(0.0, -0.5, lettering.width, 0.5).inset(0.1),
+        );
         for stroke in lettering.strokes {
             self.stroke(stroke.into_iter().map(|it| place * it).collect(), false);
         }
+        let corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|it| place * Point::from(it));
+        self.boxes.push((first..self.strokes.len(), corners));
         self.labels.push(Label {
             layer: self.layer,
             text: text.to_owned(),

@@ -13,12 +13,15 @@ use crate::scene::Side;
 
 /// The least and the greatest room between two views, beside what each takes for itself.
 const GAPS: [f64; 2] = [12.0, 45.0];
+/// So many of the best ways to place the views so far are carried on to the next.
+const MOST_WAYS: usize = 48;
 
 /// A column and a row, counted from the front view.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Slot([i32; 2]);
 
 /// A view that is to be placed.
+#[derive(Clone)]
 pub(crate) struct Cell {
     /// In metres.
     pub size: Size,
@@ -124,7 +127,7 @@ impl Sheet {
     }
 }
 
-/// Every way to give the free cells a slot, first those that suit the room and leave few slots empty.
+/// Ways to give the free cells a slot, first those that suit the room and leave few slots empty.
 fn grids(cells: &[Cell], room: Rect, mm: f64) -> Vec<Grid> {
     let mut ways: Vec<Vec<Option<Slot>>> = vec![cells.iter().map(|cell| cell.slot).collect()];
     for free in (0..cells.len()).filter(|&index| cells[index].slot.is_none()) {
@@ -144,21 +147,23 @@ fn grids(cells: &[Cell], room: Rect, mm: f64) -> Vec<Grid> {
                 }
             }
         }
+        sort_by_value(&mut ways, |slots| {
+            let grid = Grid::new(cells, slots, mm);
+            let slots = grid.bands[0].len() * grid.bands[1].len();
+            -(grid.greatest(room, GAPS[0] * mm) / (slots as f64).powf(0.25))
+        });
+        ways.truncate(MOST_WAYS);
     }
-    let grid =
-        |slots: Vec<Option<Slot>>| Grid::new(cells, slots.into_iter().flatten().collect(), mm);
-    let mut grids: Vec<Grid> = ways.into_iter().map(grid).collect();
-    sort_by_value(&mut grids, |grid| {
-        let slots = grid.bands[0].len() * grid.bands[1].len();
-        -(grid.greatest(room, GAPS[0] * mm) / (slots as f64).powf(0.25))
-    });
-    grids
+    ways.iter()
+        .map(|slots| Grid::new(cells, slots, mm))
+        .collect()
 }
 
 impl Grid {
-    fn new(cells: &[Cell], slots: Vec<Slot>, mm: f64) -> Self {
+    fn new(cells: &[Cell], slots: &[Option<Slot>], mm: f64) -> Self {
         let mut bands: [BTreeMap<i32, Band>; 2] = Default::default();
-        for (Cell { size, beside, .. }, slot) in cells.iter().zip(&slots) {
+        for (Cell { size, beside, .. }, slot) in cells.iter().zip(slots) {
+            let Some(slot) = slot else { continue };
             let own = [
                 (size.width, beside.x0, beside.x1),
                 (size.height, beside.y0, beside.y1),
@@ -170,7 +175,10 @@ impl Grid {
                 band.after = band.after.max(after * mm);
             }
         }
-        Self { slots, bands }
+        Self {
+            slots: slots.iter().flatten().copied().collect(),
+            bands,
+        }
     }
 
     /// Along an axis: the length of the views in metres, and of all else in pixels.

@@ -4,16 +4,23 @@
 //! model's own lines do. Lengths here are in millimetres unless they are points of the page.
 
 mod balloon;
+mod callout;
+mod centre;
 mod cutting_plane;
+mod detail;
 mod dimension;
 mod doubt;
 mod frame;
+mod holes;
 mod ink;
 mod layout;
 mod lettering;
 mod options;
+mod ordinate;
 mod parts;
+mod room;
 pub(crate) mod scale;
+mod shown;
 mod stretch;
 
 use kurbo::Rect;
@@ -29,6 +36,8 @@ pub(crate) use layout::{Cell, Layout, Scale, Slot};
 pub use lettering::Font;
 pub use options::{Projection, SheetOptions};
 use parts::PartsList;
+pub(crate) use room::Room;
+pub(crate) use shown::Picture;
 
 /// A page whose short side is less than this gets smaller lettering.
 const LEAST_SIDE: f64 = 150.0;
@@ -42,6 +51,7 @@ pub(crate) mod reach {
     pub(crate) use super::balloon::REACH as BALLOONS;
     pub(crate) use super::cutting_plane::{CAPTION, REACH as CUTTING_PLANE};
     pub(crate) use super::dimension::REACH as DIMENSIONS;
+    pub(crate) use super::ordinate::REACH as ORDINATES;
 }
 
 /// A page, with the places of whatever is not a view.
@@ -90,10 +100,17 @@ impl Sheet {
         Ink::new(self.mm, self.page.size().to_rect(), self.font.clone())
     }
 
-    /// The parts of the page that a lone view could fill, the largest first.
-    pub fn pictures(&self) -> Vec<Rect> {
+    /// The parts of the page that a lone view could fill, the largest first. It may have `ordinates` too.
+    pub fn pictures(&self, ordinates: bool) -> Vec<Rect> {
         let beside = [
-            (Layer::Dimension, reach::DIMENSIONS),
+            (
+                Layer::Dimension,
+                if ordinates {
+                    reach::ORDINATES
+                } else {
+                    reach::DIMENSIONS
+                },
+            ),
             (Layer::Balloon, reach::BALLOONS),
         ];
         let beside = beside.into_iter().filter(|it| self.layers.has(it.0));

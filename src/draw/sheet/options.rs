@@ -1,7 +1,10 @@
 //! What can be asked of a sheet.
 
 use super::Font;
+use crate::base::diagnostic::{Diagnostic, require};
 use crate::scene::Side;
+
+const MOST_DETAILS: usize = 12;
 
 /// Several views on one page, and what its title block says.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +23,17 @@ pub struct SheetOptions {
     pub title: Option<String>,
     /// For the letters of the title and the parts list that the built-in font lacks.
     pub font: Option<Font>,
+}
+
+impl SheetOptions {
+    pub(crate) fn check(&self) -> Result<(), Diagnostic> {
+        require!(self.details.is_empty() || !self.views.is_empty(), Detail " needs " Views " or " Side);
+        require!(self.details.len() <= MOST_DETAILS, Detail " can be given {MOST_DETAILS} times at most");
+        let is_sound =
+            |it: &[f64; 4]| it.iter().all(|&x| (x as f32).is_finite()) && it[3] as f32 > 0.0;
+        require!(self.details.iter().all(is_sound), Detail " needs a place and a radius above 0, each below 1e38");
+        Ok(())
+    }
 }
 
 /// How views are arranged.

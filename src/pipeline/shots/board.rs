@@ -1,6 +1,7 @@
 //! What every frame of a drawing shares: the page, the cut, and the place of each view.
 
-use kurbo::Rect;
+use glam::DVec3;
+use kurbo::{Circle, Rect};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::draw::sheet::{Sheet, reach};
@@ -14,7 +15,7 @@ pub(in crate::pipeline) struct Storyboard {
     pub plan: Plan,
     pub page: Page,
     pub sheet: Sheet,
-    pub section: Option<Section>,
+    pub sections: Vec<Section>,
     pub zooms: Zooms,
     /// A model may leave the frames of a sequence for a while, but a still has to show it.
     pub is_still: bool,
@@ -29,8 +30,19 @@ pub(in crate::pipeline) struct Panel {
     pub rig: Rig,
     /// Nothing of it is drawn outside this.
     pub frame: Rect,
-    pub is_cut: bool,
+    /// Which section it shows, if there is that one.
+    pub cut: Option<usize>,
+    pub loupe: Option<Loupe>,
     pub beside: Beside,
+}
+
+/// Makes a detail of a view.
+#[derive(Clone, Copy)]
+pub(in crate::pipeline) struct Loupe {
+    /// A ball in the world, and the circle that it fills on the page.
+    pub centre: DVec3,
+    pub radius: f64,
+    pub rim: Circle,
 }
 
 /// What a sheet draws beside a view.
@@ -40,9 +52,11 @@ pub(in crate::pipeline) struct Beside {
     pub view: Rect,
     /// The axes along which it gives the size.
     pub sizes: Vec<usize>,
-    pub planes: Vec<CuttingPlane>,
+    /// What other views show of it, each after its letter: planes, and the centre and radius of a detail.
+    pub sections: Vec<(char, Vec<CuttingPlane>)>,
+    pub details: Vec<(char, DVec3, f64)>,
     pub has_balloons: bool,
-    pub has_caption: bool,
+    pub caption: Option<String>,
 }
 
 /// A panel in one frame.
@@ -56,14 +70,14 @@ impl Storyboard {
         plan: Plan,
         first: &Scene,
         page: Page,
-        section: Option<Section>,
+        sections: Vec<Section>,
         panels: Vec<Panel>,
     ) -> Self {
         Self {
             sheet: plan.sheet(first, page),
             plan,
             page,
-            section,
+            sections,
             zooms: Zooms::default(),
             is_still: true,
             panels,
@@ -73,6 +87,19 @@ impl Storyboard {
     pub fn shots(&self, scene: &Scene, progress: Progress) -> Result<Vec<Shot<'_>>, Diagnostic> {
         let shot = |panel: &Panel| {
             let mut view = panel.rig.view(scene, progress)?;
+            if let (
+                Some(Loupe {
+                    centre,
+                    radius,
+                    rim,
+                }),
+                camera,
+            ) = (panel.loupe, &mut view.camera)
+            {
+                camera.eye += (centre - camera.eye).reject_from_normalized(camera.back);
+                (camera.centre, camera.focal, camera.frame) =
+                    (rim.center, rim.radius / radius, panel.frame);
+            }
             view.camera.frame = view.camera.frame.intersect(panel.frame);
             Ok(view)
         };
@@ -84,7 +111,7 @@ impl Storyboard {
 impl Beside {
     /// What its marks take, before any size.
     pub fn marked(&self) -> f64 {
-        if self.planes.is_empty() {
+        if self.sections.is_empty() {
             0.0
         } else {
             reach::CUTTING_PLANE

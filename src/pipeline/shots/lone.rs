@@ -8,10 +8,11 @@ use crate::draw::sheet::Sizes;
 use crate::draw::sheet::scale::PIXELS_PER_METRE;
 use crate::draw::style::Page;
 use crate::pipeline::plan::Plan;
-use crate::pipeline::rig::{Progress, Rig, Survey};
+use crate::pipeline::rig::{Progress, Rig, Survey, Viewpoint};
 use crate::pipeline::timeline::Timeline;
 use crate::reshape::Section;
-use crate::scene::{Scene, View};
+use crate::scene::reading::Round;
+use crate::scene::{Scene, Side, View};
 
 pub(super) fn storyboard(mut plan: Plan, timeline: &Timeline) -> Result<Storyboard, Diagnostic> {
     plan.rig.circles = timeline.motion.turntable.is_some();
@@ -39,14 +40,21 @@ pub(super) fn storyboard(mut plan: Plan, timeline: &Timeline) -> Result<Storyboa
         plan: plan.clone(),
         frame: rig.frame,
         rig,
-        is_cut: true,
+        cut: Some(0),
+        loupe: None,
         beside: Beside {
             sizes: (0..3).filter(is_whole).collect(),
             has_balloons: true,
             ..Beside::default()
         },
     };
-    Ok(Storyboard::new(plan, first, page, section, vec![panel]))
+    Ok(Storyboard::new(
+        plan,
+        first,
+        page,
+        Vec::from_iter(section),
+        vec![panel],
+    ))
 }
 
 /// Holds what is `shown` in place of each scene, where that is anything else.
@@ -57,7 +65,15 @@ fn frame(
 ) -> Result<(Page, Rig), Diagnostic> {
     let first = &timeline.first.scene;
     let mut page = plan.page(plan.rig.aspect(first)?)?;
-    let mut survey = Survey::new(plan.rig.clone(), plan.sheet(first, page).pictures());
+    // A scale that is given has to fit if the model does, so there they take what room is left.
+    let ordinates = plan.is_sized()
+        && plan.rig.scale.is_none()
+        && matches!(plan.rig.camera.viewpoint, Viewpoint::Side(side) if side != Side::Iso)
+        && first.rounds().iter().any(Round::is_hole);
+    let mut survey = Survey::new(
+        plan.rig.clone(),
+        plan.sheet(first, page).pictures(ordinates),
+    );
     let start = shown(first);
     for index in timeline.surveyed() {
         let posed = timeline.scene(index)?;
@@ -79,7 +95,7 @@ fn frame(
         require!(asked.zoom.is_none_or(|it| it == 1.0) && asked.shift.is_none(),
             "a DXF at true size is whole, so " Zoom " and " Shift " need a page: add " Size);
         page = page.at_true_size(camera.focal / (scale * PIXELS_PER_METRE));
-        survey.pictures = plan.sheet(first, page).pictures();
+        survey.pictures = plan.sheet(first, page).pictures(ordinates);
         rig = survey.finish()?;
     }
     Ok((page, rig))

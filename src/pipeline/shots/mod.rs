@@ -1,6 +1,8 @@
 //! Lays out the page, and gives the shots of any frame: one for a lone view, and several for a sheet.
 
+mod aspects;
 mod board;
+mod details;
 mod lone;
 mod views;
 

@@ -1,171 +1,22 @@
 //! Lays out several views of a scene on one sheet.
 
-use glam::{DMat3, DVec3};
-use kurbo::{Insets, Size};
+use kurbo::{Circle, Size};
 
-use super::board::{Beside, Panel, Storyboard};
+use super::aspects::{Aspect, aspects};
+use super::board::{Beside, Loupe, Panel, Storyboard};
+use super::details::Detail;
 use crate::base::diagnostic::{Diagnostic, diagnostic};
-use crate::base::geom::tolerance::EDGE_ON_PLANE;
 use crate::base::layer::Layer;
-use crate::draw::sheet::scale::{PIXELS_PER_METRE, too_large, with_slack, worded};
-use crate::draw::sheet::{Cell, Layout, Projection, Scale, Sheet, Sizes, Slot, reach};
+use crate::draw::sheet::scale::{PIXELS_PER_METRE, standard, too_large, with_slack, worded};
+use crate::draw::sheet::{Cell, Layout, Scale, Sheet, Sizes};
 use crate::pipeline::plan::Plan;
-use crate::pipeline::rig::{
-    CameraOptions, Progress, RigOptions, Survey, Viewpoint, axes, why_unseen,
-};
+use crate::pipeline::rig::{Progress, RigOptions, Survey, why_unseen};
 use crate::pipeline::timeline::Timeline;
-use crate::reshape::{CuttingPlane, Section};
-use crate::scene::{Scene, Side};
+use crate::reshape::Section;
+use crate::scene::Scene;
 
-/// In the order in which they are given a size or a cutting plane.
-const SQUARE_ON: [Side; 6] = [
-    Side::Front,
-    Side::Top,
-    Side::Right,
-    Side::Left,
-    Side::Bottom,
-    Side::Back,
-];
-
-/// One view, before it has a place.
-#[derive(Default)]
-struct Aspect {
-    /// Its azimuth and elevation.
-    angles: [f64; 2],
-    slot: Option<Slot>,
-    /// It looks along no axis.
-    is_pictorial: bool,
-    is_cut: bool,
-    beside: Beside,
-}
-
-impl Aspect {
-    fn of(side: Side, projection: Projection) -> Self {
-        Self {
-            angles: side.angles(),
-            slot: Slot::of(side, projection),
-            is_pictorial: side == Side::Iso,
-            ..Self::default()
-        }
-    }
-
-    /// Square to one plane, and in the slot of that side if that is free; or into a corner.
-    fn cut(planes: &[CuttingPlane], projection: Projection, others: &[Self]) -> Self {
-        let normal: DVec3 = planes.iter().map(|plane| plane.normal).sum();
-        let back = match planes {
-            [plane] => plane.normal,
-            _ => (normal + EDGE_ON_PLANE).signum().normalize(),
-        };
-        let mut sides = SQUARE_ON.into_iter().map(|side| Self::of(side, projection));
-        let side = sides.find(|it| it.axes().z_axis.distance(back) < EDGE_ON_PLANE);
-        let aspect = side.unwrap_or(Self {
-            angles: [back.x.atan2(back.z), back.y.asin()].map(f64::to_degrees),
-            is_pictorial: true,
-            ..Self::default()
-        });
-        Self {
-            slot: aspect
-                .slot
-                .filter(|&slot| others.iter().all(|it| it.slot != Some(slot))),
-            is_cut: true,
-            ..aspect
-        }
-    }
-
-    fn axes(&self) -> DMat3 {
-        axes::from_angles(self.angles)
-    }
-
-    /// Those of the planes that it sees edge-on.
-    fn edge_on(&self, planes: &[CuttingPlane]) -> Vec<CuttingPlane> {
-        let is_edge_on =
-            |it: &&CuttingPlane| it.normal.dot(self.axes().z_axis).abs() < EDGE_ON_PLANE;
-        planes.iter().filter(is_edge_on).copied().collect()
-    }
-
-    /// For one of so many views, at so many pixels to the metre.
-    fn plan(&self, sheet: &Plan, views: usize, focal: f64) -> Plan {
-        let mut plan = sheet.clone();
-        plan.rig.scale = Some(focal / PIXELS_PER_METRE);
-        plan.rig.camera = CameraOptions {
-            viewpoint: Viewpoint::Orbit(self.angles),
-            orthographic: true,
-            ..CameraOptions::default()
-        };
-        plan.leave_out(|layer| match layer {
-            // The other views have the hidden lines, which would only clutter these.
-            Layer::Hidden => views > 1 && (self.is_cut || self.is_pictorial),
-            Layer::Balloon => !self.beside.has_balloons,
-            Layer::SectionHatch | Layer::SectionFill => !self.is_cut,
-            _ => false,
-        });
-        plan
-    }
-
-    fn cell(&self, scene: &Scene) -> Cell {
-        let length = |way| scene.range(way).map_or(0.0, |[least, most]| most - least);
-        let when = |is: bool, reach: f64| if is { reach } else { 0.0 };
-        let all = self.beside.marked() + when(self.beside.has_balloons, reach::BALLOONS);
-        let sized = |way: DVec3| {
-            let lies_along = |&axis: &usize| self.is_pictorial || way[axis] != 0.0;
-            all + when(self.beside.sizes.iter().any(lies_along), reach::DIMENSIONS)
-        };
-        let (right, up) = (self.axes().x_axis, self.axes().y_axis);
-        Cell {
-            size: Size::new(length(right), length(up)),
-            beside: Insets::new(
-                sized(up),
-                all + when(self.is_cut, reach::CAPTION),
-                sized(DVec3::ZERO),
-                sized(right),
-            ),
-            slot: self.slot,
-        }
-    }
-}
-
-/// The views that were asked for, and those that a section adds.
-fn aspects(plan: &Plan, planes: &[CuttingPlane], is_sized: bool) -> Vec<Aspect> {
-    let (layers, projection) = (plan.layers, plan.sheet.projection);
-    let asked =
-        (SQUARE_ON.into_iter().chain([Side::Iso])).filter(|it| plan.sheet.views.contains(it));
-    let mut aspects: Vec<Aspect> = asked.map(|side| Aspect::of(side, projection)).collect();
-    if layers.has(Layer::CuttingPlane) && !planes.is_empty() {
-        let shown = |aspect: &Aspect| aspect.edge_on(planes).len();
-        if aspects.iter().all(|aspect| shown(aspect) == 0) {
-            let sides = SQUARE_ON
-                .into_iter()
-                .rev()
-                .map(|side| Aspect::of(side, projection));
-            aspects.extend(sides.max_by_key(shown).filter(|aspect| shown(aspect) > 0));
-        }
-        // The plan, if it will do, since the front view has most of the sizes.
-        let merit = |aspect: &&mut Aspect| (shown(aspect), aspect.angles == Side::Top.angles());
-        if let Some(aspect) = aspects.iter_mut().rev().max_by_key(merit) {
-            aspect.beside.planes = aspect.edge_on(planes);
-        }
-    }
-    if !planes.is_empty() {
-        aspects.push(Aspect::cut(planes, projection, &aspects));
-    }
-    for axis in (0..3).filter(|_| is_sized) {
-        let showing = aspects
-            .iter_mut()
-            .filter(|it| it.axes().z_axis[axis].abs() < 1.0 - EDGE_ON_PLANE);
-        if let Some(aspect) = showing.min_by_key(|it| (it.is_pictorial, it.is_cut)) {
-            aspect.beside.sizes.push(axis);
-        }
-    }
-    // A cut shows the parts inside, and a pictorial view the most of an explosion.
-    if let Some(aspect) = aspects
-        .iter_mut()
-        .rev()
-        .max_by_key(|it| (it.is_cut, it.is_pictorial))
-    {
-        aspect.beside.has_balloons = layers.has(Layer::Balloon);
-    }
-    aspects
-}
+/// A detail is at least the first so many times as large as its view, and grows while it is within this share of the page.
+const ENLARGED: (f64, f64) = (2.0, 0.3);
 
 /// Also says whether the views are cut off.
 fn lay_out(
@@ -193,14 +44,82 @@ fn lay_out(
     })
 }
 
+/// The layout, whether it is cut off, and how many times as large each view is as its scale says.
+fn arrange(
+    sheet: &Sheet,
+    aspects: &[Aspect],
+    mut cells: Vec<Cell>,
+    asked: &RigOptions,
+) -> Result<(Layout, bool, Vec<f64>), Diagnostic> {
+    let is_standard = asked.standard_scale || asked.scale.is_some();
+    let enlarge = |cells: &mut [Cell], index: usize, by: f64| {
+        let Some(detail) = &aspects[index].detail else {
+            return 1.0;
+        };
+        cells[index].size = Size::new(2.0, 2.0) * detail.radius * by;
+        by
+    };
+    // The step from 2:1 is to 5:1.
+    let first = if is_standard { 2.5 } else { ENLARGED.0 };
+    let next = |focal: f64, by: f64| match is_standard {
+        true => standard(2.5 * by * focal / PIXELS_PER_METRE) * PIXELS_PER_METRE / focal,
+        false => standard(2.5 * by),
+    };
+    let least = asked
+        .scale
+        .map_or(first, |it| next(it * PIXELS_PER_METRE, 1.0));
+    let mut times = Vec::from_iter((0..cells.len()).map(|k| enlarge(&mut cells, k, least)));
+    // Ordinates get their room only if that leaves the views as large.
+    let (mut layout, is_cropped) = lay_out(sheet, &cells, asked)?;
+    let focal = layout.focal;
+    let mut roomy = cells.clone();
+    roomy
+        .iter_mut()
+        .zip(aspects)
+        .for_each(|(cell, it)| cell.beside = it.beside(true));
+    match (sheet.lay_out(&roomy, Scale::Given(focal)), is_standard) {
+        (Some(found), _) => (layout, cells) = (found, roomy),
+        (None, false) => {
+            if let Some(found) = sheet.lay_out(&roomy, Scale::Largest) {
+                (layout, cells) = (found, roomy);
+            }
+        }
+        (None, true) => {}
+    }
+    let (focal, most) = (layout.focal, ENLARGED.1 * sheet.border.size().min_side());
+    for index in (0..cells.len()).filter(|&k| aspects[k].detail.is_some() && !is_cropped) {
+        let mut by = next(focal, 1.0);
+        loop {
+            let mut tried = cells.clone();
+            enlarge(&mut tried, index, by);
+            let is_wanted = by <= times[index] || tried[index].size.width * focal <= most;
+            let Some(found) = is_wanted
+                .then(|| sheet.lay_out(&tried, Scale::Given(focal)))
+                .flatten()
+            else {
+                break;
+            };
+            (layout, cells, times[index], by) = (found, tried, by, next(focal, by));
+        }
+    }
+    Ok((layout, is_cropped, times))
+}
+
 pub(super) fn storyboard(plan: Plan, timeline: &Timeline) -> Result<Storyboard, Diagnostic> {
     let (scene, mut page) = (&timeline.first.scene, plan.page(None)?);
     let section = Section::new(&plan.section, scene, &timeline.assembled.scene, |_| false)?;
+    let sections = section.map_or(Vec::new(), |it| it.parted(plan.sheet.separate_sections));
     let sizes = plan.is_sized().then(|| Sizes::of(scene)).flatten();
-    let planes = section.as_ref().map_or(&[][..], |it| &it.planes);
-    let aspects = aspects(&plan, planes, sizes.is_some());
+    let details = plan.sheet.details.iter().map(|&it| Detail::new(scene, it));
+    let aspects = aspects(
+        &plan,
+        scene,
+        &sections,
+        details.collect::<Result<_, _>>()?,
+        sizes.is_some(),
+    );
     let boxed = sizes.map(|sizes| sizes.boxed(scene));
-    let framed = |it: &Aspect| {
+    let framed = |it: &Aspect| -> &Scene {
         boxed
             .as_ref()
             .filter(|_| !it.beside.sizes.is_empty())
@@ -208,38 +127,60 @@ pub(super) fn storyboard(plan: Plan, timeline: &Timeline) -> Result<Storyboard, 
     };
     let cells: Vec<Cell> = aspects.iter().map(|it| it.cell(framed(it))).collect();
     let mut sheet = plan.sheet(scene, page);
-    let (mut layout, is_cropped) = lay_out(&sheet, &cells, &plan.rig)?;
+    let (mut layout, is_cropped, mut times) = arrange(&sheet, &aspects, cells.clone(), &plan.rig)?;
     if let Some(scale) = plan.true_scale {
         page = page.at_true_size(layout.focal / (scale * PIXELS_PER_METRE));
         sheet = plan.sheet(scene, page);
-        layout = lay_out(&sheet, &cells, &plan.rig)?.0;
+        (layout, _, times) = arrange(&sheet, &aspects, cells, &plan.rig)?;
     }
 
-    let (count, mut panels) = (aspects.len(), Vec::new());
-    for (aspect, &view) in aspects.into_iter().zip(&layout.views) {
+    let (count, mut panels) = (
+        aspects.iter().filter(|it| it.detail.is_none()).count(),
+        Vec::new(),
+    );
+    for ((aspect, &view), times) in aspects.into_iter().zip(&layout.views).zip(times) {
         let own = aspect.plan(&plan, count, layout.focal);
         let mut survey = Survey::new(own.rig.clone(), vec![view.inset(layout.bleed)]);
         survey.add(scene, framed(&aspect), Progress::default())?;
-        let (rig, is_cut) = (survey.finish()?, aspect.is_cut);
+        let rig = survey.finish()?;
         let border = match is_cropped {
             true => sheet.border,
             false => sheet.border.union(with_slack(view, 1.0)),
         };
-        let has_caption = is_cut && plan.layers.has(Layer::CuttingPlane);
+        let loupe = aspect
+            .detail
+            .as_ref()
+            .map(|&Detail { centre, radius, .. }| Loupe {
+                centre,
+                radius,
+                rim: Circle::new(view.center(), view.width() / 2.0),
+            });
+        let caption = |letter: char| match (loupe, page.is_paper() || page.is_true_size()) {
+            (None, _) => format!("{letter}-{letter}"),
+            (_, true) => format!(
+                "{letter} ({})",
+                worded(times * layout.focal / page.density())
+            ),
+            (_, false) => format!("{letter} (×{times})"),
+        };
         panels.push(Panel {
             plan: own,
             frame: rig.frame.intersect(border),
             rig,
-            is_cut,
+            cut: aspect.cut,
+            loupe,
             beside: Beside {
                 view,
-                has_caption,
+                caption: aspect
+                    .letter
+                    .filter(|_| plan.layers.has(Layer::CuttingPlane))
+                    .map(caption),
                 ..aspect.beside
             },
         });
     }
     panels.retain(|panel| panel.frame.size().min_side() >= 1.0);
-    let board = Storyboard::new(plan, scene, page, section, panels);
+    let board = Storyboard::new(plan, scene, page, sections, panels);
     let shots = board.shots(scene, Progress::default())?;
     if (shots.iter()).all(|shot| why_unseen(scene, &shot.view.camera).is_some()) {
         return Err(diagnostic!(Blank: "the page is blank: no view has any of the model"));

@@ -90,6 +90,22 @@ impl Section {
         }))
     }
 
+    /// One for each plane, if that is asked for or they face one way, and so make no corner.
+    pub fn parted(self, is_asked: bool) -> Vec<Self> {
+        let faces_alike = |it: &CuttingPlane| {
+            it.normal.distance(self.planes[0].normal) < tolerance::PARALLEL_AXES
+        };
+        if !is_asked && !self.planes.iter().all(faces_alike) {
+            return vec![self];
+        }
+        let alone = |&plane| Self {
+            planes: vec![plane],
+            uncut: self.uncut.clone(),
+            notes: self.notes.clone(),
+        };
+        self.planes.iter().map(alone).collect()
+    }
+
     /// Whether the size of what is left, along an axis of the world, is the plane's doing. A corner
     /// leaves the model's own sizes.
     pub fn shortens(&self, axis: usize) -> bool {

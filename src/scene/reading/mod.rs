@@ -7,7 +7,7 @@
 //! | In each, shapes are fitted round seeds and grown | `flats`, `seeds`, `fit`, `grow`, `doubt` |
 //! | Planes and straight bands are told from mere facets; the rest is free-form | `apart`, `faces` |
 //! | Each edge between faces is sharp, tangent or a seam | `patches`, `edges`, `chains`, `ragged` |
-//! | Normals, curves and bevels are worked out from that when they are asked for | `normals`, `curve`, `blends`, `bevel` |
+//! | Normals, curves, bevels and holes are worked out from that when they are asked for | `normals`, `curve`, `blends`, `bevel`, `rounds` |
 //!
 //! After Bénière et al., *A comprehensive process of reverse engineering from 3D meshes to CAD
 //! models* (2013).
@@ -33,6 +33,7 @@ mod patches;
 mod posed;
 mod ragged;
 mod read;
+mod rounds;
 mod seeds;
 mod shape;
 mod splits;
@@ -42,4 +43,5 @@ mod tests;
 pub(crate) use bevel::{Bevel, Bevels, Trace};
 pub(crate) use face::{Face, Given};
 pub(crate) use read::{Read, Reading};
+pub(crate) use rounds::Round;
 pub(crate) use shape::Kind;

@@ -9,6 +9,7 @@ mod colors;
 mod darkness;
 mod glass;
 mod hatch;
+mod loupe;
 mod marks;
 mod rings;
 mod section;
@@ -40,6 +41,7 @@ use rings::polygons;
 
 pub(crate) use colors::FaceColors;
 pub(super) use glass::{glaze, panes};
+pub(crate) use loupe::keep_within;
 pub(super) use spots::spots;
 
 /// The N·L up to which the lightest hatching reaches.

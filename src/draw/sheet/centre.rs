@@ -1,0 +1,141 @@
+//! Centre marks, and the axes of holes and turned parts (ISO 128-2, line 04.1).
+
+use std::f64::consts::PI;
+
+use kurbo::Vec2;
+
+use super::ink::Ink;
+use super::shown::{Picture, Shown};
+use crate::base::geom::{Point, Span};
+use crate::base::layer::Layer;
+use crate::base::order::{sort_by_key, sort_by_value};
+
+/// How far a centre line runs past what it marks.
+pub(super) const OVERRUN: f64 = 2.0;
+/// Lines closer than this run together under a pen, and are one.
+const SAME: f64 = 0.15;
+
+/// A stretch of a centre line, by its direction and its distance from the page's origin.
+struct Stretch {
+    way: Vec2,
+    offset: f64,
+    span: Span,
+    /// Where another crosses it, which it has to do in a dash.
+    centre: Option<f64>,
+}
+
+impl Stretch {
+    /// It reaches so far to each side of its middle.
+    fn new(middle: Point, way: Vec2, reach: f64, is_crossed: bool) -> Self {
+        let along = middle.to_vec2().dot(way);
+        Self {
+            way,
+            offset: way.cross(middle.to_vec2()),
+            span: Span::new(along - reach, along + reach),
+            centre: is_crossed.then_some(along),
+        }
+    }
+
+    fn at(&self, along: f64) -> Point {
+        (self.way * along + self.way.turn_90() * self.offset).to_point()
+    }
+
+    /// The part of it that stays by its picture, and off the line of a section, which stands for it.
+    fn within(mut self, picture: &Picture, mm: f64) -> Option<Self> {
+        let lies_in = |plane: &crate::reshape::CuttingPlane| {
+            let height = |along| {
+                (self.at(along) - picture.camera.project(plane.point))
+                    .dot(picture.on_page(plane.normal))
+            };
+            height(self.span.from).abs().max(height(self.span.to).abs()) < SAME * mm
+        };
+        if picture.planes.iter().any(lies_in) {
+            return None;
+        }
+        let (rect, [a, b]) = (
+            picture.bounds.inset(OVERRUN * mm),
+            [self.span.from, self.span.to].map(|it| self.at(it)),
+        );
+        let mut span = self.span;
+        for room in [
+            [a.x - rect.x0, b.x - rect.x0],
+            [a.y - rect.y0, b.y - rect.y0],
+            [rect.x1 - a.x, rect.x1 - b.x],
+            [rect.y1 - a.y, rect.y1 - b.y],
+        ] {
+            span = span.overlap(self.span.where_positive(room)?)?;
+        }
+        if let Some(rim) = picture.rim {
+            let (along, off) = (
+                rim.center.to_vec2().dot(self.way),
+                self.way.cross(rim.center.to_vec2()) - self.offset,
+            );
+            let half = Some(rim.radius * rim.radius - off * off)
+                .filter(|&it| it > 0.0)?
+                .sqrt();
+            span = span.overlap(Span::new(along - half, along + half))?;
+        }
+        self.span = span;
+        Some(self)
+    }
+}
+
+impl Ink {
+    /// For the rounds of one picture. Where trails show the way that parts came, they stand for the `axes`.
+    pub(super) fn centres(&mut self, shown: &[Shown], axes: bool) {
+        self.layer = Layer::Centre;
+        let (mm, mut all) = (self.mm, Vec::new());
+        for it in shown {
+            let (round, picture) = (it.round, it.picture);
+            let is_slot = round.is_hollow && round.reach > 0.48 * PI;
+            let mut add = |stretch: Stretch| all.extend(stretch.within(picture, mm));
+            if it.is_end_on && (round.is_whole || is_slot) {
+                let (circle, ways) = (it.circle(), [Vec2::new(1.0, 0.0), Vec2::new(0.0, 1.0)]);
+                let arm = circle.radius + (OVERRUN * mm).min(circle.radius);
+                ways.into_iter()
+                    .for_each(|way| add(Stretch::new(circle.center, way, arm, true)));
+            } else if !it.is_end_on && round.is_whole && axes {
+                let along = round.profile.map(|it| it.y * picture.camera.focal);
+                let ends = [
+                    along.into_iter().fold(f64::MAX, f64::min) - OVERRUN * mm,
+                    along.into_iter().fold(f64::MIN, f64::max) + OVERRUN * mm,
+                ];
+                // From its own middle, since a slight error in its way tells far from there.
+                let middle = ends[0].midpoint(ends[1]);
+                let at =
+                    picture.camera.project(round.origin) + picture.on_page(round.axis) * middle;
+                let way =
+                    Vec2::from_angle(f64::from(slant(picture.on_page(round.axis))) * PI / 3600.0);
+                add(Stretch::new(at, way, ends[1] - middle, false));
+            }
+        }
+        sort_by_value(&mut all, |it| it.offset);
+        sort_by_key(&mut all, |it| slant(it.way));
+        for line in
+            all.chunk_by_mut(|a, b| slant(a.way) == slant(b.way) && b.offset - a.offset < SAME * mm)
+        {
+            sort_by_value(line, |it| it.span.from);
+            let mut rest = &*line;
+            while let Some(first) = rest.first() {
+                let mut end = first.span.to;
+                let joins = |it: &&Stretch| {
+                    let joins = it.span.from < end + OVERRUN * mm;
+                    end = if joins { end.max(it.span.to) } else { end };
+                    joins
+                };
+                let own;
+                (own, rest) = rest.split_at(rest.iter().take_while(joins).count());
+                let mut crossings = Vec::from_iter(own.iter().filter_map(|it| it.centre));
+                crossings.retain(|it| (first.span.from..end).contains(it));
+                sort_by_value(&mut crossings, |&it| it);
+                let stops = [first.span.from].into_iter().chain(crossings).chain([end]);
+                self.chain(&Vec::from_iter(stops.map(|it| first.at(it))));
+            }
+        }
+    }
+}
+
+/// The direction of a line either way, in twentieths of a degree.
+fn slant(way: Vec2) -> u32 {
+    ((way.angle() / PI + 2.0) * 3600.0).round() as u32 % 3600
+}

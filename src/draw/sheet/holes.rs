@@ -1,0 +1,68 @@
+//! All that a sheet says of holes, bosses and fillets. It comes last, and keeps clear of the rest.
+
+use super::ink::Ink;
+use super::ordinate::placing;
+use super::{Picture, Room, Sheet, Sizes};
+use crate::base::diagnostic::diagnostic;
+use crate::base::layer::Layer;
+use crate::base::parallel;
+use crate::scene::reading::{Kind, Round};
+
+impl Sheet {
+    /// Sizes are given if there are overall ones. `has_trails` if those mark the axes of an explosion.
+    pub fn holes(
+        &self,
+        ink: &mut Ink,
+        room: &mut Room,
+        rounds: &[Round],
+        pictures: &[Picture],
+        sizes: Option<&Sizes>,
+        has_trails: bool,
+    ) {
+        let show = |picture| {
+            let picture: &Picture = picture;
+            parallel::gather(rounds.len(), 64, |k| {
+                picture.show(k, &rounds[k], room, self.mm)
+            })
+        };
+        let shown = parallel::map(pictures, show);
+        for shown in shown.iter().filter(|_| self.layers.has(Layer::Centre)) {
+            ink.centres(shown, !has_trails);
+        }
+        let shown = Vec::from_iter(shown.into_iter().flatten());
+        // A view in which nothing is true to shape is a picture, and no one looks for such sizes in it.
+        let is_true = |it: &Picture| it.camera.is_square_on();
+        let Some(sizes) = sizes.filter(|_| !shown.is_empty() || pictures.iter().any(is_true))
+        else {
+            return;
+        };
+        let (placed, mut missing) = (placing(&shown, rounds.len()), 0);
+        for picture in pictures {
+            let own = Vec::from_iter(
+                placed
+                    .iter()
+                    .flatten()
+                    .copied()
+                    .filter(|it| std::ptr::eq(it.picture, picture)),
+            );
+            if !own.is_empty() {
+                missing += ink.ordinates(room, sizes, picture, &own);
+            }
+        }
+        missing += ink.callouts(room, rounds, &shown, pictures);
+        if missing > 0 {
+            ink.notes.push(diagnostic!(Substituted:
+                "sizes left out, for want of room or of a view that shows them: {missing}; a larger " Size " or a " Detail " holds more"
+            ));
+        }
+        let is_lost = |(round, placed): &(&Round, &Option<_>)| {
+            round.is_hole() && round.kind == Kind::Cylinder && placed.is_none()
+        };
+        let lost = rounds.iter().zip(&placed).filter(is_lost).count();
+        if lost > 0 {
+            ink.notes.push(diagnostic!(Substituted:
+                "holes that are not placed, since no view shows them end-on: {lost}"
+            ));
+        }
+    }
+}

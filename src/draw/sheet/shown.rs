@@ -1,0 +1,139 @@
+//! Which holes, bosses and fillets a view shows true to shape, and where.
+
+use glam::{DVec2, DVec3};
+use kurbo::{Circle, Rect, Vec2};
+
+use super::room::{Mark, Room};
+use crate::base::geom::Point;
+use crate::reshape::CuttingPlane;
+use crate::scene::Camera;
+use crate::scene::reading::{Kind, Round};
+
+/// The sine within which an axis lies along the line of sight, or square to it.
+const TRUE: f64 = 1e-3;
+/// In pixels: how far a line may lie from the round that it draws, besides that one's sag.
+const ON_LINE: f64 = 0.4;
+/// In millimetres: a smaller radius is a dot on the page.
+const SMALLEST: f64 = 0.3;
+/// In degrees, in each quarter of a circle: where leaders can come in, clear of its centre lines.
+const SLANTS: [f64; 3] = [45.0, 25.0, 65.0];
+
+/// One view, as its notes know it.
+pub(crate) struct Picture<'a> {
+    pub camera: &'a Camera,
+    /// Round the lines of the model.
+    pub bounds: Rect,
+    /// And round its balloons and the marks of its sections too.
+    pub marked: Rect,
+    pub planes: Vec<CuttingPlane>,
+    /// What a detail is cut off at.
+    pub rim: Option<Circle>,
+    pub has_caption: bool,
+}
+
+/// A round in a picture.
+pub(super) struct Shown<'a> {
+    pub round: &'a Round,
+    /// Its place among all the rounds.
+    pub number: usize,
+    pub picture: &'a Picture<'a>,
+    /// It is seen along its axis, and else from the side.
+    pub is_end_on: bool,
+    /// At least two.
+    pub tips: Vec<Tip>,
+}
+
+/// A point at which a round is drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Tip {
+    pub at: Point,
+    /// Square to the line, away from the axis or the centre of the arc.
+    pub out: Vec2,
+    pub is_hidden: bool,
+}
+
+impl Picture<'_> {
+    pub(super) fn on_page(&self, way: DVec3) -> Vec2 {
+        Vec2::new(way.dot(self.camera.right), -way.dot(self.camera.up))
+    }
+
+    pub(super) fn show<'a>(
+        &'a self,
+        number: usize,
+        round: &'a Round,
+        room: &Room,
+        mm: f64,
+    ) -> Option<Shown<'a>> {
+        let (camera, aside) = (self.camera, round.axis.cross(self.camera.back));
+        let is_end_on = aside.length() < TRUE;
+        let is_true =
+            is_end_on && round.kind.is_ruled() || round.axis.dot(camera.back).abs() < TRUE;
+        if camera.perspective || !is_true || round.widest() * camera.focal < SMALLEST * mm {
+            return None;
+        }
+        let mut tips = Vec::new();
+        let mut try_at = |profile: DVec2, outward: DVec3, normal: DVec2| {
+            let at = camera.project(round.point(profile, outward));
+            let out = self
+                .on_page(outward * normal.x + round.axis * normal.y)
+                .normalize();
+            if round.faces(outward) && self.bounds.inset(ON_LINE).contains(at) {
+                let mark = room.edge_at(at, out.turn_90(), ON_LINE + round.sag * camera.focal);
+                tips.extend(mark.map(|it| Tip {
+                    at,
+                    out,
+                    is_hidden: it == Mark::Hidden,
+                }));
+            }
+        };
+        if is_end_on {
+            let widest = DVec2::X * round.widest();
+            let quarters = SLANTS
+                .iter()
+                .flat_map(|it| [0.0, 90.0, 180.0, 270.0].map(|start| (start + it).to_radians()));
+            let along = [0.0, -0.3, 0.3, -0.6, 0.6].map(|it| it * round.reach);
+            let (angles, [right, up]) = match round.is_whole {
+                true => (Vec::from_iter(quarters), [camera.right, camera.up]),
+                false => (along.into(), [round.middle, round.axis.cross(round.middle)]),
+            };
+            angles
+                .iter()
+                .for_each(|it| try_at(widest, right * it.cos() + up * it.sin(), DVec2::X));
+        } else {
+            for outward in [aside, -aside].map(DVec3::normalize) {
+                for near in round.profile.windows(3) {
+                    let normal = -(near[2] - near[0]).perp();
+                    try_at(near[1], outward, normal);
+                }
+            }
+        }
+        // Any line may cross it at one point.
+        let least = if round.kind == Kind::Torus || !round.is_whole {
+            3
+        } else {
+            2
+        };
+        (tips.len() >= least).then_some(Shown {
+            round,
+            number,
+            picture: self,
+            is_end_on,
+            tips,
+        })
+    }
+}
+
+impl Shown<'_> {
+    /// Of one that is seen end-on.
+    pub fn circle(&self) -> Circle {
+        let camera = self.picture.camera;
+        Circle::new(
+            camera.project(self.round.origin),
+            self.round.widest() * camera.focal,
+        )
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.tips.iter().all(|it| it.is_hidden)
+    }
+}

@@ -58,7 +58,16 @@ pub(super) fn annotate(
                 .chain(ink.strokes[before..].iter().flat_map(|it| &it.points)),
         );
         let planes = beside.sections.iter().flat_map(|it| it.1.iter().copied());
+        let place = |&(letter, centre, radius): &_| {
+            (
+                Circle::new(camera.project(centre), radius * camera.focal),
+                letter,
+            )
+        };
+        let places = Vec::from_iter(beside.details.iter().map(place));
+        places.iter().for_each(|it| ink.rim(it.0));
         pictures.push(Picture {
+            places,
             camera,
             bounds,
             marked: bounds.inset(beside.marked() * sheet.mm).union(balloons),
@@ -79,31 +88,17 @@ pub(super) fn annotate(
     } else {
         Vec::new()
     };
-    let places = Vec::from_iter(shots.iter().flat_map(|Shot { panel, view }| {
-        let circle =
-            |centre, radius| Circle::new(view.camera.project(centre), radius * view.camera.focal);
-        panel
-            .beside
-            .details
-            .iter()
-            .map(move |&(letter, centre, radius)| (circle(centre, radius), letter))
-    }));
-    if rounds.is_empty() && places.is_empty() {
-        return ink;
-    }
-    let mut room = Room::new(sheet, tracings.iter().flat_map(|it| &it.strokes));
-    places.iter().for_each(|it| ink.rim(it.0));
-    let has_trails = plan.explode > 0.0 && plan.layers.has(Layer::Trail);
-    sheet.holes(
-        &mut ink,
-        &mut room,
-        &rounds,
-        &pictures,
-        sizes.as_ref(),
-        has_trails,
-    );
-    for (circle, letter) in places {
-        ink.name_place(&mut room, circle, letter);
+    if !rounds.is_empty() || pictures.iter().any(|it| !it.places.is_empty()) {
+        let room = Room::new(sheet, tracings.iter().flat_map(|it| &it.strokes));
+        let has_trails = plan.explode > 0.0 && plan.layers.has(Layer::Trail);
+        sheet.holes(
+            &mut ink,
+            room,
+            &rounds,
+            &pictures,
+            sizes.as_mut(),
+            has_trails,
+        );
     }
     ink
 }

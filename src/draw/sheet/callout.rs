@@ -96,9 +96,9 @@ impl Ink {
             sizes.entry(key).or_default().1.push(it);
         }
         let mut sizes = Vec::from_iter(sizes);
-        sizes.retain(|((sort, text), (_, shown))| match sort {
+        sizes.retain(|((sort, _), (_, shown))| match sort {
             Sort::Hole => true,
-            Sort::Boss => !shown.is_empty() && self.labels.iter().all(|it| it.text != *text),
+            Sort::Boss => !shown.is_empty(),
             Sort::Fillet => shown.iter().any(|it| !it.is_hidden()),
         });
         sort_by_key(&mut sizes, |((sort, _), (count, _))| {
@@ -113,6 +113,14 @@ impl Ink {
             } else {
                 text
             };
+            if sort == Sort::Boss
+                && self
+                    .labels
+                    .iter()
+                    .any(|it| it.layer == self.layer && it.text == text)
+            {
+                continue;
+            }
             room.update(self);
             let has_turn = index < DIAMETERS || sort == Sort::Fillet;
             let found = has_turn
@@ -136,6 +144,8 @@ impl Ink {
         let mut rays = Vec::new();
         for it in shown {
             let when = |is: bool, cost: f64| if is { cost } else { 0.0 };
+            // A straight side tells nothing in a detail, which has lost its axis.
+            let is_arc = it.is_end_on || sort == Sort::Fillet;
             let is_wrong = sort != Sort::Fillet && it.is_end_on != (sort == Sort::Hole);
             for &Tip { at, out, is_hidden } in &it.tips {
                 // Towards the centre of an arc, from either side for a radius; at a slant to a straight side.
@@ -152,8 +162,8 @@ impl Ink {
                     way,
                     cost: when(is_hidden, cost::ON_A_HIDDEN_LINE)
                         + when(is_wrong, cost::FROM_THE_WRONG_SIDE)
-                        + when(it.picture.rim.is_none(), cost::OUTSIDE_A_DETAIL)
-                        + when(way.x.abs().min(way.y.abs()) < 0.25, cost::LEVEL),
+                        + when(it.picture.rim.is_some() != is_arc, cost::OUTSIDE_A_DETAIL)
+                        + (1.0 - 2.4 * way.x.abs().min(way.y.abs())).max(0.0) * cost::LEVEL,
                 }));
             }
         }
@@ -203,7 +213,7 @@ impl Ink {
                     } else {
                         0.0
                     };
-                if total < least && room.is_free(whole) {
+                if total < least && room.is_free(whole.inset(GAP * mm)) {
                     let text = Rect {
                         y1: whole.y1 - GAP * mm,
                         ..whole

@@ -5,15 +5,13 @@ use std::f64::consts::PI;
 use kurbo::Vec2;
 
 use super::ink::Ink;
-use super::shown::{Picture, Shown};
+use super::shown::{Picture, SAME, Shown};
 use crate::base::geom::{Point, Span};
 use crate::base::layer::Layer;
 use crate::base::order::{sort_by_key, sort_by_value};
 
 /// How far a centre line runs past what it marks.
 pub(super) const OVERRUN: f64 = 2.0;
-/// Lines closer than this run together under a pen, and are one.
-const SAME: f64 = 0.15;
 
 /// A stretch of a centre line, by its direction and its distance from the page's origin.
 struct Stretch {
@@ -42,14 +40,7 @@ impl Stretch {
 
     /// The part of it that stays by its picture, and off the line of a section, which stands for it.
     fn within(mut self, picture: &Picture, mm: f64) -> Option<Self> {
-        let lies_in = |plane: &crate::reshape::CuttingPlane| {
-            let height = |along| {
-                (self.at(along) - picture.camera.project(plane.point))
-                    .dot(picture.on_page(plane.normal))
-            };
-            height(self.span.from).abs().max(height(self.span.to).abs()) < SAME * mm
-        };
-        if picture.planes.iter().any(lies_in) {
+        if picture.is_cut_along([self.span.from, self.span.to].map(|it| self.at(it)), mm) {
             return None;
         }
         let (rect, [a, b]) = (

@@ -16,7 +16,7 @@ impl Ink {
     }
 
     /// Letters such a place, as near its ring as there is room, and on a leader if that is far.
-    pub fn name_place(&mut self, room: &mut Room, circle: Circle, letter: char) {
+    pub(super) fn name_place(&mut self, room: &mut Room, circle: Circle, letter: char) {
         self.layer = Layer::CuttingPlane;
         room.update(self);
         let (text, mm) = (letter.to_string(), self.mm);

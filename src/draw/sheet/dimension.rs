@@ -31,6 +31,8 @@ pub(crate) struct Sizes {
     turned: [Option<DVec3>; 3],
     /// Those whose diameter has been given.
     given: Vec<DVec3>,
+    /// For each axis, the corner that holes have been placed from.
+    datums: [Option<DVec3>; 3],
 }
 
 /// Where one size goes on the page.
@@ -77,6 +79,7 @@ impl Sizes {
             most,
             turned,
             given: Vec::new(),
+            datums: [None; 3],
         })
     }
 
@@ -89,9 +92,14 @@ impl Sizes {
         }
     }
 
-    /// Whether the size along one axis is the diameter of a cylinder about another.
-    pub(super) fn is_turned(&self, way: DVec3, about: DVec3) -> bool {
-        self.turned[way.abs().max_position()].is_some_and(|it| it.dot(about).abs() > 0.99)
+    /// The first of its ends that was proposed for an axis.
+    pub(super) fn datum(&mut self, way: DVec3, proposed: DVec3) -> DVec3 {
+        *self.datums[way.abs().max_position()].get_or_insert(proposed)
+    }
+
+    /// Whether the size along an axis is a diameter.
+    pub(super) fn is_turned(&self, way: DVec3) -> bool {
+        self.turned[way.abs().max_position()].is_some()
     }
 
     /// The scene with the box's diagonals added, so that a view fitted to it has room for its sizes.

@@ -1,4 +1,5 @@
-//! All that a sheet says of holes, bosses and fillets. It comes last, and keeps clear of the rest.
+//! What has to find room among the rest, and so comes last: all that is said of holes, bosses and fillets, and
+//! the letters of details.
 
 use super::ink::Ink;
 use super::ordinate::placing;
@@ -13,12 +14,13 @@ impl Sheet {
     pub fn holes(
         &self,
         ink: &mut Ink,
-        room: &mut Room,
+        mut room: Room,
         rounds: &[Round],
         pictures: &[Picture],
-        sizes: Option<&Sizes>,
+        sizes: Option<&mut Sizes>,
         has_trails: bool,
     ) {
+        let room = &mut room;
         let show = |picture| {
             let picture: &Picture = picture;
             parallel::gather(rounds.len(), 64, |k| {
@@ -32,22 +34,23 @@ impl Sheet {
         let shown = Vec::from_iter(shown.into_iter().flatten());
         // A view in which nothing is true to shape is a picture, and no one looks for such sizes in it.
         let is_true = |it: &Picture| it.camera.is_square_on();
-        let Some(sizes) = sizes.filter(|_| !shown.is_empty() || pictures.iter().any(is_true))
-        else {
-            return;
-        };
+        let mut sizes = sizes.filter(|_| !shown.is_empty() || pictures.iter().any(is_true));
         let (placed, mut missing) = (placing(&shown, rounds.len()), 0);
         for picture in pictures {
-            let own = Vec::from_iter(
-                placed
-                    .iter()
-                    .flatten()
-                    .copied()
-                    .filter(|it| std::ptr::eq(it.picture, picture)),
-            );
-            if !own.is_empty() {
+            let own = placed
+                .iter()
+                .flatten()
+                .filter(|it| std::ptr::eq(it.picture, picture));
+            let own = Vec::from_iter(own.copied());
+            if let Some(sizes) = sizes.as_mut().filter(|_| !own.is_empty()) {
                 missing += ink.ordinates(room, sizes, picture, &own);
             }
+        }
+        for &(circle, letter) in pictures.iter().flat_map(|it| &it.places) {
+            ink.name_place(room, circle, letter);
+        }
+        if sizes.is_none() {
+            return;
         }
         missing += ink.callouts(room, rounds, &shown, pictures);
         if missing > 0 {

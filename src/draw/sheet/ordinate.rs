@@ -6,18 +6,20 @@ use kurbo::{Rect, Size, Vec2};
 use super::Sizes;
 use super::centre::OVERRUN;
 use super::dimension::figure;
-use super::ink::{Ink, NORMAL};
+use super::ink::{Ink, NORMAL, SMALL};
 use super::room::Room;
 use super::shown::{Picture, Shown};
 use crate::base::geom::Point;
 use crate::base::layer::Layer;
 use crate::base::order::{Extremes, sort_by_value};
 
-/// From the view: where a line bends towards its figure, where it runs straight again, and where that starts.
-const BENDS: [f64; 3] = [3.0, 6.5, 8.5];
-pub(crate) const REACH: f64 = BENDS[2] + 3.0 * NORMAL;
-/// From one figure to the next, at least, and how far one may stand from its place.
-const PITCH: f64 = NORMAL + 1.6;
+/// From the view to where a line may bend towards its figure, the length of that jog, and on to the figure.
+const BEND: f64 = 3.0;
+const JOG: f64 = 3.5;
+const TAIL: f64 = 2.5;
+pub(crate) const REACH: f64 = BEND + JOG + TAIL + 3.2 * NORMAL;
+/// From one figure to the next, in their heights, and how far one may stand from its place.
+const PITCH: f64 = 1.45;
 const ASTRAY: f64 = 9.0;
 /// The circle that marks the origin.
 const ORIGIN: f64 = 0.8;
@@ -34,7 +36,7 @@ impl Ink {
     pub(super) fn ordinates(
         &mut self,
         room: &mut Room,
-        sizes: &Sizes,
+        sizes: &mut Sizes,
         picture: &Picture,
         holes: &[&Shown],
     ) -> usize {
@@ -74,28 +76,38 @@ impl Ink {
                 };
                 is_same
             });
+            // The line of a section leads to what lies in its plane.
+            for it in &mut all {
+                let ends = range(picture.bounds, away)
+                    .map(|out| (across * it.along + away * out).to_point());
+                it.start = if picture.is_cut_along(ends, mm) {
+                    f64::INFINITY
+                } else {
+                    it.start
+                };
+            }
             let count = all.len();
             if count > 1 {
                 room.update(self);
-                missing += count - self.row(room, picture.marked, all, [across, away]);
+                missing += count - self.row(room, picture.marked, &all, [across, away]);
             }
         }
         missing
     }
 
     /// A point of what the sizes along `way` start from, and how far that reaches on the way out: the axis of a turned
-    /// part, or else its lower side unless only the other is flat.
+    /// part, or else its lower side unless only the other is flat. All views agree on that.
     fn datum(
         &self,
         room: &Room,
-        sizes: &Sizes,
+        sizes: &mut Sizes,
         picture: &Picture,
         way: DVec3,
         away: Vec2,
     ) -> (DVec3, f64) {
         let (camera, [from, to]) = (picture.camera, range(picture.bounds, away));
         let ends = sizes.ends(way);
-        if sizes.is_turned(way, camera.back) {
+        if sizes.is_turned(way) {
             return (ends[0].midpoint(ends[1]), to + OVERRUN * self.mm);
         }
         let side = |end: DVec3| {
@@ -111,25 +123,47 @@ impl Ink {
             (count, end, last + self.mm)
         };
         let [low, high] = ends.map(side);
-        let (_, end, start) = if high.0 > 3 * low.0 { high } else { low };
+        let own = if high.0 > 3 * low.0 { high.1 } else { low.1 };
+        let (_, end, start) = if sizes.datum(way, own) == low.1 {
+            low
+        } else {
+            high
+        };
         (end, start)
     }
 
-    /// Says how many it drew. Without its origin, a row would mean nothing.
-    fn row(
-        &mut self,
+    /// Says how many it drew, in smaller letters if more fit so.
+    fn row(&mut self, room: &Room, view: Rect, all: &[Ordinate], ways: [Vec2; 2]) -> usize {
+        let rows =
+            [SMALL, NORMAL].map(|height| (height, self.lay_row(room, view, all, ways, height)));
+        let (height, laid) = &rows[usize::from(rows[1].1.len() >= rows[0].1.len())];
+        for (text, path, middle) in laid {
+            self.path(path);
+            if *text == "0" {
+                self.circle(path[1], ORIGIN);
+            }
+            self.letter(text, text, *middle, *height, ways[1]);
+        }
+        laid.len()
+    }
+
+    /// Each figure that has room, with its line and its middle. Without its origin, a row would mean nothing.
+    fn lay_row<'o>(
+        &self,
         room: &Room,
         view: Rect,
-        mut all: Vec<Ordinate>,
+        all: &'o [Ordinate],
         [across, away]: [Vec2; 2],
-    ) -> usize {
-        let (mm, edge) = (self.mm, range(view, away)[1]);
-        let mut places = spread(&all, PITCH * mm);
-        if all
-            .iter()
-            .zip(&places)
-            .any(|(it, place)| (it.along - place).abs() > ASTRAY * mm)
-        {
+        height: f64,
+    ) -> Vec<(&'o str, [Point; 4], Point)> {
+        let (mm, edge, pitch) = (self.mm, range(view, away)[1], PITCH * height * self.mm);
+        let astray = |all: &[&Ordinate]| {
+            let each = all.iter().zip(spread(all, pitch));
+            each.map(|(it, place)| (it.along - place).abs())
+                .fold(0.0, f64::max)
+        };
+        let mut all = Vec::from_iter(all);
+        if astray(&all) > ASTRAY * mm {
             let (origin, mut last) = (
                 all.iter()
                     .find(|it| it.text == "0")
@@ -137,41 +171,36 @@ impl Ink {
                 f64::MIN,
             );
             all.retain(|it| {
-                let has_room = it.along == origin
-                    || (it.along - last).min((it.along - origin).abs()) >= PITCH * mm;
+                let has_room =
+                    it.along == origin || (it.along - last).min((it.along - origin).abs()) >= pitch;
                 last = if has_room { it.along } else { last };
                 has_room
             });
-            places = spread(&all, PITCH * mm);
         }
         let at = |along: f64, out: f64| (across * along + away * out).to_point();
-        let [bend, straight, end] = BENDS.map(|it| edge + it * mm);
-        let laid = |(it, place): (Ordinate, f64)| {
-            let width = self.width(&it.text, NORMAL);
+        let bend = edge + BEND * mm;
+        let straight = bend + (1.5 * astray(&all)).min(JOG * mm);
+        let laid = |(it, place): (&&'o Ordinate, f64)| {
+            let (width, end) = (self.width(&it.text, height), straight + TAIL * mm);
             let path = [
-                at(it.along, it.start.min(bend)),
+                at(it.along, it.start.min(bend - 2.0 * mm)),
                 at(it.along, bend),
                 at(place, straight),
                 at(place, end - mm),
             ];
-            let middle = at(place, end + width / 2.0);
-            let size = away * width + across * NORMAL * mm;
+            let (middle, size) = (
+                at(place, end + width / 2.0),
+                away * width + across * height * mm,
+            );
             let label = Rect::from_center_size(middle, Size::new(size.x.abs(), size.y.abs()));
-            (room.is_free(label) && !room.crosses_label(&path)).then_some((it.text, path, middle))
+            (room.is_free(label) && !room.crosses_label(&path)).then_some((&*it.text, path, middle))
         };
-        let laid: Vec<(String, [Point; 4], Point)> =
-            all.into_iter().zip(places).filter_map(laid).collect();
-        if laid.len() < 2 || laid.iter().all(|it| it.0 != "0") {
-            return 0;
+        let laid = Vec::from_iter(all.iter().zip(spread(&all, pitch)).filter_map(laid));
+        if laid.len() > 1 && laid.iter().any(|it| it.0 == "0") {
+            laid
+        } else {
+            Vec::new()
         }
-        for (text, path, middle) in &laid {
-            self.path(path);
-            if text == "0" {
-                self.circle(path[1], ORIGIN);
-            }
-            self.letter(text, text, *middle, NORMAL, away);
-        }
-        laid.len()
     }
 }
 
@@ -181,7 +210,7 @@ fn range(rect: Rect, way: Vec2) -> [f64; 2] {
 }
 
 /// The places nearest their own that are `pitch` apart, by pooling those that would collide.
-fn spread(all: &[Ordinate], pitch: f64) -> Vec<f64> {
+fn spread(all: &[&Ordinate], pitch: f64) -> Vec<f64> {
     let mut pools: Vec<(f64, usize)> = Vec::new();
     for (k, it) in all.iter().enumerate() {
         let (mut sum, mut count) = (it.along - k as f64 * pitch, 1);

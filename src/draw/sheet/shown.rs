@@ -15,6 +15,8 @@ const TRUE: f64 = 1e-3;
 const ON_LINE: f64 = 0.4;
 /// In millimetres: a smaller radius is a dot on the page.
 const SMALLEST: f64 = 0.3;
+/// Lines closer than this run together under a pen, and are one.
+pub(super) const SAME: f64 = 0.15;
 /// In degrees, in each quarter of a circle: where leaders can come in, clear of its centre lines.
 const SLANTS: [f64; 3] = [45.0, 25.0, 65.0];
 
@@ -28,6 +30,8 @@ pub(crate) struct Picture<'a> {
     pub planes: Vec<CuttingPlane>,
     /// What a detail is cut off at.
     pub rim: Option<Circle>,
+    /// The places that details show, each with its letter.
+    pub places: Vec<(Circle, char)>,
     pub has_caption: bool,
 }
 
@@ -55,6 +59,15 @@ pub(super) struct Tip {
 impl Picture<'_> {
     pub(super) fn on_page(&self, way: DVec3) -> Vec2 {
         Vec2::new(way.dot(self.camera.right), -way.dot(self.camera.up))
+    }
+
+    /// Whether a line lies along the mark of a section.
+    pub(super) fn is_cut_along(&self, ends: [Point; 2], mm: f64) -> bool {
+        self.planes.iter().any(|plane| {
+            let (point, normal) = (self.camera.project(plane.point), self.on_page(plane.normal));
+            ends.iter()
+                .all(|&end| (end - point).dot(normal).abs() < SAME * mm)
+        })
     }
 
     pub(super) fn show<'a>(

@@ -68,10 +68,12 @@ impl Aspect {
             is_pictorial: true,
             ..Self::default()
         });
+        let is_taken = |slot| others.iter().any(|it| it.slot == slot);
+        // The back is in line with the front alone.
+        let is_adrift =
+            aspect.angles == Side::Back.angles() && !is_taken(Slot::of(Side::Front, projection));
         Self {
-            slot: aspect
-                .slot
-                .filter(|&slot| others.iter().all(|it| it.slot != Some(slot))),
+            slot: aspect.slot.filter(|_| !is_taken(aspect.slot) && !is_adrift),
             ..aspect
         }
     }
@@ -110,20 +112,20 @@ impl Aspect {
         let length = |way| scene.range(way).map_or(0.0, |[least, most]| most - least);
         Cell {
             size: Size::new(length(self.axes().x_axis), length(self.axes().y_axis)),
-            beside: self.beside(false),
+            beside: self.beside(0.0),
             slot: self.slot,
         }
     }
 
-    /// What it takes on each side, with or without its `ordinates`.
-    pub fn beside(&self, ordinates: bool) -> Insets {
+    /// What it takes on each side, with this share of the room that its `ordinates` could use.
+    pub fn beside(&self, ordinates: f64) -> Insets {
         let when = |is: bool, reach: f64| if is { reach } else { 0.0 };
         let all = self.beside.marked() + when(self.beside.has_balloons, reach::BALLOONS);
         let sized = |way: DVec3| {
             let lies_along = |&axis: &usize| self.is_pictorial || way[axis] != 0.0;
             all + when(self.beside.sizes.iter().any(lies_along), reach::DIMENSIONS)
         };
-        let ordinates = when(ordinates && self.has_holes, reach::ORDINATES);
+        let ordinates = when(self.has_holes, ordinates * reach::ORDINATES);
         Insets::new(
             sized(self.axes().y_axis),
             all + when(self.letter.is_some(), reach::CAPTION) + ordinates,

@@ -69,22 +69,26 @@ fn arrange(
         .scale
         .map_or(first, |it| next(it * PIXELS_PER_METRE, 1.0));
     let mut times = Vec::from_iter((0..cells.len()).map(|k| enlarge(&mut cells, k, least)));
-    // Ordinates get their room only if that leaves the views as large.
     let (mut layout, is_cropped) = lay_out(sheet, &cells, asked)?;
-    let focal = layout.focal;
-    let mut roomy = cells.clone();
-    roomy
-        .iter_mut()
-        .zip(aspects)
-        .for_each(|(cell, it)| cell.beside = it.beside(true));
-    match (sheet.lay_out(&roomy, Scale::Given(focal)), is_standard) {
-        (Some(found), _) => (layout, cells) = (found, roomy),
-        (None, false) => {
-            if let Some(found) = sheet.lay_out(&roomy, Scale::Largest) {
-                (layout, cells) = (found, roomy);
-            }
-        }
-        (None, true) => {}
+    // Ordinates get what room they can without a step down in scale.
+    let scale = if is_standard {
+        Scale::Given(layout.focal)
+    } else {
+        Scale::Largest
+    };
+    let roomier = |share: f64| {
+        let cell = |(cell, it): (&Cell, &Aspect)| Cell {
+            beside: it.beside(share),
+            ..*cell
+        };
+        let cells = Vec::from_iter(cells.iter().zip(aspects).map(cell));
+        Some((sheet.lay_out(&cells, scale)?, cells))
+    };
+    if let Some(found) = [1.0, 0.8, 0.6, 0.45, 0.3, 0.15]
+        .into_iter()
+        .find_map(roomier)
+    {
+        (layout, cells) = found;
     }
     let (focal, most) = (layout.focal, ENLARGED.1 * sheet.border.size().min_side());
     for index in (0..cells.len()).filter(|&k| aspects[k].detail.is_some() && !is_cropped) {
@@ -159,7 +163,7 @@ pub(super) fn storyboard(plan: Plan, timeline: &Timeline) -> Result<Storyboard, 
             (None, _) => format!("{letter}-{letter}"),
             (_, true) => format!(
                 "{letter} ({})",
-                worded(times * layout.focal / page.density())
+                worded(times * layout.focal / page.density() / PIXELS_PER_METRE)
             ),
             (_, false) => format!("{letter} (×{times})"),
         };

@@ -10,6 +10,8 @@ use crate::scene::surface::Edge;
 
 /// The sine of the angle below which two faces no longer fix the curve along which they meet.
 const SHALLOW: f64 = 0.1;
+/// A curve that bulges by less than this share of its length is level.
+const LEVEL: f64 = 1e-4;
 
 pub(crate) struct Curve<'m> {
     ends: [DVec3; 2],
@@ -42,6 +44,11 @@ impl Curve<'_> {
 
     /// The greatest of `way · point` on it, by golden sections.
     fn reach(&self, way: DVec3) -> f64 {
+        // One that does not bulge that way, as the rim of each hole in a plate, gets no farther than its ends.
+        let ([a, b], middle) = (self.ends, self.at(0.5));
+        if (middle - a.midpoint(b)).dot(way) < LEVEL * a.distance(b) * way.length() {
+            return middle.dot(way);
+        }
         let (mut from, mut to) = (0.0, 1.0);
         for _ in 0..16 {
             let inner = [0.382, 0.618].map(|share| from + (to - from) * share);

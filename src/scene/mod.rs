@@ -79,20 +79,6 @@ impl Scene {
         self.objects.iter().any(Object::has_free_form)
     }
 
-    /// The holes, bosses and fillets of its objects, in the world.
-    pub(crate) fn rounds(&self) -> Vec<reading::Round> {
-        let placed = |it: &Object| {
-            Vec::from_iter(
-                it.mesh
-                    .source()
-                    .rounds()
-                    .iter()
-                    .filter_map(|round| round.placed(&it.to_world)),
-            )
-        };
-        self.objects.iter().flat_map(placed).collect()
-    }
-
     /// Every name that a node answers to, after that node's number.
     pub(crate) fn node_names(&self) -> impl Iterator<Item = (usize, &str)> {
         let own = self.nodes.iter().map(|node| &*node.name).enumerate();

@@ -2,12 +2,15 @@
 
 use glam::DVec3;
 
+use super::reading::Round;
 use super::{Geometry, Object, Scene};
 use crate::base::parallel;
 
 const EMPTY: [f64; 2] = [f64::INFINITY, f64::NEG_INFINITY];
 /// Enough work to be worth handing to another thread.
 const CORNERS_A_TASK: usize = 1 << 16;
+/// An object under this share of the largest is a minor one.
+const MINOR: f64 = 0.5;
 
 fn union(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
     [a[0].min(b[0]), a[1].max(b[1])]
@@ -77,6 +80,25 @@ impl Scene {
             .iter()
             .filter_map(|it| it.true_range(way))
             .reduce(union)
+    }
+
+    /// The holes, bosses and fillets of its objects, in the world.
+    pub(crate) fn rounds(&self) -> Vec<Round> {
+        let size = |it: &Object| it.mesh.source().bounds().placed(&it.to_world).1.length();
+        let largest = self.objects.iter().map(size).fold(0.0, f64::max);
+        let each = self.objects.iter().flat_map(|object| {
+            let (rounds, is_minor) = (
+                object.mesh.source().rounds(),
+                size(object) < MINOR * largest,
+            );
+            rounds.iter().filter_map(move |it| {
+                Some(Round {
+                    is_minor,
+                    ..it.placed(&object.to_world)?
+                })
+            })
+        });
+        each.collect()
     }
 
     /// As [`Object::range`], over all objects.

@@ -6,19 +6,19 @@ use serde_json::Value;
 use crate::cli::support::{Desk, fixture};
 use crate::generator::{Gltf, Node, Rim, Shape};
 
-const MM: f64 = 96.0 / 25.4;
+pub const MM: f64 = 96.0 / 25.4;
 
 /// A drawing, measured in millimetres.
-struct Sheet(Value);
+pub struct Sheet(Value);
 
-fn point(pair: &Value) -> Point {
+pub fn point(pair: &Value) -> Point {
     Point::new(
         pair[0].as_f64().unwrap() / MM,
         pair[1].as_f64().unwrap() / MM,
     )
 }
 
-fn around(points: Vec<Point>) -> Rect {
+pub fn around(points: Vec<Point>) -> Rect {
     let dots = points.into_iter().map(|it| Rect::from_points(it, it));
     dots.reduce(|a, b| a.union(b)).expect("some points")
 }
@@ -31,18 +31,18 @@ fn desk(model: &Gltf) -> Desk {
 }
 
 impl Sheet {
-    fn of(desk: &Desk, line: &str) -> Self {
+    pub fn of(desk: &Desk, line: &str) -> Self {
         let out = desk.ok(&format!("render {line} --format json -o -")).out;
         Self(serde_json::from_str(&out).unwrap())
     }
 
-    fn all(&self, key: &str, layer: &str) -> Vec<&Value> {
+    pub fn all(&self, key: &str, layer: &str) -> Vec<&Value> {
         let items = self.0[key].as_array().unwrap().iter();
         items.filter(|item| item["layer"] == layer).collect()
     }
 
     /// The points of each stroke of a layer, and of one object unless that is empty.
-    fn strokes(&self, layer: &str, object: &str) -> Vec<Vec<Point>> {
+    pub fn strokes(&self, layer: &str, object: &str) -> Vec<Vec<Point>> {
         let own = self.all("strokes", layer).into_iter();
         let own = own.filter(|it| object.is_empty() || it["object"] == object);
         own.map(|it| it["points"].as_array().unwrap().iter().map(point).collect())
@@ -53,7 +53,7 @@ impl Sheet {
         around(self.strokes(layer, object).concat())
     }
 
-    fn texts(&self, layer: &str) -> Vec<&str> {
+    pub fn texts(&self, layer: &str) -> Vec<&str> {
         let labels = self.all("labels", layer).into_iter();
         labels
             .map(|label| label["text"].as_str().unwrap())
@@ -61,7 +61,7 @@ impl Sheet {
     }
 
     /// The outline of that size.
-    fn view(&self, width: f64, height: f64) -> Rect {
+    pub fn view(&self, width: f64, height: f64) -> Rect {
         let mut outlines = self.strokes("silhouette", "").into_iter().map(around);
         let found = outlines.find(|it| near(it.width(), width) && near(it.height(), height));
         found.unwrap_or_else(|| panic!("no view is {width} by {height}"))
@@ -329,7 +329,7 @@ fn a_drum_has_its_true_size_however_its_facets_lie() {
         &desk(&file),
         "part.glb --view front --with dimension --size a4 --scale 1:1",
     );
-    assert_eq!(sheet.texts("dimension"), ["50", "12.25"]);
+    assert_eq!(sheet.texts("dimension"), ["Ø50", "12.25"]);
 }
 
 #[test]

@@ -70,7 +70,9 @@ fn a_diameter_has_one_figure_in_every_view_and_at_every_scale() {
                 .map(|it| it["text"].as_str()),
         );
         texts.sort_unstable();
-        assert_eq!(texts, ["20", "20", "60"].map(Some), "{flags}");
+        // A sheet has the neck and its fillets too.
+        texts.retain(|it| !matches!(it, Some("R2" | "Ø14")) || !flags.contains("views"));
+        assert_eq!(texts, ["60", "Ø20"].map(Some), "{flags}");
     }
 }
 

@@ -12,6 +12,7 @@ mod fixtures;
 mod flags;
 mod framing;
 mod hidden;
+mod holes;
 mod inputs;
 mod lettering;
 mod limits;

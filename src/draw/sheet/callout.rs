@@ -48,6 +48,7 @@ enum Sort {
 fn size(round: &Round) -> Option<(Sort, String)> {
     let sort = match (round.kind, round.is_whole) {
         (Kind::Cylinder, true) if round.is_hollow => Sort::Hole,
+        _ if round.is_minor => return None,
         (Kind::Cylinder, true) => Sort::Boss,
         (Kind::Cylinder | Kind::Torus, _) => {
             return Some((Sort::Fillet, format!("R{}", figure(round.radius))));

@@ -140,7 +140,7 @@ impl Ink {
         for (text, path, middle) in laid {
             self.path(path);
             if *text == "0" {
-                self.circle(path[1], ORIGIN);
+                self.circle(path[1] - ways[1] * ORIGIN * self.mm, ORIGIN);
             }
             self.letter(text, text, *middle, *height, ways[1]);
         }

@@ -38,6 +38,8 @@ pub(crate) struct Round {
     pub is_whole: bool,
     /// The material lies outside it.
     pub is_hollow: bool,
+    /// Its object is a small one among others, as a bolt in a machine or a stool in a house.
+    pub is_minor: bool,
 }
 
 impl Round {
@@ -290,6 +292,7 @@ impl Patch {
             reach: (span as f64).to_radians() / 2.0,
             is_whole: span > WHOLE.0 && around.0.iter().filter(|&&it| it).count() >= WHOLE.1,
             is_hollow: self.is_hollow,
+            is_minor: false,
         }
     }
 }

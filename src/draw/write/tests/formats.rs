@@ -36,9 +36,9 @@ fn layers_have_fixed_numbers_and_fills_lie_under_strokes() {
         "16 fill, 14 shade, 15 cast, 11 hatch, 20 dots, 23 section-fill, 22 section-hatch, \
          13 highlight, 12 tone, 19 texture, 10 hidden, 24 trail, 9 shadow, 8 light-contour, 29 fold, \
          18 tangent, 7 loose, 6 intersection, 5 material, 17 bevel, 4 crease, 3 border, 2 contour, \
-         1 silhouette, 21 section, 28 cutting-plane, 25 dimension, 26 balloon, 27 frame"
+         1 silhouette, 21 section, 30 centre, 28 cutting-plane, 25 dimension, 26 balloon, 27 frame"
     );
-    assert_eq!(text.matches(r#"inkscape:groupmode="layer""#).count(), 29);
+    assert_eq!(text.matches(r#"inkscape:groupmode="layer""#).count(), 30);
     for banned in ["transform", "style", "clip", "<rect"] {
         assert!(!text.contains(banned), "{banned}");
     }

@@ -150,12 +150,12 @@ fn name_the_rest(nodes: &mut [Node], part_numbers: &[&str], stem: &str) {
     nodes
         .iter()
         .for_each(|it| siblings.entry(it.parent).or_default()[0] += 1);
-    for index in 0..nodes.len() {
+    for (index, &part_number) in part_numbers.iter().enumerate() {
         let parent = nodes[index].parent;
         let [all, seen] = siblings.entry(parent).or_default();
         *seen += 1;
         let above = parent.map_or(stem, |it| &nodes[it as usize].name);
-        nodes[index].name = match part_numbers[index] {
+        nodes[index].name = match part_number {
             _ if !nodes[index].name.is_empty() => continue,
             "" if *all == 1 || above.len() > limits::NAME_LETTERS => above.to_owned(),
             "" => format!("{above} {seen}"),

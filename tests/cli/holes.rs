@@ -306,3 +306,14 @@ fn an_assembly_with_everything_stays_legible() {
     assert!(sheet.texts("dimension").contains(&"4×Ø11"));
     assert_legible(&sheet);
 }
+
+#[test]
+fn a_slanting_hole_is_marked_at_its_mouth() {
+    let part = blank()
+        .drilled(&[[0.0, 0.0]], 6.0, [0.0, 8.0])
+        .turned([0.0, 0.0, 1.0], 30.0);
+    let sheet = sheet(&desk(&part), "--view top --scale 1:1");
+    let mouth = sheet.view(80.0 * 0.75_f64.sqrt() + 4.0, 50.0).center() - (2.0, 0.0);
+    let cross = around(sheet.strokes("centre", "").concat());
+    assert!(cross.center().distance(mouth) < 0.02 && (cross.height() - 16.0).abs() < 0.02);
+}

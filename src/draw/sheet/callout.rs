@@ -7,7 +7,7 @@ use kurbo::{Rect, Vec2};
 
 use super::dimension::{ARROW, figure};
 use super::ink::{Ink, NORMAL};
-use super::room::Room;
+use super::room::{Mark, Room};
 use super::shown::{Picture, Shown, Tip};
 use crate::base::geom::Point;
 use crate::base::layer::Layer;
@@ -20,6 +20,8 @@ const DIAMETERS: usize = 40;
 /// The lengths that a leader can have, and the step between them.
 const LENGTHS: [f64; 2] = [7.0, 110.0];
 const STEP: f64 = 1.5;
+/// The part of a leader where another line could be taken for the one that it means.
+const UNDER_ARROW: [f64; 2] = [0.1, ARROW];
 /// So many places are tried for a size.
 const MOST_TRIED: usize = 96;
 /// Between the text and its shoulder, and past each end of it.
@@ -34,6 +36,8 @@ mod cost {
     pub const OUTSIDE_A_DETAIL: f64 = 30.0;
     /// Such a leader could be taken for an edge.
     pub const LEVEL: f64 = 25.0;
+    /// So many times more, right at the tip.
+    pub const UNDER_THE_ARROW: f64 = 8.0;
     /// To cross each kind of `Mark`.
     pub const CROSSING: [f64; 5] = [4.0, 1.0, 0.5, 14.0, f64::INFINITY];
 }
@@ -190,7 +194,12 @@ impl Ink {
         };
         sort_by_value(&mut rays, |it| it.cost + way_out(it));
         for ray in rays.iter().take(MOST_TRIED) {
-            let (tip, way, mut cost, mut passed) = (ray.tip, ray.way, ray.cost, STEP / 4.0);
+            let (tip, way, mut passed) = (ray.tip, ray.way, UNDER_ARROW[1]);
+            let [from, to] = UNDER_ARROW.map(|it| tip + way * it * mm);
+            let doubt = |(along, mark): (f64, Mark)| {
+                (1.0 + (1.0 - along) * cost::UNDER_THE_ARROW) * cost::CROSSING[mark as usize]
+            };
+            let mut cost = ray.cost + room.crossed(from, to).map(doubt).sum::<f64>();
             let lengths = (0..).map(|k| LENGTHS[0] + STEP * f64::from(k));
             for length in lengths.take_while(|&it| it < LENGTHS[1]) {
                 let [from, knee] =

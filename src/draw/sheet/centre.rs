@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use kurbo::Vec2;
+use kurbo::{Circle, Vec2};
 
 use super::ink::Ink;
 use super::shown::{Picture, SAME, Shown};
@@ -72,33 +72,41 @@ impl Stretch {
 }
 
 impl Ink {
-    /// For the rounds of one picture. Where trails show the way that parts came, they stand for the `axes`.
-    pub(super) fn centres(&mut self, shown: &[Shown], axes: bool) {
+    /// For the rounds of one picture, and the mouths of its slanting holes. Where trails show the way that parts came, they stand for the `axes`.
+    pub(super) fn centres(
+        &mut self,
+        picture: &Picture,
+        shown: &[Shown],
+        mouths: &[(Point, [Vec2; 2])],
+        axes: bool,
+    ) {
         self.layer = Layer::Centre;
         let (mm, mut all) = (self.mm, Vec::new());
+        let mut add = |middle: Point, half: Vec2, overrun: f64, is_crossed: bool| {
+            let way = Vec2::from_angle(f64::from(slant(half)) * PI / 3600.0);
+            all.extend(
+                Stretch::new(middle, way, half.length() + overrun, is_crossed).within(picture, mm),
+            );
+        };
+        let mut crosses = mouths.to_vec();
         for it in shown {
-            let (round, picture) = (it.round, it.picture);
+            let (round, camera) = (it.round, picture.camera);
             let is_slot = round.is_hollow && round.reach > 0.48 * PI;
-            let mut add = |stretch: Stretch| all.extend(stretch.within(picture, mm));
             if it.is_end_on && (round.is_whole || is_slot) {
-                let (circle, ways) = (it.circle(), [Vec2::new(1.0, 0.0), Vec2::new(0.0, 1.0)]);
-                let arm = circle.radius + (OVERRUN * mm).min(circle.radius);
-                ways.into_iter()
-                    .for_each(|way| add(Stretch::new(circle.center, way, arm, true)));
+                let Circle { center, radius } = it.circle();
+                crosses.push((center, [Vec2::new(radius, 0.0), Vec2::new(0.0, radius)]));
             } else if !it.is_end_on && round.is_whole && axes {
-                let along = round.profile.map(|it| it.y * picture.camera.focal);
-                let ends = [
-                    along.into_iter().fold(f64::MAX, f64::min) - OVERRUN * mm,
-                    along.into_iter().fold(f64::MIN, f64::max) + OVERRUN * mm,
-                ];
-                // From its own middle, since a slight error in its way tells far from there.
-                let middle = ends[0].midpoint(ends[1]);
-                let at =
-                    picture.camera.project(round.origin) + picture.on_page(round.axis) * middle;
-                let way =
-                    Vec2::from_angle(f64::from(slant(picture.on_page(round.axis))) * PI / 3600.0);
-                add(Stretch::new(at, way, ends[1] - middle, false));
+                let along = round.profile.map(|it| it.y);
+                let ends = [f64::min, f64::max].map(|pick| along.into_iter().fold(along[0], pick));
+                let [from, to] = ends.map(|it| camera.project(round.origin + round.axis * it));
+                add(from.midpoint(to), (to - from) / 2.0, OVERRUN * mm, false);
             }
+        }
+        for (centre, halves) in crosses {
+            let overrun = halves[0].length().min(OVERRUN * mm);
+            halves
+                .into_iter()
+                .for_each(|half| add(centre, half, overrun, true));
         }
         sort_by_value(&mut all, |it| it.offset);
         sort_by_key(&mut all, |it| slant(it.way));

@@ -28,8 +28,13 @@ impl Sheet {
             })
         };
         let shown = parallel::map(pictures, show);
-        for shown in shown.iter().filter(|_| self.layers.has(Layer::Centre)) {
-            ink.centres(shown, !has_trails);
+        for (picture, shown) in pictures
+            .iter()
+            .zip(&shown)
+            .filter(|_| self.layers.has(Layer::Centre))
+        {
+            let mouths = Vec::from_iter(rounds.iter().filter_map(|it| picture.mouth(it, room)));
+            ink.centres(picture, shown, &mouths, !has_trails);
         }
         let shown = Vec::from_iter(shown.into_iter().flatten());
         // A view in which nothing is true to shape is a picture, and no one looks for such sizes in it.

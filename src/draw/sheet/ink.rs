@@ -32,7 +32,7 @@ pub(crate) struct Ink {
     pub notes: Vec<Diagnostic>,
     /// The error, if some text has a letter that no font has.
     pub lack: Option<Diagnostic>,
-    /// For each label, its strokes and its corners.
+    /// For each label, its strokes and the corners of a box that lets no line pass between two rows.
     pub(super) boxes: Vec<(Range<usize>, [Point; 4])>,
     /// Where the next strokes go.
     pub(super) layer: Layer,
@@ -176,7 +176,7 @@ impl Ink {
             .then_translate(middle.to_vec2());
         let (first, Rect { x0, y0, x1, y1 }) = (
             self.strokes.len(),
-            Rect::new(0.0, -0.5, lettering.width, 0.5).inset(0.1),
+            Rect::new(0.0, -0.5, lettering.width, 0.5).inset(0.25),
         );
         for stroke in lettering.strokes {
             self.stroke(stroke.into_iter().map(|it| place * it).collect(), false);

@@ -1,5 +1,7 @@
 //! Which holes, bosses and fillets a view shows true to shape, and where.
 
+use std::f64::consts::FRAC_PI_4;
+
 use glam::{DVec2, DVec3};
 use kurbo::{Circle, Rect, Vec2};
 
@@ -70,6 +72,33 @@ impl Picture<'_> {
         })
     }
 
+    /// Where a slanting hole opens as an ellipse: its centre, and its two half axes.
+    pub(super) fn mouth(&self, round: &Round, room: &Room) -> Option<(Point, [Vec2; 2])> {
+        let (camera, aside) = (self.camera, round.axis.cross(self.camera.back));
+        let is_slanting = aside.length().min(round.axis.dot(camera.back).abs()) > TRUE;
+        let ways =
+            [aside, aside.cross(round.axis)].map(|it| self.on_page(it.normalize()) * camera.focal);
+        let mouth = |end: DVec2| {
+            let (centre, [major, minor]) = (
+                camera.project(round.origin + round.axis * end.y),
+                ways.map(|it| it * end.x),
+            );
+            let is_seen = |k: &u8| {
+                let (sin, cos) = (f64::from(*k) * FRAC_PI_4).sin_cos();
+                let (at, way) = (
+                    centre + major * cos + minor * sin,
+                    minor * cos - major * sin,
+                );
+                room.edge_at(at, way.normalize(), ON_LINE + round.sag * camera.focal)
+                    == Some(Mark::Edge)
+            };
+            ((0..8).filter(is_seen).count() > 5).then_some((centre, [major, minor]))
+        };
+        let ends = [round.profile[0], round.profile[round.profile.len() - 1]];
+        (round.is_hole() && is_slanting && camera.is_square_on())
+            .then(|| ends.into_iter().find_map(mouth))?
+    }
+
     pub(super) fn show<'a>(
         &'a self,
         number: usize,
@@ -104,7 +133,8 @@ impl Picture<'_> {
             let quarters = SLANTS
                 .iter()
                 .flat_map(|it| [0.0, 90.0, 180.0, 270.0].map(|start| (start + it).to_radians()));
-            let along = [0.0, -0.3, 0.3, -0.6, 0.6].map(|it| it * round.reach);
+            let along =
+                [0.0, -0.2, 0.2, -0.4, 0.4, -0.6, 0.6, -0.8, 0.8].map(|it| it * round.reach);
             let (angles, [right, up]) = match round.is_whole {
                 true => (Vec::from_iter(quarters), [camera.right, camera.up]),
                 false => (along.into(), [round.middle, round.axis.cross(round.middle)]),

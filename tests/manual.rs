@@ -49,7 +49,7 @@ fn readers_folder() -> TempDir {
     folder
 }
 
-/// Runs the lines that call `lineart` and no program that may be missing, and counts them. A
+/// Runs the lines that call `lineart` or `cat` and no program that may be missing, and counts them. A
 /// preview would never end.
 fn run_commands(page: &str, folder: &Path) -> usize {
     let programs = Path::new(env!("CARGO_BIN_EXE_lineart")).parent().unwrap();
@@ -62,7 +62,7 @@ fn run_commands(page: &str, folder: &Path) -> usize {
         }
         let script = text.replace("\\\n", "").replace(FROM_SOURCE, "lineart ");
         let ours = |line: &&str| {
-            line.starts_with("lineart ")
+            (line.starts_with("lineart ") || line.starts_with("cat "))
                 && !line.contains(" | ")
                 && !line.starts_with("lineart preview")
         };

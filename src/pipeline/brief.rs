@@ -1,12 +1,14 @@
 //! Tells the engine what to find in one scene, and refuses what would make too many marks.
 
+use std::collections::BTreeMap;
+
 use super::plan::Plan;
 use crate::base::diagnostic::{Diagnostic, diagnostic};
 use crate::base::layer::Layer;
 use crate::draw::style::Page;
-use crate::reshape::{Finish, Matches, RuleSet};
+use crate::reshape::{Finish, Matches, RuleSet, ways};
 use crate::scene::{Object, Scene};
-use crate::trace::{Brief, TooManyMarks};
+use crate::trace::{Brief, SectionHatching, TooManyMarks};
 
 pub(super) fn brief(
     plan: &Plan,
@@ -20,7 +22,11 @@ pub(super) fn brief(
     let styles = (style.rules).applied(style, sets.iter().flatten().copied().chain([0]));
     let shows_hidden = |set| styles[set].shows(Layer::Hidden);
     let thins_hidden = |set: &RuleSet| styles[set].thins_hidden && !exact;
+    let hatching = |object, material| {
+        styles[&rules.of(Some(object), Some(material))].section_hatching(page, plan.layers)
+    };
     Ok(Brief {
+        cuts: cuts(scene, hatching),
         shows_hidden: sets.iter().map(|it| it.iter().any(shows_hidden)).collect(),
         thins_hidden: styles.keys().copied().filter(thins_hidden).collect(),
         rules,
@@ -49,6 +55,21 @@ pub(super) fn brief(
         by_material: (style.rules.patterns.iter()).any(|it| !it.materials.is_empty()),
         label_lighting: plan.tags_strokes,
     })
+}
+
+/// For each object with a cut face, the `hatching` of that face's material, turned from its neighbours'.
+fn cuts(
+    scene: &Scene,
+    hatching: impl Fn(u32, u32) -> SectionHatching,
+) -> BTreeMap<u32, SectionHatching> {
+    let own = |(index, it): (u32, &Object)| Some((index, hatching(index, it.mesh.cut_material()?)));
+    let mut all = BTreeMap::from_iter((0..).zip(&scene.objects).filter_map(own));
+    let turned = ways(
+        scene,
+        all.iter().map(|(&index, it)| (index, it.way)).collect(),
+    );
+    (all.values_mut().zip(turned.into_values())).for_each(|(it, way)| it.way = way);
+    all
 }
 
 /// For each object, the sets of rules that its lines can come under; empty if there is no rule.

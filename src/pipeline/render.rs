@@ -49,12 +49,12 @@ impl PreparedScene {
         on_stage: &(dyn Fn(&str) + Sync),
     ) -> Result<Drawing, Diagnostic> {
         let (plan, scene) = (Plan::resolve(options)?, &self.0.scene);
-        if scene.objects.len() + scene.left_out == 0 {
+        if scene.objects.is_empty() && scene.left_out.is_empty() {
             let empty = diagnostic!(Unsuited: "nothing to draw: the scene has no triangle or line");
             let add = |all: Diagnostic, note| all.and(&diagnostic!(Unsuited: "; ")).and(note);
             return Err(scene.notes.iter().fold(empty, add));
         }
-        let timeline = Timeline::still(self.0.clone(), plan.explode);
+        let timeline = Timeline::still(self.0.clone(), &plan)?;
         Pipeline::new(plan, timeline)?.draw(0, on_stage)
     }
 }

@@ -36,7 +36,7 @@ impl<'a> Sequence<'a> {
             pose,
             selection,
         };
-        let timeline = Timeline::sequence(source, motion, plan.explode)?;
+        let timeline = Timeline::sequence(source, motion, &plan)?;
         Pipeline::new(plan, timeline).map(Self)
     }
 

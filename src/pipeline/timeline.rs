@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::plan::Plan;
 use super::subject::Subject;
 use crate::base::diagnostic::{Diagnostic, diagnostic, require};
+use crate::base::layer::Layer;
 use crate::import::{Model, Pose};
 use crate::pipeline::rig::Progress;
-use crate::reshape::{Explosion, Selection};
+use crate::reshape::{Assembly, Selection};
 use crate::scene::Scene;
 use crate::trace::StageReport;
 
@@ -105,7 +107,7 @@ pub(super) struct Timeline<'a> {
     pub moves: bool,
     /// For a sequence.
     pub source: Option<Source<'a>>,
-    explosion: Option<Explosion>,
+    assembly: Option<Assembly>,
     /// What the explosion of a still cost.
     pub report: Option<StageReport>,
 }
@@ -131,25 +133,25 @@ impl Source<'_> {
 }
 
 impl<'a> Timeline<'a> {
-    pub fn still(assembled: Arc<Subject>, explode: f64) -> Self {
-        let start = Instant::now();
-        let explosion = Explosion::new(&assembled.scene, explode);
-        let exploded = explosion.as_ref().map(|it| it.apply(&assembled.scene));
-        Self {
+    pub fn still(assembled: Arc<Subject>, plan: &Plan) -> Result<Self, Diagnostic> {
+        let (start, scene, rules) = (Instant::now(), &assembled.scene, &plan.style.rules.parts);
+        let assembly = Assembly::new(scene, rules, plan.explode, plan.layers.has(Layer::Balloon))?;
+        let first = assembly.as_ref().map(|it| it.apply(scene));
+        let exploded = first.as_ref().filter(|_| plan.explode > 0.0);
+        Ok(Self {
             frames: 1,
             motion: Motion::default(),
             report: exploded
-                .as_ref()
                 .map(|it| StageReport::since(start, "explode", it.trails.len(), "moves")),
-            first: exploded.map_or_else(|| assembled.clone(), Subject::new),
+            first: first.map_or_else(|| assembled.clone(), Subject::new),
             assembled,
             moves: false,
             source: None,
-            explosion,
-        }
+            assembly,
+        })
     }
 
-    pub fn sequence(source: Source<'a>, motion: &Motion, explode: f64) -> Result<Self, Diagnostic> {
+    pub fn sequence(source: Source<'a>, motion: &Motion, plan: &Plan) -> Result<Self, Diagnostic> {
         let Source { model, pose, .. } = source;
         let frames = motion.frames(duration(model, pose, motion)?);
         Ok(Self {
@@ -158,7 +160,7 @@ impl<'a> Timeline<'a> {
             moves: motion.animate && model.moves_geometry(pose).unwrap_or(true),
             source: Some(source),
             report: None,
-            ..Self::still(Subject::new(source.scene(motion, 0)?), explode)
+            ..Self::still(Subject::new(source.scene(motion, 0)?), plan)?
         })
     }
 
@@ -174,8 +176,8 @@ impl<'a> Timeline<'a> {
             return Ok(self.first.clone());
         };
         let scene = source.scene(&self.motion, index)?;
-        let exploded = self.explosion.as_ref().map(|it| it.apply(&scene));
-        Ok(Subject::new(exploded.unwrap_or(scene)))
+        let changed = self.assembly.as_ref().map(|it| it.apply(&scene));
+        Ok(Subject::new(changed.unwrap_or(scene)))
     }
 
     /// A turntable stops one step short of its start, so that it loops. A flight arrives.

@@ -10,6 +10,8 @@ pub(crate) type RuleSet = u128;
 /// What one rule names. With both lists, a thing must be in each.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Patterns {
+    /// The rule's place among all those of the style, from 1.
+    pub place: usize,
     pub objects: Vec<String>,
     pub materials: Vec<String>,
 }
@@ -32,8 +34,7 @@ impl Matches {
             let mut mark = |sets: &mut Vec<RuleSet>, patterns: &[String], names, kind: &str| {
                 let (mut found, used) = match_owners(patterns, names);
                 for (pattern, _) in patterns.iter().zip(used).filter(|(_, used)| !used) {
-                    let number = index + 1;
-                    notes.push(diagnostic!(NoMatch: "in rule {number} of the style, {pattern:?} matches no {kind}"));
+                    notes.push(unmatched(rule.place, pattern, kind));
                 }
                 found.push(None);
                 sets.resize(found.len(), 0);
@@ -65,4 +66,8 @@ impl Matches {
         };
         of(&self.0[0], object) & of(&self.0[1], material)
     }
+}
+
+pub(super) fn unmatched(place: usize, pattern: &str, kind: &str) -> Diagnostic {
+    diagnostic!(NoMatch: "in rule {place} of the style, {pattern:?} matches no {kind}")
 }

@@ -59,14 +59,13 @@ impl Selection {
         let solid = find(Setting::Solid, &self.solid)?;
         scene.notes.extend(notes);
 
-        let before = scene.objects.len();
-        scene.objects.retain_mut(|object| {
+        let left_out = scene.objects.extract_if(.., |object| {
             let node = object.node as usize;
             object.see_through |= see_through[node].is_some();
             object.solid |= solid[node].is_some();
-            (self.only.is_empty() || only[node].is_some()) && exclude[node].is_none()
+            !self.only.is_empty() && only[node].is_none() || exclude[node].is_some()
         });
-        scene.left_out += before - scene.objects.len();
+        scene.left_out.extend(left_out);
         for (index, material) in (scene.nodes.len()..).zip(&mut scene.materials) {
             material.see_through |= see_through[index].is_some();
             material.solid |= solid[index].is_some();

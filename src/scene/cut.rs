@@ -11,14 +11,13 @@ pub(crate) struct Cut {
     pub planes: Vec<u8>,
     /// Twice the caps' area over their perimeter, in the world. For a strip, that is its width.
     pub thickness: f64,
-    /// Which of the [`WAYS`](Self::WAYS) to hatch it has. Parts that touch differ in this.
-    pub way: u8,
+    /// That of its caps.
+    pub area: f64,
+    /// The objects whose caps touch its own, and so are hatched another way.
+    pub neighbours: Vec<u32>,
 }
 
 impl Cut {
-    /// In degrees from the style's direction, the best first. Any two lie 30° apart or more.
-    pub const WAYS: [f64; 6] = [0.0, 90.0, 30.0, 120.0, 60.0, 150.0];
-
     /// The plane whose cap a triangle belongs to.
     pub fn cap(&self, triangle: u32) -> Option<usize> {
         self.caps.iter().position(|cap| cap.contains(&triangle))

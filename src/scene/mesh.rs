@@ -62,6 +62,12 @@ impl Mesh {
         })
     }
 
+    /// That of the faces with which a section has closed it, if it has any.
+    pub fn cut_material(&self) -> Option<u32> {
+        let cap = self.cut.as_ref()?.caps.iter().find(|it| !it.is_empty())?;
+        Some(self.geometry.material(cap.start))
+    }
+
     /// The mesh as the file gave it, before it was rounded or cut.
     pub fn source(&self) -> &Self {
         self.origin

@@ -47,8 +47,8 @@ pub struct Scene {
     /// Further names that nodes answer to, each after its node's number.
     pub(crate) aliases: Vec<(u32, String)>,
     pub(crate) objects: Vec<Object>,
-    /// How many more there were before a selection.
-    pub(crate) left_out: usize,
+    /// Those that a selection has taken out.
+    pub(crate) left_out: Vec<Object>,
     /// Never empty once there is an object: faces without a material get a default one.
     pub(crate) materials: Vec<Material>,
     /// In the order of a depth-first walk of the scene.
@@ -61,6 +61,8 @@ pub struct Scene {
     pub(crate) unread: Vec<Unread>,
     /// In the order of their objects.
     pub(crate) trails: Vec<Trail>,
+    /// The rows of its parts list, where one is drawn.
+    pub(crate) items: Vec<Item>,
     /// From the file's own axes and numbers to the world's, which has y up and is in metres.
     pub(crate) file_to_world: DAffine3,
     /// Neither the file nor the caller stated its unit, so its format's usual one was taken.
@@ -101,6 +103,14 @@ pub(crate) struct Trail {
     pub ends: [DVec3; 2],
 }
 
+/// One kind of part.
+#[derive(Clone)]
+pub(crate) struct Item {
+    pub number: u32,
+    pub name: String,
+    pub count: usize,
+}
+
 /// One node's instance of a mesh.
 #[derive(Clone)]
 pub(crate) struct Object {
@@ -116,6 +126,8 @@ pub(crate) struct Object {
     pub see_through: bool,
     /// Neither cut out nor glass, whatever its materials say.
     pub solid: bool,
+    /// Which of the scene's items it is, or is a piece of.
+    pub item: Option<u32>,
 }
 
 impl Object {
@@ -127,6 +139,7 @@ impl Object {
             own_offset,
             see_through: false,
             solid: false,
+            item: None,
         }
     }
 

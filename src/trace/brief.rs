@@ -1,10 +1,10 @@
 //! What the engine is asked to find, with every choice already made.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::layer::{Layer, Layers, Need};
 use crate::raster::darkness::{Dots, Hatching, Steering};
-use crate::reshape::{Matches, RuleSet};
+use crate::reshape::{Matches, RuleSet, Way};
 use crate::scene::Mesh;
 use crate::scene::forms::FormRule;
 use crate::scene::reading::Given;
@@ -106,7 +106,9 @@ pub(crate) struct Brief {
     /// In scene units. By default it follows the size of each caster.
     pub shadow_bias: Option<f64>,
     pub hatch: Hatching,
+    /// Where no rule applies, and for each object that a section has cut.
     pub section: SectionHatching,
+    pub cuts: BTreeMap<u32, SectionHatching>,
     pub dots: Dots,
     pub steering: Steering,
     pub bands: Bands,
@@ -173,9 +175,31 @@ impl Brief {
     }
 }
 
+/// What a cut face is marked with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CutPattern {
+    Lines,
+    Crossed,
+    Solid,
+    None,
+}
+
+impl CutPattern {
+    pub const NAMED: &[(&str, Self)] = &[
+        ("lines", Self::Lines),
+        ("crossed", Self::Crossed),
+        ("solid", Self::Solid),
+        ("none", Self::None),
+    ];
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct SectionHatching {
-    pub hatching: Hatching,
+    pub pattern: CutPattern,
+    pub spacing: f64,
+    /// It is not made closer on a small part.
+    pub has_own_spacing: bool,
+    pub way: Way,
     /// The spacing at which lines ink a thin face solid, where no fill does.
     pub solid: Option<f64>,
 }

@@ -18,7 +18,7 @@ mod tracing;
 
 pub use crate::raster::darkness::HatchFollows;
 pub(crate) use crate::raster::darkness::{Dots, Grading, Hatching, Screen, Steering};
-pub(crate) use brief::{Bands, Brief, Details, SectionHatching};
+pub(crate) use brief::{Bands, Brief, CutPattern, Details, SectionHatching};
 pub use brief::{Lighting, Seams, Shading};
 pub(crate) use clock::OnStage;
 pub(crate) use pipeline::trace;

@@ -49,7 +49,7 @@ impl Sheet {
             .collect()
     }
 
-    fn bounds(&self, layer: &str, object: &str) -> Rect {
+    pub fn bounds(&self, layer: &str, object: &str) -> Rect {
         around(self.strokes(layer, object).concat())
     }
 
@@ -68,7 +68,7 @@ impl Sheet {
     }
 }
 
-fn near(a: f64, b: f64) -> bool {
+pub fn near(a: f64, b: f64) -> bool {
     (a - b).abs() < 0.1
 }
 
@@ -79,7 +79,7 @@ fn block() -> Gltf {
     file
 }
 
-fn turned(profile: &[[f32; 2]]) -> Shape {
+pub fn turned(profile: &[[f32; 2]]) -> Shape {
     let rims: Vec<_> = profile
         .iter()
         .map(|&[r, y]| Rim::circle(r, y, 0.0))
@@ -87,7 +87,7 @@ fn turned(profile: &[[f32; 2]]) -> Shape {
     Shape::machined(&rims, 1, 4).scaled([0.001; 3])
 }
 
-fn tube(inner: f32, outer: f32, [bottom, top]: [f32; 2]) -> Shape {
+pub fn tube(inner: f32, outer: f32, [bottom, top]: [f32; 2]) -> Shape {
     turned(&[
         [inner, bottom],
         [outer, bottom],
@@ -341,9 +341,15 @@ fn parts_leave_along_their_axes_until_they_are_clear() {
     let size = (136.0_f64.powi(2) + 120.0_f64.powi(2) + 96.0_f64.powi(2)).sqrt();
     for pair in boxes.windows(2) {
         assert!(near(pair[0].center().x, pair[1].center().x));
+    }
+    // The pulley overhangs the bolts, so it comes off before them.
+    let [washer, bolt] = ["washer 1", "bolt 1"].map(|part| sheet.bounds("silhouette", part));
+    for pair in [&boxes[..4], &[washer, bolt], &boxes[4..]]
+        .concat()
+        .windows(2)
+    {
         assert!(near(pair[0].y0 - pair[1].y1, 0.05 * size), "{pair:?}");
     }
-    let bolt = sheet.bounds("silhouette", "bolt 1");
     assert!(near(bolt.center().x, boxes[0].center().x + 36.0) && bolt.y1 < boxes[3].y0);
     let trails = sheet.strokes("trail", "").into_iter().map(around);
     assert!(

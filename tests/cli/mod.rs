@@ -1,10 +1,12 @@
 //! The `lineart` command, called as users call it.
 
 mod added;
+mod assemblies;
 mod batch;
 mod check;
 mod commands;
 mod conduct;
+mod cut_faces;
 mod cut_files;
 mod drafting;
 mod faces;

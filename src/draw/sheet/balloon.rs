@@ -33,7 +33,9 @@ impl Sheet {
     /// One for each part that shows in this tracing of the scene, outside the ink's strokes from the
     /// `first` on.
     pub fn balloons(&self, ink: &mut Ink, scene: &Scene, tracing: &Tracing, first: usize) {
-        let Some(parts) = &self.parts else { return };
+        if self.parts.is_none() {
+            return;
+        }
         // Glass has no area, and is pointed at by its outline.
         let outlines = tracing.strokes.iter().filter(|it| !it.layer.is_whole());
         let on_outlines = outlines.filter_map(|stroke| {
@@ -45,14 +47,16 @@ impl Sheet {
         });
         let mut best = BTreeMap::new();
         for spot in tracing.spots.iter().copied().chain(on_outlines) {
-            if let Some(part) = parts.part_of(&scene.objects[spot.object as usize]) {
-                let known = best.entry(part).or_insert(spot);
+            if let Some(item) = scene.objects[spot.object as usize].item {
+                let known = best
+                    .entry(scene.items[item as usize].number)
+                    .or_insert(spot);
                 if spot.clearance > known.clearance {
                     *known = spot;
                 }
             }
         }
-        let mut spots: Vec<(usize, Spot)> = best.into_iter().collect();
+        let mut spots: Vec<(u32, Spot)> = best.into_iter().collect();
         if spots.is_empty() {
             return;
         }
@@ -75,8 +79,8 @@ impl Sheet {
 
         ink.layer = Layer::Balloon;
         let points: Vec<Point> = spots.iter().map(|it| it.1.at).collect();
-        for ((part, Spot { at, .. }), place) in spots.into_iter().zip(assign(&points, &places)) {
-            let (centre, number) = (places[place], (part + 1).to_string());
+        for ((number, Spot { at, .. }), place) in spots.into_iter().zip(assign(&points, &places)) {
+            let (centre, number) = (places[place], number.to_string());
             let fitting = 1.5 * RADIUS * self.mm / ink.width(&number, 1.0);
             ink.circle(centre, RADIUS * size);
             ink.text(&number, centre, NORMAL.min(fitting) * size);

@@ -21,7 +21,6 @@ mod parts;
 mod room;
 pub(crate) mod scale;
 mod shown;
-mod stretch;
 
 use kurbo::Rect;
 

@@ -1,17 +1,12 @@
-//! The parts list. Instances of one mesh are one part, and so are its copies under the same name,
-//! since CAD programs write a mesh for each name. One that is scaled or mirrored is another part.
-
-use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+//! The parts list.
 
 use kurbo::Rect;
 
 use super::ink::{Ink, SMALL};
-use super::stretch::Stretch;
 use crate::base::diagnostic::diagnostic;
 use crate::base::geom::Point;
 use crate::base::layer::Layer;
-use crate::scene::{Object, Scene};
+use crate::scene::{Item, Scene};
 
 /// The widths of a row's number, quantity and name.
 const FIELDS: [f64; 3] = [11.0, 10.0, 49.0];
@@ -23,9 +18,7 @@ const SIZES: [f64; 4] = [1.0, 0.85, 0.7, 0.55];
 const WIDEST: f64 = 0.42;
 
 pub(super) struct PartsList {
-    index: Index,
-    /// The name and the quantity of each.
-    parts: Vec<(String, usize)>,
+    parts: Vec<Item>,
     pub rect: Rect,
     /// In each column, without its heading.
     rows: usize,
@@ -33,55 +26,10 @@ pub(super) struct PartsList {
     size: f64,
 }
 
-/// Finds an object's part by its node, since a section has other meshes and fewer objects.
-#[derive(Default)]
-struct Index {
-    /// The number of each node's shape, and the part of its first object.
-    of_node: HashMap<u32, (usize, usize)>,
-    /// Each part, by the number of its shape and the key of its stretch, and then by its own number.
-    stretches: BTreeMap<(usize, u64, usize), Stretch>,
-}
-
-impl Index {
-    fn find(&self, shape: usize, stretch: &Stretch) -> Option<usize> {
-        let (least, most) = stretch.near().into_inner();
-        let mut near = (self.stretches).range((shape, least, 0)..(shape, most, usize::MAX));
-        near.find_map(|(key, known)| stretch.is_like(known).then_some(key.2))
-    }
-}
-
 impl PartsList {
-    /// In the order of the file, and at the lower right of `room`.
+    /// At the lower right of `room`.
     pub fn new(scene: &Scene, room: Rect, mm: f64) -> Self {
-        let (mut of_mesh, mut of_shape, mut index) =
-            (HashMap::new(), HashMap::new(), Index::default());
-        let mut parts: Vec<(String, usize)> = Vec::new();
-        for object in scene.objects.iter().filter(|it| !it.is_collapsed()) {
-            let name = &scene.nodes[object.node as usize].name;
-            let geometry = &object.mesh.geometry;
-            let copied = || {
-                let numbers = geometry.positions.iter().flat_map(|it| it.to_array());
-                let bits = Vec::from_iter(numbers.map(f32::to_bits));
-                let key = (stem(name), bits, &geometry.triangles);
-                *of_shape.entry(key).or_insert(parts.len())
-            };
-            let mesh = Arc::as_ptr(&object.mesh);
-            let shape = *of_mesh.entry(mesh).or_insert_with(copied);
-            let stretch = Stretch::of(object);
-            let part = index.find(shape, &stretch).unwrap_or(parts.len());
-            if part == parts.len() {
-                parts.push((name.clone(), 0));
-                let key = (shape, stretch.key(), part);
-                index.stretches.insert(key, stretch);
-            }
-            let (known, count) = &mut parts[part];
-            *count += 1;
-            if known != name && !stem(known).is_empty() && stem(known) == stem(name) {
-                known.truncate(stem(name).len());
-            }
-            index.of_node.entry(object.node).or_insert((shape, part));
-        }
-
+        let parts = scene.items.clone();
         let shape = |size: f64| {
             let most_rows = (room.height() / (ROW * size * mm)) as usize;
             let most_columns = (WIDEST * room.width() / (WIDTH * size * mm)) as usize;
@@ -96,19 +44,12 @@ impl PartsList {
         let x0 = room.x1 - columns as f64 * WIDTH * size * mm;
         let y0 = room.y1 - (rows + 1) as f64 * ROW * size * mm;
         Self {
-            index,
             parts,
             rect: Rect { x0, y0, ..room },
             rows,
             columns,
             size,
         }
-    }
-
-    /// The index of an object's part. One that an animation has scaled since stays the part it was.
-    pub fn part_of(&self, object: &Object) -> Option<usize> {
-        let &(shape, first) = self.index.of_node.get(&object.node)?;
-        self.index.find(shape, &Stretch::of(object)).or(Some(first))
     }
 
     pub fn draw(&self, ink: &mut Ink) {
@@ -125,10 +66,8 @@ impl PartsList {
             for x in edges.into_iter().filter(|&x| x > rect.x0) {
                 ink.line((x, rect.y0), (x, rect.y1));
             }
-            let texts = |(number, (name, count)): (usize, &(String, usize))| {
-                [number.to_string(), count.to_string(), name.clone()]
-            };
-            let rows = (column * self.rows + 1..).zip(parts).map(texts);
+            let texts = |it: &Item| [it.number.to_string(), it.count.to_string(), it.name.clone()];
+            let rows = parts.iter().map(texts);
             let heading = ["ITEM", "QTY", "PART"].map(str::to_owned);
             for (row, [number, count, name]) in [heading].into_iter().chain(rows).enumerate() {
                 let y = rect.y0 + (row as f64 + 0.5) * ROW * mm;
@@ -145,12 +84,4 @@ impl PartsList {
             ));
         }
     }
-}
-
-/// A name without the number that tells an instance from the others, as in `bolt.003` or `bolt<2>`.
-fn stem(name: &str) -> &str {
-    let unnumbered = name
-        .trim_end_matches([')', '>', ']'])
-        .trim_end_matches(char::is_numeric);
-    unnumbered.trim_end_matches([' ', '.', '_', '-', ':', '#', '(', '<', '['])
 }

@@ -16,9 +16,11 @@ mod value;
 use std::path::{Path, PathBuf};
 
 use crate::base::layer::{Layer, Layers};
+use crate::reshape::Way;
 use crate::scene::Rgb;
 use crate::trace::{
-    Bands, Details, Dots, Grading, HatchFollows, Hatching, Screen, SectionHatching, Steering,
+    Bands, CutPattern, Details, Dots, Grading, HatchFollows, Hatching, Screen, SectionHatching,
+    Steering,
 };
 
 pub use self::color::Color;
@@ -81,8 +83,7 @@ pub struct Style {
     hatch_lpi: Option<f64>,
     hatch_degrees: f64,
     hatch_levels: u8,
-    section_spacing: Measure,
-    section_degrees: f64,
+    section: CutLook,
     hatch_follows: HatchFollows,
     hatch_swells: bool,
     dot_screen: Screen,
@@ -102,6 +103,16 @@ pub struct Style {
     pub(crate) thins_hidden: bool,
     /// Whether `hidden` stays among its layers in a view that is cut open or exploded.
     hidden_when_opened: bool,
+}
+
+/// How cut faces are hatched. What a rule gives is their own, and not just where they start from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct CutLook {
+    pattern: CutPattern,
+    spacing: Measure,
+    degrees: f64,
+    has_own_spacing: bool,
+    has_own_angle: bool,
 }
 
 /// A length in a style.
@@ -242,13 +253,13 @@ impl Style {
     /// Sets the distance between the lines of one level of hatching, at least a quarter pixel.
     pub fn set_hatch_spacing(&mut self, spacing: Length) {
         (self.hatch_spacing, self.hatch_lpi) = (Measure::Px(spacing.px()), None);
-        self.section_spacing = self.hatch_spacing;
+        self.section.spacing = self.hatch_spacing;
     }
 
     /// Sets the direction of hatching, in degrees anticlockwise from the horizontal.
     pub fn set_hatch_angle(&mut self, degrees: f64) {
         self.hatch_degrees = if degrees.is_finite() { degrees } else { 0.0 };
-        self.section_degrees = self.hatch_degrees;
+        self.section.degrees = self.hatch_degrees;
     }
 
     /// Sets how many levels of hatching build the tone, from 1 to 8.
@@ -278,12 +289,14 @@ impl Style {
         let pen = self.width(self.look(Layer::SectionHatch, None), page).0;
         let is_filled = layers.has(Layer::SectionFill) && !self.plotter;
         SectionHatching {
-            hatching: Hatching {
-                spacing: page.px(self.section_spacing).max(MIN_HATCH_SPACING),
-                angle: self.section_degrees.to_radians(),
-                levels: 1,
-                follows: HatchFollows::Page,
-                grading: Grading::Shade,
+            pattern: self.section.pattern,
+            spacing: page.px(self.section.spacing).max(MIN_HATCH_SPACING),
+            has_own_spacing: self.section.has_own_spacing,
+            way: Way {
+                degrees: self.section.degrees,
+                is_given: self.section.has_own_angle,
+                is_crossed: self.section.pattern == CutPattern::Crossed,
+                is_staggered: false,
             },
             solid: (!is_filled).then(|| (OVERLAPPING * pen).max(MIN_HATCH_SPACING)),
         }
@@ -455,8 +468,13 @@ impl Style {
             hatch_lpi: None,
             hatch_degrees: 45.0,
             hatch_levels: 1,
-            section_spacing: Measure::Units(9.0),
-            section_degrees: 45.0,
+            section: CutLook {
+                pattern: CutPattern::Lines,
+                spacing: Measure::Units(9.0),
+                degrees: 45.0,
+                has_own_spacing: false,
+                has_own_angle: false,
+            },
             hatch_follows: HatchFollows::Page,
             hatch_swells: false,
             dot_screen: Screen::Stipple,

@@ -4,7 +4,7 @@ use super::value::{Entry, Result};
 use super::{Cap, Look, Style, settings};
 use crate::base::layer::Layer;
 use crate::base::order::sort_by_key;
-use crate::trace::{HatchFollows, Screen};
+use crate::trace::{CutPattern, HatchFollows, Screen};
 
 pub(super) const MAX_LEVELS: u8 = 8;
 pub(super) const MAX_STOPS: f64 = 8.0;
@@ -43,6 +43,11 @@ fn is_among(keys: &str, key: &str) -> bool {
     keys.split(", ").any(|it| it == key)
 }
 
+/// Whether a key of a rule says how a part moves or is listed.
+pub(super) fn is_of_part(key: &str) -> bool {
+    is_among("move, label, number", key)
+}
+
 /// Says whether the entry is the table of a layer, or of all lines.
 pub(super) fn set_table(style: &mut Style, table: Entry, in_rule: bool) -> Result<bool> {
     let Some((layer, part)) = subject(table.key) else {
@@ -63,7 +68,9 @@ pub(super) fn set_table(style: &mut Style, table: Entry, in_rule: bool) -> Resul
             None if other.is_note() => matches!(key, "color" | "opacity" | "pen"),
             None => !(other.is_area() || other == Layer::Highlight && key.ends_with("color")),
         });
-        let is_for_all = layer.is_some() && key != "crowded" && !is_among(LOOK_KEYS, key);
+        let is_cut = layer == Some(Layer::SectionHatch);
+        let is_for_all =
+            layer.is_some() && !is_cut && key != "crowded" && !is_among(LOOK_KEYS, key);
         if in_rule && key == "show" && part.is_none() {
             match (entry.flag()?, layer) {
                 (false, _) => style.withheld = style.withheld | meant.collect(),
@@ -83,6 +90,8 @@ pub(super) fn set_table(style: &mut Style, table: Entry, in_rule: bool) -> Resul
         } else if !is_among(&known, key) {
             return Err(entry.unknown(&format!("in [{name}]"), &known));
         } else {
+            style.section.has_own_angle |= in_rule && is_cut && key == "angle";
+            style.section.has_own_spacing |= in_rule && is_cut && key == "spacing";
             for layer in meant {
                 set_layer(style, layer, part, entry)?;
             }
@@ -115,6 +124,9 @@ fn look_table(table: Entry) -> Result<Vec<Entry>> {
         let cure = format!("move it out of [{}], to above the first table", table.key);
         return Err(stray.error(cure));
     }
+    if let Some(stray) = entries.iter().find(|it| is_of_part(it.key)) {
+        return Err(stray.error("it goes in a [[rule]], beside objects and above any table"));
+    }
     Ok(entries)
 }
 
@@ -123,7 +135,7 @@ fn keys(layer: Layer, part: Option<usize>) -> String {
         (Layer::Fill, _) => {
             "opacity, smoothing, bands, specular, contrast, shade-tint, min-lightness".to_owned()
         }
-        (Layer::SectionHatch, _) => format!("spacing, angle, {LOOK_KEYS}"),
+        (Layer::SectionHatch, _) => format!("pattern, spacing, angle, {LOOK_KEYS}"),
         (Layer::Shade | Layer::Cast | Layer::SectionFill, _) => {
             "color, opacity, smoothing".to_owned()
         }
@@ -147,8 +159,11 @@ fn set_layer(style: &mut Style, layer: Layer, part: Option<usize>, entry: Entry)
         (Layer::Hatch, "lpi") => style.hatch_lpi = Some(entry.number(1.0..=300.0)?),
         (Layer::Hatch, "angle") => style.hatch_degrees = entry.angle()?,
         (Layer::Hatch, "levels") => style.hatch_levels = entry.whole(1, MAX_LEVELS.into())? as u8,
-        (Layer::SectionHatch, "spacing") => style.section_spacing = entry.positive_measure()?,
-        (Layer::SectionHatch, "angle") => style.section_degrees = entry.angle()?,
+        (Layer::SectionHatch, "spacing") => style.section.spacing = entry.positive_measure()?,
+        (Layer::SectionHatch, "angle") => style.section.degrees = entry.angle()?,
+        (Layer::SectionHatch, "pattern") => {
+            style.section.pattern = entry.named(CutPattern::NAMED)?
+        }
         (Layer::Hatch, "follow") => style.hatch_follows = entry.named(HatchFollows::NAMED)?,
         (Layer::Hatch, "swell") => style.hatch_swells = entry.flag()?,
         (Layer::Dots, "pattern") => {

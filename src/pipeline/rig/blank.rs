@@ -15,7 +15,7 @@ pub(crate) fn why_unseen(scene: &Scene, camera: &Camera) -> Option<Diagnostic> {
         return None;
     }
     let blank = |why| diagnostic!(Blank: "the page is blank: {why}");
-    match (scene.objects.len(), scene.left_out) {
+    match (scene.objects.len(), scene.left_out.len()) {
         (0, 0) => return Some(blank("the scene has no triangle or line")),
         (0, _) => return Some(blank("no object is selected")),
         _ if scene.objects.iter().all(|it| it.mesh.bounds().is_empty()) => {

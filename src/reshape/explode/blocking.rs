@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 
-use super::unit::Unit;
+use super::unit::{Unit, exit};
 use crate::base::geom::{Bounds, Extent};
 use crate::reshape::meshes::faces_near;
 use crate::scene::{Mesh, Object, Scene};
@@ -16,30 +16,81 @@ use crate::scene::{Mesh, Object, Scene};
 const LINES: usize = 24;
 /// The share of the smaller unit's outline that may be blocked by facets alone, as where those of a
 /// pin and its bore are out of step.
-const FACETS: f64 = 0.02;
+pub(super) const FACETS: f64 = 0.02;
 /// The share of the smaller unit's size by which two may overlap along a line and still just touch.
 const TOUCHING: f64 = 0.002;
-
-/// A unit is free once it has gone its own length, or this share of its size if that is more. What
-/// lies farther off, such as a foot below a nut, it can go round.
-const STROKE: f64 = 0.5;
 
 /// For each line, where a unit starts and ends on it.
 type Heights = Vec<[f64; 2]>;
 
-/// The share of the smaller one's outline over which `other` blocks `unit` along an axis, and
-/// against it.
-pub(super) fn blocking(scene: &Scene, unit: &Unit, other: &Unit, axis: DVec3) -> [f64; 2] {
+/// How much `other` blocks `unit` along each of some axes, and against it.
+pub(super) fn shares(scene: &Scene, unit: &Unit, other: &Unit, axes: &[DVec3]) -> Vec<f64> {
+    let within = |by, axis, stroke| blocking(scene, (unit, by), other, axis, stroke);
+    let near = |&axis: &DVec3| within(DVec3::ZERO, axis, unit.stroke(axis));
+    let mut shares = Vec::from_iter(axes.iter().flat_map(near));
+    // On a stem or in a bore it cannot go round what lies farther on.
+    let free = Vec::from_iter((0..shares.len()).filter(|&way| shares[way] == 0.0));
+    for &way in free.iter().filter(|_| free.len() <= 2) {
+        let (along, stroke) = (unit.way(way), unit.stroke(unit.way(way)));
+        let length = exit(unit.assembled, along, other.assembled).unwrap_or(0.0);
+        let is_confined = || {
+            let sides = <[DVec3; 2]>::from(along.any_orthonormal_pair()).into_iter();
+            let mut each = sides.flat_map(|it| within(along * stroke, it, unit.stroke(it)));
+            each.all(|it| it > 0.0)
+        };
+        if length > stroke && is_confined() {
+            shares[way] = within(DVec3::ZERO, along, length)[0];
+        }
+    }
+    shares
+}
+
+/// How much two units block each other in the way that they do so least. Unless one is free, that
+/// is along the spindle of a `unit` that has one.
+pub(super) fn locking(scene: &Scene, unit: &Unit, other: &Unit) -> f64 {
+    let further = other.axes.iter().filter(|it| !unit.axes.contains(it));
+    let mut least = f64::INFINITY;
+    for (index, &axis) in unit.axes.iter().chain(further).enumerate() {
+        let stroke = unit.stroke(axis).max(other.stroke(axis));
+        let [along, against] = blocking(scene, (unit, DVec3::ZERO), other, axis, stroke);
+        match along.min(against) {
+            0.0 => return 0.0,
+            share if index == 0 || !unit.is_turned => least = least.min(share),
+            _ => {}
+        }
+    }
+    least
+}
+
+/// The share of the smaller one's outline over which `other` blocks a unit, once that has moved `by`
+/// so much, within a `stroke` along an axis and against it.
+pub(super) fn blocking(
+    scene: &Scene,
+    (unit, by): (&Unit, DVec3),
+    other: &Unit,
+    axis: DVec3,
+    stroke: f64,
+) -> [f64; 2] {
     let across = axis.cross(DVec3::AXES[axis.abs().min_position()]);
     let across = across.normalize();
     let frame = DAffine3::from_mat3(DMat3::from_cols(across, axis.cross(across), axis).transpose());
-    let place = |&member: &usize| {
-        let Object { mesh, to_world, .. } = &scene.objects[member];
-        (&**mesh, frame * *to_world)
-    };
-    let both = [unit, other].map(|it| it.members.iter().map(place));
-    let [a, b] = both.clone().map(|members| {
-        let each = members.map(|(mesh, to_frame)| Extent::placed(mesh.bounds(), &to_frame));
+    let both = [
+        (unit, by, other.assembled),
+        (other, DVec3::ZERO, unit.assembled.moved(by)),
+    ];
+    let both = both.map(|(own, by, opposite)| {
+        let place = |&member: &usize| {
+            let Object { mesh, to_world, .. } = &scene.objects[member];
+            (&**mesh, frame * DAffine3::from_translation(by) * *to_world)
+        };
+        let [ahead, behind] = [stroke, -stroke].map(|it| opposite.moved(axis * it - by));
+        let parts = own.parts_in(ahead.union(behind)).into_iter();
+        Vec::from_iter(parts.flat_map(|it| &it.members).map(place))
+    });
+    let [a, b] = both.each_ref().map(|members| {
+        let each = members
+            .iter()
+            .map(|it| Extent::placed(it.0.bounds(), &it.1));
         each.fold(Extent::EMPTY, Extent::union)
     });
     let mut swept = a.intersection(b);
@@ -48,11 +99,12 @@ pub(super) fn blocking(scene: &Scene, unit: &Unit, other: &Unit, axis: DVec3) ->
     if window.is_nan() || window <= FACETS {
         return [0.0; 2];
     }
-    let stroke = a.size().z.max(STROKE * a.diagonal());
     (swept.least.z, swept.most.z) = (a.least.z - stroke, a.most.z + stroke);
     let [own, others] = both.map(|members| {
         let mut heights = vec![[f64::INFINITY, f64::NEG_INFINITY]; LINES * LINES];
-        members.for_each(|(mesh, to_frame)| sound(mesh, to_frame, swept, &mut heights));
+        for (mesh, to_frame) in members {
+            sound(mesh, to_frame, swept, &mut heights);
+        }
         heights
     });
     let slack = TOUCHING * a.diagonal().min(b.diagonal());

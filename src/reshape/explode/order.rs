@@ -1,179 +1,176 @@
 //! The order in which units come off, and the way that each goes.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use glam::DVec3;
 
-use super::blocking::blocking;
-use super::unit::Unit;
+use super::blocking::{FACETS, blocking};
+use super::hold::{Ease, Hold};
+use super::neighbours::{MOST_NEIGHBOURS, MOST_SEEN, ranks};
+use super::unit::{Unit, base, exit};
 use crate::base::geom::Extents;
-use crate::base::order::{sort_by_key, sort_by_value};
-use crate::base::parallel;
+use crate::base::order::{rank, sort_by_key};
 use crate::scene::Scene;
 
-/// The share of its size within which a unit's box has its neighbours.
-const NEAR: f64 = 0.01;
-/// In a heap, each unit looks at only so many others, and takes only so many larger ones as
-/// neighbours. That keeps the work in step with their number.
-const MOST_SEEN: usize = 256;
-const MOST_NEIGHBOURS: usize = 12;
-/// Where nothing else decides, a unit goes up, or else towards the front view.
-const RATHER: DVec3 = DVec3::new(0.2, 1.0, 0.5);
+/// In a heap, a unit waits only so many times.
+const MOST_WAITS: u8 = 16;
 
-/// One unit comes off.
+/// One unit comes off, by itself and not by a rule.
 pub(super) struct Step {
     pub unit: usize,
     pub way: DVec3,
-    /// Its neighbours that are still there.
+    /// Its neighbours that are still there, and what has waited for it.
     pub rest: Vec<usize>,
-    /// The one of those that it sat on or in, and so follows.
+    /// The one of those that it sat on or in, and so follows. It prefers a larger one to a pin.
     pub host: Option<usize>,
 }
 
-/// What is in one unit's way. Way 2k is along its axis k, and way 2k + 1 against it.
-struct Hold {
-    /// Each neighbour, in order, with how much it blocks each way.
-    neighbours: Vec<(usize, Vec<f64>)>,
-    /// For each way, how many of those that are still there block it, and how much in all.
-    blocked: Vec<(u32, f64)>,
+struct Fitter<'a> {
+    scene: &'a Scene,
+    units: &'a [Unit],
+    base: &'a Unit,
+    boxes: Extents,
+    ranks: Vec<usize>,
+    holds: Vec<Hold>,
+    stays: Vec<bool>,
+    /// When each came off, if it has.
+    times: Vec<usize>,
+    /// For each, those that it lies over, and whether it has to wait itself.
+    covered: Vec<Vec<usize>>,
+    waits: Vec<bool>,
 }
 
-/// How readily a unit comes off, the readiest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Ease {
-    /// It lifts off a seat.
-    Lifts,
-    Slides,
-    /// It has to pass through something, as a screw through its thread: how much, in hundredths.
-    Forced(u32),
-}
-
-/// Of the units that come off most readily, the smallest is always next. The largest stays,
-/// and is last.
+/// Of the units that come off most readily, the smallest is always next. The largest stays.
 pub(super) fn take_apart(scene: &Scene, units: &[Unit]) -> Vec<Step> {
-    let mut by_size: Vec<usize> = (0..units.len()).rev().collect();
-    sort_by_value(&mut by_size, |&unit| units[unit].bulk() as f32);
-    let mut ranks = vec![0; units.len()];
-    (by_size.iter().zip(0..)).for_each(|(&unit, rank)| ranks[unit] = rank);
-    let base = by_size[units.len() - 1];
-
-    let hold = |(index, near): (usize, Vec<usize>)| {
-        let unit = &units[index];
-        let axes = if index == base { &[] } else { &unit.axes[..] };
-        let shares = |other: usize| {
-            let along = |&axis: &DVec3| blocking(scene, unit, &units[other], axis);
-            (other, axes.iter().flat_map(along).collect())
-        };
-        Hold::new(parallel::map(near, shares), 2 * axes.len())
+    let Some(mut fitter) = Fitter::new(scene, units) else {
+        return Vec::new();
     };
-    let mut holds = parallel::map(neighbours(units, &ranks).into_iter().enumerate(), hold);
-    let key = |holds: &[Hold], unit: usize| (holds[unit].ease(), ranks[unit]);
-    let movable = (0..units.len()).filter(|&unit| unit != base);
-    let mut queue: BTreeSet<_> = movable.map(|unit| key(&holds, unit)).collect();
-
-    let (mut steps, mut times) = (Vec::new(), vec![usize::MAX; units.len()]);
-    while let Some((_, rank)) = queue.pop_first() {
-        let unit = by_size[rank];
-        times[unit] = steps.len();
-        let outwards = units[unit].assembled.centre() - units[base].assembled.centre();
-        let outwards = outwards / units[base].assembled.diagonal();
-        steps.push((unit, holds[unit].best_way(&units[unit], outwards)));
-        for other in Vec::from_iter(holds[unit].neighbours.iter().map(|it| it.0)) {
-            if queue.remove(&key(&holds, other)) {
-                holds[other].release(unit);
-                queue.insert(key(&holds, other));
+    let movable = (0..units.len()).filter(|&it| !fitter.stays[it]);
+    let mut queue: BTreeSet<_> = movable.map(|unit| fitter.key(unit)).collect();
+    let (mut gone, mut patience) = (Vec::new(), vec![MOST_WAITS; units.len()]);
+    while let Some((.., unit)) = queue.pop_first() {
+        let (way, lid) = fitter.way(unit);
+        if let Some(lid) = lid.filter(|_| !fitter.waits[unit] && patience[unit] > 0) {
+            (fitter.waits[unit], patience[unit]) = (true, patience[unit] - 1);
+            fitter.covered[lid].push(unit);
+            queue.insert(fitter.key(unit));
+            continue;
+        }
+        fitter.times[unit] = gone.len();
+        gone.push((unit, way));
+        for other in [fitter.rest(unit), fitter.covered[unit].clone()].concat() {
+            if queue.remove(&fitter.key(other)) {
+                fitter.holds[other].release(unit);
+                fitter.waits[other] = false;
+                queue.insert(fitter.key(other));
             }
         }
     }
-    steps.push((base, 0));
-    let step = |(unit, way): (usize, usize)| {
-        let neighbours = holds[unit].neighbours.iter();
-        let rest = neighbours.filter(|it| times[it.0] > times[unit]);
-        let holding = rest.clone().filter(|it| it.1.iter().any(|&it| it > 0.0));
-        let host = holding.min_by_key(|(other, shares)| (shares[way ^ 1] == 0.0, times[*other]));
+    let own = gone.into_iter().filter(|it| units[it.0].shift.is_none());
+    own.map(|(unit, way)| fitter.step(unit, way)).collect()
+}
+
+impl<'a> Fitter<'a> {
+    fn new(scene: &'a Scene, units: &'a [Unit]) -> Option<Self> {
+        let (base, ranks, count) = (base(units)?, ranks(units), units.len());
+        let is_held = |it: usize| it == base || units[it].shift == Some(DVec3::ZERO);
+        let mut stays = Vec::from_iter((0..count).map(is_held));
+        let holds = Hold::all(scene, units, &ranks, &stays);
+        // What the held parts shut in stays with them. The base alone shuts in nothing.
+        let mut shutting = Vec::from_iter((0..count).filter(|&it| it != base && stays[it]));
+        while let Some(held) = shutting.pop() {
+            for it in holds[held].neighbours.iter().map(|it| it.unit) {
+                if !stays[it] && units[it].shift.is_none() && holds[it].is_trapped(&stays) {
+                    stays[it] = true;
+                    shutting.push(it);
+                }
+            }
+        }
+        Some(Self {
+            scene,
+            units,
+            base: &units[base],
+            boxes: Unit::boxes(units),
+            ranks,
+            holds,
+            stays,
+            times: vec![usize::MAX; count],
+            covered: vec![Vec::new(); count],
+            waits: vec![false; count],
+        })
+    }
+
+    fn key(&self, unit: usize) -> (Ease, usize, usize) {
+        let ease = self.holds[unit].ease(&self.units[unit]);
+        let least = if self.waits[unit] {
+            Ease::Detours
+        } else {
+            ease
+        };
+        (ease.max(least), self.ranks[unit], unit)
+    }
+
+    /// Its neighbours that were there when it came off, or that are there now.
+    fn rest(&self, unit: usize) -> Vec<usize> {
+        let neighbours = self.holds[unit].neighbours.iter().map(|it| it.unit);
+        (neighbours.filter(|&it| self.times[it] >= self.times[unit])).collect()
+    }
+
+    /// The best of its ways, if possible one that does not end at what stays, and any lid on that.
+    fn way(&self, unit: usize) -> (usize, Option<usize>) {
+        let own = &self.units[unit];
+        if own.shift.is_some() {
+            return (0, None);
+        }
+        let outwards = own.assembled.centre() - self.base.assembled.centre();
+        let ways = self.holds[unit].best_ways(own, outwards / self.base.assembled.diagonal());
+        let mut each = ways.iter().map(|&way| (way, self.lid(unit, way)));
+        let is_open = |it: &(usize, Option<usize>)| it.1.is_none_or(|lid| !self.stays[lid]);
+        let best = each.next().unwrap_or_default();
+        [best].into_iter().chain(each).find(is_open).unwrap_or(best)
+    }
+
+    /// What a unit would meet farther on, before it is out of its neighbours: one that stays, if
+    /// any does, and else the largest.
+    fn lid(&self, unit: usize, way: usize) -> Option<usize> {
+        let (own, along) = (&self.units[unit], self.units[unit].way(way));
+        let leaving = |other: usize| exit(own.assembled, along, self.units[other].assembled);
+        let length = (self.rest(unit).into_iter().filter_map(leaving)).fold(0.0, f64::max);
+        let path = own.assembled.union(own.assembled.moved(along * length));
+        let mut near = Vec::from_iter(self.boxes.meeting(path).take(MOST_SEEN));
+        near.retain(|&it| it != unit && self.times[it] == usize::MAX);
+        sort_by_key(&mut near, |&it| Reverse((self.stays[it], self.ranks[it])));
+        near.into_iter().take(MOST_NEIGHBOURS).find(|&other| {
+            let at_once = self.holds[unit].by(other).map_or(0.0, |it| it.shares[way]);
+            let [share, _] = blocking(
+                self.scene,
+                (own, DVec3::ZERO),
+                &self.units[other],
+                along,
+                length,
+            );
+            share > at_once + FACETS
+        })
+    }
+
+    fn step(&self, unit: usize, way: usize) -> Step {
+        let (mut rest, own) = (self.rest(unit), &self.units[unit]);
+        let neighbours = rest.iter().filter_map(|&it| self.holds[unit].by(it));
+        let holding = neighbours.filter(|it| it.shares.iter().any(|&it| it > 0.0));
+        let host = holding.min_by_key(|it| {
+            let is_slight = self.ranks[it.unit] < self.ranks[unit];
+            let (is_seat, all) = (it.shares[way ^ 1] > 0.0, it.shares.iter().sum::<f64>());
+            // Of those that are only beside it, the one that holds it most.
+            let looseness = if is_seat { 0 } else { rank(-all) };
+            (!is_seat, is_slight, looseness, self.times[it.unit])
+        });
+        rest.extend((self.covered[unit].iter()).filter(|&&it| self.times[it] > self.times[unit]));
         Step {
             unit,
-            way: direction(&units[unit], way),
-            host: host.map(|it| it.0),
-            rest: rest.map(|it| it.0).collect(),
+            way: own.way(way),
+            host: host.map(|it| it.unit),
+            rest,
         }
-    };
-    steps.into_iter().map(step).collect()
-}
-
-fn direction(unit: &Unit, way: usize) -> DVec3 {
-    unit.axes[way / 2] * [1.0, -1.0][way % 2]
-}
-
-/// For each unit, in order, those whose boxes touch its own.
-fn neighbours(units: &[Unit], ranks: &[usize]) -> Vec<Vec<usize>> {
-    let boxes = Extents::new(units.iter().map(|it| it.assembled).enumerate());
-    let larger = |(index, unit): (usize, &Unit)| {
-        let reach = unit.assembled.grown(NEAR * unit.assembled.diagonal());
-        let mut near = Vec::from_iter(boxes.meeting(reach).take(MOST_SEEN));
-        near.retain(|&it| ranks[it] > ranks[index]);
-        // Those next in size, which it sits on, and the largest, which hold them all.
-        sort_by_key(&mut near, |&it| ranks[it]);
-        if near.len() > MOST_NEIGHBOURS {
-            near.drain(MOST_NEIGHBOURS / 2..near.len() - MOST_NEIGHBOURS / 2);
-        }
-        near
-    };
-    let larger = parallel::map(units.iter().enumerate(), larger);
-    let mut all = larger.clone();
-    for (index, others) in larger.into_iter().enumerate() {
-        others.into_iter().for_each(|other| all[other].push(index));
-    }
-    all.iter_mut().for_each(|near| near.sort_unstable());
-    all
-}
-
-impl Hold {
-    fn new(neighbours: Vec<(usize, Vec<f64>)>, ways: usize) -> Self {
-        let blocked = |way: usize| {
-            let shares = neighbours.iter().map(|it| it.1[way]).filter(|&it| it > 0.0);
-            shares.fold((0, 0.0), |(count, sum), share| (count + 1, sum + share))
-        };
-        Self {
-            blocked: (0..ways).map(blocked).collect(),
-            neighbours,
-        }
-    }
-
-    fn release(&mut self, gone: usize) {
-        if let Ok(index) = self.neighbours.binary_search_by_key(&gone, |it| it.0) {
-            for ((count, sum), &share) in self.blocked.iter_mut().zip(&self.neighbours[index].1) {
-                *count -= u32::from(share > 0.0);
-                *sum = if *count == 0 { 0.0 } else { *sum - share };
-            }
-        }
-    }
-
-    fn ease_of(&self, way: usize) -> Ease {
-        match (self.blocked[way], self.blocked[way ^ 1]) {
-            ((0, _), (0, _)) => Ease::Slides,
-            ((0, _), _) => Ease::Lifts,
-            ((_, share), _) => Ease::Forced((100.0 * share) as u32),
-        }
-    }
-
-    fn ease(&self) -> Ease {
-        let each = (0..self.blocked.len()).map(|way| self.ease_of(way));
-        each.min().unwrap_or(Ease::Slides)
-    }
-
-    /// Of its readiest ways: along its spindle, off its largest seat, and away from the base.
-    fn best_way(&self, unit: &Unit, outwards: DVec3) -> usize {
-        let most = self.blocked.iter().map(|it| it.1).fold(0.0, f64::max);
-        let merit = |&way: &usize| {
-            // In coarse steps, so that rounding decides nothing.
-            let seat = (4.0 * self.blocked[way ^ 1].1 / most).round() as i32;
-            let [out, rather] =
-                [outwards, RATHER].map(|it| (100.0 * it.dot(direction(unit, way))).round() as i64);
-            (unit.is_turned && way < 2, seat, out, rather)
-        };
-        let ease = self.ease();
-        let readiest = (0..self.blocked.len()).filter(|&way| self.ease_of(way) == ease);
-        readiest.max_by_key(merit).unwrap_or(0)
     }
 }

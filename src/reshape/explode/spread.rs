@@ -2,19 +2,30 @@
 
 use glam::DVec3;
 
-use super::Move;
 use super::order::Step;
-use super::unit::Unit;
-use crate::base::geom::tolerance::{PARALLEL_AXES, SLIGHT};
+use super::unit::{Move, Unit, exit};
+use crate::base::geom::tolerance::SLIGHT;
 use crate::base::geom::{Extent, Extents};
 
 /// A unit that has passed so many others and is still not clear goes beyond them all.
 const MOST_PASSED: usize = 48;
 
 /// Puts the units back in the reverse order, each as near as leaves a `gap` between their boxes.
-pub(super) fn spread(units: &[Unit], steps: &[Step], gap: f64) -> Vec<Move> {
-    let mut moves = vec![Move::default(); units.len()];
-    let (mut placed, mut all) = (Extents::default(), Extent::EMPTY);
+/// Those with no step are there from the start, where a rule has them or where they were.
+pub(super) fn spread(units: &mut [Unit], steps: &[Step], gap: f64) {
+    let ruled = |it: &Unit| {
+        it.shift.map(|offset| Move {
+            offset,
+            own: offset,
+        })
+    };
+    let mut moves = Vec::from_iter(units.iter().map(|it| ruled(it).unwrap_or_default()));
+    let mut is_fixed = vec![true; units.len()];
+    steps.iter().for_each(|it| is_fixed[it.unit] = false);
+    let fixed = (0..units.len()).filter(|&it| is_fixed[it]);
+    let fixed = fixed.map(|it| (it, units[it].apart.moved(moves[it].offset)));
+    let mut all = (fixed.clone().map(|it| it.1)).fold(Extent::EMPTY, Extent::union);
+    let mut placed = Extents::new(fixed);
     for step in steps.iter().rev() {
         let (unit, way) = (&units[step.unit], step.way);
         let carried = step.host.map_or(DVec3::ZERO, |host| moves[host].offset);
@@ -48,21 +59,5 @@ pub(super) fn spread(units: &[Unit], steps: &[Step], gap: f64) -> Vec<Move> {
         all = all.union(there);
         placed.insert(step.unit, there);
     }
-    moves
-}
-
-/// How far along its way a box leaves another behind, if it ever meets it.
-fn exit(moving: Extent, way: DVec3, other: Extent) -> Option<f64> {
-    let (mut enter, mut leave) = (f64::NEG_INFINITY, f64::INFINITY);
-    for axis in 0..3 {
-        let from = other.least[axis] - moving.most[axis];
-        let to = other.most[axis] - moving.least[axis];
-        if way[axis].abs() > PARALLEL_AXES {
-            let (a, b) = (from / way[axis], to / way[axis]);
-            (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
-        } else if from.max(-to) > -SLIGHT * (to - from) {
-            return None;
-        }
-    }
-    (enter < leave).then_some(leave)
+    (units.iter_mut().zip(moves)).for_each(|(unit, found)| unit.moved = found);
 }

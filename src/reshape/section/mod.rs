@@ -27,6 +27,7 @@ use crate::scene::{Geometry, Mesh, Object, Scene};
 use split::{Blade, Side, Split};
 
 pub use options::{Plane, SectionOptions};
+pub(crate) use ways::{Way, ways};
 
 /// A plane in the world.
 #[derive(Clone, Copy)]
@@ -114,17 +115,17 @@ impl Section {
 
     /// An object that goes keeps its number, with an empty mesh.
     pub fn apply(&self, scene: &Scene) -> Scene {
-        let solids = solids::find(&scene.objects, |it| !self.spares(it));
+        let solids = solids::find(scene, |it| !self.spares(it));
         let mut fates = parallel::flat_map(&solids, |members| {
             let pieces = Vec::from_iter(members.iter().map(|&it| &scene.objects[it]));
             members.iter().copied().zip(self.fates(scene, &pieces))
         });
         sort_by_key(&mut fates, |it| it.0);
-        let caps = fates.iter().filter_map(|(_, fate)| match fate {
-            Fate::Cut(_, caps) => Some(caps),
+        let caps = fates.iter().filter_map(|(index, fate)| match fate {
+            Fate::Cut(_, caps) => Some((*index as u32, caps)),
             _ => None,
         });
-        let mut ways = ways::assign(&caps.collect::<Vec<_>>()).into_iter();
+        let mut neighbours = ways::neighbours(&caps.collect::<Vec<_>>()).into_iter();
         let (mut cut, mut open) = (scene.clone(), Vec::new());
         let nothing = Arc::new(Mesh::new(Geometry::default()));
         for (index, fate) in fates {
@@ -133,8 +134,8 @@ impl Section {
                 Fate::Whole => {}
                 Fate::Gone => object.mesh = nothing.clone(),
                 Fate::Cut(mut mesh, caps) => {
-                    for (cut, way) in mesh.cut.iter_mut().zip(&mut ways) {
-                        cut.way = way;
+                    for (cut, found) in mesh.cut.iter_mut().zip(&mut neighbours) {
+                        cut.neighbours.extend(found);
                     }
                     object.mesh = mesh.into();
                     open.extend(caps.is_open.then_some(object.node));

@@ -178,7 +178,8 @@ impl<'a> Builder<'a> {
             caps: ranges,
             planes: self.planes,
             thickness: 2.0 * found.area / perimeter.max(f64::MIN_POSITIVE),
-            way: 0,
+            area: found.area,
+            neighbours: Vec::new(),
         });
         found.is_open = split.is_open;
         Fate::Cut(mesh.into(), found)

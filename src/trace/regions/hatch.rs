@@ -17,27 +17,24 @@ pub(super) struct Ruling {
     pub area: Area,
     pub spacing: f64,
     pub angle: f64,
+    /// Its lines lie halfway between the usual ones.
+    pub is_staggered: bool,
+    pub material: Option<u32>,
 }
 
 /// The strokes, in the layer of each area. `spacing` is the style's, which an error offers to change.
 pub(super) fn rule(rulings: &[Ruling], spacing: f64) -> Result<Vec<Stroke>, TooManyMarks> {
     let count = |it: &Ruling| count(&it.area.rings, it.spacing, it.angle);
     TooManyMarks::check(rulings.iter().map(count).sum(), spacing)?;
-    Ok(parallel::flat_map(
-        rulings,
-        |Ruling {
-             area,
-             spacing,
-             angle,
-         }| {
-            hatch(&area.rings, *spacing, *angle)
-                .into_iter()
-                .map(|ends| Stroke {
-                    object: area.object,
-                    ..Stroke::flat(area.layer, ends.into())
-                })
-        },
-    ))
+    Ok(parallel::flat_map(rulings, |it| {
+        let phase = PHASE + if it.is_staggered { 0.5 } else { 0.0 };
+        let lines = hatch(&it.area.rings, it.spacing, it.angle, phase);
+        lines.into_iter().map(|ends| Stroke {
+            object: it.area.object,
+            material: it.material,
+            ..Stroke::flat(it.area.layer, ends.into())
+        })
+    }))
 }
 
 /// About how many strokes [`hatch`] gives. Each has two ends on the rings, so this needs no ruling.
@@ -49,13 +46,13 @@ fn count(rings: &[Vec<Point>], spacing: f64, angle: f64) -> f64 {
 }
 
 /// Lines run back and forth, as a hand would draw them.
-fn hatch(rings: &[Vec<Point>], spacing: f64, angle: f64) -> Vec<[Point; 2]> {
+fn hatch(rings: &[Vec<Point>], spacing: f64, angle: f64, phase: f64) -> Vec<[Point; 2]> {
     let along = Vec2::from_angle(-angle);
     let across = along.turn_90();
     let in_rows = |at: Point| {
         Point::new(
             at.to_vec2().dot(along),
-            at.to_vec2().dot(across) / spacing - PHASE,
+            at.to_vec2().dot(across) / spacing - phase,
         )
     };
     let crossings = polyline::crossings(rings, in_rows);
@@ -67,7 +64,7 @@ fn hatch(rings: &[Vec<Point>], spacing: f64, angle: f64) -> Vec<[Point; 2]> {
         for pair in crossings.chunks_exact(2) {
             inside.push(Span::new(pair[0].1, pair[1].1), NARROWEST_HATCH_GAP);
         }
-        let place = |x: f64| (along * x + across * ((row as f64 + PHASE) * spacing)).to_point();
+        let place = |x: f64| (along * x + across * ((row as f64 + phase) * spacing)).to_point();
         let (first, inked) = (
             strokes.len(),
             inside.iter().filter(|it| it.length() >= SHORTEST_HATCH),
@@ -89,7 +86,7 @@ mod tests {
         let square = |from, to| [(from, from), (to, from), (to, to), (from, to)].map(Point::from);
         let rings = [square(0.0, 900.0).into(), square(200.0, 500.0).into()];
         for angle in [0.0, 0.3, 2.0] {
-            let made = hatch(&rings, 1.5, angle).len() as f64;
+            let made = hatch(&rings, 1.5, angle, PHASE).len() as f64;
             assert!((count(&rings, 1.5, angle) - made).abs() <= 2.0);
             let check = |spacing| TooManyMarks::check(count(&rings, spacing, angle), spacing);
             let least = check(1e-5).unwrap_err().least_spacing;

@@ -104,6 +104,8 @@ impl<'a> Regions<'a> {
                 area,
                 spacing: hatching.spacing,
                 angle,
+                is_staggered: false,
+                material: None,
             })
         };
         let rulings = parallel::flat_map(0..hatching.levels, direction);

@@ -1,13 +1,11 @@
 //! The cut faces of a section: their areas and their hatching.
 
-use std::f64::consts::PI;
-
 use super::hatch::Ruling;
 use super::rings::{Rings, rings};
 use super::{Regions, hatch};
 use crate::base::layer::Layer;
 use crate::base::stroke::Stroke;
-use crate::scene::Cut;
+use crate::trace::brief::{CutPattern, SectionHatching};
 use crate::trace::clock::Counted;
 use crate::trace::tracing::{Area, TooManyMarks};
 use crate::visibility::Beside;
@@ -22,9 +20,9 @@ const LINES_ACROSS: f64 = 2.5;
 pub(crate) struct CutFace {
     object: Option<u32>,
     rings: Rings,
-    /// Of its hatching; none if it is too thin for any.
-    spacing: Option<f64>,
-    angle: f64,
+    material: Option<u32>,
+    /// As it suits this face.
+    hatching: SectionHatching,
 }
 
 impl Counted for CutFace {}
@@ -42,7 +40,7 @@ impl CutFace {
 
 impl Regions<'_> {
     pub fn cut_faces(&self) -> Vec<CutFace> {
-        let (hatching, bodies) = (self.brief.section.hatching, &self.observer.world.bodies);
+        let (brief, bodies) = (self.brief, &self.observer.world.bodies);
         let label = |&Beside { face, .. }: &Beside| {
             let body = bodies.get(face.body as usize)?;
             let source = body.surface.faces().get(face.index as usize)?.source;
@@ -52,14 +50,22 @@ impl Regions<'_> {
             let place = &bodies[body as usize].place;
             let cut = place.mesh.cut.as_ref()?;
             let width = cut.thickness / self.observer.camera.pixel_at(place.extent.0);
-            let spacing = (width / LINES_ACROSS).clamp(hatching.spacing / 2.0, hatching.spacing);
+            let mut hatching = *brief.cuts.get(&place.object?)?;
+            let is_thin = width < THIN * hatching.spacing.min(brief.section.spacing);
+            if is_thin && hatching.pattern != CutPattern::None {
+                hatching.pattern = CutPattern::Solid;
+            }
+            if !hatching.has_own_spacing {
+                hatching.spacing =
+                    (width / LINES_ACROSS).clamp(hatching.spacing / 2.0, hatching.spacing);
+            }
             // The faces of a corner mirror each other, as if the hatching were folded round it.
-            let turn = Cut::WAYS[usize::from(cut.way)].to_radians() + plane as f64 * PI / 2.0;
+            hatching.way.degrees += plane as f64 * 90.0;
             Some(CutFace {
-                object: place.object.filter(|_| self.brief.by_object),
+                object: place.object.filter(|_| brief.by_object),
+                material: place.mesh.cut_material().filter(|_| brief.by_material),
                 rings,
-                spacing: (width >= THIN * hatching.spacing).then_some(spacing),
-                angle: hatching.angle + turn,
+                hatching,
             })
         };
         let found = rings(self.observer.camera, self.outlines, label);
@@ -67,22 +73,30 @@ impl Regions<'_> {
     }
 
     pub fn section_fill(&self, faces: &[CutFace]) -> Vec<Area> {
-        let layer = |face: &CutFace| face.spacing.map_or(Layer::Section, |_| Layer::SectionFill);
+        let layer = |face: &CutFace| match face.hatching.pattern {
+            CutPattern::Solid => Layer::Section,
+            _ => Layer::SectionFill,
+        };
         faces.iter().map(|face| face.area(layer(face))).collect()
     }
 
     pub fn section_hatch(&self, faces: &[CutFace]) -> Result<Vec<Stroke>, TooManyMarks> {
-        let brief = self.brief.section;
-        let ruling = |face: &CutFace| {
-            Some(Ruling {
-                spacing: face.spacing.or(brief.solid)?,
-                angle: face.angle,
+        let mut rulings = Vec::new();
+        for face @ CutFace { hatching, .. } in faces {
+            let (spacing, turns) = match (hatching.pattern, hatching.solid) {
+                (CutPattern::Lines, _) => (hatching.spacing, 1),
+                (CutPattern::Crossed, _) => (hatching.spacing, 2),
+                (CutPattern::Solid, Some(spacing)) => (spacing, 1),
+                _ => continue,
+            };
+            rulings.extend((0..turns).map(|turn| Ruling {
                 area: face.area(Layer::SectionHatch),
-            })
-        };
-        hatch::rule(
-            &Vec::from_iter(faces.iter().filter_map(ruling)),
-            brief.hatching.spacing,
-        )
+                material: face.material,
+                spacing,
+                angle: (hatching.way.degrees + 90.0 * f64::from(turn)).to_radians(),
+                is_staggered: hatching.way.is_staggered,
+            }));
+        }
+        hatch::rule(&rulings, self.brief.section.spacing)
     }
 }

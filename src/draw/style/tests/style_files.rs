@@ -137,3 +137,33 @@ fn the_likeliest_slips_are_told_their_cure() {
     assert_refused("[lines]\nwidth = 0.5mm", 2, "in quotes");
     assert_refused("[lines]\nbackground = 'white'", 2, "above the first table");
 }
+
+#[test]
+fn a_bad_move_label_or_number_is_told_what_would_do() {
+    for (keys, part) in [
+        ("move = [0, 1]", "x, y and z"),
+        ("move = 5", "a list"),
+        ("move = [0, '5mm', 0]", "a number from"),
+        ("move = [0, inf, 0]", "a number from"),
+        ("label = 7", "text in quotes"),
+        ("number = 0", "from 1 to 9999"),
+        ("number = 1.5", "a whole number"),
+        ("number = 1\nmaterials = 'Steel'", "no materials"),
+        ("lines = { number = 1 }", "beside objects"),
+        (
+            "section-hatch.pattern = 'dots'",
+            "lines, crossed, solid, none",
+        ),
+    ] {
+        assert_refused(&format!("[[rule]]\nobjects = 'pin'\n{keys}"), 3, part);
+    }
+}
+
+#[test]
+fn rules_that_are_only_about_parts_do_not_count_towards_the_limit() {
+    let rules = |key: &str| format!("[[rule]]\nobjects = 'pin'\n{key}\n").repeat(200);
+    let style = style(&(rules("number = 3") + "[[rule]]\nobjects = 'pin'\nlines.width = 7"));
+    let ruled = &style.rules.applied(&style, [1].into_iter())[&1];
+    assert_eq!(ruled.look(Layer::Crease, None).width, Measure::Px(7.0));
+    assert_refused(&rules("lines.width = 7"), 1, "at most 128 rules");
+}

@@ -305,3 +305,13 @@ fn a_ring_does_not_leave_over_the_head_of_its_stem() {
     let [valve, ring, retainer] = ["valve", "ring", "retainer"].map(|it| place(&sheet, it));
     assert!(retainer.y1 < ring.y0 && ring.y1 < valve.y0);
 }
+
+#[test]
+fn a_washer_that_is_sunk_into_its_seat_lifts_off_it() {
+    let mut file = Gltf::new();
+    file.object("seat", &tube(0.0, 40.0, [0.0, 10.0]));
+    file.object("washer", &tube(5.0, 15.0, [9.7, 13.0]));
+    let sheet = exploded(&ruled(file.glb(), &[]), 1.0);
+    let [seat, washer] = ["seat", "washer"].map(|it| place(&sheet, it));
+    assert!(washer.y1 < seat.y0 - 5.0 && near(washer.center().x, seat.center().x));
+}

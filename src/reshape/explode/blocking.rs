@@ -19,6 +19,8 @@ const LINES: usize = 24;
 pub(super) const FACETS: f64 = 0.02;
 /// The share of the smaller unit's size by which two may overlap along a line and still just touch.
 const TOUCHING: f64 = 0.002;
+/// The same for one that is only sunk into the other, as a spring into its seat, and backs out of it.
+const SUNK: f64 = 0.05;
 
 /// For each line, where a unit starts and ends on it.
 type Heights = Vec<[f64; 2]>;
@@ -107,10 +109,11 @@ pub(super) fn blocking(
         }
         heights
     });
-    let slack = TOUCHING * a.diagonal().min(b.diagonal());
+    let size = a.diagonal().min(b.diagonal());
+    let slack = |backs_out: bool| size * if backs_out { SUNK } else { TOUCHING };
     [(&own, &others), (&others, &own)].map(|(behind, ahead)| {
         let lines = behind.iter().zip(ahead);
-        let blocked = lines.filter(|(a, b)| a[0] < b[1] - slack);
+        let blocked = lines.filter(|(a, b)| a[0] < b[1] - slack(a[1] > b[1]));
         let share = blocked.count() as f64 * window / (LINES * LINES) as f64;
         if share > FACETS { share } else { 0.0 }
     })

@@ -139,7 +139,8 @@ impl<'a> Fitter<'a> {
         let length = (self.rest(unit).into_iter().filter_map(leaving)).fold(0.0, f64::max);
         let path = own.assembled.union(own.assembled.moved(along * length));
         let mut near = Vec::from_iter(self.boxes.meeting(path).take(MOST_SEEN));
-        near.retain(|&it| it != unit && self.times[it] == usize::MAX);
+        let is_known = |it| length <= own.stroke(along) && self.holds[unit].by(it).is_some();
+        near.retain(|&it| it != unit && self.times[it] == usize::MAX && !is_known(it));
         sort_by_key(&mut near, |&it| Reverse((self.stays[it], self.ranks[it])));
         near.into_iter().take(MOST_NEIGHBOURS).find(|&other| {
             let at_once = self.holds[unit].by(other).map_or(0.0, |it| it.shares[way]);

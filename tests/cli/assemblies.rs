@@ -315,3 +315,12 @@ fn a_washer_that_is_sunk_into_its_seat_lifts_off_it() {
     let [seat, washer] = ["seat", "washer"].map(|it| place(&sheet, it));
     assert!(washer.y1 < seat.y0 - 5.0 && near(washer.center().x, seat.center().x));
 }
+
+#[test]
+fn no_part_passes_through_a_ruled_one_that_leaves_it_too_little_room() {
+    let desk = ruled(fixture("bearing"), &[("cover", "move = [0, 0.03, 0]")]);
+    let sheet = exploded(&desk, 1.0);
+    for (part, top) in [("bush", 48.0), ("shaft", 120.0), ("cover", 76.0)] {
+        assert!(near(height(&sheet, part, "housing"), top + 30.0), "{part}");
+    }
+}

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::blocking::{FACETS, blocking};
 use super::hold::{Ease, Hold};
 use super::neighbours::{MOST_NEIGHBOURS, MOST_SEEN, ranks};
-use super::unit::{Unit, base, exit};
+use super::unit::{SAME_AXIS, Unit, base, exit};
 use crate::base::geom::Extents;
 use crate::base::order::{rank, sort_by_key};
 use crate::scene::Scene;
@@ -24,6 +24,8 @@ pub(super) struct Step {
     pub rest: Vec<usize>,
     /// The one of those that it sat on or in, and so follows. It prefers a larger one to a pin.
     pub host: Option<usize>,
+    /// How far it can go before it would pass through a unit that a rule has moved ahead of it.
+    pub most: f64,
 }
 
 struct Fitter<'a> {
@@ -67,8 +69,17 @@ pub(super) fn take_apart(scene: &Scene, units: &[Unit]) -> Vec<Step> {
             }
         }
     }
-    let own = gone.into_iter().filter(|it| units[it.0].shift.is_none());
-    own.map(|(unit, way)| fitter.step(unit, way)).collect()
+    // For each that has gone, the farthest move that the rules leave it.
+    let (mut steps, mut limits) = (Vec::new(), vec![None; units.len()]);
+    for (unit, way) in gone {
+        limits[unit] = units[unit].shift.or_else(|| {
+            let step = fitter.step(unit, way, &limits);
+            let limit = step.most.is_finite().then_some(step.way * step.most);
+            steps.push(step);
+            limit
+        });
+    }
+    steps
 }
 
 impl<'a> Fitter<'a> {
@@ -155,7 +166,7 @@ impl<'a> Fitter<'a> {
         })
     }
 
-    fn step(&self, unit: usize, way: usize) -> Step {
+    fn step(&self, unit: usize, way: usize, limits: &[Option<DVec3>]) -> Step {
         let (mut rest, own) = (self.rest(unit), &self.units[unit]);
         let neighbours = rest.iter().filter_map(|&it| self.holds[unit].by(it));
         let holding = neighbours.filter(|it| it.shares.iter().any(|&it| it > 0.0));
@@ -167,9 +178,19 @@ impl<'a> Fitter<'a> {
             (!is_seat, is_slight, looseness, self.times[it.unit])
         });
         rest.extend((self.covered[unit].iter()).filter(|&&it| self.times[it] > self.times[unit]));
+        let ahead = self.holds[unit]
+            .neighbours
+            .iter()
+            .filter(|it| it.shares[way] > 0.0);
+        let in_line = |limit: DVec3| {
+            Some(limit.dot(own.way(way))).filter(|&it| it > SAME_AXIS * limit.length())
+        };
         Step {
             unit,
             way: own.way(way),
+            most: ahead
+                .filter_map(|it| in_line(limits[it.unit]?))
+                .fold(f64::INFINITY, f64::min),
             host: host.map(|it| it.unit),
             rest,
         }

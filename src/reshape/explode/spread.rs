@@ -53,6 +53,7 @@ pub(super) fn spread(units: &mut [Unit], steps: &[Step], gap: f64) {
                 _ => break,
             };
         }
+        let distance = distance.min(step.most);
         let (offset, own) = (aside + way * distance, way * distance);
         moves[step.unit] = Move { offset, own };
         let there = unit.apart.moved(offset);

@@ -9,7 +9,7 @@ use crate::reshape::parts::Moving;
 use crate::scene::{Object, Scene};
 
 /// The cosine within which two axes are one (about 1°).
-const SAME_AXIS: f64 = 0.9998;
+pub(super) const SAME_AXIS: f64 = 0.9998;
 /// Of 1 for a part whose normals are spread evenly round an axis: the least that counts as that.
 const SYMMETRIC: f64 = 0.95;
 /// Normals that favour no direction by more than this share have no axis, as those of a cube.

@@ -11,6 +11,7 @@ use super::subject::{Reshaped, Subject};
 use super::timeline::Timeline;
 use super::workload;
 use crate::base::diagnostic::{Diagnostic, diagnostic};
+use crate::base::order::sort_by_key;
 use crate::base::parallel;
 use crate::draw::marks::Drawing;
 use crate::reshape::Treatment;
@@ -63,9 +64,27 @@ impl<'a> Pipeline<'a> {
                 .skip(1)
                 .flat_map(|it| it.scene.notes.clone()),
         );
-        let trace =
-            |shot: &Shot| self.trace(shot, reshaped.subject(shot.panel.cut), &mut notes, on_stage);
-        let tracings = shots.iter().map(trace).collect::<Result<Vec<_>, _>>()?;
+        // The shots of one scene take turns, since they share what the first prepares. Each section is another scene.
+        let mut turns = Vec::from_iter(shots.iter().enumerate());
+        sort_by_key(&mut turns, |it| it.1.panel.cut);
+        let trace = |&(index, shot): &(usize, &Shot)| {
+            let (subject, mut notes) = (reshaped.subject(shot.panel.cut), Vec::new());
+            (
+                index,
+                self.trace(shot, subject, &mut notes, on_stage),
+                notes,
+            )
+        };
+        let turns = turns.chunk_by(|a, b| a.1.panel.cut == b.1.panel.cut);
+        let (mut traced, mut tracings) = (
+            parallel::flat_map(turns, |own| own.iter().map(trace)),
+            Vec::new(),
+        );
+        sort_by_key(&mut traced, |it| it.0);
+        for (_, tracing, more) in traced {
+            tracings.push(tracing?);
+            notes.extend(more);
+        }
 
         on_stage("style");
         let mut drawing = compose(board, &reshaped, &shots, &tracings, notes)?;

@@ -368,9 +368,9 @@ pub struct PageFlags {
     /// Draw once the lines that this pen cannot tell apart
     #[arg(long, value_name = "LEN", value_parser = values::positive_length)]
     pub pen_width: Option<Length>,
-    /// The width of the cut: closed cuts move by half of it into the waste
-    #[arg(long, value_name = "LEN", value_parser = values::positive_length, hide = true)]
-    pub kerf: Option<Length>,
+    /// The beam's width, such as 0.2mm: closed cuts move by half of it into the waste
+    #[arg(long, value_name = "LEN", value_parser = values::length_and_unit)]
+    pub kerf: Option<(Length, bool)>,
     /// One colour for all lines, such as navy or '#1a2b3c'
     #[arg(long, value_name = "C")]
     pub color: Option<Color>,

@@ -99,6 +99,7 @@ impl RenderFlags {
         options.page.margin = page.margin.or(options.page.margin);
         options.page.dpi = page.dpi;
         options.page.crop |= page.crop;
+        options.page.kerf = page.kerf.map(|it| it.0).or(options.page.kerf);
         options.group_by_object = page.group_by_object.unwrap_or(options.group_by_object);
         options.curves |= page.curves;
         options.format = format;
@@ -141,6 +142,14 @@ impl RenderFlags {
         }
         if page.crop && camera.scale.is_none() {
             note("--crop does nothing without --scale");
+        }
+        let is_real = format == Format::Dxf || size.is_some_and(|it| it.is_paper());
+        if is_real
+            && page
+                .kerf
+                .is_some_and(|(kerf, has_unit)| !has_unit && kerf.px() > 0.0)
+        {
+            note("--kerf has no unit, so it is in pixels of 1/96 inch; for millimetres, add mm");
         }
         if hatch && lacks(&[Hatch, SectionHatch]) {
             note("the hatch flags do nothing without --with hatch");

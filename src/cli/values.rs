@@ -109,6 +109,11 @@ pub fn positive_length(text: &str) -> Result<Length> {
     length.ok_or_else(|| "it must be above 0".to_owned())
 }
 
+/// With whether it names its unit.
+pub fn length_and_unit(text: &str) -> Result<(Length, bool)> {
+    Ok((text.parse()?, text.trim().ends_with(char::is_alphabetic)))
+}
+
 /// `7..9`, `7..`, `..9` or `7`.
 pub fn frames(text: &str) -> Result<RangeInclusive<u32>> {
     let (first, last) = text.split_once("..").unwrap_or((text, text));

@@ -47,6 +47,7 @@ pub(super) fn brief(
         bands: style.bands(),
         steering: style.steering,
         details: style.details,
+        has_kerf: plan.kerf.is_some(),
         weighs: plan.weighs,
         unit: page.grain(),
         seams: plan.seams,

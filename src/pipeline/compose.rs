@@ -7,6 +7,7 @@ use glam::DVec3;
 
 use super::annotate::annotate;
 use super::circles::circles;
+use super::cuts::move_cuts;
 use super::rig::why_unseen;
 use super::shots::{Shot, Storyboard};
 use super::subject::Reshaped;
@@ -20,7 +21,7 @@ pub(super) fn compose(
     board: &Storyboard,
     reshaped: &Reshaped,
     shots: &[Shot],
-    tracings: &[Tracing],
+    tracings: &mut [Tracing],
     mut notes: Vec<Diagnostic>,
 ) -> Result<Drawing, Diagnostic> {
     let Storyboard {
@@ -48,6 +49,7 @@ pub(super) fn compose(
         return Err(lack);
     }
 
+    let cuts = move_cuts(board, &reshaped.whole.scene, shots, tracings, &mut notes)?;
     let around = Tracing {
         strokes: ink.strokes,
         ..Tracing::default()
@@ -60,6 +62,7 @@ pub(super) fn compose(
     let (names, split) = (names.collect(), plan.lighting == Lighting::Split);
     let mut drawing = Drawing::compose(&figures, &plan.style, page, names, split, plan.grouped);
     (drawing.curves, drawing.sag, drawing.labels) = (plan.curves, plan.sag, ink.labels);
+    drawing.set_cuts(cuts);
     if plan.has_circles {
         let each = shots
             .iter()

@@ -5,6 +5,7 @@ mod annotate;
 mod brief;
 mod circles;
 mod compose;
+mod cuts;
 mod options;
 mod plan;
 mod render;

@@ -69,6 +69,8 @@ pub struct PageOptions {
     pub dpi: Option<f64>,
     /// Cuts off a model that its scale makes larger than the page. Without it, that is an error.
     pub crop: bool,
+    /// The width of a cutter's beam, on the page. Each closed cut moves by half of it into the waste.
+    pub kerf: Option<Length>,
 }
 
 impl Default for Options {
@@ -106,6 +108,7 @@ impl Options {
                 margin: settings.margin,
                 dpi: None,
                 crop: settings.crop,
+                kerf: settings.kerf,
             },
             group_by_object: settings.group_by_object,
             section: SectionOptions::default(),

@@ -3,10 +3,10 @@
 use super::options::{Options, PageOptions};
 use super::rig::{RigOptions, Viewpoint};
 use crate::base::diagnostic::{Diagnostic, diagnostic, require};
-use crate::base::geom::tolerance::{MOST_MOVED, OFF_ROUND};
+use crate::base::geom::tolerance::{CUT_SAG, MOST_MOVED, OFF_ROUND};
 use crate::base::layer::{Layer, Layers, Need};
 use crate::draw::sheet::{Sheet, SheetOptions};
-use crate::draw::style::{Page, PageSize, Style};
+use crate::draw::style::{Length, Page, PageSize, Style};
 use crate::draw::write::Format;
 use crate::reshape::{Finish, SectionOptions, SilhouetteOptions};
 use crate::scene::{Scene, Side};
@@ -43,6 +43,8 @@ pub(super) struct Plan {
     pub sag: f64,
     /// The circles of round faces are looked up.
     pub has_circles: bool,
+    /// In pixels of the output, and above 0.
+    pub kerf: Option<f64>,
     pub tags_strokes: bool,
     /// Lines vary in weight. Those that are measured, cut or plotted are even.
     pub weighs: bool,
@@ -121,6 +123,9 @@ impl Plan {
             (_, true) => Finish::Faceted,
             _ => Finish::Rounded,
         };
+        let kerf = page.kerf.map(Length::px).filter(|&it| it > 0.0);
+        require!(kerf.is_none_or(|it| it >= 2.0 * CUT_SAG),
+            Kerf " must be 0, or at least 0.006mm, to show in a drawing");
         let plan = Self {
             rig,
             style: options.style.clone(),
@@ -145,9 +150,11 @@ impl Plan {
                     0.0
                 },
             has_circles: finish == Finish::Rounded && options.format == Format::Dxf,
+            kerf,
             tags_strokes: (options.tag_strokes).unwrap_or(options.format == Format::Json),
             weighs: !exact
                 && camera.scale.is_none()
+                && kerf.is_none()
                 && !is_sheet
                 && options.format != Format::Dxf
                 && options.style.weighs(layers),

@@ -87,7 +87,7 @@ impl<'a> Pipeline<'a> {
         }
 
         on_stage("style");
-        let mut drawing = compose(board, &reshaped, &shots, &tracings, notes)?;
+        let mut drawing = compose(board, &reshaped, &shots, &mut tracings, notes)?;
         (drawing.stages).splice(..0, timeline.report.clone().into_iter().chain(report));
         Ok(drawing)
     }

@@ -217,6 +217,13 @@ pub(super) fn less_cracks<'s, T: Copy>(
     kept
 }
 
+/// The same for the rings of one shape, which close again across each crack.
+pub(super) fn without_cracks<'s>(rings: &[Ring<'s>], frame: Rect, unit: f64) -> Vec<Ring<'s>> {
+    let steps = rings.iter().flatten().filter(|it| it.along.is_some());
+    let kept = less_cracks(steps.map(|&it| (0, it, ())).collect(), frame, unit);
+    close(&Vec::from_iter(kept.into_iter().map(|it| it.1)))
+}
+
 /// Whether a ring of light, or of shade, is too small to tell of anything. One that runs round a
 /// whole part, or far along its outline, tells of that.
 pub(super) fn is_speck(ring: &Ring, holds_light: bool, unit: f64) -> bool {

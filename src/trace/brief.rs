@@ -113,6 +113,8 @@ pub(crate) struct Brief {
     pub steering: Steering,
     pub bands: Bands,
     pub details: Details,
+    /// The rings round the material are wanted.
+    pub has_kerf: bool,
     /// Lines are to say how heavy they are.
     pub weighs: bool,
     /// The page's unit, which is 1 on the default page. What is too small to show follows it.

@@ -51,6 +51,7 @@ impl Needs {
         let (silhouettes, areas) = (
             layers.has(Layer::Silhouette) || brief.inner_only,
             marks_by_light
+                || brief.has_kerf
                 || layers.meets(Layers::needing(Need::Regions) | Layers::needing(Need::Faces)),
         );
         let lit_area = lighting == Lighting::Enclosed

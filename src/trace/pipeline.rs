@@ -132,6 +132,7 @@ pub(crate) fn trace(
             .has(Layer::Balloon)
             .then(spots)
             .unwrap_or_default(),
+        material: (brief.has_kerf.then(|| regions.material())).unwrap_or_default(),
         object_colors: brief.object_colors.then(colors).unwrap_or_default(),
         unread: materials.unread.clone(),
         rules: brief.rules.clone(),

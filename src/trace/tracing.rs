@@ -21,6 +21,8 @@ pub(crate) struct Tracing {
     pub is_thinned: bool,
     /// For `balloon`: one for each object that shows.
     pub spots: Vec<Spot>,
+    /// For a kerf: the rings round what is not waste, which lies where `turn_90` points from a side.
+    pub material: Vec<Vec<Point>>,
     /// The main colour of each of the scene's objects.
     pub object_colors: Vec<Rgb>,
     /// The images that it had to do without.

@@ -1,47 +1,8 @@
 //! DXF: true size, and what CAD programs make of its colours and line types.
 
-use kurbo::Rect;
-
+use crate::cli::dxf::{assert_near, entities, of};
 use crate::cli::support::Desk;
 use crate::generator::{Gltf, Rim, Shape};
-
-/// The group codes and values of one entity.
-struct Entity(Vec<[String; 2]>);
-
-impl Entity {
-    fn all(&self, code: &'static str) -> impl Iterator<Item = &str> {
-        let own = self.0.iter().filter(move |tag| tag[0] == code);
-        own.map(|tag| &*tag[1])
-    }
-
-    fn get(&self, code: &'static str) -> &str {
-        self.all(code).next().unwrap_or_default()
-    }
-
-    fn number(&self, code: &'static str) -> f64 {
-        self.get(code).parse().unwrap()
-    }
-
-    /// Of a polyline.
-    fn bounds(&self) -> Rect {
-        let [xs, ys] = ["10", "20"].map(|code| self.all(code).map(|it| it.parse().unwrap()));
-        let corners = xs.zip(ys).map(|(x, y)| Rect::new(x, y, x, y));
-        corners.reduce(|a, b| a.union(b)).unwrap()
-    }
-}
-
-/// The records of the tables too.
-fn entities(desk: &Desk, flags: &str) -> Vec<Entity> {
-    let dxf = desk.ok(&format!("render {flags} --format dxf -o -")).out;
-    let lines: Vec<String> = dxf.lines().map(|it| it.trim().to_owned()).collect();
-    let records = lines.as_chunks().0.chunk_by(|_, [code, _]| code != "0");
-    records.map(|tags| Entity(tags.to_vec())).collect()
-}
-
-fn of<'e>(entities: &'e [Entity], kind: &str, layer: &str) -> Vec<&'e Entity> {
-    let is_meant = |it: &&Entity| it.get("0") == kind && it.get("8") == layer;
-    entities.iter().filter(is_meant).collect()
-}
 
 /// In millimetres: twice as long as wide, from the origin, and with a hole in its middle.
 fn plate(length: f32, radius: f32) -> Desk {
@@ -54,11 +15,6 @@ fn plate(length: f32, radius: f32) -> Desk {
     let placed = solid.moved([half[0], 0.0, -half[1]]);
     file.object("plate", &placed.scaled([0.001; 3]));
     Desk::with(&file)
-}
-
-#[track_caller]
-fn assert_near(found: f64, expected: f64) {
-    assert!((found - expected).abs() < 0.005, "{found} for {expected}");
 }
 
 #[test]

@@ -96,12 +96,19 @@ pub(crate) fn arc_through(points: &[Point], sag: f64) -> Option<Arc> {
     arc_about(points, centre, radius, sag)
 }
 
+/// The angle from one direction to another, from +x towards +y.
+pub(crate) fn turn(from: Vec2, to: Vec2) -> f64 {
+    from.cross(to).atan2(from.dot(to))
+}
+
 fn arc_about(points: &[Point], centre: Point, radius: f64, sag: f64) -> Option<Arc> {
     let mut sweep = 0.0;
     for step in points.windows(2) {
         let (from, to) = (step[0] - centre, step[1] - centre);
-        let turn = from.cross(to).atan2(from.dot(to));
-        let fits = (to.hypot() - radius).abs() <= OFF_ARC
+        let turn = turn(from, to);
+        let fits = [from, to]
+            .iter()
+            .all(|it| (it.hypot() - radius).abs() <= OFF_ARC)
             && turn.abs() <= COARSEST_STEP
             && turn * sweep >= 0.0
             && radius - from.lerp(to, 0.5).hypot() <= sag + OFF_ARC;
@@ -182,6 +189,14 @@ pub(crate) fn ring(points: &[Point]) -> Vec<Point> {
     }
     ring.extend(ring.first().copied());
     ring
+}
+
+/// The points of a line, which end where they began if it is closed.
+pub(crate) fn unrolled(points: &[Point], closed: bool) -> Vec<Point> {
+    match closed {
+        true => ring(points),
+        false => points.to_vec(),
+    }
 }
 
 /// The same ring, from another of its points.

@@ -199,3 +199,14 @@ pub(crate) const OFF_CURVE: f64 = 0.09;
 
 /// In radians: a stroke that turns by more (50°) has a corner, so the least hexagon stays one.
 pub(crate) const COARSEST_STEP: f64 = 0.87;
+
+// On the page, as cuts are moved by the kerf.
+
+/// In pixels: a stroke and a ring that came from one boundary, each merged and simplified, lie this near.
+pub(crate) const ON_OUTLINE: f64 = COINCIDENT + 2.0 * MOST_MOVED;
+
+/// In pixels: how far the steps of a cut lie inside its arcs, which is the least that a file holds.
+pub(crate) const CUT_SAG: f64 = 0.01;
+
+/// In pixels: a quarter of a micrometre on paper, and above the rounding of a model's numbers.
+pub(crate) const SAME_CUT: f64 = 1e-3;

@@ -95,6 +95,7 @@ impl Drawing {
             curves: false,
             sag: 0.0,
             circles: Default::default(),
+            cuts: Default::default(),
             camera: None,
             origin: (0.0, page.size().height).into(),
             labels: Vec::new(),

@@ -4,6 +4,7 @@ use super::mark::Mark;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geom::Point;
 use crate::base::geom::arcs::Circles;
+use crate::base::geom::sides::Loops;
 use crate::base::layer::Layer;
 use crate::draw::style::{Cap, Color, Page};
 use crate::scene::Rgb;
@@ -19,13 +20,15 @@ pub struct Drawing {
     pub(crate) layers: Vec<DrawnLayer>,
     /// The name of each of the scene's objects.
     pub(crate) names: Vec<String>,
-    /// Whether each object is a group. If so, a layer's contents are in the order of their objects.
+    /// Whether each object is a group. If so, its contents lie together in each layer.
     pub(crate) grouped: bool,
     /// Whether SVG and PDF get arcs and Bézier curves.
     pub(crate) curves: bool,
     /// In pixels: how far the steps of a stroke may lie inside the curve that they stand for.
     pub(crate) sag: f64,
     pub(crate) circles: Circles,
+    /// Those that were moved by the kerf.
+    pub(crate) cuts: Loops,
     /// From the file's own numbers to the page, where it has one view.
     pub(crate) camera: Option<glam::DMat4>,
     /// The point of the page from which a DXF measures.

@@ -18,7 +18,13 @@ const MAX_SHIFT: usize = 20_000;
 
 /// Joins, turns and orders marks of one width, which differ in nothing but their points.
 pub(super) fn order_for_pen(marks: Vec<Mark>) -> Vec<Mark> {
-    let mut marks = join(marks);
+    let mut marks = toured(join(marks));
+    join_in_order(&mut marks);
+    marks
+}
+
+/// Turns and orders marks, and leaves each whole.
+pub(super) fn toured(mut marks: Vec<Mark>) -> Vec<Mark> {
     let ends = Ends::of(&marks);
     let near = |(end, &place)| {
         ends.around(place)
@@ -42,25 +48,27 @@ pub(super) fn order_for_pen(marks: Vec<Mark>) -> Vec<Mark> {
     let entries = tour.order.iter().step_by(2);
     let mut marks = Vec::from_iter(entries.map(|&end| entered(&mut marks, end)));
     turn_loops(&mut marks);
-    join_in_order(&mut marks);
     marks
 }
 
 /// Starts each loop at the point that is least out of the pen's way.
-fn turn_loops(marks: &mut [Mark]) {
+pub(super) fn turn_loops(marks: &mut [Mark]) {
     for index in 0..marks.len() {
         if marks[index].closed {
             let from = index.checked_sub(1).map(|before| marks[before].ends()[1]);
             let to = marks.get(index + 1).map(|after| after.ends()[0]);
-            let points = &mut marks[index].points;
+            let Mark { points, widths, .. } = &mut marks[index];
             let detour = |&i: &usize| {
                 from.iter()
                     .chain(&to)
                     .map(|end| end.distance(points[i]))
                     .sum::<f64>()
             };
-            let best = (0..points.len()).least_by(detour);
-            points.rotate_left(best.unwrap_or(0));
+            let best = (0..points.len()).least_by(detour).unwrap_or(0);
+            points.rotate_left(best);
+            if !widths.is_empty() {
+                widths.rotate_left(best);
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Gathers layers by their pens, and orders what each pen draws.
 
 use super::drawing::{Drawing, DrawnLayer};
+use super::inside::inside_first;
 use super::mark::Mark;
 use super::order::order_for_pen;
 use crate::base::order::sort_by_key;
@@ -68,7 +69,8 @@ pub(super) fn gather(layers: Vec<DrawnLayer>, plotted: bool, grouped: bool) -> V
         shares
     });
     parallel::each(&mut layers, |drawn| {
-        drawn.marks = ordered(std::mem::take(&mut drawn.marks), grouped)
+        let marks = std::mem::take(&mut drawn.marks);
+        drawn.marks = inside_first(marks, grouped, &|marks| ordered(marks, grouped));
     });
     layers
 }

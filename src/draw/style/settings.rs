@@ -5,7 +5,7 @@ use super::{Length, PageSize};
 use crate::trace::{Lighting, Seams, Shading};
 
 pub(super) const KEYS: &str = "lighting, shading, crease-angle, exact, faceted, seams, outline, \
-    inner-only, sun, tone-sun, ground, curves, group-by, size, margin, crop";
+    inner-only, sun, tone-sun, ground, curves, group-by, size, margin, crop, kerf";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Settings {
@@ -25,6 +25,7 @@ pub(crate) struct Settings {
     pub size: Option<PageSize>,
     pub margin: Option<Length>,
     pub crop: bool,
+    pub kerf: Option<Length>,
 }
 
 impl Settings {
@@ -52,6 +53,7 @@ impl Settings {
             "size" => self.size = Some(entry.parsed()?),
             "margin" => self.margin = Some(entry.length()?),
             "crop" => self.crop = entry.flag()?,
+            "kerf" => self.kerf = Some(entry.length()?),
             _ => return Ok(false),
         }
         Ok(true)

@@ -4,8 +4,9 @@ use kurbo::simplify::SimplifyBezPath;
 use kurbo::{BezPath, PathEl, Vec2, fit_to_bezpath};
 
 use crate::base::geom::Point;
-use crate::base::geom::arcs::{Arc, arc_through, restart, ring};
+use crate::base::geom::arcs::{Arc, arc_through, restart, turn, unrolled};
 use crate::base::geom::tolerance::{COARSEST_STEP, OFF_CURVE, SAME_PLACE};
+use crate::draw::marks::Drawing;
 
 /// The most steps that are fitted at once, which bounds the time of a fit.
 const LONGEST_RUN: usize = 256;
@@ -23,16 +24,28 @@ pub(super) enum Piece {
     Cubic([Point; 3]),
 }
 
-/// The points of a line, which end where they began if it is closed.
-pub(super) fn unrolled(points: &[Point], closed: bool) -> Vec<Point> {
-    match closed {
-        true => ring(points),
-        false => points.to_vec(),
+pub(super) fn fit(points: &[Point], closed: bool, drawing: &Drawing) -> Vec<Piece> {
+    let mut pieces = match drawing.cuts.sides(points, closed) {
+        Some(sides) => {
+            let mut pieces = vec![Piece::Move(sides[0].from)];
+            for side in sides {
+                match side.arc {
+                    Some(arc) => push_arc(&mut pieces, arc, side.from, side.to),
+                    None => pieces.push(Piece::Line(side.to)),
+                }
+            }
+            pieces
+        }
+        None => through(points, closed, drawing.sag),
+    };
+    if closed && matches!(pieces.last(), Some(Piece::Line(_))) {
+        pieces.pop();
     }
+    pieces
 }
 
 /// No curve bulges by more than `sag` between two of the points.
-pub(super) fn fit(points: &[Point], closed: bool, sag: f64) -> Vec<Piece> {
+fn through(points: &[Point], closed: bool, sag: f64) -> Vec<Piece> {
     let mut points = unrolled(points, closed);
     points.dedup_by(|a, b| a.distance(*b) < SAME_PLACE);
     let Some(last) = points.len().checked_sub(1) else {
@@ -60,9 +73,6 @@ pub(super) fn fit(points: &[Point], closed: bool, sag: f64) -> Vec<Piece> {
         }
         start = end;
     }
-    if closed && matches!(pieces.last(), Some(Piece::Line(_))) {
-        pieces.pop();
-    }
     pieces
 }
 
@@ -73,8 +83,7 @@ fn tangent([before, at, after]: [Point; 3], sag: f64) -> Option<Vec2> {
     let way = (a * b.hypot2() + b * a.hypot2()).normalize();
     // An arc that leaves its chord at some angle bulges by a quarter of that, times the chord.
     let bulge = a.cross(way).abs().max(b.cross(way).abs()) / 4.0;
-    let turn = a.cross(b).atan2(a.dot(b)).abs();
-    (turn <= COARSEST_STEP && bulge <= sag).then_some(way)
+    (turn(a, b).abs() <= COARSEST_STEP && bulge <= sag).then_some(way)
 }
 
 fn push_arc(pieces: &mut Vec<Piece>, arc: Arc, from: Point, to: Point) {

@@ -133,7 +133,7 @@ fn paint(drawing: &Drawing, drawn: &DrawnLayer, content: &mut Content) {
         }
         path.subpaths(|points, closed| {
             match drawing.curves {
-                true => add_curves(&curves::fit(points, closed, drawing.sag), content),
+                true => add_curves(&curves::fit(points, closed, drawing), content),
                 false => add_lines(points, content),
             }
             if closed {

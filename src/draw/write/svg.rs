@@ -162,7 +162,7 @@ fn path_elements(drawing: &Drawing, drawn: &DrawnLayer, path: &Path) -> Blob {
         attributes += &format!(r#" stroke-dasharray="{dashes}""#);
     }
     let push = |text: &mut Vec<u8>, points: &[Point], closed| match drawing.curves {
-        true => push_curves(text, &curves::fit(points, closed, drawing.sag), closed),
+        true => push_curves(text, &curves::fit(points, closed, drawing), closed),
         false => push_subpath(text, points, closed),
     };
     let (start, end) = (format!(r#"<path{attributes} d=""#), br#""/>"#);

@@ -11,6 +11,7 @@ mod glass;
 mod hatch;
 mod loupe;
 mod marks;
+mod material;
 mod rings;
 mod section;
 mod spots;

@@ -39,13 +39,15 @@ impl CutFace {
 }
 
 impl Regions<'_> {
+    /// The body and the plane, where a cut face is seen.
+    pub(super) fn cap(&self, &Beside { face, .. }: &Beside) -> Option<(u32, usize)> {
+        let body = self.observer.world.bodies.get(face.body as usize)?;
+        let source = body.surface.faces().get(face.index as usize)?.source;
+        Some((face.body, body.place.mesh.cut.as_ref()?.cap(source)?))
+    }
+
     pub fn cut_faces(&self) -> Vec<CutFace> {
         let (brief, bodies) = (self.brief, &self.observer.world.bodies);
-        let label = |&Beside { face, .. }: &Beside| {
-            let body = bodies.get(face.body as usize)?;
-            let source = body.surface.faces().get(face.index as usize)?.source;
-            Some((face.body, body.place.mesh.cut.as_ref()?.cap(source)?))
-        };
         let face = |((body, plane), rings): ((u32, usize), Rings)| {
             let place = &bodies[body as usize].place;
             let cut = place.mesh.cut.as_ref()?;
@@ -68,7 +70,7 @@ impl Regions<'_> {
                 hatching,
             })
         };
-        let found = rings(self.observer.camera, self.outlines, label);
+        let found = rings(self.observer.camera, self.outlines, |it| self.cap(it));
         found.into_iter().filter_map(face).collect()
     }
 

@@ -4,16 +4,16 @@ use super::look::{Look, color_number};
 use super::space::Space;
 use super::tags::{Handle, Tags};
 use crate::base::geom::Point;
-use crate::base::geom::arcs::{Circles, arcs_and_lines, restart, ring};
-use crate::draw::marks::Drawing;
-use crate::draw::write::curves::unrolled;
+use crate::base::geom::arcs::ring;
+use crate::base::geom::sides::{Side, sides_of};
+use crate::draw::marks::{Drawing, Pass};
 use crate::scene::Rgb;
 
 /// A fill with no channel darker than this looks like the paper.
 const WHITE: u8 = 248;
 
 /// Where the part's `own` look is not the `usual` one of its layer, each entity says so.
-pub fn layer(drawing: &Drawing, [own, usual]: [&Look; 2], first: Handle) -> Tags {
+pub fn pass(drawing: &Drawing, pass: &Pass, [own, usual]: [&Look; 2], first: Handle) -> Tags {
     let (drawn, mut common) = (own.drawn, Tags::default());
     common.class("Entity").add(8, drawn.id());
     // Some programs take no line type from the layer.
@@ -28,9 +28,9 @@ pub fn layer(drawing: &Drawing, [own, usual]: [&Look; 2], first: Handle) -> Tags
         color: usual.color,
         last_color: (drawn.color, own.color),
         space: Space::of(drawing),
-        circles: &drawing.circles,
+        drawing,
     };
-    for mark in &drawn.marks {
+    for mark in &pass.marks {
         writer.stroke(&mark.points, mark.closed, mark.color);
     }
     // No colour prints white. The paper does, unless the area has to cover something.
@@ -61,7 +61,7 @@ struct Writer<'d> {
     /// With its number, which takes a while to find.
     last_color: (Rgb, u8),
     space: Space,
-    circles: &'d Circles,
+    drawing: &'d Drawing,
 }
 
 impl Writer<'_> {
@@ -81,14 +81,20 @@ impl Writer<'_> {
         const CLOSED: u8 = 1;
         /// Dashes run on round the corners.
         const ONE_PATTERN: u8 = 128;
-        if closed && let Some(circle) = self.circles.arc(&ring(points)) {
+        let known = self.drawing.cuts.sides(points, closed);
+        let circle = match known.as_deref() {
+            Some([only]) => only.arc,
+            None if closed => self.drawing.circles.arc(&ring(points)),
+            _ => None,
+        };
+        if let Some(circle) = circle {
             let centre = self.space.place(circle.centre);
             let radius = self.space.length(circle.radius);
             let tags = self.start("CIRCLE", "Circle", color);
             tags.place(10, centre).length(40, radius);
             return;
         }
-        let corners = self.corners(points, closed);
+        let corners = self.corners(points, closed, known);
         if let [(from, 0.0), (to, _)] = corners[..]
             && !closed
         {
@@ -109,7 +115,10 @@ impl Writer<'_> {
 
     fn area(&mut self, rings: &[Vec<Point>], color: Rgb) {
         const POLYLINE: u8 = 2;
-        let rings: Vec<_> = rings.iter().map(|ring| self.corners(ring, true)).collect();
+        let rings: Vec<_> = rings
+            .iter()
+            .map(|ring| self.corners(ring, true, None))
+            .collect();
         let tags = self.start("HATCH", "Hatch", color);
         tags.place(10, [0.0; 2]).point(210, [0.0; 2]).add(230, 1);
         tags.add(2, "SOLID").add(70, 1).add(71, 0);
@@ -126,24 +135,16 @@ impl Writer<'_> {
         tags.add(75, 0).add(76, 1).add(98, 0);
     }
 
-    /// Each vertex of a polyline, and the *bulge* of the step from it: the tangent of a quarter of
-    /// its arc, anticlockwise.
-    fn corners(&self, points: &[Point], closed: bool) -> Vec<([f64; 2], f64)> {
-        let mut points = unrolled(points, closed);
-        let mut pieces = arcs_and_lines(&points, self.circles);
-        // A loop may start inside an arc, whose last few steps are then too few to be found.
-        let arc = pieces.iter().find(|(_, arc)| arc.is_some());
-        if let Some(&(end, _)) = arc.filter(|it| closed && it.0 + 1 < points.len()) {
-            restart(&mut points, end);
-            pieces = arcs_and_lines(&points, self.circles);
-        }
-        let (mut corners, mut start) = (Vec::new(), 0);
-        for (end, arc) in pieces {
-            let bulge = arc.map_or(0.0, |arc| (-arc.sweep / 4.0).tan());
-            corners.push((self.space.place(points[start]), bulge));
-            start = end;
-        }
-        corners.extend((!closed).then(|| (self.space.place(points[start]), 0.0)));
-        corners
+    /// Each vertex of a polyline, and the bulge of the side from it, anticlockwise.
+    fn corners(
+        &self,
+        points: &[Point],
+        closed: bool,
+        known: Option<Vec<Side>>,
+    ) -> Vec<([f64; 2], f64)> {
+        let sides = known.unwrap_or_else(|| sides_of(points, closed, &self.drawing.circles));
+        let end = sides.last().filter(|_| !closed).map(|it| (it.to, 0.0));
+        let corners = sides.iter().map(|it| (it.from, -it.bulge())).chain(end);
+        Vec::from_iter(corners.map(|(at, bulge)| (self.space.place(at), bulge)))
     }
 }

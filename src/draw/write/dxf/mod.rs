@@ -12,7 +12,7 @@ mod tags;
 use std::io::{self, Write};
 
 use crate::base::parallel;
-use crate::draw::marks::Drawing;
+use crate::draw::marks::{Drawing, Pass};
 use space::Space;
 use tags::{Handle, Tags};
 
@@ -23,9 +23,11 @@ pub(super) fn write(drawing: &Drawing, out: &mut impl Write) -> io::Result<()> {
     let looks = Vec::from_iter(drawing.written().map(|parts| look::looks(parts, space)));
     let tables = tables::tables(space, &looks, &mut next);
     let parts = (looks.iter()).flat_map(|parts| parts.iter().map(|own| [own, &parts[0]]));
-    let firsts = (drawing.layers.iter()).map(|it| next.take(it.marks.len() + it.patches.len()));
-    let layers = parallel::map(parts.zip(firsts), |(looks, first)| {
-        entities::layer(drawing, looks, first)
+    let (parts, passes) = (Vec::from_iter(parts), drawing.passes());
+    let count = |pass: &Pass| pass.marks.len() + drawing.layers[pass.layer].patches.len();
+    let numbered = passes.iter().map(|pass| (pass, next.take(count(pass))));
+    let layers = parallel::map(numbered, |(pass, first)| {
+        entities::pass(drawing, pass, parts[pass.layer], first)
     });
 
     let (mut start, mut end) = (header(space, next), Tags::default());

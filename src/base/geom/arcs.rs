@@ -20,7 +20,7 @@ pub(crate) struct Arc {
 }
 
 /// Circles about one centre that lines on the page may stand for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Circle {
     pub centre: Point,
     /// Any, if it has none.

@@ -5,7 +5,7 @@
 
 use std::f64::consts::PI;
 
-use cavalier_contours::polyline::{PlineSource, PlineSourceMut, Polyline};
+use cavalier_contours::polyline::{PlineOffsetOptions, PlineSource, PlineSourceMut, Polyline};
 
 use super::arcs::{Arc, Circles, ring};
 use super::sides::{Side, flattened, sides_of};
@@ -20,6 +20,8 @@ const MITRE_LIMIT: f64 = 10.0;
 /// What the beam leaves of a notch is as deep as the V of its walls, and of a cusp twice that. What is
 /// this many times as deep is a slot.
 const DEEPEST_NOTCH: f64 = 3.0;
+/// In pixels. A loop is lost where two crossings lie about so far apart, and then the next is tried.
+const SAME_CROSSING: [f64; 3] = [1e-7, 1e-5, 1e-9];
 
 /// For rings as [`Walls`] has them, the middle of the beam; or the narrowest place that it does not fit.
 pub(crate) fn offset(
@@ -60,8 +62,13 @@ fn whole(circle: Arc) -> Side {
 }
 
 fn cut(walls: &Walls, ring: usize, sides: &[Side], by: f64) -> Result<Vec<Side>, Narrow> {
-    let tried = |by: f64| Some((<[_; 1]>::try_from(parallel_to(sides, by)).ok()?, by));
-    let Some(([round], by)) = tried(by).or_else(|| tried(by - CUT_SAG.min(by / 2.0))) else {
+    let tried = |by: f64| {
+        let [round] = <[_; 1]>::try_from(parallel_to(sides, by)).ok()?;
+        // A file would hold nothing of a smaller one.
+        (polyline::bounds(&flattened(&round)).size().max_side() > 1.5 * CUT_SAG)
+            .then_some((round, by))
+    };
+    let Some((round, by)) = tried(by).or_else(|| tried(by - CUT_SAG.min(by / 2.0))) else {
         return Err(too_small(&walls.rings[ring], sides, by));
     };
     let slots = (0..round.len()).filter_map(|k| slot_beyond(walls, ring, around(&round, k), by));
@@ -75,9 +82,7 @@ fn cut(walls: &Walls, ring: usize, sides: &[Side], by: f64) -> Result<Vec<Side>,
 fn parallel_to(sides: &[Side], by: f64) -> Vec<Vec<Side>> {
     if let [Side { arc: Some(arc), .. }] = *sides {
         let radius = arc.radius - by * arc.sweep.signum();
-        return Vec::from_iter(
-            (radius > CUT_SAG / 2.0).then(|| vec![whole(Arc { radius, ..arc })]),
-        );
+        return Vec::from_iter((radius > 0.0).then(|| vec![whole(Arc { radius, ..arc })]));
     }
     let mut line = Polyline::new_closed();
     for side in sides {
@@ -94,17 +99,32 @@ fn parallel_to(sides: &[Side], by: f64) -> Vec<Vec<Side>> {
             .unwrap_or_else(|| line.clone());
         let sides = (line.iter_segments())
             .map(|(a, b)| Side::bulging(Point::new(a.x, a.y), Point::new(b.x, b.y), a.bulge));
-        // A file would hold nothing of a shorter one.
-        (line.is_closed() && line.path_length() > 4.0 * CUT_SAG).then(|| sides.collect())
+        (line.is_closed() && line.vertex_count() > 1).then(|| sides.collect())
     };
-    line.parallel_offset(by).iter().filter_map(sides).collect()
+    let mut loops = Vec::new();
+    for near in SAME_CROSSING {
+        let options = PlineOffsetOptions {
+            pos_equal_eps: near,
+            offset_dist_eps: 10.0 * near,
+            ..Default::default()
+        };
+        loops = Vec::from_iter(
+            line.parallel_offset_opt(by, &options)
+                .iter()
+                .filter_map(sides),
+        );
+        if loops.len() == 1 {
+            break;
+        }
+    }
+    loops
 }
 
 /// Where a ring that has no one way round it is too narrow. Its width is that of the widest beam that has.
 fn too_small(points: &[Point], sides: &[Side], by: f64) -> Narrow {
     let (mut fits, mut fails) = (0.0, by);
     let mut last = points.to_vec();
-    while fails - fits > SAME_CUT {
+    while fails - fits > SAME_CUT / 10.0 {
         let middle = fits.midpoint(fails);
         match &parallel_to(sides, middle)[..] {
             [only] => (fits, last) = (middle, flattened(only)),
@@ -122,7 +142,7 @@ fn too_small(points: &[Point], sides: &[Side], by: f64) -> Narrow {
             Waste::Hole
         },
         at: polyline::bounds(&cut_off.unwrap_or(last)).center(),
-        width: 2.0 * fails,
+        width: fits + fails,
     }
 }
 

@@ -8,6 +8,8 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::base::geom::arcs::{Circle, turn};
+use crate::base::geom::simplified;
+use crate::base::geom::tolerance::MOST_MOVED;
 
 /// From corners that run anticlockwise with y up.
 fn part(corners: &[(f64, f64)]) -> Vec<Point> {
@@ -117,10 +119,10 @@ fn a_corner_is_mitred_unless_that_would_near_a_neighbour() {
 }
 
 /// Spokes of these lengths round the origin, each tip rounded by a share of the room that it has.
-fn star(spokes: &[(f64, f64)], circles: &mut Vec<Circle>) -> Vec<Point> {
+fn star(spokes: &[(f64, f64)]) -> (Vec<Point>, Vec<Circle>) {
     let count = spokes.len();
     let tip = |k: usize| Vec2::from_angle(-TAU * k as f64 / count as f64) * spokes[k % count].0;
-    let mut ring = Vec::new();
+    let (mut ring, mut circles) = (Vec::new(), Vec::new());
     for k in 1..=count {
         let (at, back, on) = (tip(k).to_point(), tip(k - 1) - tip(k), tip(k + 1) - tip(k));
         let (room, sweep) = (back.hypot().min(on.hypot()), turn(-back, on));
@@ -133,12 +135,33 @@ fn star(spokes: &[(f64, f64)], circles: &mut Vec<Circle>) -> Vec<Point> {
             circles.push(Circle {
                 centre: arc.centre,
                 radius: Some(arc.radius),
-                sag: 0.03,
+                sag: MOST_MOVED,
             });
         }
         ring.push(to);
     }
-    ring
+    (ring, circles)
+}
+
+/// A free form, as the tracer gives one: far out on the page, rounded and simplified.
+fn blob(waves: &[(u8, f64, f64)]) -> Vec<Point> {
+    let at = |k: u32| {
+        let angle = -TAU * f64::from(k % 900) / 900.0;
+        let wave = |it: &(u8, f64, f64)| (angle * f64::from(it.0) + it.2).sin() * it.1;
+        let out = Vec2::from_angle(angle) * (60.0 + waves.iter().map(wave).sum::<f64>());
+        let [x, y] = [out.x, out.y].map(|it| f64::from(it as f32 + 9000.0));
+        Point::new(x, y)
+    };
+    simplified(&Vec::from_iter((0..=900).map(at)), MOST_MOVED).split_off(1)
+}
+
+fn shapes() -> impl Strategy<Value = (Vec<Point>, Vec<Circle>)> {
+    let spokes = vec((20.0..100.0, prop_oneof![Just(0.0), 0.01..0.45]), 3..14);
+    let waves = vec((2..24u8, 0.0..6.0, 0.0..TAU), 1..4);
+    prop_oneof![
+        spokes.prop_map(|it| star(&it)),
+        waves.prop_map(|it| (blob(&it), Vec::new()))
+    ]
 }
 
 proptest! {
@@ -146,12 +169,10 @@ proptest! {
 
     #[test]
     fn the_beam_touches_the_material_everywhere_that_it_can_and_enters_it_nowhere(
-        spokes in vec((20.0..100.0, prop_oneof![Just(0.0), 0.01..0.45]), 3..14),
+        (mut ring, circles) in shapes(),
         is_hole: bool,
         kerf in 0.1..8.0,
     ) {
-        let mut circles = Vec::new();
-        let mut ring = star(&spokes, &mut circles);
         if is_hole {
             ring.reverse();
         }
@@ -160,8 +181,8 @@ proptest! {
         let cut = match offset(&[&ring], &Circles::new(circles), kerf) {
             Ok(cuts) => flattened(&cuts[0]),
             Err(narrow) => {
-                prop_assert!(narrow.width < kerf && is_in(narrow.at, &ring) == is_hole);
-                prop_assert!(distance(narrow.at, &ring) < narrow.width / 2.0 + slack);
+                prop_assert!(narrow.width < kerf && is_in(narrow.at, &ring) == is_hole, "{narrow:?}");
+                prop_assert!(distance(narrow.at, &ring) < narrow.width / 2.0 + slack, "{narrow:?}");
                 return Ok(());
             }
         };

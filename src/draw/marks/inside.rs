@@ -37,7 +37,7 @@ impl Drawing {
     /// For a format in which layers may take turns. A layer of areas has one pass, with no marks.
     pub(crate) fn passes(&self) -> Vec<Pass<'_>> {
         let ordered = parallel::map(&self.layers, |drawn| {
-            if self.plotted || !has_loops(drawn) {
+            if self.plotted || !self.cuts.is_empty() || !has_loops(drawn) {
                 return Vec::from_iter(drawn.marks.iter().map(Cow::Borrowed));
             }
             let marks = inside_first(drawn.marks.clone(), false, &toured);

@@ -30,6 +30,10 @@ pub(super) fn move_cuts(
     let mut cuts = Vec::new();
     for (shot, tracing) in shots.iter().zip(tracings) {
         let camera = &shot.view.camera;
+        // A sheet's pictures and details only show the part.
+        if shots.len() > 1 && (!camera.is_square_on() || shot.panel.loupe.is_some()) {
+            continue;
+        }
         let known = (plan.finish == Finish::Rounded).then(|| circles(scene, camera));
         let known = Circles::new(known.unwrap_or_default());
         let moved = allow_for_kerf(tracing, kerf, &known, &mut loops);

@@ -160,6 +160,18 @@ fn a_pocket_and_what_a_sheet_adds_stay_and_come_before_the_outline() {
 }
 
 #[test]
+fn of_a_sheet_only_the_square_views_are_cuts() {
+    let desk = desk(&[Shape::block([0.0; 3], [100.0, 60.0, 5.0])]);
+    let widths = |kerf| {
+        let flags = format!("model.glb --views front,iso --layers silhouette --kerf {kerf}");
+        let all = entities(&desk, &flags);
+        let views = of(&all, "LWPOLYLINE", "silhouette").into_iter();
+        views.map(|it| it.bounds().width()).sum::<f64>()
+    };
+    assert_near(widths("1mm") - widths("0"), 1.0);
+}
+
+#[test]
 fn a_slice_is_cut_round_its_faces() {
     let foot = Shape::block([0.0; 3], [100.0, 60.0, 5.0]);
     let desk = desk(&[foot.join(Shape::block([10.0, 10.0, 5.0], [40.0, 40.0, 20.0]))]);

@@ -19,10 +19,8 @@ pub(super) fn annotate(
     let scene = &reshaped
         .subject(plan.sheet.views.is_empty().then_some(0))
         .scene;
-    let (mut ink, mut sizes) = (
-        sheet.ink(),
-        plan.is_sized().then(|| Sizes::of(scene)).flatten(),
-    );
+    let measured = || plan.is_sized().then(|| Sizes::of(scene))?;
+    let (mut ink, mut sizes) = (sheet.ink(), board.sizes.clone().or_else(measured));
     let mut pictures = Vec::new();
     for (Shot { panel, view }, tracing) in shots.iter().zip(tracings) {
         let (first, beside, camera) = (ink.strokes.len(), &panel.beside, &view.camera);

@@ -9,6 +9,7 @@ use super::ink::{Ink, NORMAL};
 use crate::base::geom::Point;
 use crate::base::layer::Layer;
 use crate::base::order::Extremes;
+use crate::base::parallel;
 use crate::base::stroke::Stroke;
 use crate::scene::reading::{Kind, Round};
 use crate::scene::{Camera, Geometry, Mesh, Scene};
@@ -24,6 +25,7 @@ const OVERRUN: f64 = 2.0;
 const ON_LINE: f64 = 0.3;
 
 /// The box round a model.
+#[derive(Clone)]
 pub(crate) struct Sizes {
     least: DVec3,
     most: DVec3,
@@ -59,8 +61,8 @@ pub(super) fn figure(metres: f64) -> String {
 
 impl Sizes {
     pub fn of(scene: &Scene) -> Option<Self> {
-        let [x, y, z] = DVec3::AXES.map(|axis| scene.true_range(axis));
-        let ranges = [x?, y?, z?];
+        let ranges = parallel::map(DVec3::AXES, |axis| scene.true_range(axis));
+        let ranges = [ranges[0]?, ranges[1]?, ranges[2]?];
         let [least, most] = [0, 1].map(|end| DVec3::from(ranges.map(|range| range[end])));
         let (rounds, close) = (scene.rounds(), 1e-5 * least.distance(most));
         let spans = |k: usize, it: &Round| {

@@ -4,7 +4,7 @@ use glam::DVec3;
 use kurbo::{Circle, Rect};
 
 use crate::base::diagnostic::Diagnostic;
-use crate::draw::sheet::{Sheet, reach};
+use crate::draw::sheet::{Sheet, Sizes, reach};
 use crate::draw::style::Page;
 use crate::pipeline::plan::Plan;
 use crate::pipeline::rig::{Progress, Rig};
@@ -16,6 +16,8 @@ pub(in crate::pipeline) struct Storyboard {
     pub page: Page,
     pub sheet: Sheet,
     pub sections: Vec<Section>,
+    /// Those of a sheet of views. A lone view takes them from each frame.
+    pub sizes: Option<Sizes>,
     pub zooms: Zooms,
     /// A model may leave the frames of a sequence for a while, but a still has to show it.
     pub is_still: bool,
@@ -78,6 +80,7 @@ impl Storyboard {
             plan,
             page,
             sections,
+            sizes: None,
             zooms: Zooms::default(),
             is_still: true,
             panels,

@@ -122,7 +122,7 @@ pub(super) fn storyboard(plan: Plan, timeline: &Timeline) -> Result<Storyboard, 
         details.collect::<Result<_, _>>()?,
         sizes.is_some(),
     );
-    let boxed = sizes.map(|sizes| sizes.boxed(scene));
+    let boxed = sizes.as_ref().map(|sizes| sizes.boxed(scene));
     let framed = |it: &Aspect| -> &Scene {
         boxed
             .as_ref()
@@ -184,7 +184,8 @@ pub(super) fn storyboard(plan: Plan, timeline: &Timeline) -> Result<Storyboard, 
         });
     }
     panels.retain(|panel| panel.frame.size().min_side() >= 1.0);
-    let board = Storyboard::new(plan, scene, page, sections, panels);
+    let mut board = Storyboard::new(plan, scene, page, sections, panels);
+    board.sizes = sizes;
     let shots = board.shots(scene, Progress::default())?;
     if (shots.iter()).all(|shot| why_unseen(scene, &shot.view.camera).is_some()) {
         return Err(diagnostic!(Blank: "the page is blank: no view has any of the model"));

@@ -132,7 +132,11 @@ pub(crate) fn trace(
             .has(Layer::Balloon)
             .then(spots)
             .unwrap_or_default(),
-        material: (brief.has_kerf.then(|| regions.material())).unwrap_or_default(),
+        material: if brief.has_kerf {
+            regions.material()
+        } else {
+            Vec::new()
+        },
         object_colors: brief.object_colors.then(colors).unwrap_or_default(),
         unread: materials.unread.clone(),
         rules: brief.rules.clone(),

@@ -216,7 +216,7 @@ fn joined(facets: &Facets, patches: Vec<Patch>) -> Vec<Patch> {
             let same = near[..k]
                 .iter()
                 .filter(|it| patches[a as usize].carries_on(&patches[it.1 as usize], close));
-            same.for_each(|it| _ = groups.join(a, it.1));
+            same.for_each(|it| groups.join(a, it.1));
         }
     }
     let mut patches = Vec::from_iter(groups.into_groups().into_iter().zip(patches));

@@ -24,8 +24,9 @@ pub(super) fn annotate(
     let mut pictures = Vec::new();
     for (Shot { panel, view }, tracing) in shots.iter().zip(tracings) {
         let (first, beside, camera) = (ink.strokes.len(), &panel.beside, &view.camera);
+        let mut tags = Vec::new();
         for (letter, planes) in &beside.sections {
-            ink.cutting_planes(camera, beside.view, planes, *letter);
+            tags.extend(ink.cutting_planes(camera, beside.view, planes, *letter));
         }
         if let Some(sizes) = &mut sizes {
             sizes.draw(
@@ -63,9 +64,11 @@ pub(super) fn annotate(
             )
         };
         let places = Vec::from_iter(beside.details.iter().map(place));
-        places.iter().for_each(|it| ink.rim(it.0));
+        let section = panel.cut.and_then(|it| board.sections.get(it));
         pictures.push(Picture {
             places,
+            tags,
+            cut: section.map_or(&[], |it| &it.planes),
             camera,
             bounds,
             marked: bounds.inset(beside.marked() * sheet.mm).union(balloons),
@@ -78,6 +81,8 @@ pub(super) fn annotate(
             rim.into_iter().for_each(|it| ink.rim(it));
         }
     }
+    let places = pictures.iter().flat_map(|it| &it.places);
+    places.for_each(|it| ink.rim(it.0));
 
     let is_parallel = shots.iter().any(|it| !it.view.camera.perspective);
     let has_rounds = is_parallel && (sizes.is_some() || plan.layers.has(Layer::Centre));
@@ -86,7 +91,11 @@ pub(super) fn annotate(
     } else {
         Vec::new()
     };
-    if !rounds.is_empty() || pictures.iter().any(|it| !it.places.is_empty()) {
+    if !rounds.is_empty()
+        || pictures
+            .iter()
+            .any(|it| it.places.len() + it.tags.len() > 0)
+    {
         let room = Room::new(sheet, tracings.iter().flat_map(|it| &it.strokes));
         let has_trails = plan.explode > 0.0 && plan.layers.has(Layer::Trail);
         sheet.holes(

@@ -270,7 +270,7 @@ fn a_sheets_section_is_a_further_view_and_is_marked_on_another() {
     let sheet = Sheet::of(&desk(&block()), &format!("part.glb {flags}"));
     let (front, cut) = (sheet.view(120.0, 40.0), sheet.bounds("section", ""));
     assert!(near(cut.width(), 60.0) && near(cut.y0, front.y0) && cut.x0 > front.x1);
-    assert_eq!(sheet.texts("cutting-plane"), ["A", "A", "A-A"]);
+    assert_eq!(sheet.texts("cutting-plane"), ["A-A", "A", "A"]);
     let marks = sheet.strokes("cutting-plane", "").concat().into_iter();
     let across = around(marks.filter(|&it| front.contains(it)).collect());
     assert!(near(across.x0, front.x0 + 30.0) && near(across.width(), 0.0));

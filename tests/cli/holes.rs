@@ -74,6 +74,7 @@ fn assert_legible(sheet: &Sheet) {
             "hidden",
             "centre",
             "frame",
+            "cutting-plane",
             "dimension",
         ] {
             // No letter has a line so long.
@@ -316,4 +317,59 @@ fn a_slanting_hole_is_marked_at_its_mouth() {
     let mouth = sheet.view(80.0 * 0.75_f64.sqrt() + 4.0, 50.0).center() - (2.0, 0.0);
     let cross = around(sheet.strokes("centre", "").concat());
     assert!(cross.center().distance(mouth) < 0.02 && (cross.height() - 16.0).abs() < 0.02);
+}
+
+#[test]
+fn a_turned_part_is_sized_by_its_own_diameters_however_coarse() {
+    // A bush with a groove in its bore, and a neck as wide as the groove.
+    let profile = [
+        [10.0, 0.0],
+        [25.0, 0.0],
+        [25.0, 9.0],
+        [12.0, 9.0],
+        [12.0, 20.0],
+        [10.0, 20.0],
+        [10.0, 6.0],
+        [12.0, 6.0],
+        [12.0, 3.0],
+        [10.0, 3.0],
+        [10.0, 0.0],
+    ];
+    for sides in [19, 64] {
+        let sheet = sheet(&desk(&Shape::lathe(&profile, sides)), "--views front,top");
+        assert_eq!(
+            sorted(sheet.texts("dimension")),
+            "20 Ø20 Ø24 Ø24 Ø50",
+            "{sides}"
+        );
+    }
+    let square = Shape::block([-30.0, -5.0, -30.0], [30.0, 0.0, 30.0]);
+    let boss = Shape::lathe(&[[0.0, 0.0], [30.0, 0.0], [30.0, 9.0], [0.0, 9.0]], 64);
+    let sheet = sheet(&desk(&square.join(boss)), "--views front,top");
+    assert_eq!(sorted(sheet.texts("dimension")), "0 0 14 30 30 60 60 Ø60");
+}
+
+#[test]
+fn the_letters_of_close_sections_and_the_ring_of_a_detail_keep_clear() {
+    let flags = "--views front,top --scale 1:1 --section x=0 --section x=10 --detail -52,4,0,13";
+    let sheet = sheet(&desk(&plate()), flags);
+    assert_legible(&sheet);
+    let marks = lines(&sheet, "cutting-plane");
+    let long = Vec::from_iter(marks.into_iter().filter(|it| it.length() > 7.0));
+    for label in sheet.all("labels", "cutting-plane") {
+        assert!(gap(&long, point(&label["at"])) > 2.5, "{label}");
+    }
+}
+
+#[test]
+fn a_lone_section_says_nothing_of_what_it_took_away() {
+    let desk = desk(&plate());
+    let flags = "--view top --section x=-15";
+    assert!(sheet(&desk, flags).texts("dimension").contains(&"2×Ø6.6"));
+    let said = desk
+        .ok(&format!(
+            "render part.stl --up-axis y {SIZED} {flags} -o out.svg"
+        ))
+        .err;
+    assert!(!said.contains("note"), "{said}");
 }

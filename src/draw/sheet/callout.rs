@@ -87,6 +87,12 @@ impl Ink {
         pictures: &[Picture],
     ) -> usize {
         self.layer = Layer::Dimension;
+        let overall = Vec::from_iter(
+            self.labels
+                .iter()
+                .filter(|it| it.layer == self.layer)
+                .map(|it| it.text.clone()),
+        );
         let mut sizes = BTreeMap::<_, (usize, Vec<&Shown>)>::new();
         for key in rounds.iter().filter_map(size) {
             sizes.entry(key).or_default().0 += 1;
@@ -118,12 +124,7 @@ impl Ink {
             } else {
                 text
             };
-            if sort == Sort::Boss
-                && self
-                    .labels
-                    .iter()
-                    .any(|it| it.layer == self.layer && it.text == text)
-            {
+            if sort == Sort::Boss && overall.contains(&text) {
                 continue;
             }
             room.update(self);

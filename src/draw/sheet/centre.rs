@@ -91,8 +91,7 @@ impl Ink {
         let mut crosses = mouths.to_vec();
         for it in shown {
             let (round, camera) = (it.round, picture.camera);
-            let is_slot = round.is_hollow && round.reach > 0.48 * PI;
-            if it.is_end_on && (round.is_whole || is_slot) {
+            if it.is_end_on && (round.is_whole || round.is_slot()) {
                 let Circle { center, radius } = it.circle();
                 crosses.push((center, [Vec2::new(radius, 0.0), Vec2::new(0.0, radius)]));
             } else if !it.is_end_on && round.is_whole && axes {

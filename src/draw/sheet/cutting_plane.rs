@@ -1,7 +1,8 @@
 //! Marks on one view where another is cut.
 
-use kurbo::{Rect, Vec2};
+use kurbo::{Rect, Size, Vec2};
 
+use super::Room;
 use super::ink::{CLOSE, Ink, LARGE};
 use crate::base::geom::Point;
 use crate::base::geom::tolerance::PARALLEL_AXES;
@@ -17,7 +18,47 @@ pub(crate) const REACH: f64 = OVERRUN + 1.0;
 /// The room above the cut view for its name.
 pub(crate) const CAPTION: f64 = LARGE + 6.0;
 
+/// The letter of an arrow, which is placed once the rest is drawn.
+pub(crate) struct Tag {
+    letter: char,
+    /// The arrow's tail, the way that runs, and the way out along the plane.
+    at: Point,
+    ways: [Vec2; 2],
+}
+
 impl Ink {
+    /// Behind its arrow, or else as near that as there is room.
+    pub(super) fn tag(
+        &mut self,
+        room: &mut Room,
+        &Tag {
+            letter,
+            at,
+            ways: [behind, out],
+        }: &Tag,
+    ) {
+        self.layer = Layer::CuttingPlane;
+        room.update(self);
+        let (text, mm) = (letter.to_string(), self.mm);
+        let steps = [
+            [0.8, 0.0],
+            [-0.6, 0.9],
+            [-1.6, 1.2],
+            [-2.5, 0.0],
+            [0.0, 1.0],
+            [-0.6, -0.9],
+            [-1.6, 2.2],
+            [-0.6, 2.2],
+            [-1.6, 3.4],
+        ];
+        let places = steps.map(|[back, aside]| at + (behind * back + out * aside) * LARGE * mm);
+        let size = Size::new(self.width(&text, LARGE), LARGE * mm);
+        let free = places
+            .into_iter()
+            .find(|&it| room.is_free(Rect::from_center_size(it, size)));
+        self.text(&text, free.unwrap_or(places[0]), LARGE);
+    }
+
     /// Names a section or a detail, which fills `view`.
     pub fn caption(&mut self, view: Rect, name: &str) {
         self.layer = Layer::CuttingPlane;
@@ -32,9 +73,9 @@ impl Ink {
         view: Rect,
         planes: &[CuttingPlane],
         letter: char,
-    ) {
+    ) -> Vec<Tag> {
         self.layer = Layer::CuttingPlane;
-        let mm = self.mm;
+        let (mm, mut tags) = (self.mm, Vec::new());
         let trace = |plane: &CuttingPlane| {
             let normal = Vec2::new(plane.normal.dot(camera.right), -plane.normal.dot(camera.up));
             (camera.project(plane.point), normal)
@@ -64,17 +105,18 @@ impl Ink {
                     let tip = at + inwards * 2.0 * mm + normal * 2.0 * CLOSE * mm;
                     self.line(tip, tip + normal * ARROW * mm);
                     self.arrow(tip, -normal, ARROW / 2.0);
-                    self.text(
-                        &letter.to_string(),
-                        tip + normal * (ARROW + 0.8 * LARGE) * mm,
-                        LARGE,
-                    );
+                    tags.push(Tag {
+                        letter,
+                        at: tip + normal * ARROW * mm,
+                        ways: [normal, -inwards],
+                    });
                 }
             }
             self.chain(
                 &[start + (THICK - 1.0) * mm, end - (THICK - 1.0) * mm].map(|it| point + way * it),
             );
         }
+        tags
     }
 }
 

@@ -12,7 +12,7 @@ impl Ink {
     /// Rings a detail, or the place that it shows.
     pub fn rim(&mut self, circle: Circle) {
         self.layer = Layer::CuttingPlane;
-        self.circle(circle.center, circle.radius / self.mm);
+        self.broken_circle(circle.center, circle.radius);
     }
 
     /// Letters such a place, as near its ring as there is room, and on a leader if that is far.

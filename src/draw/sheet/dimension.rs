@@ -11,7 +11,7 @@ use crate::base::layer::Layer;
 use crate::base::order::Extremes;
 use crate::base::parallel;
 use crate::base::stroke::Stroke;
-use crate::scene::reading::{Kind, Round};
+use crate::scene::reading::Kind;
 use crate::scene::{Camera, Geometry, Mesh, Scene};
 
 /// From the view to the dimension line, and to the far side of its figure.
@@ -23,6 +23,8 @@ const GAP: f64 = 1.0;
 const OVERRUN: f64 = 2.0;
 /// In pixels: an outline this near an extension line is what that leads from.
 const ON_LINE: f64 = 0.3;
+/// The most of its radius that a slit takes off a ring.
+const SLIT: f64 = 0.002;
 
 /// The box round a model.
 #[derive(Clone)]
@@ -63,19 +65,36 @@ impl Sizes {
     pub fn of(scene: &Scene) -> Option<Self> {
         let ranges = parallel::map(DVec3::AXES, |axis| scene.true_range(axis));
         let ranges = [ranges[0]?, ranges[1]?, ranges[2]?];
-        let [least, most] = [0, 1].map(|end| DVec3::from(ranges.map(|range| range[end])));
-        let (rounds, close) = (scene.rounds(), 1e-5 * least.distance(most));
-        let spans = |k: usize, it: &Round| {
-            let ends = [least[k] + it.radius, most[k] - it.radius];
-            it.kind == Kind::Cylinder
-                && it.is_whole
-                && !it.is_hollow
-                && it.axis[k].abs() < 1e-4
-                && ends
-                    .iter()
-                    .all(|end| (end - it.origin[k]).abs() < close + it.sag)
-        };
-        let turned = [0, 1, 2].map(|k| rounds.iter().find(|it| spans(k, it)).map(|it| it.axis));
+        let [mut least, mut most] = [0, 1].map(|end| DVec3::from(ranges.map(|range| range[end])));
+        let (mut bosses, close) = (scene.rounds(), 1e-5 * least.distance(most));
+        bosses.retain(|it| it.kind == Kind::Cylinder && it.is_whole && !it.is_hollow);
+        let mut turned = [None; 3];
+        for (k, way) in DVec3::AXES.into_iter().enumerate() {
+            let [low, high] = ranges[k];
+            for it in bosses.iter().filter(|it| it.axis[k].abs() < 1e-4) {
+                let ends = [-it.radius, it.radius].map(|reach| it.origin[k] + reach);
+                // Facets too coarse to be rounded, or a slit, leave the box a little short of the diameter.
+                let slack = close + it.sag.max(SLIT * it.radius);
+                let reaches =
+                    [ends[0] - low, high - ends[1]].map(|it| (-slack..close).contains(&it));
+                let slants =
+                    [way + it.axis.cross(way), way - it.axis.cross(way)].map(DVec3::normalize);
+                let is_round = |way: &DVec3| {
+                    scene
+                        .range(*way)
+                        .is_some_and(|[from, to]| to - from < 2.0 * it.radius + slack)
+                };
+                if reaches == [true; 2] && turned[k].is_none() && slants.iter().all(is_round) {
+                    (least[k], most[k], turned[k]) = (ends[0], ends[1], Some(it.axis));
+                }
+                if turned[k].is_none() && reaches[0] && it.faces(-way) && low - ends[0] < it.sag {
+                    least[k] = least[k].min(ends[0]);
+                }
+                if turned[k].is_none() && reaches[1] && it.faces(way) && ends[1] - high < it.sag {
+                    most[k] = most[k].max(ends[1]);
+                }
+            }
+        }
         Some(Self {
             least,
             most,

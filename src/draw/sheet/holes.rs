@@ -1,5 +1,5 @@
 //! What has to find room among the rest, and so comes last: all that is said of holes, bosses and fillets, and
-//! the letters of details.
+//! the letters of sections and details.
 
 use super::ink::Ink;
 use super::ordinate::placing;
@@ -20,7 +20,11 @@ impl Sheet {
         sizes: Option<&mut Sizes>,
         has_trails: bool,
     ) {
-        let room = &mut room;
+        let is_left = |round: &&Round| pictures.iter().any(|it| !it.has_lost(round));
+        let (room, rounds) = (
+            &mut room,
+            &Vec::from_iter(rounds.iter().filter(is_left).copied()),
+        );
         let show = |picture| {
             let picture: &Picture = picture;
             parallel::gather(rounds.len(), 64, |k| {
@@ -51,6 +55,7 @@ impl Sheet {
                 missing += ink.ordinates(room, sizes, picture, &own);
             }
         }
+        (pictures.iter().flat_map(|it| &it.tags)).for_each(|it| ink.tag(room, it));
         for &(circle, letter) in pictures.iter().flat_map(|it| &it.places) {
             ink.name_place(room, circle, letter);
         }

@@ -101,10 +101,29 @@ impl Ink {
     }
 
     pub(super) fn circle(&mut self, centre: Point, radius: f64) {
-        let radius = radius * self.mm;
-        let sides = (TAU * (radius / SAG / 8.0).sqrt()).ceil().max(8.0);
-        let corner = |k: usize| centre + Vec2::from_angle(TAU * k as f64 / sides) * radius;
-        self.stroke((0..sides as usize).map(corner).collect(), true);
+        self.stroke(polygon(centre, radius * self.mm), true);
+    }
+
+    /// The same, with a radius in pixels, but broken where it would run through a label.
+    pub(super) fn broken_circle(&mut self, centre: Point, radius: f64) {
+        let ring = polygon(centre, radius);
+        let mut points = Vec::from_iter(polyline::walk(
+            &ring,
+            true,
+            (self.mm / 2.0).max(radius / 1e3),
+        ));
+        let is_clear = |at: &Point| {
+            let holds = |corners: &[Point; 4]| {
+                polyline::sides(corners, true).all(|[a, b]| (b - a).cross(*at - a) > 0.0)
+            };
+            !self.boxes.iter().any(|it| holds(&it.1))
+        };
+        let Some(first) = points.iter().position(|it| !is_clear(it)) else {
+            return self.ring(&ring);
+        };
+        points.rotate_left(first);
+        let arcs = Vec::from_iter(points.split(|it| !is_clear(it)).filter(|it| it.len() > 1));
+        arcs.into_iter().for_each(|it| self.path(it));
     }
 
     pub(super) fn dot(&mut self, centre: Point, radius: f64) {
@@ -191,4 +210,10 @@ impl Ink {
             degrees: -way.angle().to_degrees() + 0.0,
         });
     }
+}
+
+fn polygon(centre: Point, radius: f64) -> Vec<Point> {
+    let sides = (TAU * (radius / SAG / 8.0).sqrt()).ceil().max(8.0);
+    let corner = |k: usize| centre + Vec2::from_angle(TAU * k as f64 / sides) * radius;
+    (0..sides as usize).map(corner).collect()
 }

@@ -228,11 +228,11 @@ fn spread(all: &[&Ordinate], pitch: f64) -> Vec<f64> {
         .collect()
 }
 
-/// For each hole, the picture that places it: one that looks along it, and sees it if any does.
+/// For each hole, boss and end of a slot, the picture that places it: one that looks along it, and sees it if any does.
 pub(super) fn placing<'s>(shown: &'s [Shown<'s>], count: usize) -> Vec<Option<&'s Shown<'s>>> {
     let mut best = vec![None; count];
     let is_fit = |it: &&Shown| {
-        it.round.is_hole()
+        (it.round.is_hole() || it.round.is_slot() || it.round.is_whole && !it.round.is_minor)
             && it.is_end_on
             && !it.picture.has_caption
             && it.picture.camera.is_square_on()

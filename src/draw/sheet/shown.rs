@@ -5,6 +5,7 @@ use std::f64::consts::FRAC_PI_4;
 use glam::{DVec2, DVec3};
 use kurbo::{Circle, Rect, Vec2};
 
+use super::cutting_plane::Tag;
 use super::room::{Mark, Room};
 use crate::base::geom::Point;
 use crate::reshape::CuttingPlane;
@@ -30,6 +31,10 @@ pub(crate) struct Picture<'a> {
     /// And round its balloons and the marks of its sections too.
     pub marked: Rect,
     pub planes: Vec<CuttingPlane>,
+    /// Those of the section that it shows.
+    pub cut: &'a [CuttingPlane],
+    /// The letters of the sections that it marks.
+    pub tags: Vec<Tag>,
     /// What a detail is cut off at.
     pub rim: Option<Circle>,
     /// The places that details show, each with its letter.
@@ -61,6 +66,21 @@ pub(super) struct Tip {
 impl Picture<'_> {
     pub(super) fn on_page(&self, way: DVec3) -> Vec2 {
         Vec2::new(way.dot(self.camera.right), -way.dot(self.camera.up))
+    }
+
+    /// Whether its section has taken all of a round away.
+    pub(super) fn has_lost(&self, round: &Round) -> bool {
+        let takes = |plane: &CuttingPlane| {
+            let inwards = -plane
+                .normal
+                .reject_from_normalized(round.axis)
+                .normalize_or_zero();
+            round
+                .profile
+                .iter()
+                .all(|&it| (round.point(it, inwards) - plane.point).dot(plane.normal) > -round.sag)
+        };
+        !self.cut.is_empty() && self.cut.iter().all(takes)
     }
 
     /// Whether a line lies along the mark of a section.
@@ -110,7 +130,11 @@ impl Picture<'_> {
         let is_end_on = aside.length() < TRUE;
         let is_true =
             is_end_on && round.kind.is_ruled() || round.axis.dot(camera.back).abs() < TRUE;
-        if camera.perspective || !is_true || round.widest() * camera.focal < SMALLEST * mm {
+        if camera.perspective
+            || !is_true
+            || self.has_lost(round)
+            || round.widest() * camera.focal < SMALLEST * mm
+        {
             return None;
         }
         let mut tips = Vec::new();
@@ -149,6 +173,22 @@ impl Picture<'_> {
                     try_at(near[1], outward, normal);
                 }
             }
+        }
+        // Another edge may happen to lie along one side of a hole, but hardly along both.
+        let lacks = |outward: &DVec3| {
+            let at = camera.project(round.point(round.profile[round.profile.len() / 2], *outward));
+            let is_due = round.faces(*outward)
+                && self.bounds.contains(at)
+                && self.rim.is_none_or(|it| it.center.distance(at) < it.radius);
+            let side = self.on_page(*outward);
+            is_due
+                && !tips
+                    .iter()
+                    .any(|it| (it.at - camera.project(round.origin)).dot(side) > 0.0)
+        };
+        if !is_end_on && round.is_hole() && [aside, -aside].map(DVec3::normalize).iter().any(lacks)
+        {
+            return None;
         }
         // Any line may cross it at one point.
         let least = if round.kind == Kind::Torus || !round.is_whole {

@@ -8,6 +8,9 @@ use crate::base::diagnostic::{Diagnostic, diagnostic};
 use crate::base::geom::triangle;
 use crate::scene::Scene;
 
+/// The least radius, as a share of the model's size.
+const FINEST: f64 = 1e-4;
+
 /// A ball in the world.
 #[derive(Clone)]
 pub(super) struct Detail {
@@ -44,6 +47,17 @@ impl Detail {
                     );
                 }
             }
+        }
+        let size = DVec3::from(
+            DVec3::AXES.map(|it| scene.range(it).map_or(0.0, |[least, most]| most - least)),
+        )
+        .length();
+        if !(FINEST * size..=size).contains(&radius) {
+            let [least, most] =
+                [FINEST * size, size].map(|it| (it / scene.file_to_world.x_axis.length()) as f32);
+            return Err(
+                diagnostic!(Unsuited: Detail " needs a radius from {least} to {most} for this model"),
+            );
         }
         // A point in a bore, or over a face, is a fair way to name a place in a view.
         let outside = DVec3::AXES.iter().filter(|&&way| {

@@ -187,7 +187,8 @@ pub(super) fn storyboard(plan: Plan, timeline: &Timeline) -> Result<Storyboard, 
     let mut board = Storyboard::new(plan, scene, page, sections, panels);
     board.sizes = sizes;
     let shots = board.shots(scene, Progress::default())?;
-    if (shots.iter()).all(|shot| why_unseen(scene, &shot.view.camera).is_some()) {
+    let mut views = shots.iter().filter(|it| it.panel.loupe.is_none());
+    if views.all(|shot| why_unseen(scene, &shot.view.camera).is_some()) {
         return Err(diagnostic!(Blank: "the page is blank: no view has any of the model"));
     }
     Ok(board)

@@ -8,7 +8,7 @@ use super::Read;
 use super::facets::Facets;
 use super::shape::{Kind, Shape};
 use crate::base::geom::{Junctions, Partition, Point, triangle};
-use crate::base::order::{Extremes, sort_by_key};
+use crate::base::order::{Extremes, sort_by_key, sort_by_value};
 use crate::base::parallel;
 use crate::scene::surface::Edge;
 
@@ -45,6 +45,11 @@ pub(crate) struct Round {
 impl Round {
     pub fn is_hole(&self) -> bool {
         self.is_whole && self.is_hollow && self.kind.is_ruled()
+    }
+
+    /// Whether it is the end of one: half a hole.
+    pub fn is_slot(&self) -> bool {
+        self.is_hollow && !self.is_whole && self.reach > 0.48 * PI
     }
 
     /// A point of its profile, turned towards a unit vector that is square to its axis.
@@ -191,7 +196,7 @@ fn outward(facets: &Facets) -> Vec<f64> {
     signs
 }
 
-/// Makes one of the patches of a shape that lie side by side round its axis, or end to end.
+/// Makes one of the patches of a shape that lie side by side round its axis, or end to end. A bore carries on past a groove.
 fn joined(facets: &Facets, patches: Vec<Patch>) -> Vec<Patch> {
     let (close, middle) = (
         COAXIAL.0 * facets.size,
@@ -212,11 +217,29 @@ fn joined(facets: &Facets, patches: Vec<Patch>) -> Vec<Patch> {
     );
     sort_by_key(&mut order, |it| it.0);
     for near in order.chunk_by(|a, b| a.0 == b.0) {
-        for (k, &(_, a)) in near.iter().enumerate() {
-            let same = near[..k]
-                .iter()
-                .filter(|it| patches[a as usize].carries_on(&patches[it.1 as usize], close));
-            same.for_each(|it| groups.join(a, it.1));
+        for &(_, index) in near {
+            let own = &patches[index as usize];
+            let along = |&(_, other): &(u32, u32)| {
+                Some((own.range_of(&patches[other as usize], close)?, other))
+            };
+            let mut ahead = Vec::from_iter(near.iter().filter_map(along));
+            sort_by_value(&mut ahead, |it| it.0[0]);
+            let Some([start, mut reach]) = own.range_of(own, close) else {
+                continue;
+            };
+            for ([from, to], other) in ahead {
+                let (patch, touches) = (
+                    &patches[other as usize],
+                    from < reach + close && to > start - close,
+                );
+                let is_groove = own.is_hollow
+                    && patch.shape.radius + patch.shape.tube > own.shape.radius - close;
+                if touches && own.is_like(patch, close) {
+                    groups.join(index, other);
+                } else if touches && is_groove && own.shape.kind == Kind::Cylinder {
+                    reach = reach.max(to);
+                }
+            }
         }
     }
     let mut patches = Vec::from_iter(groups.into_groups().into_iter().zip(patches));
@@ -234,20 +257,24 @@ fn joined(facets: &Facets, patches: Vec<Patch>) -> Vec<Patch> {
 }
 
 impl Patch {
-    fn carries_on(&self, other: &Self, close: f64) -> bool {
+    /// From where to where another lies along its axis, if it shares that and has the material on the same side.
+    fn range_of(&self, other: &Self, close: f64) -> Option<[f64; 2]> {
+        let [a, b] = other.ends.map(|end| self.shape.place(end).at);
+        let is_coaxial =
+            self.shape.axis.cross(other.shape.axis).length() < COAXIAL.1 && a.x.max(b.x) < close;
+        (is_coaxial && self.is_hollow == other.is_hollow).then(|| [a.y.min(b.y), a.y.max(b.y)])
+    }
+
+    /// Of one on the same axis.
+    fn is_like(&self, other: &Self, close: f64) -> bool {
         let (own, shape) = (&self.shape, &other.shape);
-        let range = |it: &Self| {
-            let [a, b] = it.ends.map(|end| own.place(end).at.y);
-            [a.min(b), a.max(b)]
-        };
         let on_other =
             shape.origin + shape.axis.any_orthonormal_vector() * (shape.radius + shape.tube);
-        (own.kind, self.is_hollow) == (shape.kind, other.is_hollow)
-            && (own.tube - shape.tube).abs() < close / 4.0
-            && own.height(on_other).abs() < close / 4.0
-            && own.axis.cross(shape.axis).length() < COAXIAL.1
-            && other.ends.iter().all(|&end| own.place(end).at.x < close)
-            && range(self)[0].max(range(other)[0]) < range(self)[1].min(range(other)[1]) + close
+        own.kind == shape.kind
+            && (own.tube - shape.tube)
+                .abs()
+                .max(own.height(on_other).abs())
+                < close / 4.0
     }
 
     fn measure(&self, facets: &Facets) -> Round {

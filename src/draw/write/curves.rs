@@ -1,7 +1,10 @@
 //! A polyline as the lines, arcs and Bézier curves that it stands for.
 
 use kurbo::simplify::SimplifyBezPath;
-use kurbo::{BezPath, PathEl, Vec2, fit_to_bezpath};
+use kurbo::{
+    BezPath, ParamCurve, ParamCurveExtrema, ParamCurveNearest, PathEl, PathSeg, Vec2,
+    fit_to_bezpath,
+};
 
 use crate::base::geom::Point;
 use crate::base::geom::arcs::{Arc, arc_through, restart, turn, unrolled};
@@ -14,6 +17,8 @@ const LONGEST_RUN: usize = 256;
 const WIDEST_ARC: f64 = 1.6;
 /// `kurbo` measures its error at a few places only, so it is asked for this share of what is allowed.
 const SAFETY: f64 = 0.85;
+/// A fitted curve is checked at the ends of so many steps.
+const CHECKS: u8 = 16;
 
 /// Each ends at its last point.
 #[derive(Clone, Copy, Debug)]
@@ -121,15 +126,38 @@ fn push_curves(pieces: &mut Vec<Piece>, points: &[Point], ways: &[Option<Vec2>])
             let arm = chord.hypot() / 3.0;
             smooth.curve_to(start + from * arm, end - to * arm, end);
         }
-        let fitted = fit_to_bezpath(&SimplifyBezPath::new(&smooth), OFF_CURVE * SAFETY);
-        let is_better = fitted.is_finite() && fitted.elements().len() <= smooth.elements().len();
-        let best = if is_better { fitted } else { smooth };
-        pieces.extend(best.iter().filter_map(|it| match it {
-            PathEl::CurveTo(a, b, c) => Some(Piece::Cubic([a, b, c])),
-            PathEl::LineTo(end) => Some(Piece::Line(end)),
-            _ => None,
-        }));
+        push_fewer(pieces, &Vec::from_iter(smooth.segments()));
     }
+}
+
+/// `kurbo` may overshoot along a straight stretch, where it does not look. Then each half is fitted.
+fn push_fewer(pieces: &mut Vec<Piece>, smooth: &[PathSeg]) {
+    let path = BezPath::from_path_segments(smooth.iter().copied());
+    let fitted = fit_to_bezpath(&SimplifyBezPath::new(&path), OFF_CURVE * SAFETY);
+    let is_fewer = fitted.is_finite() && fitted.elements().len() <= path.elements().len();
+    let is_better = is_fewer && stays_near(&fitted, smooth);
+    if is_fewer && !is_better && smooth.len() > 1 {
+        let halves = smooth.chunks(smooth.len().div_ceil(2));
+        return halves.for_each(|half| push_fewer(pieces, half));
+    }
+    let best = if is_better { fitted } else { path };
+    pieces.extend(best.iter().filter_map(|it| match it {
+        PathEl::CurveTo(a, b, c) => Some(Piece::Cubic([a, b, c])),
+        PathEl::LineTo(end) => Some(Piece::Line(end)),
+        _ => None,
+    }));
+}
+
+fn stays_near(fitted: &BezPath, smooth: &[PathSeg]) -> bool {
+    let room = |it: &PathSeg| it.bounding_box().inflate(OFF_CURVE, OFF_CURVE);
+    let rooms = Vec::from_iter(smooth.iter().map(room));
+    let is_near = |point: Point| {
+        let mut near = smooth.iter().zip(&rooms).filter(|it| it.1.contains(point));
+        near.any(|it| it.0.nearest(point, OFF_CURVE / 100.0).distance_sq <= OFF_CURVE.powi(2))
+    };
+    let is_along =
+        |it: PathSeg| (1..CHECKS).all(|k| is_near(it.eval(f64::from(k) / f64::from(CHECKS))));
+    fitted.segments().all(is_along)
 }
 
 /// For a format that has no arcs: the curves for one that ends at `end`.

@@ -52,6 +52,28 @@ fn a_circle_is_four_arcs_and_a_small_hexagon_six_lines() {
     assert_eq!(commands(ring(Layer::Contour, &hexagon)), "MLLLLLZ");
 }
 
+#[test]
+fn a_long_straight_into_a_hook_is_not_overshot() {
+    let (mut end, mut heading) = (Point::new(800.0, 600.0), 0.0);
+    let mut points = vec![end.into()];
+    for (steps, step, bend) in [
+        (17, 2.7783805015, 2.967145e-07),
+        (19, 1.3290470598, 0.1240618702),
+    ] {
+        for _ in 0..steps {
+            end += Vec2::from_angle(heading) * step;
+            heading += bend;
+            points.push(end.into());
+        }
+    }
+    let (data, curves) = fitted(line(Layer::Contour, &points));
+    let steps = Vec::from_iter(points.windows(2).map(|it| Line::new(it[0], it[1]).into()));
+    for curve in curves {
+        let near = |k: u8| gap(curve.eval(f64::from(k) / 64.0), &steps) < SAG;
+        assert!((0..64).all(near), "{data}");
+    }
+}
+
 proptest! {
     #![proptest_config(crate::base::seeded(256))]
 

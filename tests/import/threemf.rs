@@ -132,6 +132,17 @@ fn components_are_placed_and_named_however_the_text_was_saved() {
 }
 
 #[test]
+fn text_is_in_the_encoding_that_it_declares() {
+    let text = model(&plain(r#"id="1" name="Gehäuse""#), ITEM);
+    let latin = text.replace("UTF-8", "ISO-8859-1");
+    let latin = Vec::from_iter(latin.chars().map(|it| it as u8));
+    for bytes in [latin, text.replace("UTF-8", "utf-16").into()] {
+        let info = read_as("kit.3mf", &packed(bytes, &[]), &[]).unwrap();
+        assert_eq!(names(&info), ["Gehäuse"]);
+    }
+}
+
+#[test]
 fn an_object_with_no_name_takes_its_part_number_or_the_files() {
     assert_eq!(
         names(&read(&model(&plain(r#"id="1""#), ITEM), &[]).unwrap()),

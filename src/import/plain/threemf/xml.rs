@@ -1,18 +1,23 @@
 //! Walks XML as it is unpacked, so that it is never in memory whole.
 
 use std::borrow::Cow;
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read};
 use std::str::FromStr;
 
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use quick_xml::escape::unescape;
 use quick_xml::events::attributes::Attribute;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Error, Reader};
 
+use crate::base::diagnostic::Diagnostic;
 use crate::import::error::{Result, refusal, refuse};
 use crate::import::limits;
 use crate::import::plain::statements::parsed;
+
+/// In bytes: an XML declaration is no longer.
+const DECLARATION: u64 = 256;
 
 pub enum Item<'x> {
     Tag(Tag<'x>),
@@ -41,9 +46,14 @@ pub fn walk<P: Copy>(
     outside: P,
     mut visit: impl FnMut(P, Item) -> Result<Option<P>>,
 ) -> Result<()> {
+    let mut head = Vec::new();
+    if let Err(cause) = source.take(DECLARATION).read_to_end(&mut head) {
+        return Err(damaged(&cause));
+    }
     let mut text = DecodeReaderBytesBuilder::new();
-    let text = text.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
-    let text = text.build_with_buffer(source, vec![0; 1 << 16]);
+    let encoding = declared(&head).unwrap_or(encoding_rs::UTF_8);
+    let text = text.encoding(Some(encoding)).bom_override(true);
+    let text = text.build_with_buffer(head.chain(source), vec![0; 1 << 16]);
     let text = BufReader::with_capacity(1 << 16, text.expect("the buffer is large enough"));
     let mut reader = Reader::from_reader(text.take(0));
     reader.config_mut().trim_text(true);
@@ -69,13 +79,28 @@ pub fn walk<P: Copy>(
             Ok(Event::Eof) if open.is_empty() => return Ok(()),
             Ok(Event::Eof) => refuse!("its XML is truncated; export the model again"),
             Ok(_) => {}
-            Err(Error::Io(cause)) => refuse!("it is damaged, and cannot be unpacked ({cause})"),
+            Err(Error::Io(cause)) => return Err(damaged(cause)),
             Err(cause) => {
                 let at = reader.error_position();
                 refuse!("its XML is malformed at byte {at}: {cause}")
             }
         }
     }
+}
+
+fn damaged(cause: &io::Error) -> Diagnostic {
+    refusal(format_args!(
+        "it is damaged, and cannot be unpacked ({cause})"
+    ))
+}
+
+/// A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+fn declared(head: &[u8]) -> Option<&'static Encoding> {
+    let Ok(Event::Decl(declaration)) = Reader::from_reader(head).read_event() else {
+        return None;
+    };
+    let label = declaration.encoding()?.ok()?;
+    Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
 }
 
 impl<'x> Tag<'x> {

@@ -171,6 +171,14 @@ fn colours_come_from_vertices_faces_or_an_image() {
             "{index}"
         );
     }
+    let mapped = format!("{image}{bytes}property float s\nproperty float t");
+    let by_vertex = row(8, (&mapped, &|x| format!("{} 0 0", split("255")(x))), none);
+    let listed = format!("property list uchar float texcoord\n{bytes}");
+    let face = |x| format!("8 0 0 0 0 0 0 0 0 {}", split("255")(x));
+    for file in [by_vertex, row(8, (image, none.1), (&listed, &face))] {
+        assert_eq!(hues("a.ply", &file, &[], Side::Front, places), "rb");
+        assert_eq!(hues("a.ply", &file, &others, Side::Front, places), "rr");
+    }
     let edges = |file| {
         let (drawing, _) = draw(
             "a.ply",

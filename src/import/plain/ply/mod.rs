@@ -14,7 +14,7 @@ use crate::import::assets::Assets;
 use crate::import::error::Result;
 use crate::import::{Units, UpAxis, image};
 use crate::scene::material::to_unit;
-use crate::scene::{Geometry, Material, Wrap};
+use crate::scene::{Geometry, Image, Material, Unread, Wrap};
 use elements::{Elements, Face};
 use header::{Encoding, Header};
 use records::{Binary, Source, Text};
@@ -50,13 +50,23 @@ pub fn read(file: Vec<u8>, stem: &str, assets: &Arc<Assets>, colors: bool) -> Re
         let why = "only polygons and lines are drawn";
         scene.skip(points, ["point", "points"], why);
     }
-    let material = paint(
-        &mut all,
-        &header.images,
-        assets,
-        colors,
-        &mut scene.materials,
-    );
+    let open = |name: &String| image::in_file(assets.clone(), name, |it| it);
+    let mut images = Vec::from_iter(header.images.iter().map(open));
+    if all.vertices.uvs.is_empty() {
+        images.clear();
+    }
+    // Images are tried this early only where other colours could stand in for them.
+    if colors && (all.has_vertex_colors || !all.palette.is_empty()) {
+        let fault = |it: &Arc<Image>| {
+            let (cause, image) = (it.mipmap(1).err()?, it.name.clone());
+            Some(Unread { cause, image })
+        };
+        if let Some(unread) = images.iter().map(fault).collect::<Option<Vec<_>>>() {
+            scene.notes.extend(Unread::notes(&unread));
+            images.clear();
+        }
+    }
+    let material = paint(&mut all, images, colors, &mut scene.materials);
     all.faces.sort_by_key(material);
     let (mut geometry, mut mesher) = (Geometry::default(), Mesher::new(&all.vertices));
     for run in all.faces.chunk_by(|a, b| material(a) == material(b)) {
@@ -75,8 +85,7 @@ pub fn read(file: Vec<u8>, stem: &str, assets: &Arc<Assets>, colors: bool) -> Re
 /// three kinds of colour if it has them, and the finest is the one that is meant.
 fn paint(
     all: &mut Elements,
-    images: &[String],
-    assets: &Arc<Assets>,
+    images: Vec<Arc<Image>>,
     colors: bool,
     materials: &mut Vec<Material>,
 ) -> fn(&Face) -> u32 {
@@ -84,12 +93,10 @@ fn paint(
     for (&color, &number) in &all.palette {
         palette[number as usize] = color;
     }
-    let material: fn(&Face) -> u32 = if !images.is_empty() && !all.vertices.uvs.is_empty() {
+    let material: fn(&Face) -> u32 = if !images.is_empty() {
         all.vertices.drop_colors();
-        materials.extend(images.iter().filter(|_| colors).map(|name| {
-            let image = image::in_file(assets.clone(), name, |it| it);
-            paints::textured(image, [Wrap::Repeat; 2])
-        }));
+        let textured = |image| paints::textured(image, [Wrap::Repeat; 2]);
+        materials.extend(images.into_iter().filter(|_| colors).map(textured));
         |face| face.image.into()
     } else if all.has_vertex_colors {
         |_| 0

@@ -107,7 +107,7 @@ pub(super) struct Timeline<'a> {
     pub moves: bool,
     /// For a sequence.
     pub source: Option<Source<'a>>,
-    assembly: Option<Assembly>,
+    assembly: Option<Arc<Assembly>>,
     /// What the explosion of a still cost.
     pub report: Option<StageReport>,
 }
@@ -134,16 +134,16 @@ impl Source<'_> {
 
 impl<'a> Timeline<'a> {
     pub fn still(assembled: Arc<Subject>, plan: &Plan) -> Result<Self, Diagnostic> {
-        let (start, scene, rules) = (Instant::now(), &assembled.scene, &plan.style.rules.parts);
-        let assembly = Assembly::new(scene, rules, plan.explode, plan.layers.has(Layer::Balloon))?;
-        let first = assembly.as_ref().map(|it| it.apply(scene));
+        let (start, rules) = (Instant::now(), &plan.style.rules.parts);
+        let arranged = assembled.arranged(rules, plan.explode, plan.layers.has(Layer::Balloon))?;
+        let (assembly, first) = arranged.unzip();
         let exploded = first.as_ref().filter(|_| plan.explode > 0.0);
         Ok(Self {
             frames: 1,
             motion: Motion::default(),
             report: exploded
-                .map(|it| StageReport::since(start, "explode", it.trails.len(), "moves")),
-            first: first.map_or_else(|| assembled.clone(), Subject::new),
+                .map(|it| StageReport::since(start, "explode", it.scene.trails.len(), "moves")),
+            first: first.unwrap_or_else(|| assembled.clone()),
             assembled,
             moves: false,
             source: None,

@@ -44,6 +44,11 @@ pub(super) fn compose(
     if is_to_scale || plan.is_sized() {
         notes.extend(doubt_unit(scene));
     }
+    if plan.kerf.is_some() && !is_to_scale {
+        notes.push(diagnostic!(NoEffect:
+            "the drawing is fitted to the page, so " Kerf " gives no part its true size; add " Scale " 1:1"
+        ));
+    }
     sheet.furnish(&mut ink, is_to_scale.then_some(camera.focal));
     if let Some(lack) = ink.lack {
         return Err(lack);

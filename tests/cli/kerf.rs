@@ -228,6 +228,14 @@ fn a_kerf_that_cannot_act_says_so() {
     desk.ok(&format!("{line} 0.4mm --inner-only"))
         .says(&["moves nothing"]);
     desk.ok(&format!("{line} 0.4 {PAGE}")).says(&["pixels"]);
+    let fitted = "fitted to the page, so --kerf";
+    desk.ok(&format!("{line} 0.2mm --size a4")).says(&[fitted]);
+    assert!(
+        !desk
+            .ok(&format!("{line} 0.2mm {PAGE}"))
+            .err
+            .contains(fitted)
+    );
     desk.fails(&format!("{line} 0.001mm"), 2, &["--kerf"]);
     let tight = format!("{line} 0.8mm --scale 1:1 --size 121.4x200mm --margin 0");
     desk.fails(&tight, 1, &["off the page"]);

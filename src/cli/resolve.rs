@@ -183,6 +183,9 @@ impl RenderFlags {
         if options.explode == 0.0 && lines.names(Trail) {
             note("the trail layer is empty without --explode");
         }
+        if options.explode == 0.0 && options.style.moves_parts() {
+            note("the style's move does nothing without --explode");
+        }
         if options.explode > 0.0 && !lacks(&[Dimension]) {
             note("an exploded view has no overall sizes, so the dimension layer is empty");
         }

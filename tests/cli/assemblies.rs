@@ -2,11 +2,12 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use kurbo::Rect;
 
 use crate::cli::drafting::{Sheet, around, near, tube, turned};
 use crate::cli::support::{Desk, fixture};
+use crate::generator::flat::{extrude, polygon};
 use crate::generator::{Gltf, Node, NodeId, Shape};
 
 const TRUE_SIZE: &str = "--view front --size a2 --scale 1:1 --see-through * --style s.toml";
@@ -124,6 +125,65 @@ fn other_parts_follow_a_ruled_one_and_stay_where_a_held_one_shuts_them_in() {
 }
 
 #[test]
+fn the_others_come_off_the_largest_part_wherever_a_rule_moves_that() {
+    let usual = exploded(&ruled(fixture("bearing"), &[]), 1.0);
+    let from_housing =
+        |sheet: &Sheet, part| place(sheet, part).center() - place(sheet, "housing").center();
+    for (shift, x, y) in [("[0, -0.1, 0]", 0.0, -100.0), ("[0.1, 0, 0]", -100.0, 0.0)] {
+        let rule = ("housing", &*format!("move = {shift}"));
+        let desk = ruled(fixture("bearing"), &[rule]);
+        let sheet = exploded(&desk, 1.0);
+        for part in ["bush", "shaft", "cover", "pulley", "nut"] {
+            let off = from_housing(&sheet, part) - from_housing(&usual, part);
+            assert!(near(off.hypot(), 0.0), "{shift} {part}");
+        }
+        let unexploded = desk.ok("render model.glb --style s.toml -o -");
+        unexploded.says(&["move does nothing without --explode"]);
+
+        let held = ruled(fixture("bearing"), &[rule, ("nut", "move = [0, 0, 0]")]);
+        let off =
+            from_housing(&exploded(&held, 1.0), "nut") - from_housing(&exploded(&held, 0.0), "nut");
+        assert!(near(off.x, x) && near(off.y, y), "{shift} {off}");
+    }
+}
+
+#[test]
+fn copies_written_in_place_are_one_row_unless_they_differ_in_hand_size_or_holes() {
+    let plate = |hole: f32| {
+        let outline = [[0.0, 0.0], [60.0, 0.0], [60.0, 40.0], [0.0, 40.0]].map(Vec2::from);
+        let hole = polygon(Vec2::new(hole, 10.0), 1.0, 12);
+        extrude(&[outline.into(), hole]).scaled([0.001; 3])
+    };
+    // It has a hand, though a half turn leaves it as it is.
+    let twisted = |hand: f32, phase: f32| {
+        let at = |u: f32, v: f32| {
+            let across = Vec2::from_angle(hand * u + phase) * (v - 0.5);
+            across.extend(u) * 0.03
+        };
+        Shape::sheet(at, [8, 1])
+    };
+    let parts = [
+        ("plate1", plate(10.0)),
+        ("plate2", plate(10.0).scaled([-1.0, -1.0, 1.0])),
+        ("plate3", plate(10.1)),
+        ("plate4", plate(10.0).scaled([1.002; 3])),
+        ("plate5", plate(10.0)),
+        ("shim", plate(10.0)),
+        ("vane1", twisted(1.0, 0.0)),
+        ("vane2", twisted(-1.0, 0.0)),
+        ("vane3", twisted(1.0, 0.7)),
+    ];
+    let mut file = Gltf::new();
+    for (k, (name, shape)) in parts.into_iter().enumerate() {
+        file.object(name, &shape.moved(Vec3::new(0.0, 0.13, 0.01) * k as f32));
+    }
+    assert_eq!(
+        list(&ruled(file.glb(), &[]), ""),
+        "1 3 plate 2 1 plate3 3 1 plate4 4 1 shim 5 2 vane 6 1 vane2"
+    );
+}
+
+#[test]
 fn a_rule_on_a_parent_makes_one_part_of_it() {
     let mut file = Gltf::new();
     file.object("base", &block([-60.0, -10.0, -30.0], [60.0, 0.0, 30.0]));
@@ -198,6 +258,8 @@ fn two_different_parts_cannot_have_one_number() {
         ],
     );
     desk.fails(line, 1, &["number 5", "\"M6\"", "\"M8\""]);
+    let rules = [("bolt*", "number = 5"), ("bolt 3", "label = 'M8'")];
+    ruled(fixture("bearing"), &rules).fails(line, 1, &["number 5", "\"M8\""]);
 }
 
 /// A solid of revolution about y, as a node for each side of its profile, with its own origin.

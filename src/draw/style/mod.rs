@@ -314,6 +314,12 @@ impl Style {
         self.layers.has(Layer::Dots) || self.layers.has(Layer::Hatch) && self.grades_hatching()
     }
 
+    /// Whether a rule gives a part a `move`, other than to hold it in place.
+    pub fn moves_parts(&self) -> bool {
+        let mut shifts = self.rules.parts.iter().filter_map(|it| it.shift);
+        shifts.any(|it| it.length() > 0.0)
+    }
+
     fn grades_hatching(&self) -> bool {
         self.hatch_swells || self.hatch_follows != HatchFollows::Page && self.hatch_levels > 1
     }

@@ -39,6 +39,14 @@ fn lay_out(scene: &Scene, level: &mut Vec<Unit>, gap: f64) {
     if level.len() > 1 {
         levels::open_interlocked(scene, level);
     }
+    // The others come off the largest as if that stayed, and then all go with it.
+    let (drift, shifts) = (
+        unit::drift(level),
+        Vec::from_iter(level.iter().map(|it| it.shift)),
+    );
+    if let Some(drift) = drift {
+        level.iter_mut().for_each(|it| it.rebase(drift));
+    }
     let steps = order::take_apart(scene, level);
     for unit in level.iter_mut().filter(|it| !it.inner.is_empty()) {
         lay_out(scene, &mut unit.inner, gap);
@@ -46,6 +54,10 @@ fn lay_out(scene: &Scene, level: &mut Vec<Unit>, gap: f64) {
         unit.apart = each.fold(Extent::EMPTY, Extent::union);
     }
     spread::spread(level, &steps, gap);
+    for (Unit { moved, .. }, shift) in level.iter_mut().zip(shifts) {
+        moved.offset = shift.unwrap_or(moved.offset + drift.unwrap_or_default());
+        moved.own = shift.unwrap_or(moved.own);
+    }
 }
 
 /// Adds up the moves of each part and of all that it is `carried` by. A sub-assembly's trail goes to

@@ -95,6 +95,14 @@ impl Unit {
         })
     }
 
+    /// Takes its rule's move, if it has one, as seen from a unit that goes by `drift`.
+    pub fn rebase(&mut self, drift: DVec3) {
+        self.shift = self.shift.map(|it| it - drift);
+        if let Some(way) = self.shift.and_then(DVec3::try_normalize) {
+            self.axes = vec![way];
+        }
+    }
+
     pub fn boxes(units: &[Self]) -> Extents {
         Extents::new(units.iter().map(|it| it.assembled).enumerate())
     }
@@ -136,6 +144,13 @@ impl Unit {
 pub(super) fn base(units: &[Unit]) -> Option<usize> {
     let still = (0..units.len()).filter(|&it| units[it].shift.is_none_or(|it| it == DVec3::ZERO));
     still.least_by(|&it| -units[it].bulk())
+}
+
+/// The move of the largest unit, if a rule gives it one and none as large is left to stay.
+pub(super) fn drift(units: &[Unit]) -> Option<DVec3> {
+    let largest = units.iter().least_by(|it| -it.bulk())?;
+    let is_alone = base(units).is_some_and(|it| units[it].bulk() < largest.bulk());
+    largest.shift.filter(|_| is_alone)
 }
 
 /// How far along its way a box leaves another behind, if it ever meets it.

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::copies::Copies;
 use super::kinds::{kinds, stem};
 use super::part::Listed;
 use super::rules::PartRule;
@@ -19,8 +20,8 @@ const SAME_AREA: f64 = 0.02;
 enum Key<'r> {
     Number(u32),
     Label(&'r str),
-    /// Those of its pieces, in order.
-    Kinds(Vec<usize>),
+    /// That of the first part that it is a copy of.
+    Form(usize),
 }
 
 struct Row<'r> {
@@ -45,7 +46,8 @@ pub(in crate::reshape) fn list(
     sort_by_key(&mut parts, |it| it.members.iter().map(node).min());
     let (kinds, below) = (kinds(scene), objects_below(scene));
     let (mut rows, mut known) = (Vec::<Row>::new(), HashMap::<_, Vec<usize>>::new());
-    for mut part in parts {
+    let (mut forms, mut copies) = (HashMap::new(), Copies::default());
+    for (index, mut part) in parts.into_iter().enumerate() {
         let (Listed { label, number, .. }, name) = (&part, name(scene, &below, &part));
         let (label, number) = (*label, *number);
         let (key, area) = match number.map(Key::Number).or(label.map(Key::Label)) {
@@ -53,14 +55,13 @@ pub(in crate::reshape) fn list(
             None => {
                 let mut own = Vec::from_iter(part.members.iter().map(|&it| kinds[it]));
                 sort_by_key(&mut own, |&it| it);
-                (Key::Kinds(own), 0.0)
+                let first = || copies.first(scene, stem(name), &part.members, index);
+                (Key::Form(*forms.entry(own).or_insert_with(first)), 0.0)
             }
         };
         let namesakes = known.entry(key).or_default();
-        let is_alike = |row: &Row| {
-            (row.area - area).abs() <= SAME_AREA * area
-                && row.label.zip(label).is_none_or(|(a, b)| a == b)
-        };
+        let is_alike =
+            |row: &Row| (row.area - area).abs() <= SAME_AREA * area && row.label == label;
         let alike = namesakes.iter().copied().find(|&it| is_alike(&rows[it]));
         if let (None, Some(number), Some(&first)) = (alike, number, namesakes.first()) {
             let [a, b] =
@@ -89,7 +90,6 @@ pub(in crate::reshape) fn list(
         if row.name != name && !stem(name).is_empty() && stem(&row.name) == stem(name) {
             row.name.truncate(stem(name).len());
         }
-        row.label = row.label.or(label);
         part.members.retain(|&it| it < shown);
         row.shown
             .extend(Some(part.members).filter(|it| !it.is_empty()));

@@ -1,5 +1,6 @@
 //! What the parts of a model are, how they are numbered, and what rules say of them.
 
+mod copies;
 mod kinds;
 mod list;
 mod part;

@@ -45,7 +45,7 @@ pub enum Command {
     #[command(after_help = RENDER_NOTES, args_override_self = true, mut_args = for_preview)]
     Preview(Box<PreviewFlags>),
     /// List a model's objects, cameras, lights, animations and bounds
-    Info(InfoFlags),
+    Info(Box<InfoFlags>),
     /// Print a built-in style as TOML, to start your own from
     Style {
         /// The style to print

@@ -1,13 +1,15 @@
-//! Runs the commands in the README and the docs as they are written, and checks their links.
+//! Runs the commands in the README and the docs as they are written, and checks their links and anchors.
 //!
 //! Each picture on a page is made by a command on that page. A stale one fails the test. To make
 //! them all anew:
 //! `UPDATE_PICTURES=1 cargo test --test manual`.
 #![cfg(unix)]
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use kurbo::{BezPath, ParamCurve, Vec2};
@@ -16,6 +18,17 @@ use tempfile::TempDir;
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// The same program, as a fresh clone starts it.
 const FROM_SOURCE: &str = "cargo run --release -- ";
+/// How the only lines that are not run here start. They build, install or test the program, which
+/// takes the network or a tool that `cargo test` cannot count on.
+const ELSEWHERE: [&str; 7] = [
+    "cargo test",
+    "cargo install ",
+    "cargo fuzz ",
+    "pip ",
+    "python ",
+    "npm ",
+    ".ci/",
+];
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(Path::new(ROOT).join("docs")).unwrap();
@@ -30,12 +43,24 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     fenced.map(|block| block.split_once('\n').unwrap())
 }
 
-/// What each link or picture outside the fenced blocks points at, within the project.
-fn links(page: &str) -> impl Iterator<Item = &str> {
+/// The path and the anchor of each link or picture outside the fenced blocks, within the project.
+/// Either may be empty.
+fn links(page: &str) -> impl Iterator<Item = (&str, &str)> {
     let prose = page.split("```").step_by(2);
-    let targets = prose.flat_map(|text| text.split("](").skip(1));
-    let paths = targets.map(|rest| rest.split([')', '#']).next().unwrap());
-    paths.filter(|path| !path.is_empty() && !path.contains("://"))
+    let rests = prose.flat_map(|text| text.split("](").skip(1));
+    let targets = rests.map(|rest| rest.split(')').next().unwrap());
+    let ours = targets.filter(|target| !target.contains("://"));
+    ours.map(|target| target.split_once('#').unwrap_or((target, "")))
+}
+
+/// The anchor of each heading, as GitHub spells it.
+fn anchors(page: &str) -> impl Iterator<Item = String> {
+    let lines = page.split("```").step_by(2).flat_map(str::lines);
+    lines.filter(|line| line.starts_with('#')).map(|heading| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase();
+        let is_kept = |c: &char| c.is_alphanumeric() || matches!(c, '-' | '_');
+        words.replace(' ', "-").chars().filter(is_kept).collect()
+    })
 }
 
 /// Holds the fixtures, and a model under each name that stands for the reader's own.
@@ -49,38 +74,91 @@ fn readers_folder() -> TempDir {
     folder
 }
 
-/// Runs the lines that call `lineart` or `cat` and no program that may be missing, and counts them. A
-/// preview would never end.
-fn run_commands(page: &str, folder: &Path) -> usize {
+/// A shell in `folder`, which finds the program that is under test first.
+fn shell(line: &str, folder: &Path) -> Command {
     let programs = Path::new(env!("CARGO_BIN_EXE_lineart")).parent().unwrap();
     let path = format!("{}:{}", programs.display(), env::var("PATH").unwrap());
+    let mut shell = Command::new("sh");
+    shell
+        .args(["-c", line])
+        .current_dir(folder)
+        .env("PATH", path)
+        .env("HOME", folder);
+    shell
+}
+
+/// The answer to a request for the address that a preview prints.
+fn fetch_page(printed: impl Read) -> Option<String> {
+    let address = BufReader::new(printed).lines().next()?.ok()?;
+    let (host, path) = address.strip_prefix("http://")?.split_once('/')?;
+    let request = format!("GET /{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n");
+    let (mut stream, mut answer) = (TcpStream::connect(host).ok()?, String::new());
+    stream.write_all(request.as_bytes()).ok()?;
+    stream.read_to_string(&mut answer).ok()?;
+    Some(answer)
+}
+
+/// A preview would never end, so it is stopped once it has served its page.
+fn run_preview(line: &str, folder: &Path) {
+    let words = line.split(" #").next().unwrap().replace(" --no-open", "");
+    let mut command = shell(&format!("exec {words} --no-open"), folder);
+    let mut server = command.stdout(Stdio::piped()).spawn().unwrap();
+    let answer = fetch_page(server.stdout.as_mut().unwrap()).unwrap_or_default();
+    server.kill().unwrap();
+    server.wait().unwrap();
+    assert!(answer.starts_with("HTTP/1.1 200"), "{line}\n{answer}");
+}
+
+fn run(line: &str, folder: &Path) {
+    if !line.starts_with("lineart preview") {
+        let output = shell(line, folder).output().unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{line}\n{errors}");
+    } else if cfg!(feature = "preview") {
+        run_preview(line, folder);
+    }
+}
+
+/// The steps of a workflow that call `lineart`, for the first job of its matrix.
+fn steps(workflow: &str) -> impl Iterator<Item = String> {
+    let frames = workflow.split('"').nth(1).unwrap_or_default();
+    let lines = workflow.lines().filter_map(|line| line.split_once("run: "));
+    let ours = lines.filter(|(_, line)| line.starts_with("lineart "));
+    ours.map(move |(_, line)| line.replace("${{ matrix.frames }}", frames))
+}
+
+/// Does what the blocks of a page say, in their order, and counts the commands.
+fn run_commands(page: &str, folder: &Path) -> usize {
     let mut count = 0;
     for (language, text) in blocks(page) {
-        let title = text.lines().next().and_then(|line| line.strip_prefix("# "));
-        if let ("toml", Some(name)) = (language, title.filter(|name| name.ends_with(".toml"))) {
-            fs::write(folder.join(name), text).unwrap();
-        }
-        let script = text.replace("\\\n", "").replace(FROM_SOURCE, "lineart ");
-        let ours = |line: &&str| {
-            (line.starts_with("lineart ") || line.starts_with("cat "))
-                && !line.contains(" | ")
-                && !line.starts_with("lineart preview")
+        let (first, rest) = text.split_once('\n').unwrap();
+        let lines: Vec<String> = match language {
+            "sh" => {
+                let script = text.replace("\\\n", "").replace(FROM_SOURCE, "lineart ");
+                let is_run = |line: &&str| !ELSEWHERE.iter().any(|it| line.starts_with(it));
+                script.lines().filter(is_run).map(str::to_owned).collect()
+            }
+            "yaml" => steps(text).collect(),
+            "console" => {
+                let line = format!("{} 2>&1", first.strip_prefix("$ ").unwrap());
+                let output = shell(&line, folder).output().unwrap();
+                assert_eq!(String::from_utf8_lossy(&output.stdout), rest, "{line}");
+                continue;
+            }
+            "toml" => {
+                if let Some(name) = first.strip_prefix("# ").filter(|it| it.ends_with(".toml")) {
+                    fs::write(folder.join(name), text).unwrap();
+                }
+                continue;
+            }
+            // The wheel's tests have Python.
+            "python" | "text" => continue,
+            _ => panic!("nothing runs a block of {language:?}:\n{text}"),
         };
-        for line in script.lines().filter(|_| language == "sh").filter(ours) {
-            let mut shell = Command::new("sh");
-            shell
-                .args(["-c", line])
-                .current_dir(folder)
-                .env("PATH", &path)
-                .env("HOME", folder);
-            let output = shell.output().unwrap();
-            assert!(
-                output.status.success(),
-                "{line}\n{}",
-                String::from_utf8_lossy(&output.stderr)
-            );
-            count += 1;
+        for line in &lines {
+            run(line, folder);
         }
+        count += lines.len();
     }
     count
 }
@@ -134,36 +212,65 @@ fn a_last_digit_does_not_make_a_picture_stale_but_a_line_or_a_look_does() {
 }
 
 #[test]
-fn the_commands_run_and_make_the_pictures_and_the_links_lead_somewhere() {
-    let (mut commands, mut stale) = (0, Vec::new());
-    let gallery = fs::read_to_string(Path::new(ROOT).join("docs/gallery.md")).unwrap();
+fn an_anchor_is_a_heading_outside_the_blocks() {
+    let page = "# A part's `u`, cut-out\n```toml\n# a.toml\n```\n## 3MF\n[a](#3mf) [b](b.md)";
+    assert!(anchors(page).eq(["a-parts-u-cut-out", "3mf"]));
+    assert!(links(page).eq([("", "3mf"), ("b.md", "")]));
+}
+
+#[test]
+fn every_link_and_anchor_leads_somewhere() {
+    let mut broken = Vec::new();
+    for path in pages()
+        .into_iter()
+        .chain([Path::new(ROOT).join("CHANGELOG.md")])
+    {
+        for (link, anchor) in links(&fs::read_to_string(&path).unwrap()) {
+            let target = match link {
+                "" => path.clone(),
+                _ => path.with_file_name(link),
+            };
+            let has_anchor =
+                || anchors(&fs::read_to_string(&target).unwrap()).any(|it| it == anchor);
+            if !(target.exists() && (anchor.is_empty() || has_anchor())) {
+                broken.push(format!("{}: {link}#{anchor}", path.display()));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
+}
+
+#[test]
+fn the_readme_lists_every_page() {
+    let readme = fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap();
+    for page in pages().iter().filter(|page| !page.ends_with("README.md")) {
+        let is_listed = links(&readme).any(|(link, _)| Path::new(ROOT).join(link) == *page);
+        assert!(is_listed, "{}", page.display());
+    }
+}
+
+#[test]
+fn the_commands_run_and_make_every_picture() {
+    let pictures = Path::new(ROOT).join("docs/pictures");
+    let (mut commands, mut drawn, mut stale) = (0, BTreeSet::new(), Vec::new());
     for path in pages() {
         let (page, folder) = (fs::read_to_string(&path).unwrap(), readers_folder());
         commands += run_commands(&page, folder.path());
-        for link in links(&page) {
-            let target = path.with_file_name(link);
-            // The README may show the gallery's pictures again.
-            let is_borrowed =
-                path.ends_with("README.md") && gallery.contains(link.trim_start_matches("docs/"));
-            if target.parent().unwrap().ends_with("pictures") && !is_borrowed {
-                let made = folder.path().join(target.file_name().unwrap());
-                assert!(
-                    made.exists(),
-                    "no command in {} makes {link}",
-                    path.display()
-                );
-                if env::var_os("UPDATE_PICTURES").is_some() {
-                    fs::copy(&made, &target).unwrap();
-                }
-                if !is_same_picture(&made, &target) {
-                    stale.push(link.to_owned());
-                }
-            }
+        // The README, whose links start with `docs/`, only shows the pictures of other pages again.
+        for name in links(&page).filter_map(|(link, _)| link.strip_prefix("pictures/")) {
+            let (made, kept) = (folder.path().join(name), pictures.join(name));
             assert!(
-                target.exists(),
-                "{} links to the missing {link}",
+                made.exists(),
+                "no command in {} makes {name}",
                 path.display()
             );
+            if env::var_os("UPDATE_PICTURES").is_some() {
+                fs::copy(&made, &kept).unwrap();
+            }
+            if !is_same_picture(&made, &kept) {
+                stale.push(name.to_owned());
+            }
+            drawn.insert(kept);
         }
     }
     assert!(commands > 0);
@@ -171,4 +278,8 @@ fn the_commands_run_and_make_the_pictures_and_the_links_lead_somewhere() {
         stale.is_empty(),
         "{stale:?} are stale; run this test with UPDATE_PICTURES=1"
     );
+    for picture in fs::read_dir(pictures).unwrap() {
+        let picture = picture.unwrap().path();
+        assert!(drawn.contains(&picture), "no page draws {picture:?}");
+    }
 }

@@ -1,4 +1,4 @@
-//! Opens any bytes as a model and poses it. See "Fuzzing" in docs/input.md.
+//! Opens any bytes as a model and poses it. See "Fuzzing" in docs/developing.md.
 
 #![no_main]
 

@@ -65,6 +65,12 @@ fn check_is_json(head: &[u8]) -> Result<()> {
         _ if text.starts_with(b"version https://git-lfs") => {
             refuse!("it is a Git LFS pointer, not the model; run `git lfs pull`")
         }
+        _ if text.starts_with(b"ISO-10303-21") => {
+            refuse!(
+                "it is STEP, which the Python package reads: run `pip install 'lineart[step]'`, \
+                 then `python -m lineart render` on it"
+            )
+        }
         [b'<', ..] => {
             refuse!("it is not {KNOWN} but HTML or XML; if it is a download, fetch it again")
         }

@@ -138,8 +138,12 @@ fn foreign_and_truncated_files_are_refused_by_cause() {
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
         .collect();
-    let cases: [(&[u8], &str); 11] = [
+    let cases: [(&[u8], &str); 12] = [
         (b"", "empty"),
+        (
+            b"ISO-10303-21;\nHEADER;\n",
+            "`pip install 'lineart[step]'`, then `python -m lineart render`",
+        ),
         (
             b"version https://git-lfs.github.com/spec/v1\n",
             "git lfs pull",

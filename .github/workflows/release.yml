@@ -25,18 +25,18 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - uses: PyO3/maturin-action@v1
-        with:
-          target: ${{ matrix.target }}
-          # On Linux this builds against an old C library, so that the program runs on any.
-          manylinux: auto
-          args: --release --out wheels
+      - run: .ci/notices/write ${{ matrix.target }}
+      - run: python -m pip install 'maturin[zig]>=1.9,<2'
+      # On Linux, Zig links against an old C library, so that the program runs on any.
+      - run: >-
+          maturin build --release --out wheels --target ${{ matrix.target }}
+          ${{ runner.os == 'Linux' && '--zig --compatibility manylinux2014' || '' }}
       - run: .ci/package wheels dist ${{ matrix.target }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist
@@ -48,7 +48,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true

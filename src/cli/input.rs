@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use lineart::{ImportOptions, Model};
+use lineart::{ImportOptions, Model, Options};
 
 use super::{exhaustion, usage};
 
@@ -48,6 +48,14 @@ pub fn name(input: &Path) -> Cow<'_, str> {
     } else {
         input.to_string_lossy()
     }
+}
+
+/// With the input's name as the default title.
+pub fn titled(mut options: Options, input: &Path) -> Options {
+    if let Some(name) = input.file_stem().filter(|&name| name != "-") {
+        (options.sheet.title).get_or_insert_with(|| name.to_string_lossy().into());
+    }
+    options
 }
 
 /// With the files of `--add`.

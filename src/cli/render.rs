@@ -198,13 +198,8 @@ impl<'r> Task<'r> {
         Ok(outcome)
     }
 
-    /// Those of the run, with the input's name as the default title.
     fn options(&self) -> Options {
-        let mut options = self.run.options.clone();
-        if let Some(name) = self.job.input.file_stem().filter(|&name| name != "-") {
-            (options.sheet.title).get_or_insert_with(|| name.to_string_lossy().into());
-        }
-        options
+        input::titled(self.run.options.clone(), &self.job.input)
     }
 
     /// None if the patterns leave nothing of the model.

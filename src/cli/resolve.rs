@@ -89,6 +89,7 @@ impl RenderFlags {
         options.light.required = lines.names(Layer::LightContour) || lines.names(Layer::Shadow);
         options.shading = self.light.shading.unwrap_or(options.shading);
         options.lighting = lines.lighting.unwrap_or(options.lighting);
+        options.left_open.clone_from(&lines.without);
         options.crease_angle = lines.crease_angle.or(options.crease_angle);
         let silhouette = &mut options.silhouette;
         silhouette.groups.clone_from(&lines.silhouette_group);

@@ -84,15 +84,7 @@ impl Assets {
 
     /// The real paths, with every link followed, of a file and of the root.
     pub fn locate(&self, uri: &str) -> Result<(PathBuf, PathBuf)> {
-        let local = after_scheme(uri, "file://").filter(|path| path.starts_with('/'));
-        let raw = local.unwrap_or(uri).replace('\\', "/");
-        let decoded = percent_decode_str(&raw).decode_utf8_lossy();
-        let decoded = decoded.replace('\\', "/");
-        if decoded.contains("://") || decoded.starts_with("//") {
-            refuse!(
-                "nothing is read from the network; save it beside the model and refer to it by name"
-            );
-        }
+        let [decoded, raw] = spellings(uri)?;
         let root = self.root.canonicalize().or_else(|cause| {
             let root = self.root.display();
             refuse!("cannot read the asset root {root}: {cause}")
@@ -103,6 +95,11 @@ impl Assets {
             refuse!("there is no such file; keep a model together with the files exported with it");
         };
         Ok((path, root))
+    }
+
+    /// Where a file is looked for first, whether or not it is there.
+    pub fn expected(&self, uri: &str) -> Result<PathBuf> {
+        Ok(self.folder.join(&spellings(uri)?[0]))
     }
 
     /// Models made where file names ignore case often spell them differently.
@@ -120,6 +117,20 @@ impl Assets {
         }
         Some(path)
     }
+}
+
+/// A file's name with its escapes decoded, and as it is written.
+fn spellings(uri: &str) -> Result<[String; 2]> {
+    let local = after_scheme(uri, "file://").filter(|path| path.starts_with('/'));
+    let raw = local.unwrap_or(uri).replace('\\', "/");
+    let decoded = percent_decode_str(&raw).decode_utf8_lossy();
+    let decoded = decoded.replace('\\', "/");
+    if decoded.contains("://") || decoded.starts_with("//") {
+        refuse!(
+            "nothing is read from the network; save it beside the model and refer to it by name"
+        );
+    }
+    Ok([decoded, raw])
 }
 
 pub fn names_a_file(uri: &str) -> bool {

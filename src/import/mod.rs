@@ -84,6 +84,11 @@ impl Model {
         self.sources.iter().flat_map(Source::files)
     }
 
+    /// The paths by which it names those files, whether or not they exist.
+    pub fn expected_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.sources.iter().flat_map(Source::expected_files)
+    }
+
     /// The model in one pose. Meshes that keep their shape are shared between the scenes of a model.
     pub fn scene(&self, pose: &Pose) -> Result<Scene> {
         let mut scene = match &self.sources[..] {

@@ -102,6 +102,10 @@ impl Source {
         found.map(|(path, _)| path)
     }
 
+    pub fn expected_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.iter().flat_map(|uri| self.assets.expected(uri))
+    }
+
     pub fn scene(&self, pose: &Pose) -> Result<Scene> {
         let (data, index) = (self.data(), self.scene_index(pose)?);
         let instant = match (pose.time, &pose.animation) {

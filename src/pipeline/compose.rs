@@ -15,6 +15,7 @@ use crate::base::diagnostic::{Cause, Diagnostic, diagnostic};
 use crate::base::geom::arcs::Circles;
 use crate::draw::marks::{Drawing, Figure};
 use crate::draw::sheet::doubt_unit;
+use crate::scene::Light;
 use crate::trace::{Area, Lighting, StageReport, Tracing};
 
 pub(super) fn compose(
@@ -68,6 +69,13 @@ pub(super) fn compose(
     let mut drawing = Drawing::compose(&figures, &plan.style, page, names, split, plan.grouped);
     (drawing.curves, drawing.sag, drawing.labels) = (plan.curves, plan.sag, ink.labels);
     drawing.set_cuts(cuts);
+    (drawing.layers).retain(|it| !plan.left_open.has(it.layer));
+    drawing.view_height = shots[0].panel.frame.height() + page.bars();
+    let to_file = scene.file_to_world.inverse();
+    drawing.light = shots[0].view.light.map(|light| match light {
+        Light::Sun { towards } => to_file.transform_vector3(towards).extend(0.0),
+        Light::Lamp { at, .. } | Light::Spot { at, .. } => to_file.transform_point3(at).extend(1.0),
+    });
     if plan.has_circles {
         let each = shots
             .iter()

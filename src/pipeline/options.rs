@@ -20,6 +20,8 @@ pub struct Options {
     pub style: Style,
     /// Which lines to keep, by the light that falls on them.
     pub lighting: Lighting,
+    /// [`Lighting::Enclosed`] closes its shapes with lines of any layer, selected or not, except these.
+    pub left_open: Vec<Layer>,
     /// What the light follows on a curved mesh.
     pub shading: Shading,
     /// Which objects share an outline.
@@ -93,6 +95,7 @@ impl Options {
             },
             style,
             lighting: settings.lighting,
+            left_open: Vec::new(),
             shading: settings.shading,
             silhouette: SilhouetteOptions {
                 whole_scene: settings.whole_scene,

@@ -25,6 +25,8 @@ pub(super) struct Plan {
     /// Those to trace, for all objects or by a rule.
     pub layers: Layers,
     pub lighting: Lighting,
+    /// Traced, since they close the lit area, and then not drawn.
+    pub left_open: Layers,
     pub shading: Shading,
     pub silhouette: SilhouetteOptions,
     /// In radians.
@@ -131,6 +133,10 @@ impl Plan {
             style: options.style.clone(),
             layers,
             lighting: options.lighting,
+            left_open: match options.lighting {
+                Lighting::Enclosed => Layers::of(&options.left_open),
+                _ => Layers::of(&[]),
+            },
             shading: options.shading,
             silhouette: options.silhouette.clone(),
             crease_angle: crease_angle.to_radians(),

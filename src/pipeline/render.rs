@@ -42,7 +42,17 @@ impl PreparedScene {
         self.render_with(options, &|_| {})
     }
 
-    /// The same, and tells `on_stage` the name of each stage as it starts.
+    /// The scene with its parts where these options explode them to.
+    ///
+    /// # Errors
+    ///
+    /// If the options contradict each other, or a rule names a part that the scene lacks.
+    pub fn exploded(&self, options: &Options) -> Result<Scene, Diagnostic> {
+        let timeline = Timeline::still(self.0.clone(), &Plan::resolve(options)?)?;
+        Ok(timeline.first.scene.clone())
+    }
+
+    /// As [`render`](Self::render), and tells `on_stage` the name of each stage as it starts.
     pub fn render_with(
         &self,
         options: &Options,

@@ -1,80 +1,13 @@
-// The preview in a real browser. `npm test` runs it.
+// The preview from end to end.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { copyFile, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
-import { after, test } from "node:test";
+import { copyFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { test } from "node:test";
 
-import { ROOT, program, settled, startBrowser, startPreview } from "./support.js";
-
-const MODEL = `it's a "model" <img src=x> $HOME.glb`;
-const lineart = program("debug");
-const browser = await startBrowser();
-after(() => browser.close());
-
-/** @type {(color: string) => string} */
-const style = (color) => `base = "technical"\n[lines]\ncolor = "${color}"\n`;
-
-/**
- * A folder with a fixture as `MODEL` and a style, and the page of its preview.
- * @param {import("node:test").TestContext} t
- * @param {string} fixture
- * @param {string[]} flags
- */
-async function open(t, fixture, flags = []) {
-  const folder = await mkdtemp(join(tmpdir(), "lineart-"));
-  await copyFile(join(ROOT, "fixtures", fixture), join(folder, MODEL));
-  await writeFile(join(folder, "my style.toml"), style("#aa0000"));
-  const { server, address } = await startPreview(lineart, [MODEL, ...flags], folder);
-  const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
-  const page = await context.newPage();
-  /** @type {string[]} */
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("request", (it) => new URL(it.url()).origin === new URL(address).origin || faults.push(it.url()));
-  t.after(async () => {
-    await context.close();
-    server.kill();
-    await rm(folder, { recursive: true });
-    assert.deepEqual(faults, []);
-  });
-  await page.goto(address);
-
-  const command = async () => (await settled(page), page.locator("#command").innerText());
-  const drawing = async () => {
-    await settled(page);
-    return page.locator("#drawing").evaluate(async (it) => (await fetch(it.getAttribute("src") ?? "")).text());
-  };
-  /** @type {(act: () => Promise<unknown>) => Promise<string>} The drawing that something leads to. */
-  const redrawn = async (act) => {
-    await settled(page);
-    const before = await page.locator("#drawing").getAttribute("src");
-    await act();
-    await page.locator(`#drawing:not([src="${before}"])`).waitFor();
-    return drawing();
-  };
-  /** @type {(line: string, name: string) => Promise<Buffer>} What a command writes to that file. */
-  const run = (line, name) => {
-    const env = { ...process.env, PATH: dirname(lineart) + delimiter + process.env.PATH };
-    execFileSync("sh", ["-c", line], { cwd: folder, env, stdio: "pipe" });
-    return readFile(join(folder, name));
-  };
-  /** Holds the picture on the page against what its command draws. */
-  const agrees = async () =>
-    assert.ok((await drawing()) === String(await run(await command(), MODEL.replace("glb", "svg"))));
-  /** @type {(right: number, down: number) => Promise<void>} */
-  const drag = async (right, down) => {
-    await page.mouse.move(400, 300);
-    await page.mouse.down();
-    await page.mouse.move(400 + right, 300 + down, { steps: 8 });
-    await page.mouse.up();
-  };
-  await settled(page);
-  return { folder, server, page, command, drawing, redrawn, run, agrees, drag };
-}
+import { MODEL, open, style } from "./open.js";
+import { ROOT } from "./support.js";
 
 test("orbit, style, layer, a broken style file, and the same bytes from the copied command", async (t) => {
   const it = await open(t, "cube.glb", ["--style", "my style.toml"]);
@@ -106,11 +39,11 @@ test("orbit, style, layer, a broken style file, and the same bytes from the copi
 
   for (const format of await page.locator("#format option").allInnerTexts()) {
     await page.getByLabel("Format").selectOption(format);
-    const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Save").click()]);
+    const saved = await it.save();
     await page.locator("#copy").click();
     const copied = await page.evaluate(() => navigator.clipboard.readText());
     const made = await it.run(copied, MODEL.replace("glb", format));
-    assert.ok(made.equals(await readFile(await download.path())), format);
+    assert.ok(made.equals(saved), format);
   }
 });
 

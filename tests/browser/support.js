@@ -33,7 +33,8 @@ export function startBrowser() {
   const found = names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
   const executablePath = process.env.CHROMIUM ?? found;
   if (!executablePath) throw new Error("install Chromium, or give its path in CHROMIUM");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const off = ["gpu", "quic", "background-networking", "component-update", "sync"];
+  return chromium.launch({ executablePath, args: off.map((it) => `--disable-${it}`) });
 }
 
 /**

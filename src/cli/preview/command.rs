@@ -106,17 +106,34 @@ impl Launch {
         let (model, output) = (self.model.to_string_lossy(), self.file_name(format));
         let mut all = vec!["lineart", "render", &model];
         all.extend(words.iter().map(String::as_str).chain(["-o", &output]));
-        Vec::from_iter(all.into_iter().map(quoted)).join(" ")
+        Vec::from_iter(all.into_iter().map(|it| quoted(it, cfg!(windows)))).join(" ")
     }
 }
 
-/// For a POSIX shell or, on Windows, PowerShell. Nothing is special within single quotes in either.
-fn quoted(word: &str) -> String {
-    let marks = if cfg!(windows) { "-_./:\\" } else { "-_./:,=+" };
+/// For PowerShell, or else a POSIX shell. Only a single quote is special within single quotes, but
+/// PowerShell takes the curly ones for that too.
+fn quoted(word: &str, is_powershell: bool) -> String {
+    let marks = if is_powershell { "-_./:\\" } else { "-_./:,=+" };
     let is_plain = |c: char| c.is_ascii_alphanumeric() || marks.contains(c);
     if !word.is_empty() && !word.starts_with('=') && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    let quote = if cfg!(windows) { "''" } else { r"'\''" };
-    format!("'{}'", word.replace('\'', quote))
+    let escaped = word.chars().map(|c| match c {
+        '\'' | '\u{2018}'..='\u{201b}' if is_powershell => format!("{c}{c}"),
+        '\'' => r"'\''".to_owned(),
+        _ => c.to_string(),
+    });
+    format!("'{}'", escaped.collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::quoted;
+
+    #[test]
+    fn powershell_has_each_kind_of_single_quote_doubled() {
+        let word = "Jo’s ‘a' ‚b‛ “c”";
+        assert_eq!(quoted(word, true), "'Jo’’s ‘‘a'' ‚‚b‛‛ “c”'");
+        assert_eq!(quoted(word, false), r"'Jo’s ‘a'\'' ‚b‛ “c”'");
+    }
 }

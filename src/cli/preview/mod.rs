@@ -36,7 +36,7 @@ pub fn run(flags: &PreviewFlags, matches: &ArgMatches) -> Result<()> {
     }
     exhaustion::prepare()?;
     let launch = Launch::new(model, matches)?;
-    let watch = Watch::new(files(), flags.render.page.style.as_deref())?;
+    let watch = Watch::new(files())?;
     let changes = watch.saves.clone();
     let studio = Studio::open(launch, watch)?;
 

@@ -35,8 +35,14 @@ const FILES: &[(&str, &str, &str)] = &[
     ("/dom.js", SCRIPT, include_str!("page/dom.js")),
     ("/flags.js", SCRIPT, include_str!("page/flags.js")),
     ("/gestures.js", SCRIPT, include_str!("page/gestures.js")),
+    ("/history.js", SCRIPT, include_str!("page/history.js")),
     ("/main.js", SCRIPT, include_str!("page/main.js")),
     ("/server.js", SCRIPT, include_str!("page/server.js")),
+    ("/session.js", SCRIPT, include_str!("page/session.js")),
+    ("/sun.js", SCRIPT, include_str!("page/sun.js")),
+    ("/vectors.js", SCRIPT, include_str!("page/vectors.js")),
+    ("/widgets.js", SCRIPT, include_str!("page/widgets.js")),
+    ("/wording.js", SCRIPT, include_str!("page/wording.js")),
 ];
 /// The page loads nothing from elsewhere, and no other page may frame it.
 const POLICY: &str =

@@ -1,10 +1,15 @@
 //! Keeps the model prepared, and draws what the page asks for, one drawing at a time.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow};
-use lineart::{Drawing, Format, Info, Layer, Model, Options, PageSize, PreparedScene, Style};
+use lineart::{
+    Drawing, Format, Info, Layer, Lighting, Model, Options, PageSize, PreparedScene, Style,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
@@ -80,7 +85,8 @@ impl Studio {
             scenes: Vec::new(),
             saves: 0,
         };
-        easel.stage(&flags, &flags.options(Format::Svg, false)?)?;
+        let options = easel.options(&flags, Format::Svg)?;
+        easel.stage(&flags, &options)?;
         let (jobs, queue) = mpsc::channel();
         // As much stack as `render` has, on the main thread.
         std::thread::Builder::new()
@@ -100,11 +106,14 @@ fn setup(launch: &Launch) -> Value {
     fn names<T>(choices: &[(&'static str, T)]) -> Vec<&'static str> {
         choices.iter().map(|(name, _)| *name).collect()
     }
+    let mut identity = DefaultHasher::new();
+    (std::path::absolute(&launch.model).ok(), &launch.flags).hash(&mut identity);
     json!({
+        "identity": format!("{:x}", identity.finish()),
         "name": launch.model.file_name().unwrap_or_default().to_string_lossy(),
         "flags": launch.flags,
         "views": names(values::SIDES),
-        "lightings": names(lineart::Lighting::NAMED),
+        "lightings": names(Lighting::NAMED),
         "styles": Style::NAMES,
         "papers": PageSize::papers().collect::<Vec<_>>(),
         "layers": Layer::ALL.iter().map(|it| it.id()).collect::<Vec<_>>(),
@@ -114,6 +123,7 @@ fn setup(launch: &Launch) -> Value {
 
 /// A scene, posed and selected.
 struct Stage {
+    model: Arc<Model>,
     info: Info,
     finished: PreparedScene,
     /// Apart, so that drafts and finished drawings do not put each other's work aside.
@@ -124,7 +134,7 @@ struct Easel {
     launch: Launch,
     watch: Watch,
     /// Each by the options that it was made with. There are two at most: with colours, and without.
-    models: Vec<(String, Model)>,
+    models: Vec<(String, Arc<Model>)>,
     scenes: Vec<(String, Stage)>,
     /// How often the model had been saved when they were read.
     saves: u64,
@@ -168,6 +178,17 @@ impl Easel {
         }
     }
 
+    /// As `render` would have them.
+    fn options(&self, flags: &RenderFlags, format: Format) -> Result<Options> {
+        let began = SystemTime::now();
+        self.watch.enter();
+        let options = flags.options(format, false)?;
+        let style = flags.page.style.clone().filter(|it| it.is_file());
+        let files = style.into_iter().chain(flags.font(&options));
+        self.watch.add(files, false, began);
+        Ok(input::titled(options, &self.launch.model))
+    }
+
     fn stage(&mut self, flags: &RenderFlags, options: &Options) -> Result<&Stage> {
         let saves = self.watch.saves.borrow().model;
         if std::mem::replace(&mut self.saves, saves) != saves {
@@ -176,17 +197,19 @@ impl Easel {
         }
         let import = flags.import(options);
         let (pose, selection) = (flags.scene.pose(), flags.scene.selection(false));
-        let (path, watch) = (&self.launch.model, &mut self.watch);
+        let (path, watch) = (&self.launch.model, &self.watch);
         let added = &flags.scene.add;
         let open = || {
+            let began = SystemTime::now();
             let model = input::open(path, added, &import)?;
-            model.files().try_for_each(|file| watch.add(&file, true))?;
-            Ok(model)
+            watch.add(model.files().chain(model.expected_files()), true, began);
+            Ok(Arc::new(model))
         };
         let prepare = || {
             let model = recent(&mut self.models, format!("{added:?} {import:?}"), open)?;
             let scene = selection.apply(model.scene(&pose)?)?;
             Ok(Stage {
+                model: model.clone(),
                 info: model.info(&scene),
                 drafts: PreparedScene::new(scene.clone()),
                 finished: PreparedScene::new(scene),
@@ -201,7 +224,7 @@ impl Easel {
         let mut flags = self.launch.parse(&words)?;
         let format = order.save.as_deref().map(str::parse::<Format>);
         let format = format.transpose().map_err(anyhow::Error::msg)?;
-        let options = flags.options(format.unwrap_or_default(), false)?;
+        let options = self.options(&flags, format.unwrap_or_default())?;
         let draw = |scene: &PreparedScene, options: &Options| -> Result<(Drawing, Vec<u8>)> {
             let drawing = scene.render(options)?;
             let bytes = seal::sealed(&drawing, options.format)?;
@@ -213,12 +236,16 @@ impl Easel {
         if format.is_some() {
             return Ok(Answer::File(draw(&stage.finished, &options)?.1));
         }
-        let (drawing, svg) = match order.draft {
-            true => draw(&stage.drafts, &draft(&options))?,
-            false => draw(&stage.finished, &options)?,
+        let (scene, drawn) = match order.draft {
+            true => (&stage.drafts, &draft(&options)),
+            false => (&stage.finished, &options),
         };
+        let (drawing, svg) = draw(scene, drawn)?;
+        let exploded = (options.explode > 0.0).then(|| scene.exploded(drawn));
+        let exploded = exploded.transpose()?.map(|it| stage.model.info(&it).bounds);
         let mut notes = Vec::from_iter(flags.idle(&options).into_iter().map(str::to_owned));
         notes.extend(drawing.diagnostics().iter().map(wording::diagnostic));
+        let closing = (drawing.layers()).filter(|_| options.lighting == Lighting::Enclosed);
         // The page says how the layers differ from those that there would be without these two.
         (flags.lines.with, flags.lines.without) = Default::default();
         Ok(Answer::Shown(json!({
@@ -227,7 +254,12 @@ impl Easel {
             "notes": notes,
             "camera": drawing.camera(),
             "styleLayers": flags.options(Format::Svg, false)?.layers().map(Layer::id).collect::<Vec<_>>(),
-            "bounds": stage.info.bounds,
+            "closingLayers": closing.map(Layer::id).collect::<Vec<_>>(),
+            "viewHeight": drawing.view_height(),
+            "hasSize": options.page.size.is_some(),
+            "light": drawing.light(),
+            "bounds": exploded.unwrap_or(stage.info.bounds),
+            "closedBounds": stage.info.bounds,
             "upAxis": stage.info.up_axis,
             "cameras": stage.info.cameras,
             "animations": stage.info.animations,
@@ -243,6 +275,7 @@ fn draft(options: &Options) -> Options {
     let outlines = [Layer::Contour, Layer::Border, Layer::Crease];
     let mut draft = options.clone();
     draft.style.set_layers(kept.chain(outlines));
+    draft.left_open.clear();
     draft.light.required |= is_shaded;
     (draft.exact, draft.curves) = (true, false);
     draft

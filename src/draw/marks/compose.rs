@@ -97,6 +97,8 @@ impl Drawing {
             circles: Default::default(),
             cuts: Default::default(),
             camera: None,
+            light: None,
+            view_height: 0.0,
             origin: (0.0, page.size().height).into(),
             labels: Vec::new(),
             stages: Vec::new(),

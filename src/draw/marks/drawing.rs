@@ -31,6 +31,8 @@ pub struct Drawing {
     pub(crate) cuts: Loops,
     /// From the file's own numbers to the page, where it has one view.
     pub(crate) camera: Option<glam::DMat4>,
+    pub(crate) light: Option<glam::DVec4>,
+    pub(crate) view_height: f64,
     /// The point of the page from which a DXF measures.
     pub(crate) origin: Point,
     /// What the lettering among its marks says.
@@ -107,6 +109,23 @@ impl Drawing {
         // Adding zero turns -0 into 0.
         let rows = self.camera?.transpose().to_cols_array_2d();
         Some(rows.map(|row| row.map(|it| it + 0.0)))
+    }
+
+    /// In pixels: what a [field of view](crate::CameraOptions::fov) spans on this page, for a camera
+    /// with no shape of its own.
+    pub fn view_height(&self) -> f64 {
+        self.view_height
+    }
+
+    /// In the file's own numbers: `[x, y, z, 0]` points to its sun, and `[x, y, z, 1]` is the place
+    /// of its lamp. On a sheet, it is that of the first view.
+    pub fn light(&self) -> Option<[f64; 4]> {
+        self.light.map(Into::into)
+    }
+
+    /// The layers that have something in them, from the bottom up. One may come several times.
+    pub fn layers(&self) -> impl Iterator<Item = Layer> {
+        self.layers.iter().map(|it| it.layer)
     }
 
     /// What each stage that ran cost and produced.

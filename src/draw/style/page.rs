@@ -213,6 +213,11 @@ impl Page {
         self.frame
     }
 
+    /// The height that letterboxing takes from the frame.
+    pub fn bars(&self) -> f64 {
+        2.0 * (self.frame.y0 - self.frame.x0).max(0.0)
+    }
+
     /// In pixels.
     pub fn size(&self) -> Size {
         self.size.px

@@ -1,114 +1,176 @@
-// Moves the camera and the sun, by changing their flags.
+// Moves the camera, by changing its flags.
 
 import { clamp, placesFor, rounded } from "./flags.js";
+import { DEGREE, bearing, cross, direction, dot, extent, length, plus, scaled, wrapped } from "./vectors.js";
 
 /** @import { Flags } from "./flags.js" */
 /** @import { Shown } from "./server.js" */
+/** @import { Vector } from "./vectors.js" */
 
-/** @typedef {number[]} Vector */
+/** @typedef {{ flags: Flags, shown: Shown, page: HTMLImageElement }} View */
 
 /** No two of these can be given together. */
 export const VIEWPOINTS = ["camera", "view", "views", "orbit", "eye"];
 
-const DEGREE = Math.PI / 180;
-/** The limits of `--zoom`, `--shift` and `--upright`. */
+/** The limit of `--zoom` and `--shift`. */
 const MOST_ZOOM = 1000;
-const STEEPEST_UPRIGHT = 60;
-
-/** @type {(a: Vector, b: Vector) => number} */
-const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-/** @type {(a: Vector, b: Vector) => Vector} */
-const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
-/** @type {(a: Vector, b: Vector, times: number) => Vector} */
-const plus = (a, b, times) => [0, 1, 2].map((k) => a[k] + b[k] * times);
-/** @type {(a: Vector) => number} */
-const length = (a) => Math.sqrt(dot(a, a));
-/** @type {(degrees: number) => number} */
-const wrapped = (degrees) => degrees - 360 * Math.round(degrees / 360);
+/** In degrees: within the limit of `--upright`, with room for rounding. */
+const STEEPEST_UPRIGHT = 59;
 
 /**
- * The azimuth and elevation of a direction in the file's own axes.
- * @param {Vector} direction
- * @param {Shown} shown
+ * A sheet places its own cameras.
+ * @param {Flags} flags
  */
-function bearing([x, y, z], { upAxis }) {
-  const [up, front] = upAxis === "z" ? [z, -y] : [y, z];
-  const run = Math.hypot(x, front);
-  return [run > 1e-9 * Math.abs(up) ? Math.atan2(x, front) / DEGREE : 0, Math.atan2(up, run) / DEGREE];
+export function isSheet(flags) {
+  return flags.has("views") || flags.has("detail");
 }
 
 /**
- * @param {number[]} bearing
+ * Where a camera in perspective stands: the one point at which three rows of its matrix give 0.
  * @param {Shown} shown
  */
-function direction([azimuth, elevation], { upAxis }) {
-  const [run, up] = [Math.cos(elevation * DEGREE), Math.sin(elevation * DEGREE)];
-  const [x, front] = [run * Math.sin(azimuth * DEGREE), run * Math.cos(azimuth * DEGREE)];
-  return upAxis === "z" ? [x, -front, up] : [x, up, front];
+export function eyeOf({ camera }) {
+  if (!camera || length(camera[3]) === 0) return undefined;
+  const [x, y, , w] = camera;
+  const terms = [cross(y, w), cross(w, x), cross(x, y)];
+  return [x, y, w].reduce((sum, row, k) => plus(sum, terms[k], -row[3] / dot(x, terms[0])), [0, 0, 0]);
 }
 
 /**
- * Puts a camera that stands somewhere into `--eye`, `--target` and `--fov`, so that it can be moved
- * on from there.
+ * Whether the camera has a place of its own, and is not fitted to the model.
  * @param {Flags} flags
  * @param {Shown} shown
- * @param {number[][]} matrix in perspective
- * @param {HTMLImageElement} page
  */
-function takeOver(flags, shown, [x, y, , w], page) {
-  // The eye is the one point at which all three rows give 0.
-  const terms = [cross(y, w), cross(w, x), cross(x, y)];
-  const eye = [x, y, w].reduce((sum, row, k) => plus(sum, terms[k], -row[3] / dot(x, terms[0])), [0, 0, 0]);
-  const ahead = plus([0, 0, 0], w, 1 / length(w));
-  const [least, greatest] = shown.bounds ?? [eye, plus(eye, ahead, 2)];
-  const diagonal = plus(greatest, least, -1);
-  const depth = dot(plus(plus(least, diagonal, 0.5), eye, -1), ahead);
-  const distance = depth > 0 ? depth : length(diagonal) / 4;
+function isPlaced(flags, shown) {
+  const viewpoint = VIEWPOINTS.find((it) => flags.has(it));
+  return viewpoint ? viewpoint === "camera" || viewpoint === "eye" : shown.cameras.length > 0;
+}
+
+/**
+ * @param {Flags} flags
+ * @param {Shown} shown
+ */
+export function isIndoors(flags, shown) {
+  const [eye, { bounds }] = [eyeOf(shown), shown];
+  return Boolean(bounds && isPlaced(flags, shown) && eye?.every((it, k) => bounds[0][k] < it && it < bounds[1][k]));
+}
+
+/**
+ * A camera of the file gives the page its shape, which has to outlast it.
+ * @param {View} view
+ */
+function leaveViewpoint({ flags, shown, page }) {
+  const isUsual = page.naturalWidth * 3 === page.naturalHeight * 4;
+  if (!shown.hasSize && !isUsual) flags.set("size", `${page.naturalWidth}x${page.naturalHeight}`);
+  flags.drop(...VIEWPOINTS);
+}
+
+/**
+ * Puts a camera in perspective into `--eye`, `--target` and `--fov`, so that it can be moved on
+ * from there.
+ * @param {View} view
+ */
+function takeOver(view) {
+  const { flags, shown, page } = view;
+  const eye = eyeOf(shown);
+  if (!eye || !shown.camera || (flags.has("eye") && flags.numbers("target"))) return;
+  const [x, y, , w] = shown.camera;
+  // An upright camera faces the horizon. What it is aimed at lies in the middle of the picture.
+  const [right, up] = flags.numbers("shift") ?? [0, 0];
+  const ray = cross(plus(x, w, -(0.5 + right) * page.naturalWidth), plus(y, w, -(0.5 - up) * page.naturalHeight));
+  const facing = scaled(w, 1 / length(w));
+  const ahead = flags.has("upright") ? scaled(ray, Math.sign(dot(ray, w)) / length(ray)) : facing;
+  const { middle, size } = extent(shown);
+  const distance = Math.max(dot(plus(middle, eye, -1), ahead), size / 4);
   if (!flags.has("eye")) {
-    const focal = length(cross(y, ahead)) / length(w) / (flags.numbers("zoom")?.[0] ?? 1);
-    flags.drop(...VIEWPOINTS);
+    const enlarged = (flags.numbers("zoom")?.[0] ?? 1) * dot(ahead, facing);
+    const focal = length(cross(y, facing)) / length(w) / enlarged;
+    leaveViewpoint(view);
     flags.setNumbers("eye", eye, placesFor(distance));
-    flags.setNumbers("fov", [(2 * Math.atan(page.naturalHeight / 2 / focal)) / DEGREE], 1);
-    const isUsual = page.naturalWidth * 3 === page.naturalHeight * 4;
-    if (!flags.has("size") && !isUsual) flags.set("size", `${page.naturalWidth}x${page.naturalHeight}`);
+    flags.setNumbers("fov", [(2 * Math.atan(shown.viewHeight / 2 / focal)) / DEGREE], 1);
   }
   flags.setNumbers("target", plus(eye, ahead, distance), placesFor(distance));
 }
 
 /**
- * Takes the camera round what it looks at, by so many degrees.
  * @param {Flags} flags
- * @param {Shown} shown
- * @param {HTMLImageElement} page
+ * @param {number[]} from a bearing
+ * @param {number[]} by
+ * @param {number} steepest
+ */
+function turned(flags, [azimuth, elevation], [right, up], steepest) {
+  const most = flags.has("upright") ? STEEPEST_UPRIGHT : steepest;
+  return [wrapped(azimuth + right), clamp(elevation + up, -most, most)];
+}
+
+/**
+ * Swings one end of the line of sight about the other, if the flags have both.
+ * @param {View} view
+ * @param {string[]} ends the flags of the one that moves and of the one that stays
+ * @param {number[]} by
+ */
+function swing({ flags, shown }, ends, by) {
+  const [end, pivot] = ends.map((it) => flags.numbers(it));
+  if (!end || !pivot) return false;
+  const arm = plus(end, pivot, -1);
+  const moved = plus(pivot, direction(turned(flags, bearing(arm, shown), by, 89), shown), length(arm));
+  flags.setNumbers(ends[0], moved, placesFor(length(arm)));
+  return true;
+}
+
+/**
+ * Takes the camera round what it looks at, by so many degrees.
+ * @param {View} view
  * @param {number} right
  * @param {number} up
  */
-export function orbit(flags, shown, page, right, up) {
-  const matrix = shown.camera;
-  const isParallel = !matrix || length(matrix[3]) === 0;
-  const isOfFile = flags.has("camera") || (shown.cameras.length > 0 && !VIEWPOINTS.some((it) => flags.has(it)));
-  const isLoose = flags.has("eye") && !flags.numbers("target");
-  if (matrix && !isParallel && (isOfFile || isLoose)) takeOver(flags, shown, matrix, page);
-
-  /** @type {(from: number[], steepest: number) => number[]} */
-  const turned = ([azimuth, elevation], steepest) => {
-    const most = flags.has("upright") ? STEEPEST_UPRIGHT - 1 : steepest;
-    return [wrapped(azimuth + right), clamp(elevation + up, -most, most)];
-  };
-  const [eye, target] = [flags.numbers("eye"), flags.numbers("target")];
-  if (eye && target) {
-    const back = plus(eye, target, -1);
-    const moved = plus(target, direction(turned(bearing(back, shown), 89), shown), length(back));
-    flags.setNumbers("eye", moved, placesFor(length(back)));
-    return;
-  }
+export function orbit(view, right, up) {
+  const { flags, shown } = view;
+  if (isPlaced(flags, shown)) takeOver(view);
+  if (swing(view, ["eye", "target"], [right, up])) return;
   if (!flags.has("orbit")) {
-    const from = matrix ? bearing(plus([0, 0, 0], matrix[2], -1), shown) : [0, 0];
-    flags.drop(...VIEWPOINTS);
-    flags.setNumbers("orbit", from, 1);
-    flags.set("ortho", isParallel);
+    leaveViewpoint(view);
+    flags.setNumbers("orbit", shown.camera ? bearing(scaled(shown.camera[2], -1), shown) : [0, 0], 1);
+    flags.set("ortho", !eyeOf(shown));
   }
-  flags.setNumbers("orbit", turned(flags.numbers("orbit") ?? [0, 0], 90), 1);
+  flags.setNumbers("orbit", turned(flags, flags.numbers("orbit") ?? [0, 0], [right, up], 90), 1);
+}
+
+/**
+ * Turns the camera where it stands, by so many degrees.
+ * @param {View} view
+ * @param {number} right
+ * @param {number} up
+ */
+export function look(view, right, up) {
+  takeOver(view);
+  swing(view, ["target", "eye"], [-right, up]);
+}
+
+/**
+ * Carries the camera, by shares of the model's size. Ahead is on the level, wherever it looks.
+ * @param {View} view
+ * @param {Vector} way right, up and ahead
+ */
+export function walk(view, [right, up, ahead]) {
+  const { flags, shown } = view;
+  takeOver(view);
+  const [eye, target] = [flags.numbers("eye"), flags.numbers("target")];
+  if (!eye || !target) return;
+  const [sight, { size }] = [plus(target, eye, -1), extent(shown)];
+  const [forward, upward] = [direction([bearing(sight, shown)[0], 0], shown), direction([0, 90], shown)];
+  const step = plus(plus(scaled(cross(forward, upward), right), upward, up), forward, ahead);
+  const places = placesFor(Math.min(length(sight), size));
+  flags.setNumbers("eye", plus(eye, step, size), places);
+  flags.setNumbers("target", plus(target, step, size), places);
+}
+
+/**
+ * Whether the drawing is seen from too high or too low for `--upright`.
+ * @param {Shown} shown
+ */
+export function isSteep(shown) {
+  return Boolean(shown.camera && Math.abs(bearing(shown.camera[2], shown)[1]) > STEEPEST_UPRIGHT);
 }
 
 /**
@@ -137,24 +199,4 @@ export function zoom(flags, factor, [right, up]) {
   flags.drop("scale");
   flags.set("zoom", after !== 1 && String(after));
   pan(flags, (x - right) * (after / before - 1), (y - up) * (after / before - 1));
-}
-
-/**
- * Where the sun stands: as set, else as the drawing's note on a default sun says.
- * @param {Flags} flags
- * @param {Shown | undefined} shown
- */
-export function sun(flags, shown) {
-  const noted = shown?.notes.join().match(/--sun (-?\d+),(-?\d+)/);
-  return flags.numbers("sun") ?? noted?.slice(1).map(Number) ?? [-30, 48];
-}
-
-/**
- * @param {Flags} flags
- * @param {number} azimuth
- * @param {number} elevation
- */
-export function placeSun(flags, azimuth, elevation) {
-  flags.drop("light", "lamp");
-  flags.setNumbers("sun", [Math.abs(azimuth) > 180 ? wrapped(azimuth) : azimuth, clamp(elevation, -90, 90)], 1);
 }

@@ -1,17 +1,23 @@
 // The panel. Each control shows some flags, and changes them.
 
-import { VIEWPOINTS, placeSun, sun } from "./camera.js";
-import { element, offer, plainly } from "./dom.js";
+import { VIEWPOINTS, eyeOf, isSheet, isSteep, look, orbit } from "./camera.js";
+import { element, plainly, write } from "./dom.js";
 import { placesFor, rounded } from "./flags.js";
+import { placeSun, sun } from "./sun.js";
+import { extent } from "./vectors.js";
+import { widgets } from "./widgets.js";
 
-/** @import { Session } from "./main.js" */
 /** @import { Entry, Setup } from "./server.js" */
-
-/** @typedef {[value: string, label: string]} Choice */
+/** @import { Session } from "./session.js" */
+/** @import { Choice } from "./widgets.js" */
 
 const AXES = ["x", "y", "z"];
-/** The slider of a section crosses the model in this many steps. */
-const CUTS = 200;
+const SHEET = "views front,top,right,iso";
+const SCALES = ["10:1", "5:1", "2:1", "1:1", "1:2", "1:5", "1:10", "1:20", "1:50", "1:100", "1:200"];
+const HINTS = {
+  orbit: "Drag or arrow keys to orbit, with Shift to pan. Scroll or + and − to zoom, 0 to fit.",
+  walk: "Drag or arrow keys to look round, with Shift to step aside or up. Scroll or W, A, S and D to walk.",
+};
 
 /** @type {(entry: Entry, kind: string) => string} */
 const titled = ({ index, name }, kind) => name || `${kind} ${index}`;
@@ -24,54 +30,30 @@ const key = ({ index, name }, all) =>
   name && all.filter((it) => it.name === name).length === 1 ? name : String(index);
 
 /**
- * Wires the controls up, and gives the function that makes them show the session.
+ * Makes a slider cross a length of the model in round steps, some hundreds of them, short of its ends.
+ * @param {HTMLInputElement} slider
+ * @param {number} least
+ * @param {number} most
+ */
+function span(slider, least, most) {
+  slider.disabled = !(most > least);
+  if (slider.disabled) return;
+  const places = placesFor(most - least) - 1;
+  const step = 10 ** -places;
+  const ends = [Math.floor(least / step + 1.001), Math.ceil(most / step - 1.001), 1];
+  [slider.min, slider.max, slider.step] = ends.map((steps) => String(rounded(steps * step, places)));
+}
+
+/**
  * @param {Setup} setup
  * @param {Session} session
  */
 export function connect(setup, session) {
-  /** @type {(() => void)[]} */
-  const refreshers = [];
-
-  /**
-   * @param {string} id
-   * @param {() => [choices: Choice[], value: string, label?: string]} read
-   * @param {(value: string) => void} write
-   */
-  function list(id, read, write) {
-    const select = element(id, HTMLSelectElement);
-    refreshers.push(() => offer(select, ...read()));
-    select.addEventListener("change", () => {
-      write(select.value);
-      session.changed();
-    });
-  }
-
-  /**
-   * @param {HTMLInputElement} box
-   * @param {() => boolean} read
-   * @param {(on: boolean) => void} write
-   */
-  function check(box, read, write) {
-    refreshers.push(() => (box.checked = read()));
-    box.addEventListener("change", () => {
-      write(box.checked);
-      session.changed();
-    });
-  }
-
-  /**
-   * @param {string} id
-   * @param {(slider: HTMLInputElement) => number} read
-   * @param {(value: number) => void} write
-   */
-  function slide(id, read, write) {
-    const slider = element(id, HTMLInputElement);
-    refreshers.push(() => (slider.valueAsNumber = read(slider)));
-    slider.addEventListener("input", () => {
-      write(slider.valueAsNumber);
-      session.changed("moving");
-    });
-  }
+  const { follow, list, check, field, slide } = widgets(session);
+  /** @type {(id: string) => HTMLInputElement} */
+  const input = (id) => element(id, HTMLInputElement);
+  /** @type {(axis: number) => number[]} */
+  const range = (axis) => session.shown?.bounds?.map((it) => it[axis]) ?? [0, 0];
 
   /**
    * A list for one flag, which is left out at the first choice.
@@ -100,23 +82,75 @@ export function connect(setup, session) {
         const sides = setup.views.map((it) => [`view ${it}`, it]);
         const isNamed = name === "view" || name === "camera" || name === "views";
         const value = isNamed ? `${name} ${session.flags.get(name)}` : name ? "free" : "";
-        return [[["", "default"], ...own, ...sides], value];
+        return [[["", "default"], ...own, ...sides, [SHEET, "sheet of four"]], value];
       },
       (value) => {
         const [name, ...words] = value.split(" ");
         const { flags } = session;
         flags.drop(...VIEWPOINTS, "projection", "target", "up", "fov", "ortho", "zoom", "shift");
-        if (name !== "view") flags.drop("scale");
+        if (!name.startsWith("view")) flags.drop("scale", "detail");
+        if (name !== "views") flags.drop("separate-sections");
+        session.walks = undefined;
         if (name) flags.set(name, words.join(" "));
       },
     );
-    const ortho = element("ortho", HTMLInputElement);
+    const ortho = input("ortho");
     check(
       ortho,
       () => (ortho.disabled = session.flags.has("view") || session.flags.has("views")) || session.flags.has("ortho"),
       (on) => {
         session.flags.drop(on ? "fov" : "scale");
         session.flags.set("ortho", on);
+      },
+    );
+    check(
+      input("upright"),
+      () => session.flags.has("upright"),
+      (on) => {
+        const { flags, view } = session;
+        // A steep camera is taken over as it was drawn, and then brought within the limit.
+        const move = () => view && isSteep(view.shown) && (session.isWalking ? look : orbit)(view, 0, 0);
+        const mayMove = on && view && (eyeOf(view.shown) || flags.has("ortho"));
+        if (mayMove) move();
+        flags.set("upright", on);
+        if (mayMove) move();
+      },
+    );
+    const gait = () => (session.isWalking ? "walk" : "orbit");
+    follow(() => {
+      element("gait", HTMLSelectElement).disabled = !session.shown || !eyeOf(session.shown);
+      const hint = isSheet(session.flags) ? "A sheet places its own views." : HINTS[gait()];
+      write(element("hint", HTMLElement), `${hint} With Alt, drag the sun.`);
+    });
+    list(
+      "gait",
+      () => [plainly(Object.keys(HINTS)), gait()],
+      (value) => (session.walks = value === "walk"),
+    );
+  }
+
+  /**
+   * @param {HTMLInputElement} box
+   * @param {string} layer
+   */
+  function tick(box, layer) {
+    const inStyle = () => session.shown?.styleLayers.includes(layer) ?? false;
+    // Enclosed shapes are closed with whichever layers they need.
+    const isImplied = () => inStyle() || (session.shown?.closingLayers.includes(layer) ?? false);
+    /** @type {(name: string) => boolean} */
+    const isIn = (name) => session.flags.items(name).includes(layer);
+    /** @type {(name: string, wanted: boolean) => void} */
+    const mention = (name, wanted) => {
+      const others = session.flags.items(name).filter((it) => it !== layer);
+      session.flags.drop(name);
+      session.flags.set(name, [...others, ...(wanted ? [layer] : [])].join(","));
+    };
+    check(
+      box,
+      () => (isImplied() || isIn("with")) && !isIn("without"),
+      (on) => {
+        mention("with", on && !inStyle());
+        mention("without", !on && isImplied());
       },
     );
   }
@@ -127,22 +161,7 @@ export function connect(setup, session) {
       box.type = "checkbox";
       label.append(box, ` ${layer}`);
       element("layers", HTMLElement).append(label);
-      const inStyle = () => session.shown?.styleLayers.includes(layer) ?? false;
-      /** @type {(name: string, wanted: boolean) => void} */
-      const mention = (name, wanted) => {
-        const others = session.flags.items(name).filter((it) => it !== layer);
-        session.flags.drop(name);
-        session.flags.set(name, [...others, ...(wanted ? [layer] : [])].join(","));
-      };
-      check(
-        box,
-        () =>
-          (inStyle() || session.flags.items("with").includes(layer)) && !session.flags.items("without").includes(layer),
-        (on) => {
-          mention("with", on && !inStyle());
-          mention("without", !on && inStyle());
-        },
-      );
+      tick(box, layer);
     }
   }
 
@@ -162,7 +181,16 @@ export function connect(setup, session) {
 
   function animation() {
     const all = () => session.shown?.animations ?? [];
-    refreshers.push(() => (element("motion", HTMLElement).hidden = all().length === 0));
+    const time = () => session.flags.numbers("time")?.[0] ?? 0;
+    const duration = () => {
+      const chosen = all().filter((it) => key(it, all()) === session.flags.get("animation"));
+      return Math.max(0, ...(chosen.length ? chosen : all()).map((it) => it.duration ?? 0));
+    };
+    const button = element("play", HTMLButtonElement);
+    follow(() => {
+      element("motion", HTMLElement).hidden = all().length === 0;
+      write(button, session.isPlaying ? "Pause" : "Play");
+    });
     list(
       "animation",
       () => {
@@ -175,20 +203,37 @@ export function connect(setup, session) {
     slide(
       "time",
       (slider) => {
-        const chosen = all().filter((it) => key(it, all()) === session.flags.get("animation"));
-        slider.max = String(Math.max(0, ...(chosen.length ? chosen : all()).map((it) => it.duration ?? 0)));
-        return session.flags.numbers("time")?.[0] ?? 0;
+        slider.max = String(duration());
+        return time();
       },
-      (seconds) => session.flags.setNumbers("time", [seconds], 2),
+      (seconds) => {
+        session.isPlaying = false;
+        session.flags.setNumbers("time", [seconds], 3);
+      },
     );
+
+    let [start, frame] = [0, 0];
+    /** By the clock, so that a slow drawing skips frames and keeps the pace. */
+    function advance() {
+      if (!session.isPlaying) return;
+      session.flags.setNumbers("time", [((performance.now() - start) / 1000) % (duration() || 1)], 2);
+      session.changed("play");
+      frame = requestAnimationFrame(advance);
+    }
+    button.addEventListener("click", () => {
+      cancelAnimationFrame(frame);
+      if (session.isPlaying) return void session.settle();
+      session.isPlaying = true;
+      start = performance.now() - 1000 * time();
+      advance();
+    });
   }
 
   function parts() {
-    /** The last plane, if it lies across an axis, and the model's range along that. */
+    /** The last plane, if it lies across an axis. */
     function plane() {
       const [axis, at] = (session.flags.get("section") ?? "").toLowerCase().split("=");
-      const range = AXES.includes(axis) ? session.shown?.bounds?.map((it) => it[AXES.indexOf(axis)]) : undefined;
-      return range && { axis, at, least: range[0], extent: range[1] - range[0] };
+      return AXES.includes(axis) ? { axis, at } : undefined;
     }
     list(
       "section",
@@ -199,20 +244,42 @@ export function connect(setup, session) {
       "cut",
       (slider) => {
         const cut = plane();
-        slider.disabled = !cut?.extent;
-        return CUTS * (cut?.at && cut.extent ? (Number(cut.at) - cut.least) / cut.extent : 0.5);
+        const axis = AXES.indexOf(cut?.axis ?? "");
+        const [[least, most], closed] = [cut ? range(axis) : [0, 0], session.shown?.closedBounds];
+        span(slider, least, most);
+        if (!cut || !closed) return 0;
+        return cut.at ? Number(cut.at) : rounded((closed[0][axis] + closed[1][axis]) / 2, placesFor(most - least));
       },
-      (step) => {
-        const cut = plane();
-        if (!cut) return;
-        const at = rounded(cut.least + (cut.extent * step) / CUTS, placesFor(cut.extent));
-        session.flags.set("section", `${cut.axis}=${at}`);
+      (at) => session.flags.set("section", `${plane()?.axis}=${at}`),
+    );
+  }
+
+  function detail() {
+    const [box, place] = [input("detail"), () => session.flags.numbers("detail")];
+    const size = () => (session.shown ? extent(session.shown).size : 1);
+    follow(() => (element("loupe", HTMLElement).hidden = !place()));
+    check(
+      box,
+      () => session.flags.has("detail"),
+      (on) => {
+        const { flags, shown } = session;
+        if (!on || !shown) return flags.drop("detail");
+        // A detail is drawn on a sheet, which places its own cameras.
+        flags.drop("camera", "orbit", "eye", "target", "up", "fov", "ortho", "zoom", "shift");
+        if (!flags.has("view") && !flags.has("views")) flags.set("view", "front");
+        flags.setNumbers("detail", [...extent(shown).middle, size() / 10], placesFor(size()) - 1);
       },
     );
-    slide(
-      "explode",
-      () => session.flags.numbers("explode")?.[0] ?? 0,
-      (factor) => session.flags.set("explode", factor > 0 && String(factor)),
+    [...AXES, "radius"].forEach((name, k) =>
+      slide(
+        `detail-${name}`,
+        (slider) => {
+          const [least, most] = k < 3 ? range(k) : [0, size() / 2];
+          span(slider, least, most);
+          return place()?.[k] ?? 0;
+        },
+        (value) => session.flags.set("detail", place()?.with(k, value).join(",") ?? false),
+      ),
     );
   }
 
@@ -220,16 +287,43 @@ export function connect(setup, session) {
   choose("style", plainly(setup.styles));
   choose("size", [["", "default"], ...plainly(setup.papers.flatMap((it) => [it, `${it}-landscape`]))]);
   choose("lighting", [["", "default"], ...plainly(setup.lightings)]);
+  list(
+    "scale",
+    () => [[["", "fit"], ...plainly(SCALES)], session.flags.get("scale") ?? ""],
+    (value) => {
+      session.flags.drop("zoom");
+      session.flags.set("scale", value);
+    },
+  );
   layers();
+  tick(input("sizes"), "dimension");
   light();
   animation();
   parts();
-  for (const name of ["upright", "ground"]) {
+  detail();
+  for (const name of ["faceted", "ground"]) {
     check(
-      element(name, HTMLInputElement),
+      input(name),
       () => session.flags.has(name),
       (on) => session.flags.set(name, on),
     );
   }
-  return () => refreshers.forEach((refresh) => refresh());
+  for (const name of ["explode", "exposure"]) {
+    slide(
+      name,
+      () => session.flags.numbers(name)?.[0] ?? 0,
+      (value) => session.flags.set(name, value !== 0 && String(value)),
+    );
+  }
+  field(
+    input("title"),
+    () => session.flags.get("title") ?? "",
+    (text) => session.flags.set("title", text),
+  );
+  field(
+    input("kerf"),
+    () => session.flags.get("kerf") ?? "",
+    // The flag would take a bare number for pixels.
+    (text) => session.flags.set("kerf", text.trim().replace(/[\d.]$/, "$&mm")),
+  );
 }

@@ -36,3 +36,12 @@ export function offer(select, choices, value, label = value) {
 export function plainly(names) {
   return names.map((name) => [name, name]);
 }
+
+/**
+ * Leaves the same text alone, which keeps it selected and has it read aloud only once.
+ * @param {HTMLElement} place
+ * @param {string} text
+ */
+export function write(place, text) {
+  if (place.textContent !== text) place.textContent = text;
+}

@@ -4,6 +4,7 @@
 
 /**
  * @typedef {object} Setup
+ * @property {string} identity the same for each run on this model with these flags
  * @property {string} name the model's
  * @property {Flag[]} flags those that the preview was started with
  * @property {string[]} views
@@ -24,7 +25,12 @@
  * @property {string[]} notes
  * @property {number[][] | null} camera its matrix, by rows
  * @property {string[]} styleLayers those that would be selected without `--with` and `--without`
+ * @property {string[]} closingLayers those that enclosed shapes are drawn with, selected or not
+ * @property {number} viewHeight in pixels: what `--fov` spans
+ * @property {boolean} hasSize whether a flag or the style chose the paper
+ * @property {number[] | null} light the way to a sun and 0, or the place of a lamp and 1
  * @property {number[][] | null} bounds
+ * @property {number[][] | null} closedBounds before any explosion
  * @property {"y" | "z"} upAxis
  * @property {Entry[]} cameras
  * @property {Entry[]} animations

@@ -1,0 +1,81 @@
+// Saving a drawing, and following the model's files and the server.
+
+import assert from "node:assert/strict";
+import { copyFile, mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { MODEL, open, unpacked } from "./open.js";
+import { ROOT } from "./support.js";
+
+const SVG = MODEL.replace("glb", "svg");
+
+test("a sheet with no title is saved as its command draws it", async (t) => {
+  const { save, run, command } = await open(t, "cube.glb", ["--style", "drafting", "--views", "front,top"]);
+  assert.ok((await save()).equals(await run(await command(), SVG)));
+});
+
+test("Save waits for a redraw that is under way", async (t) => {
+  const { page, save, run, command } = await open(t, "cube.glb");
+  const clicked = page.evaluate(() => new Promise((done) => addEventListener("click", () => done(0))));
+  await page.route("**/draw", (route) => clicked.then(() => route.continue()));
+  await page.getByLabel("Style").selectOption("sketch");
+  const saved = await save();
+  assert.match(await command(), /--style sketch/);
+  assert.ok(saved.equals(await run(await command(), SVG)));
+});
+
+test("Save leaves an error in view", async (t) => {
+  const { page, folder, save } = await open(t, "cube.glb", ["--style", "my style.toml"]);
+  await page.getByLabel("Style").selectOption("sketch");
+  await page.locator("#command", { hasText: "--style sketch" }).waitFor();
+  // The page's flags are in error, and the drawing that it shows is not.
+  await writeFile(join(folder, "my style.toml"), "base = 'oil'");
+  await page.getByLabel("Style").selectOption("my style.toml");
+  const error = await page.getByRole("alert").filter({ hasText: "oil" }).innerText();
+  await save();
+  assert.equal(await page.locator("#problem").textContent(), error);
+
+  await page.getByLabel("Style").selectOption("sketch");
+  await writeFile(join(folder, MODEL), "glTF");
+  await page.getByRole("alert").filter({ hasText: "truncated" }).waitFor();
+  await Promise.all([page.waitForResponse("**/draw"), page.locator("#save").click()]);
+  assert.match(await page.getByRole("alert").innerText(), /truncated/);
+});
+
+test("the model is followed when its folder is replaced, each time", async (t) => {
+  const { page, folder, agrees } = await open(t, "cube.glb");
+  for (const fixture of ["panel.stl", "cottage.glb"]) {
+    await rm(folder, { recursive: true });
+    await page.getByRole("alert").waitFor();
+    await mkdir(folder);
+    await copyFile(join(ROOT, "fixtures", fixture), join(folder, MODEL));
+    await page.getByRole("alert").waitFor({ state: "hidden" });
+    await agrees();
+  }
+});
+
+test("a file that was missing is drawn when it comes, in a new folder and in another case", async (t) => {
+  const { page, folder, agrees } = await open(t, "cube.glb");
+  const files = await unpacked("cottage.glb");
+  await writeFile(join(folder, MODEL), String(files[MODEL]).replace("data.bin", "new/data.bin"));
+  await page.getByRole("alert").filter({ hasText: "data.bin" }).waitFor();
+  await mkdir(join(folder, "new"));
+  await writeFile(join(folder, "new/Data.bin"), files["data.bin"]);
+  await page.getByRole("alert").waitFor({ state: "hidden" });
+  await agrees();
+});
+
+test("a restart on the same port keeps the view, unless the flags are others", async (t) => {
+  const { page, drag, command, restart } = await open(t, "cube.glb");
+  await drag(40, 24);
+  const moved = await command();
+  await page.goto(await restart([]));
+  assert.equal(await command(), moved);
+  // A new tab starts with none of this.
+  await page.evaluate(() => sessionStorage.clear());
+  await page.reload();
+  assert.equal(await command(), moved);
+  await page.goto(await restart(["--view", "top"]));
+  assert.match(await command(), /glb' --view top -o/);
+});

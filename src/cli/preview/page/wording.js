@@ -35,6 +35,9 @@ const PHRASES = [
   [/'(--[a-z-]+) <[^>]*>'/g, "$1"],
 ];
 
+/** As the library quotes a name, or the parser of flags a value. */
+const QUOTED = /("(?:[^"\\]|\\.)*"|(?<=value )'.*?'(?= for ))/;
+
 /** @param {string} text */
 function reworded(text) {
   const phrased = PHRASES.reduce((all, [flags, words]) => all.replace(flags, words), text);
@@ -47,6 +50,6 @@ function reworded(text) {
  * @param {string} model
  */
 export function worded(message, model) {
-  const pieces = message.split(model).map((it) => it.split(/("(?:[^"\\]|\\.)*")/));
+  const pieces = message.split(model).map((it) => it.split(QUOTED));
   return pieces.map((parts) => parts.map((it, k) => (k % 2 ? it : reworded(it))).join("")).join(model);
 }

@@ -178,10 +178,14 @@ impl TooManyMarks {
 
     /// The same for dots, and for hatching that follows the surface, at their closest.
     pub fn foresee_spread(spacing: f64, frame: Rect) -> Result<(), Self> {
-        let least_spacing = (frame.area() / Self::LIMIT).sqrt();
+        let least_spacing = Self::least_spread(frame);
         (spacing >= least_spacing)
             .then_some(())
             .ok_or(Self { least_spacing })
+    }
+
+    pub fn least_spread(frame: Rect) -> f64 {
+        (frame.area() / Self::LIMIT).sqrt()
     }
 
     /// For lines this far apart, counted before any is made.

@@ -17,6 +17,12 @@ fn hatching_past_the_limit_is_refused_with_a_spacing_that_works() {
 }
 
 #[test]
+fn a_built_in_style_keeps_within_the_limit_on_any_paper() {
+    let svg = Desk::new().draw("cube.glb --style stipple --size a0 --zoom 0.05");
+    assert!(svg.layers().contains(&"dots"));
+}
+
+#[test]
 fn layer_flags_choose_the_layers() {
     let desk = Desk::new();
     for (flags, layers) in [

@@ -20,7 +20,7 @@ use crate::reshape::Way;
 use crate::scene::Rgb;
 use crate::trace::{
     Bands, CutPattern, Details, Dots, Grading, HatchFollows, Hatching, Screen, SectionHatching,
-    Steering,
+    Steering, TooManyMarks,
 };
 
 pub use self::color::Color;
@@ -368,7 +368,7 @@ impl Style {
         // Larger paper is seen from farther off, and a pen cannot lay a printer's screen.
         let lpi = lpi.filter(|_| page.is_paper() && !self.plotter);
         lpi.map_or(page.px(spacing), |lpi| {
-            PX_PER_INCH / lpi * page.unit().max(1.0)
+            (PX_PER_INCH / lpi * page.unit().max(1.0)).max(TooManyMarks::least_spread(page.frame()))
         })
     }
 

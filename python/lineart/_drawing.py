@@ -65,8 +65,12 @@ class Drawing:
         self._json = self._json or json.loads(self._draw("json"))
         return cast(list[dict[str, Any]], self._json["strokes"])
 
-    def _repr_svg_(self) -> str:
-        return self._draw("svg").decode()
+    def _repr_svg_(self) -> str | None:
+        try:
+            return self._draw("svg").decode()
+        except Error:
+            # Its flags suit only another format, as a scale with no page does a DXF.
+            return None
 
     def _draw(self, format: str) -> bytes:
         if format not in self._drawn:

@@ -64,6 +64,7 @@ def test_a_mesh_is_in_millimetres_with_z_up_and_is_called_model() -> None:
 
 def test_a_notebook_gets_svg() -> None:
     shown = lineart.render("block.stl")._repr_svg_()
+    assert shown is not None
     assert shown.encode() == command("render", "block.stl", "-o-").stdout
 
 
@@ -71,6 +72,7 @@ def test_flags_that_only_one_format_takes() -> None:
     with pytest.raises(lineart.Error, match="scale"):
         lineart.render("block.stl", view="top", scale="1:2")
     drawing = lineart.render("block.stl", view="top", scale="1:2", format="dxf")
+    assert drawing._repr_svg_() is None
     drawing.save("half.dxf")
     assert b"AC1015" in Path("half.dxf").read_bytes()
 

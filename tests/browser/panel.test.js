@@ -57,6 +57,8 @@ test("a slider shows its number and takes one", async (t) => {
   await type("#elevation-number", "400");
   assert.deepEqual(await numbers("sun"), [11, 90]);
   assert.equal(await page.locator("#elevation-number").inputValue(), "90");
+  await type("#azimuth-number", "270");
+  assert.deepEqual(await numbers("sun"), [-90, 90]);
   await type("#cut-number", "0.1234");
   await page.getByText("--section x=0.1234 ").waitFor();
 });

@@ -78,10 +78,15 @@ export function widgets(session) {
     slider.addEventListener("change", () => session.history.endGesture());
     // Some flags go further than their slider.
     const most = () => Number(slider.dataset.most ?? slider.max);
+    /** @type {(value: number) => number} A bearing goes round, where any other value stops. */
+    const within = (value) =>
+      "wraps" in slider.dataset && Math.abs(value) > 180
+        ? value - 360 * Math.round(value / 360)
+        : clamp(value, Number(slider.min), most());
     field(
       number,
       () => (slider.disabled ? "" : String(read(slider))),
-      (text) => text && write(clamp(Number(text), Number(slider.min), most())),
+      (text) => text && write(within(Number(text))),
     );
   }
 

@@ -70,7 +70,7 @@ pub(super) fn compose(
     (drawing.curves, drawing.sag, drawing.labels) = (plan.curves, plan.sag, ink.labels);
     drawing.set_cuts(cuts);
     (drawing.layers).retain(|it| !plan.left_open.has(it.layer));
-    drawing.view_height = shots[0].panel.frame.height() + page.bars();
+    drawing.view = shots[0].panel.frame.inflate(0.0, page.bars() / 2.0);
     let to_file = scene.file_to_world.inverse();
     drawing.light = shots[0].view.light.map(|light| match light {
         Light::Sun { towards } => to_file.transform_vector3(towards).extend(0.0),

@@ -25,22 +25,39 @@ test("Save waits for a redraw that is under way", async (t) => {
   assert.ok(saved.equals(await run(await command(), SVG)));
 });
 
-test("Save leaves an error in view", async (t) => {
-  const { page, folder, save } = await open(t, "cube.glb", ["--style", "my style.toml"]);
-  await page.getByLabel("Style").selectOption("sketch");
-  await page.locator("#command", { hasText: "--style sketch" }).waitFor();
-  // The page's flags are in error, and the drawing that it shows is not.
-  await writeFile(join(folder, "my style.toml"), "base = 'oil'");
-  await page.getByLabel("Style").selectOption("my style.toml");
-  const error = await page.getByRole("alert").filter({ hasText: "oil" }).innerText();
+test("while there is an error, it stays in view and nothing is saved", async (t) => {
+  const { page, folder, save } = await open(t, "cube.glb", ["--view", "top", "--ground", "--layers", "contour"]);
+  let downloads = 0;
+  page.on("download", () => downloads++);
+  /** @param {string} cause */
+  async function isRefused(cause) {
+    await page.getByRole("alert").filter({ hasText: cause }).waitFor();
+    assert.ok((await page.locator("#save").isDisabled()) && (await page.locator("#copy").isDisabled()));
+    assert.equal(await page.locator("#notes").textContent(), "");
+  }
+  // Save is pressed before the error is known.
+  const clicked = page.evaluate(() => new Promise((done) => addEventListener("click", () => done(0))));
+  await page.route("**/draw", (route) => clicked.then(() => route.continue()));
+  await page.getByLabel("Scale").selectOption("1:1");
+  await page.locator("#save").click();
+  await isRefused("Scale needs");
+  await page.getByLabel("Scale").selectOption("");
   await save();
-  assert.equal(await page.locator("#problem").textContent(), error);
+  assert.equal(downloads, 1);
 
-  await page.getByLabel("Style").selectOption("sketch");
   await writeFile(join(folder, MODEL), "glTF");
-  await page.getByRole("alert").filter({ hasText: "truncated" }).waitFor();
-  await Promise.all([page.waitForResponse("**/draw"), page.locator("#save").click()]);
-  assert.match(await page.getByRole("alert").innerText(), /truncated/);
+  await isRefused("truncated");
+});
+
+test("a DXF is shown as it is saved, at its scale with no paper", async (t) => {
+  const { page, type, save, run, command } = await open(t, "panel.stl", ["--view", "top"]);
+  await type("#kerf", "0.2");
+  await page.getByText("fitted to the page").waitFor();
+  await page.getByLabel("Format").selectOption("dxf");
+  await page.getByText("fitted to the page").waitFor({ state: "hidden" });
+  await page.getByLabel("Scale").selectOption("1:2");
+  assert.match(await command(), /--scale 1:2 -o .*dxf/);
+  assert.ok((await save()).equals(await run(await command(), MODEL.replace("glb", "dxf"))));
 });
 
 test("the model is followed when its folder is replaced, each time", async (t) => {

@@ -67,7 +67,8 @@ test("Upright brings a view that is too steep within its limit", async (t) => {
   assert.deepEqual(await numbers("orbit"), [20, 59]);
 });
 
-for (const flags of [["--upright"], ["--size", "a4"], ["--style", "a5.toml"], ["--style", "drafting"]]) {
+const DRAFTING = ["--style", "drafting"];
+for (const flags of [["--upright"], ["--size", "a4"], ["--style", "a5.toml"], DRAFTING, [...DRAFTING, "--upright"]]) {
   test(`the first drag from a file's camera keeps the paper and the picture, with ${flags.join(" ")}`, async (t) => {
     const { drag, data, command } = await open(
       t,

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { worded } from "../../src/cli/preview/page/wording.js";
 import { open, unpacked } from "./open.js";
 import { settled } from "./support.js";
 
@@ -61,6 +62,8 @@ test("a slider shows its number and takes one", async (t) => {
   assert.deepEqual(await numbers("sun"), [-90, 90]);
   await type("#cut-number", "0.1234");
   await page.getByText("--section x=0.1234 ").waitFor();
+  await type("#explode-number", "3");
+  assert.deepEqual(await numbers("explode"), [3]);
 });
 
 test("Play goes round the animation until it is paused", async (t) => {
@@ -74,6 +77,20 @@ test("Play goes round the animation until it is paused", async (t) => {
   assert.deepEqual(await numbers("time"), [1.5]);
 });
 
+test("a drag during Play is one step to undo", async (t) => {
+  const { page, drag, command } = await open(t, "orrery.glb", ["--orbit", "0,20"]);
+  await page.getByRole("button", { name: "Play" }).click();
+  await drag(80, 0);
+  await page.getByText("Undo").click();
+  assert.match(await command(), /--orbit 0,20 /);
+  assert.ok(await page.getByText("Undo").isDisabled());
+});
+
+test("a name is left as it is, and does not break the words round it", () => {
+  assert.equal(worded("a: --scale needs a page: add --size a4", "a"), "a: Scale needs a page: add Paper a4");
+  assert.equal(worded('my --size.glb: no "--view" for --time', "my --size.glb"), 'my --size.glb: no "--view" for Time');
+});
+
 test("notes and errors lie under the drawing, and name the page's controls", async (t) => {
   const { page, type } = await open(t, "cube.glb", ["--ground", "--layers", "contour", "--crop"]);
   await page.setViewportSize({ width: 900, height: 400 });
@@ -81,7 +98,7 @@ test("notes and errors lie under the drawing, and name the page's controls", asy
   assert.ok(notes && notes.y + notes.height <= 400);
   const text = await page.locator("#notes").innerText();
   assert.match(text, /Ground shows nothing without the shadow layer/);
-  assert.match(text, /--crop does nothing without Scale/);
+  assert.match(text, /Crop does nothing without Scale/);
   await page.getByLabel("Scale").selectOption("1:1");
   await settled(page);
   assert.match(await page.getByRole("alert").innerText(), /^Scale needs [^-]*$/);
@@ -104,6 +121,8 @@ test("exposure, facets, sizes, kerf, title and a detail reach the command", asyn
   assert.match(await command(), /--exposure -1\.5 --faceted --with dimension --kerf 0\.2mm --title 'Jo’s <b>' /);
   assert.match(await drawing(), /id="dimension"/);
   await page.locator("#detail").check();
+  await type("#detail-radius-number", "0.05");
+  assert.equal((await numbers("detail"))[3], 0.05);
   await type("#detail-radius-number", "12");
   assert.equal((await numbers("detail"))[3], 12);
   assert.match(await drawing(), /id="cutting-plane"/);

@@ -157,8 +157,9 @@ fn the_command_writes_what_is_shown_and_what_is_saved() {
         200
     );
     let shown = preview.draw(flags).unwrap();
-    let save =
-        |it: &Format| answer(preview.order(&json!({ "flags": flags, "save": it.extension() }))).1;
+    let save = |it: &Format| {
+        answer(preview.order(&json!({ "flags": flags, "format": it.extension(), "save": true }))).1
+    };
     let saved: Vec<_> = Format::ALL.iter().map(save).collect();
     assert_eq!(desk.files(""), before);
     assert!(shown["svg"].as_str().unwrap().as_bytes() == saved[0]);
@@ -171,7 +172,10 @@ fn the_command_writes_what_is_shown_and_what_is_saved() {
             == saved[0]
     );
 
-    for (file, saved) in shown["files"].as_array().unwrap().iter().zip(saved) {
+    for (format, saved) in Format::ALL.iter().zip(saved) {
+        let order = json!({ "flags": flags, "format": format.extension() });
+        let shown: Value = serde_json::from_slice(&answer(preview.order(&order)).1).unwrap();
+        let file = &shown["file"];
         let line = file["command"]
             .as_str()
             .unwrap()

@@ -7,9 +7,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow};
-use lineart::{
-    Drawing, Format, Info, Layer, Lighting, Model, Options, PageSize, PreparedScene, Style,
-};
+use lineart::{Format, Info, Layer, Lighting, Model, Options, PageSize, PreparedScene, Style};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
@@ -47,8 +45,11 @@ const SHADED: &[Layer] = &[
 #[serde(deny_unknown_fields)]
 pub struct Order {
     flags: Vec<Flag>,
-    /// Asks for a file of this format, and not for something to show.
-    save: Option<String>,
+    /// It shapes the drawing, though that is always shown as SVG.
+    format: Option<String>,
+    /// Asks for the file, and not for something to show.
+    #[serde(default)]
+    save: bool,
     /// Asks for a cheaper drawing.
     #[serde(default)]
     draft: bool,
@@ -113,6 +114,7 @@ fn setup(launch: &Launch) -> Value {
         "name": launch.model.file_name().unwrap_or_default().to_string_lossy(),
         "flags": launch.flags,
         "views": names(values::SIDES),
+        "units": names(values::UNITS),
         "lightings": names(Lighting::NAMED),
         "styles": Style::NAMES,
         "papers": PageSize::papers().collect::<Vec<_>>(),
@@ -166,8 +168,8 @@ impl Easel {
             }
             waiting.extend(queue.try_iter());
             let (order, reply) = waiting.remove(0);
-            let replaces = |(later, _): &Job| later.page == order.page && later.save.is_none();
-            if reply.is_closed() || order.save.is_none() && waiting.iter().any(replaces) {
+            let replaces = |(later, _): &Job| later.page == order.page && !later.save;
+            if reply.is_closed() || !order.save && waiting.iter().any(replaces) {
                 continue;
             }
             let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&order)));
@@ -222,25 +224,21 @@ impl Easel {
     fn answer(&mut self, order: &Order) -> Result<Answer> {
         let words = self.launch.words(&order.flags)?;
         let mut flags = self.launch.parse(&words)?;
-        let format = order.save.as_deref().map(str::parse::<Format>);
+        let format = order.format.as_deref().map(str::parse::<Format>);
         let format = format.transpose().map_err(anyhow::Error::msg)?;
-        let options = self.options(&flags, format.unwrap_or_default())?;
-        let draw = |scene: &PreparedScene, options: &Options| -> Result<(Drawing, Vec<u8>)> {
-            let drawing = scene.render(options)?;
-            let bytes = seal::sealed(&drawing, options.format)?;
-            Ok((drawing, bytes))
-        };
-        let file = |&it: &Format| json!({ "format": it.extension(), "name": self.launch.file_name(it), "command": self.launch.line(&words, it) });
-        let files: Vec<_> = Format::ALL.iter().map(file).collect();
+        let format = format.unwrap_or_default();
+        let options = self.options(&flags, format)?;
+        let file = json!({ "name": self.launch.file_name(format), "command": self.launch.line(&words, format) });
         let stage = self.stage(&flags, &options)?;
-        if format.is_some() {
-            return Ok(Answer::File(draw(&stage.finished, &options)?.1));
+        if order.save {
+            let drawing = stage.finished.render(&options)?;
+            return Ok(Answer::File(seal::sealed(&drawing, format)?));
         }
         let (scene, drawn) = match order.draft {
             true => (&stage.drafts, &draft(&options)),
             false => (&stage.finished, &options),
         };
-        let (drawing, svg) = draw(scene, drawn)?;
+        let drawing = scene.render(drawn)?;
         let exploded = (options.explode > 0.0).then(|| scene.exploded(drawn));
         let exploded = exploded.transpose()?.map(|it| stage.model.info(&it).bounds);
         let mut notes = Vec::from_iter(flags.idle(&options).into_iter().map(str::to_owned));
@@ -249,13 +247,14 @@ impl Easel {
         // The page says how the layers differ from those that there would be without these two.
         (flags.lines.with, flags.lines.without) = Default::default();
         Ok(Answer::Shown(json!({
-            "svg": String::from_utf8(svg)?,
-            "files": files,
+            "svg": String::from_utf8(seal::sealed(&drawing, Format::Svg)?)?,
+            "file": file,
             "notes": notes,
             "camera": drawing.camera(),
-            "styleLayers": flags.options(Format::Svg, false)?.layers().map(Layer::id).collect::<Vec<_>>(),
+            "styleLayers": flags.options(format, false)?.layers().map(Layer::id).collect::<Vec<_>>(),
             "closingLayers": closing.map(Layer::id).collect::<Vec<_>>(),
             "viewHeight": drawing.view_height(),
+            "viewMiddle": drawing.view_middle(),
             "hasSize": options.page.size.is_some(),
             "light": drawing.light(),
             "bounds": exploded.unwrap_or(stage.info.bounds),

@@ -98,7 +98,7 @@ impl Drawing {
             cuts: Default::default(),
             camera: None,
             light: None,
-            view_height: 0.0,
+            view: Rect::ZERO,
             origin: (0.0, page.size().height).into(),
             labels: Vec::new(),
             stages: Vec::new(),

@@ -32,7 +32,8 @@ pub struct Drawing {
     /// From the file's own numbers to the page, where it has one view.
     pub(crate) camera: Option<glam::DMat4>,
     pub(crate) light: Option<glam::DVec4>,
-    pub(crate) view_height: f64,
+    /// What the first camera would fill, if it had no shape of its own.
+    pub(crate) view: kurbo::Rect,
     /// The point of the page from which a DXF measures.
     pub(crate) origin: Point,
     /// What the lettering among its marks says.
@@ -114,7 +115,12 @@ impl Drawing {
     /// In pixels: what a [field of view](crate::CameraOptions::fov) spans on this page, for a camera
     /// with no shape of its own.
     pub fn view_height(&self) -> f64 {
-        self.view_height
+        self.view.height()
+    }
+
+    /// The point of the page that a camera is aimed at, before any [shift](crate::CameraOptions::shift).
+    pub fn view_middle(&self) -> [f64; 2] {
+        [self.view.center().x, self.view.center().y]
     }
 
     /// In the file's own numbers: `[x, y, z, 0]` points to its sun, and `[x, y, z, 1]` is the place

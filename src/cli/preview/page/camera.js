@@ -60,7 +60,7 @@ export function isIndoors(flags, shown) {
  * @param {View} view
  */
 function leaveViewpoint({ flags, shown, page }) {
-  const isUsual = page.naturalWidth * 3 === page.naturalHeight * 4;
+  const isUsual = Math.abs(page.naturalWidth * 0.75 - page.naturalHeight) < 1;
   if (!shown.hasSize && !isUsual) flags.set("size", `${page.naturalWidth}x${page.naturalHeight}`);
   flags.drop(...VIEWPOINTS);
 }
@@ -77,7 +77,8 @@ function takeOver(view) {
   const [x, y, , w] = shown.camera;
   // An upright camera faces the horizon. What it is aimed at lies in the middle of the picture.
   const [right, up] = flags.numbers("shift") ?? [0, 0];
-  const ray = cross(plus(x, w, -(0.5 + right) * page.naturalWidth), plus(y, w, -(0.5 - up) * page.naturalHeight));
+  const aim = [shown.viewMiddle[0] + right * page.naturalWidth, shown.viewMiddle[1] - up * page.naturalHeight];
+  const ray = cross(plus(x, w, -aim[0]), plus(y, w, -aim[1]));
   const facing = scaled(w, 1 / length(w));
   const ahead = flags.has("upright") ? scaled(ray, Math.sign(dot(ray, w)) / length(ray)) : facing;
   const { middle, size } = extent(shown);

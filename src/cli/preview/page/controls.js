@@ -286,6 +286,7 @@ export function connect(setup, session) {
   camera();
   choose("style", plainly(setup.styles));
   choose("size", [["", "default"], ...plainly(setup.papers.flatMap((it) => [it, `${it}-landscape`]))]);
+  choose("units", [["", "default"], ...plainly(setup.units)]);
   choose("lighting", [["", "default"], ...plainly(setup.lightings)]);
   list(
     "scale",
@@ -301,7 +302,7 @@ export function connect(setup, session) {
   animation();
   parts();
   detail();
-  for (const name of ["faceted", "ground"]) {
+  for (const name of ["crop", "faceted", "ground"]) {
     check(
       input(name),
       () => session.flags.has(name),

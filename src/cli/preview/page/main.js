@@ -23,15 +23,18 @@ function show() {
   stage.classList.toggle("playing", session.isPlaying);
   undo.disabled = !session.history.can(-1);
   redo.disabled = !session.history.can(1);
-  write(command, session.file?.command ?? "");
+  copier.disabled = saver.disabled = !session.current;
+  document.body.classList.toggle("outdated", !session.current);
+  write(command, session.shown?.file.command ?? "");
   write(problem, worded(session.problem, setup.name));
   problem.hidden = !session.problem;
-  const notes = session.shown?.notes.map((it) => worded(it, setup.name));
+  const notes = session.current?.notes.map((it) => worded(it, setup.name));
   write(element("notes", HTMLElement), notes?.join("\n") ?? "");
 }
 
 async function copy() {
   await session.settle();
+  if (!session.current) return;
   try {
     await navigator.clipboard.writeText(command.textContent);
     copier.textContent = "Copied";
@@ -61,7 +64,7 @@ connect(setup, session);
 listen(stage, session);
 format.addEventListener("change", () => {
   session.format = format.value;
-  session.update();
+  session.changed();
 });
 copier.addEventListener("click", () => void copy());
 saver.addEventListener("click", () => void session.save());

@@ -8,6 +8,7 @@
  * @property {string} name the model's
  * @property {Flag[]} flags those that the preview was started with
  * @property {string[]} views
+ * @property {string[]} units
  * @property {string[]} lightings
  * @property {string[]} styles
  * @property {string[]} papers
@@ -21,12 +22,13 @@
  * A drawing, and what the controls need to know of it.
  * @typedef {object} Shown
  * @property {string} svg
- * @property {{ format: string, name: string, command: string }[]} files
+ * @property {{ name: string, command: string }} file
  * @property {string[]} notes
  * @property {number[][] | null} camera its matrix, by rows
  * @property {string[]} styleLayers those that would be selected without `--with` and `--without`
  * @property {string[]} closingLayers those that enclosed shapes are drawn with, selected or not
  * @property {number} viewHeight in pixels: what `--fov` spans
+ * @property {number[]} viewMiddle the point of the page that the camera is aimed at, before `--shift`
  * @property {boolean} hasSize whether a flag or the style chose the paper
  * @property {number[] | null} light the way to a sun and 0, or the place of a lamp and 1
  * @property {number[][] | null} bounds
@@ -63,11 +65,12 @@ export async function setup() {
 
 /**
  * @param {Flag[]} flags
+ * @param {string} format
  * @param {boolean} draft
  * @returns {Promise<Shown>}
  */
-export async function draw(flags, draft) {
-  return (await ask("draw", { flags, draft, page })).json();
+export async function draw(flags, format, draft) {
+  return (await ask("draw", { flags, format, draft, page })).json();
 }
 
 /**
@@ -75,7 +78,7 @@ export async function draw(flags, draft) {
  * @param {string} format
  */
 export async function file(flags, format) {
-  return (await ask("draw", { flags, save: format })).blob();
+  return (await ask("draw", { flags, format, save: true })).blob();
 }
 
 /**

@@ -30,8 +30,6 @@ export class Session extends EventTarget {
   walks;
   isPlaying = false;
   isDrawing = false;
-  /** @type {Flag[]} What `shown` was drawn with. */
-  #shownFlags = [];
   #key;
   #error = "";
   #saveError = "";
@@ -78,13 +76,15 @@ export class Session extends EventTarget {
     return this.#isGone ? GONE : this.#error || this.#saveError;
   }
 
-  get file() {
-    return this.shown?.files.find((it) => it.format === this.format);
+  /** The last good drawing, unless the settings or the files have since gone wrong. */
+  get current() {
+    return this.#error ? undefined : this.shown;
   }
 
   /** @param {string} [gesture] if more such changes are likely to follow */
   changed(gesture) {
-    this.history.record(this.#state, gesture);
+    // Its frames would come between the moves of a drag, and make a step of each.
+    if (gesture !== "play") this.history.record(this.#state, gesture);
     clearTimeout(this.#pause);
     this.#isMoving = gesture !== undefined;
     if (this.#isMoving) this.#pause = window.setTimeout(() => this.rest(), PAUSE);
@@ -116,6 +116,7 @@ export class Session extends EventTarget {
   /** Stops all movement, and waits until the drawing and its command are those of the flags. */
   async settle() {
     this.isPlaying = false;
+    this.history.record(this.#state);
     this.endGesture();
     this.update();
     await this.#caughtUp;
@@ -133,7 +134,7 @@ export class Session extends EventTarget {
       while (this.isDrawing) {
         this.#isOutdated = false;
         this.#isDraft = this.#isMoving && this.#isSlow;
-        this.#error = await this.#draw([...this.flags.list], this.#isDraft).then(() => "", reason);
+        this.#error = await this.#draw(this.#isDraft).then(() => "", reason);
         this.isDrawing = this.#isBehind;
         this.update();
       }
@@ -141,13 +142,10 @@ export class Session extends EventTarget {
     this.update();
   }
 
-  /**
-   * @param {Flag[]} flags
-   * @param {boolean} isDraft
-   */
-  async #draw(flags, isDraft) {
+  /** @param {boolean} isDraft */
+  async #draw(isDraft) {
     const [start, { page }] = [performance.now(), this];
-    const shown = await server.draw(flags, isDraft);
+    const shown = await server.draw(this.flags.list, this.format, isDraft);
     // As an image, nothing in a drawing can act on the page.
     const [old, next] = [page.src, URL.createObjectURL(new Blob([shown.svg], { type: "image/svg+xml" }))];
     page.src = next;
@@ -161,7 +159,6 @@ export class Session extends EventTarget {
     // A draft's notes and layers would come and go as it moves.
     const { notes, closingLayers } = (isDraft && this.shown) || shown;
     this.shown = { ...shown, notes, closingLayers };
-    this.#shownFlags = flags;
   }
 
   update() {
@@ -172,10 +169,10 @@ export class Session extends EventTarget {
 
   async save() {
     await this.settle();
-    const { file } = this;
+    const file = this.current?.file;
     if (!file) return;
     try {
-      const href = URL.createObjectURL(await server.file(this.#shownFlags, file.format));
+      const href = URL.createObjectURL(await server.file(this.flags.list, this.format));
       Object.assign(document.createElement("a"), { href, download: file.name }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
       this.#saveError = "";

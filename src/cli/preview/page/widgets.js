@@ -1,7 +1,6 @@
 // The kinds of control. Each reads its value from the session, and writes it back.
 
 import { element, offer } from "./dom.js";
-import { clamp } from "./flags.js";
 
 /** @import { Session } from "./session.js" */
 
@@ -76,17 +75,11 @@ export function widgets(session) {
       session.changed(id);
     });
     slider.addEventListener("change", () => session.history.endGesture());
-    // Some flags go further than their slider.
-    const most = () => Number(slider.dataset.most ?? slider.max);
-    /** @type {(value: number) => number} A bearing goes round, where any other value stops. */
-    const within = (value) =>
-      "wraps" in slider.dataset && Math.abs(value) > 180
-        ? value - 360 * Math.round(value / 360)
-        : clamp(value, Number(slider.min), most());
+    // A flag may go further than its slider, and the program says where it ends.
     field(
       number,
       () => (slider.disabled ? "" : String(read(slider))),
-      (text) => text && write(within(Number(text))),
+      (text) => text && write(Number(text)),
     );
   }
 

@@ -4,6 +4,7 @@
 const CONTROLS = {
   animation: "Clip",
   camera: "View",
+  crop: "Crop",
   detail: "Detail",
   explode: "Explode",
   exposure: "Exposure",
@@ -19,6 +20,7 @@ const CONTROLS = {
   sun: "Sun",
   time: "Time",
   title: "Title",
+  units: "Units",
   upright: "Upright",
   view: "View",
 };
@@ -50,6 +52,7 @@ function reworded(text) {
  * @param {string} model
  */
 export function worded(message, model) {
-  const pieces = message.split(model).map((it) => it.split(QUOTED));
-  return pieces.map((parts) => parts.map((it, k) => (k % 2 ? it : reworded(it))).join("")).join(model);
+  const named = `${model}: `;
+  const pieces = message.split(named).map((it) => it.split(QUOTED));
+  return pieces.map((parts) => parts.map((it, k) => (k % 2 ? it : reworded(it))).join("")).join(named);
 }

@@ -98,7 +98,7 @@ pub(super) fn annotate(
     {
         let room = Room::new(sheet, tracings.iter().flat_map(|it| &it.strokes));
         let has_trails = plan.explode > 0.0 && plan.layers.has(Layer::Trail);
-        sheet.holes(
+        sheet.annotate(
             &mut ink,
             room,
             &rounds,

@@ -99,7 +99,7 @@ fn place(at: Point, page: &Page, scene: &Scene, camera: &Camera) -> String {
 }
 
 fn length(px: f64, page: &Page) -> String {
-    match page.is_paper() || page.is_true_size() {
+    match page.is_measured() {
         true => number(px / page.density() / PX_PER_MM, 1.0 / PX_PER_MM) + "mm",
         false => number(px, 1.0) + "px",
     }

@@ -96,7 +96,7 @@ impl Plan {
             && camera.shift.is_none();
         let is_sheet = !sheet.views.is_empty();
         require!(!is_sheet || is_free,
-            Views " places its own cameras; of the camera's options, only " Scale " goes with it");
+            Views " places its own cameras, so it takes nothing that places, aims or zooms one");
         let crease_angle = options.crease_angle.unwrap_or(CREASE_ANGLE);
         require!((0.0..=180.0).contains(&crease_angle),
             CreaseAngle " must be from 0 to 180 degrees");

@@ -98,6 +98,21 @@ pub fn tube(inner: f32, outer: f32, [bottom, top]: [f32; 2]) -> Shape {
 }
 
 #[test]
+fn views_keep_off_the_edge_of_a_page_with_no_margin() {
+    let desk = desk(&block());
+    for views in ["front,right", "front,top", "front,top,right,iso"] {
+        let sheet = Sheet::of(
+            &desk,
+            &format!("part.glb --views {views} --with silhouette"),
+        );
+        let page = Rect::new(0.0, 0.0, 1600.0 / MM, 1200.0 / MM);
+        let drawn = sheet.bounds("silhouette", "");
+        assert!(page.inset(-5.0).contains_rect(drawn), "{views}");
+        assert!(!page.inset(-10.0).contains_rect(drawn), "{views}");
+    }
+}
+
+#[test]
 fn the_cameras_side_goes_unless_a_normal_says_otherwise() {
     let desk = desk(&block());
     for (flags, faces) in [

@@ -11,7 +11,7 @@ use crate::scene::reading::{Kind, Round};
 
 impl Sheet {
     /// Sizes are given if there are overall ones. `has_trails` if those mark the axes of an explosion.
-    pub fn holes(
+    pub fn annotate(
         &self,
         ink: &mut Ink,
         mut room: Room,

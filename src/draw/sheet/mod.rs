@@ -3,6 +3,7 @@
 //! All of it is strokes, lettering too, and so goes through a style and into any format as the
 //! model's own lines do. Lengths here are in millimetres unless they are points of the page.
 
+mod annotations;
 mod balloon;
 mod callout;
 mod centre;
@@ -11,7 +12,6 @@ mod detail;
 mod dimension;
 mod doubt;
 mod frame;
-mod holes;
 mod ink;
 mod layout;
 mod lettering;
@@ -75,7 +75,9 @@ impl Sheet {
         };
         let mm = mm.min(page.frame().size().min_side() / LEAST_SIDE);
         let mut border = page.frame();
-        if layers.meets(Layers::of(&[Layer::Frame, Layer::Balloon])) {
+        // Views fill their room, and a page in pixels has no margin of its own.
+        let is_filled = !options.views.is_empty() && !page.is_paper();
+        if is_filled || layers.meets(Layers::of(&[Layer::Frame, Layer::Balloon])) {
             border = border.intersect(page.size().to_rect().inset(-CLEAR * mm));
         }
         let mut sheet = Self {
@@ -124,7 +126,7 @@ impl Sheet {
     /// one scale.
     pub fn furnish(&self, ink: &mut Ink, focal: Option<f64>) {
         if let Some(block) = self.title_block() {
-            let focal = focal.filter(|_| self.page.is_paper() || self.page.is_true_size());
+            let focal = focal.filter(|_| self.page.is_measured());
             frame::draw(ink, self, block, focal.map(|it| it / self.page.density()));
         }
         if let Some(parts) = &self.parts {

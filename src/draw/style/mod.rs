@@ -4,9 +4,11 @@ mod cel;
 mod color;
 mod file;
 mod length;
+mod look;
 mod motif;
 mod page;
 mod rule;
+mod screens;
 mod settings;
 mod tables;
 #[cfg(test)]
@@ -15,20 +17,17 @@ mod value;
 
 use std::path::{Path, PathBuf};
 
+use crate::base::diagnostic::Diagnostic;
 use crate::base::layer::{Layer, Layers};
-use crate::reshape::Way;
 use crate::scene::Rgb;
-use crate::trace::{
-    Bands, CutPattern, Details, Dots, Grading, HatchFollows, Hatching, Screen, SectionHatching,
-    Steering, TooManyMarks,
-};
+use crate::trace::{Bands, CutPattern, Details, HatchFollows, Screen, Steering};
 
 pub use self::color::Color;
 pub(crate) use self::color::Hex;
-use crate::base::diagnostic::Diagnostic;
 pub(crate) use cel::CelRamp;
 pub use length::Length;
 pub(crate) use length::{PX_PER_INCH, PX_PER_MM};
+pub(crate) use look::{Cap, Look, Measure};
 pub(crate) use motif::Motif;
 pub(crate) use page::Page;
 pub use page::PageSize;
@@ -46,12 +45,6 @@ const BUILT_IN: [&str; Style::NAMES.len()] = [
     include_str!("built_in/manga.toml"),
     include_str!("built_in/drafting.toml"),
 ];
-
-/// Closer hatching is a flat tone that `shade` gives for far less work.
-const MIN_HATCH_SPACING: f64 = 0.25;
-
-/// Lines of hatching lie this many widths of the pen apart, at least.
-const PENS_APART: f64 = 2.0;
 
 /// Which layers a drawing has and how each looks. The default is `ink`.
 ///
@@ -113,62 +106,6 @@ struct CutLook {
     degrees: f64,
     has_own_spacing: bool,
     has_own_angle: bool,
-}
-
-/// A length in a style.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Measure {
-    Px(f64),
-    /// In the page's own unit; see [`Page::unit`].
-    Units(f64),
-}
-
-impl Measure {
-    const ZERO: Self = Self::Px(0.0);
-
-    pub fn px(self, unit: f64) -> f64 {
-        match self {
-            Self::Px(px) => px,
-            Self::Units(units) => units * unit,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Cap {
-    Round,
-    Butt,
-    Square,
-}
-
-impl Cap {
-    /// In a style file, and in SVG.
-    pub const NAMES: [&str; 3] = ["round", "butt", "square"];
-}
-
-/// One layer's look. `docs/styles.md` says what each field does.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Look {
-    pub color: Color,
-    pub opacity: f64,
-    pub object_color: bool,
-    pub darken: f64,
-    pub width: Measure,
-    pub cap: Cap,
-    pub dashes: Vec<Measure>,
-    pub min_length: Measure,
-    pub smoothing: Measure,
-    pub taper: Measure,
-    pub thinning: f64,
-    pub weight: f64,
-    pub pressure: f64,
-    pub wobble: Measure,
-    pub wavelength: Measure,
-    pub overshoot: Measure,
-    pub passes: u8,
-    pub motif: Option<Motif>,
-    pub motif_length: Measure,
-    pub pen: Option<u32>,
 }
 
 impl Default for Style {
@@ -283,25 +220,6 @@ impl Style {
         layers | self.rules.shown
     }
 
-    pub(crate) fn section_hatching(&self, page: &Page, layers: Layers) -> SectionHatching {
-        /// The share of its width by which each line of a solid face moves on.
-        const OVERLAPPING: f64 = 0.8;
-        let pen = self.width(self.look(Layer::SectionHatch, None), page).0;
-        let is_filled = layers.has(Layer::SectionFill) && !self.plotter;
-        SectionHatching {
-            pattern: self.section.pattern,
-            spacing: page.px(self.section.spacing).max(MIN_HATCH_SPACING),
-            has_own_spacing: self.section.has_own_spacing,
-            way: Way {
-                degrees: self.section.degrees,
-                is_given: self.section.has_own_angle,
-                is_crossed: self.section.pattern == CutPattern::Crossed,
-                is_staggered: false,
-            },
-            solid: (!is_filled).then(|| (OVERLAPPING * pen).max(MIN_HATCH_SPACING)),
-        }
-    }
-
     /// Lightens the darkness that hatching and dots print, by from -8 to 8 stops.
     pub fn set_exposure(&mut self, stops: f64) {
         let stops = if stops.is_nan() { 0.0 } else { stops };
@@ -318,10 +236,6 @@ impl Style {
     pub fn moves_parts(&self) -> bool {
         let mut shifts = self.rules.parts.iter().filter_map(|it| it.shift);
         shifts.any(|it| it.length() > 0.0)
-    }
-
-    fn grades_hatching(&self) -> bool {
-        self.hatch_swells || self.hatch_follows != HatchFollows::Page && self.hatch_levels > 1
     }
 
     /// Sets what the lines of hatching run along.
@@ -344,42 +258,6 @@ impl Style {
     /// 0 where no pen is given.
     pub(crate) fn pen_px(&self, page: &Page) -> f64 {
         self.pen_width.map_or(0.0, Length::px) * page.density()
-    }
-
-    pub(crate) fn hatching(&self, page: &Page) -> Hatching {
-        let grading = match self.hatch_swells {
-            true if !self.plotter => Grading::Swelling,
-            _ if self.grades_hatching() => Grading::Spacing,
-            _ => Grading::Shade,
-        };
-        let least = MIN_HATCH_SPACING.max(PENS_APART * self.pen_px(page));
-        Hatching {
-            spacing: self
-                .spacing(self.hatch_spacing, self.hatch_lpi, page)
-                .max(least),
-            angle: self.hatch_degrees.to_radians(),
-            levels: self.hatch_levels,
-            follows: self.hatch_follows,
-            grading,
-        }
-    }
-
-    fn spacing(&self, spacing: Measure, lpi: Option<f64>, page: &Page) -> f64 {
-        // Larger paper is seen from farther off, and a pen cannot lay a printer's screen.
-        let lpi = lpi.filter(|_| page.is_paper() && !self.plotter);
-        lpi.map_or(page.px(spacing), |lpi| {
-            (PX_PER_INCH / lpi * page.unit().max(1.0)).max(TooManyMarks::least_spread(page.frame()))
-        })
-    }
-
-    pub(crate) fn dots(&self, page: &Page) -> Dots {
-        Dots {
-            screen: self.dot_screen,
-            spacing: self
-                .spacing(self.dot_spacing, self.dot_lpi, page)
-                .max(self.pen_px(page)),
-            touches: self.plotter,
-        }
     }
 
     pub(crate) fn bands(&self) -> Bands {
@@ -438,28 +316,6 @@ impl Style {
 
     /// What `ink` is written over.
     fn blank() -> Self {
-        let look = Look {
-            color: Color::opaque([0; 3]),
-            opacity: 1.0,
-            object_color: false,
-            darken: 0.6,
-            width: Measure::Units(1.0),
-            cap: Cap::Round,
-            dashes: Vec::new(),
-            min_length: Measure::ZERO,
-            smoothing: Measure::ZERO,
-            taper: Measure::ZERO,
-            thinning: 0.0,
-            weight: 0.0,
-            pressure: 0.0,
-            wobble: Measure::ZERO,
-            wavelength: Measure::Units(80.0),
-            overshoot: Measure::ZERO,
-            passes: 1,
-            motif: None,
-            motif_length: Measure::Units(12.0),
-            pen: None,
-        };
         Self {
             layers: Layers::NONE,
             named: false,
@@ -468,7 +324,7 @@ impl Style {
             background: None,
             seed: 0,
             plotter: false,
-            looks: vec![[look.clone(), look.clone(), look]; Layer::ALL.len()],
+            looks: vec![[Look::BLANK; 3]; Layer::ALL.len()],
             line_width: None,
             hatch_spacing: Measure::Units(6.0),
             hatch_lpi: None,

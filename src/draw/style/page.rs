@@ -195,6 +195,11 @@ impl Page {
         self.density.is_some()
     }
 
+    /// Whether a length on it can be told in millimetres.
+    pub fn is_measured(&self) -> bool {
+        self.is_paper() || self.is_true_size()
+    }
+
     /// Its pixels to each pixel of a length that the user gives, or that a DXF holds.
     pub fn density(&self) -> f64 {
         self.density.unwrap_or(1.0)
@@ -251,7 +256,7 @@ impl Page {
 
     /// A length as a user of this page would write it, rounded up to two digits.
     pub fn worded(&self, px: f64) -> String {
-        let (length, unit) = match self.size.paper || self.is_true_size() {
+        let (length, unit) = match self.is_measured() {
             true => (px / self.density() / PX_PER_MM, "mm"),
             false => (px, "px"),
         };

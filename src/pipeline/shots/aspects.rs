@@ -36,7 +36,7 @@ pub(super) struct Aspect {
     /// It looks along no axis.
     is_pictorial: bool,
     /// It looks along holes, which it places.
-    has_holes: bool,
+    pub has_holes: bool,
     /// The section that it shows.
     pub cut: Option<usize>,
     pub detail: Option<Detail>,

@@ -23,54 +23,23 @@ pub(super) struct Detail {
 impl Detail {
     pub fn new(scene: &Scene, [x, y, z, radius]: [f64; 4]) -> Result<Self, Diagnostic> {
         let centre = scene.file_to_world.transform_point3(DVec3::new(x, y, z));
-        let (radius, mut seen, mut normals) = (
-            radius * scene.file_to_world.x_axis.length(),
-            HashSet::new(),
-            Vec::new(),
-        );
-        for object in &scene.objects {
-            let geometry = &object.mesh.geometry;
-            for vertices in &geometry.triangles {
-                let corners @ [a, b, c] = triangle::placed(
-                    vertices.map(|it| geometry.positions[it as usize].into()),
-                    &object.to_world,
-                );
-                if centre
-                    .clamp(a.min(b).min(c), a.max(b).max(c))
-                    .distance_squared(centre)
-                    <= radius * radius
-                {
-                    let normal = triangle::normal(corners).normalize_or_zero();
-                    normals.extend(
-                        seen.insert((normal * 8.0).round().to_array().map(|it| it as i8))
-                            .then_some(normal),
-                    );
-                }
-            }
-        }
-        let size = DVec3::from(
-            DVec3::AXES.map(|it| scene.range(it).map_or(0.0, |[least, most]| most - least)),
-        )
-        .length();
+        let unit = scene.file_to_world.x_axis.length();
+        let radius = radius * unit;
+        let ranges = DVec3::AXES.map(|it| scene.range(it).unwrap_or_default());
+        let [least, most] = [0, 1].map(|end| DVec3::from(ranges.map(|it| it[end])));
+        let size = least.distance(most);
         if !(FINEST * size..=size).contains(&radius) {
-            let [least, most] =
-                [FINEST * size, size].map(|it| (it / scene.file_to_world.x_axis.length()) as f32);
+            let [least, most] = [FINEST * size, size].map(|it| (it / unit) as f32);
             return Err(
                 diagnostic!(Unsuited: Detail " needs a radius from {least} to {most} for this model"),
             );
         }
         // A point in a bore, or over a face, is a fair way to name a place in a view.
-        let outside = DVec3::AXES.iter().filter(|&&way| {
-            let [least, most] = scene.range(way).unwrap_or_default();
-            !(least - radius..=most + radius).contains(&centre.dot(way))
-        });
-        if outside.count() > 0 {
+        if centre.clamp(least - radius, most + radius) != centre {
             let to_file = scene.file_to_world.inverse();
             let [xs, ys, zs] = [0, 1, 2].map(|axis| {
-                let [least, most] = scene
-                    .range(to_file.matrix3.row(axis))
-                    .unwrap_or_default()
-                    .map(|it| (it + to_file.translation[axis]) as f32 + 0.0);
+                let range = scene.range(to_file.matrix3.row(axis)).unwrap_or_default();
+                let [least, most] = range.map(|it| (it + to_file.translation[axis]) as f32 + 0.0);
                 format!("{least} to {most}")
             });
             return Err(diagnostic!(Unsuited:
@@ -80,7 +49,7 @@ impl Detail {
         Ok(Self {
             centre,
             radius,
-            normals,
+            normals: normals_within(scene, centre, radius),
         })
     }
 
@@ -91,4 +60,22 @@ impl Detail {
             .filter(|it| it.dot(back).abs() < 0.05)
             .count()
     }
+}
+
+fn normals_within(scene: &Scene, centre: DVec3, radius: f64) -> Vec<DVec3> {
+    let (mut seen, mut normals) = (HashSet::new(), Vec::new());
+    for object in &scene.objects {
+        let geometry = &object.mesh.geometry;
+        for vertices in &geometry.triangles {
+            let corners = vertices.map(|it| geometry.positions[it as usize].into());
+            let corners @ [a, b, c] = triangle::placed(corners, &object.to_world);
+            let nearest = centre.clamp(a.min(b).min(c), a.max(b).max(c));
+            if nearest.distance_squared(centre) <= radius * radius {
+                let normal = triangle::normal(corners).normalize_or_zero();
+                let is_new = seen.insert((normal * 8.0).round().to_array().map(|it| it as i8));
+                normals.extend(is_new.then_some(normal));
+            }
+        }
+    }
+    normals
 }

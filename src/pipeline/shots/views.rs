@@ -17,6 +17,10 @@ use crate::scene::Scene;
 
 /// A detail is at least the first so many times as large as its view, and grows while it is within this share of the page.
 const ENLARGED: (f64, f64) = (2.0, 0.3);
+/// Between two standard scales: that from 2:1 to 5:1.
+const WIDEST_STEP: f64 = 2.5;
+/// Of the room that ordinates could use, the shares that they are offered in turn.
+const ORDINATE_SHARES: [f64; 6] = [1.0, 0.8, 0.6, 0.45, 0.3, 0.15];
 
 /// Also says whether the views are cut off.
 fn lay_out(
@@ -59,11 +63,10 @@ fn arrange(
         cells[index].size = Size::new(2.0, 2.0) * detail.radius * by;
         by
     };
-    // The step from 2:1 is to 5:1.
-    let first = if is_standard { 2.5 } else { ENLARGED.0 };
+    let first = if is_standard { WIDEST_STEP } else { ENLARGED.0 };
     let next = |focal: f64, by: f64| match is_standard {
-        true => standard(2.5 * by * focal / PIXELS_PER_METRE) * PIXELS_PER_METRE / focal,
-        false => standard(2.5 * by),
+        true => standard(WIDEST_STEP * by * focal / PIXELS_PER_METRE) * PIXELS_PER_METRE / focal,
+        false => standard(WIDEST_STEP * by),
     };
     let least = asked
         .scale
@@ -84,9 +87,8 @@ fn arrange(
         let cells = Vec::from_iter(cells.iter().zip(aspects).map(cell));
         Some((sheet.lay_out(&cells, scale)?, cells))
     };
-    if let Some(found) = [1.0, 0.8, 0.6, 0.45, 0.3, 0.15]
-        .into_iter()
-        .find_map(roomier)
+    if aspects.iter().any(|it| it.has_holes)
+        && let Some(found) = ORDINATE_SHARES.into_iter().find_map(roomier)
     {
         (layout, cells) = found;
     }
@@ -159,7 +161,7 @@ pub(super) fn storyboard(plan: Plan, timeline: &Timeline) -> Result<Storyboard, 
                 radius,
                 rim: Circle::new(view.center(), view.width() / 2.0),
             });
-        let caption = |letter: char| match (loupe, page.is_paper() || page.is_true_size()) {
+        let caption = |letter: char| match (loupe, page.is_measured()) {
             (None, _) => format!("{letter}-{letter}"),
             (_, true) => format!(
                 "{letter} ({})",

@@ -43,19 +43,29 @@ def _run(command: str, words: list[str], files: StandIns) -> int:
     # A file that is named twice is still one file.
     mesh = cache(source)
     arguments, outputs, piped = [], [], None
+    unmeshed: dict[str, str] = {}
     for flag, start, value in _meanings(command, words):
         if flag == "--output":
             outputs.append(value)
         elif flag == "" and value == "-" and piped is None and not sys.stdin.isatty():
             piped = source(sys.stdin.buffer.read()).data
-        is_meshed = flag in ("", "--add") and is_step_file(value)
-        arguments.append(start + (files.path(mesh(value)) if is_meshed else value))
+        if flag in ("", "--add") and is_step_file(value):
+            try:
+                value = files.path(mesh(value))
+            except Error as error:
+                # The program refuses it in its turn, and goes on with the rest of a batch.
+                unmeshed[value] = str(error)
+        arguments.append(start + value)
     for output in outputs:
         files.spare(output, os.curdir)
     # Progress shows only on a terminal, so messages are caught only if they may need rewording.
-    stderr = None if arguments == words else subprocess.PIPE
+    stderr = None if arguments == words and not unmeshed else subprocess.PIPE
     done = subprocess.run([program(), command, *arguments], input=piped, stderr=stderr, check=False)
-    sys.stderr.write(files.reworded(done.stderr or b""))
+    for line in files.reworded(done.stderr or b"").splitlines():
+        for path, why in unmeshed.items():
+            start, refusal, _ = line.partition(f" {path}: it is STEP")
+            line = f"{start} {why}" if refusal else line
+        print(line, file=sys.stderr)
     return done.returncode
 
 
@@ -63,6 +73,8 @@ def main(words: list[str]) -> int:
     # As an exception, it stops the program and removes the temporary files on its way.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
+        if words[:1] == ["preview"] and any(map(is_step_file, words[1:2])):
+            raise Error("the preview does not read STEP; export a mesh, or use render")
         if words[:1] not in (["render"], ["info"]):
             return subprocess.call([program(), *words])
         with stand_ins() as files:

@@ -4,8 +4,9 @@ import json
 import os
 import subprocess
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, cast
 
 from ._flags import flags
@@ -29,7 +30,7 @@ def render(
     if {"output", "out_dir"} & keywords.keys():
         raise Error("render() writes no file; call save() on its drawing")
     with _as_error():
-        drawing = Drawing(source(model), [source(it) for it in _each(add)], flags(keywords))
+        drawing = Drawing(source(model), [source(it) for it in _each(add)], keywords)
     drawing._draw(format)
     return drawing
 
@@ -37,8 +38,8 @@ def render(
 class Drawing:
     """What `render` returns."""
 
-    def __init__(self, model: Source, added: list[Source], words: list[str]) -> None:
-        self._model, self._added, self._words = model, added, words
+    def __init__(self, model: Source, added: list[Source], keywords: Mapping[str, object]) -> None:
+        self._model, self._added, self._flags = model, added, flags(keywords)
         # Paths among the flags keep their meaning if the caller moves on.
         self._folder = os.getcwd()
         self._drawn: dict[str, bytes] = {}
@@ -46,8 +47,8 @@ class Drawing:
         self._noted: set[str] = set()
 
     def save(self, path: FilePath, **keywords: object) -> None:
-        """Writes what `-o path` does. Keywords are further flags, for this file alone."""
-        self._run(os.path.join(os.getcwd(), path), flags(keywords), stacklevel=3)
+        """Writes what `-o path` does. Keywords add flags or replace them, for this file alone."""
+        self._run(os.path.join(os.getcwd(), path), keywords, stacklevel=3)
 
     def to_bytes(self, format: str = "svg") -> bytes:
         """What a file of this format would hold."""
@@ -74,10 +75,10 @@ class Drawing:
 
     def _draw(self, format: str) -> bytes:
         if format not in self._drawn:
-            self._drawn[format] = self._run("-", flags({"format": format}), stacklevel=4)
+            self._drawn[format] = self._run("-", {"format": format}, stacklevel=4)
         return self._drawn[format]
 
-    def _run(self, output: str, words: list[str], stacklevel: int) -> bytes:
+    def _run(self, output: str, keywords: Mapping[str, object], stacklevel: int) -> bytes:
         """`stacklevel` counts the calls up to the user's, where a note is shown."""
         with _as_error(), stand_ins() as files:
             # Down a pipe, the files that a model names are sought in the caller's folder.
@@ -86,8 +87,9 @@ class Drawing:
             paths = {"add": [files.path(it) for it in self._added], "output": output}
             if output != "-":
                 files.spare(output, self._folder)
+            words = chain(*(self._flags | flags(keywords) | flags(paths)).values())
             done = subprocess.run(
-                [program(), "render", *self._words, *words, *flags(paths), "--", model],
+                [program(), "render", *words, "--", model],
                 input=self._model.data if piped else b"",
                 capture_output=True,
                 cwd=self._folder,

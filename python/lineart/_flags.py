@@ -5,19 +5,19 @@ from collections.abc import Iterable, Mapping
 from numbers import Number
 
 
-def flags(keywords: Mapping[str, object]) -> list[str]:
-    """Each value is joined to its flag by `=`, so that none can be taken for a flag."""
-    words = []
-    for keyword, given in keywords.items():
-        flag = "--" + keyword.removesuffix("_").replace("_", "-")
-        value = _plain(given)
-        if value is True:
-            words.append(flag)
-        elif isinstance(value, list) and not (value and all(isinstance(x, Number) for x in value)):
-            words += [f"{flag}={_text(item)}" for item in value]
-        elif value is not None and value is not False:
-            words.append(f"{flag}={_text(value)}")
-    return words
+def flags(keywords: Mapping[str, object]) -> dict[str, list[str]]:
+    """The words of each flag."""
+    named = (("--" + key.removesuffix("_").replace("_", "-"), it) for key, it in keywords.items())
+    return {flag: _words(flag, _plain(value)) for flag, value in named}
+
+
+def _words(flag: str, value: object) -> list[str]:
+    """A value is joined to its flag by `=`, so that none can be taken for a flag."""
+    if value is None or isinstance(value, bool):
+        return [flag] if value else []
+    if isinstance(value, list) and not (value and all(isinstance(x, Number) for x in value)):
+        return [f"{flag}={_text(item)}" for item in value]
+    return [f"{flag}={_text(value)}"]
 
 
 def _plain(value: object) -> object:

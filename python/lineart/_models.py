@@ -30,6 +30,8 @@ def source(model: Model) -> Source:
     if isinstance(model, str | os.PathLike):
         # To the program, `-` alone is standard input.
         path = "./-" if os.fspath(model) == "-" else os.fspath(model)
+        if os.path.isdir(path):
+            raise Error(f"{path}: it is a folder, and a drawing is of one model")
         return Source(path, meshed(Path(path).read_bytes(), path) if is_step_file(path) else None)
     if isinstance(model, bytes | bytearray | memoryview):
         data = bytes(model)

@@ -85,6 +85,14 @@ def test_save_takes_flags_and_is_relative_to_where_it_is_called() -> None:
     assert sorted(os.listdir()) == ["f1.svg", "f2.svg"]
 
 
+def test_a_keyword_of_save_replaces_that_of_render_for_one_file() -> None:
+    drawing = lineart.render("block.stl", ortho=True, with_="hidden")
+    drawing.save("plain.svg", ortho=False, with_=None)
+    assert Path("plain.svg").read_bytes() == lineart.render("block.stl").to_bytes()
+    drawing.save("own.svg")
+    assert Path("own.svg").read_bytes() == drawing.to_bytes() != Path("plain.svg").read_bytes()
+
+
 def test_a_note_is_one_warning_at_the_callers_line() -> None:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -98,6 +106,7 @@ def test_a_note_is_one_warning_at_the_callers_line() -> None:
     ("model", "keywords", "message"),
     [
         ("missing.stl", {}, "^missing.stl: "),
+        (".", {}, "it is a folder"),
         (b"rubbish", {}, "^model: it is not a glTF"),
         ("block.stl", {"colour": "red"}, "^unexpected argument '--colour'(?!(.|\n)*Usage)"),
         ("block.stl", {"title": "a\0"}, "null byte"),

@@ -96,6 +96,20 @@ def test_a_damaged_file_is_an_error() -> None:
     assert (done.returncode, done.stdout) == (1, b"")
 
 
+def test_a_batch_goes_on_past_a_damaged_file() -> None:
+    Path("cut.step").write_text(bracket()[:900])
+    done = module("render", "cut.step", "bracket.step", "block.stl", "--out-dir", "out")
+    assert (done.returncode, sorted(os.listdir("out"))) == (1, ["block.svg", "bracket.svg"])
+    assert done.stderr.decode().splitlines() == [
+        "error: cut.step: cannot read it as STEP: it is damaged, or holds no shape",
+        "error: drew 2 of 3; 1 failed",
+    ]
+
+
+def test_the_preview_says_that_it_reads_none() -> None:
+    assert b"preview does not read STEP" in module("preview", "bracket.step", "--no-open").stderr
+
+
 def test_without_the_extra_the_error_says_how_to_get_it(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setitem(sys.modules, "cascadio", None)
     with pytest.raises(lineart.Error, match=r"pip install 'lineart\[step\]'"):

@@ -18,17 +18,10 @@ use tempfile::TempDir;
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// The same program, as a fresh clone starts it.
 const FROM_SOURCE: &str = "cargo run --release -- ";
-/// How the only lines that are not run here start. They build, install or test the program, which
-/// takes the network or a tool that `cargo test` cannot count on.
-const ELSEWHERE: [&str; 7] = [
-    "cargo test",
-    "cargo install ",
-    "cargo fuzz ",
-    "pip ",
-    "python ",
-    "npm ",
-    ".ci/",
-];
+/// How the lines start that build or install something, which takes the network and other tools.
+const BUILDS: [&str; 4] = [FROM_SOURCE, "cargo install ", "cargo fuzz ", "pip "];
+/// And those that are not run here: these tests themselves, and what the wheel's tests run.
+const ELSEWHERE: [&str; 2] = ["cargo test", "python "];
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(Path::new(ROOT).join("docs")).unwrap();
@@ -135,7 +128,8 @@ fn run_commands(page: &str, folder: &Path) -> usize {
         let lines: Vec<String> = match language {
             "sh" => {
                 let script = text.replace("\\\n", "").replace(FROM_SOURCE, "lineart ");
-                let is_run = |line: &&str| !ELSEWHERE.iter().any(|it| line.starts_with(it));
+                let others = || BUILDS.iter().chain(&ELSEWHERE);
+                let is_run = |line: &&str| !others().any(|it| line.starts_with(it));
                 script.lines().filter(is_run).map(str::to_owned).collect()
             }
             "yaml" => steps(text).collect(),
@@ -282,4 +276,69 @@ fn the_commands_run_and_make_every_picture() {
         let picture = picture.unwrap().path();
         assert!(drawn.contains(&picture), "no page draws {picture:?}");
     }
+}
+
+/// The commands of a page that build, in blocks or in its prose. Those that make a wheel come first.
+fn builds(name: &str) -> Vec<String> {
+    let page = fs::read_to_string(Path::new(ROOT).join(name)).unwrap();
+    let spans = page
+        .split("```")
+        .step_by(2)
+        .flat_map(|it| it.split('`').skip(1).step_by(2));
+    let scripts = blocks(&page).filter(|it| it.0 == "sh");
+    let lines = scripts.flat_map(|it| it.1.lines()).chain(spans);
+    let builds = lines.filter(|line| BUILDS.iter().any(|it| line.starts_with(it)));
+    builds.map(str::to_owned).collect()
+}
+
+#[test]
+#[ignore = "builds the program anew, with git, pip and the network"]
+fn each_way_to_install_works_in_a_fresh_clone() {
+    let home = TempDir::new().unwrap();
+    let run = |script: &str| {
+        let output = Command::new("sh")
+            .args(["-ec", script])
+            .current_dir(home.path())
+            .env("ROOT", ROOT)
+            .env("CARGO_INSTALL_ROOT", home.path().join("env"))
+            .env("CARGO_TARGET_DIR", home.path().join("target"))
+            // It is the way that is tried here, and optimising would take minutes.
+            .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
+            .output()
+            .unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{script}\n{errors}");
+    };
+    run(
+        r#"git init -q origin; cd origin; git --work-tree="$ROOT" add -A
+        git -c user.name=test -c user.email= commit -qm test; git clone -q . ../clone"#,
+    );
+    let url = format!("file://{}/origin", home.path().display());
+    let start = "python3 -m venv --clear env; . env/bin/activate; cd clone";
+    let draw = "render fixtures/cube.glb -o ../cube.svg";
+    let mut lines = [builds("README.md"), builds("docs/install.md")].concat();
+    assert!(lines.len() > 5);
+    let mut seen = BTreeSet::new();
+    lines.retain(|line| seen.insert(line.clone()));
+    for line in lines {
+        let takes_wheel = line.contains(".whl") || line.contains("--find-links");
+        let folder = if takes_wheel { "dist" } else { "." };
+        let proof = match line.split(' ').nth(1) {
+            Some("install") if line.contains("[step]") => {
+                format!("python -m lineart {draw}; python -c 'import cascadio'")
+            }
+            Some("install") => format!("../env/bin/lineart {draw}"),
+            Some("wheel") => "ls dist/lineart-*.whl".to_owned(),
+            _ => "test -s out.svg".to_owned(),
+        };
+        run(&format!(
+            "{start}; (cd {folder}; {}); {proof}",
+            line.replace("URL", &url)
+        ));
+    }
+    // The fuzzer takes its first input and no more, since what it might find is not seeded.
+    run(&format!(
+        "{start}; {} -runs=0",
+        builds("docs/developing.md").join("; ")
+    ));
 }

@@ -48,6 +48,8 @@ class Drawing:
 
     def save(self, path: FilePath, **keywords: object) -> None:
         """Writes what `-o path` does. Keywords add flags or replace them, for this file alone."""
+        if {"add", "output"} & keywords.keys():
+            raise Error("save() takes one path, and no model; give add to render()")
         self._run(os.path.join(os.getcwd(), path), keywords, stacklevel=3)
 
     def to_bytes(self, format: str = "svg") -> bytes:

@@ -93,6 +93,11 @@ def test_a_keyword_of_save_replaces_that_of_render_for_one_file() -> None:
     assert Path("own.svg").read_bytes() == drawing.to_bytes() != Path("plain.svg").read_bytes()
 
 
+def test_save_refuses_a_further_model() -> None:
+    with pytest.raises(lineart.Error, match="give add to render"):
+        lineart.render("block.stl").save("both.svg", add="bracket.step")
+
+
 def test_a_note_is_one_warning_at_the_callers_line() -> None:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

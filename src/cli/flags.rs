@@ -426,6 +426,11 @@ fn for_preview(flag: clap::Arg) -> clap::Arg {
             .num_args(1)
             .help("A glTF, STL, OBJ, 3MF or PLY file");
     }
+    if flag.get_long() == Some("format") {
+        return flag.help(
+            "What the page starts with, and saves: svg, png, pdf, dxf or json [default: svg]",
+        );
+    }
     let hidden = flag.is_hide_set() || is_unused_in_preview(&flag);
     flag.hide(hidden)
 }

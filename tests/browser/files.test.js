@@ -60,6 +60,36 @@ test("a DXF is shown as it is saved, at its scale with no paper", async (t) => {
   assert.ok((await save()).equals(await run(await command(), MODEL.replace("glb", "dxf"))));
 });
 
+test("the format is a setting: it can be given at the start, undone and reset", async (t) => {
+  const { page, command } = await open(t, "panel.stl", ["--view", "top", "--scale", "1:1", "--format", "dxf"]);
+  const first = await command();
+  assert.match(first, /--scale 1:1 -o .*dxf/);
+  for (const button of ["Undo", "Reset"]) {
+    await page.getByLabel("Format").selectOption("pdf");
+    await page.getByRole("alert").waitFor();
+    await page.getByText(button).click();
+    await page.getByRole("alert").waitFor({ state: "hidden" });
+    assert.equal(await command(), first);
+  }
+  await page.locator("#stage").press("+");
+  await page.getByRole("alert").filter({ hasText: "press 0" }).waitFor();
+});
+
+test("the DXF of a house can be seen, and is at true size after a drag from its camera", async (t) => {
+  const { page, drag, command } = await open(t, "lighthouse.glb", ["--style", "drafting", "--without", "frame"]);
+  await drag(10, 0);
+  assert.match(await command(), /--size/);
+  await page.locator("#view").selectOption("view front");
+  await page.getByLabel("Format").selectOption("dxf");
+  assert.doesNotMatch(await command(), /--size/);
+  const inked = await page.locator("#drawing").evaluate((/** @type {HTMLImageElement} */ image) => {
+    const canvas = new OffscreenCanvas(800, 600).getContext("2d");
+    canvas?.drawImage(image, 0, 0, 800, 600);
+    return canvas?.getImageData(0, 0, 800, 600).data.filter((it, k) => k % 4 === 3 && it > 100).length ?? 0;
+  });
+  assert.ok(inked > 2000, String(inked));
+});
+
 test("the model is followed when its folder is replaced, each time", async (t) => {
   const { page, folder, agrees } = await open(t, "cube.glb");
   for (const fixture of ["panel.stl", "cottage.glb"]) {

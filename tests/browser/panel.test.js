@@ -77,6 +77,25 @@ test("Play goes round the animation until it is paused", async (t) => {
   assert.deepEqual(await numbers("time"), [1.5]);
 });
 
+test("a time can be typed during Play", async (t) => {
+  const { page, numbers } = await open(t, "orrery.glb");
+  await page.getByRole("button", { name: "Play" }).click();
+  await page.locator("#time-number").click({ clickCount: 3 });
+  await page.keyboard.type("0.125\n", { delay: 40 });
+  assert.deepEqual(await numbers("time"), [0.125]);
+});
+
+test("a number that is at fault can be mended after a reload", async (t) => {
+  const { page, type, agrees } = await open(t, "cube.glb", ["--section", "x"]);
+  await type("#cut-number", "500");
+  await page.getByRole("alert").waitFor();
+  await page.reload();
+  await page.getByRole("alert").waitFor();
+  assert.equal(await page.locator("#cut-number").inputValue(), "500");
+  await type("#cut-number", "0.1");
+  await agrees();
+});
+
 test("a drag during Play is one step to undo", async (t) => {
   const { page, drag, command } = await open(t, "orrery.glb", ["--orbit", "0,20"]);
   await page.getByRole("button", { name: "Play" }).click();

@@ -19,6 +19,8 @@ pub type Flag = (String, Option<String>);
 pub struct Launch {
     pub model: PathBuf,
     pub flags: Vec<Flag>,
+    /// It is no flag of the page's command, whose output names it.
+    pub format: Format,
     render: Command,
 }
 
@@ -30,7 +32,7 @@ impl Launch {
         for flag in render.get_arguments() {
             let id = flag.get_id().as_str();
             let is_given = matches.value_source(id) == Some(ValueSource::CommandLine);
-            let Some(name) = flag.get_long().filter(|_| is_given) else {
+            let Some(name) = flag.get_long().filter(|&it| is_given && it != "format") else {
                 continue;
             };
             if is_unused_in_preview(flag) {
@@ -51,6 +53,7 @@ impl Launch {
         Ok(Self {
             model,
             flags,
+            format: matches.get_one("format").copied().unwrap_or_default(),
             render,
         })
     }

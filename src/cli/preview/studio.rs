@@ -86,7 +86,7 @@ impl Studio {
             scenes: Vec::new(),
             saves: 0,
         };
-        let options = easel.options(&flags, Format::Svg)?;
+        let options = easel.options(&flags, easel.launch.format)?;
         easel.stage(&flags, &options)?;
         let (jobs, queue) = mpsc::channel();
         // As much stack as `render` has, on the main thread.
@@ -108,11 +108,17 @@ fn setup(launch: &Launch) -> Value {
         choices.iter().map(|(name, _)| *name).collect()
     }
     let mut identity = DefaultHasher::new();
-    (std::path::absolute(&launch.model).ok(), &launch.flags).hash(&mut identity);
+    (
+        std::path::absolute(&launch.model).ok(),
+        &launch.flags,
+        launch.format.extension(),
+    )
+        .hash(&mut identity);
     json!({
         "identity": format!("{:x}", identity.finish()),
         "name": launch.model.file_name().unwrap_or_default().to_string_lossy(),
         "flags": launch.flags,
+        "format": launch.format.extension(),
         "views": names(values::SIDES),
         "units": names(values::UNITS),
         "lightings": names(Lighting::NAMED),

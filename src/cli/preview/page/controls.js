@@ -2,7 +2,7 @@
 
 import { VIEWPOINTS, eyeOf, isSheet, isSteep, look, orbit } from "./camera.js";
 import { element, plainly, write } from "./dom.js";
-import { placesFor, rounded } from "./flags.js";
+import { Flags, placesFor, rounded } from "./flags.js";
 import { placeSun, sun } from "./sun.js";
 import { extent } from "./vectors.js";
 import { widgets } from "./widgets.js";
@@ -52,6 +52,8 @@ export function connect(setup, session) {
   const { follow, list, check, field, slide } = widgets(session);
   /** @type {(id: string) => HTMLInputElement} */
   const input = (id) => element(id, HTMLInputElement);
+  /** @type {(name: string) => string | undefined} */
+  const started = (name) => new Flags(setup.flags).get(name);
   /** @type {(axis: number) => number[]} */
   const range = (axis) => session.shown?.bounds?.map((it) => it[axis]) ?? [0, 0];
 
@@ -61,8 +63,8 @@ export function connect(setup, session) {
    * @param {Choice[]} choices
    */
   function choose(name, choices) {
-    const started = setup.flags.findLast(([known]) => known === name)?.[1];
-    const all = started && !choices.some(([it]) => it === started) ? [...choices, ...plainly([started])] : choices;
+    const first = started(name);
+    const all = first && !choices.some(([it]) => it === first) ? [...choices, ...plainly([first])] : choices;
     list(
       name,
       () => [all, session.flags.get(name) ?? all[0][0]],
@@ -90,6 +92,8 @@ export function connect(setup, session) {
         flags.drop(...VIEWPOINTS, "projection", "target", "up", "fov", "ortho", "zoom", "shift");
         if (!name.startsWith("view")) flags.drop("scale", "detail");
         if (name !== "views") flags.drop("separate-sections");
+        // Only a camera of the file, once it was moved, gives the page a size in pixels.
+        if (/^\d+x\d+$/.test(flags.get("size") ?? "")) flags.set("size", started("size") ?? false);
         session.walks = undefined;
         if (name) flags.set(name, words.join(" "));
       },
@@ -211,6 +215,8 @@ export function connect(setup, session) {
         session.flags.setNumbers("time", [seconds], 3);
       },
     );
+    // Each frame would overwrite what is being typed.
+    input("time-number").addEventListener("focus", () => void session.settle());
 
     let [start, frame] = [0, 0];
     /** By the clock, so that a slow drawing skips frames and keeps the pace. */
@@ -247,8 +253,9 @@ export function connect(setup, session) {
         const axis = AXES.indexOf(cut?.axis ?? "");
         const [[least, most], closed] = [cut ? range(axis) : [0, 0], session.shown?.closedBounds];
         span(slider, least, most);
-        if (!cut || !closed) return 0;
-        return cut.at ? Number(cut.at) : rounded((closed[0][axis] + closed[1][axis]) / 2, placesFor(most - least));
+        if (cut?.at) return Number(cut.at);
+        if (!cut || !closed) return undefined;
+        return rounded((closed[0][axis] + closed[1][axis]) / 2, placesFor(most - least));
       },
       (at) => session.flags.set("section", `${plane()?.axis}=${at}`),
     );
@@ -276,7 +283,7 @@ export function connect(setup, session) {
         (slider) => {
           const [least, most] = k < 3 ? range(k) : [0, size() / 2];
           span(slider, least, most);
-          return place()?.[k] ?? 0;
+          return place()?.[k];
         },
         (value) => session.flags.set("detail", place()?.with(k, value).join(",") ?? false),
       ),
@@ -284,13 +291,18 @@ export function connect(setup, session) {
   }
 
   camera();
+  list(
+    "format",
+    () => [plainly(setup.formats), session.format],
+    (value) => (session.format = value),
+  );
   choose("style", plainly(setup.styles));
   choose("size", [["", "default"], ...plainly(setup.papers.flatMap((it) => [it, `${it}-landscape`]))]);
   choose("units", [["", "default"], ...plainly(setup.units)]);
   choose("lighting", [["", "default"], ...plainly(setup.lightings)]);
   list(
     "scale",
-    () => [[["", "fit"], ...plainly(SCALES)], session.flags.get("scale") ?? ""],
+    () => [[["", "default"], ...plainly(SCALES)], session.flags.get("scale") ?? ""],
     (value) => {
       session.flags.drop("zoom");
       session.flags.set("scale", value);

@@ -1,7 +1,7 @@
 // Starts the page, and shows the session's command, notes and errors.
 
 import { connect } from "./controls.js";
-import { element, offer, plainly, write } from "./dom.js";
+import { element, write } from "./dom.js";
 import { listen } from "./gestures.js";
 import * as server from "./server.js";
 import { Session, sleep } from "./session.js";
@@ -9,7 +9,6 @@ import { worded } from "./wording.js";
 
 const stage = element("stage", HTMLElement);
 const command = element("command", HTMLElement);
-const format = element("format", HTMLSelectElement);
 const problem = element("problem", HTMLElement);
 const [copier, saver, undo, redo, reset] = ["copy", "save", "undo", "redo", "reset"].map((id) =>
   element(id, HTMLButtonElement),
@@ -58,19 +57,14 @@ function onKey(event) {
 
 document.title = `${setup.name} – lineart`;
 element("name", HTMLElement).textContent = setup.name;
-offer(format, plainly(setup.formats), session.format);
 session.addEventListener("update", show);
 connect(setup, session);
 listen(stage, session);
-format.addEventListener("change", () => {
-  session.format = format.value;
-  session.changed();
-});
 copier.addEventListener("click", () => void copy());
 saver.addEventListener("click", () => void session.save());
 undo.addEventListener("click", () => session.restore(session.history.go(-1)));
 redo.addEventListener("click", () => session.restore(session.history.go(1)));
-reset.addEventListener("click", () => session.restore({ flags: setup.flags }));
+reset.addEventListener("click", () => session.restore({ flags: setup.flags, format: setup.format }));
 addEventListener("keydown", onKey);
 session.changed();
 void session.follow(news);

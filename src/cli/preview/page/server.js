@@ -7,6 +7,7 @@
  * @property {string} identity the same for each run on this model with these flags
  * @property {string} name the model's
  * @property {Flag[]} flags those that the preview was started with
+ * @property {string} format likewise
  * @property {string[]} views
  * @property {string[]} units
  * @property {string[]} lightings

@@ -7,12 +7,14 @@ import * as server from "./server.js";
 
 /** @import { Flag } from "./flags.js" */
 
-/** @typedef {{ flags: Flag[], walks?: boolean }} State */
+/** @typedef {{ flags: Flag[], format: string, walks?: boolean }} State */
 
 /** In milliseconds: while things move, a drawing that takes longer gives way to drafts. */
 const SLOW = 70;
 /** Things have stopped moving once nothing has changed for this long. */
 const PAUSE = 300;
+/** About a pixel of the screen, whatever the size of the page. */
+const HAIRLINE = ' stroke-width="0.1%"';
 const RETRY = 1000;
 const GONE = "The preview has stopped. Run lineart preview again, and open the address that it prints.";
 
@@ -50,17 +52,17 @@ export class Session extends EventTarget {
     this.page = page;
     this.#key = `lineart ${setup.identity}`;
     // A tab has its own settings. A new one, as after a restart, takes the last on this port.
-    /** @type {Partial<State> & { format?: string }} */
+    /** @type {Partial<State>} */
     const kept = JSON.parse(sessionStorage.getItem(this.#key) ?? localStorage.getItem(this.#key) ?? "{}");
     this.flags = new Flags(kept.flags ?? setup.flags);
     this.walks = kept.walks;
-    this.format = kept.format ?? setup.formats[0];
+    this.format = kept.format ?? setup.format;
     this.history = new History(this.#state);
   }
 
   /** @returns {State} */
   get #state() {
-    return { flags: this.flags.list, walks: this.walks };
+    return { flags: this.flags.list, format: this.format, walks: this.walks };
   }
 
   /** What the camera's moves work on, once there is a drawing. */
@@ -95,8 +97,9 @@ export class Session extends EventTarget {
   }
 
   /** @param {State} state */
-  restore({ flags, walks }) {
+  restore({ flags, format, walks }) {
     this.flags = new Flags(flags);
+    this.format = format;
     this.walks = walks;
     this.isPlaying = false;
     this.changed();
@@ -144,10 +147,12 @@ export class Session extends EventTarget {
 
   /** @param {boolean} isDraft */
   async #draw(isDraft) {
-    const [start, { page }] = [performance.now(), this];
-    const shown = await server.draw(this.flags.list, this.format, isDraft);
+    const [start, { page, format }] = [performance.now(), this];
+    const shown = await server.draw(this.flags.list, format, isDraft);
+    // As in a CAD program: at its true width, a line of a house would not be seen.
+    const svg = format === "dxf" ? shown.svg.replaceAll(/ stroke-width="[^"]*"/g, HAIRLINE) : shown.svg;
     // As an image, nothing in a drawing can act on the page.
-    const [old, next] = [page.src, URL.createObjectURL(new Blob([shown.svg], { type: "image/svg+xml" }))];
+    const [old, next] = [page.src, URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }))];
     page.src = next;
     await page.decode().catch(() => {
       throw new server.Refusal("The browser cannot show this drawing. It may be too large.");
@@ -162,7 +167,7 @@ export class Session extends EventTarget {
   }
 
   update() {
-    const kept = JSON.stringify({ ...this.#state, format: this.format });
+    const kept = JSON.stringify(this.#state);
     for (const storage of [sessionStorage, localStorage]) storage.setItem(this.#key, kept);
     this.dispatchEvent(new Event("update"));
   }

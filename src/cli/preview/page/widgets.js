@@ -56,9 +56,9 @@ export function widgets(session) {
   }
 
   /**
-   * A slider, with a field for its number. `read` may set the slider's range.
+   * A slider, with a field for its number. `read` may set the slider's range, and gives nothing if it is idle.
    * @param {string} id
-   * @param {(slider: HTMLInputElement) => number} read
+   * @param {(slider: HTMLInputElement) => number | undefined} read
    * @param {(value: number) => void} write
    */
   function slide(id, read, write) {
@@ -67,8 +67,9 @@ export function widgets(session) {
     Object.assign(number, { id: `${id}-number`, type: "number", step: "any", ariaLabel: `${name}, as a number` });
     slider.after(number);
     follow(() => {
-      slider.valueAsNumber = read(slider);
-      number.disabled = slider.disabled;
+      const value = read(slider);
+      slider.valueAsNumber = value ?? 0;
+      number.disabled = value === undefined;
     });
     slider.addEventListener("input", () => {
       write(slider.valueAsNumber);
@@ -78,7 +79,7 @@ export function widgets(session) {
     // A flag may go further than its slider, and the program says where it ends.
     field(
       number,
-      () => (slider.disabled ? "" : String(read(slider))),
+      () => String(read(slider) ?? ""),
       (text) => text && write(Number(text)),
     );
   }

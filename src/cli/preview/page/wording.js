@@ -31,6 +31,7 @@ const PHRASES = [
   [/--views or --view/g, "a sheet or a side as its View"],
   [/name one with --with/g, "tick one under Layers"],
   [/--with ([a-z-]+)/g, "the $1 layer"],
+  [/(?<=--shift need a page: )add --size/g, "press 0 on the drawing to fit it again, or add --size"],
   [/--views\b/g, "a sheet"],
   [/--zoom\b/g, "zooming"],
   [/--shift\b/g, "panning"],

@@ -13,6 +13,7 @@ use super::{exhaustion, usage};
 pub type Kind = &'static [&'static str];
 /// Those that name no other file.
 pub const SELF_CONTAINED: Kind = &[".stl", ".3mf"];
+pub const STEP: Kind = &[".step", ".stp"];
 pub const KINDS: &[(&str, Kind)] = &[
     ("gltf", &[".glb", ".gltf"]),
     ("stl", &[".stl"]),

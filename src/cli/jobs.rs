@@ -44,6 +44,8 @@ pub struct Jobs {
     pub list: Vec<Job>,
     /// Why each folder that gave no models gave none.
     pub unread: Vec<Error>,
+    /// Files in the folders that would be taken for models, and are not drawn.
+    pub step_files: Vec<PathBuf>,
     pub format: Format,
     /// Whether the command names a folder or several files.
     pub batch: bool,
@@ -58,6 +60,7 @@ impl Jobs {
         let mut jobs = Self {
             list: Vec::new(),
             unread: Vec::new(),
+            step_files: Vec::new(),
             format: format(flags)?,
             batch: inputs.len() > 1 || folder.is_some(),
             added: all.scene.add[..].into(),
@@ -157,6 +160,9 @@ impl Jobs {
                 Ok(entry) if input::is_model(entry.path(), sought) => {
                     let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
                     models.push((entry.path().to_owned(), name.to_owned()));
+                }
+                Ok(entry) if input::is_model(entry.path(), input::STEP) => {
+                    self.step_files.push(entry.into_path());
                 }
                 Ok(_) => {}
                 Err(error) => self.unread.push(anyhow!("{error}")),

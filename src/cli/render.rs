@@ -44,6 +44,12 @@ pub fn run(flags: RenderFlags) -> Result<()> {
     let options = flags.options(jobs.format, jobs.batch)?;
     if !flags.output.quiet {
         flags.idle(&options).into_iter().for_each(console::note);
+        if let ([first, ..], []) = (&jobs.step_files[..], &flags.kinds[..]) {
+            let (first, count) = (first.display(), jobs.step_files.len());
+            console::note(&format!(
+                "STEP files that are passed over, such as {first}: {count}; name each to `python -m lineart render`"
+            ));
+        }
     }
     exhaustion::prepare()?;
     let run = Run {

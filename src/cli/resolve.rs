@@ -139,7 +139,12 @@ impl RenderFlags {
         let mut notes = Vec::new();
         let mut note = |text| notes.push(text);
         if format == Format::Dxf && is_square_on && is_fitted && lacks(&[Frame]) {
-            note("the DXF is fitted to the page; for true size, give --scale 1:1 or no --size");
+            note(match size.is_some_and(PageSize::is_paper) {
+                true => {
+                    "the DXF is fitted to the page; for true size, give --scale 1:1 or no --size"
+                }
+                false => "the DXF is fitted to the page; for true size, give no --size",
+            });
         }
         if page.crop && camera.scale.is_none() {
             note("--crop does nothing without --scale");

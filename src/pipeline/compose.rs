@@ -49,6 +49,11 @@ pub(super) fn compose(
         notes.push(diagnostic!(NoEffect:
             "the drawing is fitted to the page, so " Kerf " gives no part its true size; add " Scale " 1:1"
         ));
+    } else if plan.true_scale.is_some() && !is_to_scale && !camera.perspective && board.is_still {
+        // A degree off an axis, it still looks like a file to cut.
+        notes.push(diagnostic!(Substituted:
+            "the view is not along an axis, so the DXF is fitted to a page; for true size, give " Scale " 1:1"
+        ));
     }
     sheet.furnish(&mut ink, is_to_scale.then_some(camera.focal));
     if let Some(lack) = ink.lack {

@@ -49,6 +49,22 @@ fn a_bad_file_does_not_stop_the_rest() {
 }
 
 #[test]
+fn step_files_in_a_folder_are_not_passed_over_in_silence() {
+    let desk = Desk::new();
+    desk.write("in/a.glb", desk.read("cube.glb"));
+    desk.write("in/b.STEP", "ISO-10303-21;");
+    let line = "render in --out-dir out";
+    desk.ok(line)
+        .says(&["b.STEP: 1", "python -m lineart", "drew 1 of 1"]);
+    assert!(
+        !desk
+            .ok(&format!("{line} --inputs gltf"))
+            .err
+            .contains("STEP")
+    );
+}
+
+#[test]
 fn two_inputs_of_one_name_are_refused_before_anything_is_drawn() {
     let desk = Desk::new();
     for name in ["x/a.glb", "y/a.glb", "z/a.gltf"] {

@@ -75,6 +75,17 @@ fn with_a_size_the_coordinates_are_the_pages() {
 }
 
 #[test]
+fn a_parallel_view_that_is_not_at_true_size_says_so() {
+    let desk = plate(120.0, 5.0);
+    let line = "render model.glb --ortho -o a.dxf --orbit";
+    desk.ok(&format!("{line} 0,89"))
+        .says(&["fitted", "--scale 1:1"]);
+    for rest in ["0,90", "0,89 --scale 1:1"] {
+        assert_eq!(desk.ok(&format!("{line} {rest}")).err, "", "{rest}");
+    }
+}
+
+#[test]
 fn no_pale_area_gets_a_colour_that_prints_black() {
     let desk = plate(120.0, 5.0);
     desk.write("pale.toml", "section-fill.color = '#f0f0f0'");

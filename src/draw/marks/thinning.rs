@@ -9,12 +9,13 @@ use crate::base::layer::Layer;
 use crate::base::order::{rank, sort_by_key};
 use crate::base::stroke::{Station, Stroke};
 
-/// A pen is so many steps wide, and a line keeps so many of them from ink that is laid.
-const STEPS: f64 = 3.0;
+/// A line keeps this share of the pen's width from ink that is laid.
+const APART: f64 = 0.75;
+/// That is so many cells, and on average half of the line's own. A step is the side of a cell.
 const ROOM: usize = 2;
 /// In steps: a shorter gap is only a crossing, and is drawn through; and a shorter piece is a stub.
-const CROSSING: usize = 9;
-const STUB: usize = 7;
+const CROSSING: usize = 10;
+const STUB: usize = 8;
 
 /// The longest strokes go first, and those of the model before all others. Hatching and dots are
 /// spaced for the pen already, whose width is in pixels.
@@ -27,7 +28,7 @@ pub(super) fn thin_for_pen(strokes: &[Stroke], frame: Rect, pen: f64) -> Cow<'_,
     let is_late = |it: &Stroke| it.layer.rank() >= Layer::LightContour.rank();
     sort_by_key(&mut lines, |it| (is_late(it), rank(-it.length())));
     let mut paper = Paper {
-        ink: Cells::new(frame, pen / STEPS),
+        ink: Cells::new(frame, APART * pen / (ROOM as f64 + 0.5)),
         clock: 0,
     };
     let kept = lines.into_iter().flat_map(|stroke| paper.lay(stroke));
@@ -77,5 +78,23 @@ impl Paper {
         let mut are_drawn = drawn.into_iter();
         let runs = stations.split(|_| are_drawn.next() == Some(false));
         Vec::from_iter(runs.filter(|run| run.len() > 1).map(|run| stroke.part(run)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_left_out_within_three_quarters_of_a_pen_give_or_take_half_a_cell() {
+        let line = |y: f64| Stroke {
+            depths: vec![1.0; 2],
+            ..Stroke::flat(Layer::Contour, vec![(10.0, y).into(), (90.0, y).into()])
+        };
+        let frame = Rect::new(0.0, 0.0, 100.0, 100.0);
+        for y in (0..20).map(|k| 50.0 + 0.1 * f64::from(k)) {
+            let kept = |pens: f64| thin_for_pen(&[line(y), line(y + 4.0 * pens)], frame, 4.0).len();
+            assert_eq!([0.59, 0.91].map(kept), [1, 2], "{y}");
+        }
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use crate::base::geom::Bounds;
 use crate::base::geom::lanes::WIDTH;
 use crate::scene::surface::Surface;
-use crate::scene::{Geometry, Mesh, Object};
+use crate::scene::{Mesh, Object};
 
 /// A value for each of some meshes. The meshes are kept, so that no address is used again.
 #[derive(Default)]
@@ -35,10 +35,6 @@ pub(crate) fn instances(objects: &[Object], chosen: impl Fn(&Object) -> bool) ->
         all[number].push(object);
     }
     all
-}
-
-pub(super) fn corners(geometry: &Geometry, triangle: u32) -> [DVec3; 3] {
-    geometry.triangles[triangle as usize].map(|it| geometry.positions[it as usize].as_dvec3())
 }
 
 /// A key that equal positions share, 0 and -0 among them.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::attributes::Attributes;
 
@@ -35,6 +35,10 @@ impl Geometry {
     /// How many triangles and lines it has.
     pub fn size(&self) -> usize {
         self.triangles.len() + self.lines.len()
+    }
+
+    pub fn corners(&self, triangle: u32) -> [DVec3; 3] {
+        self.triangles[triangle as usize].map(|it| self.positions[it as usize].as_dvec3())
     }
 
     pub fn material(&self, triangle: u32) -> u32 {

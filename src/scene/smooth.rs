@@ -92,8 +92,7 @@ impl Smooth<'_> {
 
     fn carried(&self, mesh: &Mesh, triangle: u32) -> Corners {
         let flat = || {
-            let corners = mesh.geometry.triangles[triangle as usize]
-                .map(|it| mesh.geometry.positions[it as usize].as_dvec3());
+            let corners = mesh.geometry.corners(triangle);
             Corners::flat(triangle::normal(corners).normalize_or_zero().as_vec3a())
         };
         let Some((source, origin)) = &mesh.origin else {

@@ -24,6 +24,12 @@ impl Extent {
         each.fold(Self::EMPTY, Self::union)
     }
 
+    /// From the least and the greatest along each axis.
+    pub fn of_ranges(ranges: [[f64; 2]; 3]) -> Self {
+        let [least, most] = [0, 1].map(|end| DVec3::from(ranges.map(|range| range[end])));
+        Self::new(least, most)
+    }
+
     /// Around the image of some bounds. Not finite if they are empty.
     pub fn placed(bounds: Bounds, transform: &DAffine3) -> Self {
         let (centre, half) = bounds.placed(transform);

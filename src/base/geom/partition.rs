@@ -30,4 +30,14 @@ impl Partition {
         }
         self.0
     }
+
+    /// The numbers of each group, in the order of their least.
+    pub fn into_members(self) -> Vec<Vec<usize>> {
+        let mut all = vec![Vec::new(); self.0.len()];
+        for (member, group) in self.into_groups().into_iter().enumerate() {
+            all[group as usize].push(member);
+        }
+        all.retain(|members| !members.is_empty());
+        all
+    }
 }

@@ -76,10 +76,7 @@ impl Ink {
     ) -> Vec<Tag> {
         self.layer = Layer::CuttingPlane;
         let (mm, mut tags) = (self.mm, Vec::new());
-        let trace = |plane: &CuttingPlane| {
-            let normal = Vec2::new(plane.normal.dot(camera.right), -plane.normal.dot(camera.up));
-            (camera.project(plane.point), normal)
-        };
+        let trace = |it: &CuttingPlane| (camera.project(it.point), camera.on_page(it.normal));
         let Rect { x0, y0, x1, y1 } = view.inset(OVERRUN * mm);
         let walls = [
             (x0, y0, 1.0, 0.0),

@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 use kurbo::Vec2;
 
 use super::ink::{Ink, NORMAL};
-use crate::base::geom::Point;
+use crate::base::geom::{Extent, Point};
 use crate::base::layer::Layer;
 use crate::base::order::Extremes;
 use crate::base::parallel;
@@ -65,7 +65,10 @@ impl Sizes {
     pub fn of(scene: &Scene) -> Option<Self> {
         let ranges = parallel::map(DVec3::AXES, |axis| scene.true_range(axis));
         let ranges = [ranges[0]?, ranges[1]?, ranges[2]?];
-        let [mut least, mut most] = [0, 1].map(|end| DVec3::from(ranges.map(|range| range[end])));
+        let Extent {
+            mut least,
+            mut most,
+        } = Extent::of_ranges(ranges);
         let (mut bosses, close) = (scene.rounds(), 1e-5 * least.distance(most));
         bosses.retain(|it| it.kind == Kind::Cylinder && it.is_whole && !it.is_hollow);
         let mut turned = [None; 3];

@@ -44,7 +44,7 @@ impl Ink {
         let (camera, mm, mut missing) = (picture.camera, self.mm, 0);
         let sides = [(camera.right, camera.up), (camera.up, camera.right)];
         for (way, out) in sides {
-            let (across, away) = (picture.on_page(way), picture.on_page(out));
+            let (across, away) = (camera.on_page(way), camera.on_page(out));
             let (origin, start) = self.datum(room, sizes, picture, way, away);
             let ordinate = |it: &&Shown| {
                 let (circle, off) = (it.circle(), (it.round.origin - origin).dot(way));

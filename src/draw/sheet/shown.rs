@@ -64,10 +64,6 @@ pub(super) struct Tip {
 }
 
 impl Picture<'_> {
-    pub(super) fn on_page(&self, way: DVec3) -> Vec2 {
-        Vec2::new(way.dot(self.camera.right), -way.dot(self.camera.up))
-    }
-
     /// Whether its section has taken all of a round away.
     pub(super) fn has_lost(&self, round: &Round) -> bool {
         let takes = |plane: &CuttingPlane| {
@@ -86,7 +82,10 @@ impl Picture<'_> {
     /// Whether a line lies along the mark of a section.
     pub(super) fn is_cut_along(&self, ends: [Point; 2], mm: f64) -> bool {
         self.planes.iter().any(|plane| {
-            let (point, normal) = (self.camera.project(plane.point), self.on_page(plane.normal));
+            let (point, normal) = (
+                self.camera.project(plane.point),
+                self.camera.on_page(plane.normal),
+            );
             ends.iter()
                 .all(|&end| (end - point).dot(normal).abs() < SAME * mm)
         })
@@ -96,8 +95,8 @@ impl Picture<'_> {
     pub(super) fn mouth(&self, round: &Round, room: &Room) -> Option<(Point, [Vec2; 2])> {
         let (camera, aside) = (self.camera, round.axis.cross(self.camera.back));
         let is_slanting = aside.length().min(round.axis.dot(camera.back).abs()) > TRUE;
-        let ways =
-            [aside, aside.cross(round.axis)].map(|it| self.on_page(it.normalize()) * camera.focal);
+        let ways = [aside, aside.cross(round.axis)]
+            .map(|it| camera.on_page(it.normalize()) * camera.focal);
         let mouth = |end: DVec2| {
             let (centre, [major, minor]) = (
                 camera.project(round.origin + round.axis * end.y),
@@ -140,7 +139,7 @@ impl Picture<'_> {
         let mut tips = Vec::new();
         let mut try_at = |profile: DVec2, outward: DVec3, normal: DVec2| {
             let at = camera.project(round.point(profile, outward));
-            let out = self
+            let out = camera
                 .on_page(outward * normal.x + round.axis * normal.y)
                 .normalize();
             if round.faces(outward) && self.bounds.inset(ON_LINE).contains(at) {
@@ -180,7 +179,7 @@ impl Picture<'_> {
             let is_due = round.faces(*outward)
                 && self.bounds.contains(at)
                 && self.rim.is_none_or(|it| it.center.distance(at) < it.radius);
-            let side = self.on_page(*outward);
+            let side = camera.on_page(*outward);
             is_due
                 && !tips
                     .iter()

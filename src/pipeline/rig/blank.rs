@@ -41,7 +41,7 @@ pub(crate) fn why_unseen(scene: &Scene, camera: &Camera) -> Option<Diagnostic> {
 fn inside_walls(camera: &Camera, point: DVec3) -> [f64; WALLS] {
     let (offset, depth) = (point - camera.eye, camera.depth(point));
     let scale = if camera.perspective { depth } else { 1.0 } / camera.focal;
-    let (x, y) = (offset.dot(camera.right), -offset.dot(camera.up));
+    let (x, y) = camera.on_page(offset).into();
     let frame = camera.frame - camera.centre.to_vec2();
     [
         if camera.perspective {

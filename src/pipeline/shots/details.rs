@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::DVec3;
 
 use crate::base::diagnostic::{Diagnostic, diagnostic};
-use crate::base::geom::triangle;
+use crate::base::geom::{Extent, triangle};
 use crate::scene::Scene;
 
 /// The least radius, as a share of the model's size.
@@ -26,7 +26,7 @@ impl Detail {
         let unit = scene.file_to_world.x_axis.length();
         let radius = radius * unit;
         let ranges = DVec3::AXES.map(|it| scene.range(it).unwrap_or_default());
-        let [least, most] = [0, 1].map(|end| DVec3::from(ranges.map(|it| it[end])));
+        let Extent { least, most } = Extent::of_ranges(ranges);
         let size = least.distance(most);
         if !(FINEST * size..=size).contains(&radius) {
             let [least, most] = [FINEST * size, size].map(|it| (it / unit) as f32);
@@ -66,9 +66,10 @@ fn normals_within(scene: &Scene, centre: DVec3, radius: f64) -> Vec<DVec3> {
     let (mut seen, mut normals) = (HashSet::new(), Vec::new());
     for object in &scene.objects {
         let geometry = &object.mesh.geometry;
-        for vertices in &geometry.triangles {
-            let corners = vertices.map(|it| geometry.positions[it as usize].into());
-            let corners @ [a, b, c] = triangle::placed(corners, &object.to_world);
+        for index in 0..geometry.triangles.len() as u32 {
+            let corners @ [a, b, c] = geometry
+                .corners(index)
+                .map(|it| object.to_world.transform_point3(it));
             let nearest = centre.clamp(a.min(b).min(c), a.max(b).max(c));
             if nearest.distance_squared(centre) <= radius * radius {
                 let normal = triangle::normal(corners).normalize_or_zero();

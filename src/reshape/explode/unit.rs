@@ -171,9 +171,7 @@ pub(super) fn exit(moving: Extent, way: DVec3, other: Extent) -> Option<f64> {
 
 fn extent(object: &Object) -> Option<Extent> {
     let [x, y, z] = DVec3::AXES.map(|axis| object.range(axis));
-    let ranges = [x?, y?, z?];
-    let [least, most] = [0, 1].map(|end| DVec3::from(ranges.map(|range| range[end])));
-    Some(Extent { least, most })
+    Some(Extent::of_ranges([x?, y?, z?]))
 }
 
 /// The axis about which a part's normals are spread evenly, if there is just one. Exporters often
@@ -182,8 +180,8 @@ fn spindle<'o>(objects: impl Iterator<Item = &'o Object>) -> Option<DVec3> {
     let trace = |m: DMat3| m.diagonal().element_sum();
     let mut moments = DMat3::ZERO;
     for Object { mesh, to_world, .. } in objects {
-        for corners in &mesh.geometry.triangles {
-            let [a, b, c] = corners.map(|it| mesh.geometry.positions[it as usize].as_dvec3());
+        for triangle in 0..mesh.geometry.triangles.len() as u32 {
+            let [a, b, c] = mesh.geometry.corners(triangle);
             let area = (to_world.matrix3 * (b - a)).cross(to_world.matrix3 * (c - a));
             moments += algebra::outer(area, area.normalize_or_zero());
         }

@@ -10,7 +10,7 @@ use super::pieces;
 use crate::base::geom::triangle::{crossing, normal, volume};
 use crate::base::geom::{Bounds, Extent, Extents};
 use crate::base::parallel;
-use crate::reshape::meshes::{corners, faces_near, instances};
+use crate::reshape::meshes::{faces_near, instances};
 use crate::scene::{Geometry, Object, Scene};
 
 /// About how many faces of a material are asked what lies before and behind them.
@@ -35,7 +35,9 @@ struct Shell {
 
 impl Shell {
     fn of(geometry: &Geometry, triangle: u32) -> Self {
-        let [a, b, c] = corners(geometry, triangle).map(|it| it - geometry.positions[0].as_dvec3());
+        let [a, b, c] = geometry
+            .corners(triangle)
+            .map(|it| it - geometry.positions[0].as_dvec3());
         let normals = normal([a, b, c]) / 2.0;
         Self {
             area: normals.length(),
@@ -101,7 +103,7 @@ impl<'s> Run<'s> {
     /// `meets_front` tells of a segment in the world.
     fn is_outline(&self, triangle: u32, meets_front: impl Fn([DVec3; 2]) -> Option<bool>) -> bool {
         let Object { mesh, to_world, .. } = self.object;
-        let [a, b, c] = corners(&mesh.geometry, triangle);
+        let [a, b, c] = mesh.geometry.corners(triangle);
         let Some((normal, radius)) = normal([a, b, c]).try_normalize().zip(self.radius) else {
             return false;
         };
@@ -160,7 +162,7 @@ fn meets_front(
         let ([from, to], surface) = (ends.map(|it| to_mesh.transform_point3(it)), mesh.surface());
         for face in faces_near(surface, Bounds::around([from.as_vec3a(), to.as_vec3a()])) {
             let triangle = surface.faces()[face as usize].source;
-            if let Some(hit) = crossing(corners(&mesh.geometry, triangle), from, to - from)
+            if let Some(hit) = crossing(mesh.geometry.corners(triangle), from, to - from)
                 && (0.0..=1.0).contains(&hit.0)
                 && first.is_none_or(|first| hit.0 < first.0)
                 && mesh.geometry.material(triangle) != ignored

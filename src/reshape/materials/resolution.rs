@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::mask::Layout;
 use super::{Zoom, largest};
 use crate::base::geom::triangle::area;
-use crate::reshape::meshes::{corners, instances};
+use crate::reshape::meshes::instances;
 use crate::scene::{AlphaMode, Geometry, LARGEST_SIDE, Material, Object, Scene, Texture};
 
 /// So many triangles of a part stand for all of it.
@@ -61,7 +61,7 @@ pub(super) fn layout(
             continue;
         };
         let [a, b, c] = uvs.map(|uv| texture.transform.transform_point2(uv));
-        in_space += area(corners(geometry, triangle));
+        in_space += area(geometry.corners(triangle));
         in_texture += (b - a).as_dvec2().perp_dot((c - a).as_dvec2()).abs() / 2.0;
         count += 1.0;
         let beyond = (a.max(b).max(c) - 1.0).max(-a.min(b).min(c));

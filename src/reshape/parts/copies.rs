@@ -7,7 +7,6 @@ use glam::{DMat3, DVec3};
 
 use crate::base::geom::triangle;
 use crate::base::order::{Extremes, sort_by_value};
-use crate::reshape::meshes::corners;
 use crate::scene::{Object, Scene};
 
 /// A copy's vertices may be off by this share of its radius,
@@ -82,7 +81,7 @@ impl<'s> Form<'s> {
         let (mut triangles, mut reach) = (Vec::new(), 0.0_f64);
         for Object { mesh, to_world, .. } in &objects {
             for index in 0..mesh.geometry.triangles.len() as u32 {
-                let own = corners(&mesh.geometry, index).map(|it| to_world.matrix3 * it);
+                let own = mesh.geometry.corners(index).map(|it| to_world.matrix3 * it);
                 reach = reach.max(own[0].length());
                 triangles.push(own.map(|it| it + (to_world.translation - origin)));
             }

@@ -9,7 +9,6 @@ use super::rules::PartRule;
 use crate::base::diagnostic::{Diagnostic, diagnostic};
 use crate::base::geom::triangle;
 use crate::base::order::sort_by_key;
-use crate::reshape::meshes::corners;
 use crate::scene::{Item, Scene};
 
 /// Parts that rules name alike are one item if their surfaces differ by less than this share. Their
@@ -141,7 +140,7 @@ fn area(scene: &Scene, members: &[usize]) -> f64 {
     let own = |&member: &usize| {
         let object = &scene.objects[member];
         let geometry = &object.mesh.geometry;
-        let placed = |it| corners(geometry, it).map(|it| object.to_world.matrix3 * it);
+        let placed = |it| geometry.corners(it).map(|it| object.to_world.matrix3 * it);
         let triangles = (0..geometry.triangles.len() as u32).map(placed);
         triangles.map(triangle::area).sum::<f64>()
     };

@@ -129,10 +129,9 @@ impl<'a> Parts<'a> {
     }
 
     fn members(&self, groups: Partition) -> impl Iterator<Item = Vec<usize>> {
-        let groups = groups.into_groups();
-        let mut all = vec![Vec::new(); groups.len()];
-        for (index, (group, object)) in groups.into_iter().zip(&self.scene.objects).enumerate() {
-            all[group as usize].extend((!object.is_collapsed()).then_some(index));
+        let mut all = groups.into_members();
+        for members in &mut all {
+            members.retain(|&it| !self.scene.objects[it].is_collapsed());
         }
         all.into_iter().filter(|it| !it.is_empty())
     }

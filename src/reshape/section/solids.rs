@@ -7,7 +7,6 @@ use glam::DAffine3;
 use crate::base::geom::triangle::volume;
 use crate::base::geom::{Extent, Extents, Partition};
 use crate::base::parallel;
-use crate::reshape::meshes::corners;
 use crate::reshape::patches;
 use crate::scene::{Geometry, Object, Scene};
 
@@ -29,12 +28,7 @@ pub(super) fn find(scene: &Scene, chosen: impl Fn(&Object) -> bool) -> Vec<Vec<u
         join_cavities(objects, those(false), &mut groups);
         patches::join(scene, &Vec::from_iter(those(true)), &mut groups);
     }
-    let mut solids = vec![Vec::new(); objects.len()];
-    for (index, group) in groups.into_groups().into_iter().enumerate() {
-        solids[group as usize].push(index);
-    }
-    solids.retain(|members| !members.is_empty());
-    solids
+    groups.into_members()
 }
 
 /// A closed shell that faces inwards is a cavity of the one round it.
@@ -42,7 +36,7 @@ fn join_cavities(objects: &[Object], shells: impl Iterator<Item = u32>, groups: 
     let mut shells = parallel::map(shells, |index| {
         let mesh = &objects[index as usize].mesh;
         let (geometry, middle) = (&mesh.geometry, mesh.bounds().centre().as_dvec3());
-        let below = |triangle| volume(corners(geometry, triangle as u32).map(|it| it - middle));
+        let below = |triangle| volume(geometry.corners(triangle as u32).map(|it| it - middle));
         let faces_inwards = (0..geometry.triangles.len()).map(below).sum::<f64>() < 0.0;
         let extent = Extent::placed(mesh.bounds(), &DAffine3::IDENTITY);
         ((index as usize, extent), faces_inwards)

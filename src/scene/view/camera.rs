@@ -1,7 +1,7 @@
 //! A camera placed in the scene and on the page.
 
 use glam::{DMat4, DVec3, DVec4};
-use kurbo::Rect;
+use kurbo::{Rect, Vec2};
 
 use crate::base::geom::Point;
 use crate::base::geom::tolerance::EDGE_ON_PLANE;
@@ -36,6 +36,11 @@ impl Camera {
     pub fn is_square_on(&self) -> bool {
         let is_along = |axis: &DVec3| self.back.cross(*axis).length() < EDGE_ON_PLANE;
         !self.perspective && DVec3::AXES.iter().any(is_along)
+    }
+
+    /// A direction of the world, along the page's axes. It is not scaled, and has no perspective.
+    pub fn on_page(&self, way: DVec3) -> Vec2 {
+        Vec2::new(way.dot(self.right), -way.dot(self.up))
     }
 
     /// How long a pixel is in the scene, at a point.

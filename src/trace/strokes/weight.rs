@@ -3,7 +3,6 @@
 
 use std::f32::consts::TAU;
 
-use glam::DVec3;
 use kurbo::Vec2;
 
 use crate::base::geom::{Cells, polyline};
@@ -231,11 +230,10 @@ fn shaded_sides(
     seen: &Batches<Stretch>,
     unit: f64,
 ) -> Cells<[f32; 2]> {
-    let on_page = |way: DVec3| Vec2::new(way.dot(camera.right), -way.dot(camera.up));
     let light = match view.light {
-        Some(Light::Sun { towards }) => on_page(towards),
+        Some(Light::Sun { towards }) => camera.on_page(towards),
         Some(Light::Lamp { at, .. } | Light::Spot { at, .. }) => {
-            on_page((at - view.camera.eye).normalize_or_zero())
+            camera.on_page((at - view.camera.eye).normalize_or_zero())
         }
         None => UPPER_LEFT,
     };

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec2, Vec3};
 use kurbo::Rect;
 
-use crate::cli::drafting::{Sheet, around, near, tube, turned};
+use crate::cli::sheet::{Sheet, around, near, tube, turned};
 use crate::cli::support::{Desk, fixture};
 use crate::generator::flat::{extrude, polygon};
 use crate::generator::{Gltf, Node, NodeId, Shape};

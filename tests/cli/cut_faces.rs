@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::cli::drafting::Sheet;
+use crate::cli::sheet::Sheet;
 use crate::cli::support::Desk;
 use crate::generator::{Gltf, Shape};
 

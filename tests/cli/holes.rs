@@ -3,7 +3,7 @@
 use kurbo::{Affine, Line, ParamCurve, ParamCurveNearest, Point, Rect};
 use serde_json::Value;
 
-use crate::cli::drafting::{MM, Sheet, around, point};
+use crate::cli::sheet::{MM, Sheet, around, point};
 use crate::cli::support::{Desk, fixture};
 use crate::generator::{Gltf, Node, Rim, Shape};
 

@@ -10,6 +10,7 @@ mod cut_faces;
 mod cut_files;
 mod drafting;
 mod dxf;
+mod explosions;
 mod faces;
 mod fixtures;
 mod flags;
@@ -25,6 +26,7 @@ mod own_files;
 #[cfg(feature = "preview")]
 mod preview;
 mod sequences;
+mod sheet;
 mod strict;
 mod support;
 mod usage;
